@@ -1,0 +1,99 @@
+//! One game taken apart: tags, words, notes and what is left of its text's layout.
+//! Also the boards and rules that replay it.
+
+pub mod attacks;
+pub mod bare;
+mod board;
+mod head;
+mod note;
+#[cfg(any(test, feature = "dev"))]
+pub mod random;
+mod rules;
+mod san;
+mod standard;
+mod start;
+pub mod style;
+mod text;
+mod variant;
+
+pub use board::{Board, NO_PIECE, Step};
+pub use head::{Frame, Head, Slot};
+pub use note::{Clock, Eval, Mark, MarkSpelling, PackedEval};
+pub use rules::{MoveFault, Pattern, Position, Rules};
+pub use san::San;
+pub use standard::Standard;
+pub use start::{Start, Variant};
+pub use text::{decode_text, excerpt};
+pub use variant::VariantRules;
+
+use crate::word::{Outcome, Word};
+use style::{Edits, Style};
+
+/// A game in parts, from which its text can be written again byte for byte.
+/// Readers and decoders fill one over and over, so that its buffers are reused.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Parts {
+    pub head: Head,
+    pub start: Start,
+    /// The main line, up to the problem if there is one.
+    pub words: Vec<Word>,
+    /// One for each ply, or empty if the game has none. So too `clocks` and `evals`.
+    pub marks: Vec<Mark>,
+    pub clocks: Vec<Clock>,
+    pub evals: Vec<PackedEval>,
+    /// By the Result tag, else by the final token.
+    pub outcome: Outcome,
+    /// Why the main line cannot be replayed to its end.
+    pub problem: Option<String>,
+    pub style: Style,
+    pub edits: Edits,
+}
+
+impl Parts {
+    /// Empties all that belongs to the movetext.
+    pub fn clear_movetext(&mut self) {
+        self.words.clear();
+        self.marks.clear();
+        self.clocks.clear();
+        self.evals.clear();
+        self.edits.clear();
+        self.outcome = Outcome::Unknown;
+        self.problem = None;
+    }
+
+    #[inline]
+    pub fn mark(&self, ply: usize) -> Mark {
+        self.marks.get(ply).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn clock(&self, ply: usize) -> Clock {
+        self.clocks.get(ply).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn eval(&self, ply: usize) -> PackedEval {
+        self.evals.get(ply).copied().unwrap_or_default()
+    }
+
+    /// Brings `marks`, `clocks` and `evals` to one entry a ply, unless they are empty.
+    pub fn pad_notes(&mut self) {
+        fn pad<T: Default + Clone>(values: &mut Vec<T>, plies: usize) {
+            if !values.is_empty() {
+                values.resize(plies, T::default());
+            }
+        }
+        pad(&mut self.marks, self.words.len());
+        pad(&mut self.clocks, self.words.len());
+        pad(&mut self.evals, self.words.len());
+    }
+}
+
+/// Sets the entry for `ply` in a list that is filled in order, padding any gap before it.
+#[inline]
+pub fn set_at<T: Default + Clone>(values: &mut Vec<T>, ply: usize, value: T) {
+    if values.len() != ply {
+        values.resize(ply, T::default());
+    }
+    values.push(value);
+}

@@ -1,0 +1,221 @@
+//! The account of a text's layout: a style that predicts the movetext from the moves,
+//! and the edits that say where the text departs from it. All numbers here are in the format.
+
+/// Defines an enum that is stored as one byte.
+macro_rules! byte_enum {
+    ($(#[$doc:meta])* $name:ident { $($(#[$each:meta])* $case:ident),+ $(,)? }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum $name {
+            #[default]
+            $($(#[$each])* $case),+
+        }
+
+        impl $name {
+            pub const ALL: &'static [$name] = &[$($name::$case),+];
+
+            pub fn from_byte(byte: u8) -> Option<$name> {
+                $name::ALL.get(usize::from(byte)).copied()
+            }
+        }
+    };
+}
+
+byte_enum! {
+    /// What every line feed of the game stands for.
+    LineEnd { Lf, CrLf, Cr }
+}
+
+byte_enum! {
+    /// How White's moves are numbered.
+    Numbers {
+        /// `1. e4`
+        Spaced,
+        /// `1.e4`
+        Tight,
+        /// `e4`
+        None,
+    }
+}
+
+byte_enum! {
+    /// When Black's moves are numbered, besides a game's first move.
+    BlackNumbers {
+        /// After a note that ends in a comment or a side line.
+        AfterComment,
+        Never,
+        Always,
+    }
+}
+
+byte_enum! {
+    /// What stands between a number and Black's move.
+    Dots {
+        /// `1... e5`
+        Spaced,
+        /// `1...e5`
+        Tight,
+        /// `1. ... e5`
+        Apart,
+    }
+}
+
+byte_enum! {
+    /// How moves are written.
+    Notation {
+        /// `Nf3`
+        San,
+        /// `g1f3`
+        Uci,
+        /// `Ng1-f3`, `Ng1xf3`
+        Long,
+        /// `Ng1f3`, for captures too
+        Joined,
+    }
+}
+
+byte_enum! {
+    /// Which signs follow a check and a mate.
+    Signs { Both, None, PlusOnly }
+}
+
+byte_enum! {
+    /// The letter in `O-O`.
+    Castling { Letter, Zero }
+}
+
+byte_enum! {
+    /// At which spaces a wrapped line may break.
+    Breaks {
+        /// The movetext is not wrapped, and its line feeds are plain text.
+        Nowhere,
+        Anywhere,
+        NotAfterNumber,
+        NotInComment,
+        NotInCommentNorAfterNumber,
+        /// Only before a move, with its number, or a result.
+        BetweenMoves,
+        /// Only before a move number.
+        BeforeNumber,
+    }
+}
+
+byte_enum! {
+    /// When a wrapped line breaks.
+    Fill {
+        /// Before it would pass the width.
+        Within,
+        /// Once it has reached the width.
+        Past,
+    }
+}
+
+byte_enum! {
+    /// What a break puts in place of a space.
+    Seam { LineFeed, SpaceAndLineFeed }
+}
+
+/// How the movetext is broken into lines.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Wrap {
+    pub breaks: Breaks,
+    pub fill: Fill,
+    pub seam: Seam,
+    pub width: u8,
+}
+
+/// The choices of a style that are one byte each. The default is the Lichess dumps'.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Habits {
+    pub line_end: LineEnd,
+    pub numbers: Numbers,
+    pub black_numbers: BlackNumbers,
+    pub dots: Dots,
+    pub notation: Notation,
+    pub signs: Signs,
+    pub castling: Castling,
+    pub wrap: Wrap,
+}
+
+/// How a game was written. Its texts are templates, as `pgn::template` defines them.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Style {
+    pub habits: Habits,
+    /// The usual note of a move with a clock, with an evaluation, and with both.
+    /// An empty one stands for that of the Lichess dumps.
+    pub notes: [Vec<u8>; 3],
+    /// What follows the last move's note, up to the end of the last word.
+    pub ending: Vec<u8>,
+    /// The white space after that. It is plain text, and is never wrapped.
+    pub trailer: Vec<u8>,
+}
+
+impl Clone for Style {
+    fn clone(&self) -> Style {
+        let mut style = Style::default();
+        style.clone_from(self);
+        style
+    }
+
+    /// Keeps the buffers, which the derived method would not.
+    fn clone_from(&mut self, source: &Style) {
+        self.habits = source.habits;
+        self.notes.clone_from(&source.notes);
+        self.ending.clone_from(&source.ending);
+        self.trailer.clone_from(&source.trailer);
+    }
+}
+
+byte_enum! {
+    /// The piece of a ply's text that an edit replaces.
+    Piece {
+        /// From the previous note to the move: spaces and the move number.
+        Lead,
+        Move,
+        /// From the mark to the end of the move's last comment, NAG or side line. A template.
+        Note,
+    }
+}
+
+/// One piece of text that the style does not predict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Edit<'a> {
+    pub ply: usize,
+    pub piece: Piece,
+    pub text: &'a [u8],
+}
+
+/// All that the style does not predict, in the order of the text.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Edits {
+    /// The ply, the piece, and where the edit's text ends in `texts`.
+    places: Vec<(u32, Piece, u32)>,
+    texts: Vec<u8>,
+    /// The spaces of the unwrapped movetext, counted from 0, at which the wrap rule is wrong.
+    pub wrong_breaks: Vec<u32>,
+}
+
+impl Edits {
+    pub fn clear(&mut self) {
+        self.places.clear();
+        self.texts.clear();
+        self.wrong_breaks.clear();
+    }
+
+    pub fn push(&mut self, edit: Edit<'_>) {
+        self.texts.extend_from_slice(edit.text);
+        self.places.push((edit.ply as u32, edit.piece, self.texts.len() as u32));
+    }
+
+    pub fn len(&self) -> usize {
+        self.places.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Edit<'_>> {
+        let mut start = 0;
+        self.places.iter().map(move |&(ply, piece, end)| {
+            let text = &self.texts[std::mem::replace(&mut start, end as usize)..end as usize];
+            Edit { ply: ply as usize, piece, text }
+        })
+    }
+}

@@ -1,0 +1,39 @@
+//! Bytes of a PGN as Unicode, for showing and searching. Archives keep the bytes.
+
+use std::borrow::Cow;
+
+/// What Windows-1252 puts at 0x80 to 0x9F. Elsewhere it agrees with Unicode.
+const HIGH_CONTROLS: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8D}Ž\u{8F}\u{90}‘’“”•–—˜™š›œ\u{9D}žŸ";
+
+/// Reads text as UTF-8 if it is that, and otherwise as Windows-1252.
+pub fn decode_text(text: &[u8]) -> Cow<'_, str> {
+    let letter = |&byte: &u8| {
+        let special =
+            usize::from(byte).checked_sub(0x80).and_then(|at| HIGH_CONTROLS.chars().nth(at));
+        special.unwrap_or(char::from(byte))
+    };
+    str::from_utf8(text).map_or_else(|_| text.iter().map(letter).collect(), Cow::Borrowed)
+}
+
+/// The beginning of a text, fit to be quoted in a one-line message.
+pub fn excerpt(text: &[u8]) -> String {
+    const LONGEST: usize = 100;
+    let decoded = decode_text(&text[..text.len().min(LONGEST)]);
+    let mut line: String =
+        decoded.chars().map(|c| if c.is_control() { '\u{FFFD}' } else { c }).collect();
+    if text.len() > LONGEST {
+        line.push_str("...");
+    }
+    line
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_that_is_not_utf8_is_windows_1252() {
+        assert_eq!(decode_text("Réti".as_bytes()), "Réti");
+        assert_eq!(decode_text(b"R\xE9ti \x80\x8A\x9F\xA0"), "Réti €ŠŸ\u{A0}");
+    }
+}

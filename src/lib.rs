@@ -1,0 +1,4 @@
+//! Packs chess games into small, exact, searchable archives.
+
+mod game;
+mod word;
