@@ -1,0 +1,219 @@
+//! Finds the style that best predicts a movetext, and lists the edits that remain.
+//! Any choice of style is correct. A good one only makes the edits few.
+
+use super::main_line::{MainLine, Ply};
+use crate::game::Parts;
+use crate::game::style::{
+    BlackNumbers, Castling, Dots, Edit, Habits, Notation, Numbers, Piece, Signs, Style,
+};
+use crate::pgn::pen::{self, Numbering};
+use crate::pgn::template::{self, LICHESS_NOTES, Places, Values};
+use crate::word::{Check, Color};
+
+/// Remembers the last style, so that a game which gives no evidence shares it.
+#[derive(Default)]
+pub struct Accountant {
+    style: Style,
+    scratch: Vec<u8>,
+}
+
+impl Accountant {
+    /// Fills in the style and the edits that make `text` from the game's main line.
+    pub fn account(&mut self, text: &[u8], line: &MainLine, game: &mut Parts) {
+        if let Some(numbering) = line.numbering {
+            learn_numbers(&mut self.style.habits, text, &line.plies, numbering);
+            learn_moves(&mut self.style.habits, text, &line.plies);
+            for kind in 0..LICHESS_NOTES.len() {
+                self.learn_note(kind, text, &line.plies, game);
+            }
+            self.list_edits(text, &line.plies, numbering, game);
+        }
+        let ending = line.plies.last().map_or(0, |ply| ply.note.end)..text.len();
+        let places = Places { result: line.result.clone(), ..Places::default() };
+        game.style.clone_from(&self.style);
+        let values = Values { outcome: game.outcome, ..Values::default() };
+        template::make(text, ending, &places, values, &mut game.style.ending);
+    }
+
+    /// How many notes of a kind a template fails to predict, and the ply of the last.
+    fn misses(
+        &mut self,
+        template: &[u8],
+        kind: usize,
+        text: &[u8],
+        plies: &[Ply],
+        game: &Parts,
+    ) -> (usize, usize) {
+        let template = if template.is_empty() { LICHESS_NOTES[kind] } else { template };
+        let mut missed = (0, 0);
+        for (index, ply) in plies.iter().enumerate() {
+            let values = pen::values(game, index);
+            if values.note_kind() == Some(kind) {
+                self.scratch.clear();
+                template::expand(template, values, &mut self.scratch);
+                if self.scratch != text[ply.note.clone()] {
+                    missed = (missed.0 + 1, index);
+                }
+            }
+        }
+        missed
+    }
+
+    fn learn_note(&mut self, kind: usize, text: &[u8], plies: &[Ply], game: &Parts) {
+        // Longer notes are prose, and trying them on every ply would not take linear time.
+        const LONGEST: usize = 128;
+        if game.clocks.is_empty() && game.evals.is_empty() {
+            return;
+        }
+        let mut best = std::mem::take(&mut self.style.notes[kind]);
+        let (mut fewest, mut example) = self.misses(&best, kind, text, plies, game);
+        for _ in 0..3 {
+            if fewest == 0 {
+                break;
+            }
+            let is_short = |&index: &usize| {
+                pen::values(game, index).note_kind() == Some(kind)
+                    && plies[index].note.len() <= LONGEST
+            };
+            let Some(index) = (0..=example).rev().find(is_short) else { break };
+            let mut trial = Vec::new();
+            let ply = &plies[index];
+            template::make(
+                text,
+                ply.note.clone(),
+                &ply.places(),
+                pen::values(game, index),
+                &mut trial,
+            );
+            if trial == LICHESS_NOTES[kind] {
+                trial.clear();
+            }
+            let (count, last) = self.misses(&trial, kind, text, plies, game);
+            if count < fewest {
+                (best, fewest, example) = (trial, count, last);
+            } else {
+                example = index / 2;
+            }
+        }
+        self.style.notes[kind] = best;
+    }
+
+    fn list_edits(&mut self, text: &[u8], plies: &[Ply], numbering: Numbering, game: &mut Parts) {
+        let (style, guess) = (&self.style, &mut self.scratch);
+        let mut previous = 0..0;
+        for (index, ply) in plies.iter().enumerate() {
+            let values = pen::values(game, index);
+            let mut edit = |piece, text| game.edits.push(Edit { ply: index, piece, text });
+
+            let lead = &text[previous.end..ply.text.start];
+            guess.clear();
+            numbering.write_lead(&style.habits, index, &text[previous], guess);
+            if guess != lead {
+                edit(Piece::Lead, lead);
+            }
+
+            guess.clear();
+            pen::write_move(&style.habits, game.words[index], ply.san, guess);
+            if *guess != text[ply.text.clone()] {
+                edit(Piece::Move, &text[ply.text.clone()]);
+            }
+
+            guess.clear();
+            template::expand(pen::usual_note(style, values), values, guess);
+            if *guess != text[ply.note.clone()] {
+                guess.clear();
+                template::make(text, ply.note.clone(), &ply.places(), values, guess);
+                game.edits.push(Edit { ply: index, piece: Piece::Note, text: guess });
+            }
+            previous = ply.note.clone();
+        }
+    }
+}
+
+/// Counts evidence for each value of a habit.
+#[derive(Default)]
+struct Votes([u32; 4]);
+
+impl Votes {
+    fn add(&mut self, value: u8) {
+        self.0[usize::from(value)] += 1;
+    }
+
+    /// The value with most votes. `current` wins a tie.
+    fn winner<T: Copy + PartialEq>(&self, all: &[T], current: T) -> T {
+        let best = all.iter().zip(self.0).max_by_key(|&(&value, votes)| (votes, value == current));
+        best.map_or(current, |(&value, _)| value)
+    }
+}
+
+fn learn_numbers(habits: &mut Habits, text: &[u8], plies: &[Ply], numbering: Numbering) {
+    let (mut numbers, mut black, mut dots) = (Votes::default(), Votes::default(), Votes::default());
+    let mut previous = 0..0;
+    for (index, ply) in plies.iter().enumerate() {
+        let lead = &text[previous.end..ply.text.start];
+        let (tight, spaced) = (lead.ends_with(b"."), lead.ends_with(b". "));
+        if numbering.mover(index) == Color::White {
+            numbers.add(if spaced {
+                Numbers::Spaced
+            } else if tight {
+                Numbers::Tight
+            } else {
+                Numbers::None
+            } as u8);
+        } else {
+            let numbered = tight || spaced;
+            black.add(if numbered { BlackNumbers::Always } else { BlackNumbers::Never } as u8);
+            if numbered == pen::ends_in_comment(&text[previous]) {
+                black.add(BlackNumbers::AfterComment as u8);
+            }
+            if numbered {
+                dots.add(if tight {
+                    Dots::Tight
+                } else if lead.ends_with(b" ... ") {
+                    Dots::Apart
+                } else {
+                    Dots::Spaced
+                } as u8);
+            }
+        }
+        previous = ply.note.clone();
+    }
+    habits.numbers = numbers.winner(Numbers::ALL, habits.numbers);
+    habits.black_numbers = black.winner(BlackNumbers::ALL, habits.black_numbers);
+    habits.dots = dots.winner(Dots::ALL, habits.dots);
+}
+
+fn learn_moves(habits: &mut Habits, text: &[u8], plies: &[Ply]) {
+    let (mut notation, mut signs, mut castling) =
+        (Votes::default(), Votes::default(), Votes::default());
+    for ply in plies {
+        let written = &text[ply.text.clone()];
+        match written {
+            [b'O', ..] => castling.add(Castling::Letter as u8),
+            [b'0', b'-', ..] => castling.add(Castling::Zero as u8),
+            _ if ply.san.is(written) => notation.add(Notation::San as u8),
+            [_, _, b'-' | b'x', _, _, ..] if written[1].is_ascii_digit() => {
+                notation.add(Notation::Long as u8)
+            }
+            [_, _, b'1'..=b'8', b'-' | b'x', ..] => notation.add(Notation::Long as u8),
+            [b'A'..=b'Z', _, b'1'..=b'8', b'a'..=b'h', ..] => {
+                // It outweighs a pawn's move, which is the same in UCI.
+                (0..16).for_each(|_| notation.add(Notation::Joined as u8));
+            }
+            [b'a'..=b'h', b'1'..=b'8', b'a'..=b'h', ..] => notation.add(Notation::Uci as u8),
+            _ => notation.add(Notation::San as u8),
+        }
+        match (ply.san.check(), written.last()) {
+            (Check::None, _) => {}
+            (Check::Check, Some(b'+')) => {
+                [Signs::Both, Signs::PlusOnly].into_iter().for_each(|value| signs.add(value as u8))
+            }
+            (Check::Mate, Some(b'+')) => signs.add(Signs::PlusOnly as u8),
+            (_, Some(b'#')) => signs.add(Signs::Both as u8),
+            _ => signs.add(Signs::None as u8),
+        }
+    }
+    habits.notation = notation.winner(Notation::ALL, habits.notation);
+    habits.signs = signs.winner(Signs::ALL, habits.signs);
+    habits.castling = castling.winner(Castling::ALL, habits.castling);
+}

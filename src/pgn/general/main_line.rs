@@ -1,0 +1,242 @@
+//! Reads a game's movetext for its meaning: the main line, its notes and its result.
+//! A token that is not understood makes a problem game. It is never skipped.
+
+use std::ops::Range;
+
+use crate::game::{
+    Clock, Mark, MarkSpelling, MoveFault, PackedEval, Parts, Position, Rules, San, excerpt, set_at,
+};
+use crate::pgn::command::{find_clock, find_eval};
+use crate::pgn::lex::{Kind, Lexer, Token, result_at};
+use crate::pgn::pattern::{is_remark, parse_move};
+use crate::pgn::pen::Numbering;
+use crate::pgn::split::move_follows;
+use crate::pgn::template::Places;
+use crate::word::{Color, Outcome};
+
+/// How deep side lines may nest.
+const MAX_DEPTH: usize = 1000;
+
+/// Where one ply's pieces are in the text. Its lead runs from the note before to `text`.
+#[derive(Clone, Debug)]
+pub struct Ply {
+    pub text: Range<usize>,
+    pub note: Range<usize>,
+    pub clock: Range<u32>,
+    pub eval: Range<u32>,
+    pub san: San,
+}
+
+impl Ply {
+    pub fn places(&self) -> Places {
+        let widen = |place: &Range<u32>| place.start as usize..place.end as usize;
+        Places { clock: widen(&self.clock), eval: widen(&self.eval), result: 0..0 }
+    }
+}
+
+/// Where the pieces of a movetext are.
+#[derive(Default)]
+pub struct MainLine {
+    pub plies: Vec<Ply>,
+    pub result: Range<usize>,
+    /// `None` if the game has no start to play from.
+    pub numbering: Option<Numbering>,
+}
+
+/// The offset and the cause of a problem.
+type Problem = (usize, String);
+
+impl MainLine {
+    /// Fills in all of `game` that its movetext means, given its head.
+    /// Returns the offset of its problem, if it has one.
+    pub fn read(&mut self, body: &[u8], broken_tag: bool, game: &mut Parts) -> Option<usize> {
+        self.plies.clear();
+        self.result = 0..0;
+        let start = game.start.read(&game.head);
+        let start =
+            if broken_tag { Err("a tag is cut off or malformed".to_owned()) } else { start };
+        self.numbering = start.as_ref().ok().map(Numbering::new);
+        let read = start.map_err(|cause| (0, cause)).and_then(|start| self.play(body, start, game));
+        game.pad_notes();
+        let tagged = game.head.find(b"Result").map(<[u8]>::trim_ascii).and_then(|value| {
+            result_at(value).filter(|&(_, len)| len == value.len()).map(|(outcome, _)| outcome)
+        });
+        let (written, problem) = match read {
+            Ok(outcome) => (outcome, None),
+            Err(problem) => (self.last_result(body), Some(problem)),
+        };
+        game.outcome = tagged.unwrap_or(written);
+        let (at, cause) = problem?;
+        game.problem = Some(cause);
+        Some(at)
+    }
+
+    fn last_result(&mut self, body: &[u8]) -> Outcome {
+        let mut lexer = Lexer::new(body, 0);
+        let mut last = Outcome::Unknown;
+        loop {
+            match lexer.next() {
+                Token { kind: Kind::End, .. } => return last,
+                Token { kind: Kind::Result(outcome), start, end, .. } => {
+                    (last, self.result) = (outcome, start..end)
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn play(
+        &mut self,
+        body: &[u8],
+        mut position: Position,
+        game: &mut Parts,
+    ) -> Result<Outcome, Problem> {
+        let numbering = Numbering::new(&position);
+        let mut lexer = Lexer::new(body, 0);
+        // A `{` in a comment may mean that a `}` is missing, and that moves were passed over.
+        let mut suspect_comment = None;
+        loop {
+            let token = lexer.next();
+            let (text, ply) = (lexer.text(&token), game.words.len());
+            let fail = |what: &str| {
+                let dots = if numbering.mover(ply) == Color::White { "." } else { "..." };
+                Err((
+                    token.start,
+                    format!("{what} {}{dots} {}", numbering.number(ply), excerpt(text)),
+                ))
+            };
+            let mut note_end = token.end;
+            match token.kind {
+                Kind::Word => match parse_move(text).map(|pattern| position.find(pattern)) {
+                    Some(Ok(word)) => {
+                        let Some(san) = position.play(word) else { return fail("illegal move") };
+                        game.words.push(word);
+                        let (text, note) = (token.start..token.end, token.end..token.end);
+                        self.plies.push(Ply { text, note, clock: 0..0, eval: 0..0, san });
+                    }
+                    // Both players lost.
+                    Some(Err(_)) if text == b"0-0" && game.head.find(b"Result") == Some(text) => {
+                        return after_result(lexer).map(|()| Outcome::Unknown);
+                    }
+                    Some(Err(MoveFault::Illegal)) => return fail("illegal move"),
+                    Some(Err(MoveFault::Ambiguous)) => return fail("ambiguous move"),
+                    None if is_remark(text) => {}
+                    None => return fail("unknown token at move"),
+                },
+                Kind::Number { value, .. } => match suspect_comment.take() {
+                    Some(at) if value != numbering.number(ply) => {
+                        return Err((at, "a comment is not closed".to_owned()));
+                    }
+                    _ => continue,
+                },
+                Kind::Dots => continue,
+                Kind::Comment => {
+                    if text[0] == b'{' && text[1..].contains(&b'{') {
+                        suspect_comment = Some(token.start);
+                    }
+                    self.read_commands(text, token.start, game);
+                }
+                Kind::Glyph | Kind::Nag => self.read_mark(body, &token, game),
+                Kind::Escape => {}
+                Kind::OpenLine => note_end = skip_side_line(&mut lexer, token.start)?,
+                Kind::Result(outcome) => {
+                    self.result = token.start..token.end;
+                    return after_result(lexer).map(|()| outcome);
+                }
+                Kind::End => return Ok(Outcome::Unknown),
+                Kind::OpenComment => {
+                    return Err((token.start, "a comment is not closed".to_owned()));
+                }
+                Kind::CloseLine | Kind::Tag(_) | Kind::BrokenTag => {
+                    return fail("unknown token at move");
+                }
+            }
+            if let Some(last) = self.plies.last_mut() {
+                last.note.end = note_end;
+            }
+        }
+    }
+
+    fn read_commands(&mut self, comment: &[u8], start: usize, game: &mut Parts) {
+        let Some(ply) = game.words.len().checked_sub(1) else { return };
+        let shift = |place: Range<usize>| (start + place.start) as u32..(start + place.end) as u32;
+        if game.clock(ply) == Clock::NONE
+            && let Some((clock, place)) = find_clock(comment)
+        {
+            set_at(&mut game.clocks, ply, clock);
+            self.plies[ply].clock = shift(place);
+        }
+        if game.eval(ply) == PackedEval::NONE
+            && let Some((eval, place)) = find_eval(comment)
+        {
+            set_at(&mut game.evals, ply, eval);
+            self.plies[ply].eval = shift(place);
+        }
+    }
+
+    fn read_mark(&mut self, body: &[u8], token: &Token, game: &mut Parts) {
+        let ply = game.words.len().wrapping_sub(1);
+        let Some(last) = self.plies.last_mut().filter(|_| game.mark(ply) == Mark::NONE) else {
+            return;
+        };
+        // A line feed here may stay in the text, and then is not the space that a style predicts.
+        let spelling = match (&token.kind, &body[last.text.end..token.start.min(last.text.end + 2)])
+        {
+            (Kind::Glyph, b"") => MarkSpelling::Glyph,
+            (Kind::Nag, b" ") => MarkSpelling::Nag,
+            _ => MarkSpelling::InNote,
+        };
+        let mark = match &body[token.start..token.end] {
+            [b'$', digit] => Mark::new(digit - b'0', spelling),
+            glyph => Mark::from_glyph(glyph, spelling),
+        };
+        if let Some(mark) = mark {
+            set_at(&mut game.marks, ply, mark);
+            last.note.start += mark.text().len();
+        }
+    }
+}
+
+/// Returns the end of the side line that was just opened.
+fn skip_side_line(lexer: &mut Lexer<'_>, start: usize) -> Result<usize, Problem> {
+    let mut depth = 1;
+    loop {
+        let token = lexer.next();
+        match token.kind {
+            Kind::OpenLine if depth == MAX_DEPTH => {
+                return Err((token.start, format!("side lines nest more than {MAX_DEPTH} deep")));
+            }
+            Kind::OpenLine => depth += 1,
+            Kind::CloseLine if depth == 1 => return Ok(token.end),
+            Kind::CloseLine => depth -= 1,
+            Kind::OpenComment => return Err((token.start, "a comment is not closed".to_owned())),
+            Kind::End => return Err((start, "a side line is not closed".to_owned())),
+            _ => {}
+        }
+    }
+}
+
+/// Any prose may follow a game. Moves may not, for they would be lost to every search.
+fn after_result(mut lexer: Lexer<'_>) -> Result<(), Problem> {
+    let (mut leads, mut depth) = (true, 0usize);
+    loop {
+        let token = lexer.next();
+        leads |= token.line_ends > 0;
+        let is_move = match token.kind {
+            Kind::End => return Ok(()),
+            Kind::Number { .. } => move_follows(&lexer),
+            Kind::Word => {
+                token.line_ends == 0
+                    && lexer.text(&token) != b"--"
+                    && parse_move(lexer.text(&token)).is_some()
+            }
+            _ => false,
+        };
+        if is_move && leads && depth == 0 {
+            return Err((token.start, "moves follow the result".to_owned()));
+        }
+        depth = (depth + usize::from(token.kind == Kind::OpenLine))
+            .saturating_sub(usize::from(token.kind == Kind::CloseLine));
+        leads &= token.kind != Kind::Word;
+    }
+}

@@ -1,0 +1,84 @@
+//! The general reader: takes apart one game in any style. It proves its work by rendering
+//! the parts and comparing, so a fault in it can refuse a game but never change one.
+
+mod account;
+mod main_line;
+
+use super::lex::Kind;
+use super::wrap::Wrapper;
+use super::{Renderer, count_lines, line_end, split};
+use crate::game::style::{Breaks, Seam};
+use crate::game::{Head, Parts};
+use main_line::MainLine;
+
+/// Holds the buffers that reading reuses, and what earlier games taught about the file.
+#[derive(Default)]
+pub struct Reader {
+    with_feeds: Vec<u8>,
+    seamless: Vec<u8>,
+    unwrapped: Vec<u8>,
+    proof: Vec<u8>,
+    line: MainLine,
+    accountant: account::Accountant,
+    wrapper: Wrapper,
+    renderer: Renderer,
+}
+
+impl Reader {
+    /// Fills `game` from the whole of its text. Returns the line of its problem, or 0.
+    /// `None` means that the proof failed.
+    pub fn read(&mut self, original: &[u8], game: &mut Parts) -> Option<usize> {
+        let (line_end, text) = line_end::normalize(original, &mut self.with_feeds);
+        game.clear_movetext();
+        let (head_end, broken_tag) = read_head(text, &mut game.head);
+        let (head, movetext) = text.split_at(head_end);
+        let (mut body, trailer) = movetext.split_at(movetext.trim_ascii_end().len());
+
+        let mut seam = Seam::LineFeed;
+        let feeds = memchr::memchr_iter(b'\n', body).count();
+        self.seamless.clear();
+        if feeds > 0 && line_end::replace(body, b" \n", b"\n", &mut self.seamless) == feeds {
+            (seam, body) = (Seam::SpaceAndLineFeed, &self.seamless);
+        }
+        let problem_at = self.line.read(body, broken_tag.is_some(), game);
+
+        self.unwrapped.clear();
+        self.unwrapped.extend(body.iter().map(|&byte| if byte == b'\n' { b' ' } else { byte }));
+        let wrap = self.wrapper.infer(body, &self.unwrapped, seam, &mut game.edits.wrong_breaks);
+        let plain = if wrap.breaks == Breaks::Nowhere { body } else { &self.unwrapped };
+        self.accountant.account(plain, &self.line, game);
+        (game.style.habits.line_end, game.style.habits.wrap) = (line_end, wrap);
+        game.style.trailer.clear();
+        game.style.trailer.extend_from_slice(trailer);
+
+        self.proof.clear();
+        self.renderer.render(game, &mut self.proof).ok()?;
+        let problem_line = match (broken_tag, problem_at) {
+            (Some(at), _) => count_lines(&head[..at]),
+            (None, Some(at)) => count_lines(head) + count_lines(&body[..at]),
+            (None, None) => 0,
+        };
+        (self.proof == original).then_some(problem_line)
+    }
+}
+
+/// Returns where the head ends, and where its first broken tag starts.
+fn read_head(text: &[u8], head: &mut Head) -> (usize, Option<usize>) {
+    head.clear();
+    let (mut copied, mut broken) = (0, None);
+    let walk = split::walk_head(text, split::past_preamble(text), |token| match &token.kind {
+        Kind::Tag(tag) => {
+            head.frame.push(
+                &text[copied..tag.value.start],
+                tag.name.start - copied..tag.name.end - copied,
+            );
+            head.push_value(&text[tag.value.clone()]);
+            copied = tag.value.end;
+        }
+        _ => broken = broken.or(Some(token.start)),
+    });
+    // Text in which no game can be found is all movetext, and so a problem.
+    let end = if walk.is_game { walk.end } else { 0 };
+    head.frame.text.extend_from_slice(&text[copied..end]);
+    (end, broken)
+}

@@ -1,0 +1,268 @@
+//! Cuts any bytes into PGN tokens. The splitter and the general reader share this one view.
+
+use super::tag::{self, Bracket, Tag};
+use crate::word::Outcome;
+
+pub const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+
+/// How far past a tag inside a comment the comment's end may be.
+pub const COMMENT_LOOKAHEAD: usize = 64 << 10;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Tag(Tag),
+    BrokenTag,
+    /// In braces, or from `;` to the end of the line.
+    Comment,
+    /// It ends at the tags of the next game, or with the text.
+    OpenComment,
+    /// A line that starts with `%`.
+    Escape,
+    OpenLine,
+    CloseLine,
+    Nag,
+    /// A run of `!` and `?`.
+    Glyph,
+    Number {
+        value: u32,
+        black: bool,
+    },
+    Dots,
+    Result(Outcome),
+    /// A move, or anything else.
+    Word,
+    End,
+}
+
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub kind: Kind,
+    pub start: usize,
+    pub end: usize,
+    /// The number of line ends between the token before and this one. A text starts with one.
+    pub line_ends: u32,
+}
+
+#[derive(Clone)]
+pub struct Lexer<'a> {
+    text: &'a [u8],
+    at: usize,
+}
+
+/// The bytes that end a word.
+static ENDS_WORD: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        table[byte] = matches!(
+            byte as u8,
+            0..=b' '
+                | b'{'
+                | b'}'
+                | b'('
+                | b')'
+                | b'['
+                | b';'
+                | b'$'
+                | b'!'
+                | b'?'
+                | b'*'
+                | b'+'
+                | b'#'
+                | 0xA0
+        );
+        byte += 1;
+    }
+    table
+};
+
+/// The length of the white space that starts a text, if it is of a rare kind: no-break spaces,
+/// and the marks that files leave at their ends when they are joined.
+fn rare_space(text: &[u8]) -> Option<usize> {
+    match text {
+        [0xEF, 0xBB, 0xBF, ..] => Some(3),
+        [0xC2, 0xA0, ..] => Some(2),
+        [0xA0 | 0x1A | 0x0B | 0x0C, ..] => Some(1),
+        _ => None,
+    }
+}
+
+impl<'a> Lexer<'a> {
+    pub fn new(text: &'a [u8], at: usize) -> Lexer<'a> {
+        Lexer { text, at }
+    }
+
+    pub fn text(&self, token: &Token) -> &'a [u8] {
+        &self.text[token.start..token.end]
+    }
+
+    #[inline]
+    pub fn next(&mut self) -> Token {
+        let text = self.text;
+        let mut line_ends = u32::from(self.at == 0);
+        let mut line_start = if self.at == 0 { 0 } else { usize::MAX };
+        while let Some(&byte) = text.get(self.at) {
+            self.at += match byte {
+                b' ' | b'\t' => 1,
+                b'!'..=b'~' => break,
+                b'\n' | b'\r' => {
+                    line_ends += u32::from(!text[self.at..].starts_with(b"\r\n"));
+                    line_start = self.at + 1;
+                    1
+                }
+                _ => match rare_space(&text[self.at..]) {
+                    Some(len) if line_start == self.at => {
+                        line_start += len;
+                        len
+                    }
+                    Some(len) => len,
+                    None => break,
+                },
+            };
+        }
+        let start = self.at;
+        let (kind, end) = self.token(start, line_start == start);
+        self.at = end;
+        Token { kind, start, end, line_ends }
+    }
+
+    #[inline]
+    fn run(&self, from: usize, wanted: impl Fn(u8) -> bool) -> usize {
+        from + self.text[from..].iter().take_while(|&&byte| wanted(byte)).count()
+    }
+
+    fn line_end(&self, from: usize) -> usize {
+        memchr::memchr2(b'\n', b'\r', &self.text[from..]).map_or(self.text.len(), |len| from + len)
+    }
+
+    #[inline]
+    fn token(&self, start: usize, starts_line: bool) -> (Kind, usize) {
+        let rest = &self.text[start..];
+        let Some(&first) = rest.first() else { return (Kind::End, start) };
+        match first {
+            b'A'..=b'Z' | b'a'..=b'z' => (Kind::Word, self.word_end(start)),
+            b'0'..=b'9' => self.digits(start),
+            b'{' => self.comment(start),
+            b'[' => match tag::bracket_at(self.text, start) {
+                Bracket::Tag(tag) => (Kind::Tag(tag.clone()), tag.end),
+                Bracket::Broken(end) => (Kind::BrokenTag, end),
+                Bracket::Other => (Kind::Word, self.word_end(start)),
+            },
+            b';' => (Kind::Comment, self.line_end(start)),
+            b'%' if starts_line => (Kind::Escape, self.line_end(start)),
+            b'(' => (Kind::OpenLine, start + 1),
+            b')' => (Kind::CloseLine, start + 1),
+            b'$' if rest.get(1).is_some_and(u8::is_ascii_digit) => {
+                (Kind::Nag, self.run(start + 1, |byte| byte.is_ascii_digit()))
+            }
+            b'!' | b'?' => (Kind::Glyph, self.run(start, |byte| matches!(byte, b'!' | b'?'))),
+            b'.' => (Kind::Dots, self.run(start, |byte| byte == b'.')),
+            _ if rest.starts_with("…".as_bytes()) => (Kind::Dots, start + 3),
+            _ => match result_at(rest) {
+                Some((outcome, len)) => (Kind::Result(outcome), start + len),
+                None if b"+-=#".contains(&first) => {
+                    (Kind::Word, self.run(start, |byte| b"+-=#/:".contains(&byte)))
+                }
+                None => (Kind::Word, self.word_end(start)),
+            },
+        }
+    }
+
+    #[inline]
+    fn word_end(&self, start: usize) -> usize {
+        let mut end = self.run(start + 1, |byte| !ENDS_WORD[usize::from(byte)]);
+        match self.text[end..] {
+            [b'(', b'Q' | b'R' | b'B' | b'N', b')', ..] => end += 3,
+            [0xA0, ..] if self.text[end - 1] == 0xC2 && end - 1 > start => end -= 1,
+            _ => {}
+        }
+        self.run(end, |byte| matches!(byte, b'+' | b'#'))
+    }
+
+    #[inline]
+    fn digits(&self, start: usize) -> (Kind, usize) {
+        let digits_end = self.run(start, |byte| byte.is_ascii_digit());
+        let (digits, end) =
+            (&self.text[start..digits_end], self.run(digits_end, |byte| byte == b'.'));
+        if matches!(digits, b"0" | b"1")
+            && let Some((outcome, len)) = result_at(&self.text[start..])
+        {
+            return (Kind::Result(outcome), start + len);
+        }
+        let stands_alone = end > digits_end
+            || self.text.get(end).is_none_or(|&byte| ENDS_WORD[usize::from(byte)])
+            || self.text[end..].starts_with("…".as_bytes());
+        if !stands_alone || digits == b"0000" {
+            return (Kind::Word, self.word_end(start));
+        }
+        let value = digits.iter().fold(0u32, |value, digit| {
+            value.saturating_mul(10).saturating_add((digit - b'0').into())
+        });
+        (Kind::Number { value, black: end - digits_end > 1 }, end)
+    }
+
+    /// A comment ends at the first `}`. But if it holds a game's tags, and another `{` comes
+    /// before any `}`, then it was never closed, and it must not swallow that game.
+    fn comment(&self, start: usize) -> (Kind, usize) {
+        let text = self.text;
+        for at in memchr::memchr2_iter(b'}', b'"', &text[start..]).map(|len| start + len) {
+            if text[at] == b'}' {
+                return (Kind::Comment, at + 1);
+            }
+            let opens_game = |&open: &usize| {
+                open > start
+                    && (matches!(text[open - 1], b'\n' | b'\r')
+                        || text[open..].starts_with(b"[Event "))
+                    && tag::is_well_formed(text, open)
+            };
+            if let Some(open) = tag::opener_before(text, at).filter(opens_game) {
+                let near = &text[at..text.len().min(at + COMMENT_LOOKAHEAD)];
+                return match memchr::memchr2(b'{', b'}', near) {
+                    Some(len) if near[len] == b'}' => (Kind::Comment, at + len + 1),
+                    _ => (Kind::OpenComment, open),
+                };
+            }
+        }
+        (Kind::OpenComment, text.len())
+    }
+}
+
+/// A score in half points, and its length.
+fn score_at(text: &[u8]) -> Option<(u8, usize)> {
+    match text {
+        [b'1', b'/', b'2', ..] | [b'0', b'.' | b',', b'5', ..] => Some((1, 3)),
+        [0xC2, 0xBD, ..] => Some((1, 2)),
+        [0xBD, ..] => Some((1, 1)),
+        [b'1', ..] => Some((2, 1)),
+        [b'0', ..] => Some((0, 1)),
+        _ => None,
+    }
+}
+
+/// The result that starts a text, in any of its spellings, and its length.
+pub fn result_at(text: &[u8]) -> Option<(Outcome, usize)> {
+    if text.first() == Some(&b'*') {
+        return Some((Outcome::Unknown, 1));
+    }
+    let (white, white_len) = score_at(text)?;
+    let past_space = |at: usize| at + usize::from(text.get(at) == Some(&b' '));
+    let dash = past_space(white_len);
+    let dash_len = match text[dash..] {
+        [b'-' | b':' | 0x96 | 0x97, ..] => 1,
+        [0xE2, 0x80, 0x90..=0x94, ..] => 3,
+        _ if white == 1 && text.get(white_len).is_none_or(u8::is_ascii_whitespace) => {
+            return Some((Outcome::Draw, white_len));
+        }
+        _ => return None,
+    };
+    let second = past_space(dash + dash_len);
+    let (black, black_len) = score_at(&text[second..])?;
+    let outcome = match (white, black) {
+        (2, 0) => Outcome::WhiteWon,
+        (0, 2) => Outcome::BlackWon,
+        (1, 1) => Outcome::Draw,
+        _ => return None,
+    };
+    let len = second + black_len;
+    (!text.get(len).is_some_and(u8::is_ascii_digit)).then_some((outcome, len))
+}

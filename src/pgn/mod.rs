@@ -1,0 +1,93 @@
+//! Text to games and back: the splitter, the tuned Lichess scanner, the general reader,
+//! and the renderer that proves both of them exact.
+
+mod command;
+mod general;
+mod lex;
+mod lichess;
+mod line_end;
+mod pattern;
+mod pen;
+mod render;
+pub mod split;
+mod tag;
+mod template;
+#[cfg(test)]
+mod tests;
+mod wrap;
+
+pub use lex::{BYTE_ORDER_MARK, result_at};
+pub use pattern::parse_move;
+pub use render::{Renderer, Unplayable};
+
+use crate::game::Parts;
+
+/// The most text that one game may have, with whatever follows it up to the next.
+pub const MAX_GAME_BYTES: usize = 32 << 20;
+
+/// Where a game stood in the text that was read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub start: usize,
+    pub end: usize,
+    /// For a problem game, the line of the problem, counted from 0 at `start`.
+    pub problem_line: usize,
+}
+
+/// Why a text cannot be taken apart. Each holds the offset of the game at fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    TooLarge(usize),
+    /// The parts did not give the text back. That is a bug in p16, caught before it lost anything.
+    Inexact(usize),
+}
+
+/// Takes apart the games of a text that starts with a game, and ends with one.
+pub struct Reader<'a> {
+    text: &'a [u8],
+    at: usize,
+    splitter: split::Splitter<'a>,
+    tuned: lichess::Scanner,
+    general: general::Reader,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(text: &'a [u8]) -> Reader<'a> {
+        Reader {
+            text,
+            at: if split::is_blank(text) { text.len() } else { 0 },
+            splitter: split::Splitter::new(text),
+            tuned: lichess::Scanner::default(),
+            general: general::Reader::default(),
+        }
+    }
+
+    /// Fills `game` with the next game, if there is one.
+    pub fn read(&mut self, game: &mut Parts) -> Result<Option<Place>, Refusal> {
+        let start = self.at;
+        if start == self.text.len() {
+            return Ok(None);
+        }
+        let scanned = self.tuned.scan(&self.text[start..], game);
+        let end = scanned.map_or_else(|| self.splitter.game_end(start), |len| start + len);
+        if end - start > MAX_GAME_BYTES {
+            return Err(Refusal::TooLarge(start));
+        }
+        let problem_line = match scanned {
+            Some(_) => 0,
+            None => {
+                self.general.read(&self.text[start..end], game).ok_or(Refusal::Inexact(start))?
+            }
+        };
+        self.at = end;
+        Ok(Some(Place { start, end, problem_line }))
+    }
+}
+
+/// The number of line ends in a text, whichever kind it uses.
+pub fn count_lines(text: &[u8]) -> usize {
+    match memchr::memchr_iter(b'\n', text).count() {
+        0 => memchr::memchr_iter(b'\r', text).count(),
+        feeds => feeds,
+    }
+}

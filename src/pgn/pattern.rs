@@ -1,0 +1,80 @@
+//! Reads the text of one move, in any common notation, without looking at a board.
+
+use crate::game::Pattern;
+use crate::game::attacks::{FILE_A, RANK_1};
+use crate::word::{Role, Square};
+
+/// What a word says, if it has the shape of a move.
+pub fn parse_move(word: &[u8]) -> Option<Pattern> {
+    let signs = word.iter().rev().take_while(|&&byte| matches!(byte, b'+' | b'#')).count();
+    let word = &word[..word.len() - signs];
+    let word = word.strip_suffix(b"e.p.").or_else(|| word.strip_suffix(b"ep")).unwrap_or(word);
+    match word {
+        b"O-O" | b"0-0" | b"o-o" | b"OO" => return Some(Pattern::Castle { long: false }),
+        b"O-O-O" | b"0-0-0" | b"o-o-o" | b"OOO" => return Some(Pattern::Castle { long: true }),
+        b"--" | b"Z0" | b"0000" | b"@@@@" if signs == 0 => return Some(Pattern::Null),
+        _ => {}
+    }
+    let (role, word) = leading_role(word);
+    let (promotion, word) = trailing_role(word);
+    let [origin @ .., file, rank] = word else { return None };
+    let to = Square::from_name(*file, *rank)?;
+    if origin == b"@" {
+        let role = role.unwrap_or(Role::Pawn);
+        return (promotion.is_none() && role != Role::King).then_some(Pattern::Drop { role, to });
+    }
+    let (captures, origin) = match origin {
+        [origin @ .., b'x' | b'X' | b':'] => (true, origin),
+        [origin @ .., b'-'] => (false, origin),
+        origin => (false, origin),
+    };
+    let mover = role.or(Some(Role::Pawn));
+    let file_of = |square: Square| FILE_A << (square.file() * 8);
+    let (role, from) = match *origin {
+        // A pawn's bare target is a push: `d5` must never be read as `exd5`.
+        [] if mover == Some(Role::Pawn) => {
+            (mover, if captures { !file_of(to) } else { file_of(to) })
+        }
+        [] => (role, !0),
+        [file @ b'a'..=b'h'] => (mover, FILE_A << ((file - b'a') * 8)),
+        [rank @ b'1'..=b'8'] if role.is_some() => (role, RANK_1 << (rank - b'1')),
+        [file, rank] => (role, Square::from_name(file, rank)?.bit()),
+        _ => return None,
+    };
+    Some(Pattern::Move { role, from, to, promotion })
+}
+
+fn leading_role(word: &[u8]) -> (Option<Role>, &[u8]) {
+    const FIGURINES: [Role; 6] =
+        [Role::King, Role::Queen, Role::Rook, Role::Bishop, Role::Knight, Role::Pawn];
+    match word {
+        [0xE2, 0x99, figurine @ 0x94..=0x9F, rest @ ..] => {
+            (Some(FIGURINES[usize::from(figurine - 0x94) % 6]), rest)
+        }
+        [letter @ (b'P' | b'N' | b'B' | b'R' | b'Q' | b'K'), rest @ ..] => {
+            (Role::from_letter(*letter), rest)
+        }
+        _ => (None, word),
+    }
+}
+
+fn trailing_role(word: &[u8]) -> (Option<Role>, &[u8]) {
+    let (letter, rest) = match word {
+        [.., b'1'..=b'8'] => return (None, word),
+        [rest @ .., b'(', letter, b')']
+        | [rest @ .., b'=' | b'/', letter]
+        | [rest @ .., letter] => (letter, rest),
+        [] => return (None, word),
+    };
+    Role::from_letter(letter.to_ascii_uppercase()).map_or((None, word), |role| (Some(role), rest))
+}
+
+/// Whether a word is a remark on the move before it, such as `+-` or `e.p.`.
+pub fn is_remark(word: &[u8]) -> bool {
+    const REMARKS: [&str; 31] = [
+        "e.p.", "ep", "e.p.+", "+", "++", "#", "=", "+-", "-+", "+=", "=+", "+/-", "-/+", "+/=",
+        "=/+", "+--", "--+", "+:-", "-:+", "~", "TN", "±", "∓", "⩲", "⩱", "∞", "□", "→", "↑", "⇆",
+        "⨀",
+    ];
+    REMARKS.iter().any(|remark| remark.as_bytes() == word)
+}

@@ -1,0 +1,82 @@
+//! Writes a game's original text from its parts.
+
+use super::pen::{self, Numbering};
+use super::wrap::Wrapper;
+use super::{lichess, line_end, template};
+use crate::game::style::{Breaks, Piece};
+use crate::game::{Parts, Rules};
+
+/// The parts are not those of any game: they come from damaged data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Unplayable;
+
+/// Holds the buffers that rendering reuses.
+#[derive(Default)]
+pub struct Renderer {
+    tuned: lichess::Writer,
+    wrapper: Wrapper,
+    scratch: Vec<u8>,
+}
+
+impl Renderer {
+    /// Appends the text of a game.
+    pub fn render(&mut self, game: &Parts, out: &mut Vec<u8>) -> Result<(), Unplayable> {
+        let (start, habits) = (out.len(), game.style.habits);
+        game.head.write(out);
+        let body = out.len();
+        if !self.tuned.write_plies(game, out) {
+            write_plies(game, out)?;
+        }
+        template::expand(
+            &game.style.ending,
+            template::Values { outcome: game.outcome, ..Default::default() },
+            out,
+        );
+        if habits.wrap.breaks != Breaks::Nowhere {
+            self.scratch.clear();
+            self.scratch.extend(out.drain(body..));
+            self.wrapper.wrap(&self.scratch, habits.wrap, &game.edits.wrong_breaks, out);
+        }
+        out.extend_from_slice(&game.style.trailer);
+        line_end::restore(habits.line_end, out, start, &mut self.scratch);
+        Ok(())
+    }
+}
+
+/// Appends the moves with their numbers and notes, in any style.
+pub(super) fn write_plies(game: &Parts, out: &mut Vec<u8>) -> Result<(), Unplayable> {
+    if game.words.is_empty() {
+        return Ok(());
+    }
+    let mut position = game.start.position().ok_or(Unplayable)?;
+    let (numbering, habits) = (Numbering::new(&position), &game.style.habits);
+    let mut edits = game.edits.iter().peekable();
+    let (start, mut note_start) = (out.len(), out.len());
+    for (ply, &word) in game.words.iter().enumerate() {
+        let mut edit = |piece| {
+            edits.next_if(|edit| (edit.ply, edit.piece) == (ply, piece)).map(|edit| edit.text)
+        };
+        let note_end: Option<u8> = out[note_start..].last().copied();
+        match edit(Piece::Lead) {
+            Some(text) => out.extend_from_slice(text),
+            None => numbering.write_lead(habits, ply, note_end.as_slice(), out),
+        }
+        let san = position.play(word).ok_or(Unplayable)?;
+        match edit(Piece::Move) {
+            Some(text) => out.extend_from_slice(text),
+            None => pen::write_move(habits, word, san, out),
+        }
+        out.extend_from_slice(game.mark(ply).text().as_bytes());
+        note_start = out.len();
+        let values = pen::values(game, ply);
+        template::expand(
+            edit(Piece::Note).unwrap_or_else(|| pen::usual_note(&game.style, values)),
+            values,
+            out,
+        );
+        if out.len() - start > super::MAX_GAME_BYTES {
+            return Err(Unplayable);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,124 @@
+//! Finds where a tag pair's name and value are, in all the ways that people write them.
+
+use std::ops::Range;
+
+/// A tag pair, by offsets in the text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tag {
+    pub name: Range<usize>,
+    pub value: Range<usize>,
+    pub end: usize,
+}
+
+/// What stands at an opening bracket.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Bracket {
+    Tag(Tag),
+    /// A tag that is cut off, and where the damage ends.
+    Broken(usize),
+    Other,
+}
+
+fn skip_spaces(text: &[u8], at: usize) -> usize {
+    at + text[at..].iter().take_while(|&&byte| matches!(byte, b' ' | b'\t')).count()
+}
+
+fn in_name(byte: u8) -> bool {
+    byte > b' ' && !matches!(byte, b'"' | b'[' | b']' | b'{' | b'}')
+}
+
+fn is_line_end(byte: u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
+}
+
+/// Reads from the `[` at `open`. The time taken is in proportion to the text passed over.
+pub fn bracket_at(text: &[u8], open: usize) -> Bracket {
+    let start = skip_spaces(text, open + 1);
+    let name = start..start + text[start..].iter().take_while(|&&byte| in_name(byte)).count();
+    let after = skip_spaces(text, name.end);
+    let first = text[name.clone()].first().copied();
+    let capital = first.is_some_and(|byte| byte.is_ascii_uppercase());
+    match text.get(after) {
+        Some(b'"') if first.is_some_and(|byte| byte != b'%') => quoted(text, name, after + 1),
+        None if capital || first.is_none() => Bracket::Broken(after),
+        Some(b'[' | b'\n' | b'\r') if capital => Bracket::Broken(after),
+        Some(_) if capital && after > name.end => unquoted(text, name, after),
+        _ => Bracket::Other,
+    }
+}
+
+fn unquoted(text: &[u8], name: Range<usize>, start: usize) -> Bracket {
+    let end = start + text[start..].iter().take_while(|byte| !b"[]\n\r".contains(byte)).count();
+    if text.get(end) != Some(&b']') {
+        return Bracket::Broken(end);
+    }
+    Bracket::Tag(Tag {
+        name,
+        value: start..start + text[start..end].trim_ascii_end().len(),
+        end: end + 1,
+    })
+}
+
+/// The `[` of the tag whose value a quote would open.
+pub fn opener_before(text: &[u8], quote: usize) -> Option<usize> {
+    let near = text[quote.saturating_sub(64)..quote].trim_ascii_end();
+    let name = near.iter().rev().take_while(|&&byte| in_name(byte)).count();
+    let open = near.len().checked_sub(name + 1)?;
+    (name > 0 && near[open] == b'[').then(|| quote.saturating_sub(64) + open)
+}
+
+/// A value ends at a quote and a bracket. Many writers escape nothing, so other quotes are
+/// part of it, and `\"]` closes it if nothing better does.
+fn quoted(text: &[u8], name: Range<usize>, start: usize) -> Bracket {
+    const MOST_LINES: usize = 3;
+    let closing = |quote: usize| {
+        let bracket = skip_spaces(text, quote + 1);
+        let tag = || Tag { name: name.clone(), value: start..quote, end: bracket + 1 };
+        (text.get(bracket) == Some(&b']')).then(|| Bracket::Tag(tag()))
+    };
+    let (mut at, mut fallback, mut first_line_end, mut lines) = (start, None, None, 1);
+    while let Some(&byte) = text.get(at) {
+        match byte {
+            b'\\' if matches!(text.get(at + 1), Some(b'"' | b'\\')) => {
+                at += 1;
+                if text[at] == b'"' {
+                    fallback = closing(at).or(fallback);
+                }
+            }
+            b'"' => {
+                if let Some(tag) = closing(at) {
+                    return tag;
+                }
+                let next_tag = opener_before(text, at).filter(|&open| open >= start);
+                if let Some(open) = next_tag
+                    .filter(|&open| fallback.is_some() || text[open..].starts_with(b"[Event "))
+                {
+                    return fallback.unwrap_or(Bracket::Broken(first_line_end.unwrap_or(open)));
+                }
+            }
+            _ if is_line_end(byte) => {
+                // A value may have been wrapped, but never across an empty line or into a tag.
+                first_line_end.get_or_insert(at);
+                at += usize::from(text[at..].starts_with(b"\r\n"));
+                let next = text.get(skip_spaces(text, at + 1));
+                lines += 1;
+                if fallback.is_some()
+                    || lines > MOST_LINES
+                    || matches!(next, None | Some(b'[' | b'\n' | b'\r'))
+                {
+                    break;
+                }
+            }
+            _ => {}
+        }
+        at += 1;
+    }
+    fallback.unwrap_or(Bracket::Broken(first_line_end.unwrap_or(text.len())))
+}
+
+/// Whether a whole tag with a quoted value, on one line of sane length, starts at `open`.
+pub fn is_well_formed(text: &[u8], open: usize) -> bool {
+    let near = &text[open..text.len().min(open + 1024)];
+    matches!(bracket_at(near, 0), Bracket::Tag(tag)
+        if near[tag.value.start - 1] == b'"' && !near[..tag.end].iter().copied().any(is_line_end))
+}

@@ -1,0 +1,103 @@
+//! Templates: text in which control bytes stand for a ply's clock and evaluation, or the result.
+//! They let one stored text serve every move, while the values go to typed columns.
+
+use std::ops::Range;
+
+use super::command::{CLOCK_FORMS, EVAL_FORMS, write_clock, write_eval};
+use crate::game::{Clock, PackedEval};
+use crate::word::Outcome;
+
+/// Each of these is followed by one byte: the literal, or the form of the value.
+const LITERAL: u8 = 0;
+const CLOCK: u8 = 1;
+const EVAL: u8 = 2;
+const RESULT: u8 = 3;
+
+/// The notes of the Lichess dumps, in the order of `Style::notes`.
+pub const LICHESS_NOTES: [&[u8]; 3] =
+    [b" { [%clk \x01\0] }", b" { [%eval \x02\0] }", b" { [%eval \x02\0] [%clk \x01\0] }"];
+/// A space and the result.
+pub const USUAL_ENDING: &[u8] = b" \x03\0";
+
+/// What a template's fields stand for.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Values {
+    pub clock: Clock,
+    pub eval: PackedEval,
+    pub outcome: Outcome,
+}
+
+impl Values {
+    /// Which of a style's notes goes with these values.
+    #[inline]
+    pub fn note_kind(self) -> Option<usize> {
+        (usize::from(self.clock != Clock::NONE) + 2 * usize::from(self.eval != PackedEval::NONE))
+            .checked_sub(1)
+    }
+
+    fn write(self, field: u8, form: u8, out: &mut Vec<u8>) {
+        match field {
+            CLOCK => write_clock(self.clock, form, out),
+            EVAL => write_eval(self.eval, form, out),
+            RESULT => out.extend_from_slice(self.outcome.as_str().as_bytes()),
+            _ => out.push(form),
+        }
+    }
+}
+
+/// Where a text spells out its values. An empty range is no place.
+#[derive(Clone, Debug, Default)]
+pub struct Places {
+    pub clock: Range<usize>,
+    pub eval: Range<usize>,
+    pub result: Range<usize>,
+}
+
+/// Appends the text that a template stands for.
+pub fn expand(mut template: &[u8], values: Values, out: &mut Vec<u8>) {
+    while let Some(at) = template.iter().position(|&byte| byte <= RESULT) {
+        out.extend_from_slice(&template[..at]);
+        values.write(template[at], template.get(at + 1).copied().unwrap_or(0), out);
+        template = template.get(at + 2..).unwrap_or_default();
+    }
+    out.extend_from_slice(template);
+}
+
+/// Appends a template for `text[span]`. A value that no form can write stays as text.
+pub fn make(text: &[u8], span: Range<usize>, places: &Places, values: Values, out: &mut Vec<u8>) {
+    let mut fields = [
+        (&places.clock, CLOCK, CLOCK_FORMS),
+        (&places.eval, EVAL, EVAL_FORMS),
+        (&places.result, RESULT, 1),
+    ];
+    fields.sort_by_key(|field| field.0.start);
+    let mut copied = span.start;
+    for (place, field, forms) in fields {
+        if place.is_empty() || place.start < copied || place.end > span.end {
+            continue;
+        }
+        let fits = |&form: &u8| {
+            let len = out.len();
+            values.write(field, form, out);
+            let same = out[len..] == text[place.clone()];
+            out.truncate(len);
+            same
+        };
+        if let Some(form) = (0..forms).find(fits) {
+            quote(&text[copied..place.start], out);
+            out.extend_from_slice(&[field, form]);
+            copied = place.end;
+        }
+    }
+    quote(&text[copied..span.end], out);
+}
+
+/// Appends a template with no fields.
+pub fn quote(mut text: &[u8], out: &mut Vec<u8>) {
+    while let Some(at) = text.iter().position(|&byte| byte <= RESULT) {
+        out.extend_from_slice(&text[..at]);
+        out.extend_from_slice(&[LITERAL, text[at]]);
+        text = &text[at + 1..];
+    }
+    out.extend_from_slice(text);
+}

@@ -1,0 +1,160 @@
+//! Wrapped movetext is stored as one line, a rule that breaks it, and the places where
+//! the rule is wrong. This file finds the rule and applies it.
+
+use crate::game::style::{Breaks, Fill, Seam, Wrap};
+
+const IN_COMMENT: u8 = 1;
+const AFTER_NUMBER: u8 = 2;
+const BEFORE_NOTE: u8 = 4;
+const NOT_BEFORE_NUMBER: u8 = 8;
+
+/// The traits that forbid a break at a space.
+fn forbidding(breaks: Breaks) -> u8 {
+    match breaks {
+        Breaks::Nowhere | Breaks::Anywhere => 0,
+        Breaks::NotAfterNumber => AFTER_NUMBER,
+        Breaks::NotInComment => IN_COMMENT,
+        Breaks::NotInCommentNorAfterNumber => IN_COMMENT | AFTER_NUMBER,
+        Breaks::BetweenMoves => IN_COMMENT | AFTER_NUMBER | BEFORE_NOTE,
+        Breaks::BeforeNumber => IN_COMMENT | NOT_BEFORE_NUMBER,
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Space {
+    at: u32,
+    traits: u8,
+}
+
+/// Buffers for wrapping, and what the last game taught about the file.
+#[derive(Default)]
+pub struct Wrapper {
+    spaces: Vec<Space>,
+    len: usize,
+    last: Wrap,
+    /// Searches to skip, because the last one found nothing better.
+    rest: u32,
+}
+
+impl Wrapper {
+    fn find_spaces(&mut self, line: &[u8]) {
+        self.spaces.clear();
+        self.len = line.len();
+        let mut in_comment = false;
+        for (at, &byte) in line.iter().enumerate() {
+            in_comment = (in_comment | (byte == b'{')) & (byte != b'}');
+            if byte != b' ' {
+                continue;
+            }
+            let next = &line[at + 1..];
+            let before_number = next.first().is_some_and(u8::is_ascii_digit)
+                && next.iter().find(|byte| !byte.is_ascii_digit()) == Some(&b'.');
+            let traits = (u8::from(in_comment) * IN_COMMENT)
+                | (u8::from(!in_comment && line[..at].ends_with(b".")) * AFTER_NUMBER)
+                | (u8::from(matches!(next.first(), Some(b'{' | b'$'))) * BEFORE_NOTE)
+                | (u8::from(!before_number) * NOT_BEFORE_NUMBER);
+            self.spaces.push(Space { at: at as u32, traits });
+        }
+    }
+
+    /// Offers each space to `decide`, with its number, its offset and what the rule says of it.
+    /// `decide` answers whether the line does break there.
+    fn walk(&self, wrap: Wrap, mut decide: impl FnMut(usize, usize, bool) -> bool) {
+        let (forbidden, width) = (forbidding(wrap.breaks), usize::from(wrap.width));
+        let mut line_start = 0;
+        for (number, space) in self.spaces.iter().enumerate() {
+            let at = space.at as usize;
+            let next_chance = || {
+                let next =
+                    self.spaces[number + 1..].iter().find(|next| next.traits & forbidden == 0);
+                next.map_or(self.len, |next| next.at as usize)
+            };
+            let expected = space.traits & forbidden == 0
+                && match wrap.fill {
+                    Fill::Within => next_chance() - line_start > width,
+                    Fill::Past => at - line_start >= width,
+                };
+            if decide(number, at, expected) {
+                line_start = at + 1;
+            }
+        }
+    }
+
+    /// Appends `line`, wrapped.
+    pub fn wrap(&mut self, line: &[u8], wrap: Wrap, wrong: &[u32], out: &mut Vec<u8>) {
+        self.find_spaces(line);
+        let mut wrong = wrong.iter().peekable();
+        let mut copied = 0;
+        self.walk(wrap, |number, at, expected| {
+            let breaks = expected != wrong.next_if(|&&next| next as usize == number).is_some();
+            if breaks {
+                out.extend_from_slice(
+                    &line[copied..at + usize::from(wrap.seam == Seam::SpaceAndLineFeed)],
+                );
+                out.push(b'\n');
+                copied = at + 1;
+            }
+            breaks
+        });
+        out.extend_from_slice(&line[copied..]);
+    }
+
+    fn list_wrong(&self, wrap: Wrap, body: &[u8], wrong: &mut Vec<u32>) {
+        wrong.clear();
+        self.walk(wrap, |number, at, expected| {
+            let breaks = body[at] == b'\n';
+            if breaks != expected {
+                wrong.push(number as u32);
+            }
+            breaks
+        });
+    }
+
+    /// Finds a rule that makes `body` from `line`, which has a space for each of its line feeds.
+    /// Gives `Breaks::Nowhere` if the line feeds are better kept as text.
+    pub fn infer(&mut self, body: &[u8], line: &[u8], seam: Seam, wrong: &mut Vec<u32>) -> Wrap {
+        wrong.clear();
+        let feeds = memchr::memchr_iter(b'\n', body).count();
+        if feeds == 0 {
+            // Short games keep the file's rule, so that they share its style.
+            return if body.len() < usize::from(self.last.width) {
+                self.last
+            } else {
+                Wrap::default()
+            };
+        }
+        let lengths = || body.split(|&byte| byte == b'\n').map(<[u8]>::len);
+        self.find_spaces(line);
+        let mut best = Wrap { seam, breaks: self.last.breaks.max(Breaks::Anywhere), ..self.last };
+        self.list_wrong(best, body, wrong);
+        if !wrong.is_empty() && self.rest == 0 {
+            let longest = lengths().max().unwrap_or(0).min(255) as u8;
+            let shortest = lengths().take(feeds).min().unwrap_or(0).min(255) as u8;
+            let mut trial = Vec::new();
+            let mut improved = false;
+            for &breaks in &Breaks::ALL[1..] {
+                for (fill, width) in [
+                    (Fill::Within, longest),
+                    (Fill::Within, longest.max(self.last.width)),
+                    (Fill::Past, shortest),
+                ] {
+                    let wrap = Wrap { breaks, fill, seam, width };
+                    self.list_wrong(wrap, body, &mut trial);
+                    if trial.len() < wrong.len() {
+                        (best, improved) = (wrap, true);
+                        std::mem::swap(wrong, &mut trial);
+                    }
+                }
+            }
+            self.rest = if improved && wrong.is_empty() { 0 } else { 8 };
+        } else if !wrong.is_empty() {
+            self.rest -= 1;
+        }
+        if seam == Seam::LineFeed && wrong.len() > 2 * feeds {
+            wrong.clear();
+            return Wrap::default();
+        }
+        self.last = best;
+        best
+    }
+}
