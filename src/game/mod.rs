@@ -4,6 +4,7 @@
 pub mod attacks;
 pub mod bare;
 mod board;
+pub mod facts;
 mod head;
 mod note;
 #[cfg(any(test, feature = "dev"))]

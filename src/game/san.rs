@@ -1,6 +1,6 @@
 //! The text of one move in standard algebraic notation, held in a register.
 
-use crate::word::Check;
+use crate::word::{Check, Square};
 
 /// Up to seven letters: the longest moves are like `Qa1xb2+` and `exd8=Q#`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -50,8 +50,15 @@ impl San {
         out.truncate(out.len() - 8 + self.len());
     }
 
-    pub fn is(self, text: &[u8]) -> bool {
-        self.padded()[..self.len()] == *text
+    /// The move with the whole of its origin where standard notation gives only the rank.
+    #[inline]
+    pub fn with_square(self, from: Square) -> San {
+        let [piece, rank, ..] = self.padded();
+        if !(piece.is_ascii_uppercase() & rank.is_ascii_digit()) {
+            return self;
+        }
+        let file = u64::from(from.name()[0]);
+        San { letters: self.letters >> 8 << 16 | file << 8 | u64::from(piece), len: self.len + 1 }
     }
 
     pub fn check(self) -> Check {

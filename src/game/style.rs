@@ -65,8 +65,12 @@ byte_enum! {
     Notation {
         /// `Nf3`
         San,
-        /// `g1f3`
+        /// The same, but `Rd1d2` for `R1d2`, as in the oldest Lichess dumps.
+        SanWithSquares,
+        /// `g1f3`, `a7a8q`
         Uci,
+        /// `g1f3`, `a7a8Q`
+        UciWithCapitals,
         /// `Ng1-f3`, `Ng1xf3`
         Long,
         /// `Ng1f3`, for captures too

@@ -16,6 +16,7 @@ mod template;
 mod tests;
 mod wrap;
 
+pub use command::write_number;
 pub use lex::{BYTE_ORDER_MARK, result_at};
 pub use pattern::parse_move;
 pub use render::{Renderer, Unplayable};

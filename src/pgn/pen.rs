@@ -61,8 +61,13 @@ pub fn ends_in_comment(note: &[u8]) -> bool {
 /// Appends a move, whose standard text is `san`, as a style writes it.
 #[inline]
 pub fn write_move(habits: &Habits, word: Word, san: San, out: &mut Vec<u8>) {
-    if (habits.notation, habits.signs, habits.castling)
-        == (Notation::San, Signs::Both, Castling::Letter)
+    let san = if habits.notation == Notation::SanWithSquares {
+        san.with_square(word.from())
+    } else {
+        san
+    };
+    if habits.notation <= Notation::SanWithSquares
+        && (habits.signs, habits.castling) == (Signs::Both, Castling::Letter)
     {
         return san.write(out);
     }
@@ -70,10 +75,13 @@ pub fn write_move(habits: &Habits, word: Word, san: San, out: &mut Vec<u8>) {
     let bare = &letters[..san.len() - usize::from(san.check() != Check::None)];
     let promotion = if let [.., b'=', letter] = bare { Some(*letter) } else { None };
     match (habits.notation, word.action()) {
-        (Notation::Uci, Action::Null) => out.extend_from_slice(b"0000"),
-        (Notation::Uci, Action::Move { from, to, .. }) => {
+        (Notation::Uci | Notation::UciWithCapitals, Action::Null) => out.extend_from_slice(b"0000"),
+        (Notation::Uci | Notation::UciWithCapitals, Action::Move { from, to, .. }) => {
             out.extend_from_slice([from.name(), to.name()].as_flattened());
-            out.extend(promotion.map(|letter| letter.to_ascii_lowercase()));
+            let small = habits.notation == Notation::Uci;
+            out.extend(
+                promotion.map(|letter| if small { letter.to_ascii_lowercase() } else { letter }),
+            );
         }
         _ if bare.starts_with(b"O") && habits.castling == Castling::Zero => {
             out.extend(bare.iter().map(|&letter| if letter == b'O' { b'0' } else { letter }));

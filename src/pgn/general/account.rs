@@ -8,7 +8,7 @@ use crate::game::style::{
 };
 use crate::pgn::pen::{self, Numbering};
 use crate::pgn::template::{self, LICHESS_NOTES, Places, Values};
-use crate::word::{Check, Color};
+use crate::word::{Color, Word};
 
 /// Remembers the last style, so that a game which gives no evidence shares it.
 #[derive(Default)]
@@ -22,7 +22,7 @@ impl Accountant {
     pub fn account(&mut self, text: &[u8], line: &MainLine, game: &mut Parts) {
         if let Some(numbering) = line.numbering {
             learn_numbers(&mut self.style.habits, text, &line.plies, numbering);
-            learn_moves(&mut self.style.habits, text, &line.plies);
+            learn_moves(&mut self.style.habits, text, &line.plies, &game.words, &mut self.scratch);
             for kind in 0..LICHESS_NOTES.len() {
                 self.learn_note(kind, text, &line.plies, game);
             }
@@ -132,7 +132,7 @@ impl Accountant {
 
 /// Counts evidence for each value of a habit.
 #[derive(Default)]
-struct Votes([u32; 4]);
+struct Votes([u32; 3]);
 
 impl Votes {
     fn add(&mut self, value: u8) {
@@ -183,37 +183,38 @@ fn learn_numbers(habits: &mut Habits, text: &[u8], plies: &[Ply], numbering: Num
     habits.dots = dots.winner(Dots::ALL, habits.dots);
 }
 
-fn learn_moves(habits: &mut Habits, text: &[u8], plies: &[Ply]) {
-    let (mut notation, mut signs, mut castling) =
-        (Votes::default(), Votes::default(), Votes::default());
-    for ply in plies {
-        let written = &text[ply.text.clone()];
-        match written {
-            [b'O', ..] => castling.add(Castling::Letter as u8),
-            [b'0', b'-', ..] => castling.add(Castling::Zero as u8),
-            _ if ply.san.is(written) => notation.add(Notation::San as u8),
-            [_, _, b'-' | b'x', _, _, ..] if written[1].is_ascii_digit() => {
-                notation.add(Notation::Long as u8)
+fn learn_moves(
+    habits: &mut Habits,
+    text: &[u8],
+    plies: &[Ply],
+    words: &[Word],
+    guess: &mut Vec<u8>,
+) {
+    let mut misses = |habits: &Habits, count: usize| {
+        let wrong = |(ply, word): &(&Ply, &Word)| {
+            guess.clear();
+            pen::write_move(habits, **word, ply.san, guess);
+            *guess != text[ply.text.clone()]
+        };
+        plies.iter().zip(words).take(count).filter(wrong).count()
+    };
+    let mut fewest = misses(habits, plies.len());
+    let changes = (Notation::ALL.iter().map(|&notation| (Some(notation), None, None)))
+        .chain(Signs::ALL.iter().map(|&signs| (None, Some(signs), None)))
+        .chain(Castling::ALL.iter().map(|&castling| (None, None, Some(castling))));
+    for (notation, signs, castling) in changes {
+        let trial = Habits {
+            notation: notation.unwrap_or(habits.notation),
+            signs: signs.unwrap_or(habits.signs),
+            castling: castling.unwrap_or(habits.castling),
+            ..*habits
+        };
+        // A few plies are enough to rule out most trials.
+        if fewest > 0 && trial != *habits && misses(&trial, 8) < fewest {
+            let count = misses(&trial, plies.len());
+            if count < fewest {
+                (*habits, fewest) = (trial, count);
             }
-            [_, _, b'1'..=b'8', b'-' | b'x', ..] => notation.add(Notation::Long as u8),
-            [b'A'..=b'Z', _, b'1'..=b'8', b'a'..=b'h', ..] => {
-                // It outweighs a pawn's move, which is the same in UCI.
-                (0..16).for_each(|_| notation.add(Notation::Joined as u8));
-            }
-            [b'a'..=b'h', b'1'..=b'8', b'a'..=b'h', ..] => notation.add(Notation::Uci as u8),
-            _ => notation.add(Notation::San as u8),
-        }
-        match (ply.san.check(), written.last()) {
-            (Check::None, _) => {}
-            (Check::Check, Some(b'+')) => {
-                [Signs::Both, Signs::PlusOnly].into_iter().for_each(|value| signs.add(value as u8))
-            }
-            (Check::Mate, Some(b'+')) => signs.add(Signs::PlusOnly as u8),
-            (_, Some(b'#')) => signs.add(Signs::Both as u8),
-            _ => signs.add(Signs::None as u8),
         }
     }
-    habits.notation = notation.winner(Notation::ALL, habits.notation);
-    habits.signs = signs.winner(Signs::ALL, habits.signs);
-    habits.castling = castling.winner(Castling::ALL, habits.castling);
 }

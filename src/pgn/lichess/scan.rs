@@ -6,7 +6,7 @@ use super::{
     CLOSE, LEADS, OPEN_CLOCK, OPEN_EVAL, SPACE, THEN_CLOCK, ZERO_CLOCK, below, equal, load,
 };
 use crate::game::attacks::FILE_A;
-use crate::game::style::{BlackNumbers, Edit, Habits, Piece};
+use crate::game::style::{BlackNumbers, Edit, Habits, Notation, Piece};
 use crate::game::{
     Clock, Mark, MarkSpelling, PackedEval, Parts, Position, Rules, San, Standard, set_at,
 };
@@ -18,8 +18,9 @@ use crate::word::{Outcome, Role, Square, Word};
 #[derive(Default)]
 pub struct Scanner {
     head: HeadScanner,
-    /// Carried from game to game, so that one with no comments shares its neighbours' style.
+    /// Habits are carried from game to game, so that one that shows neither shares a style.
     black_numbers: BlackNumbers,
+    notation: Notation,
     scratch: Vec<u8>,
 }
 
@@ -28,18 +29,19 @@ impl Scanner {
     pub fn scan(&mut self, text: &[u8], game: &mut Parts) -> Option<usize> {
         let start = self.head.scan(text, &mut game.head)?;
         game.clear_movetext();
+        let mut notation = None;
         let end = match game.start.read(&game.head).ok()? {
-            Position::Standard(mut position) => {
-                self.plies(text, start, game, |text| play_standard(&mut position, text))
-            }
+            Position::Standard(mut position) => self
+                .plies(text, start, game, |text| play_standard(&mut position, text, &mut notation)),
             mut position => {
                 let numbering = pen::Numbering::new(&position);
                 let from_the_top = numbering.number(0) == 1 && numbering.number(1) == 1;
                 self.plies(text, start, game, |text| {
-                    play_any(&mut position, text).filter(|_| from_the_top)
+                    play_any(&mut position, text, &mut notation).filter(|_| from_the_top)
                 })
             }
         }?;
+        self.notation = notation.unwrap_or(self.notation);
         game.pad_notes();
         self.ending(text, end, game)
     }
@@ -152,7 +154,11 @@ impl Scanner {
             return None;
         }
         let style = &mut game.style;
-        style.habits = Habits { black_numbers: self.black_numbers, ..Habits::default() };
+        style.habits = Habits {
+            black_numbers: self.black_numbers,
+            notation: self.notation,
+            ..Habits::default()
+        };
         style.notes.iter_mut().chain([&mut style.ending, &mut style.trailer]).for_each(Vec::clear);
         style.ending.extend_from_slice(&USUAL_ENDING[usize::from(!spaced)..]);
         style.trailer.extend_from_slice(trailer);
@@ -196,10 +202,14 @@ static MOVERS: [Role; 256] = {
 
 /// Plays the move that starts `text`, if it is legal and written in the standard way.
 #[inline]
-fn play_standard(position: &mut Standard, text: u64) -> Option<(Word, San)> {
+fn play_standard(
+    position: &mut Standard,
+    text: u64,
+    notation: &mut Option<Notation>,
+) -> Option<(Word, San)> {
     let target = text.wrapping_shr((bare_len(text) as u32).wrapping_sub(2).wrapping_mul(8));
     let Some(to) = Square::from_name(target as u8, (target >> 8) as u8) else {
-        return play_any(position, text);
+        return play_any(position, text, notation);
     };
     let (board, first) = (position.board(), text as u8);
     let role = MOVERS[usize::from(first)];
@@ -209,7 +219,7 @@ fn play_standard(position: &mut Standard, text: u64) -> Option<(Word, San)> {
     let candidates = reachers & board.role(role) & files;
     let from = Square::first(candidates);
     if (candidates != from.bit()) | board.is_promotion(from, to) | (board.us() & to.bit() != 0) {
-        return play_any(position, text);
+        return play_any(position, text, notation);
     }
     let word = Word::new(from, to);
     let legal = position.is_safe(from, to);
@@ -217,10 +227,21 @@ fn play_standard(position: &mut Standard, text: u64) -> Option<(Word, San)> {
     (legal & san.starts(text)).then_some((word, san))
 }
 
-/// The same for any move under any rules.
+/// The same for any move under any rules. The first move that shows a notation settles it.
 #[inline(never)]
-fn play_any(position: &mut impl Rules, text: u64) -> Option<(Word, San)> {
+fn play_any(
+    position: &mut impl Rules,
+    text: u64,
+    notation: &mut Option<Notation>,
+) -> Option<(Word, San)> {
     let word = position.find(parse_move(&text.to_le_bytes()[..bare_len(text)])?).ok()?;
-    let san = position.play(word)?;
+    let mut san = position.play(word)?;
+    let long = san.with_square(word.from());
+    if long != san {
+        let shown = if long.starts(text) { Notation::SanWithSquares } else { Notation::San };
+        if *notation.get_or_insert(shown) == Notation::SanWithSquares {
+            san = long;
+        }
+    }
     san.starts(text).then_some((word, san))
 }

@@ -1,7 +1,7 @@
 //! The tuned renderer. It stores eight bytes at a time and then steps over those that count.
 
 use super::{CLOSE, LEADS, MAX_PLIES, OPEN_CLOCK, OPEN_EVAL, SPACE, Short, THEN_CLOCK, ZERO_CLOCK};
-use crate::game::style::{BlackNumbers, Habits};
+use crate::game::style::{BlackNumbers, Habits, Notation};
 use crate::game::{Clock, PackedEval, Parts, Standard};
 use crate::pgn::command::write_eval;
 
@@ -51,10 +51,11 @@ fn clock_text(millis: u32) -> Short {
 impl Writer {
     /// Appends the moves with their numbers and notes, if the game is in the dumps' form.
     pub fn write_plies(&mut self, game: &Parts, out: &mut Vec<u8>) -> bool {
-        let Habits { line_end, wrap, black_numbers, .. } = game.style.habits;
+        let Habits { line_end, wrap, black_numbers, notation, .. } = game.style.habits;
         let suits = game.style.habits
-            == Habits { line_end, wrap, black_numbers, ..Habits::default() }
+            == Habits { line_end, wrap, black_numbers, notation, ..Habits::default() }
             && black_numbers != BlackNumbers::Always
+            && notation <= Notation::SanWithSquares
             && game.style.notes.iter().all(Vec::is_empty)
             && game.edits.len() == 0
             && game.start.is_usual()
@@ -71,6 +72,7 @@ impl Writer {
             let numbered = (ply % 2 == 0) | noted & (black_numbers == BlackNumbers::AfterComment);
             cursor.put(if numbered { number } else { SPACE });
             let san = position.play_among(word, position.board().reachers(word.to()));
+            let san = if notation == Notation::San { san } else { san.with_square(word.from()) };
             cursor.put(Short { letters: u64::from_le_bytes(san.padded()), len: san.len() });
             if let Some(mark) = game.marks.get(ply) {
                 cursor.put(Short::new(mark.text().as_bytes()));

@@ -1,0 +1,41 @@
+//! The marks of moves: a byte for each ply, in those games that have any.
+
+use super::offsets::{Offsets, PerPly};
+use super::part::{CUT_SHORT, Effort, PartReader, PartWriter};
+use super::{Column, ColumnId, Fault, Level};
+use crate::game::Mark;
+
+#[derive(Default)]
+pub struct MarkEncoder {
+    present: Vec<u8>,
+    bytes: Vec<u8>,
+}
+
+impl MarkEncoder {
+    pub fn push(&mut self, marks: &[Mark]) {
+        self.present.push(u8::from(!marks.is_empty()));
+        self.bytes.extend(marks.iter().map(|mark| mark.byte()));
+    }
+
+    pub fn finish(self, level: Level) -> Option<Column> {
+        (!self.bytes.is_empty()).then(|| {
+            PartWriter::new(level)
+                .numbers(&self.present)
+                .run(&self.bytes, Effort::Symbols)
+                .finish(ColumnId::Marks)
+        })
+    }
+}
+
+pub fn decode(mut input: PartReader<'_>, offsets: &Offsets) -> Result<PerPly<Mark>, Fault> {
+    let (present, bytes) = (input.each(offsets.games())?, input.run(offsets.total())?);
+    let (mut rest, mut marks) = (&bytes[..], PerPly::default());
+    for (game, present) in present.into_iter().enumerate() {
+        if present != 0 {
+            let bytes = rest.split_off(..offsets.plies(game).len()).ok_or(CUT_SHORT)?;
+            marks.values.extend(bytes.iter().map(|&byte| Mark::from_byte(byte)));
+        }
+        marks.end_game();
+    }
+    Ok(marks)
+}

@@ -1,0 +1,83 @@
+//! The names of players. A block numbers its own players, so that it can be encoded alone.
+//! Its roster then says which of them the group already knows, and spells out the rest.
+
+use super::part::{Effort, OUT_OF_RANGE, PartReader, PartWriter};
+use super::strings::Interner;
+use super::{Codec, Column, ColumnId, Extent, Fault, Method, Strings};
+
+/// The names of one group so far. This is all that passes from block to block.
+#[derive(Default)]
+pub struct Dictionary {
+    names: Interner,
+}
+
+/// A block's players, in terms of its group's dictionary.
+pub struct Roster {
+    /// By player: 0 for a new name, else how far back the name is from the block's first new one.
+    references: Vec<u32>,
+    new_names: Strings,
+}
+
+impl Dictionary {
+    /// Adds a block's players, which must be distinct.
+    pub fn admit(&mut self, players: &Strings) -> Roster {
+        let known = self.names.strings().len() as u32;
+        let mut new_names = Strings::default();
+        let reference = |name| {
+            let back = known.saturating_sub(self.names.intern(name));
+            if back == 0 {
+                new_names.push(name);
+            }
+            back
+        };
+        Roster { references: players.iter().map(reference).collect(), new_names }
+    }
+}
+
+impl Roster {
+    pub fn encode(&self, method: Method) -> impl Iterator<Item = Column> + use<> {
+        let mut writer = PartWriter::new(method.level);
+        // Apart, the flags are one cheap list and the references have no zeros to pay for.
+        let is_known: Vec<u8> = self.references.iter().map(|&back| u8::from(back > 0)).collect();
+        let backs: Vec<u32> = self.references.iter().copied().filter(|&back| back > 0).collect();
+        let roster = (!is_known.is_empty())
+            .then(|| writer.numbers(&is_known).numbers(&backs).finish(ColumnId::Roster));
+        let names = (self.new_names.len() > 0)
+            .then(|| writer.strings(&self.new_names, Effort::Names).finish(ColumnId::Names));
+        roster.into_iter().chain(names)
+    }
+}
+
+/// The names that one block adds to its group's dictionary. Only that column is needed.
+pub fn decode_names(codec: Codec, bytes: &[u8], _method: Method) -> Result<Strings, Fault> {
+    match codec {
+        Codec::PARTS => {
+            PartReader::new(bytes, 2 * crate::pgn::MAX_GAME_BYTES).strings(2 * Extent::MAX_GAMES)
+        }
+        unknown => Err(unknown.unknown(&ColumnId::Names)),
+    }
+}
+
+/// A block's players, given its group's names and how many of them earlier blocks added.
+pub fn decode_roster(
+    mut input: PartReader<'_>,
+    extent: Extent,
+    names: &Strings,
+    known: usize,
+) -> Result<Strings, Fault> {
+    let is_known = input.numbers(2 * extent.games)?;
+    let mut backs = input.numbers(is_known.len())?.into_iter();
+    let (mut players, mut new) = (Strings::default(), known..);
+    for is_known in is_known {
+        let number = if is_known == 0 {
+            new.next()
+        } else {
+            backs.next().and_then(|back| known.checked_sub(back as usize))
+        };
+        players.push(number.and_then(|number| names.get(number)).ok_or(OUT_OF_RANGE)?);
+        if players.bytes().len() > extent.longest_part() {
+            return Err(OUT_OF_RANGE);
+        }
+    }
+    Ok(players)
+}

@@ -1,0 +1,137 @@
+//! A block's tags as a table: a column of typed cells for each name, and for each game a shape
+//! that says which tags it has, in what order, and what text stands between their values.
+
+mod build;
+mod cells;
+mod kind;
+mod shape;
+
+pub use build::TagBuilder;
+pub use kind::{Kind, id_number};
+pub use shape::{Shape, Source};
+
+use super::part::OUT_OF_RANGE;
+use super::{Fault, Strings};
+use crate::game::Parts;
+
+/// What one game has in one column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cell {
+    Absent,
+    /// Its meaning depends on the column's `Kind`. It is below 2 to the 48.
+    Number(u64),
+    /// A place in the column's texts, which are in order of first use.
+    Text(u64),
+}
+
+/// A `Cell` in eight bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PackedCell(u64);
+
+impl Cell {
+    #[inline]
+    pub fn pack(self) -> PackedCell {
+        PackedCell(match self {
+            Cell::Absent => 0,
+            Cell::Number(number) => number << 2 | 1,
+            Cell::Text(number) => number << 2 | 2,
+        })
+    }
+}
+
+impl PackedCell {
+    #[inline]
+    pub fn get(self) -> Cell {
+        match self.0 & 3 {
+            0 => Cell::Absent,
+            1 => Cell::Number(self.0 >> 2),
+            _ => Cell::Text(self.0 >> 2),
+        }
+    }
+}
+
+/// The values of one tag name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TagColumn {
+    pub name: Vec<u8>,
+    pub kind: Kind,
+    /// One for each game, or none at all if the column was not asked for.
+    pub cells: Vec<PackedCell>,
+    pub texts: Strings,
+}
+
+impl TagColumn {
+    pub fn new(name: &[u8]) -> TagColumn {
+        TagColumn {
+            name: name.to_vec(),
+            kind: Kind::of(name),
+            cells: Vec::new(),
+            texts: Strings::default(),
+        }
+    }
+
+    #[inline]
+    pub fn cell(&self, game: usize) -> Cell {
+        self.cells.get(game).map_or(Cell::Absent, |cell| cell.get())
+    }
+}
+
+/// All the tags of a block.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TagTable {
+    /// In order of first use.
+    pub shapes: Vec<Shape>,
+    /// By game, a place in `shapes`.
+    pub shape_of: Vec<u32>,
+    /// In the order in which the shapes first name them.
+    pub columns: Vec<TagColumn>,
+    /// What the numbers of `Kind::Player` refer to, in order of first use, White before Black.
+    pub players: Strings,
+}
+
+impl TagTable {
+    pub fn column(&self, name: &[u8]) -> Option<&TagColumn> {
+        self.columns.iter().find(|column| column.name == name)
+    }
+
+    /// The values of a tag that are not kept as numbers, each at least once.
+    pub fn texts<'a>(&'a self, name: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
+        let inline = self.shapes.iter().flat_map(move |shape| shape.inline(name));
+        self.column(name).into_iter().flat_map(|column| column.texts.iter()).chain(inline)
+    }
+
+    /// Fills in a game's head, given its outcome and start. Tags that were not asked for are empty.
+    pub fn fill(&self, game: usize, parts: &mut Parts) -> Result<(), Fault> {
+        let shape = self
+            .shape_of
+            .get(game)
+            .and_then(|&shape| self.shapes.get(shape as usize))
+            .ok_or(OUT_OF_RANGE)?;
+        let Parts { head, start, outcome, .. } = parts;
+        head.frame.clone_from(&shape.frame);
+        head.clear_values();
+        let mut facts = kind::Facts { outcome: *outcome, fen: &start.fen, site_id: None };
+        for source in &shape.sources {
+            let column = match source {
+                Source::Column(column) => &self.columns[usize::from(*column)],
+                Source::Inline(value) => {
+                    head.push_value(value);
+                    continue;
+                }
+            };
+            match (column.cell(game), column.kind) {
+                (Cell::Absent, _) => head.push_value(b""),
+                (Cell::Text(number), _) => {
+                    head.push_value(column.texts.get(number as usize).ok_or(OUT_OF_RANGE)?)
+                }
+                (Cell::Number(number), Kind::Player) => {
+                    head.push_value(self.players.get(number as usize).ok_or(OUT_OF_RANGE)?)
+                }
+                (Cell::Number(number), kind) => {
+                    head.push_value_with(|out| kind.write(number, &mut facts, out))
+                }
+            }
+        }
+        Ok(())
+    }
+}

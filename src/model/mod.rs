@@ -1,0 +1,8 @@
+//! What p16 knows about games before it sees one: the built-in tables, and their training.
+//! A table's id is stored in archives, so a released table never changes.
+
+pub mod targets;
+pub mod vocabulary;
+
+/// The id of the tables in `data/fast-1`.
+pub const FAST_MODEL: u8 = 1;

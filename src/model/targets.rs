@@ -1,0 +1,103 @@
+//! The table behind level `fast`: given the previous move, the 64 squares in order of how
+//! often the reply goes there. Squares are as the side to move sees them.
+
+use std::sync::LazyLock;
+
+use crate::game::{NO_PIECE, Step};
+use crate::word::{Color, Square};
+
+const PHASES: usize = 3;
+/// By phase, the previous mover (or none), whether it captured, and its target.
+const CONTEXTS: usize = PHASES * 7 * 2 * 64;
+
+static SQUARES: &[u8; CONTEXTS * 64] = include_bytes!("../../data/fast-1/targets.bin");
+
+/// What is known when a move is to be ranked.
+#[derive(Clone, Copy, Debug)]
+pub struct Context(usize);
+
+impl Context {
+    pub const FIRST: Context = Context(NO_PIECE as usize * 2 * 64);
+
+    /// The context of ply number `ply`, from 0, which `turn` plays after `step` went to `to`.
+    #[inline]
+    pub fn after(step: Step, to: Square, turn: Color, ply: usize) -> Context {
+        let phase = usize::from(ply >= 14) + usize::from(ply >= 50);
+        let kind = usize::from(step.mover.min(NO_PIECE)) * 2 + usize::from(step.victim != NO_PIECE);
+        Context((phase * 14 + kind) * 64 + to.seen_by(turn).index())
+    }
+
+    #[inline]
+    pub fn square(self, rank: u8) -> Square {
+        Square::new(SQUARES[self.0 * 64 + usize::from(rank & 63)])
+    }
+}
+
+/// The table turned round, for packing.
+pub struct Ranks(Vec<u8>);
+
+pub static RANKS: LazyLock<Ranks> = LazyLock::new(|| {
+    let mut ranks = vec![0; SQUARES.len()];
+    for (at, &square) in SQUARES.iter().enumerate() {
+        ranks[at / 64 * 64 + usize::from(square & 63)] = (at % 64) as u8;
+    }
+    Ranks(ranks)
+});
+
+impl Ranks {
+    #[inline]
+    pub fn of(&self, context: Context, square: Square) -> u8 {
+        self.0[context.0 * 64 + square.index()]
+    }
+}
+
+/// Counts replies, to make the table.
+#[cfg(feature = "dev")]
+pub struct Trainer(Vec<[u64; 64]>);
+
+#[cfg(feature = "dev")]
+impl Trainer {
+    pub fn new() -> Trainer {
+        Trainer(vec![[0; 64]; CONTEXTS])
+    }
+
+    pub fn add(&mut self, game: &crate::game::Parts) {
+        let (mut board, mut context) = (game.start.board(), Context::FIRST);
+        for (ply, &word) in game.words.iter().enumerate() {
+            self.0[context.0][word.to().seen_by(board.turn()).index()] += 1;
+            context = Context::after(board.play(word), word.to(), board.turn(), ply + 1);
+        }
+    }
+
+    pub fn finish(self) -> Vec<u8> {
+        // A rare context leans on the counts of all, as if it had seen this many more replies.
+        const PRIOR: u64 = 200;
+        let overall: [u64; 64] =
+            std::array::from_fn(|square| self.0.iter().map(|counts| counts[square]).sum());
+        let total: u64 = overall.iter().sum();
+        let order = |counts: &[u64; 64]| {
+            let mut squares: [u8; 64] = std::array::from_fn(|square| square as u8);
+            squares.sort_by_key(|&square| {
+                std::cmp::Reverse(
+                    counts[usize::from(square)] * total + PRIOR * overall[usize::from(square)],
+                )
+            });
+            squares
+        };
+        self.0.iter().flat_map(order).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_square_has_its_own_rank_in_every_context() {
+        for context in (0..CONTEXTS).map(Context) {
+            for square in Square::each(!0) {
+                assert_eq!(context.square(RANKS.of(context, square)), square);
+            }
+        }
+    }
+}
