@@ -1,9 +1,59 @@
 //! Packs chess games into small, exact, searchable archives.
+//!
+//! A [`Job`] packs PGN into a `.p16a` archive and gets the same bytes back. An [`Archive`] hands
+//! out any [`Game`] without unpacking the rest. The library never prints and never exits.
+//!
+//! ```
+//! use p16::{Archive, Job, PackOptions};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let (pgn, packed) = (folder.path().join("games.pgn"), folder.path().join("games.p16a"));
+//! std::fs::write(&pgn, "[White \"Ann\"]\n\n1. f3 e5 2. g4 Qh4# 0-1\n\n")?;
+//! Job::new().pack(&[&pgn], &packed, PackOptions::default())?;
+//!
+//! let game = Archive::open(&packed)?.game(1)?;
+//! assert_eq!(game.tag("White").as_deref(), Some("Ann"));
+//! assert_eq!(game.uci(), ["f2f3", "e7e5", "g2g4", "d8h4"]);
+//! assert_eq!(game.pgn()?, std::fs::read(&pgn)?);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+// Each module uses only those above it.
+mod error;
+
+mod path;
+
+mod threads;
+
+mod word;
+
+mod game;
+
+mod pgn;
+
+mod model;
 
 mod column;
+
+mod archive;
+
+mod input;
+
+mod job;
+
+mod query;
+
+mod export;
+
 #[cfg(feature = "dev")]
+#[doc(hidden)]
 pub mod dev;
-mod game;
-mod model;
-mod pgn;
-mod word;
+
+pub use archive::{Archive, Info};
+pub use column::Level;
+pub use error::{Error, ErrorKind, Result};
+pub use export::Format;
+pub use game::Eval;
+pub use job::{Encoded, Job, PackOptions, Packed, Problem, Progress, Salvaged};
+pub use query::{Game, Games, Selection};
+pub use word::{Layout, Outcome};

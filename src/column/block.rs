@@ -19,8 +19,12 @@ pub trait Source: Send {
     /// A column's bytes, checked against their checksum. `None` if the block has no such column.
     fn column(&self, id: &ColumnId) -> Result<Option<(Codec, Vec<u8>)>, Fault>;
 
-    /// The names of the block's group, and how many of them were added by earlier blocks.
-    fn names(&self) -> Result<(Arc<Strings>, usize), Fault>;
+    /// For this block and then for each earlier one of its group, going back: the number that
+    /// its first new name has in the group's dictionary.
+    fn name_starts(&self) -> Vec<usize>;
+
+    /// The new names of one of those blocks.
+    fn names(&self, blocks_back: usize) -> Result<Arc<Strings>, Fault>;
 }
 
 /// Which parts of a game are wanted. Its start, outcome and problem always come.
@@ -206,9 +210,8 @@ impl Block {
                 continue;
             }
             if column.kind == Kind::Player {
-                let (names, known) = stored.source.names()?;
                 let roster = stored.parts(&ColumnId::Roster, |input| {
-                    players::decode_roster(input, extent, &names, known)
+                    players::decode_roster(input, extent, &*stored.source)
                 });
                 table.players = roster?.ok_or(MISSING)?;
                 stored

@@ -57,6 +57,10 @@ pub struct Method {
 }
 
 impl Method {
+    pub fn new(level: Level, layout: Layout) -> Method {
+        Method { level, layout: if level == Level::Store { layout } else { Layout::Squares } }
+    }
+
     /// The stored form: a number for the level and layout, and the id of the model.
     pub fn bytes(self) -> [u8; 2] {
         match (self.level, self.layout) {
@@ -79,14 +83,23 @@ impl Method {
 }
 
 /// Why bytes cannot be decoded.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {
     /// They are not what any encoder wrote.
+    #[error("{0}")]
     Corrupt(&'static str),
     /// They use something that a later p16 added.
+    #[error("{0} is unknown to this p16: a newer one is needed")]
     Unknown(String),
     /// They could not be read.
+    #[error("{0}")]
     Io(String),
+}
+
+impl From<crate::pgn::Unplayable> for Fault {
+    fn from(_: crate::pgn::Unplayable) -> Fault {
+        Fault::Corrupt("a game cannot be replayed")
+    }
 }
 
 /// The sizes of a block. Decoders check every stored length against them.
@@ -101,6 +114,15 @@ pub struct Extent {
 impl Extent {
     /// The most games in a block.
     pub const MAX_GAMES: usize = 1 << 16;
+
+    /// The most text in a block: the longest game and a little more, in UTF-16.
+    const MAX_SOURCE_BYTES: usize = 80 << 20;
+
+    pub fn is_possible(self) -> bool {
+        self.source_bytes <= Extent::MAX_SOURCE_BYTES
+            && self.games <= Extent::MAX_GAMES.min(self.source_bytes)
+            && self.plies <= self.source_bytes / 2
+    }
 
     /// No list or text of the block is longer than this.
     pub fn longest_part(self) -> usize {

@@ -1,9 +1,11 @@
 //! The names of players. A block numbers its own players, so that it can be encoded alone.
 //! Its roster then says which of them the group already knows, and spells out the rest.
 
+use std::sync::Arc;
+
 use super::part::{Effort, OUT_OF_RANGE, PartReader, PartWriter};
 use super::strings::Interner;
-use super::{Codec, Column, ColumnId, Extent, Fault, Method, Strings};
+use super::{Codec, Column, ColumnId, Extent, Fault, Method, Source, Strings};
 
 /// The names of one group so far. This is all that passes from block to block.
 #[derive(Default)]
@@ -19,6 +21,14 @@ pub struct Roster {
 }
 
 impl Dictionary {
+    pub fn names(&self) -> &Strings {
+        self.names.strings()
+    }
+
+    pub fn clear(&mut self) {
+        self.names.clear();
+    }
+
     /// Adds a block's players, which must be distinct.
     pub fn admit(&mut self, players: &Strings) -> Roster {
         let known = self.names.strings().len() as u32;
@@ -49,32 +59,40 @@ impl Roster {
 }
 
 /// The names that one block adds to its group's dictionary. Only that column is needed.
-pub fn decode_names(codec: Codec, bytes: &[u8], _method: Method) -> Result<Strings, Fault> {
+pub fn decode_names(codec: Codec, bytes: &[u8], extent: Extent) -> Result<Strings, Fault> {
     match codec {
-        Codec::PARTS => {
-            PartReader::new(bytes, 2 * crate::pgn::MAX_GAME_BYTES).strings(2 * Extent::MAX_GAMES)
-        }
+        Codec::PARTS => PartReader::new(bytes, extent.longest_part()).strings(2 * extent.games),
         unknown => Err(unknown.unknown(&ColumnId::Names)),
     }
 }
 
-/// A block's players, given its group's names and how many of them earlier blocks added.
+/// A block's players. It fetches the names of just those blocks that it refers to.
 pub fn decode_roster(
     mut input: PartReader<'_>,
     extent: Extent,
-    names: &Strings,
-    known: usize,
+    source: &dyn Source,
 ) -> Result<Strings, Fault> {
+    const LOST: Fault = Fault::Corrupt("the names of its players are in a damaged block");
     let is_known = input.numbers(2 * extent.games)?;
     let mut backs = input.numbers(is_known.len())?.into_iter();
-    let (mut players, mut new) = (Strings::default(), known..);
+    let starts = source.name_starts();
+    let mut fetched: Vec<Option<Arc<Strings>>> = vec![None; starts.len()];
+    let (mut players, mut new) = (Strings::default(), starts[0]..);
     for is_known in is_known {
-        let number = if is_known == 0 {
-            new.next()
-        } else {
-            backs.next().and_then(|back| known.checked_sub(back as usize))
+        let number = match is_known {
+            0 => new.next(),
+            _ => backs.next().and_then(|back| starts[0].checked_sub(back as usize)),
         };
-        players.push(number.and_then(|number| names.get(number)).ok_or(OUT_OF_RANGE)?);
+        let number = number.ok_or(OUT_OF_RANGE)?;
+        let block = starts.partition_point(|&start| start > number);
+        let names = match fetched.get_mut(block).ok_or(LOST)? {
+            Some(names) => names,
+            slot => slot.insert(source.names(block).map_err(|fault| match fault {
+                Fault::Corrupt(_) if block > 0 => LOST,
+                fault => fault,
+            })?),
+        };
+        players.push(names.get(number.wrapping_sub(starts[block])).ok_or(OUT_OF_RANGE)?);
         if players.bytes().len() > extent.longest_part() {
             return Err(OUT_OF_RANGE);
         }

@@ -10,7 +10,7 @@ pub fn is_plain(start: &Start, words: &[Word]) -> bool {
 
 /// Why a bare file cannot hold a game, if it cannot.
 pub fn obstacle(game: &Parts) -> Option<String> {
-    Some(if let Some(problem) = &game.problem {
+    let cause = if let Some(problem) = &game.problem {
         format!("it is a problem game: {problem}")
     } else if game.start.variant != super::Variant::Standard {
         format!("it is {}, not standard chess", game.start.variant.name())
@@ -22,7 +22,8 @@ pub fn obstacle(game: &Parts) -> Option<String> {
         format!("it has {} plies, and the most is {}", game.words.len(), Header::MAX_PLIES)
     } else {
         return None;
-    })
+    };
+    Some(format!("a bare file cannot hold this game: {cause}"))
 }
 
 /// The value of the mark field for a mark, if the layout has one.

@@ -68,6 +68,20 @@ impl Head {
         self.clear_values();
     }
 
+    /// Makes it a tag to a line, and an empty line.
+    pub fn set_plain<'a>(&mut self, tags: impl IntoIterator<Item = (&'a str, &'a str)>) {
+        self.clear();
+        for (name, value) in tags {
+            let lead: &[u8] = if self.ends.is_empty() { b"[" } else { b"\"]\n[" };
+            self.frame.push(
+                &[lead, name.as_bytes(), b" \""].concat(),
+                lead.len()..lead.len() + name.len(),
+            );
+            self.push_value(value.as_bytes());
+        }
+        self.frame.text.extend_from_slice(b"\"]\n\n");
+    }
+
     pub fn clear_values(&mut self) {
         self.values.clear();
         self.ends.clear();

@@ -18,7 +18,7 @@ mod text;
 mod variant;
 
 pub use board::{Board, NO_PIECE, Step};
-pub use head::{Frame, Head, Slot};
+pub use head::{Frame, Head};
 pub use note::{Clock, Eval, Mark, MarkSpelling, PackedEval};
 pub use rules::{MoveFault, Pattern, Position, Rules};
 pub use san::San;

@@ -2,6 +2,7 @@
 //! and the renderer that proves both of them exact.
 
 mod command;
+mod encoding;
 mod general;
 mod lex;
 mod lichess;
@@ -17,9 +18,10 @@ mod tests;
 mod wrap;
 
 pub use command::write_number;
-pub use lex::{BYTE_ORDER_MARK, result_at};
+pub use encoding::Encoding;
+pub use lex::BYTE_ORDER_MARK;
 pub use pattern::parse_move;
-pub use render::{Renderer, Unplayable};
+pub use render::{Renderer, Unplayable, give_plain_text};
 
 use crate::game::Parts;
 

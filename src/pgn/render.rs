@@ -80,3 +80,18 @@ pub(super) fn write_plies(game: &Parts, out: &mut Vec<u8>) -> Result<(), Unplaya
     }
     Ok(())
 }
+
+/// Gives a game that has only moves and an outcome the seven required tags and a plain style.
+pub fn give_plain_text(game: &mut Parts) {
+    let unknown = [
+        ("Event", "?"),
+        ("Site", "?"),
+        ("Date", "????.??.??"),
+        ("Round", "?"),
+        ("White", "?"),
+        ("Black", "?"),
+    ];
+    game.head.set_plain(unknown.into_iter().chain([("Result", game.outcome.as_str())]));
+    game.style.ending = template::USUAL_ENDING[usize::from(game.words.is_empty())..].to_vec();
+    game.style.trailer = b"\n\n".to_vec();
+}

@@ -50,8 +50,17 @@ pub fn sure_border(text: &[u8], from: usize) -> Option<usize> {
     })
 }
 
+/// How far before a tag's `]` its quote is looked for.
+const TAG_END: usize = 32;
+
 fn ends_with_tag(text: &[u8]) -> bool {
-    text[..text.len() - 1].trim_ascii_end().ends_with(b"\"")
+    text[text.len().saturating_sub(TAG_END)..text.len() - 1].trim_ascii_end().ends_with(b"\"")
+}
+
+/// The first border in a piece of a text that is sure whatever stands around that piece.
+pub fn border_in_window(window: &[u8]) -> Option<usize> {
+    let context = window.iter().skip(TAG_END).position(|byte| !byte.is_ascii_whitespace())?;
+    sure_border(window, TAG_END + context + 1)
 }
 
 /// Where a head ends.

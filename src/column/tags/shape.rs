@@ -9,6 +9,8 @@ use crate::game::Frame;
 
 /// The most tag names of a block that get a column. It bounds the size of a `TagTable`.
 pub const MAX_COLUMNS: usize = 64;
+/// A longer name gets no column. It bounds the size of a block's directory.
+const LONGEST_NAME: usize = 64;
 
 // What starts each slot of a stored shape. Any other byte is the code of a known name,
 // for a tag written in the usual way that has a column.
@@ -20,7 +22,7 @@ const SPELLED_INLINE: u8 = 2;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
     Column(u8),
-    /// For a name's second use in one game, and for names past `MAX_COLUMNS`.
+    /// For a name's second use in one game, and for names that get no column.
     Inline(Vec<u8>),
 }
 
@@ -39,6 +41,9 @@ const USUAL_MIDDLE: &[u8] = b" \"";
 
 /// The place of a name's column, which is added if there is none and there is room.
 pub fn column_for(name: &[u8], columns: &mut Vec<TagColumn>) -> Option<u8> {
+    if name.len() > LONGEST_NAME {
+        return None;
+    }
     let place = columns.iter().position(|column| column.name == name).unwrap_or(columns.len());
     if place == columns.len() && place < MAX_COLUMNS {
         columns.push(TagColumn::new(name));

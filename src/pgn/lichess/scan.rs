@@ -138,7 +138,7 @@ impl Scanner {
     /// Scans the result and the empty lines up to the next game's tags, or the end.
     fn ending(&mut self, text: &[u8], at: usize, game: &mut Parts) -> Option<usize> {
         let spaced = text.get(at) == Some(&b' ');
-        let rest = text[at + usize::from(spaced)..].as_ref();
+        let rest = &text[at + usize::from(spaced)..];
         game.outcome = Outcome::ALL
             .into_iter()
             .find(|outcome| rest.starts_with(outcome.as_str().as_bytes()))?;

@@ -1,0 +1,94 @@
+//! Deals blocks into groups, which share a dictionary of names. Admitting a block is the one
+//! step of packing that must be taken in order, so all that can wait is left to `seal`.
+
+use super::{BlockInfo, Sealed};
+use crate::column::{Dictionary, Draft, Extent, Method, Roster};
+use crate::pgn::Encoding;
+
+/// A group is full with this many blocks, or this much text or names.
+const GROUP_BLOCKS: u8 = 32;
+const GROUP_TEXT: usize = 160 << 20;
+const GROUP_NAMES: usize = 4 << 20;
+
+/// An encoded block that belongs to no group yet.
+pub struct Unplaced {
+    pub draft: Draft,
+    pub method: Method,
+    pub encoding: Encoding,
+    pub source_bytes: usize,
+    pub text_checksum: u32,
+}
+
+impl Unplaced {
+    /// `text` is what was taken apart. `None` if it cannot have come from that encoding.
+    pub fn new(draft: Draft, method: Method, encoding: Encoding, text: &[u8]) -> Option<Unplaced> {
+        let source = match encoding {
+            Encoding::Bytes => text,
+            utf16 => &utf16.to_utf16(text)?,
+        };
+        let text_checksum = crc32fast::hash(source);
+        Some(Unplaced { draft, method, encoding, source_bytes: source.len(), text_checksum })
+    }
+}
+
+#[derive(Default)]
+pub struct Grouper {
+    dictionary: Dictionary,
+    method: Method,
+    blocks: u8,
+    text: usize,
+}
+
+impl Grouper {
+    pub fn admit(&mut self, block: Unplaced) -> Admitted {
+        if block.method != self.method || self.blocks == u8::MAX {
+            self.end_group();
+            self.method = block.method;
+        }
+        let Draft { games, plies, problems, summary, .. } = block.draft;
+        let info = BlockInfo {
+            method: block.method,
+            encoding: block.encoding,
+            place: self.blocks,
+            first_game: 0,
+            extent: Extent { games, plies, source_bytes: block.source_bytes },
+            problems,
+            known_names: self.dictionary.names().len(),
+            summary,
+        };
+        self.blocks += 1;
+        self.text += block.source_bytes;
+        Admitted { info, roster: self.dictionary.admit(&block.draft.players), block }
+    }
+
+    /// If it answers `true`, nothing that was admitted so far bears on later blocks.
+    pub fn end_group_if_full(&mut self) -> bool {
+        let is_full = self.blocks >= GROUP_BLOCKS
+            || self.text >= GROUP_TEXT
+            || self.dictionary.names().bytes().len() >= GROUP_NAMES;
+        if is_full {
+            self.end_group();
+        }
+        is_full
+    }
+
+    fn end_group(&mut self) {
+        self.dictionary.clear();
+        (self.blocks, self.text) = (0, 0);
+    }
+}
+
+/// A block with its place in a group.
+pub struct Admitted {
+    info: BlockInfo,
+    roster: Roster,
+    block: Unplaced,
+}
+
+impl Admitted {
+    pub fn seal(self) -> Sealed {
+        let mut columns = self.block.draft.columns;
+        columns.extend(self.roster.encode(self.info.method));
+        Sealed::new(self.info, self.block.text_checksum, columns)
+    }
+}

@@ -1,0 +1,178 @@
+//! The head of a block: what the block holds, and a directory of the columns that follow it.
+
+use std::ops::Range;
+
+use super::frame::{BLOCK, Section, skip_extensions};
+use super::{Storage, is_intact};
+use crate::column::part::{OUT_OF_RANGE, PartReader, write_varint};
+use crate::column::{Codec, Column, ColumnId, Extent, Fault, Method, Summary};
+use crate::pgn::Encoding;
+
+/// What a block's head and the index both say of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BlockInfo {
+    pub method: Method,
+    pub encoding: Encoding,
+    /// Its place in its group, from 0.
+    pub place: u8,
+    /// How many games the archive has before it.
+    pub first_game: u64,
+    pub extent: Extent,
+    pub problems: usize,
+    /// How many names the earlier blocks of its group added.
+    pub known_names: usize,
+    pub summary: Summary,
+}
+
+impl BlockInfo {
+    /// Its games, counted from 0.
+    pub fn games(&self) -> Range<u64> {
+        self.first_game..self.first_game + self.extent.games as u64
+    }
+
+    pub fn write(&self, out: &mut Vec<u8>) {
+        out.extend(self.method.bytes());
+        out.extend([self.encoding as u8, self.place]);
+        write_varint(self.first_game, out);
+        let Extent { games, plies, source_bytes } = self.extent;
+        for number in [games, plies, source_bytes, self.problems, self.known_names] {
+            write_varint(number as u64, out);
+        }
+        self.summary.write(out);
+    }
+
+    pub fn read(input: &mut PartReader<'_>) -> Result<BlockInfo, Fault> {
+        let method = Method::from_bytes(input.array()?)?;
+        let info = BlockInfo {
+            method,
+            encoding: *Encoding::ALL.get(usize::from(input.byte()?)).ok_or(OUT_OF_RANGE)?,
+            place: input.byte()?,
+            first_game: input.varint()?,
+            extent: Extent {
+                games: input.size()?,
+                plies: input.size()?,
+                source_bytes: input.size()?,
+            },
+            problems: input.size()?,
+            known_names: input.size()?,
+            summary: Summary::read(input)?,
+        };
+        let is_sound = info.extent.is_possible()
+            && info.first_game < 1 << 62
+            && info.problems <= info.extent.games
+            && info.known_names <= usize::from(info.place) * 2 * Extent::MAX_GAMES;
+        if is_sound { Ok(info) } else { Err(OUT_OF_RANGE) }
+    }
+}
+
+/// A line of the directory.
+#[derive(Clone, Debug)]
+pub struct Listing {
+    pub id: ColumnId,
+    pub codec: Codec,
+    /// Counted from the end of the head.
+    pub bytes: Range<u64>,
+    checksum: u32,
+}
+
+impl Listing {
+    pub fn check(&self, bytes: &[u8]) -> Result<(), Fault> {
+        is_intact(bytes, self.checksum)
+            .then_some(())
+            .ok_or(Fault::Corrupt("a column fails its checksum"))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Head {
+    pub info: BlockInfo,
+    /// Of the block's text as the source had it.
+    pub text_checksum: u32,
+    pub directory: Vec<Listing>,
+}
+
+impl Head {
+    /// The length of all columns.
+    pub fn payload_len(&self) -> u64 {
+        self.directory.last().map_or(0, |last| last.bytes.end)
+    }
+
+    /// The framed head of a block at `offset`. The first column then starts at an even offset,
+    /// so that a program can take plain words straight from a map of the file.
+    pub fn frame(&self, offset: u64) -> Vec<u8> {
+        let mut body = Vec::new();
+        self.info.write(&mut body);
+        body.extend(self.text_checksum.to_le_bytes());
+        write_varint(self.directory.len() as u64, &mut body);
+        for listing in &self.directory {
+            listing.id.write(&mut body);
+            body.push(listing.codec.0);
+            write_varint(listing.bytes.end - listing.bytes.start, &mut body);
+            body.extend(listing.checksum.to_le_bytes());
+        }
+        body.resize(body.len() + (offset as usize + body.len()) % 2, 0);
+        BLOCK.frame(&body)
+    }
+
+    /// The head at an offset, and the offset of its first column.
+    pub fn read(storage: &Storage, offset: u64) -> Result<(Head, u64), Fault> {
+        let body = BLOCK.read(storage, offset)?;
+        let mut input = PartReader::new(&body, 0);
+        let (info, text_checksum) =
+            (BlockInfo::read(&mut input)?, u32::from_le_bytes(input.array()?));
+        let mut head = Head { info, text_checksum, directory: Vec::new() };
+        for _ in 0..input.varint()? {
+            let (id, codec) = (ColumnId::read(&mut input)?, Codec(input.byte()?));
+            if id.is_unknown_and_needed() {
+                return Err(Fault::Unknown(id.name()));
+            }
+            let len = u32::try_from(input.varint()?).or(Err(OUT_OF_RANGE))?;
+            let bytes = head.payload_len()..head.payload_len() + u64::from(len);
+            head.directory.push(Listing {
+                id,
+                codec,
+                bytes,
+                checksum: u32::from_le_bytes(input.array()?),
+            });
+        }
+        skip_extensions(input)?;
+        Ok((head, offset + Section::OVERHEAD + body.len() as u64))
+    }
+}
+
+/// A whole block, ready to be written at any place in any archive, with its group.
+pub struct Sealed {
+    pub head: Head,
+    pub payload: Vec<u8>,
+}
+
+impl Sealed {
+    pub fn new(info: BlockInfo, text_checksum: u32, columns: Vec<Column>) -> Sealed {
+        let mut payload = Vec::with_capacity(columns.iter().map(|column| column.bytes.len()).sum());
+        let list = |Column { id, codec, bytes }| {
+            let start = payload.len() as u64;
+            payload.extend_from_slice(&bytes);
+            Listing {
+                id,
+                codec,
+                bytes: start..payload.len() as u64,
+                checksum: crc32fast::hash(&bytes),
+            }
+        };
+        let directory = columns.into_iter().map(list).collect();
+        Sealed { head: Head { info, text_checksum, directory }, payload }
+    }
+
+    /// The columns that follow a head, checked against their checksums.
+    pub fn read(storage: &Storage, head: Head, offset: u64) -> Result<Sealed, Fault> {
+        let sealed = Sealed { payload: storage.read(offset, head.payload_len())?, head };
+        sealed.columns().try_for_each(|(listing, bytes)| listing.check(bytes))?;
+        Ok(sealed)
+    }
+
+    pub fn columns(&self) -> impl Iterator<Item = (&Listing, &[u8])> {
+        self.head.directory.iter().map(|listing| {
+            (listing, &self.payload[listing.bytes.start as usize..listing.bytes.end as usize])
+        })
+    }
+}

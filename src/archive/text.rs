@@ -1,0 +1,35 @@
+//! A block's original text, proved by its checksum.
+
+use super::{Archive, is_intact};
+use crate::column::{Fault, Need};
+use crate::game::Parts;
+use crate::pgn::{Encoding, Renderer};
+
+const WRONG_TEXT: Fault = Fault::Corrupt("the text fails its checksum");
+
+impl Archive {
+    /// Fills `text` with a block's bytes as the source had them.
+    pub(crate) fn block_text(&self, number: usize, text: &mut Vec<u8>) -> Result<(), Fault> {
+        let (head, _) = self.head(number)?;
+        let (mut block, len) = (self.block(number)?, head.info.extent.source_bytes);
+        text.clear();
+        text.extend(block.blank()?);
+        let (mut renderer, mut game) = (Renderer::default(), Parts::default());
+        for place in 0..block.games() {
+            block.fill(place, Need::ALL, &mut game)?;
+            renderer.render(&game, text)?;
+            // As UTF-8, text may be half as long again as it was in UTF-16.
+            if text.len() > 2 * len {
+                return Err(WRONG_TEXT);
+            }
+        }
+        if head.info.encoding != Encoding::Bytes {
+            *text = head.info.encoding.to_utf16(text).ok_or(WRONG_TEXT)?;
+        }
+        if text.len() == len && is_intact(text, head.text_checksum) {
+            Ok(())
+        } else {
+            Err(WRONG_TEXT)
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! The flags that every command takes, and how commands talk: data to stdout, the rest to stderr,
+//! and failures to the exit status.
+
+use std::cell::Cell;
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::process::ExitCode;
+
+use p16::{ErrorKind, Job};
+
+use crate::progress::{Meter, Unit};
+use crate::signals;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Console {
+    /// Threads to use; 0 is one for each core
+    #[arg(short = 'T', long, global = true, value_name = "N", default_value_t = 0)]
+    threads: usize,
+    /// Overwrite existing outputs
+    #[arg(short, long, global = true)]
+    force: bool,
+    /// Say nothing unless something is wrong
+    #[arg(short, long, global = true)]
+    quiet: bool,
+    /// Print the result as JSON on stdout, a line for each archive
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Print a line of progress this often, in place of the bar; for logs
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = crate::arguments::seconds)]
+    progress: Option<std::time::Duration>,
+    /// The exit status so far.
+    #[arg(skip)]
+    status: Cell<u8>,
+}
+
+/// Why a command, or its work on one input, did not succeed.
+pub enum Failure {
+    Usage(String),
+    Library(p16::Error),
+    /// An error, and the name of what it happened to.
+    System(String, io::Error),
+}
+
+impl From<p16::Error> for Failure {
+    fn from(error: p16::Error) -> Failure {
+        Failure::Library(error)
+    }
+}
+
+pub type Outcome = Result<(), Failure>;
+
+pub fn usage<T>(message: impl Display) -> Result<T, Failure> {
+    Err(Failure::Usage(message.to_string()))
+}
+
+pub fn is_stdout(output: &Path) -> bool {
+    output == Path::new("-") || output == Path::new("/dev/stdout")
+}
+
+impl Console {
+    /// A job that shows its progress until it is dropped.
+    pub fn job(&self, label: &Path, unit: Unit) -> Job<'static> {
+        let mut meter = Meter::new(label, unit, self.progress, self.quiet);
+        Job::new().threads(self.threads).overwrite(self.force).on_progress(move |progress| {
+            meter.show(progress);
+            if signals::is_stopping() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })
+    }
+
+    /// A job that writes `output`, and tidies up if the process is asked to stop.
+    pub fn job_printing(&self, output: &Path, unit: Unit) -> Job<'static> {
+        if !is_stdout(output) {
+            signals::stop_gently();
+            return self.job(output, unit);
+        }
+        // A bar would be drawn through the text.
+        let is_shown = io::IsTerminal::is_terminal(&io::stdout());
+        if is_shown {
+            Job::new().threads(self.threads)
+        } else {
+            self.job(Path::new("stdout"), unit)
+        }
+    }
+
+    /// The same, for a command whose JSON is a report and not its output.
+    pub fn job_writing(&self, output: &Path, unit: Unit) -> Result<Job<'static>, Failure> {
+        if self.json && is_stdout(output) {
+            return usage("--json and the output cannot both go to stdout");
+        }
+        Ok(self.job_printing(output, unit))
+    }
+
+    /// A line of data.
+    pub fn print(&self, line: impl Display) -> Outcome {
+        writeln!(io::stdout(), "{line}")
+            .map_err(|error| Failure::System("stdout".to_owned(), error))
+    }
+
+    /// The end of a piece of work: its JSON if that was asked for, or else a line for people.
+    pub fn summary(&self, json: serde_json::Value, line: impl Display) -> Outcome {
+        if self.json {
+            return self.print(json);
+        }
+        self.note(line);
+        Ok(())
+    }
+
+    pub fn note(&self, line: impl Display) {
+        if !self.quiet {
+            // With stderr gone there is nobody to tell, and the work is no worse for it.
+            _ = writeln!(io::stderr(), "{line}");
+        }
+    }
+
+    pub fn warn(&self, message: impl Display) {
+        self.note(format_args!("p16: warning: {message}"));
+    }
+
+    /// Says that games are missing. That is something wrong, so even a quiet run says it.
+    pub fn warn_of_loss(&self, message: impl Display) {
+        _ = writeln!(io::stderr(), "p16: warning: {message}");
+    }
+
+    /// Does the work for each item. A failure is reported, and does not stop the rest.
+    pub fn for_each<T>(
+        &self,
+        items: impl IntoIterator<Item = T>,
+        mut work: impl FnMut(T) -> Outcome,
+    ) -> Outcome {
+        for item in items.into_iter().take_while(|_| !signals::is_stopping()) {
+            work(item).unwrap_or_else(|failure| self.report(failure));
+        }
+        Ok(())
+    }
+
+    fn report(&self, failure: Failure) {
+        let (kind, message) = match failure {
+            Failure::Usage(message) => (ErrorKind::InvalidArgument, message),
+            Failure::Library(error) => (error.kind(), error.to_string()),
+            Failure::System(name, error) => {
+                (ErrorKind::Io(error.kind()), format!("{name}: {error}"))
+            }
+        };
+        let status = match kind {
+            ErrorKind::Io(io::ErrorKind::BrokenPipe) | ErrorKind::Cancelled => return,
+            ErrorKind::InvalidArgument => 2,
+            ErrorKind::Damaged => 3,
+            ErrorKind::Busy => 75,
+            _ => 1,
+        };
+        _ = writeln!(io::stderr(), "p16: {message}");
+        // Of several failures the gravest sets the status, and being busy is the least grave.
+        let gravity = |status: &u8| [0, 75, 1, 2, 3].iter().position(|known| known == status);
+        self.status.set(std::cmp::max_by_key(self.status.get(), status, gravity));
+    }
+
+    pub fn finish(self, outcome: Outcome) -> ExitCode {
+        outcome.unwrap_or_else(|failure| self.report(failure));
+        signals::die_if_stopping();
+        ExitCode::from(self.status.get())
+    }
+}

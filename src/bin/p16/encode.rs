@@ -1,0 +1,52 @@
+//! `p16 encode`
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use crate::arguments::{Layout, default_output};
+use crate::console::{Console, Outcome};
+use crate::progress::Unit;
+use crate::units::{Size, count};
+
+/// Write bare .p16 games: moves and results, and nothing else
+#[derive(clap::Args)]
+pub struct Encode {
+    /// A PGN file, plain or compressed
+    input: PathBuf,
+    /// Write to this file [default: x.p16 beside x.pgn]
+    #[arg(short, long, value_name = "FILE.p16")]
+    output: Option<PathBuf>,
+    /// The layout of the words
+    #[arg(long, value_name = "L", value_enum, default_value_t)]
+    layout: Layout,
+}
+
+impl Encode {
+    pub fn run(self, console: &Console) -> Outcome {
+        let output = self.output.unwrap_or_else(|| default_output(&self.input, "p16"));
+        let encoded = console.job_writing(&output, Unit::Bytes)?.encode(
+            &self.input,
+            &output,
+            self.layout.into(),
+        )?;
+        let bytes = 2 * (encoded.games + encoded.plies);
+        let json = json!({
+            "output": output.to_string_lossy(),
+            "games": encoded.games,
+            "plies": encoded.plies,
+            "bytes": bytes,
+            "dropped": { "tags": encoded.dropped_tags, "notes": encoded.dropped_notes, "marks": encoded.dropped_marks },
+        });
+        let line = format!(
+            "{}: {}, {}; dropped {}, the comments or side lines of {}, and {} that the layout lacks",
+            output.display(),
+            count(encoded.games, "game"),
+            Size(bytes),
+            count(encoded.dropped_tags, "tag"),
+            count(encoded.dropped_notes, "move"),
+            count(encoded.dropped_marks, "mark"),
+        );
+        console.summary(json, line)
+    }
+}

@@ -1,0 +1,93 @@
+//! `p16 info`
+
+use std::path::{Path, PathBuf};
+
+use indicatif::HumanCount;
+use p16::Archive;
+use serde_json::{Map, Value, json};
+
+use crate::console::{Console, Outcome};
+use crate::units::ratio;
+
+/// Show what is inside an archive, and where its bytes go
+#[derive(clap::Args)]
+pub struct Info {
+    /// The archives to describe
+    #[arg(required = true, value_name = "ARCHIVE")]
+    archives: Vec<PathBuf>,
+}
+
+fn level(info: &p16::Info) -> &'static str {
+    info.level.map_or("mixed", p16::Level::name)
+}
+
+/// The fields that every command's JSON gives of an archive.
+pub fn to_json(archive: &Path, info: &p16::Info) -> Value {
+    let columns: Map<String, Value> =
+        info.columns.iter().map(|(name, bytes)| (name.clone(), json!(bytes))).collect();
+    json!({
+        "archive": archive.to_string_lossy(),
+        "games": info.games,
+        "plies": info.plies,
+        "problem_games": info.problem_games,
+        "source_bytes": info.source_bytes,
+        "archive_bytes": info.archive_bytes,
+        "level": level(info),
+        "layout": info.layout.map(p16::Layout::name),
+        "format_version": info.format_version,
+        "partial": info.partial,
+        "columns": columns,
+    })
+}
+
+fn to_table(archive: &Path, info: &p16::Info) -> String {
+    let layout =
+        info.layout.map(|layout| format!(", layout {}", layout.name())).unwrap_or_default();
+    let partial = if info.partial { ", PARTIAL" } else { "" };
+    let mut lines = vec![format!(
+        "{}: format {}, level {}{layout}{partial}",
+        archive.display(),
+        info.format_version,
+        level(info)
+    )];
+    for (name, number) in [
+        ("games", info.games),
+        ("problem games", info.problem_games),
+        ("plies", info.plies),
+        ("source bytes", info.source_bytes),
+        ("archive bytes", info.archive_bytes),
+    ] {
+        lines.push(format!("  {name:<22}{:>16}", HumanCount(number).to_string()));
+    }
+    lines.push(format!(
+        "  {:<22}{:>16.1}\n",
+        "ratio",
+        ratio(info.source_bytes, info.archive_bytes)
+    ));
+    lines.push(format!("  {:<22}{:>16}{:>10}{:>8}", "column", "bytes", "a game", "share"));
+    let rest = info.archive_bytes.saturating_sub(info.columns.iter().map(|(_, bytes)| bytes).sum());
+    let columns = info.columns.iter().map(|(name, bytes)| (name.as_str(), *bytes));
+    for (name, bytes) in
+        columns.chain([("(framing and index)", rest)]).filter(|&(_, bytes)| bytes > 0)
+    {
+        let (each, share) = (ratio(bytes, info.games), 100.0 * ratio(bytes, info.archive_bytes));
+        lines.push(format!(
+            "  {name:<22}{:>16}{each:>10.2}{share:>7.1}%",
+            HumanCount(bytes).to_string()
+        ));
+    }
+    lines.join("\n")
+}
+
+impl Info {
+    pub fn run(self, console: &Console) -> Outcome {
+        console.for_each(&self.archives, |path| {
+            let info = Archive::open(path)?.info();
+            console.print(if console.json {
+                to_json(path, &info).to_string()
+            } else {
+                to_table(path, &info)
+            })
+        })
+    }
+}

@@ -1,0 +1,33 @@
+//! `p16 merge`
+
+use std::path::PathBuf;
+
+use crate::console::{Console, Outcome};
+use crate::progress::Unit;
+use crate::units::{Size, count};
+
+/// Join archives, without encoding again
+#[derive(clap::Args)]
+pub struct Merge {
+    /// The archives to join, in order; they may have different levels
+    #[arg(required = true, value_name = "ARCHIVE")]
+    archives: Vec<PathBuf>,
+    /// The archive to write
+    #[arg(short, long, value_name = "ARCHIVE")]
+    output: PathBuf,
+}
+
+impl Merge {
+    pub fn run(self, console: &Console) -> Outcome {
+        let info =
+            console.job_writing(&self.output, Unit::Bytes)?.merge(&self.archives, &self.output)?;
+        let partial = if info.partial { ", marked as partial since one of them is" } else { "" };
+        let line = format!(
+            "{}: {}, {}{partial}",
+            self.output.display(),
+            count(info.games, "game"),
+            Size(info.archive_bytes)
+        );
+        console.summary(crate::info::to_json(&self.output, &info), line)
+    }
+}

@@ -1,0 +1,97 @@
+//! Shows how far a job is: a bar on a terminal, or a plain line at intervals for a log.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
+use p16::Progress;
+
+use crate::units::Size;
+
+/// Work that is over sooner shows no bar.
+const PATIENCE: Duration = Duration::from_millis(250);
+
+/// What a job counts its progress in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unit {
+    Bytes,
+    Blocks,
+}
+
+pub struct Meter {
+    label: String,
+    unit: Unit,
+    started: Instant,
+    /// The interval, and when the last line was due.
+    lines: Option<(Duration, Instant)>,
+    wants_bar: bool,
+    bar: Option<ProgressBar>,
+}
+
+impl Meter {
+    pub fn new(label: &Path, unit: Unit, interval: Option<Duration>, quiet: bool) -> Meter {
+        let started = Instant::now();
+        Meter {
+            label: label.file_name().unwrap_or_default().display().to_string(),
+            unit,
+            started,
+            lines: interval.map(|interval| (interval, started)),
+            wants_bar: !quiet && interval.is_none() && io::stderr().is_terminal(),
+            bar: None,
+        }
+    }
+
+    pub fn show(&mut self, Progress { done, total, .. }: Progress) {
+        if let Some((interval, last)) = &mut self.lines
+            && last.elapsed() >= *interval
+        {
+            *last = Instant::now();
+            _ = writeln!(io::stderr(), "{}", self.line(done, total));
+        }
+        if self.wants_bar && self.bar.is_none() && self.started.elapsed() > PATIENCE {
+            self.bar = Some(self.new_bar(done, total));
+        }
+        if let Some(bar) = &self.bar {
+            total.into_iter().for_each(|total| bar.set_length(total));
+            bar.set_position(done);
+        }
+    }
+
+    fn new_bar(&self, done: u64, total: Option<u64>) -> ProgressBar {
+        let template = match (self.unit, total) {
+            (Unit::Blocks, _) => "{msg} {wide_bar} {percent}%, {pos} of {len} blocks, {eta} left",
+            (Unit::Bytes, None) => "{msg} {spinner} {decimal_bytes}, {decimal_bytes_per_sec}",
+            (Unit::Bytes, Some(_)) => {
+                "{msg} {wide_bar} {percent}%, {decimal_bytes_per_sec}, {eta} left"
+            }
+        };
+        let style =
+            ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+        let bar = ProgressBar::no_length()
+            .with_style(style)
+            .with_message(self.label.clone())
+            .with_position(done);
+        bar.reset_eta();
+        bar.with_finish(ProgressFinish::AndClear)
+    }
+
+    fn line(&self, done: u64, total: Option<u64>) -> String {
+        let seconds = self.started.elapsed().as_secs_f64();
+        let mut line = match self.unit {
+            Unit::Bytes => format!(
+                "{}: {} at {}/s",
+                self.label,
+                Size(done),
+                Size((done as f64 / seconds) as u64)
+            ),
+            Unit::Blocks => format!("{}: {done} blocks", self.label),
+        };
+        if let Some(total) = total.filter(|&total| (1..=total).contains(&done)) {
+            let left = Duration::try_from_secs_f64(seconds * (total - done) as f64 / done as f64)
+                .unwrap_or_default();
+            line += &format!(", {}%, {} left", done * 100 / total, HumanDuration(left));
+        }
+        line
+    }
+}

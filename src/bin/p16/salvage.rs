@@ -1,0 +1,56 @@
+//! `p16 salvage`
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use crate::console::{Console, Outcome};
+use crate::progress::Unit;
+use crate::units::count;
+
+/// Keep all that survives in a damaged archive, and name the games lost
+#[derive(clap::Args)]
+pub struct Salvage {
+    /// The damaged archive
+    archive: PathBuf,
+    /// The archive to write
+    #[arg(short, long, value_name = "ARCHIVE")]
+    output: PathBuf,
+}
+
+impl Salvage {
+    pub fn run(self, console: &Console) -> Outcome {
+        let salvaged =
+            console.job_writing(&self.output, Unit::Bytes)?.salvage(&self.archive, &self.output)?;
+        let name = self.archive.display();
+        for games in &salvaged.lost {
+            console.warn_of_loss(format_args!(
+                "{name}: games {}-{} are lost",
+                games.start(),
+                games.end()
+            ));
+        }
+        if let Some(first) = salvaged.lost_from {
+            console.warn_of_loss(format_args!(
+                "{name}: its end is gone: any games from {first} on are lost"
+            ));
+        }
+        let mut json = crate::info::to_json(&self.output, &salvaged.info);
+        json["lost"] =
+            salvaged.lost.iter().map(|games| json!([games.start(), games.end()])).collect();
+        json["lost_from"] = json!(salvaged.lost_from);
+        let lost = if salvaged.lost.is_empty() && salvaged.lost_from.is_none() {
+            ", none lost"
+        } else {
+            ""
+        };
+        console.summary(
+            json,
+            format_args!(
+                "{}: {} kept{lost}",
+                self.output.display(),
+                count(salvaged.info.games, "game")
+            ),
+        )
+    }
+}

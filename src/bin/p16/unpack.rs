@@ -1,0 +1,49 @@
+//! `p16 unpack`
+
+use std::path::PathBuf;
+
+use p16::Archive;
+
+use crate::arguments::default_output;
+use crate::console::{Console, Outcome, is_stdout};
+use crate::progress::Unit;
+use crate::units::{Size, count};
+
+/// Give back the original text, byte for byte
+#[derive(clap::Args)]
+pub struct Unpack {
+    /// The archive to unpack
+    archive: PathBuf,
+    /// Write to this file, compressed if it is named .zst [default: x.pgn beside x.p16a]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Write to stdout
+    #[arg(short = 'c', long, conflicts_with = "output")]
+    stdout: bool,
+}
+
+impl Unpack {
+    pub fn run(self, console: &Console) -> Outcome {
+        let output = self.output.or(self.stdout.then(|| "-".into()));
+        let output = output.unwrap_or_else(|| default_output(&self.archive, "pgn"));
+        let archive = Archive::open(&self.archive)?;
+        console.job_writing(&output, Unit::Bytes)?.unpack(&archive, &output)?;
+        let info = archive.info();
+        if info.partial {
+            console.warn(format_args!(
+                "{}: the archive is partial: it lacks some of its source",
+                self.archive.display()
+            ));
+        }
+        if is_stdout(&output) {
+            return Ok(());
+        }
+        let line = format!(
+            "{}: {}, {} of text",
+            output.display(),
+            count(info.games, "game"),
+            Size(info.source_bytes)
+        );
+        console.summary(crate::info::to_json(&self.archive, &info), line)
+    }
+}

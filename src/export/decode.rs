@@ -1,0 +1,72 @@
+//! Prints the games of a bare .p16 file.
+
+use std::path::Path;
+
+use super::Format;
+use crate::error::{Error, ErrorKind, Result};
+use crate::game::Parts;
+use crate::job::{BareFile, BareGame, Job};
+use crate::path::{display_name, total_len};
+use crate::pgn::{Renderer, give_plain_text};
+use crate::query::Game;
+use crate::word::Layout;
+
+/// The words that one task checks and prints.
+const BATCH_WORDS: usize = 1 << 17;
+
+/// The next games, and the error that ended the file after them if one did.
+fn next_batch(file: &mut BareFile) -> (Vec<BareGame>, Result<()>) {
+    let (mut games, mut words) = (Vec::new(), 0);
+    while words < BATCH_WORDS {
+        match file.next_game() {
+            Ok(Some(game)) => {
+                words += 1 + game.words.len();
+                games.push(game);
+            }
+            ended => return (games, ended.map(drop)),
+        }
+    }
+    (games, Ok(()))
+}
+
+impl Job<'_> {
+    /// Checks and prints the games of a bare .p16 file, and returns how many there were.
+    /// The file does not say which layout it has.
+    pub fn decode(
+        &mut self,
+        input: impl AsRef<Path>,
+        layout: Layout,
+        format: Format,
+        output: impl AsRef<Path>,
+    ) -> Result<u64> {
+        let (name, total) = (display_name(input.as_ref()), total_len(&[&input]));
+        let mut file = BareFile::open(input.as_ref())?;
+        let mut output = self.output(output.as_ref(), format.content(), &[input])?;
+        let batches = std::iter::repeat_with(move || next_batch(&mut file));
+        let batches = batches.take_while(|(games, ended)| !games.is_empty() || ended.is_err());
+        let print = move |(games, ended): (Vec<BareGame>, Result<()>)| {
+            let (mut text, mut renderer, mut game) =
+                (Vec::new(), Renderer::default(), Game { number: 0, parts: Parts::default() });
+            let mut each = |bare: &BareGame| {
+                game.number = bare.number;
+                bare.read(&name, layout, &mut game.parts)?;
+                if format == Format::Pgn {
+                    give_plain_text(&mut game.parts);
+                }
+                format
+                    .write(&game, &mut renderer, &mut text)
+                    .map_err(|fault| Error::at(ErrorKind::BadInput, &name, fault))
+            };
+            let result = games.iter().try_for_each(&mut each).and(ended);
+            (text, result.map(|()| games.last().map_or((0, 0), |last| (last.number, last.offset))))
+        };
+        let mut printed = 0;
+        for (text, result) in self.pool()?.map(batches, print) {
+            output.put(&text)?;
+            let offset;
+            (printed, offset) = result?;
+            self.report(offset, total)?;
+        }
+        output.commit().map(|()| printed)
+    }
+}

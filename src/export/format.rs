@@ -1,0 +1,94 @@
+//! The forms in which a game is printed.
+
+use super::{jsonl, words};
+use crate::column::{Fault, Need};
+use crate::game::bare;
+use crate::job::Content;
+use crate::pgn::{BYTE_ORDER_MARK, Renderer, count_lines};
+use crate::query::Game;
+use crate::word::Layout;
+
+/// How games are printed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// Each game's original text. Games always stand apart, and UTF-16 is printed as UTF-8.
+    #[default]
+    Pgn,
+    /// A line of UCI moves for each game.
+    Uci,
+    /// A line of SAN moves for each game.
+    San,
+    /// A JSON object for each game, one to a line.
+    Jsonl,
+    /// Bare .p16 games.
+    P16(Layout),
+    /// The words of bare .p16 games, explained field by field.
+    Words(Layout),
+}
+
+impl Format {
+    pub(super) fn content(self) -> Content {
+        if matches!(self, Format::P16(_)) { Content::Binary } else { Content::Text }
+    }
+
+    pub(super) fn need(self) -> Need<'static> {
+        let moves = Need { moves: true, ..Need::default() };
+        match self {
+            Format::Pgn => Need::ALL,
+            Format::Uci | Format::San => moves,
+            Format::Jsonl => Need { marks: false, layout: false, ..Need::ALL },
+            Format::P16(_) | Format::Words(_) => Need { marks: true, ..moves },
+        }
+    }
+
+    /// Why a game cannot be printed in this form, if it cannot.
+    pub(super) fn obstacle(self, game: &Game) -> Option<String> {
+        matches!(self, Format::P16(_) | Format::Words(_))
+            .then(|| bare::obstacle(&game.parts))
+            .flatten()
+    }
+
+    /// Appends a game.
+    pub(super) fn write(
+        self,
+        game: &Game,
+        renderer: &mut Renderer,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Fault> {
+        let start = out.len();
+        let add_move = |text: &[u8]| {
+            out.extend((out.len() > start).then_some(b' '));
+            out.extend_from_slice(text);
+        };
+        match self {
+            Format::Pgn => {
+                renderer.render(&game.parts, out)?;
+                stand_apart(out, start);
+            }
+            Format::Uci => game.each_uci(add_move),
+            Format::San => game.each_san(add_move),
+            Format::Jsonl => jsonl::write(game, out),
+            Format::P16(layout) => bare::write(&game.parts, layout, out),
+            Format::Words(layout) => words::write(game, layout, out),
+        }
+        out.extend(matches!(self, Format::Uci | Format::San | Format::Jsonl).then_some(b'\n'));
+        Ok(())
+    }
+}
+
+/// Makes the game at `out[start..]` fit to be followed by another, and to follow one.
+fn stand_apart(out: &mut Vec<u8>, start: usize) {
+    if out[start..].starts_with(BYTE_ORDER_MARK) {
+        out.drain(start..start + BYTE_ORDER_MARK.len());
+    }
+    let text = &out[start..];
+    if text.ends_with(b"\n\n") {
+        return;
+    }
+    let line_end: &[u8] =
+        if memchr::memmem::find(text, b"\r\n").is_some() { b"\r\n" } else { b"\n" };
+    let is_open_line = !matches!(text.last(), Some(b'\n' | b'\r'));
+    let missing = 2usize.saturating_sub(count_lines(&text[text.trim_ascii_end().len()..]));
+    out.extend(line_end.repeat(missing.max(usize::from(is_open_line))));
+}

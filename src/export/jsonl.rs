@@ -1,0 +1,83 @@
+//! A game as one line of JSON.
+
+use std::collections::HashSet;
+
+use crate::game::Eval;
+use crate::pgn::write_number;
+use crate::query::Game;
+
+fn write_text(text: &str, out: &mut Vec<u8>) {
+    serde_json::to_writer(out, text).expect("a Vec takes any text");
+}
+
+/// Puts a comma unless this is the first item of a list or an object.
+fn separate(out: &mut Vec<u8>) {
+    out.extend((!matches!(out.last(), Some(b'[' | b'{'))).then_some(b','));
+}
+
+fn write_seconds(millis: u32, out: &mut Vec<u8>) {
+    write_number(millis / 1000, 1, out);
+    if !millis.is_multiple_of(1000) {
+        out.push(b'.');
+        write_number(millis % 1000, 3, out);
+        while out.pop_if(|digit| *digit == b'0').is_some() {}
+    }
+}
+
+fn write_eval(eval: Eval, out: &mut Vec<u8>) {
+    let (key, number) = match eval {
+        Eval::Centipawns(number) => (&b"{\"cp\":"[..], number),
+        Eval::Mate(number) => (&b"{\"mate\":"[..], number),
+    };
+    out.extend_from_slice(key);
+    out.extend((number < 0).then_some(b'-'));
+    write_number(number.unsigned_abs(), 1, out);
+    out.push(b'}');
+}
+
+fn write_list<T>(
+    items: impl Iterator<Item = Option<T>>,
+    write: fn(T, &mut Vec<u8>),
+    out: &mut Vec<u8>,
+) {
+    for item in items {
+        separate(out);
+        match item {
+            Some(item) => write(item, out),
+            None => out.extend_from_slice(b"null"),
+        }
+    }
+}
+
+/// Appends the object, without a line end. Of tags that share a name, the first counts.
+pub fn write(game: &Game, out: &mut Vec<u8>) {
+    out.extend_from_slice(format!("{{\"game\":{},\"tags\":{{", game.number).as_bytes());
+    let mut seen = HashSet::with_capacity_and_hasher(32, foldhash::fast::FixedState::default());
+    for (name, value) in game.tags().filter(|(name, _)| seen.insert(name.clone())) {
+        separate(out);
+        write_text(&name, out);
+        out.push(b':');
+        write_text(&value, out);
+    }
+    out.extend_from_slice(b"},\"moves\":[");
+    game.each_uci(|text| {
+        separate(out);
+        [b"\"", text, b"\""].into_iter().for_each(|text| out.extend_from_slice(text));
+    });
+    out.extend_from_slice(b"],\"result\":");
+    write_text(game.result().as_str(), out);
+    out.extend_from_slice(b",\"clocks\":[");
+    write_list(
+        (0..game.parts.words.len()).map(|ply| game.parts.clock(ply).millis()),
+        write_seconds,
+        out,
+    );
+    out.extend_from_slice(b"],\"evals\":[");
+    write_list(game.evals(), write_eval, out);
+    out.extend_from_slice(b"],\"problem\":");
+    match game.problem() {
+        Some(cause) => write_text(cause, out),
+        None => out.extend_from_slice(b"null"),
+    }
+    out.push(b'}');
+}

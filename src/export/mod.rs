@@ -1,0 +1,9 @@
+//! Games written out for people and for other programs.
+
+mod decode;
+mod format;
+mod jsonl;
+mod print;
+mod words;
+
+pub use format::Format;

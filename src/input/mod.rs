@@ -1,0 +1,19 @@
+//! From a path to chunks of whole games: files, maps, pipes, decompressors and zip members.
+//! Text travels in shared pieces, so that the one reading thread copies next to nothing.
+
+mod bus_error;
+mod chunk;
+mod decompress;
+mod map;
+mod piece;
+mod pzstd;
+mod source;
+mod stamp;
+mod utf16;
+mod zip;
+
+pub use chunk::{CHUNK_BYTES, Chunk, Chunks};
+pub use piece::{Buffer, Buffers};
+pub use pzstd::frame_header;
+pub use source::Source;
+pub use stamp::Stamp;

@@ -1,0 +1,44 @@
+//! Joins archives by copying their blocks. Only the heads and the index are written anew.
+
+use std::path::Path;
+
+use super::{Assembler, Content, Job};
+use crate::archive::{Archive, Index, Info, Sealed};
+use crate::error::Result;
+
+impl Job<'_> {
+    /// Joins archives of any levels, in order, without encoding again.
+    pub fn merge(
+        &mut self,
+        archives: &[impl AsRef<Path>],
+        output: impl AsRef<Path>,
+    ) -> Result<Info> {
+        let mut output = self.output(output.as_ref(), Content::Binary, archives)?;
+        let mut assembler = Assembler::new(&mut output, Index::default())?;
+        let mut is_partial = false;
+        for path in archives {
+            let archive = Archive::open(path)?;
+            is_partial |= archive.index().is_partial;
+            self.each_sealed(&archive, |block| assembler.copy(block))?;
+        }
+        let info = assembler.finish(is_partial)?;
+        output.commit().map(|()| info)
+    }
+
+    /// Passes on each block as it is stored, once its checksums have held.
+    pub(super) fn each_sealed(
+        &mut self,
+        archive: &Archive,
+        mut each: impl FnMut(Sealed) -> Result<()>,
+    ) -> Result<()> {
+        let shared = archive.clone();
+        let read = move |block| shared.sealed(block).map_err(|fault| shared.explain(block, fault));
+        for (block, entry) in
+            self.pool()?.map(0..archive.entries().len(), read).zip(archive.entries())
+        {
+            each(block?)?;
+            self.report(entry.bytes.end, Some(archive.storage().len()))?;
+        }
+        Ok(())
+    }
+}

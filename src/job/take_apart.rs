@@ -1,0 +1,80 @@
+//! What a worker does with a chunk of text: read its games and encode them as blocks.
+
+use crate::archive::Unplaced;
+use crate::column::{Draft, Encoder, Extent, Method};
+use crate::error::{Error, ErrorKind};
+use crate::game::Parts;
+use crate::pgn::{Encoding, MAX_GAME_BYTES, Reader, Refusal, count_lines};
+
+/// How many problem games are named.
+pub const NAMED_PROBLEMS: usize = 10;
+
+/// Something about one game, with its game and line counted from 0 in the chunk.
+#[derive(Clone, Debug)]
+pub struct Remark {
+    pub game: u64,
+    pub line: u64,
+    pub cause: String,
+}
+
+impl Remark {
+    pub fn refusal(refusal: Refusal, text: &[u8], game: u64) -> Remark {
+        let (start, cause) = match refusal {
+            Refusal::TooLarge(start) => (
+                start,
+                format!("the game is longer than the limit of {} MiB", MAX_GAME_BYTES >> 20),
+            ),
+            Refusal::Inexact(start) => {
+                (start, "the game would not come back exactly, which is a bug in p16".to_owned())
+            }
+        };
+        Remark { game, line: count_lines(&text[..start]) as u64, cause }
+    }
+
+    /// As an error, given the games and lines before the chunk.
+    pub fn error(&self, name: &str, games: u64, lines: u64) -> Error {
+        let place =
+            format_args!("{name}: game {}, line {}", games + self.game + 1, lines + self.line + 1);
+        Error::at(ErrorKind::BadInput, place, &self.cause)
+    }
+}
+
+#[derive(Default)]
+pub struct TakenApart {
+    pub blocks: Vec<Unplaced>,
+    pub lines: u64,
+    /// The first few problem games.
+    pub problems: Vec<Remark>,
+}
+
+pub fn take_apart(text: &[u8], method: Method, encoding: Encoding) -> Result<TakenApart, Remark> {
+    let mut taken = TakenApart::default();
+    let (mut reader, mut game, mut encoder) =
+        (Reader::new(text), Parts::default(), Encoder::new(method));
+    let (mut games, mut block_start) = (0, 0);
+    let mut end_block = |draft, end: usize, games| {
+        let start = std::mem::replace(&mut block_start, end);
+        let block = Unplaced::new(draft, method, encoding, &text[start..end]);
+        block.ok_or_else(|| Remark::refusal(Refusal::Inexact(start), text, games))
+    };
+    while let Some(place) =
+        reader.read(&mut game).map_err(|refusal| Remark::refusal(refusal, text, games))?
+    {
+        if let Some(cause) = game.problem.as_ref().filter(|_| taken.problems.len() < NAMED_PROBLEMS)
+        {
+            let line = (count_lines(&text[..place.start]) + place.problem_line) as u64;
+            taken.problems.push(Remark { game: games, line, cause: cause.clone() });
+        }
+        encoder.push(&game);
+        if encoder.games() == Extent::MAX_GAMES || place.end == text.len() {
+            let draft = std::mem::replace(&mut encoder, Encoder::new(method)).finish();
+            taken.blocks.push(end_block(draft, place.end, games)?);
+        }
+        games += 1;
+    }
+    if games == 0 {
+        taken.blocks.push(end_block(Draft::blank(text, method), text.len(), 0)?);
+    }
+    taken.lines = count_lines(text) as u64;
+    Ok(taken)
+}

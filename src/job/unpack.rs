@@ -1,0 +1,54 @@
+//! Gives back an archive's original text. No block is written before its checksum has held.
+
+use std::path::Path;
+
+use super::{Content, Job};
+use crate::archive::Archive;
+use crate::error::{At, Result};
+use crate::input::{Buffer, Buffers, frame_header};
+use crate::threads::Pool;
+
+/// The text of each block, passed through `then` on the thread that made it.
+pub(super) fn block_texts<T: Send + 'static>(
+    archive: &Archive,
+    pool: &Pool,
+    then: fn(Buffer) -> T,
+) -> impl Iterator<Item = Result<T>> + use<T> {
+    let (archive, buffers) = (archive.clone(), Buffers::default());
+    pool.map(0..archive.entries().len(), move |block| {
+        let mut text = buffers.take();
+        archive.block_text(block, &mut text).map_err(|fault| archive.explain(block, fault))?;
+        Ok(then(text))
+    })
+}
+
+/// Replaces a text by a zstd frame of it, with the header that lets it be read in parallel.
+fn compress(mut text: Buffer) -> std::io::Result<Buffer> {
+    let mut zstd = zstd::bulk::Compressor::new(zstd::DEFAULT_COMPRESSION_LEVEL)?;
+    zstd.include_checksum(true)?;
+    let frame = zstd.compress(&text)?;
+    text.clear();
+    text.extend(frame_header(frame.len() as u32));
+    text.extend(frame);
+    Ok(text)
+}
+
+impl Job<'_> {
+    /// Writes the text that was packed, byte for byte. An output named `.zst` is compressed.
+    pub fn unpack(&mut self, archive: &Archive, output: impl AsRef<Path>) -> Result<()> {
+        let compresses = output.as_ref().extension().is_some_and(|extension| extension == "zst");
+        let content = if compresses { Content::Binary } else { Content::Text };
+        let mut output = self.output(output.as_ref(), content, archive.path().as_slice())?;
+        let then = if compresses { compress } else { Ok };
+        if archive.entries().is_empty() {
+            output.put(&then(Buffers::default().take()).at(output.name())?)?;
+        }
+        let (mut done, total) = (0, archive.info().source_bytes);
+        for (text, entry) in block_texts(archive, &self.pool()?, then).zip(archive.entries()) {
+            output.put(&text?.at(output.name())?)?;
+            done += entry.info.extent.source_bytes as u64;
+            self.report(done, Some(total))?;
+        }
+        output.commit()
+    }
+}

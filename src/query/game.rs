@@ -1,0 +1,103 @@
+//! One game as the library's users see it.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use crate::column::Fault;
+use crate::error::{Error, ErrorKind, Result};
+use crate::game::{Eval, Head, Parts, Rules, decode_text};
+use crate::pgn::Renderer;
+use crate::word::Outcome;
+
+/// A game of an archive. Text that is not UTF-8 is read as Windows-1252, except by [`Game::pgn`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Game {
+    pub(crate) number: u64,
+    pub(crate) parts: Parts,
+}
+
+impl Game {
+    /// Its number in its archive, from 1.
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// Each tag's name and value, in the order of the text, with `\"` and `\\` unescaped.
+    pub fn tags(&self) -> impl Iterator<Item = (Cow<'_, str>, Cow<'_, str>)> {
+        self.parts.head.tags().map(|(name, value)| (decode_text(name), Head::meaning(value)))
+    }
+
+    /// The value of the first tag of that name.
+    pub fn tag(&self, name: &str) -> Option<Cow<'_, str>> {
+        self.tags().find(|(other, _)| other == name).map(|(_, value)| value)
+    }
+
+    /// The Result tag, or else the token that ends the moves.
+    pub fn result(&self) -> Outcome {
+        self.parts.outcome
+    }
+
+    /// Why the main line cannot be replayed to its end. The moves stop just before that point.
+    pub fn problem(&self) -> Option<&str> {
+        self.parts.problem.as_deref()
+    }
+
+    /// The main line as .p16 words in the `squares` layout, without marks.
+    pub fn words(&self) -> impl ExactSizeIterator<Item = u16> {
+        self.parts.words.iter().map(|word| word.bits())
+    }
+
+    /// The main line in UCI. Castling is `e1g1`, or in Chess960 king takes rook; a null move is `0000`.
+    pub fn uci(&self) -> Vec<String> {
+        let mut moves = Vec::with_capacity(self.parts.words.len());
+        self.each_uci(|text| moves.push(decode_text(text).into_owned()));
+        moves
+    }
+
+    /// The main line in standard algebraic notation, however the text wrote it.
+    pub fn san(&self) -> Vec<String> {
+        let mut moves = Vec::with_capacity(self.parts.words.len());
+        self.each_san(|text| moves.push(decode_text(text).into_owned()));
+        moves
+    }
+
+    /// For each ply, the time left to its mover.
+    pub fn clocks(&self) -> impl ExactSizeIterator<Item = Option<Duration>> {
+        (0..self.parts.words.len()).map(|ply| self.parts.clock(ply).duration())
+    }
+
+    /// For each ply, the evaluation after it.
+    pub fn evals(&self) -> impl ExactSizeIterator<Item = Option<Eval>> {
+        (0..self.parts.words.len()).map(|ply| self.parts.eval(ply).get())
+    }
+
+    /// The original text, with all that follows it up to the next game. UTF-16 comes as UTF-8.
+    pub fn pgn(&self) -> Result<Vec<u8>> {
+        let mut text = Vec::new();
+        match Renderer::default().render(&self.parts, &mut text) {
+            Ok(()) => Ok(text),
+            Err(cause) => Err(Error::at(
+                ErrorKind::Damaged,
+                format_args!("game {}", self.number),
+                Fault::from(cause),
+            )),
+        }
+    }
+
+    pub(crate) fn each_uci(&self, mut each: impl FnMut(&[u8])) {
+        let (mut board, mut text) = (self.parts.start.board(), Vec::new());
+        for &word in &self.parts.words {
+            text.clear();
+            board.write_uci(word, &mut text);
+            board.play(word);
+            each(&text);
+        }
+    }
+
+    pub(crate) fn each_san(&self, mut each: impl FnMut(&[u8])) {
+        let Some(mut position) = self.parts.start.position() else { return };
+        for san in self.parts.words.iter().map_while(|&word| position.play(word)) {
+            each(&san.padded()[..san.len()]);
+        }
+    }
+}
