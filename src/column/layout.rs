@@ -181,7 +181,11 @@ impl Layouts {
         for &(place, text) in self.edits.of(game) {
             ply = ply.wrapping_add((place / PIECES) as usize);
             let text = self.texts.get(text as usize).ok_or(OUT_OF_RANGE)?;
-            parts.edits.push(Edit { ply, piece: Piece::ALL[(place % PIECES) as usize], text });
+            parts.edits.push(Edit {
+                ply,
+                piece: Piece::from_byte((place % PIECES) as u8).unwrap_or_default(),
+                text,
+            });
         }
         let mut space = 0u32;
         parts.edits.wrong_breaks.extend(self.break_gaps.of(game).iter().map(|&gap| {

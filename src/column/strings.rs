@@ -29,12 +29,6 @@ impl Strings {
         self.ends.push(self.bytes.len() as u32);
     }
 
-    pub fn append(&mut self, other: &Strings) {
-        let base = self.bytes.len() as u32;
-        self.bytes.extend_from_slice(&other.bytes);
-        self.ends.extend(other.ends.iter().map(|end| base.saturating_add(*end)));
-    }
-
     pub fn len(&self) -> usize {
         self.ends.len()
     }

@@ -1,0 +1,3 @@
+//! Writes the synthetic sample.
+
+fn main() {}
