@@ -1,5 +1,8 @@
 //! What maintainers' programs need from the inside of the crate. It is not a stable API.
 
+pub mod fuzz;
+pub mod sample;
+
 use std::io;
 use std::path::{Path, PathBuf};
 

@@ -1,0 +1,1 @@
+//! What the fuzz targets run. Each function panics if a promise is broken.

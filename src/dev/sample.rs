@@ -1,0 +1,193 @@
+//! The synthetic sample: made-up players and games, written as a Lichess dump of today.
+//! It has a writer of its own, so that it tests the scanner and the renderer from outside.
+
+mod openings;
+mod play;
+
+use std::fmt::Write;
+use std::io;
+
+use crate::game::random::Random;
+use crate::input::frame_header;
+use crate::word::Outcome;
+use play::{Control, Played};
+
+const GAMES: usize = 3000;
+const DAYS: [&str; 4] = ["2025.02.27", "2025.02.28", "2025.03.01", "2025.03.02"];
+/// Small frames, so that even the sample has several, with borders inside games.
+const FRAME_TEXT: usize = 2 << 20;
+
+/// Each with its speed, and its share of the games.
+const CONTROLS: [(Option<Control>, &str, usize); 8] = [
+    (Some(Control { base: 60, increment: 0 }), "Bullet", 36),
+    (Some(Control { base: 120, increment: 1 }), "Bullet", 8),
+    (Some(Control { base: 180, increment: 0 }), "Blitz", 20),
+    (Some(Control { base: 180, increment: 2 }), "Blitz", 8),
+    (Some(Control { base: 300, increment: 3 }), "Blitz", 6),
+    (Some(Control { base: 600, increment: 0 }), "Rapid", 10),
+    (Some(Control { base: 1800, increment: 20 }), "Classical", 2),
+    (None, "Correspondence", 10),
+];
+
+struct Player {
+    name: String,
+    title: Option<&'static str>,
+    rating: i32,
+}
+
+/// The sample, framed as pzstd frames it.
+pub fn compressed() -> io::Result<Vec<u8>> {
+    let mut zstd = zstd::bulk::Compressor::new(19)?;
+    zstd.include_checksum(true)?;
+    zstd.include_contentsize(false)?;
+    let mut file = Vec::new();
+    for text in text().as_bytes().chunks(FRAME_TEXT) {
+        let frame = zstd.compress(text)?;
+        file.extend(frame_header(frame.len() as u32));
+        file.extend(frame);
+    }
+    Ok(file)
+}
+
+fn text() -> String {
+    let mut random = Random::new(16);
+    let (mut players, mut text) = (players(&mut random), String::new());
+    for day in DAYS {
+        let mut second = 0;
+        for _ in 0..GAMES / DAYS.len() {
+            second += random.below(200);
+            write_game(&mut random, &mut players, (day, second), &mut text)
+                .expect("a string takes any text");
+        }
+    }
+    text
+}
+
+/// From the weakest to the strongest.
+fn players(random: &mut Random) -> Vec<Player> {
+    let firsts = "Amber Brisk Copper Dusty Foggy Hasty Lunar Mossy Quiet Rusty Sleepy Velvet";
+    let lasts = "Badger Comet Fern Heron Kettle Lantern Otter Pebble Thistle Walrus";
+    let mut players = Vec::new();
+    for (first, last) in firsts.split(' ').flat_map(|a| lasts.split(' ').map(move |b| (a, b))) {
+        let rating = 600 + (0..2).map(|_| random.below(1100) as i32).sum::<i32>();
+        let title = match rating {
+            _ if random.one_in(20) => Some("BOT"),
+            2550.. => Some("GM"),
+            2400.. => Some("IM"),
+            2250.. => Some("FM"),
+            _ => None,
+        };
+        let name = match (title, random.below(3)) {
+            (Some("BOT"), _) => format!("{first}{last}Bot"),
+            (_, 0) => format!("{first}_{last}").to_lowercase(),
+            (_, 1) => format!("{first}{last}{}", random.below(100)),
+            _ => format!("{first}{last}"),
+        };
+        players.push(Player { name, title, rating });
+    }
+    players.sort_by_key(|player| player.rating);
+    players
+}
+
+/// One of some items, each as likely as its share.
+fn weighted<'a, T>(random: &mut Random, items: &'a [T], share: fn(&T) -> usize) -> &'a T {
+    let lot = random.below(items.iter().map(share).sum());
+    let mut sum = 0;
+    let reaches = |item: &&T| {
+        sum += share(item);
+        sum > lot
+    };
+    items.iter().find(reaches).expect("the lot is below the sum of all shares")
+}
+
+fn id(random: &mut Random) -> String {
+    let letters: Vec<char> = ('0'..='9').chain('A'..='Z').chain('a'..='z').collect();
+    (0..8).map(|_| letters[random.below(letters.len())]).collect()
+}
+
+fn write_game(
+    random: &mut Random,
+    players: &mut [Player],
+    (day, second): (&str, usize),
+    out: &mut String,
+) -> std::fmt::Result {
+    let lower = random.below(players.len() - 4);
+    let mut pair = [lower, lower + 1 + random.below(4)];
+    pair.rotate_left(random.below(2));
+    let [white, black] = pair.map(|place| &players[place]);
+    let &(control, speed, _) = weighted(random, &CONTROLS, |control| control.2);
+    let opening = weighted(random, openings::ALL, |opening| opening.share);
+    let game = play::game(random, opening.moves, [white.rating, black.rating], control);
+    let lead = (white.rating - black.rating).clamp(-200, 200) / 60;
+    let gain = match game.outcome {
+        Outcome::WhiteWon => 6 - lead,
+        Outcome::BlackWon => -6 - lead,
+        _ => -lead,
+    };
+
+    let event = match speed {
+        "Blitz" if second < 9000 => "tournament https://lichess.org/tournament/Sample00",
+        _ => "game",
+    };
+    let mut tag = |name: &str, value: &str| writeln!(out, "[{name} \"{value}\"]");
+    tag("Event", &format!("Rated {speed} {event}"))?;
+    tag("Site", &format!("https://lichess.org/{}", id(random)))?;
+    tag("Date", day)?;
+    tag("Round", "-")?;
+    tag("White", &white.name)?;
+    tag("Black", &black.name)?;
+    tag("Result", game.outcome.as_str())?;
+    tag("UTCDate", day)?;
+    tag("UTCTime", &format!("{:02}:{:02}:{:02}", second / 3600, second / 60 % 60, second % 60))?;
+    tag("WhiteElo", &white.rating.to_string())?;
+    tag("BlackElo", &black.rating.to_string())?;
+    tag("WhiteRatingDiff", &format!("{gain:+}"))?;
+    tag("BlackRatingDiff", &format!("{:+}", -gain))?;
+    white.title.map_or(Ok(()), |title| tag("WhiteTitle", title))?;
+    black.title.map_or(Ok(()), |title| tag("BlackTitle", title))?;
+    tag("ECO", opening.eco)?;
+    tag("Opening", opening.name)?;
+    let seconds = control.map(|control| format!("{}+{}", control.base, control.increment));
+    tag("TimeControl", seconds.as_deref().unwrap_or("-"))?;
+    tag("Termination", if game.is_forfeit { "Time forfeit" } else { "Normal" })?;
+    players[pair[0]].rating += gain;
+    players[pair[1]].rating -= gain;
+    write_movetext(&game, random.one_in(16), out)
+}
+
+fn write_movetext(game: &Played, is_analysed: bool, out: &mut String) -> std::fmt::Result {
+    out.push('\n');
+    let (mut eval_before, mut noted) = (0, false);
+    for (index, ply) in game.plies.iter().enumerate() {
+        let is_white = index % 2 == 0;
+        if is_white || noted {
+            write!(out, "{}{} ", index / 2 + 1, if is_white { "." } else { "..." })?;
+        }
+        write!(out, "{}", ply.san)?;
+        let mut commands = Vec::new();
+        if is_analysed && let Some(eval) = ply.eval {
+            out.push_str(match (eval_before - eval) * if is_white { 1 } else { -1 } {
+                300.. => "??",
+                150.. => "?",
+                70.. => "?!",
+                _ => "",
+            });
+            commands.push(match game.plies.get(index + 1) {
+                Some(next) if next.eval.is_none() => {
+                    format!("[%eval #{}]", if is_white { -1 } else { 1 })
+                }
+                _ => format!("[%eval {:?}]", f64::from(eval) / 100.0),
+            });
+            eval_before = eval;
+        }
+        if let Some(left) = ply.clock {
+            commands.push(format!("[%clk {}:{:02}:{:02}]", left / 3600, left / 60 % 60, left % 60));
+        }
+        noted = !commands.is_empty();
+        if noted {
+            write!(out, " {{ {} }}", commands.join(" "))?;
+        }
+        out.push(' ');
+    }
+    write!(out, "{}\n\n", game.outcome.as_str())
+}
