@@ -77,6 +77,17 @@ impl Stored {
         }
     }
 
+    #[inline]
+    fn moves<'a>(&self, slot: &'a mut Option<Moves>, method: Method) -> Result<&'a Moves, Fault> {
+        match slot {
+            Some(moves) => Ok(moves),
+            None => {
+                let (codec, bytes) = self.source.column(&ColumnId::Moves)?.ok_or(MISSING)?;
+                Ok(slot.insert(Moves::decode(codec, bytes, method, self.extent)?))
+            }
+        }
+    }
+
     /// Fills a slot from a column that a block may lack, unless that is done already.
     #[inline]
     fn once<'a, T: Default>(
@@ -183,14 +194,12 @@ impl Block {
         game: usize,
         each: impl FnMut(Word, &Board) -> bool,
     ) -> Result<(), Fault> {
-        let moves = match &mut self.moves {
-            Some(moves) => moves,
-            slot => {
-                let (codec, bytes) = self.stored.source.column(&ColumnId::Moves)?.ok_or(MISSING)?;
-                slot.insert(Moves::decode(codec, bytes, self.method, self.stored.extent)?)
-            }
-        };
-        moves.replay(game, &self.offsets, self.starts.of(game), each)
+        self.stored.moves(&mut self.moves, self.method)?.replay(
+            game,
+            &self.offsets,
+            self.starts.of(game),
+            each,
+        )
     }
 
     /// The table of tags, in which at least the columns that are needed have their cells.
@@ -235,7 +244,11 @@ impl Block {
         parts.start.fen.clone_from(&self.start(game).fen);
         parts.outcome = self.outcome(game);
         parts.problem = self.problems.of(game);
-        if need.moves {
+        parts.trace.clear();
+        let is_spelled = need.moves
+            && need.layout
+            && self.stored.moves(&mut self.moves, self.method)?.spell(game, &self.offsets, parts);
+        if need.moves && !is_spelled {
             parts.words.clear();
             parts.words.reserve(self.plies(game));
             self.replay(game, |word, _| {

@@ -1,47 +1,26 @@
 //! The main lines. At `store` they are plain .p16 games. At `fast` each word becomes a byte:
 //! the rank of its target in a built-in table, and which of the pieces that reach it moved.
 
+use std::hint::select_unpredictable;
+
 use super::offsets::Offsets;
-use super::part::{CUT_SHORT, Effort, PartReader, PartWriter, exactly};
+use super::part::{Effort, PartReader, PartWriter, exactly};
 use super::{Codec, Column, ColumnId, Extent, Fault, Level, Method};
-use crate::game::{Board, Parts, Standard, Start, Variant, bare};
+use crate::game::{Board, Parts, Print, Rules, San, Standard, Start, Variant, bare, cpu};
 use crate::model::targets::{Context, RANKS};
-use crate::word::{Color, Layout, Role, Square, Word};
+use crate::word::{Color, Layout, Square, Word};
 
 /// The word is in a list of its own.
 const ESCAPE: u8 = 255;
 /// In the material column: nothing is known.
 pub const ANY_MATERIAL: u8 = 255;
 
-/// The pieces that a byte may name as the mover.
-#[inline]
-fn movers(board: &Board, to: Square) -> u64 {
-    // The king's square for the four targets of castling, so that castling needs no escape.
-    static CASTLERS: [u64; 64] = {
-        let mut castlers = [0; 64];
-        (castlers[16], castlers[48]) = (1 << 32, 1 << 32);
-        (castlers[23], castlers[55]) = (1 << 39, 1 << 39);
-        castlers
-    };
-    board.reachers(to) | CASTLERS[to.index()] & board.role(Role::King) & board.us()
-}
-
-/// The word for a move between two squares. A pawn that promotes becomes a queen.
-#[inline]
-fn usual_word(board: &Board, from: Square, to: Square) -> Word {
-    Word::from_bits(
-        Word::new(from, to).bits() | (u16::from(board.is_promotion(from, to)) * 3) << 12,
-    )
-}
-
-/// The first four squares of a set, each as a set. Missing ones are empty.
-#[inline]
-fn first_four(mut set: u64) -> [u64; 4] {
-    std::array::from_fn(|_| {
-        let first = set & set.wrapping_neg();
-        set ^= first;
-        first
-    })
+/// The square at a place from 0 to 3 in a set.
+#[inline(always)]
+fn nth(set: u64, place: u8) -> Square {
+    let past_two = set & set.wrapping_sub(1);
+    let set = select_unpredictable(place & 2 == 0, set, past_two & past_two.wrapping_sub(1));
+    Square::first(set & set.wrapping_sub(u64::from(place & 1)))
 }
 
 pub struct MoveEncoder {
@@ -51,6 +30,7 @@ pub struct MoveEncoder {
     /// At `store` in the `san` layout, by game: 1 if it had to be written as `squares`.
     as_squares: Vec<u8>,
     material: Vec<u8>,
+    prints: Vec<Print>,
 }
 
 impl MoveEncoder {
@@ -61,11 +41,33 @@ impl MoveEncoder {
             escaped: Vec::new(),
             as_squares: Vec::new(),
             material: Vec::new(),
+            prints: Vec::new(),
         }
     }
 
     pub fn push(&mut self, game: &Parts) {
-        let mut board = game.start.board();
+        let (mut prints, mut first) = (&game.trace.prints, Color::White);
+        let pieces = if game.start.is_usual() && prints.len() == game.words.len() {
+            let (pairs, last) = prints.as_chunks();
+            let add = |[white, black]: [u8; 2], [first, second]: &[Print; 2]| {
+                [white + (first.kind & 1), black + (second.kind & 1)]
+            };
+            let [white, black] =
+                pairs.iter().fold([last.first().map_or(0, |last| last.kind & 1), 0], add);
+            [16 - u32::from(black), 16 - u32::from(white)]
+        } else {
+            let mut board = game.start.board();
+            first = board.turn();
+            self.prints.clear();
+            self.prints.extend(game.words.iter().map(|&word| Print::play(&mut board, word)));
+            prints = &self.prints;
+            [Color::White, Color::Black].map(|side| board.color(side).count_ones())
+        };
+        self.material.push(match (game.start.variant, pieces) {
+            (Variant::Crazyhouse, _) => ANY_MATERIAL,
+            (_, [white @ 1..=16, black @ 1..=16]) => ((16 - white) << 4 | (16 - black)) as u8,
+            _ => ANY_MATERIAL,
+        });
         if self.method.level == Level::Store {
             let plain = bare::is_plain(&game.start, &game.words);
             bare::write(
@@ -73,41 +75,22 @@ impl MoveEncoder {
                 if plain { self.method.layout } else { Layout::Squares },
                 &mut self.bytes,
             );
-            self.as_squares.push(u8::from(!plain));
-            game.words.iter().for_each(|&word| _ = board.play(word));
-        } else {
-            self.push_ranks(&game.words, &mut board);
+            return self.as_squares.push(u8::from(!plain));
         }
-        let missing = |side| {
-            16u32.checked_sub(board.color(side).count_ones()).filter(|&missing| missing < 16)
-        };
-        self.material.push(
-            match (game.start.variant, missing(Color::White), missing(Color::Black)) {
-                (Variant::Crazyhouse, ..) | (_, None, _) | (_, _, None) => ANY_MATERIAL,
-                (_, Some(white), Some(black)) => (white << 4 | black) as u8,
-            },
-        );
-    }
-
-    fn push_ranks(&mut self, words: &[Word], board: &mut Board) {
-        let (ranks, mut context) = (&*RANKS, Context::FIRST);
-        self.bytes.extend(words.iter().enumerate().map(|(ply, &word)| {
-            let (from, to) = (word.from(), word.to());
-            let movers = movers(board, to);
-            let before = first_four(movers & (from.bit() - 1));
-            let place = before.iter().map(|&mover| u8::from(mover != 0)).sum::<u8>();
-            let mut byte = ranks.of(context, to.seen_by(board.turn())) << 2 | place;
-            if (movers & from.bit() == 0)
-                | (place > 3)
-                | (byte == ESCAPE)
-                | (word != usual_word(board, from, to))
-            {
+        let (ranks, mut context, mut side, start) =
+            (&*RANKS, Context::FIRST, first, self.bytes.len());
+        self.bytes.resize(start + game.words.len(), 0);
+        for (ply, ((byte, word), print)) in
+            self.bytes[start..].iter_mut().zip(&game.words).zip(prints).enumerate()
+        {
+            *byte = ranks.of(context, word.to().seen_by(side)) << 2 | print.place;
+            if (print.place > 3) | (*byte == ESCAPE) {
                 self.escaped.push(word.bits());
-                byte = ESCAPE;
+                *byte = ESCAPE;
             }
-            context = Context::after(board.play(word), to, board.turn(), ply + 1);
-            byte
-        }));
+            side = side.other();
+            context = Context::after(print.kind, word.to(), side, ply + 1);
+        }
     }
 
     /// The moves, and each game's final material.
@@ -195,25 +178,81 @@ impl Moves {
                     }
                 }
             }
-            Moves::Ranks { bytes, escaped } => {
-                let mut context = Context::FIRST;
-                for (ply, &byte) in bytes[plies.clone()].iter().enumerate() {
-                    let word = if byte == ESCAPE {
-                        let place =
-                            escaped.binary_search_by_key(&(plies.start + ply), |escape| escape.0);
-                        escaped[place.or(Err(CUT_SHORT))?].1
-                    } else {
-                        let to = context.square(byte >> 2).seen_by(board.turn());
-                        let from = first_four(movers(&board, to))[usize::from(byte & 3)];
-                        usual_word(&board, Square::first(from), to)
-                    };
-                    context = Context::after(board.play(word), word.to(), board.turn(), ply + 1);
-                    if !each(word, &board) {
-                        break;
+            Moves::Ranks { bytes, escaped } => cpu::tuned(
+                #[inline(always)]
+                || {
+                    let mut context = Context::FIRST;
+                    for (ply, &byte) in bytes[plies.clone()].iter().enumerate() {
+                        let word = if byte == ESCAPE {
+                            escape(escaped, plies.start + ply)
+                        } else {
+                            let to = context.square(byte >> 2).seen_by(board.turn());
+                            board.usual_word(nth(board.movers(to, board.reachers(to)), byte), to)
+                        };
+                        let kind = Print::new(board.play(word), 0).kind;
+                        context = Context::after(kind, word.to(), board.turn(), ply + 1);
+                        if !each(word, &board) {
+                            break;
+                        }
                     }
-                }
-            }
+                },
+            ),
         }
         Ok(())
     }
+
+    /// Fills in a game's words and their texts in one pass. Returns whether it could.
+    pub fn spell(&self, game: usize, offsets: &Offsets, parts: &mut Parts) -> bool {
+        let (Moves::Ranks { bytes, escaped }, true) = (self, parts.start.is_usual()) else {
+            return false;
+        };
+        let (plies, mut position, mut context) =
+            (offsets.plies(game), Standard::START, Context::FIRST);
+        parts.words.resize(plies.len(), Word::NULL);
+        parts.trace.sans.resize(plies.len(), San::default());
+        let filled = parts.words.iter_mut().zip(&mut parts.trace.sans);
+        cpu::tuned(
+            #[inline(always)]
+            || {
+                for (ply, (&byte, (word, san))) in
+                    bytes[plies.clone()].iter().zip(filled).enumerate()
+                {
+                    let (board, side) = (position.board(), position.turn());
+                    let to = context.square(byte >> 2).seen_by(side);
+                    let sight = board.sight(side, to);
+                    let from = nth(board.movers(to, sight.reachers), byte);
+                    // A king that castles is not among the reachers of its target.
+                    let step = if (byte == ESCAPE)
+                        | (sight.reachers & from.bit() == 0)
+                        | board.is_rare_pawn_move(from, to)
+                    {
+                        *word = if byte == ESCAPE {
+                            escape(escaped, plies.start + ply)
+                        } else {
+                            board.usual_word(from, to)
+                        };
+                        position.play_rare(*word)
+                    } else {
+                        *word = Word::new(from, to);
+                        position.play_plain(side, from, to, sight)
+                    };
+                    *san = step.1;
+                    context = Context::after(
+                        Print::new(step.0, 0).kind,
+                        word.to(),
+                        side.other(),
+                        ply + 1,
+                    );
+                }
+            },
+        );
+        position.sign_last(parts.trace.sans.last_mut());
+        true
+    }
+}
+
+/// The word of an escaped ply. `Moves::decode` has listed one for each.
+#[cold]
+fn escape(escaped: &[(usize, Word)], ply: usize) -> Word {
+    escaped[escaped.partition_point(|escape| escape.0 < ply)].1
 }

@@ -70,7 +70,7 @@ fn play_as_san(position: &mut Standard, word: Word) -> SanWord {
         to,
         promotion: board.is_promotion(from, to).then(|| word.promotion_field()),
         origin: (origins(position, role, to) & (from.bit() - 1)).count_ones() as u8,
-        check: position.play_among(word, 0).check(),
+        check: position.play(word).unwrap_or_default().check(),
     }
 }
 
@@ -97,7 +97,7 @@ pub fn play(position: &mut Standard, bits: u16, layout: Layout) -> Result<Word, 
         Square::each(origins(position, san.role, san.to)).nth(san.origin.into()).ok_or(ILLEGAL)?;
     let word =
         san.promotion.map_or(Word::new(from, san.to), |role| Word::promotion(from, san.to, role));
-    if position.play_among(word, 0).check() != san.check {
+    if position.play(word).unwrap_or_default().check() != san.check {
         return Err("the position contradicts its check field");
     }
     Ok(word)

@@ -1,7 +1,9 @@
 //! Pieces on squares, and what a word does to them. Nothing here asks if a move is legal,
 //! so one board follows every variant, and no word can make it panic.
 
-use super::attacks::{self, BACK_RANKS, RANK_1};
+use std::hint::select_unpredictable;
+
+use super::attacks::{self, BACK_RANKS};
 use crate::word::{Action, Color, Role, Square, Word};
 
 /// Stands for an empty square where a role's number is expected.
@@ -28,6 +30,15 @@ pub struct Board {
 pub struct Step {
     pub mover: u8,
     pub victim: u8,
+}
+
+/// The lines that meet on one square.
+#[derive(Clone, Copy, Debug)]
+pub struct Sight {
+    /// As `Board::reachers` gives them.
+    pub reachers: u64,
+    /// The squares that a queen or a knight there would attack.
+    pub seen: u64,
 }
 
 impl Board {
@@ -72,104 +83,150 @@ impl Board {
         self.squares[square.index()] = NO_PIECE;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn turn(&self) -> Color {
         self.turn
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn role(&self, role: Role) -> u64 {
         self.roles[role as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn color(&self, color: Color) -> u64 {
         self.colors[color as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn us(&self) -> u64 {
         self.color(self.turn)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn them(&self) -> u64 {
         self.color(self.turn.other())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn occupied(&self) -> u64 {
         self.colors[0] | self.colors[1]
     }
 
     /// The square that a pawn has just passed over, as a set.
-    #[inline]
+    #[inline(always)]
     pub fn passed(&self) -> u64 {
         self.passed
     }
 
     /// The role number of the piece on a square, or `NO_PIECE`.
-    #[inline]
+    #[inline(always)]
     pub fn piece_at(&self, square: Square) -> u8 {
         self.squares[square.index()] & 7
     }
 
     /// All pieces, of both sides, of the kind that stands on a square.
-    #[inline]
+    #[inline(always)]
     pub fn like(&self, square: Square) -> u64 {
         self.roles[usize::from(self.piece_at(square))]
     }
 
-    /// The pieces of both sides, pawns apart, that bear on a square.
-    #[inline]
-    fn officers_on(&self, square: Square, occupied: u64) -> u64 {
-        let queens = self.role(Role::Queen);
-        attacks::knight(square) & self.role(Role::Knight)
-            | attacks::king(square) & self.role(Role::King)
-            | attacks::bishop(square, occupied) & (self.role(Role::Bishop) | queens)
-            | attacks::rook(square, occupied) & (self.role(Role::Rook) | queens)
+    /// The bishops and queens of both sides.
+    #[inline(always)]
+    pub fn diagonal_sliders(&self) -> u64 {
+        self.role(Role::Bishop) | self.role(Role::Queen)
+    }
+
+    /// The rooks and queens of both sides.
+    #[inline(always)]
+    pub fn straight_sliders(&self) -> u64 {
+        self.role(Role::Rook) | self.role(Role::Queen)
     }
 
     /// The pieces of `side` that attack a square, if `occupied` is what blocks lines.
-    #[inline]
+    #[inline(always)]
     pub fn attackers(&self, square: Square, side: Color, occupied: u64) -> u64 {
-        let pawns = attacks::pawns(side.other(), square.bit()) & self.role(Role::Pawn);
-        (self.officers_on(square, occupied) | pawns) & self.color(side)
+        let geometry = attacks::geometry(side, square);
+        let all = geometry.takers & self.role(Role::Pawn)
+            | geometry.attacks[Role::Knight as usize] & self.role(Role::Knight)
+            | geometry.attacks[Role::King as usize] & self.role(Role::King)
+            | attacks::bishop(square, occupied) & self.diagonal_sliders()
+            | attacks::rook(square, occupied) & self.straight_sliders();
+        all & self.color(side)
+    }
+
+    /// `side` is the side to move. Hot loops know it, and pass it as a constant.
+    #[inline(always)]
+    pub fn sight(&self, side: Color, to: Square) -> Sight {
+        let (geometry, occupied) = (attacks::geometry(side, to), self.occupied());
+        let (diagonals, lines) = (attacks::bishop(to, occupied), attacks::rook(to, occupied));
+        let leaps = geometry.attacks[Role::Knight as usize];
+        let takes = to.bit() & (occupied | self.passed) != 0;
+        let pawns = select_unpredictable(takes, geometry.takers, geometry.pushers & lines);
+        let all = pawns & self.role(Role::Pawn)
+            | leaps & self.role(Role::Knight)
+            | geometry.attacks[Role::King as usize] & self.role(Role::King)
+            | diagonals & self.diagonal_sliders()
+            | lines & self.straight_sliders();
+        Sight { reachers: all & self.color(side), seen: diagonals | lines | leaps }
     }
 
     /// The pieces of the side to move whose way of moving takes them to a square.
     /// Checks, pins and castling are left out of account.
-    #[inline]
+    #[inline(always)]
     pub fn reachers(&self, to: Square) -> u64 {
-        let (back, occupied) = (self.turn.other(), self.occupied());
-        let takers = attacks::pawns(back, to.bit() & (occupied | self.passed));
-        let one_back = attacks::forward(back, to.bit() & !occupied);
-        let home_rank = RANK_1 << (1 + 5 * self.turn as u32);
-        let two_back = attacks::forward(back, one_back & !occupied) & home_rank;
-        let pawns = (takers | one_back | two_back) & self.role(Role::Pawn);
-        (self.officers_on(to, occupied) | pawns) & self.us()
+        self.sight(self.turn, to).reachers
+    }
+
+    /// A square's reachers and, for the four targets of castling, a king that is still at home.
+    #[inline(always)]
+    pub fn movers(&self, to: Square, reachers: u64) -> u64 {
+        static CASTLERS: [u64; 64] = {
+            let mut castlers = [0; 64];
+            (castlers[16], castlers[48]) = (1 << 32, 1 << 32);
+            (castlers[23], castlers[55]) = (1 << 39, 1 << 39);
+            castlers
+        };
+        reachers | CASTLERS[to.index()] & self.role(Role::King) & self.us()
+    }
+
+    /// The word for a move between two squares. A pawn that promotes becomes a queen.
+    #[inline(always)]
+    pub fn usual_word(&self, from: Square, to: Square) -> Word {
+        Word::from_bits(
+            Word::new(from, to).bits() | (u16::from(self.is_promotion(from, to)) * 3) << 12,
+        )
+    }
+
+    /// Whether a legal move of standard chess is a promotion or takes en passant.
+    #[inline(always)]
+    pub fn is_rare_pawn_move(&self, from: Square, to: Square) -> bool {
+        to.bit()
+            & (BACK_RANKS | self.passed)
+            & 0u64.wrapping_sub(self.role(Role::Pawn) >> from.index() & 1)
+            != 0
     }
 
     /// Whether a king's move between these squares is castling.
-    #[inline]
+    #[inline(always)]
     pub fn is_castling(&self, from: Square, to: Square) -> bool {
         (self.piece_at(from) == KING)
             & ((from.index().abs_diff(to.index()) == 16) | (self.us() & to.bit() != 0))
     }
 
     /// Whether a move between these squares is a promotion.
-    #[inline]
+    #[inline(always)]
     pub fn is_promotion(&self, from: Square, to: Square) -> bool {
         (self.piece_at(from) == PAWN) & (to.bit() & BACK_RANKS != 0)
     }
 
     /// Whether a move between these squares takes en passant.
-    #[inline]
+    #[inline(always)]
     pub fn is_en_passant(&self, from: Square, to: Square) -> bool {
         (self.piece_at(from) == PAWN) & (self.piece_at(to) == NO_PIECE) & (from.file() != to.file())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn play(&mut self, word: Word) -> Step {
         let (from, to) = (word.from(), word.to());
         // One branch that is seldom taken costs less than several that are hard to foresee.
@@ -181,28 +238,29 @@ impl Board {
         {
             return self.play_rare(word);
         }
-        let step = self.slide(from, to);
-        self.turn = self.turn.other();
-        step
+        self.slide(self.turn, from, to)
     }
 
-    #[inline]
-    fn slide(&mut self, from: Square, to: Square) -> Step {
+    /// Moves a piece of `side`, takes what stood on its target, and gives the other side the move.
+    #[inline(always)]
+    pub fn slide(&mut self, side: Color, from: Square, to: Square) -> Step {
         let (mover, victim) = (self.piece_at(from), self.piece_at(to));
         let both = from.bit() | to.bit();
-        self.roles[usize::from(victim)] &= !both;
-        self.roles[usize::from(mover)] = self.roles[usize::from(mover)] & !both | to.bit();
-        self.colors[self.turn as usize] = self.us() & !both | to.bit();
-        self.colors[self.turn.other() as usize] &= !both;
+        self.roles[usize::from(victim)] &= !to.bit();
+        self.roles[usize::from(mover)] ^= both;
+        self.colors[side as usize] ^= both;
+        self.colors[side.other() as usize] &= !to.bit();
         self.squares[from.index()] = NO_PIECE;
         self.squares[to.index()] = mover;
-        let double = (mover == PAWN) & (from.index().abs_diff(to.index()) == 2);
-        self.passed = u64::from(double) << ((from.index() + to.index()) / 2);
+        // Only a pawn's double step has a square that is one rank from both of its ends.
+        self.passed = select_unpredictable(mover == PAWN, both << 1 & both >> 1, 0);
+        self.turn = side.other();
         Step { mover, victim }
     }
 
     #[inline(never)]
     fn play_rare(&mut self, word: Word) -> Step {
+        let side = self.turn;
         self.passed = 0;
         let step = match word.action() {
             Action::Null => Step { mover: NO_PIECE, victim: NO_PIECE },
@@ -214,9 +272,9 @@ impl Board {
             Action::Move { from, to, promotion } => {
                 let (promotes, en_passant) =
                     (self.is_promotion(from, to), self.is_en_passant(from, to));
-                let mut step = self.slide(from, to);
+                let mut step = self.slide(side, from, to);
                 if promotes {
-                    self.put(to, self.turn, promotion);
+                    self.put(to, side, promotion);
                 }
                 if en_passant {
                     self.remove(Square::at(to.file(), from.rank()));
@@ -229,7 +287,7 @@ impl Board {
                 step
             }
         };
-        self.turn = self.turn.other();
+        self.turn = side.other();
         step
     }
 

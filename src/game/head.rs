@@ -6,6 +6,20 @@ use std::ops::Range;
 
 use super::decode_text;
 
+/// Appends `text[place]`. A copy of a fixed length, cut back after, is quicker for short texts.
+#[inline(always)]
+pub fn append(out: &mut Vec<u8>, text: &[u8], place: Range<usize>) {
+    const FIXED: usize = 32;
+    match text.get(place.start..place.start + FIXED).filter(|_| place.len() <= FIXED) {
+        Some(more) => {
+            let len = out.len() + place.len();
+            out.extend_from_slice(more);
+            out.truncate(len);
+        }
+        None => out.extend_from_slice(&text[place]),
+    }
+}
+
 /// The place of one tag in a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slot {
@@ -92,8 +106,14 @@ impl Head {
         self.push_value_with(|out| out.extend_from_slice(value));
     }
 
+    /// Adds `text[place]` as a value.
+    #[inline(always)]
+    pub fn push_value_from(&mut self, text: &[u8], place: Range<usize>) {
+        self.push_value_with(|out| append(out, text, place));
+    }
+
     /// Adds the value that `write` appends.
-    #[inline]
+    #[inline(always)]
     pub fn push_value_with(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
         write(&mut self.values);
         self.ends.push(self.values.len() as u32);
@@ -129,20 +149,25 @@ impl Head {
         let fits = |&slot: &Slot| {
             (slot.name_end - slot.name_start) as usize == len && is_it(self.frame.name(slot))
         };
-        let at = self.frame.slots.iter().position(fits)?;
-        let end = *self.ends.get(at)? as usize;
-        Some(&self.values[at.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..end])
+        self.value(self.frame.slots.iter().position(fits)?)
+    }
+
+    /// The value of a slot.
+    #[inline]
+    pub fn value(&self, slot: usize) -> Option<&[u8]> {
+        let end = *self.ends.get(slot)? as usize;
+        Some(&self.values[slot.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..end])
     }
 
     /// Appends the text.
     pub fn write(&self, out: &mut Vec<u8>) {
-        let mut written = 0;
-        for (slot, value) in self.frame.slots.iter().zip(self.values()) {
-            out.extend_from_slice(&self.frame.text[written..slot.gap as usize]);
-            out.extend_from_slice(value);
-            written = slot.gap as usize;
+        let (mut frame, mut values) = (0, 0);
+        for (slot, &end) in self.frame.slots.iter().zip(&self.ends) {
+            append(out, &self.frame.text, frame..slot.gap as usize);
+            append(out, &self.values, values..end as usize);
+            (frame, values) = (slot.gap as usize, end as usize);
         }
-        out.extend_from_slice(&self.frame.text[written..]);
+        out.extend_from_slice(&self.frame.text[frame..]);
     }
 
     /// A value as its writer meant it: in Unicode, with `\"` and `\\` read as one letter each.

@@ -4,6 +4,7 @@
 pub mod attacks;
 pub mod bare;
 mod board;
+pub mod cpu;
 pub mod facts;
 mod head;
 mod note;
@@ -15,16 +16,18 @@ mod standard;
 mod start;
 pub mod style;
 mod text;
+mod trace;
 mod variant;
 
-pub use board::{Board, NO_PIECE, Step};
-pub use head::{Frame, Head};
+pub use board::{Board, NO_PIECE, Sight, Step};
+pub use head::{Frame, Head, append};
 pub use note::{Clock, Eval, Mark, MarkSpelling, PackedEval};
 pub use rules::{MoveFault, Pattern, Position, Rules};
 pub use san::San;
 pub use standard::Standard;
 pub use start::{Start, Variant};
 pub use text::{decode_text, excerpt};
+pub use trace::{Print, Trace};
 pub use variant::VariantRules;
 
 use crate::word::{Outcome, Word};
@@ -48,6 +51,7 @@ pub struct Parts {
     pub problem: Option<String>,
     pub style: Style,
     pub edits: Edits,
+    pub trace: Trace,
 }
 
 impl Parts {
@@ -58,6 +62,7 @@ impl Parts {
         self.clocks.clear();
         self.evals.clear();
         self.edits.clear();
+        self.trace.clear();
         self.outcome = Outcome::Unknown;
         self.problem = None;
     }

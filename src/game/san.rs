@@ -2,63 +2,98 @@
 
 use crate::word::{Check, Square};
 
-/// Up to seven letters: the longest moves are like `Qa1xb2+` and `exd8=Q#`.
+/// Up to seven letters, as the longest moves are like `Qa1xb2+` and `exd8=Q#`.
+/// The first is the lowest byte, and zeros follow the last.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct San {
-    letters: u64,
-    len: u32,
-}
+pub struct San(u64);
 
 impl San {
-    pub fn new(text: &[u8]) -> San {
-        let mut san = San::default();
-        text.iter().take(7).for_each(|&letter| san.push(letter));
-        san
+    pub const fn new(text: &[u8]) -> San {
+        let (mut letters, mut at) = (0, 0);
+        while at < text.len() && at < 7 {
+            letters |= (text[at] as u64) << (8 * at);
+            at += 1;
+        }
+        San(letters)
     }
 
-    #[inline]
+    /// A move that needs no origin and is no promotion. `mover` is a role number.
+    #[inline(always)]
+    pub fn plain(mover: u8, captures: bool, from: Square, to: Square) -> San {
+        /// By mover, capture and file: the letters before the target, and their number of bits.
+        static STARTS: [(u16, u16); 128] = {
+            let (mut starts, mut at) = ([(0, 0); 128], 0);
+            while at < 128 {
+                let first = if at < 16 { b'a' + at as u8 % 8 } else { b"PNBRQK??"[at / 16] };
+                starts[at] = match (at < 16, at & 8 != 0) {
+                    (_, true) => (u16::from_le_bytes([first, b'x']), 16),
+                    (false, false) => (first as u16, 8),
+                    (true, false) => (0, 0),
+                };
+                at += 1;
+            }
+            starts
+        };
+        static NAMES: [u16; 64] = {
+            let (mut names, mut at) = ([0; 64], 0);
+            while at < 64 {
+                names[at] = u16::from_le_bytes(Square::new(at as u8).name());
+                at += 1;
+            }
+            names
+        };
+        let (start, bits) =
+            STARTS[usize::from(mover & 7) * 16 + usize::from(captures) * 8 + from.index() / 8];
+        San(u64::from(start) | u64::from(NAMES[to.index()]) << (bits & 63))
+    }
+
+    #[inline(always)]
     pub fn push(&mut self, letter: u8) {
-        self.push_if(true, letter);
+        self.0 |= u64::from(letter) << (self.len() * 8);
     }
 
-    /// Appends without a branch.
+    /// Puts a letter after the first, where the origin goes.
     #[inline]
-    pub fn push_if(&mut self, wanted: bool, letter: u8) {
-        self.letters |= u64::from(letter * u8::from(wanted)).wrapping_shl(self.len * 8);
-        self.len += u32::from(wanted);
+    pub fn insert_origin(&mut self, letter: u8) {
+        self.0 = self.0 >> 8 << 16 | u64::from(letter) << 8 | self.0 & 0xFF;
     }
 
-    #[inline]
+    /// Turns a check sign into that of mate.
+    pub fn make_mate(&mut self) {
+        self.0 ^= u64::from(b'+' ^ b'#') << (self.len().saturating_sub(1) * 8);
+    }
+
+    #[inline(always)]
     pub fn len(self) -> usize {
-        self.len as usize & 7
+        ((71 - self.0.leading_zeros()) as usize / 8) & 7
     }
 
     /// The letters, then zeros.
-    #[inline]
+    #[inline(always)]
     pub fn padded(self) -> [u8; 8] {
-        self.letters.to_le_bytes()
+        self.0.to_le_bytes()
     }
 
     /// Whether eight bytes of text, read as a little-endian number, start with this move.
-    #[inline]
+    #[inline(always)]
     pub fn starts(self, text: u64) -> bool {
-        text & ((1 << (self.len() * 8)) - 1) == self.letters
+        text & ((1 << (self.len() * 8)) - 1) == self.0
     }
 
+    #[inline]
     pub fn write(self, out: &mut Vec<u8>) {
         out.extend_from_slice(&self.padded());
         out.truncate(out.len() - 8 + self.len());
     }
 
     /// The move with the whole of its origin where standard notation gives only the rank.
-    #[inline]
-    pub fn with_square(self, from: Square) -> San {
+    #[inline(always)]
+    pub fn with_square(mut self, from: Square) -> San {
         let [piece, rank, ..] = self.padded();
-        if !(piece.is_ascii_uppercase() & rank.is_ascii_digit()) {
-            return self;
+        if piece.is_ascii_uppercase() & rank.is_ascii_digit() {
+            self.insert_origin(from.name()[0]);
         }
-        let file = u64::from(from.name()[0]);
-        San { letters: self.letters >> 8 << 16 | file << 8 | u64::from(piece), len: self.len + 1 }
+        self
     }
 
     pub fn check(self) -> Check {

@@ -1,9 +1,11 @@
 //! The rules of standard chess, tuned to check and name one move without listing the others.
 //! Tests hold it equal to shakmaty, which is the authority.
 
+use std::hint::select_unpredictable;
+
 use super::attacks::{self, FILE_A, RANK_1};
 use super::rules::only;
-use super::{Board, MoveFault, NO_PIECE, Pattern, Rules, San, Step};
+use super::{Board, MoveFault, NO_PIECE, Pattern, Rules, San, Sight, Step, cpu};
 use crate::word::{Color, Role, Square, Word};
 
 /// A position of standard chess.
@@ -12,15 +14,18 @@ pub struct Standard {
     board: Board,
     /// The squares that no move has yet left or entered. Castling rights follow from them.
     untouched: u64,
+    /// False only if the side to move is known not to be in check.
+    may_be_in_check: bool,
 }
 
 impl Standard {
-    pub const START: Standard = Standard { board: Board::START, untouched: !0 };
+    pub const START: Standard =
+        Standard { board: Board::START, untouched: !0, may_be_in_check: false };
 
     /// A position in which nobody may castle.
     #[cfg(test)]
     pub fn without_castling(board: Board) -> Standard {
-        Standard { board, untouched: 0 }
+        Standard { board, untouched: 0, may_be_in_check: true }
     }
 
     #[inline]
@@ -87,13 +92,21 @@ impl Standard {
         // The fields of a null move name squares too, but it touches none.
         let touched = if word == Word::NULL { 0 } else { word.from().bit() | word.to().bit() };
         self.untouched &= !touched;
+        self.may_be_in_check = true;
         self.board.play(word)
     }
 
-    /// Whether the side to move, which is in check from `checkers`, has no way out.
-    pub fn is_mated(&self, checkers: u64) -> bool {
-        let king = self.king();
-        if Square::each(attacks::king(king) & !self.board.us()).any(|to| self.is_safe(king, to)) {
+    /// Whether the side to move is in check and has no way out.
+    #[inline]
+    pub fn is_mated(&self) -> bool {
+        self.may_be_in_check && self.has_no_cure()
+    }
+
+    fn has_no_cure(&self) -> bool {
+        let (king, checkers) = (self.king(), self.checkers());
+        if checkers == 0
+            || Square::each(attacks::king(king) & !self.board.us()).any(|to| self.is_safe(king, to))
+        {
             return false;
         }
         let cures =
@@ -101,53 +114,139 @@ impl Standard {
         Square::each(cures).all(|to| self.origins(!king.bit(), to) == 0)
     }
 
-    /// Plays a move and returns its text. `reachers` is `Board::reachers` of its target.
-    #[inline]
-    pub fn play_among(&mut self, word: Word, reachers: u64) -> San {
-        let mut san = self.name(word, reachers);
-        self.advance(word);
-        let checkers = self.checkers();
-        if checkers != 0 {
-            san.push(if self.is_mated(checkers) { b'#' } else { b'+' });
-        }
-        san
+    /// Whether a piece that leaves `from` may open a line to the king of `side`. It seldom does.
+    #[inline(always)]
+    fn may_uncover(&self, side: Color, from: Square) -> bool {
+        let (board, king) =
+            (&self.board, Square::first(self.board.role(Role::King) & self.board.color(side)));
+        let lines = &attacks::geometry(side, king).attacks;
+        let snipers = lines[Role::Bishop as usize] & board.diagonal_sliders()
+            | lines[Role::Rook as usize] & board.straight_sliders();
+        snipers & board.color(side.other()) & attacks::behind(king, from) != 0
     }
 
-    #[inline]
-    fn name(&self, word: Word, reachers: u64) -> San {
-        let (board, from, to) = (&self.board, word.from(), word.to());
-        let mover = board.piece_at(from);
-        let is_pawn = mover == Role::Pawn as u8;
-        let captures = (board.piece_at(to) != NO_PIECE) | (is_pawn & (from.file() != to.file()));
-        let rivals = if is_pawn { 0 } else { reachers & board.like(from) & !from.bit() };
-        let promotes = board.is_promotion(from, to);
-        if board.is_castling(from, to) | (word == Word::NULL) {
-            return San::new(match word {
-                Word::NULL => b"--",
-                _ if to > from => b"O-O",
-                _ => b"O-O-O",
-            });
+    /// `is_safe` for the side to move, with the usual case made quick. Not for en passant.
+    #[inline(always)]
+    pub fn is_safe_for(&self, side: Color, from: Square, to: Square) -> bool {
+        let (board, kings) = (&self.board, self.board.role(Role::King) & self.board.color(side));
+        if !(self.may_be_in_check | (kings == from.bit()) | self.may_uncover(side, from)) {
+            return true;
         }
-        let mut san = San::default();
-        let first = if is_pawn { from.name()[0] } else { b"PNBRQK??"[usize::from(mover)] };
-        san.push_if(!is_pawn | captures, first);
+        let king = select_unpredictable(kings == from.bit(), to, Square::first(kings));
+        board.attackers(king, side.other(), board.occupied() & !from.bit() | to.bit()) & !to.bit()
+            == 0
+    }
+
+    /// Plays a move that is no castling, promotion, en passant or null move, and returns its text
+    /// with `+` for mate too. `side` is the side to move, and `sight` is that of the target.
+    #[inline(always)]
+    pub fn play_plain(
+        &mut self,
+        side: Color,
+        from: Square,
+        to: Square,
+        sight: Sight,
+    ) -> (Step, San) {
+        let (mover, victim) = (self.board.piece_at(from), self.board.piece_at(to));
+        let mut san = San::plain(mover, victim != NO_PIECE, from, to);
+        let rivals =
+            sight.reachers & self.board.like(from) & !self.board.role(Role::Pawn) & !from.bit();
         if rivals != 0 {
-            self.disambiguate(&mut san, from, self.origins(rivals, to));
+            san = self.with_origin(san, from, to, rivals);
         }
-        san.push_if(captures, b'x');
-        to.name().into_iter().for_each(|letter| san.push(letter));
-        if promotes {
-            san.push(b'=');
-            san.push(word.promotion_field().letter());
+        self.untouched &= !(from.bit() | to.bit());
+        let step = self.board.slide(side, from, to);
+        let attacked = attacks::geometry(side, to).attacks[usize::from(mover).min(5)] & sight.seen;
+        let mut checks =
+            attacked & self.board.role(Role::King) & self.board.color(side.other()) != 0;
+        if self.may_uncover(side.other(), from) {
+            checks = self.checkers() != 0;
         }
-        san
+        self.may_be_in_check = checks;
+        san.push(u8::from(checks) * b'+');
+        (step, san)
     }
 
-    fn disambiguate(&self, san: &mut San, from: Square, rivals: u64) {
+    /// The same for any move.
+    #[inline(never)]
+    pub fn play_rare(&mut self, word: Word) -> (Step, San) {
+        let (board, from, to) = (&self.board, word.from(), word.to());
+        let mut san = if word == Word::NULL {
+            San::new(b"--")
+        } else if board.is_castling(from, to) {
+            if to > from { const { San::new(b"O-O") } } else { const { San::new(b"O-O-O") } }
+        } else {
+            let captures = board.piece_at(to) != NO_PIECE || board.is_en_passant(from, to);
+            let rivals = board.like(from) & !board.role(Role::Pawn) & !from.bit();
+            let mut san = self.with_origin(
+                San::plain(board.piece_at(from), captures, from, to),
+                from,
+                to,
+                rivals,
+            );
+            if board.is_promotion(from, to) {
+                san.push(b'=');
+                san.push(word.promotion_field().letter());
+            }
+            san
+        };
+        let step = self.advance(word);
+        self.may_be_in_check = self.checkers() != 0;
+        san.push(u8::from(self.may_be_in_check) * b'+');
+        (step, san)
+    }
+
+    /// `play_plain` or `play_rare`, whichever the move needs.
+    #[inline(always)]
+    pub fn play_named(&mut self, side: Color, word: Word, sight: Sight) -> (Step, San) {
+        let (from, to) = (word.from(), word.to());
+        // A king that castles is not among the reachers of its target.
+        if !word.is_simple()
+            | (sight.reachers & from.bit() == 0)
+            | self.board.is_rare_pawn_move(from, to)
+        {
+            return self.play_rare(word);
+        }
+        self.play_plain(side, from, to, sight)
+    }
+
+    /// Gives the move that was played last the sign of mate, if it was.
+    #[inline]
+    pub fn sign_last(&self, san: Option<&mut San>) {
+        san.filter(|_| self.is_mated()).into_iter().for_each(San::make_mate);
+    }
+
+    /// Adds as much of the origin as tells a move from those of `rivals` that are legal.
+    #[inline(never)]
+    fn with_origin(&self, mut san: San, from: Square, to: Square, rivals: u64) -> San {
+        let rivals = self.origins(rivals, to);
         let shares_file = rivals & FILE_A << (from.file() * 8) != 0;
         let shares_rank = rivals & RANK_1 << from.rank() != 0;
-        san.push_if((rivals != 0) & (!shares_file | shares_rank), from.name()[0]);
-        san.push_if(shares_file, from.name()[1]);
+        if shares_file {
+            san.insert_origin(from.name()[1]);
+        }
+        if (rivals != 0) & (!shares_file | shares_rank) {
+            san.insert_origin(from.name()[0]);
+        }
+        san
+    }
+
+    /// Fills `sans` with the text of each move of a game from the usual position.
+    pub fn name_all(words: &[Word], sans: &mut Vec<San>) {
+        let mut position = Standard::START;
+        sans.clear();
+        cpu::tuned(
+            #[inline(always)]
+            || {
+                for &word in words {
+                    let side = position.turn();
+                    sans.push(
+                        position.play_named(side, word, position.board.sight(side, word.to())).1,
+                    );
+                }
+            },
+        );
+        position.sign_last(sans.last_mut());
     }
 
     /// Castling written as the king's move, to its new square or onto its rook.
@@ -192,7 +291,10 @@ impl Rules for Standard {
 
     #[inline]
     fn play(&mut self, word: Word) -> Option<San> {
-        Some(self.play_among(word, self.board.reachers(word.to())))
+        let side = self.turn();
+        let (_, mut san) = self.play_named(side, word, self.board.sight(side, word.to()));
+        self.sign_last(Some(&mut san));
+        Some(san)
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use crate::game::{NO_PIECE, Step};
+use crate::game::NO_PIECE;
 use crate::word::{Color, Square};
 
 const PHASES: usize = 3;
@@ -19,15 +19,15 @@ pub struct Context(usize);
 impl Context {
     pub const FIRST: Context = Context(NO_PIECE as usize * 2 * 64);
 
-    /// The context of ply number `ply`, from 0, which `turn` plays after `step` went to `to`.
-    #[inline]
-    pub fn after(step: Step, to: Square, turn: Color, ply: usize) -> Context {
-        let phase = usize::from(ply >= 14) + usize::from(ply >= 50);
-        let kind = usize::from(step.mover.min(NO_PIECE)) * 2 + usize::from(step.victim != NO_PIECE);
+    /// The context of ply number `ply`, from 0, which `turn` plays after a move went to `to`.
+    /// `kind` is that of the move's `Print`.
+    #[inline(always)]
+    pub fn after(kind: u8, to: Square, turn: Color, ply: usize) -> Context {
+        let (phase, kind) = (usize::from(ply >= 14) + usize::from(ply >= 50), usize::from(kind));
         Context((phase * 14 + kind) * 64 + to.seen_by(turn).index())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn square(self, rank: u8) -> Square {
         Square::new(SQUARES[self.0 * 64 + usize::from(rank & 63)])
     }
@@ -45,7 +45,7 @@ pub static RANKS: LazyLock<Ranks> = LazyLock::new(|| {
 });
 
 impl Ranks {
-    #[inline]
+    #[inline(always)]
     pub fn of(&self, context: Context, square: Square) -> u8 {
         self.0[context.0 * 64 + square.index()]
     }
@@ -65,7 +65,12 @@ impl Trainer {
         let (mut board, mut context) = (game.start.board(), Context::FIRST);
         for (ply, &word) in game.words.iter().enumerate() {
             self.0[context.0][word.to().seen_by(board.turn()).index()] += 1;
-            context = Context::after(board.play(word), word.to(), board.turn(), ply + 1);
+            context = Context::after(
+                crate::game::Print::play(&mut board, word).kind,
+                word.to(),
+                board.turn(),
+                ply + 1,
+            );
         }
     }
 

@@ -44,7 +44,7 @@ pub enum Color {
 
 impl Color {
     #[inline]
-    pub fn other(self) -> Color {
+    pub const fn other(self) -> Color {
         match self {
             Color::White => Color::Black,
             Color::Black => Color::White,

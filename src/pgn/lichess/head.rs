@@ -2,40 +2,69 @@
 //! the one before, so it compares the text with that game's frame before it parses any name.
 
 use super::{below, equal, load};
-use crate::game::{Frame, Head};
+use crate::game::{Frame, Head, Position, Standard, Start, Variant};
 
 const BETWEEN: &[u8] = b"\"]\n[";
 const CLOSING: &[u8] = b"\"]\n\n";
+
+/// The text before one value, if it is short, in a form that is compared without a loop.
+#[derive(Clone, Copy)]
+struct Lead {
+    letters: [u64; 3],
+    masks: [u64; 3],
+    len: usize,
+}
+
+impl Lead {
+    const ROOM: usize = 24;
+
+    fn new(text: &[u8]) -> Lead {
+        let ones = &[u8::MAX; Lead::ROOM][..text.len().min(Lead::ROOM)];
+        let words = |text: &[u8]| [0, 8, 16].map(|at| load(text, at));
+        // A longer text gets letters that no masked text can equal.
+        let masks = if text.len() > Lead::ROOM { [0; 3] } else { words(ones) };
+        Lead { letters: words(text), masks, len: text.len() }
+    }
+
+    #[inline(always)]
+    fn starts(&self, text: &[u8]) -> bool {
+        text.get(..Lead::ROOM).is_some_and(|text| {
+            (0..3)
+                .fold(0, |wrong, at| wrong | load(text, 8 * at) & self.masks[at] ^ self.letters[at])
+                == 0
+        })
+    }
+}
 
 #[derive(Default)]
 pub struct HeadScanner {
     /// The last frame, or as much of it as was scanned. It lacks its closing text.
     frame: Frame,
+    /// One for each slot of the frame.
+    leads: Vec<Lead>,
+    /// The first slots of the frame that are named Result, and FEN or Variant in any case.
+    result: Option<usize>,
+    start: Option<usize>,
 }
 
 impl HeadScanner {
     /// Fills `head`, and returns its length.
-    #[inline]
     pub fn scan(&mut self, text: &[u8], head: &mut Head) -> Option<usize> {
         head.clear_values();
-        let (mut at, mut matched) = (0, 0);
+        let mut at = 0;
         for slot in 0.. {
-            let known =
-                self.frame.slots.get(slot).map(|slot| &self.frame.text[matched..slot.gap as usize]);
-            let len = match known.filter(|known| text[at..].starts_with(known)) {
-                Some(known) => known.len(),
+            at += match self.leads.get(slot).filter(|lead| lead.starts(&text[at..])) {
+                Some(lead) => lead.len,
                 None => {
-                    self.frame.slots.truncate(slot);
-                    self.frame.text.truncate(matched);
+                    self.forget_from(slot);
                     if slot > 0 && text[at..].starts_with(CLOSING) {
                         break;
                     }
                     self.scan_name(&text[at..])?
                 }
             };
-            (at, matched) = (at + len, matched + len);
             let end = value_end(text, at);
-            head.push_value(&text[at..end]);
+            head.push_value_from(text, at..end);
             at = end;
         }
         head.frame.clone_from(&self.frame);
@@ -43,24 +72,53 @@ impl HeadScanner {
         Some(at + CLOSING.len())
     }
 
+    /// Reads the start of the head that was scanned last. `None` if it has no valid one.
+    pub fn start(&self, head: &Head, start: &mut Start) -> Option<Position> {
+        if self.start.is_some() {
+            return start.read(head).ok();
+        }
+        start.variant = Variant::Standard;
+        start.fen.clear();
+        Some(Position::Standard(Standard::START))
+    }
+
+    /// The Result tag of the head that was scanned last.
+    pub fn result<'a>(&self, head: &'a Head) -> Option<&'a [u8]> {
+        head.value(self.result?)
+    }
+
+    fn forget_from(&mut self, slot: usize) {
+        self.leads.truncate(slot);
+        self.frame.slots.truncate(slot);
+        self.frame.text.truncate(self.frame.slots.last().map_or(0, |last| last.gap as usize));
+        self.result = self.result.filter(|&known| known < slot);
+        self.start = self.start.filter(|&known| known < slot);
+    }
+
     /// Adds a slot for the text up to a value, and returns the length of that text.
     fn scan_name(&mut self, text: &[u8]) -> Option<usize> {
-        let is_first = self.frame.slots.is_empty();
-        let rest = text.strip_prefix(if is_first { &b"["[..] } else { BETWEEN })?;
+        let slot = self.leads.len();
+        let rest = text.strip_prefix(if slot == 0 { &b"["[..] } else { BETWEEN })?;
         let (name, rest) =
             rest.split_at(rest.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count());
         let len = text.len() - rest.strip_prefix(b" \"")?.len();
         // A later Event may start another game, which is for the splitter to say.
-        if name.is_empty() || !is_first && name == b"Event" {
+        if name.is_empty() || slot > 0 && name == b"Event" {
             return None;
         }
+        if name == b"Result" {
+            self.result.get_or_insert(slot);
+        } else if name.eq_ignore_ascii_case(b"FEN") || name.eq_ignore_ascii_case(b"Variant") {
+            self.start.get_or_insert(slot);
+        }
         self.frame.push(&text[..len], len - 2 - name.len()..len - 2);
+        self.leads.push(Lead::new(&text[..len]));
         Some(len)
     }
 }
 
 /// The offset of the first quote, backslash or control byte. Only a quote can then match.
-#[inline]
+#[inline(always)]
 fn value_end(text: &[u8], mut at: usize) -> usize {
     loop {
         let bytes = load(text, at);

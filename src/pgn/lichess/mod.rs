@@ -2,6 +2,7 @@
 //! of text at a time, read as a little-endian number.
 
 mod head;
+mod moves;
 mod scan;
 mod write;
 
@@ -30,9 +31,9 @@ impl Short {
         self
     }
 
-    #[inline]
+    #[inline(always)]
     fn starts(self, text: u64) -> bool {
-        (text ^ self.letters).trailing_zeros() as usize >= self.len * 8
+        (text ^ self.letters).wrapping_shl(64 - 8 * self.len as u32) == 0
     }
 }
 
@@ -67,7 +68,7 @@ const CLOSE: Short = Short::new(b"] }");
 const ZERO_CLOCK: Short = Short::new(b" 0:00:00");
 
 /// The eight bytes at `at`, with zeros for any past the end.
-#[inline]
+#[inline(always)]
 fn load(text: &[u8], at: usize) -> u64 {
     #[cold]
     fn near_end(text: &[u8], at: usize) -> u64 {
@@ -82,13 +83,13 @@ fn load(text: &[u8], at: usize) -> u64 {
 const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
 
 /// Sets the top bit of the first byte that is below `bound`. Later bytes' bits mean nothing.
-#[inline]
+#[inline(always)]
 fn below(text: u64, bound: u8) -> u64 {
     text.wrapping_sub(EACH_BYTE * u64::from(bound)) & !text & EACH_BYTE << 7
 }
 
 /// Likewise for the first byte that is `byte`.
-#[inline]
+#[inline(always)]
 fn equal(text: u64, byte: u8) -> u64 {
     below(text ^ (EACH_BYTE * u64::from(byte)), 1)
 }

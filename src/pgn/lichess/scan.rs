@@ -1,19 +1,28 @@
-//! The tuned scanner. It guesses each move from its letters, checks that it is legal, and
-//! accepts it only if the renderer would write those same letters. So it needs no other proof.
+//! The tuned scanner. It accepts only what the renderer would write, so it needs no other proof.
 
 use super::head::HeadScanner;
-use super::{
-    CLOSE, LEADS, OPEN_CLOCK, OPEN_EVAL, SPACE, THEN_CLOCK, ZERO_CLOCK, below, equal, load,
-};
-use crate::game::attacks::FILE_A;
+use super::moves::{AnyPlayer, Player, StandardPlayer};
+use super::{CLOSE, LEADS, MAX_PLIES, OPEN_CLOCK, OPEN_EVAL, SPACE, THEN_CLOCK, ZERO_CLOCK, load};
 use crate::game::style::{BlackNumbers, Edit, Habits, Notation, Piece};
 use crate::game::{
-    Clock, Mark, MarkSpelling, PackedEval, Parts, Position, Rules, San, Standard, set_at,
+    Clock, Eval, Mark, MarkSpelling, PackedEval, Parts, Position, Print, cpu, set_at,
 };
-use crate::pgn::command::{find_eval, write_eval};
-use crate::pgn::template::{LICHESS_NOTES, USUAL_ENDING};
-use crate::pgn::{parse_move, pen, tag};
-use crate::word::{Outcome, Role, Square, Word};
+use crate::pgn::template::{LICHESS_NOTES, USUAL_ENDING, Values};
+use crate::pgn::{pen, tag};
+use crate::word::{Color, Outcome, Word};
+
+/// Room for the longest game, so that the inner loop checks no capacity.
+struct Plies {
+    words: [Word; MAX_PLIES],
+    prints: [Print; MAX_PLIES],
+    clocks: [Clock; MAX_PLIES],
+}
+
+impl Default for Plies {
+    fn default() -> Plies {
+        Plies { words: [Word::NULL; _], prints: [Print::default(); _], clocks: [Clock::NONE; _] }
+    }
+}
 
 #[derive(Default)]
 pub struct Scanner {
@@ -21,118 +30,61 @@ pub struct Scanner {
     /// Habits are carried from game to game, so that one that shows neither shares a style.
     black_numbers: BlackNumbers,
     notation: Notation,
-    scratch: Vec<u8>,
+    plies: Box<Plies>,
 }
+
+/// How far the scan of one movetext has come.
+struct Cursor<'a> {
+    text: &'a [u8],
+    at: usize,
+    /// Whether the last move had a comment.
+    is_noted: bool,
+    /// Whether Black's move was seen with a number after a comment, and whether without.
+    black_numbers: [bool; 2],
+}
+
+/// More than a move's number, the move and its clock, and the eight bytes of the last load.
+const WINDOW: usize = 48;
 
 impl Scanner {
     /// Fills `game` from the start of `text` and returns its length, if it is in the dumps' form.
     pub fn scan(&mut self, text: &[u8], game: &mut Parts) -> Option<usize> {
-        let start = self.head.scan(text, &mut game.head)?;
+        let at = self.head.scan(text, &mut game.head)?;
         game.clear_movetext();
-        let mut notation = None;
-        let end = match game.start.read(&game.head).ok()? {
-            Position::Standard(mut position) => self
-                .plies(text, start, game, |text| play_standard(&mut position, text, &mut notation)),
-            mut position => {
+        let mut cursor = Cursor { text, at, is_noted: false, black_numbers: [false; 2] };
+        let (count, notation) = match self.head.start(&game.head, &mut game.start)? {
+            Position::Standard(_) => {
+                let mut player = StandardPlayer::START;
+                let count = cpu::tuned(
+                    #[inline(always)]
+                    || cursor.plies(&mut player, &mut self.plies, game),
+                );
+                let count = count.filter(|_| player.ends_rightly())?;
+                game.trace.prints.extend_from_slice(&self.plies.prints[..count]);
+                (count, player.notation)
+            }
+            position => {
                 let numbering = pen::Numbering::new(&position);
-                let from_the_top = numbering.number(0) == 1 && numbering.number(1) == 1;
-                self.plies(text, start, game, |text| {
-                    play_any(&mut position, text, &mut notation).filter(|_| from_the_top)
-                })
+                let is_from_the_top = numbering.number(0) == 1 && numbering.number(1) == 1;
+                let mut player = AnyPlayer { position, notation: None };
+                let count = cursor.plies(&mut player, &mut self.plies, game)?;
+                ((count == 0 || is_from_the_top).then_some(count)?, player.notation)
             }
-        }?;
-        self.notation = notation.unwrap_or(self.notation);
+        };
+        game.words.extend_from_slice(&self.plies.words[..count]);
+        let clocks = &self.plies.clocks[..count];
+        if clocks.iter().any(|&clock| clock != Clock::NONE) {
+            game.clocks.extend_from_slice(clocks);
+        }
         game.pad_notes();
-        self.ending(text, end, game)
-    }
-
-    /// Scans plies for as long as there are any, and returns where they end.
-    #[inline]
-    fn plies(
-        &mut self,
-        text: &[u8],
-        mut at: usize,
-        game: &mut Parts,
-        mut play: impl FnMut(u64) -> Option<(Word, San)>,
-    ) -> Option<usize> {
-        let (mut noted, mut black_numbers) = (false, None);
-        for (ply, &number) in LEADS.iter().enumerate() {
-            let ahead = load(text, at);
-            let numbered = number.starts(ahead);
-            let is_black = ply % 2 == 1;
-            if !numbered && (!is_black || (ahead >> 8) as u8 <= b'9' || !SPACE.starts(ahead)) {
-                self.black_numbers = black_numbers.unwrap_or(self.black_numbers);
-                return Some(at);
-            }
-            if is_black & (noted | numbered) {
-                let habit = if numbered { BlackNumbers::AfterComment } else { BlackNumbers::Never };
-                if !noted || *black_numbers.get_or_insert(habit) != habit {
-                    return None;
-                }
-            }
-            at += if numbered { number.len } else { SPACE.len };
-            let (word, san) = play(load(text, at))?;
-            game.words.push(word);
-            at += san.len();
-
-            let ahead = load(text, at);
-            if OPEN_CLOCK.starts(ahead) {
-                (at, noted) = (clock(text, at + OPEN_CLOCK.len, ply, game)?, true);
-            } else if !SPACE.starts(ahead) || (ahead >> 8) as u8 == b'{' {
-                (at, noted) = self.rare_note(text, at, ply, game)?;
-            } else {
-                noted = false;
-            }
-        }
-        None
-    }
-
-    /// Scans a mark, a draw offer, an evaluation and a clock, any of which may be missing.
-    fn rare_note(
-        &mut self,
-        text: &[u8],
-        mut at: usize,
-        ply: usize,
-        game: &mut Parts,
-    ) -> Option<(usize, bool)> {
-        let glyph =
-            text[at..].iter().take(3).take_while(|byte| matches!(byte, b'!' | b'?')).count();
-        if glyph > 0 {
-            set_at(
-                &mut game.marks,
-                ply,
-                Mark::from_glyph(&text[at..at + glyph], MarkSpelling::Glyph)?,
-            );
-            at += glyph;
-        }
-        let start = at;
-        let offers = [b" { White offers draw }", b" { Black offers draw }"];
-        let offer = offers.into_iter().find(|offer| text[at..].starts_with(*offer));
-        at += offer.map_or(0, |offer| offer.len());
-        if text[at..].starts_with(OPEN_EVAL) {
-            at = self.eval(text, at, ply, game)?;
-            at = match load(text, at) {
-                ahead if THEN_CLOCK.starts(ahead) => clock(text, at + THEN_CLOCK.len, ply, game)?,
-                ahead => CLOSE.starts(ahead).then_some(at + CLOSE.len)?,
-            };
-        } else if OPEN_CLOCK.starts(load(text, at)) {
-            at = clock(text, at + OPEN_CLOCK.len, ply, game)?;
-        }
-        if let Some(offer) = offer {
-            let usual =
-                pen::values(game, ply).note_kind().map_or(&b""[..], |kind| LICHESS_NOTES[kind]);
-            game.edits.push(Edit { ply, piece: Piece::Note, text: &[offer, usual].concat() });
-        }
-        Some((at, at > start))
-    }
-
-    fn eval(&mut self, text: &[u8], at: usize, ply: usize, game: &mut Parts) -> Option<usize> {
-        let (eval, _): (PackedEval, _) = find_eval(&text[at..text.len().min(at + 24)])?;
-        self.scratch.clear();
-        write_eval(eval, 0, &mut self.scratch);
-        set_at(&mut game.evals, ply, eval);
-        let value = at + OPEN_EVAL.len();
-        text[value..].starts_with(&self.scratch).then_some(value + self.scratch.len())
+        self.notation = notation.unwrap_or(self.notation);
+        self.black_numbers = match cursor.black_numbers {
+            [true, true] => return None,
+            [true, false] => BlackNumbers::AfterComment,
+            [false, true] => BlackNumbers::Never,
+            [false, false] => self.black_numbers,
+        };
+        self.ending(text, cursor.at, game)
     }
 
     /// Scans the result and the empty lines up to the next game's tags, or the end.
@@ -149,7 +101,7 @@ impl Scanner {
         let is_border = next.is_empty()
             || next.starts_with(b"[Event \"")
             || next[0] == b'[' && tag::is_well_formed(next, 0);
-        let agrees = game.head.find(b"Result").is_none_or(|tagged| tagged == result);
+        let agrees = self.head.result(&game.head).is_none_or(|tagged| tagged == result);
         if !is_border || !agrees || !spaced && !game.words.is_empty() {
             return None;
         }
@@ -166,9 +118,152 @@ impl Scanner {
     }
 }
 
+impl Cursor<'_> {
+    /// Scans plies for as long as there are any, and returns their number.
+    #[inline(always)]
+    fn plies(
+        &mut self,
+        player: &mut impl Player,
+        plies: &mut Plies,
+        game: &mut Parts,
+    ) -> Option<usize> {
+        // Written out for each side, so that all that depends on the side is known to the compiler.
+        for ply in (0..MAX_PLIES / 2).map(|number| 2 * number) {
+            if !self.ply(ply, Color::White, player, plies, game)? {
+                return Some(ply);
+            }
+            if !self.ply(ply + 1, Color::Black, player, plies, game)? {
+                return Some(ply + 1);
+            }
+        }
+        None
+    }
+
+    /// Returns whether there was another ply.
+    #[inline(always)]
+    fn ply(
+        &mut self,
+        ply: usize,
+        side: Color,
+        player: &mut impl Player,
+        plies: &mut Plies,
+        game: &mut Parts,
+    ) -> Option<bool> {
+        let padded;
+        let window = match self.text.get(self.at..self.at + WINDOW) {
+            Some(window) => window,
+            None => {
+                padded = pad(self.text, self.at);
+                &padded
+            }
+        };
+        let (ahead, number) = (load(window, 0), LEADS[ply]);
+        let is_numbered = number.starts(ahead);
+        if !is_numbered
+            && (side == Color::White || (ahead >> 8) as u8 <= b'9' || !SPACE.starts(ahead))
+        {
+            return Some(false);
+        }
+        if side == Color::Black {
+            if is_numbered & !self.is_noted {
+                return None;
+            }
+            self.black_numbers[0] |= is_numbered;
+            self.black_numbers[1] |= !is_numbered & self.is_noted;
+        }
+        let mut at = if is_numbered { number.len.min(8) } else { SPACE.len };
+        let len;
+        (plies.words[ply], plies.prints[ply], len) = player.play(side, load(window, at))?;
+        at += len & 7;
+
+        let ahead = load(window, at);
+        (plies.clocks[ply], self.is_noted, self.at) = if OPEN_CLOCK.starts(ahead) {
+            (clock(window, at + OPEN_CLOCK.len)?, true, self.at + at + OPEN_CLOCK.len + CLOCK_LEN)
+        } else if !SPACE.starts(ahead) || (ahead >> 8) as u8 == b'{' {
+            rare_note(self.text, self.at + at, ply, game)?
+        } else {
+            (Clock::NONE, false, self.at + at)
+        };
+        Some(true)
+    }
+}
+
+#[cold]
+fn pad(text: &[u8], at: usize) -> [u8; WINDOW] {
+    std::array::from_fn(|offset| text.get(at + offset).copied().unwrap_or(0))
+}
+
+/// Scans a mark, a draw offer, an evaluation and a clock, any of which may be missing.
+/// Returns the clock, whether there was a comment, and where it all ends.
+#[inline(never)]
+fn rare_note(
+    text: &[u8],
+    mut at: usize,
+    ply: usize,
+    game: &mut Parts,
+) -> Option<(Clock, bool, usize)> {
+    let glyph =
+        text.get(at..)?.iter().take(3).take_while(|byte| matches!(byte, b'!' | b'?')).count();
+    if glyph > 0 {
+        set_at(&mut game.marks, ply, Mark::from_glyph(&text[at..at + glyph], MarkSpelling::Glyph)?);
+        at += glyph;
+    }
+    let (start, mut values) = (at, Values::default());
+    let offers = [b" { White offers draw }", b" { Black offers draw }"];
+    let offer = offers.into_iter().find(|offer| text[at..].starts_with(*offer));
+    at += offer.map_or(0, |offer| offer.len());
+    let mut before_clock = OPEN_CLOCK;
+    if text[at..].starts_with(OPEN_EVAL) {
+        let len;
+        (values.eval, len) = eval(&text[at + OPEN_EVAL.len()..])?;
+        set_at(&mut game.evals, ply, values.eval);
+        (at, before_clock) = (at + OPEN_EVAL.len() + len, THEN_CLOCK);
+    }
+    if before_clock.starts(load(text, at)) {
+        values.clock = clock(text, at + before_clock.len)?;
+        at += before_clock.len + CLOCK_LEN;
+    } else if values.eval != PackedEval::NONE {
+        at += CLOSE.starts(load(text, at)).then_some(CLOSE.len)?;
+    }
+    if let Some(offer) = offer {
+        let usual = values.note_kind().map_or(&b""[..], |kind| LICHESS_NOTES[kind]);
+        game.edits.push(Edit { ply, piece: Piece::Note, text: &[offer, usual].concat() });
+    }
+    Some((values.clock, at > start, at))
+}
+
+/// Scans `0.0`, `-0.4`, `12.35` or `#-4`, with no needless zero or minus, and gives its length.
+#[inline(always)]
+fn eval(text: &[u8]) -> Option<(PackedEval, usize)> {
+    let digit = |at: usize| {
+        text.get(at).map(|byte| i32::from(byte.wrapping_sub(b'0'))).filter(|&digit| digit < 10)
+    };
+    let is_mate = text.first() == Some(&b'#');
+    let is_negative = text.get(usize::from(is_mate)) == Some(&b'-');
+    let mut at = usize::from(is_mate) + usize::from(is_negative);
+    let mut number = digit(at)?;
+    at += 1;
+    while (1..10_000).contains(&number)
+        && let Some(next) = digit(at)
+    {
+        (number, at) = (number * 10 + next, at + 1);
+    }
+    if !is_mate {
+        let (tenths, hundredths) =
+            (digit(at + 1).filter(|_| text[at] == b'.')?, digit(at + 2).unwrap_or(0));
+        (number, at) =
+            (number * 100 + tenths * 10 + hundredths, at + 2 + usize::from(hundredths > 0));
+    }
+    let signed = if is_negative { -number } else { number };
+    let eval = if is_mate { Eval::Mate(signed) } else { Eval::Centipawns(signed) };
+    (!is_negative || number > 0).then_some((PackedEval::new(eval), at))
+}
+
+const CLOCK_LEN: usize = ZERO_CLOCK.len + CLOSE.len;
+
 /// Scans ` 0:03:00] }`.
-#[inline]
-fn clock(text: &[u8], at: usize, ply: usize, game: &mut Parts) -> Option<usize> {
+#[inline(always)]
+fn clock(text: &[u8], at: usize) -> Option<Clock> {
     // Adding this carries into the top bit of any byte that is above its largest value.
     const SLACK: u64 = u64::from_le_bytes([0x7F, 0x76, 0x7F, 0x7A, 0x76, 0x7F, 0x7A, 0x76]);
     let digits = load(text, at) ^ ZERO_CLOCK.letters;
@@ -177,71 +272,8 @@ fn clock(text: &[u8], at: usize, ply: usize, game: &mut Parts) -> Option<usize> 
     {
         return None;
     }
-    let digit = |place: u32| digits >> (place * 8) & 15;
-    let seconds = digit(1) * 3600 + digit(3) * 600 + digit(4) * 60 + digit(6) * 10 + digit(7);
-    set_at(&mut game.clocks, ply, Clock::from_millis(seconds * 1000));
-    Some(at + 8 + CLOSE.len)
-}
-
-/// The length of a move without its check sign and mark. A dash does not end it.
-#[inline]
-fn bare_len(text: u64) -> usize {
-    (below(text, b'-') | equal(text, b'?')).trailing_zeros() as usize / 8
-}
-
-/// By first letter, the number of the role that moves.
-static MOVERS: [Role; 256] = {
-    let mut movers = [Role::Pawn; 256];
-    movers[b'N' as usize] = Role::Knight;
-    movers[b'B' as usize] = Role::Bishop;
-    movers[b'R' as usize] = Role::Rook;
-    movers[b'Q' as usize] = Role::Queen;
-    movers[b'K' as usize] = Role::King;
-    movers
-};
-
-/// Plays the move that starts `text`, if it is legal and written in the standard way.
-#[inline]
-fn play_standard(
-    position: &mut Standard,
-    text: u64,
-    notation: &mut Option<Notation>,
-) -> Option<(Word, San)> {
-    let target = text.wrapping_shr((bare_len(text) as u32).wrapping_sub(2).wrapping_mul(8));
-    let Some(to) = Square::from_name(target as u8, (target >> 8) as u8) else {
-        return play_any(position, text, notation);
-    };
-    let (board, first) = (position.board(), text as u8);
-    let role = MOVERS[usize::from(first)];
-    let reachers = board.reachers(to);
-    // A pawn's move starts with the file that it leaves.
-    let files = if role == Role::Pawn { FILE_A << (first.wrapping_sub(b'a') & 7) * 8 } else { !0 };
-    let candidates = reachers & board.role(role) & files;
-    let from = Square::first(candidates);
-    if (candidates != from.bit()) | board.is_promotion(from, to) | (board.us() & to.bit() != 0) {
-        return play_any(position, text, notation);
-    }
-    let word = Word::new(from, to);
-    let legal = position.is_safe(from, to);
-    let san = position.play_among(word, reachers);
-    (legal & san.starts(text)).then_some((word, san))
-}
-
-/// The same for any move under any rules. The first move that shows a notation settles it.
-#[inline(never)]
-fn play_any(
-    position: &mut impl Rules,
-    text: u64,
-    notation: &mut Option<Notation>,
-) -> Option<(Word, San)> {
-    let word = position.find(parse_move(&text.to_le_bytes()[..bare_len(text)])?).ok()?;
-    let mut san = position.play(word)?;
-    let long = san.with_square(word.from());
-    if long != san {
-        let shown = if long.starts(text) { Notation::SanWithSquares } else { Notation::San };
-        if *notation.get_or_insert(shown) == Notation::SanWithSquares {
-            san = long;
-        }
-    }
-    san.starts(text).then_some((word, san))
+    // Each field's value lands in the byte of its units, and one product then sums the three.
+    let fields = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_0000_FF00_00FF;
+    let seconds = (fields.wrapping_mul(3600 << 48 | 60 << 24 | 1)) >> 48;
+    Some(Clock::from_millis(seconds * 1000))
 }

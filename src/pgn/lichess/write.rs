@@ -2,7 +2,7 @@
 
 use super::{CLOSE, LEADS, MAX_PLIES, OPEN_CLOCK, OPEN_EVAL, SPACE, Short, THEN_CLOCK, ZERO_CLOCK};
 use crate::game::style::{BlackNumbers, Habits, Notation};
-use crate::game::{Clock, PackedEval, Parts, Standard};
+use crate::game::{Clock, PackedEval, Parts, San, Standard, cpu};
 use crate::pgn::command::write_eval;
 
 /// More than any one ply's text, and the eight bytes of its last store.
@@ -12,6 +12,7 @@ const PLY_ROOM: usize = 96;
 pub struct Writer {
     /// Only ever grows, so that it is not zeroed for each game.
     buffer: Vec<u8>,
+    sans: Vec<San>,
     eval: Vec<u8>,
 }
 
@@ -22,30 +23,48 @@ struct Cursor<'a> {
 }
 
 impl Cursor<'_> {
-    #[inline]
-    fn put(&mut self, text: Short) {
-        self.room[self.len..self.len + 8].copy_from_slice(&text.letters.to_le_bytes());
-        self.len += text.len;
+    #[inline(always)]
+    fn new(buffer: &mut [u8], at: usize) -> Cursor<'_> {
+        Cursor { room: &mut buffer[at..at + PLY_ROOM], len: 0 }
     }
 
+    #[inline(always)]
+    fn put(&mut self, text: Short) {
+        self.room[self.len..self.len + 8].copy_from_slice(&text.letters.to_le_bytes());
+        self.len += text.len & 15;
+    }
+
+    #[inline(always)]
+    fn put_move(&mut self, lead: Short, san: San) {
+        self.put(lead);
+        self.put(Short { letters: u64::from_le_bytes(san.padded()), len: san.len() });
+    }
+
+    #[inline(always)]
+    fn put_clock(&mut self, opening: Short, millis: u32) {
+        /// For each second of an hour, its minutes and seconds as they are added to `ZERO_CLOCK`.
+        static DIGITS: [u64; 3600] = {
+            let (mut digits, mut second) = ([0; 3600], 0);
+            while second < 3600 {
+                let fields = [second / 600, second / 60 % 10, 0, second / 10 % 6, second % 10];
+                digits[second as usize] =
+                    fields[0] << 24 | fields[1] << 32 | fields[3] << 48 | fields[4] << 56;
+                second += 1;
+            }
+            digits
+        };
+        let seconds = millis / 1000;
+        let digits = u64::from(seconds / 3600) << 8 | DIGITS[(seconds % 3600) as usize];
+        self.put(opening);
+        self.put(Short { letters: ZERO_CLOCK.letters + digits, len: 8 });
+        self.put(CLOSE);
+    }
+
+    #[inline(always)]
     fn put_all(&mut self, text: &[u8]) {
         self.room[self.len..self.len + text.len()].copy_from_slice(text);
         self.len += text.len();
     }
-}
-
-/// Whether a clock is whole seconds and under ten hours, or is none.
-#[inline]
-fn is_plain(clock: Clock) -> bool {
-    clock.millis().is_none_or(|millis| (millis % 1000 == 0) & (millis < 36_000_000))
-}
-
-#[inline]
-fn clock_text(millis: u32) -> Short {
-    let seconds = u64::from(millis / 1000);
-    let pair = |number: u64| (number / 10) | (number % 10) << 8;
-    let digits = (seconds / 3600) << 8 | pair(seconds / 60 % 60) << 24 | pair(seconds % 60) << 48;
-    Short { letters: ZERO_CLOCK.letters + digits, len: 8 }
 }
 
 impl Writer {
@@ -59,41 +78,80 @@ impl Writer {
             && game.style.notes.iter().all(Vec::is_empty)
             && game.edits.len() == 0
             && game.start.is_usual()
-            && game.words.len() <= MAX_PLIES
-            && game.clocks.iter().fold(true, |plain, &clock| plain & is_plain(clock));
-        if !suits {
+            && game.words.len() <= MAX_PLIES;
+        suits
+            && cpu::tuned(
+                #[inline(always)]
+                || self.write(game, out),
+            )
+    }
+
+    #[inline(always)]
+    fn write(&mut self, game: &Parts, out: &mut Vec<u8>) -> bool {
+        // Whole seconds under ten hours are plain, and a missing clock takes the slower loop.
+        let (mut are_plain, mut are_all) = (true, true);
+        for clock in &game.clocks {
+            let millis = clock.millis().unwrap_or(0);
+            are_plain &= (millis % 1000 == 0) & (millis < 36_000_000);
+            are_all &= *clock != Clock::NONE;
+        }
+        if !are_plain {
             return false;
         }
-        self.buffer.resize(self.buffer.len().max(game.words.len() * PLY_ROOM), 0);
-        let mut cursor = Cursor { room: &mut self.buffer, len: 0 };
-        let mut position = Standard::START;
-        let mut noted = false;
-        for (ply, (&word, &number)) in game.words.iter().zip(&LEADS).enumerate() {
-            let numbered = (ply % 2 == 0) | noted & (black_numbers == BlackNumbers::AfterComment);
-            cursor.put(if numbered { number } else { SPACE });
-            let san = position.play_among(word, position.board().reachers(word.to()));
-            let san = if notation == Notation::San { san } else { san.with_square(word.from()) };
-            cursor.put(Short { letters: u64::from_le_bytes(san.padded()), len: san.len() });
-            if let Some(mark) = game.marks.get(ply) {
-                cursor.put(Short::new(mark.text().as_bytes()));
+        let mut sans = &game.trace.sans;
+        if sans.len() != game.words.len() {
+            Standard::name_all(&game.words, &mut self.sans);
+            sans = &self.sans;
+        }
+        self.buffer.resize(self.buffer.len().max(sans.len() * PLY_ROOM), 0);
+        let (buffer, habits, mut at) = (&mut self.buffer[..], game.style.habits, 0);
+        let numbers_black = habits.black_numbers == BlackNumbers::AfterComment;
+        let plies = sans.iter().zip(&game.words).zip(&LEADS).map(|((&san, word), &number)| {
+            (
+                if habits.notation == Notation::San { san } else { san.with_square(word.from()) },
+                number,
+            )
+        });
+        if game.marks.is_empty() && game.evals.is_empty() && game.clocks.is_empty() {
+            for (ply, (san, number)) in plies.enumerate() {
+                let mut cursor = Cursor::new(buffer, at);
+                cursor.put_move(if ply % 2 == 0 { number } else { SPACE }, san);
+                at += cursor.len;
             }
-            let (clock, eval) = (game.clock(ply), game.eval(ply));
-            if eval != PackedEval::NONE {
-                self.eval.clear();
-                write_eval(eval, 0, &mut self.eval);
-                cursor.put_all(OPEN_EVAL);
-                cursor.put_all(&self.eval);
+        } else if game.marks.is_empty() && game.evals.is_empty() && are_all && numbers_black {
+            for ((san, number), clock) in plies.zip(&game.clocks) {
+                let mut cursor = Cursor::new(buffer, at);
+                cursor.put_move(number, san);
+                cursor.put_clock(OPEN_CLOCK, clock.millis().unwrap_or(u32::MAX));
+                at += cursor.len;
             }
-            if let Some(millis) = clock.millis() {
-                cursor.put(if eval == PackedEval::NONE { OPEN_CLOCK } else { THEN_CLOCK });
-                cursor.put(clock_text(millis));
-            }
-            noted = (clock != Clock::NONE) | (eval != PackedEval::NONE);
-            if noted {
-                cursor.put(CLOSE);
+        } else {
+            let mut is_noted = false;
+            for (ply, (san, number)) in plies.enumerate() {
+                let mut cursor = Cursor::new(buffer, at);
+                cursor.put_move(
+                    if (ply % 2 == 0) | is_noted & numbers_black { number } else { SPACE },
+                    san,
+                );
+                cursor.put(Short::new(game.mark(ply).text().as_bytes()));
+                let (clock, eval) = (game.clock(ply), game.eval(ply));
+                if eval != PackedEval::NONE {
+                    self.eval.clear();
+                    write_eval(eval, 0, &mut self.eval);
+                    cursor.put_all(OPEN_EVAL);
+                    cursor.put_all(&self.eval);
+                }
+                match (clock.millis(), eval.get()) {
+                    (Some(millis), None) => cursor.put_clock(OPEN_CLOCK, millis),
+                    (Some(millis), Some(_)) => cursor.put_clock(THEN_CLOCK, millis),
+                    (None, Some(_)) => cursor.put(CLOSE),
+                    (None, None) => {}
+                }
+                is_noted = (clock != Clock::NONE) | (eval != PackedEval::NONE);
+                at += cursor.len;
             }
         }
-        out.extend_from_slice(&cursor.room[..cursor.len]);
+        out.extend_from_slice(&buffer[..at]);
         true
     }
 }
