@@ -55,5 +55,5 @@ pub use error::{Error, ErrorKind, Result};
 pub use export::Format;
 pub use game::Eval;
 pub use job::{Encoded, Job, PackOptions, Packed, Problem, Progress, Salvaged};
-pub use query::{Game, Games, Selection};
+pub use query::{Continuation, Explored, Filter, Found, Game, Games, Position, Selection, Tally};
 pub use word::{Layout, Outcome};

@@ -19,6 +19,8 @@ pub struct Summary {
     pub variants: u16,
     pub has_clocks: bool,
     pub has_evals: bool,
+    /// Whether a White or Black tag is kept in a shape, and so not in the dictionary of names.
+    pub has_stray_names: bool,
 }
 
 impl Default for Summary {
@@ -30,6 +32,7 @@ impl Default for Summary {
             variants: 0,
             has_clocks: false,
             has_evals: false,
+            has_stray_names: false,
         }
     }
 }
@@ -51,6 +54,7 @@ impl Summary {
     }
 
     pub fn add_tags(&mut self, tags: &TagTable) {
+        self.has_stray_names |= tags.texts(b"White").chain(tags.texts(b"Black")).next().is_some();
         for name in [&b"UTCDate"[..], b"Date"] {
             tags.texts(name).filter_map(facts::date).for_each(|date| widen(&mut self.dates, date));
         }
@@ -71,7 +75,11 @@ impl Summary {
                 .map(u16::to_le_bytes)
                 .as_flattened(),
         );
-        out.push(u8::from(self.has_clocks) | u8::from(self.has_evals) << 1);
+        out.push(
+            u8::from(self.has_clocks)
+                | u8::from(self.has_evals) << 1
+                | u8::from(self.has_stray_names) << 2,
+        );
     }
 
     pub fn read(input: &mut PartReader<'_>) -> Result<Summary, Fault> {
@@ -86,6 +94,7 @@ impl Summary {
             variants,
             has_clocks: flags & 1 != 0,
             has_evals: flags & 2 != 0,
+            has_stray_names: flags & 4 != 0,
         })
     }
 }

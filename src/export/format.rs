@@ -82,13 +82,19 @@ fn stand_apart(out: &mut Vec<u8>, start: usize) {
     if out[start..].starts_with(BYTE_ORDER_MARK) {
         out.drain(start..start + BYTE_ORDER_MARK.len());
     }
-    let text = &out[start..];
-    if text.ends_with(b"\n\n") {
-        return;
+    let missing = missing_line_ends(&out[start..]);
+    if missing > 0 {
+        let has_returns = memchr::memmem::find(&out[start..], b"\r\n").is_some();
+        out.extend(if has_returns { &b"\r\n"[..] } else { b"\n" }.repeat(missing));
     }
-    let line_end: &[u8] =
-        if memchr::memmem::find(text, b"\r\n").is_some() { b"\r\n" } else { b"\n" };
+}
+
+/// How many more line ends a game's text needs, to end in an empty line.
+pub(super) fn missing_line_ends(text: &[u8]) -> usize {
+    if text.ends_with(b"\n\n") {
+        return 0;
+    }
     let is_open_line = !matches!(text.last(), Some(b'\n' | b'\r'));
     let missing = 2usize.saturating_sub(count_lines(&text[text.trim_ascii_end().len()..]));
-    out.extend(line_end.repeat(missing.max(usize::from(is_open_line))));
+    missing.max(usize::from(is_open_line))
 }

@@ -1,6 +1,7 @@
 //! Games written out for people and for other programs.
 
 mod decode;
+mod extract;
 mod format;
 mod jsonl;
 mod print;

@@ -22,9 +22,92 @@ pub fn date(value: &[u8]) -> Option<u32> {
     Some(year * 10_000 + month * 100 + if month == 0 { 0 } else { field(31) })
 }
 
+/// The eight letters that name a game in a Lichess address, such as `lichess.org/abcd1234/black`.
+pub fn lichess_id(address: &[u8]) -> Option<[u8; 8]> {
+    let prefixes = [&b"https://"[..], b"http://", b"www."];
+    let host = prefixes.iter().fold(address, |rest, it| rest.strip_prefix(*it).unwrap_or(rest));
+    bare_id(host.strip_prefix(b"lichess.org/")?.split(|byte| b"/#?".contains(byte)).next()?)
+}
+
+/// An id that stands alone. The four more letters of a player's own link are dropped.
+pub fn bare_id(id: &[u8]) -> Option<[u8; 8]> {
+    let is_id = matches!(id.len(), 8 | 12) && id[..8].iter().all(u8::is_ascii_alphanumeric);
+    id.first_chunk().copied().filter(|_| is_id)
+}
+
+/// The days of a month, from 1 to 12.
+pub fn days_in_month(year: u32, month: u32) -> u32 {
+    let is_leap = year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
+    match month {
+        2 => 28 + u32::from(is_leap),
+        4 | 6 | 9 | 11 => 30,
+        _ => 31,
+    }
+}
+
+/// A time control of the form `300+3` or `300`, in seconds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TimeControl {
+    pub base: f64,
+    pub increment: f64,
+}
+
+impl TimeControl {
+    pub fn read(value: &[u8]) -> Option<TimeControl> {
+        let seconds = |text: &str| {
+            let is_plain = text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+            text.parse().ok().filter(|_| is_plain)
+        };
+        let text = str::from_utf8(value.trim_ascii()).ok()?;
+        let (base, increment) = text.split_once('+').unwrap_or((text, "0"));
+        Some(TimeControl { base: seconds(base)?, increment: seconds(increment)? })
+    }
+}
+
+/// Lichess's classes of games, each with the expected seconds for one player that it stays below.
+pub const SPEEDS: [(&str, f64); 6] = [
+    ("ultrabullet", 30.0),
+    ("bullet", 180.0),
+    ("blitz", 480.0),
+    ("rapid", 1500.0),
+    ("classical", 21600.0),
+    ("correspondence", f64::INFINITY),
+];
+
+/// The class of a TimeControl tag. Lichess expects 40 moves, and writes `-` for correspondence.
+pub fn speed(value: &[u8]) -> Option<&'static str> {
+    let expected = match value.trim_ascii() {
+        b"-" => f64::MAX,
+        value => TimeControl::read(value).map(|it| it.base + 40.0 * it.increment)?,
+    };
+    SPEEDS.into_iter().find(|&(_, limit)| expected < limit).map(|(name, _)| name)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn speeds_change_where_lichess_changes_them() {
+        let controls =
+            ["29+0", "30", "139+1", "140+1", "479+0", "0+12", "1499+0", "1500+0", "21600+0", "-"];
+        let places = [0, 1, 1, 2, 2, 3, 3, 4, 5, 5];
+        assert_eq!(controls.map(|it| speed(it.as_bytes())), places.map(|at| Some(SPEEDS[at].0)));
+        assert_eq!([speed(b"?"), speed(b"40/7200:3600"), speed(b"inf"), speed(b"")], [None; 4]);
+    }
+
+    #[test]
+    fn an_id_is_found_in_any_form_of_address() {
+        for address in [
+            "https://lichess.org/abcD1234",
+            "lichess.org/abcD1234/black#7",
+            "http://lichess.org/abcD1234wxyz",
+        ] {
+            assert_eq!(lichess_id(address.as_bytes()), Some(*b"abcD1234"));
+        }
+        assert_eq!(lichess_id(b"https://lichess.org/broadcast/abcd1234"), None);
+        assert_eq!(lichess_id(b"Budapest"), None);
+    }
 
     #[test]
     fn dates_may_be_known_in_part() {

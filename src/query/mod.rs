@@ -1,8 +1,28 @@
 //! Asking archives for games: by number, by filter and by position.
 
+mod batch;
+mod explore;
+mod filter;
 mod game;
+mod games;
+mod line;
+mod material;
+mod names;
+mod position;
+mod range;
+mod run;
+mod sample;
+mod search;
 mod selection;
+mod sieve;
+mod source;
+mod unique;
 
+pub(crate) use batch::Batch;
+pub use explore::{Continuation, Explored, Tally};
+pub use filter::Filter;
 pub use game::Game;
-pub(crate) use selection::Batch;
-pub use selection::{Games, Selection};
+pub use games::Games;
+pub use position::Position;
+pub use run::Found;
+pub use selection::Selection;

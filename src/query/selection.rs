@@ -1,18 +1,33 @@
 //! Which games are wanted, and the one way of going through them: a block at a time, in order.
 
-use std::ops::{Bound, Range, RangeBounds};
+use std::ops::{Bound, RangeBounds};
+use std::path::Path;
 
-use super::Game;
+use super::source::{Batches, Source};
+use super::{Filter, Game, sample, sieve, unique};
 use crate::archive::Archive;
-use crate::column::{Block, Fault, Need};
 use crate::error::{Error, ErrorKind, Result};
 use crate::threads::Pool;
 
 /// Some games of some archives, in order. Nothing is read until they are asked for.
-#[derive(Clone, Debug, Default)]
-pub struct Selection {
-    /// Each with games counted from 0.
-    runs: Vec<(Archive, Range<u64>)>,
+///
+/// Each method narrows what the calls before it have left. Selections are joined with `collect`.
+#[derive(Clone, Debug)]
+pub struct Selection(Plan);
+
+#[derive(Clone, Debug)]
+enum Plan {
+    Source(Source),
+    Chain(Vec<Plan>),
+    Then(Box<Plan>, Step),
+}
+
+#[derive(Clone, Debug)]
+enum Step {
+    Filter(Vec<Filter>),
+    Unique,
+    Sample { size: u64, seed: u64 },
+    Limit(u64),
 }
 
 impl Archive {
@@ -36,11 +51,10 @@ impl Archive {
         let missing = first
             .filter(|first| !(1..=self.len()).contains(first))
             .or((last > self.len()).then_some(last));
+        let games = first.map_or(0, |first| first.saturating_sub(1))..last;
         match missing {
             Some(number) => Err(self.no_such_game(number)),
-            None => Ok(Selection {
-                runs: vec![(self.clone(), first.map_or(0, |first| first - 1)..last)],
-            }),
+            None => Ok(Selection(Plan::Source(Source::Run(self.clone(), games)))),
         }
     }
 
@@ -53,126 +67,127 @@ impl Archive {
     }
 }
 
+impl Default for Selection {
+    /// No games.
+    fn default() -> Selection {
+        Selection(Plan::Chain(Vec::new()))
+    }
+}
+
 impl FromIterator<Selection> for Selection {
     /// The games of each selection in turn.
     fn from_iter<I: IntoIterator<Item = Selection>>(selections: I) -> Selection {
-        Selection { runs: selections.into_iter().flat_map(|selection| selection.runs).collect() }
-    }
-}
-
-/// The selected games of one block.
-pub(crate) struct Batch {
-    pub archive: Archive,
-    pub number: usize,
-    block: Block,
-    /// Counted from 0 in the block.
-    places: Vec<usize>,
-}
-
-impl Batch {
-    /// Passes on each game with the parts that are needed. The others are left from any game.
-    pub fn each(
-        &mut self,
-        need: Need<'_>,
-        mut each: impl FnMut(&Game) -> Result<()>,
-    ) -> Result<()> {
-        let mut game = Game::default();
-        for at in 0..self.places.len() {
-            self.fill(at, need, &mut game)?;
-            each(&game)?;
-        }
-        Ok(())
-    }
-
-    fn fill(&mut self, at: usize, need: Need<'_>, game: &mut Game) -> Result<()> {
-        game.number =
-            self.archive.entries()[self.number].info.first_game + self.places[at] as u64 + 1;
-        self.block.fill(self.places[at], need, &mut game.parts).map_err(|fault| self.explain(fault))
-    }
-
-    pub fn explain(&self, fault: Fault) -> Error {
-        self.archive.explain(self.number, fault)
+        Selection(Plan::Chain(selections.into_iter().map(|selection| selection.0).collect()))
     }
 }
 
 impl Selection {
-    /// The games, read on the calling thread.
-    pub fn games(&self) -> Games {
-        Games { batches: Box::new(self.map(&Pool::CALLER, Ok)), current: None }
+    /// All games of an archive, or of a folder's `.p16a` files in the order of their names.
+    pub fn open(path: impl AsRef<Path>) -> Result<Selection> {
+        let sources = Source::open(path.as_ref())?;
+        Ok(Selection(Plan::Chain(sources.into_iter().map(Plan::Source).collect())))
     }
 
-    pub(crate) fn archives(&self) -> impl Iterator<Item = &Archive> {
-        self.runs.iter().map(|(archive, _)| archive)
+    /// The games that pass a filter. Filters in a row are tested cheapest first.
+    #[must_use]
+    pub fn filter(mut self, filter: Filter) -> Selection {
+        let Plan::Then(_, Step::Filter(filters)) = &mut self.0 else {
+            return self.then(Step::Filter(vec![filter]));
+        };
+        filters.push(filter);
+        self
     }
 
-    /// Each block that has selected games, with their places in it.
-    fn blocks(&self) -> impl Iterator<Item = (Archive, usize, Range<usize>)> + use<> {
-        self.runs.clone().into_iter().filter(|(_, games)| !games.is_empty()).flat_map(
-            |(archive, games)| {
-                (archive.block_of(games.start)..=archive.block_of(games.end - 1)).map(
-                    move |number| {
-                        let held = archive.entries()[number].info.games();
-                        let place =
-                            |game: u64| (game.clamp(held.start, held.end) - held.start) as usize;
-                        (archive.clone(), number, place(games.start)..place(games.end))
-                    },
-                )
-            },
-        )
+    /// The first of any games that have the same players, date, start and moves.
+    #[must_use]
+    pub fn unique(self) -> Selection {
+        self.then(Step::Unique)
     }
 
-    /// How many results `map` gives.
-    pub(crate) fn batches(&self) -> u64 {
-        self.blocks().count() as u64
+    /// A uniform sample of `size` games, or all if there are fewer, in their order.
+    /// The same games and seed give the same sample.
+    #[must_use]
+    pub fn sample(self, size: u64, seed: u64) -> Selection {
+        self.then(Step::Sample { size, seed })
     }
 
-    /// Runs `work` on each block's games, on the pool's threads.
-    pub(crate) fn map<T, W>(
-        &self,
-        pool: &Pool,
-        work: W,
-    ) -> impl Iterator<Item = Result<T>> + use<T, W>
-    where
-        T: Send + 'static,
-        W: Fn(Batch) -> Result<T> + Send + Sync + 'static,
-    {
-        pool.map(self.blocks(), move |(archive, number, places)| {
-            let block = archive.block(number).map_err(|fault| archive.explain(number, fault))?;
-            work(Batch { archive, number, block, places: places.collect() })
-        })
+    /// The first `count` games.
+    #[must_use]
+    pub fn limit(self, count: u64) -> Selection {
+        self.then(Step::Limit(count))
+    }
+
+    fn then(self, step: Step) -> Selection {
+        Selection(Plan::Then(Box::new(self.0), step))
+    }
+
+    /// The files that are read.
+    pub(crate) fn paths(&self) -> Vec<&Path> {
+        self.0.sources().into_iter().filter_map(Source::path).collect()
+    }
+
+    /// How many blocks one pass goes through.
+    pub(crate) fn blocks(&self) -> u64 {
+        self.0.blocks()
+    }
+
+    /// The games of each block, found on the pool's threads.
+    pub(crate) fn batches(&self, pool: &Pool) -> Batches {
+        self.0.clone().batches(pool.clone(), 0)
     }
 }
 
-/// An iterator over the games of a [`Selection`].
-pub struct Games {
-    batches: Box<dyn Iterator<Item = Result<Batch>> + Send>,
-    current: Option<(Batch, Range<usize>)>,
-}
+impl Plan {
+    fn sources(&self) -> Vec<&Source> {
+        match self {
+            Plan::Source(source) => vec![source],
+            Plan::Chain(plans) => plans.iter().flat_map(Plan::sources).collect(),
+            Plan::Then(plan, _) => plan.sources(),
+        }
+    }
 
-impl Iterator for Games {
-    type Item = Result<Game>;
+    fn blocks(&self) -> u64 {
+        self.sources().into_iter().map(Source::blocks).sum()
+    }
 
-    fn next(&mut self) -> Option<Result<Game>> {
-        loop {
-            if let Some((batch, left)) = &mut self.current
-                && let Some(at) = left.next()
-            {
-                let mut game = Game::default();
-                return Some(batch.fill(at, Need::ALL, &mut game).map(|()| game));
+    /// The same blocks, with no game taken out.
+    fn whole(&self) -> Plan {
+        Plan::Chain(self.sources().into_iter().cloned().map(Plan::Source).collect())
+    }
+
+    /// `serial` is that of the first block.
+    fn batches(self, pool: Pool, mut serial: u64) -> Batches {
+        let (plan, step) = match self {
+            Plan::Source(source) => return source.batches(serial),
+            Plan::Chain(plans) => {
+                return Box::new(plans.into_iter().flat_map(move |plan| {
+                    let first = serial;
+                    serial += plan.blocks();
+                    plan.batches(pool.clone(), first)
+                }));
             }
-            match self.batches.next()? {
-                Ok(batch) => {
-                    self.current =
-                        Some((batch.places.len(), batch)).map(|(len, batch)| (batch, 0..len))
-                }
-                Err(error) => return Some(Err(error)),
+            Plan::Then(plan, step) => (*plan, step),
+        };
+        let batches = |plan: Plan| plan.batches(pool.clone(), serial);
+        match step {
+            Step::Filter(filters) => sieve::sift(batches(plan), &filters, &pool),
+            Step::Unique => unique::drop_repeats(batches(plan), &pool),
+            Step::Sample { size, seed } => {
+                let again = batches(plan.whole());
+                sample::draw(batches(plan), again, size, seed)
             }
+            Step::Limit(count) => limit(batches(plan), count),
         }
     }
 }
 
-impl std::fmt::Debug for Games {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Games").finish_non_exhaustive()
-    }
+fn limit(mut batches: Batches, mut left: u64) -> Batches {
+    Box::new(std::iter::from_fn(move || {
+        let batch = if left > 0 { batches.next()? } else { return None };
+        Some(batch.map(|mut batch| {
+            batch.places.truncate(left.try_into().unwrap_or(usize::MAX));
+            left -= batch.places.len() as u64;
+            batch
+        }))
+    }))
 }

@@ -74,6 +74,10 @@ pub struct Printing {
 }
 
 impl Printing {
+    pub fn has_format(&self) -> bool {
+        self.format.is_some()
+    }
+
     /// With `--json` and no file, games are JSON lines.
     pub fn format(&self, console: &Console) -> Result<p16::Format, Failure> {
         let wants_json = console.json && is_stdout(&self.output);

@@ -1,12 +1,14 @@
 //! `p16 get`
 
+use std::io;
 use std::ops::Bound;
 use std::path::PathBuf;
 
-use p16::{Archive, Selection};
+use p16::{Archive, Filter, Selection};
 
 use crate::arguments::Printing;
-use crate::console::{Console, Outcome};
+use crate::console::{Console, Failure, Outcome, usage};
+use crate::filters::of_flag;
 use crate::progress::Unit;
 
 /// Print chosen games, without unpacking the rest
@@ -15,8 +17,11 @@ pub struct Get {
     /// The archive to read
     archive: PathBuf,
     /// Games by number, from 1: N, A-B, or A- for all from A on
-    #[arg(required = true, value_name = "GAMES", value_parser = numbers)]
+    #[arg(required_unless_present = "id", value_name = "GAMES", value_parser = numbers)]
     numbers: Vec<Numbers>,
+    /// A Lichess game, by its id or address; it is printed after those given by number
+    #[arg(long, value_name = "LICHESS_ID")]
+    id: Vec<String>,
     #[command(flatten)]
     printing: Printing,
 }
@@ -37,16 +42,31 @@ fn numbers(text: &str) -> Result<Numbers, String> {
 impl Get {
     pub fn run(self, console: &Console) -> Outcome {
         let (format, archive) = (self.printing.format(console)?, Archive::open(&self.archive)?);
-        let games: Selection = self
-            .numbers
-            .into_iter()
-            .map(|numbers| archive.select(numbers))
-            .collect::<Result<_, _>>()?;
-        let printed = console.job_printing(&self.printing.output, Unit::Blocks).print(
-            &games,
-            format,
-            &self.printing.output,
-        )?;
-        self.printing.summary(console, printed)
+        let by_number = self.numbers.iter().map(|&numbers| Ok(archive.select(numbers)?));
+        let by_id = self.id.iter().map(|id| self.with_id(console, &archive, id));
+        let games: Selection = by_number.chain(by_id).collect::<Result<_, _>>()?;
+        let output = &self.printing.output;
+        let found = console.job_printing(output, Unit::Blocks).print(&games, format, output)?;
+        self.printing.summary(console, found.games)
+    }
+
+    /// The first game that has an id.
+    fn with_id(
+        &self,
+        console: &Console,
+        archive: &Archive,
+        id: &str,
+    ) -> Result<Selection, Failure> {
+        let filter = of_flag("id", id, Filter::new("id", id))?;
+        if id.contains(',') {
+            return usage("--id takes one game, and may be given again");
+        }
+        let games = archive.select(..)?.filter(filter);
+        let Some(game) = console.job(&self.archive, Unit::Blocks).games(&games)?.next() else {
+            let cause = io::Error::other(format!("there is no game with the id {id}"));
+            return Err(Failure::System(self.archive.display().to_string(), cause));
+        };
+        let number = game?.number();
+        Ok(archive.select(number..=number)?)
     }
 }

@@ -4,6 +4,9 @@ mod arguments;
 mod console;
 mod decode;
 mod encode;
+mod explore;
+mod filters;
+mod find;
 mod get;
 mod info;
 mod merge;
@@ -41,6 +44,8 @@ enum Command {
     Pack(pack::Pack),
     Unpack(unpack::Unpack),
     Get(get::Get),
+    Find(find::Find),
+    Explore(explore::Explore),
     Info(info::Info),
     Verify(verify::Verify),
     Encode(encode::Encode),
@@ -56,6 +61,8 @@ fn main() -> ExitCode {
         Command::Pack(command) => command.run(&console),
         Command::Unpack(command) => command.run(&console),
         Command::Get(command) => command.run(&console),
+        Command::Find(command) => command.run(&console),
+        Command::Explore(command) => command.run(&console),
         Command::Info(command) => command.run(&console),
         Command::Verify(command) => command.run(&console),
         Command::Encode(command) => command.run(&console),

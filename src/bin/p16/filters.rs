@@ -1,0 +1,189 @@
+//! The archives and filters that `find`, `explore` and `export` share.
+
+use std::path::PathBuf;
+
+use p16::{Filter, Selection};
+
+use crate::console::{Console, Failure, usage};
+use crate::units::count;
+
+#[derive(clap::Args)]
+pub struct Filters {
+    /// Archives, or folders of them
+    #[arg(required = true, value_name = "ARCHIVE")]
+    archives: Vec<PathBuf>,
+    #[command(flatten)]
+    pub flags: Flags,
+}
+
+#[derive(clap::Args)]
+#[command(
+    next_help_heading = "Filters (all must hold; a range is A..B, A.. or ..B, ends included)"
+)]
+pub struct Flags {
+    /// White or Black has this name, in any letter case; @FILE gives a list, a name to a line
+    #[arg(long, value_name = "NAME")]
+    player: Vec<String>,
+    /// The same, for White alone
+    #[arg(long, value_name = "NAME")]
+    white: Vec<String>,
+    /// The same, for Black alone
+    #[arg(long, value_name = "NAME")]
+    black: Vec<String>,
+    /// Both ratings are known and in the range
+    #[arg(long, value_name = "RANGE")]
+    elo: Vec<String>,
+    /// White's rating is
+    #[arg(long, value_name = "RANGE")]
+    white_elo: Vec<String>,
+    /// Black's rating is
+    #[arg(long, value_name = "RANGE")]
+    black_elo: Vec<String>,
+    /// UTCDate, else Date, like 2024, 2024-03 or 2024-03-05..2024-03-09
+    #[arg(long, value_name = "RANGE")]
+    date: Vec<String>,
+    /// 1-0, 0-1, 1/2-1/2 or *, or several with commas
+    #[arg(long, value_name = "RESULTS")]
+    result: Vec<String>,
+    /// The ECO code, like B90, B9 or B20..B99
+    #[arg(long, value_name = "RANGE")]
+    eco: Vec<String>,
+    /// The opening's name contains this, in any letter case
+    #[arg(long, value_name = "TEXT")]
+    opening: Vec<String>,
+    /// Like 180+2, or - for none, or several with commas
+    #[arg(long, value_name = "CONTROLS")]
+    time_control: Vec<String>,
+    /// ultrabullet, bullet, blitz, rapid, classical or correspondence, or several with commas
+    #[arg(long, value_name = "SPEEDS")]
+    speed: Vec<String>,
+    /// Like standard, chess960 or crazyhouse, or several with commas
+    #[arg(long, value_name = "VARIANTS")]
+    variant: Vec<String>,
+    /// The half-moves of the main line
+    #[arg(long, value_name = "RANGE")]
+    plies: Vec<String>,
+    /// Some move has a clock, or an evaluation
+    #[arg(long, value_name = "clocks|evals")]
+    has: Vec<String>,
+    /// A tag has this value; NAME!=VALUE for any other value, or none
+    #[arg(long, value_name = "NAME=VALUE")]
+    tag: Vec<String>,
+    /// The Lichess id or address, or several with commas
+    #[arg(long, value_name = "IDS")]
+    id: Vec<String>,
+    /// Neither player has the title BOT
+    #[arg(long)]
+    no_bots: bool,
+    /// The game starts with these moves, like "1. e4 c5"
+    #[arg(long, value_name = "SAN")]
+    pub moves: Vec<String>,
+    /// The main line reaches this position, by any order of moves; fields left off match anything
+    #[arg(long, value_name = "FEN")]
+    pub fen: Vec<String>,
+    /// Some position has at least these pieces on these squares, like 8/8/8/3N4/8/8/8/8
+    #[arg(long, value_name = "PLACEMENT")]
+    pieces: Vec<String>,
+    /// Some position has exactly this material, like KRPkr
+    #[arg(long, value_name = "PIECES")]
+    material: Vec<String>,
+    /// Games whose main line cannot be replayed to its end
+    #[arg(long)]
+    problems: bool,
+    /// Then drop repeats: games with the same players, date, start and moves
+    #[arg(long)]
+    unique: bool,
+    /// Then take a uniform sample of N games
+    #[arg(long, value_name = "N")]
+    sample: Option<u64>,
+    /// Which sample to take [default: 0]
+    #[arg(long, value_name = "S", requires = "sample")]
+    seed: Option<u64>,
+    /// Then keep the first N games
+    #[arg(long, value_name = "N")]
+    limit: Option<u64>,
+}
+
+/// Names the flag and its value in the library's complaint.
+pub fn of_flag<T>(name: &str, value: &str, result: p16::Result<T>) -> Result<T, Failure> {
+    result.or_else(|cause| usage(format_args!("--{name} {value:?}: {cause}")))
+}
+
+/// The names in a file, if the value is `@FILE`.
+fn names_in_file(value: &str) -> Result<Option<String>, Failure> {
+    let Some(path) = value.strip_prefix('@') else { return Ok(None) };
+    let text =
+        std::fs::read_to_string(path).map_err(|error| Failure::System(path.to_owned(), error))?;
+    Ok(Some(text.trim_start_matches('\u{FEFF}').to_owned()))
+}
+
+impl Flags {
+    fn filters(&self) -> Result<Vec<Filter>, Failure> {
+        let mut filters = Vec::new();
+        for (name, values) in
+            [("player", &self.player), ("white", &self.white), ("black", &self.black)]
+        {
+            for value in values {
+                let names = names_in_file(value)?;
+                filters.push(Filter::new(name, names.as_ref().unwrap_or(value))?);
+            }
+        }
+        for (name, values) in [
+            ("elo", &self.elo),
+            ("white-elo", &self.white_elo),
+            ("black-elo", &self.black_elo),
+            ("date", &self.date),
+            ("result", &self.result),
+            ("eco", &self.eco),
+            ("opening", &self.opening),
+            ("time-control", &self.time_control),
+            ("speed", &self.speed),
+            ("variant", &self.variant),
+            ("plies", &self.plies),
+            ("has", &self.has),
+            ("tag", &self.tag),
+            ("id", &self.id),
+            ("moves", &self.moves),
+            ("fen", &self.fen),
+            ("pieces", &self.pieces),
+            ("material", &self.material),
+        ] {
+            for value in values {
+                filters.push(of_flag(name, value, Filter::new(name, value))?);
+            }
+        }
+        for (name, is_set) in [("no-bots", self.no_bots), ("problems", self.problems)] {
+            filters.extend(is_set.then(|| Filter::new(name, "")).transpose()?);
+        }
+        Ok(filters)
+    }
+
+    /// Whether a game's being chosen depends on which others pass the filters.
+    pub fn narrows_after_filters(&self) -> bool {
+        self.unique || self.sample.is_some() || self.limit.is_some()
+    }
+}
+
+impl Filters {
+    pub fn select(&self) -> Result<Selection, Failure> {
+        let (flags, filters) = (&self.flags, self.flags.filters()?);
+        let all: Selection = self.archives.iter().map(Selection::open).collect::<Result<_, _>>()?;
+        let mut games = filters.into_iter().fold(all, Selection::filter);
+        if flags.unique {
+            games = games.unique();
+        }
+        if let Some(size) = flags.sample {
+            games = games.sample(size, flags.seed.unwrap_or(0));
+        }
+        Ok(flags.limit.into_iter().fold(games, Selection::limit))
+    }
+}
+
+pub fn warn_of_problems(console: &Console, searched_in_part: u64) {
+    if searched_in_part > 0 {
+        console.warn(format_args!(
+            "{} searched only in part, up to the problem; `p16 find --problems` shows such games",
+            count(searched_in_part, "problem game")
+        ));
+    }
+}

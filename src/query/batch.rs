@@ -1,0 +1,169 @@
+//! The selected games of one block. This is what passes from step to step of a query.
+
+use super::Game;
+use crate::archive::{Archive, BlockInfo};
+use crate::column::tags::{Cell, Kind, TagTable};
+use crate::column::{Block, Fault, Need};
+use crate::error::{Error, Result};
+use crate::game::facts;
+
+/// A batch goes on to the end of a query even when it has no games left, so that progress shows.
+pub(crate) struct Batch {
+    pub archive: Archive,
+    /// The block's number in its archive.
+    pub number: usize,
+    /// The block's number among all that the query goes through.
+    pub serial: u64,
+    /// Counted from 0 in the block, in rising order.
+    pub places: Vec<usize>,
+    /// How many of its games were problem games when moves were first looked at.
+    pub searched_in_part: Option<u64>,
+    block: Option<Box<Block>>,
+}
+
+/// A tag's value as a block keeps it.
+#[derive(Clone, Copy)]
+pub(super) enum Value<'a> {
+    Text(&'a [u8]),
+    /// What it stands for depends on the tag's `Kind`. A player's name is never a number.
+    Number(u64),
+}
+
+impl<'a> Value<'a> {
+    pub fn text(self) -> Option<&'a [u8]> {
+        if let Value::Text(text) = self { Some(text) } else { None }
+    }
+}
+
+impl Batch {
+    pub fn new(archive: Archive, number: usize, serial: u64, places: Vec<usize>) -> Batch {
+        Batch { archive, number, serial, places, searched_in_part: None, block: None }
+    }
+
+    pub fn info(&self) -> &BlockInfo {
+        &self.archive.entries()[self.number].info
+    }
+
+    pub fn explain(&self, fault: Fault) -> Error {
+        self.archive.explain(self.number, fault)
+    }
+
+    /// Runs `work` on the block and the places. The block is opened on first use.
+    pub fn read<T>(
+        &mut self,
+        work: impl FnOnce(&mut Block, &mut Vec<usize>) -> Result<T, Fault>,
+    ) -> Result<T> {
+        let block = match &mut self.block {
+            Some(block) => Ok(block),
+            slot => self.archive.block(self.number).map(|block| slot.insert(Box::new(block))),
+        };
+        block.and_then(|block| work(block, &mut self.places)).map_err(|fault| self.explain(fault))
+    }
+
+    /// Fills in the needed parts of the game at `places[at]`. The others are left as they were.
+    pub fn fill(&mut self, at: usize, need: Need<'_>, game: &mut Game) -> Result<()> {
+        game.number = self.info().first_game + self.places[at] as u64 + 1;
+        self.read(|block, places| block.fill(places[at], need, &mut game.parts))
+    }
+
+    /// Passes on each game with the parts that are needed. The others are left from any game.
+    pub fn each(
+        &mut self,
+        need: Need<'_>,
+        mut each: impl FnMut(&Game) -> Result<()>,
+    ) -> Result<()> {
+        let mut game = Game::default();
+        for at in 0..self.places.len() {
+            self.fill(at, need, &mut game)?;
+            each(&game)?;
+        }
+        Ok(())
+    }
+
+    /// Keeps the games for which `verdicts`, one for each in order, are `true`.
+    pub fn keep(&mut self, verdicts: impl IntoIterator<Item = bool>) {
+        let mut verdicts = verdicts.into_iter();
+        self.places.retain(|_| verdicts.next().expect("each game has a verdict"));
+    }
+
+    /// Keeps the games that pass a test, which is given the block and a game's place.
+    pub(super) fn retain(
+        &mut self,
+        mut test: impl FnMut(&mut Block, usize) -> Result<bool, Fault>,
+    ) -> Result<()> {
+        self.read(|block, places| {
+            let mut kept = 0;
+            for at in 0..places.len() {
+                places[kept] = places[at];
+                kept += usize::from(test(block, places[at])?);
+            }
+            places.truncate(kept);
+            Ok(())
+        })
+    }
+
+    /// Notes the problem games, before their moves are first looked at.
+    pub(super) fn count_problems(&mut self) -> Result<()> {
+        if self.searched_in_part.is_none() && self.info().problems > 0 {
+            let mut count = 0;
+            self.each(Need::default(), |game| {
+                count += u64::from(game.problem().is_some());
+                Ok(())
+            })?;
+            self.searched_in_part = Some(count);
+        }
+        Ok(())
+    }
+
+    /// For each name and each game, what `read` makes of the first tag of that name.
+    /// A text that many games share is read once.
+    pub(super) fn tags<T: Copy, const N: usize>(
+        &mut self,
+        names: [&[u8]; N],
+        read: impl Fn(Value<'_>) -> Option<T>,
+    ) -> Result<[Vec<Option<T>>; N]> {
+        self.read(|block, places| {
+            let table = block.tags(Need { tags: &names, ..Need::default() })?;
+            let read_text = |text| read(Value::Text(text));
+            let mut players = None;
+            Ok(names.map(|name| {
+                let Some(column) = table.column(name) else {
+                    return places.iter().map(|&at| read_text(inline(table, name, at)?)).collect();
+                };
+                let texts: Vec<_> = column.texts.iter().map(read_text).collect();
+                let players: Option<&Vec<_>> = (column.kind == Kind::Player).then(|| {
+                    &*players.get_or_insert_with(|| table.players.iter().map(read_text).collect())
+                });
+                let value = |&place: &usize| match (column.cell(place), players) {
+                    (Cell::Absent, _) => None,
+                    (Cell::Text(number), _) => *texts.get(number as usize)?,
+                    (Cell::Number(number), Some(players)) => *players.get(number as usize)?,
+                    (Cell::Number(number), None) => read(Value::Number(number)),
+                };
+                places.iter().map(value).collect()
+            }))
+        })
+    }
+
+    /// For each of these tags and each game, the rating if it is known.
+    pub(super) fn ratings<const N: usize>(
+        &mut self,
+        names: [&[u8]; N],
+    ) -> Result<[Vec<Option<u32>>; N]> {
+        self.tags(names, |value| match value {
+            Value::Text(text) => facts::rating(text),
+            Value::Number(number) => u32::try_from(number).ok().filter(|&rating| rating > 0),
+        })
+    }
+
+    /// For each game, UTCDate or else Date, as `facts::date` gives it.
+    pub(super) fn dates(&mut self) -> Result<Vec<Option<u32>>> {
+        let [utc, local] = self.tags([b"UTCDate", b"Date"], |value| facts::date(value.text()?))?;
+        Ok(utc.into_iter().zip(local).map(|(utc, local)| utc.or(local)).collect())
+    }
+}
+
+/// The value of a tag that has no column.
+fn inline<'a>(table: &'a TagTable, name: &'a [u8], place: usize) -> Option<&'a [u8]> {
+    table.shapes.get(*table.shape_of.get(place)? as usize)?.inline(name).next()
+}

@@ -1,0 +1,150 @@
+//! The opening explorer: what was played in a position, and how it scored.
+
+use std::collections::BTreeMap;
+
+use super::search::{Target, Trail};
+use super::{Batch, Position, Selection};
+use crate::error::Result;
+use crate::game::{Rules, decode_text};
+use crate::job::Job;
+use crate::word::{Outcome, Word};
+
+/// How some games ended. Those with no result count in `games` alone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Tally {
+    /// All the games.
+    pub games: u64,
+    /// Those that White won.
+    pub white: u64,
+    /// Those that were drawn.
+    pub draws: u64,
+    /// Those that Black won.
+    pub black: u64,
+    ratings: u64,
+    rating_sum: u64,
+}
+
+impl Tally {
+    /// The mean of the known ratings of both players, to the nearest whole number.
+    pub fn average_elo(&self) -> Option<u32> {
+        (self.rating_sum + self.ratings / 2).checked_div(self.ratings).map(|mean| mean as u32)
+    }
+
+    fn of_game(outcome: Outcome, ratings: [Option<u32>; 2]) -> Tally {
+        Tally {
+            games: 1,
+            white: u64::from(outcome == Outcome::WhiteWon),
+            draws: u64::from(outcome == Outcome::Draw),
+            black: u64::from(outcome == Outcome::BlackWon),
+            ratings: ratings.iter().flatten().count() as u64,
+            rating_sum: ratings.into_iter().flatten().map(u64::from).sum(),
+        }
+    }
+
+    fn add(&mut self, other: &Tally) {
+        self.games += other.games;
+        self.white += other.white;
+        self.draws += other.draws;
+        self.black += other.black;
+        self.ratings += other.ratings;
+        self.rating_sum += other.rating_sum;
+    }
+}
+
+/// A move that was played in a position.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Continuation {
+    /// The move as [`Game::uci`](crate::Game::uci) writes it.
+    pub uci: String,
+    /// The move in standard algebraic notation.
+    pub san: String,
+    /// The games that went on with it.
+    pub tally: Tally,
+}
+
+/// What [`Job::explore`] found.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Explored {
+    /// The games that reached the position, those that ended there among them.
+    pub total: Tally,
+    /// The most played first.
+    pub moves: Vec<Continuation>,
+    /// The problem games, which could be searched only up to their problem.
+    pub searched_in_part: u64,
+}
+
+#[derive(Default)]
+struct Table {
+    total: Tally,
+    moves: BTreeMap<Word, Continuation>,
+}
+
+impl Job<'_> {
+    /// Tallies the moves played in a position. A game counts once, with the move of its first visit.
+    pub fn explore(&mut self, games: &Selection, position: &Position) -> Result<Explored> {
+        let (target, mut all) = (Target::position(position.clone()), Table::default());
+        let add = |table: Table| {
+            all.total.add(&table.total);
+            for (word, next) in table.moves {
+                all.moves
+                    .entry(word)
+                    .and_modify(|known| known.tally.add(&next.tally))
+                    .or_insert(next);
+            }
+            Ok(())
+        };
+        let found =
+            self.run(games, &self.pool_for(games)?, move |batch| tally(batch, &target), add)?;
+        let mut moves: Vec<Continuation> = all.moves.into_values().collect();
+        moves.sort_by(|a, b| (b.tally.games, &a.uci).cmp(&(a.tally.games, &b.uci)));
+        Ok(Explored { total: all.total, moves, searched_in_part: found.searched_in_part })
+    }
+}
+
+fn tally(batch: &mut Batch, target: &Target) -> Result<Table> {
+    batch.count_problems()?;
+    let (mut table, mut trail, mut visits) = (Table::default(), Trail::default(), Vec::new());
+    batch.retain(|block, game| {
+        if !target.is_reached(block, game, &mut trail)? {
+            return Ok(false);
+        }
+        let (mut ply, mut next) = (0, None);
+        block.replay(game, |word, _| {
+            next = (ply == trail.plies()).then_some(word);
+            ply += 1;
+            next.is_none()
+        })?;
+        if let Some(word) = next {
+            table.moves.entry(word).or_insert_with(|| name(word, &mut trail));
+        }
+        visits.push((next, block.outcome(game)));
+        Ok(true)
+    })?;
+    if visits.is_empty() {
+        return Ok(table);
+    }
+    let [white, black] = batch.ratings([b"WhiteElo", b"BlackElo"])?;
+    for (at, (next, outcome)) in visits.into_iter().enumerate() {
+        let game = Tally::of_game(outcome, [white[at], black[at]]);
+        table.total.add(&game);
+        if let Some(next) = next.and_then(|word| table.moves.get_mut(&word)) {
+            next.tally.add(&game);
+        }
+    }
+    Ok(table)
+}
+
+/// The move that follows a trail, with no games yet.
+fn name(word: Word, trail: &mut Trail) -> Continuation {
+    let mut uci = Vec::new();
+    trail.board().write_uci(word, &mut uci);
+    let san = trail.position().and_then(|position| position.clone().play(word)).unwrap_or_default();
+    Continuation {
+        uci: decode_text(&uci).into_owned(),
+        san: decode_text(&san.padded()[..san.len()]).into_owned(),
+        tally: Tally::default(),
+    }
+}

@@ -1,0 +1,175 @@
+//! The conditions that games can be asked to meet, and how each is read from text.
+
+use std::sync::Arc;
+
+use super::Position;
+use super::line::Line;
+use super::material::Material;
+use super::names::Names;
+use super::position::read_placement;
+use super::range::{self, Span};
+use super::search::Target;
+use crate::error::{Error, Result};
+use crate::game::Variant;
+use crate::game::facts::{self, TimeControl};
+use crate::word::Outcome;
+
+/// A condition on a game, for [`Selection::filter`](crate::Selection::filter).
+///
+/// Filters have the names and the values of the command line's flags. A range is `A..B` with both
+/// ends included and either left out, or one value. A list has commas, and any item may match.
+///
+/// | name | value | matches |
+/// | --- | --- | --- |
+/// | `player`, `white`, `black` | names, one to a line | the whole name, in any letter case |
+/// | `elo`, `white-elo`, `black-elo` | `2000..` | both ratings, or that one, known and in range |
+/// | `date` | `2024-03..2024-05-15` | UTCDate, else Date |
+/// | `result` | `1-0,1/2-1/2` | the result |
+/// | `eco` | `B20..B99` | the ECO tag |
+/// | `opening` | `najdorf` | the Opening tag contains it, in any letter case |
+/// | `time-control` | `180+0,180+2` | the TimeControl tag |
+/// | `speed` | `blitz,rapid` | Lichess's class for the time control |
+/// | `variant` | `standard,chess960` | the rules |
+/// | `plies` | `..20` | the length of the main line |
+/// | `has` | `clocks`, `evals` | some move has one |
+/// | `tag` | `NAME=VALUE`, `NAME!=VALUE` | the tag is, or is not, that |
+/// | `id` | Lichess ids or addresses, as a list | Site, LichessId or GameId |
+/// | `moves` | `1. e4 c5` | the game starts with these moves |
+/// | `fen` | a FEN | the main line reaches this [`Position`] |
+/// | `pieces` | `8/8/8/3N4/8/8/8/8` | some position has at least these pieces there |
+/// | `material` | `KRPkr` | some position has exactly this material |
+/// | `no-bots`, `problems` | empty | neither title is BOT; problem games |
+#[derive(Clone, Debug)]
+pub struct Filter(pub(super) Arc<Test>);
+
+/// The tags of White, of Black, or of both.
+pub(super) type Sides = [bool; 2];
+
+#[derive(Debug)]
+pub(super) enum Test {
+    Result(Vec<Outcome>),
+    /// `None` is standard chess from a position of its own.
+    Variant(Vec<Option<Variant>>),
+    Problems,
+    Id(Vec<[u8; 8]>),
+    Player(Sides, Arc<Names>),
+    Elo(Sides, Span),
+    Date(Span),
+    /// `None` is `-`.
+    TimeControl(Vec<Option<TimeControl>>),
+    Speed(Vec<&'static str>),
+    Tag {
+        name: String,
+        value: String,
+        is_equal: bool,
+    },
+    NoBots,
+    Eco(Span),
+    /// In lower case.
+    Opening(String),
+    Has {
+        clocks: bool,
+        evals: bool,
+    },
+    Plies(Span),
+    Line(Line),
+    Reaches(Box<Target>),
+}
+
+impl Filter {
+    /// Reads a filter. The error says what is wrong with the value, and leaves the caller to name it.
+    ///
+    /// ```
+    /// assert!(p16::Filter::new("elo", "2000..2200").is_ok());
+    /// let error = p16::Filter::new("moves", "1. e4 e5 2. Ke3").unwrap_err();
+    /// assert_eq!(error.to_string(), "2. Ke3 is illegal");
+    /// ```
+    pub fn new(name: &str, value: &str) -> Result<Filter> {
+        read(name, value).map(|test| Filter(Arc::new(test))).map_err(Error::argument)
+    }
+}
+
+fn read(name: &str, untrimmed: &str) -> Result<Test, String> {
+    let (value, sides) =
+        (untrimmed.trim(), [!name.starts_with("black"), !name.starts_with("white")]);
+    let reaches = |target| Test::Reaches(Box::new(target));
+    Ok(match name {
+        "player" | "white" | "black" => Test::Player(sides, Arc::new(Names::new(value))),
+        "elo" | "white-elo" | "black-elo" => Test::Elo(sides, range::numbers(value)?),
+        "date" => Test::Date(range::dates(value)?),
+        "result" => Test::Result(list(value, "a result: 1-0, 0-1, 1/2-1/2 or *", outcome)?),
+        "eco" => Test::Eco(range::ecos(value)?),
+        "opening" => Test::Opening(untrimmed.to_lowercase()),
+        "time-control" => {
+            let read = |text: &str| {
+                if text == "-" { Some(None) } else { TimeControl::read(text.as_bytes()).map(Some) }
+            };
+            Test::TimeControl(list(
+                value,
+                "a time control like 180+2 or -; the filter \"tag\" takes any other",
+                read,
+            )?)
+        }
+        "speed" => {
+            let names = facts::SPEEDS.map(|(name, _)| name);
+            let read = |text: &str| names.into_iter().find(|name| name.eq_ignore_ascii_case(text));
+            Test::Speed(list(value, &format!("a speed: {}", names.join(", ")), read)?)
+        }
+        "variant" => {
+            let names = Variant::ALL.map(Variant::name).join(", ");
+            Test::Variant(list(value, &format!("a variant: From Position, {names}"), variant)?)
+        }
+        "plies" => Test::Plies(range::numbers(value)?),
+        "has" => {
+            let read = |text: &str| ["clocks", "evals"].into_iter().find(|&known| known == text);
+            let notes = list(value, "clocks or evals", read)?;
+            Test::Has { clocks: notes.contains(&"clocks"), evals: notes.contains(&"evals") }
+        }
+        "tag" => tag(untrimmed).ok_or("expected NAME=VALUE or NAME!=VALUE")?,
+        "id" => {
+            let read = |text: &str| {
+                facts::lichess_id(text.as_bytes()).or_else(|| facts::bare_id(text.as_bytes()))
+            };
+            Test::Id(list(value, "the id or the address of a Lichess game", read)?)
+        }
+        "moves" => Test::Line(Line::read(value)?.0),
+        "fen" => reaches(Target::position(Position::read(value)?)),
+        "pieces" => reaches(Target::pieces(read_placement(value)?)),
+        "material" => reaches(Target::material(Material::read(value)?)),
+        "no-bots" | "problems" if !value.is_empty() => return Err("it takes no value".to_owned()),
+        "no-bots" => Test::NoBots,
+        "problems" => Test::Problems,
+        _ => return Err(format!("there is no filter \"{name}\"")),
+    })
+}
+
+fn list<T>(text: &str, expected: &str, read: impl Fn(&str) -> Option<T>) -> Result<Vec<T>, String> {
+    let item = |item: &str| read(item).ok_or_else(|| format!("\"{item}\" is not {expected}"));
+    text.split(',').map(str::trim).map(item).collect()
+}
+
+fn outcome(text: &str) -> Option<Outcome> {
+    match &*text.to_lowercase() {
+        "white" => Some(Outcome::WhiteWon),
+        "black" => Some(Outcome::BlackWon),
+        "draw" | "1/2" | "½-½" => Some(Outcome::Draw),
+        text => Outcome::ALL.into_iter().find(|outcome| outcome.as_str() == text),
+    }
+}
+
+fn variant(text: &str) -> Option<Option<Variant>> {
+    match (&*text.to_lowercase().replace([' ', '-', '_'], ""), Variant::from_name(text.as_bytes()))
+    {
+        ("fromposition", _) => Some(None),
+        ("unknown", _) => Some(Some(Variant::Unknown)),
+        ("", _) | (_, Variant::Unknown) => None,
+        (_, variant) => Some(Some(variant)),
+    }
+}
+
+fn tag(text: &str) -> Option<Test> {
+    let (name, value) = text.split_once('=')?;
+    let (name, is_equal) = name.strip_suffix('!').map_or((name, true), |name| (name, false));
+    let name = Some(name.trim()).filter(|name| !name.is_empty())?.to_owned();
+    Some(Test::Tag { name, value: value.to_owned(), is_equal })
+}

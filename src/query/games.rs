@@ -1,0 +1,57 @@
+//! The games of a selection, one by one.
+
+use super::source::Batches;
+use super::{Batch, Game, Selection};
+use crate::column::Need;
+use crate::error::Result;
+use crate::job::Job;
+use crate::threads::Pool;
+
+/// An iterator over the games of a [`Selection`].
+pub struct Games {
+    batches: Batches,
+    /// With the place in it of the next game.
+    current: Option<(Batch, usize)>,
+}
+
+impl Selection {
+    /// The games, found and read on the calling thread.
+    pub fn games(&self) -> Games {
+        Games { batches: self.batches(&Pool::CALLER), current: None }
+    }
+}
+
+impl Job<'_> {
+    /// The games of a selection, found on the job's threads. It reports no progress.
+    pub fn games(&self, games: &Selection) -> Result<Games> {
+        Ok(Games { batches: games.batches(&self.pool_for(games)?), current: None })
+    }
+}
+
+impl Iterator for Games {
+    type Item = Result<Game>;
+
+    fn next(&mut self) -> Option<Result<Game>> {
+        loop {
+            if let Some((mut batch, at)) = self.current.take()
+                && at < batch.places.len()
+            {
+                let mut game = Game::default();
+                let filled = batch.fill(at, Need::ALL, &mut game);
+                // An error names all games of its block, and so is given once.
+                self.current = filled.is_ok().then_some((batch, at + 1));
+                return Some(filled.map(|()| game));
+            }
+            match self.batches.next()? {
+                Ok(batch) => self.current = Some((batch, 0)),
+                Err(error) => return Some(Err(error)),
+            }
+        }
+    }
+}
+
+impl std::fmt::Debug for Games {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Games").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,50 @@
+//! How many pieces of each kind each side has.
+
+use crate::game::Board;
+use crate::word::{Color, Role};
+
+/// By colour and role.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Material([[u32; 6]; 2]);
+
+impl Material {
+    #[inline]
+    pub fn of(board: &Board) -> Material {
+        let count =
+            |side| Role::ALL.map(|role| (board.role(role) & board.color(side)).count_ones());
+        Material([count(Color::White), count(Color::Black)])
+    }
+
+    /// Reads `KRPkr`, or `KRPvKR` as tablebases write it.
+    pub fn read(text: &str) -> Result<Material, String> {
+        let letters = match text.split_once('v') {
+            Some((white, black)) => white.to_uppercase() + &black.to_lowercase(),
+            None => text.to_owned(),
+        };
+        let mut material = Material::default();
+        for letter in letters.chars() {
+            let role = u8::try_from(letter.to_ascii_uppercase()).ok().and_then(Role::from_letter);
+            let role = role.ok_or_else(|| format!("'{letter}' is not one of KQRBNP or kqrbnp"))?;
+            material.0[usize::from(letter.is_lowercase())][role as usize] += 1;
+        }
+        if letters.is_empty() {
+            Err("expected pieces, like KRPkr".to_owned())
+        } else {
+            Ok(material)
+        }
+    }
+
+    /// The pieces of White and of Black.
+    pub fn totals(&self) -> [u32; 2] {
+        self.0.map(|counts| counts.iter().sum())
+    }
+
+    /// Whether moves may lead from this to at least `goal`, where pieces are never dropped.
+    #[inline]
+    pub fn may_yield(&self, goal: &Material) -> bool {
+        self.0.iter().zip(&goal.0).all(|(has, needs)| {
+            let promotions: u32 = (1..6).map(|role| needs[role].saturating_sub(has[role])).sum();
+            needs[Role::Pawn as usize] + promotions <= has[Role::Pawn as usize]
+        })
+    }
+}

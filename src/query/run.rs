@@ -1,0 +1,54 @@
+//! Takes a selection through a job: work on all threads, results in order, progress and totals.
+
+use super::{Batch, Selection};
+use crate::error::Result;
+use crate::job::Job;
+use crate::threads::Pool;
+
+/// What going through a [`Selection`] came to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Found {
+    /// The games that were selected.
+    pub games: u64,
+    /// The problem games whose moves were tested, which could be done only up to their problem.
+    pub searched_in_part: u64,
+}
+
+impl Job<'_> {
+    /// Counts games, and reads no more of them than the filters need.
+    pub fn count(&mut self, games: &Selection) -> Result<Found> {
+        self.run(games, &self.pool_for(games)?, |_| Ok(()), Ok)
+    }
+
+    /// No threads are started for a single block.
+    pub(crate) fn pool_for(&self, games: &Selection) -> Result<Pool> {
+        if games.blocks() > 1 { self.pool() } else { Ok(Pool::CALLER) }
+    }
+
+    /// Runs `work` on each batch that has games, and hands its results to `take` in order.
+    pub(crate) fn run<T: Send + 'static>(
+        &mut self,
+        games: &Selection,
+        pool: &Pool,
+        work: impl Fn(&mut Batch) -> Result<T> + Send + Sync + 'static,
+        mut take: impl FnMut(T) -> Result<()>,
+    ) -> Result<Found> {
+        let work = move |batch: Result<Batch>| {
+            let mut batch = batch?;
+            let games = batch.places.len() as u64;
+            let result = (games > 0).then(|| work(&mut batch)).transpose()?;
+            let searched_in_part = batch.searched_in_part.unwrap_or(0);
+            Result::Ok((batch.serial, Found { games, searched_in_part }, result))
+        };
+        let (mut total, blocks) = (Found::default(), games.blocks());
+        for done in pool.map(games.batches(pool), work) {
+            let (serial, found, result): (u64, Found, Option<T>) = done?;
+            result.map_or(Ok(()), &mut take)?;
+            total.games += found.games;
+            total.searched_in_part += found.searched_in_part;
+            self.report(serial + 1, Some(blocks))?;
+        }
+        Ok(total)
+    }
+}

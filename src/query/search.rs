@@ -1,0 +1,179 @@
+//! Looks for a position, a placement or a material in a game's main line, and gives up as soon
+//! as pawns or material rule it out.
+
+use super::Position;
+use super::material::Material;
+use crate::column::{Block, Fault};
+use crate::game::{self, Board, Rules, Start, Variant, attacks};
+use crate::word::{Color, Role, Word};
+
+const SIDES: [Color; 2] = [Color::White, Color::Black];
+/// The full test of whether to give up is dear, and is made once in this many plies.
+const STRIDE: usize = 8;
+
+#[derive(Debug)]
+enum Goal {
+    Position(Position),
+    /// At least these pieces on these squares.
+    Pieces(Board),
+    Material,
+}
+
+/// What is looked for, and what any board on the way to it must have.
+#[derive(Debug)]
+pub(super) struct Target {
+    goal: Goal,
+    material: Material,
+    pieces: u32,
+    /// By side, the squares that must hold its pawns.
+    pawns: [u64; 2],
+}
+
+/// The moves of one game so far, and its rights, which are worked out only when they are asked for.
+#[derive(Default)]
+pub(super) struct Trail {
+    start: Start,
+    words: Vec<Word>,
+    /// With the number of words played on it.
+    position: Option<(game::Position, usize)>,
+}
+
+impl Trail {
+    pub fn plies(&self) -> usize {
+        self.words.len()
+    }
+
+    pub fn board(&self) -> Board {
+        let mut board = self.start.board();
+        self.words.iter().for_each(|&word| _ = board.play(word));
+        board
+    }
+
+    /// The position after the moves so far.
+    pub fn position(&mut self) -> Option<&game::Position> {
+        if self.position.is_none() {
+            self.position = Some((self.start.position()?, 0));
+        }
+        let (position, played) = self.position.as_mut()?;
+        for &word in &self.words[std::mem::replace(played, self.words.len())..] {
+            match position {
+                game::Position::Standard(position) => _ = position.advance(word),
+                game::Position::Variant(position) => _ = position.play(word)?,
+            }
+        }
+        Some(position)
+    }
+}
+
+fn pawns_of(board: &Board) -> [u64; 2] {
+    SIDES.map(|side| board.role(Role::Pawn) & board.color(side))
+}
+
+impl Target {
+    fn new(goal: Goal, material: Material, pawns: [u64; 2]) -> Target {
+        Target { goal, material, pieces: material.totals().iter().sum(), pawns }
+    }
+
+    pub fn position(position: Position) -> Target {
+        let board = *position.board();
+        Target::new(Goal::Position(position), Material::of(&board), pawns_of(&board))
+    }
+
+    pub fn pieces(board: Board) -> Target {
+        Target::new(Goal::Pieces(board), Material::of(&board), pawns_of(&board))
+    }
+
+    pub fn material(material: Material) -> Target {
+        Target::new(Goal::Material, material, [0; 2])
+    }
+
+    /// Whether a game reaches the target. If so, `trail` holds the moves up to its first visit.
+    pub fn is_reached(
+        &self,
+        block: &mut Block,
+        game: usize,
+        trail: &mut Trail,
+    ) -> Result<bool, Fault> {
+        let covers = |board: &Board, goal: &Board| {
+            let sides = SIDES.map(|side| goal.color(side) & !board.color(side));
+            sides[0] | sides[1] == 0
+                && Role::ALL.iter().all(|&role| goal.role(role) & !board.role(role) == 0)
+        };
+        match &self.goal {
+            Goal::Pieces(goal) => self.follow(block, game, trail, |board, _| covers(board, goal)),
+            _ if self.ends_too_rich(block, game)? => Ok(false),
+            Goal::Material => self.follow(block, game, trail, |board, _| {
+                board.occupied().count_ones() == self.pieces && Material::of(board) == self.material
+            }),
+            Goal::Position(goal) => self.follow(block, game, trail, |board, trail| {
+                let variant = trail.start.variant;
+                board.occupied() == goal.board().occupied()
+                    && covers(board, goal.board())
+                    && goal.turn().is_none_or(|turn| turn == board.turn())
+                    && (!goal.names_rights()
+                        || trail.position().is_some_and(|it| goal.has_rights_of(it, variant)))
+            }),
+        }
+    }
+
+    /// Whether a side never gets down to as few pieces as the target has.
+    #[inline]
+    fn ends_too_rich(&self, block: &mut Block, game: usize) -> Result<bool, Fault> {
+        let ([white, black], most) = (block.fewest_pieces(game)?, self.material.totals());
+        Ok((white > most[0]) | (black > most[1]))
+    }
+
+    #[inline]
+    fn follow(
+        &self,
+        block: &mut Block,
+        game: usize,
+        trail: &mut Trail,
+        is_goal: impl Fn(&Board, &mut Trail) -> bool,
+    ) -> Result<bool, Fault> {
+        let start = block.start(game);
+        let first = match start.is_usual() {
+            true => Some(Board::START),
+            false => game::VariantRules::new(start).map(|rules| rules.board()),
+        };
+        let Some(first) = first else { return Ok(false) };
+        trail.start.variant = start.variant;
+        trail.start.fen.clone_from(&start.fen);
+        trail.words.clear();
+        trail.position = None;
+        if is_goal(&first, trail) {
+            return Ok(true);
+        }
+        let has_drops = start.variant == Variant::Crazyhouse;
+        // No pawn comes to its second rank, unless by a drop or from the first rank, as in Horde.
+        let is_one_way = !has_drops && first.role(Role::Pawn) & attacks::BACK_RANKS == 0;
+        let [white, black] = self.pawns;
+        let home = if is_one_way {
+            white & attacks::RANK_1 << 1 | black & attacks::RANK_1 << 6
+        } else {
+            0
+        };
+        let mut is_reached = false;
+        block.replay(game, |word, board| {
+            if home & !board.role(Role::Pawn) != 0 {
+                return false;
+            }
+            trail.words.push(word);
+            is_reached = is_goal(board, trail);
+            !is_reached
+                && (!trail.plies().is_multiple_of(STRIDE) || has_drops || self.may_follow(board))
+        })?;
+        Ok(is_reached)
+    }
+
+    /// Whether the material is enough, and some pawn can still get to each square that needs one.
+    #[inline(never)]
+    fn may_follow(&self, board: &Board) -> bool {
+        let reach = |side: Color| {
+            let spread = |set, _| set | attacks::forward(side, set) | attacks::pawns(side, set);
+            (0..6).fold(pawns_of(board)[side as usize], spread)
+        };
+        SIDES.into_iter().all(|side| self.pawns[side as usize] & !reach(side) == 0)
+            && Material::of(board).may_yield(&self.material)
+    }
+}

@@ -1,0 +1,107 @@
+//! Drops repeated games. A game is remembered by 88 bits of a hash, so that among all the games
+//! of Lichess the chance that any two are taken for each other is under one in ten million.
+
+use hashbrown::HashTable;
+use twox_hash::XxHash3_128;
+
+use super::source::Batches;
+use super::{Batch, Game};
+use crate::column::Need;
+use crate::error::Result;
+use crate::game::{Head, Start, VariantRules};
+use crate::threads::Pool;
+
+/// A slot takes 11 bytes, and at least 7 of 16 are in use: at most 26 bytes a game.
+/// The tables are many so that only a small one at a time is held twice while it grows.
+struct Seen(Vec<HashTable<[u8; 10]>>);
+
+impl Seen {
+    /// Whether the hash is new.
+    fn insert(&mut self, hash: u128) -> bool {
+        let [table, key @ .., _, _, _, _, _] = hash.to_le_bytes();
+        let spread = |&[bytes @ .., _, _]: &[u8; 10]| u64::from_le_bytes(bytes);
+        let table = &mut self.0[usize::from(table)];
+        let is_new = table.find(spread(&key), |other| *other == key).is_none();
+        if is_new {
+            table.insert_unique(spread(&key), key, spread);
+        }
+        is_new
+    }
+}
+
+pub(super) fn drop_repeats(batches: Batches, pool: &Pool) -> Batches {
+    let hashed = pool.map(batches, |batch| {
+        let mut batch = batch?;
+        hashes(&mut batch).map(|hashes| (batch, hashes))
+    });
+    let mut seen = Seen(vec![HashTable::new(); 256]);
+    Box::new(hashed.map(move |hashed| {
+        let (mut batch, hashes) = hashed?;
+        batch.keep(hashes.into_iter().map(|hash| seen.insert(hash)));
+        Ok(batch)
+    }))
+}
+
+fn hashes(batch: &mut Batch) -> Result<Vec<u128>> {
+    if batch.places.is_empty() {
+        return Ok(Vec::new());
+    }
+    let [whites, blacks] = batch.tags([b"White", b"Black"], |name| {
+        Some(XxHash3_128::oneshot(Head::meaning(name.text()?).as_bytes()))
+    })?;
+    let (dates, mut game, mut key) = (batch.dates()?, Game::default(), Vec::new());
+    let hash = |at: usize| {
+        batch.fill(at, Need { moves: true, ..Need::default() }, &mut game)?;
+        key.clear();
+        key.extend(
+            [whites[at], blacks[at]].map(|name| name.unwrap_or(0).to_le_bytes()).as_flattened(),
+        );
+        key.extend(dates[at].unwrap_or(0).to_le_bytes());
+        key.extend((game.parts.words.len() as u64).to_le_bytes());
+        key.extend(game.words().flat_map(u16::to_le_bytes));
+        write_start(&game.parts.start, &mut key);
+        if game.problem().is_some() {
+            // What follows the problem is known only as text, and may tell two games apart.
+            batch.fill(at, Need::ALL, &mut game)?;
+            let mut head = Vec::new();
+            game.parts.head.write(&mut head);
+            let text = game.pgn()?;
+            key.extend(text.strip_prefix(&head[..]).unwrap_or(&text).trim_ascii());
+        }
+        Ok(XxHash3_128::oneshot(&key))
+    };
+    (0..dates.len()).map(hash).collect()
+}
+
+/// Appends a start in a form that does not depend on how its FEN was spelled.
+fn write_start(start: &Start, key: &mut Vec<u8>) {
+    use shakmaty::{EnPassantMode, fen::Epd};
+    key.push(start.variant as u8);
+    if start.is_usual() {
+        return;
+    }
+    match VariantRules::new(start) {
+        Some(rules) => {
+            Epd::from_position(rules.position(), EnPassantMode::Legal).append_ascii_to(key)
+        }
+        None => key.extend(&start.fen),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_game_takes_at_most_32_bytes_at_any_size() {
+        let mut seen = Seen(vec![HashTable::new(); 256]);
+        let hash = |game: usize| XxHash3_128::oneshot(&game.to_le_bytes());
+        for game in 1..300_000 {
+            assert!(seen.insert(hash(game)));
+            if game.is_multiple_of(5000) {
+                assert!(!seen.insert(hash(game / 2)));
+                assert!(seen.0.iter().map(HashTable::allocation_size).sum::<usize>() <= 32 * game);
+            }
+        }
+    }
+}

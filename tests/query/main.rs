@@ -1,0 +1,13 @@
+//! Queries and exports: their answers against a naive replay, and their command lines.
+
+mod command_line;
+#[path = "../common/mod.rs"]
+mod common;
+mod invented;
+mod naive;
+mod narrowing;
+mod oracle;
+
+/// The flags of `pack` for each way of storing moves.
+const LEVELS: &[&[&str]] =
+    &[&["--level", "fast"], &["--level", "store"], &["--level", "store", "--layout", "san"]];
