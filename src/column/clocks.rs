@@ -4,7 +4,7 @@
 use super::offsets::{Offsets, PerPly};
 use super::part::{CUT_SHORT, OUT_OF_RANGE, PartReader, PartWriter, Smalls, unzigzag, zigzag};
 use super::{Column, ColumnId, Fault, Level};
-use crate::game::Clock;
+use crate::game::{Clock, cpu};
 
 /// A game's clocks are counted in the largest of these, in milliseconds, that divides them all.
 const UNITS: [u32; 4] = [1000, 100, 10, 1];
@@ -19,6 +19,11 @@ const NO_CLOCK: u64 = 0;
 const GAINED: u64 = 1;
 const SPENT: u64 = 2;
 
+fn list_for(fallen: i64, increment: i64, plies: usize) -> usize {
+    let plies = plies as i64;
+    PACES.iter().filter(|&&pace| fallen + increment * plies >= pace * plies).count()
+}
+
 #[derive(Default)]
 pub struct ClockEncoder {
     /// By game: 0 if it has no clocks, else 1 + its list + `LISTS` times the place of its unit.
@@ -29,6 +34,8 @@ pub struct ClockEncoder {
     gains: Vec<u64>,
     /// Each clock of the current game in units, or -1.
     counts: Vec<i64>,
+    seconds: Vec<i32>,
+    symbols: Vec<u32>,
 }
 
 impl ClockEncoder {
@@ -36,6 +43,49 @@ impl ClockEncoder {
         if clocks.is_empty() {
             return self.kinds.push(0);
         }
+        let is_done = cpu::tuned(
+            #[inline(always)]
+            || self.push_usual(clocks),
+        );
+        if !is_done {
+            self.push_any(clocks);
+        }
+    }
+
+    /// What `push_any` does, in loops that take several clocks at a time. It takes only a game
+    /// that has whole seconds on every ply, and no gain but the increment.
+    #[inline(always)]
+    fn push_usual(&mut self, clocks: &[Clock]) -> bool {
+        let millis = || clocks.iter().map(|clock| clock.millis().unwrap_or(u32::MAX));
+        self.seconds.clear();
+        self.seconds.extend(millis().map(|millis| (millis / 1000) as i32));
+        let seconds = &self.seconds[..];
+        let rest = millis().zip(seconds).fold(0, |rest, (millis, &seconds)| {
+            rest | millis ^ (seconds as u32).wrapping_mul(1000)
+        });
+        let [first, second, later @ ..] = seconds else { return false };
+        let gains = || later.iter().zip(seconds).map(|(after, before)| after - before);
+        let increment = gains().fold(0, i32::max);
+        if rest != 0 || second > first || i64::from(increment) * 1000 > MOST_INCREMENT {
+            return false;
+        }
+        self.symbols.clear();
+        self.symbols.extend([0, first - second].map(|spent| spent as u32 + SPENT as u32));
+        self.symbols.extend(gains().map(|gain| (increment - gain) as u32 + SPENT as u32));
+        let fallen = first + second - seconds[seconds.len() - 2..].iter().sum::<i32>();
+        let list = list_for(fallen.into(), increment.into(), clocks.len());
+        self.lists[list].extend(&self.symbols);
+        self.end_game(list, 0, (*first).into(), increment.into());
+        true
+    }
+
+    fn end_game(&mut self, list: usize, unit: usize, first: i64, increment: i64) {
+        self.kinds.push((1 + list + LISTS * unit) as u8);
+        self.firsts.push(first as u32);
+        self.increments.push(increment as u32);
+    }
+
+    fn push_any(&mut self, clocks: &[Clock]) {
         let unit = self.count(clocks);
         let counts = &self.counts;
         let first = counts.iter().copied().find(|&count| count >= 0).unwrap_or(0);
@@ -46,8 +96,7 @@ impl ClockEncoder {
             increment = increment.max(if gain > most { 0 } else { gain });
             fallen -= gain;
         }
-        let plies = counts.len() as i64;
-        let list = PACES.iter().filter(|&&pace| fallen + increment * plies >= pace * plies).count();
+        let list = list_for(fallen, increment, counts.len());
 
         // What the mover and the other player would have after a move that takes no time.
         let mut expected = (first, first);
@@ -63,9 +112,7 @@ impl ClockEncoder {
             self.lists[list].push(symbol);
             expected = (expected.1, if count < 0 { expected.0 } else { count + increment });
         }
-        self.kinds.push((1 + list + LISTS * unit) as u8);
-        self.firsts.push(first as u32);
-        self.increments.push(increment as u32);
+        self.end_game(list, unit, first, increment);
     }
 
     /// Fills `counts`, and returns the place of their unit.
@@ -115,6 +162,15 @@ pub fn decode(mut input: PartReader<'_>, offsets: &Offsets) -> Result<PerPly<Clo
                 (&mut lists[kind % LISTS], *UNITS.get(kind / LISTS).ok_or(OUT_OF_RANGE)?);
             let (first, increment) = games.next().ok_or(CUT_SHORT)?;
             let mut expected = (first, first);
+            if let Some(symbols) = list.take_bytes(offsets.plies(game).len(), SPENT as u8) {
+                clocks.values.extend(symbols.iter().map(|&symbol| {
+                    let count = expected.0.wrapping_sub(u64::from(symbol) - SPENT);
+                    expected = (expected.1, count.wrapping_add(increment));
+                    Clock::from_millis(count.wrapping_mul(unit.into()))
+                }));
+                clocks.end_game();
+                continue;
+            }
             for _ in offsets.plies(game) {
                 let count = match list.take()? {
                     NO_CLOCK => {
@@ -142,6 +198,24 @@ mod tests {
     use crate::game::Parts;
     use crate::game::random::Random;
     use crate::word::Word;
+
+    #[test]
+    fn the_usual_way_stores_what_the_general_way_does() {
+        let mut random = Random::new(9);
+        let (mut tuned, mut plain) = (ClockEncoder::default(), ClockEncoder::default());
+        for _ in 0..500 {
+            let (mut left, pace) = ([90_000; 2], 1 << random.below(10));
+            let clock = |ply: usize| {
+                left[ply % 2] = left[ply % 2] + 2 - random.below(pace) as u64;
+                Clock::from_millis(1000 * left[ply % 2])
+            };
+            let clocks: Vec<Clock> = (0..1 + plain.kinds.len() % 60).map(clock).collect();
+            tuned.push(&clocks);
+            plain.push_any(&clocks);
+        }
+        assert!(!tuned.symbols.is_empty());
+        assert_eq!(tuned.finish(Level::Fast), plain.finish(Level::Fast));
+    }
 
     #[test]
     fn any_clocks_come_back() {

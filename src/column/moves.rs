@@ -46,18 +46,17 @@ impl MoveEncoder {
     }
 
     pub fn push(&mut self, game: &Parts) {
-        let (mut prints, mut first) = (&game.trace.prints, Color::White);
+        let mut prints = &game.trace.prints;
         let pieces = if game.start.is_usual() && prints.len() == game.words.len() {
             let (pairs, last) = prints.as_chunks();
-            let add = |[white, black]: [u8; 2], [first, second]: &[Print; 2]| {
-                [white + (first.kind & 1), black + (second.kind & 1)]
+            let add = |[white, black]: [u32; 2], [first, second]: &[Print; 2]| {
+                [white + u32::from(first.captures()), black + u32::from(second.captures())]
             };
             let [white, black] =
-                pairs.iter().fold([last.first().map_or(0, |last| last.kind & 1), 0], add);
-            [16 - u32::from(black), 16 - u32::from(white)]
+                pairs.iter().fold([last.first().map_or(0, |last| last.captures().into()), 0], add);
+            [16 - black, 16 - white]
         } else {
             let mut board = game.start.board();
-            first = board.turn();
             self.prints.clear();
             self.prints.extend(game.words.iter().map(|&word| Print::play(&mut board, word)));
             prints = &self.prints;
@@ -77,20 +76,16 @@ impl MoveEncoder {
             );
             return self.as_squares.push(u8::from(!plain));
         }
-        let (ranks, mut context, mut side, start) =
-            (&*RANKS, Context::FIRST, first, self.bytes.len());
-        self.bytes.resize(start + game.words.len(), 0);
-        for (ply, ((byte, word), print)) in
-            self.bytes[start..].iter_mut().zip(&game.words).zip(prints).enumerate()
-        {
-            *byte = ranks.of(context, word.to().seen_by(side)) << 2 | print.place;
-            if (print.place > 3) | (*byte == ESCAPE) {
-                self.escaped.push(word.bits());
-                *byte = ESCAPE;
-            }
-            side = side.other();
-            context = Context::after(print.kind, word.to(), side, ply + 1);
-        }
+        let (ranks, mut context, start) = (&*RANKS, Context::FIRST, self.bytes.len());
+        self.bytes.extend(prints.iter().zip(1..).map(|(&print, next_ply)| {
+            let rank = ranks.of(
+                std::mem::replace(&mut context, Context::after(print, next_ply)),
+                Square::new(print.key as u8),
+            );
+            if print.place > 3 { ESCAPE } else { rank << 2 | print.place as u8 }
+        }));
+        let escapes = memchr::memchr_iter(ESCAPE, &self.bytes[start..]);
+        self.escaped.extend(escapes.map(|ply| game.words[ply].bits()));
     }
 
     /// The moves, and each game's final material.
@@ -102,7 +97,7 @@ impl MoveEncoder {
             }
             Column { id: ColumnId::Moves, codec: Codec::WORDS, bytes: self.bytes }
         } else {
-            writer.run(&self.bytes, Effort::Symbols).numbers(&self.escaped).finish(ColumnId::Moves)
+            writer.run(&self.bytes, Effort::Noise).numbers(&self.escaped).finish(ColumnId::Moves)
         };
         [moves, writer.run(&self.material, Effort::Symbols).finish(ColumnId::Material)]
     }
@@ -187,10 +182,14 @@ impl Moves {
                             escape(escaped, plies.start + ply)
                         } else {
                             let to = context.square(byte >> 2).seen_by(board.turn());
-                            board.usual_word(nth(board.movers(to, board.reachers(to)), byte), to)
+                            board.usual_word(
+                                nth(board.movers(board.turn(), to, board.reachers(to)), byte),
+                                to,
+                            )
                         };
-                        let kind = Print::new(board.play(word), 0).kind;
-                        context = Context::after(kind, word.to(), board.turn(), ply + 1);
+                        let seen_target = word.to().seen_by(board.turn());
+                        context =
+                            Context::after(Print::of(board.play(word), seen_target, 0), ply + 1);
                         if !each(word, &board) {
                             break;
                         }
@@ -220,7 +219,7 @@ impl Moves {
                     let (board, side) = (position.board(), position.turn());
                     let to = context.square(byte >> 2).seen_by(side);
                     let sight = board.sight(side, to);
-                    let from = nth(board.movers(to, sight.reachers), byte);
+                    let from = nth(board.movers(side, to, sight.reachers), byte);
                     // A king that castles is not among the reachers of its target.
                     let step = if (byte == ESCAPE)
                         | (sight.reachers & from.bit() == 0)
@@ -237,12 +236,8 @@ impl Moves {
                         position.play_plain(side, from, to, sight)
                     };
                     *san = step.1;
-                    context = Context::after(
-                        Print::new(step.0, 0).kind,
-                        word.to(),
-                        side.other(),
-                        ply + 1,
-                    );
+                    context =
+                        Context::after(Print::of(step.0, word.to().seen_by(side), 0), ply + 1);
                 }
             },
         );

@@ -3,7 +3,7 @@
 
 use std::cell::RefCell;
 
-use zstd::zstd_safe::{CCtx, CParameter, DCtx, compress_bound};
+use zstd::zstd_safe::{CCtx, CParameter, DCtx, ParamSwitch, compress_bound};
 
 use super::{Codec, Column, ColumnId, Fault, Level, Strings};
 
@@ -47,6 +47,8 @@ pub fn unzigzag(number: u64) -> i64 {
 /// How much searching for repeats a run is worth.
 #[derive(Clone, Copy)]
 pub enum Effort {
+    /// Symbols with no repeats worth the search. They get an entropy code alone.
+    Noise,
     /// Symbols with few repeats. Short matches would cost more than they save.
     Symbols,
     Names,
@@ -55,6 +57,7 @@ pub enum Effort {
 
 fn compress(bytes: &[u8], effort: Effort) -> Option<Vec<u8>> {
     let (level, shortest_match, table_bits) = match effort {
+        Effort::Noise => (-10_000, 7, 6),
         Effort::Symbols => (1, 7, 8),
         Effort::Names => (1, 6, 0),
         Effort::Prose => (7, 0, 0),
@@ -64,6 +67,7 @@ fn compress(bytes: &[u8], effort: Effort) -> Option<Vec<u8>> {
             CParameter::CompressionLevel(level),
             CParameter::MinMatch(shortest_match),
             CParameter::HashLog(table_bits),
+            CParameter::LiteralCompressionMode(ParamSwitch::Enable),
             CParameter::ContentSizeFlag(true),
         ] {
             zstd.set_parameter(parameter).ok()?;
@@ -122,7 +126,7 @@ impl PartWriter {
     }
 
     pub fn smalls(&mut self, smalls: &Smalls) -> &mut PartWriter {
-        self.run(&smalls.bytes, Effort::Symbols).numbers(&smalls.excess)
+        self.run(&smalls.bytes, Effort::Noise).numbers(&smalls.excess)
     }
 
     pub fn finish(&mut self, id: ColumnId) -> Column {
@@ -259,6 +263,24 @@ impl Smalls {
         if number >= 255 {
             self.excess.push(number - 255);
         }
+    }
+
+    #[inline(always)]
+    pub fn extend(&mut self, numbers: &[u32]) {
+        self.bytes.extend(numbers.iter().map(|&number| number.min(255) as u8));
+        if numbers.iter().fold(0, |most, &number| number.max(most)) >= 255 {
+            self.excess
+                .extend(numbers.iter().filter_map(|&number| u64::from(number).checked_sub(255)));
+        }
+    }
+
+    /// The next `count` numbers of a list that was read, if all are in `least..255`.
+    #[inline(always)]
+    pub fn take_bytes(&mut self, count: usize, least: u8) -> Option<&[u8]> {
+        let bytes = self.bytes.get(self.taken.0..self.taken.0 + count)?;
+        let fit = bytes.iter().fold(true, |fit, byte| fit & (least..255).contains(byte));
+        self.taken.0 += if fit { count } else { 0 };
+        fit.then_some(bytes)
     }
 
     /// The next number of a list that was read.

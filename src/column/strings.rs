@@ -1,6 +1,6 @@
 //! Many short texts in one buffer, and a table that gives each distinct text a number.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 
 use hashbrown::HashTable;
 
@@ -49,6 +49,21 @@ impl Strings {
     }
 }
 
+/// `a == b`, without the call into the C library, which costs more than short texts do.
+#[inline(always)]
+fn is_same(a: &[u8], b: &[u8]) -> bool {
+    fn ends<const N: usize>(text: &[u8]) -> (Option<&[u8; N]>, Option<&[u8; N]>) {
+        (text.first_chunk(), text.last_chunk())
+    }
+    a.len() == b.len()
+        && match a.len() {
+            4..=8 => ends::<4>(a) == ends(b),
+            9..=16 => ends::<8>(a) == ends(b),
+            17..=32 => ends::<16>(a) == ends(b),
+            _ => a == b,
+        }
+}
+
 /// Numbers texts in the order in which they first come.
 #[derive(Default)]
 pub struct Interner {
@@ -62,9 +77,14 @@ impl Interner {
     #[inline]
     pub fn intern(&mut self, text: &[u8]) -> u32 {
         let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        let hash = self.hasher.hash_one(text) as u32;
+        let hash = {
+            let mut hasher = self.hasher.build_hasher();
+            hasher.write(text);
+            hasher.finish() as u32
+        };
         let is_it = |&(number, other): &(u32, u32)| {
-            other == hash && self.strings.get(number as usize) == Some(text)
+            other == hash
+                && self.strings.get(number as usize).is_some_and(|known| is_same(known, text))
         };
         if let Some(&(number, _)) = self.table.find(spread(hash), is_it) {
             return number;

@@ -180,14 +180,14 @@ impl Board {
 
     /// A square's reachers and, for the four targets of castling, a king that is still at home.
     #[inline(always)]
-    pub fn movers(&self, to: Square, reachers: u64) -> u64 {
+    pub fn movers(&self, side: Color, to: Square, reachers: u64) -> u64 {
         static CASTLERS: [u64; 64] = {
             let mut castlers = [0; 64];
             (castlers[16], castlers[48]) = (1 << 32, 1 << 32);
             (castlers[23], castlers[55]) = (1 << 39, 1 << 39);
             castlers
         };
-        reachers | CASTLERS[to.index()] & self.role(Role::King) & self.us()
+        reachers | CASTLERS[to.index()] & self.role(Role::King) & self.color(side)
     }
 
     /// The word for a move between two squares. A pawn that promotes becomes a queen.
@@ -201,10 +201,8 @@ impl Board {
     /// Whether a legal move of standard chess is a promotion or takes en passant.
     #[inline(always)]
     pub fn is_rare_pawn_move(&self, from: Square, to: Square) -> bool {
-        to.bit()
-            & (BACK_RANKS | self.passed)
-            & 0u64.wrapping_sub(self.role(Role::Pawn) >> from.index() & 1)
-            != 0
+        let pawn = self.role(Role::Pawn) >> from.index();
+        pawn & (BACK_RANKS | self.passed) >> to.index() & 1 != 0
     }
 
     /// Whether a king's move between these squares is castling.

@@ -58,7 +58,22 @@ impl San {
         self.0 = self.0 >> 8 << 16 | u64::from(letter) << 8 | self.0 & 0xFF;
     }
 
-    /// Turns a check sign into that of mate.
+    /// The first `len` of eight bytes of text, which must not be zeros.
+    #[inline(always)]
+    pub fn cut(text: u64, len: usize) -> San {
+        San(text & ((1 << ((len & 7) * 8)) - 1))
+    }
+
+    /// With a check sign for that of mate.
+    #[inline]
+    pub fn without_mate(mut self) -> San {
+        if self.check() == Check::Mate {
+            self.make_mate();
+        }
+        self
+    }
+
+    /// Turns a check sign into that of mate, or back.
     pub fn make_mate(&mut self) {
         self.0 ^= u64::from(b'+' ^ b'#') << (self.len().saturating_sub(1) * 8);
     }
@@ -72,12 +87,6 @@ impl San {
     #[inline(always)]
     pub fn padded(self) -> [u8; 8] {
         self.0.to_le_bytes()
-    }
-
-    /// Whether eight bytes of text, read as a little-endian number, start with this move.
-    #[inline(always)]
-    pub fn starts(self, text: u64) -> bool {
-        text & ((1 << (self.len() * 8)) - 1) == self.0
     }
 
     #[inline]

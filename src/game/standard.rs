@@ -40,7 +40,7 @@ impl Standard {
     }
 
     /// The pieces that give check.
-    #[inline]
+    #[inline(never)]
     pub fn checkers(&self) -> u64 {
         self.board.attackers(self.king(), self.turn().other(), self.board.occupied())
     }
@@ -59,7 +59,7 @@ impl Standard {
     /// Those of the pieces in `among` that can legally move to a square, castling apart.
     #[inline]
     pub fn origins(&self, among: u64, to: Square) -> u64 {
-        if self.board.us() & to.bit() != 0 {
+        if among == 0 || self.board.us() & to.bit() != 0 {
             return 0;
         }
         Square::each(self.board.reachers(to) & among)
@@ -128,10 +128,14 @@ impl Standard {
     /// `is_safe` for the side to move, with the usual case made quick. Not for en passant.
     #[inline(always)]
     pub fn is_safe_for(&self, side: Color, from: Square, to: Square) -> bool {
+        let kings = self.board.role(Role::King) & self.board.color(side);
+        !(self.may_be_in_check | (kings == from.bit()) | self.may_uncover(side, from))
+            || self.leaves_king_safe(side, from, to)
+    }
+
+    #[inline(never)]
+    fn leaves_king_safe(&self, side: Color, from: Square, to: Square) -> bool {
         let (board, kings) = (&self.board, self.board.role(Role::King) & self.board.color(side));
-        if !(self.may_be_in_check | (kings == from.bit()) | self.may_uncover(side, from)) {
-            return true;
-        }
         let king = select_unpredictable(kings == from.bit(), to, Square::first(kings));
         board.attackers(king, side.other(), board.occupied() & !from.bit() | to.bit()) & !to.bit()
             == 0
@@ -154,20 +158,25 @@ impl Standard {
         if rivals != 0 {
             san = self.with_origin(san, from, to, rivals);
         }
-        self.untouched &= !(from.bit() | to.bit());
-        let step = self.board.slide(side, from, to);
-        let attacked = attacks::geometry(side, to).attacks[usize::from(mover).min(5)] & sight.seen;
-        let mut checks =
-            attacked & self.board.role(Role::King) & self.board.color(side.other()) != 0;
-        if self.may_uncover(side.other(), from) {
-            checks = self.checkers() != 0;
-        }
-        self.may_be_in_check = checks;
-        san.push(u8::from(checks) * b'+');
-        (step, san)
+        san.push(u8::from(self.advance_plain(side, from, to, sight)) * b'+');
+        (Step { mover, victim }, san)
     }
 
-    /// The same for any move.
+    /// Plays such a move without naming it, and returns whether it checks.
+    #[inline(always)]
+    pub fn advance_plain(&mut self, side: Color, from: Square, to: Square, sight: Sight) -> bool {
+        self.untouched &= !(from.bit() | to.bit());
+        let mover = self.board.slide(side, from, to).mover;
+        let attacked = attacks::geometry(side, to).attacks[usize::from(mover).min(5)] & sight.seen;
+        self.may_be_in_check =
+            attacked & self.board.role(Role::King) & self.board.color(side.other()) != 0;
+        if self.may_uncover(side.other(), from) {
+            self.may_be_in_check = self.checkers() != 0;
+        }
+        self.may_be_in_check
+    }
+
+    /// Like `play_plain`, for any move.
     #[inline(never)]
     pub fn play_rare(&mut self, word: Word) -> (Step, San) {
         let (board, from, to) = (&self.board, word.from(), word.to());

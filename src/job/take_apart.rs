@@ -48,7 +48,8 @@ pub struct TakenApart {
 }
 
 pub fn take_apart(text: &[u8], method: Method, encoding: Encoding) -> Result<TakenApart, Remark> {
-    let mut taken = TakenApart::default();
+    // Counting first draws the text into the cache faster than the scanner would.
+    let mut taken = TakenApart { lines: count_lines(text) as u64, ..TakenApart::default() };
     let (mut reader, mut game, mut encoder) =
         (Reader::new(text), Parts::default(), Encoder::new(method));
     let (mut games, mut block_start) = (0, 0);
@@ -75,6 +76,5 @@ pub fn take_apart(text: &[u8], method: Method, encoding: Encoding) -> Result<Tak
     if games == 0 {
         taken.blocks.push(end_block(Draft::blank(text, method), text.len(), 0)?);
     }
-    taken.lines = count_lines(text) as u64;
     Ok(taken)
 }

@@ -3,10 +3,11 @@
 
 use std::sync::LazyLock;
 
-use crate::game::NO_PIECE;
-use crate::word::{Color, Square};
+use crate::game::{NO_PIECE, Print};
+use crate::word::Square;
 
-const PHASES: usize = 3;
+const PHASE_STARTS: [usize; 2] = [14, 50];
+const PHASES: usize = PHASE_STARTS.len() + 1;
 /// By phase, the previous mover (or none), whether it captured, and its target.
 const CONTEXTS: usize = PHASES * 7 * 2 * 64;
 
@@ -19,12 +20,12 @@ pub struct Context(usize);
 impl Context {
     pub const FIRST: Context = Context(NO_PIECE as usize * 2 * 64);
 
-    /// The context of ply number `ply`, from 0, which `turn` plays after a move went to `to`.
-    /// `kind` is that of the move's `Print`.
+    /// The context of ply number `ply`, from 0, given the move before it.
     #[inline(always)]
-    pub fn after(kind: u8, to: Square, turn: Color, ply: usize) -> Context {
-        let (phase, kind) = (usize::from(ply >= 14) + usize::from(ply >= 50), usize::from(kind));
-        Context((phase * 14 + kind) * 64 + to.seen_by(turn).index())
+    pub fn after(last: Print, ply: usize) -> Context {
+        let phase = usize::from(ply >= PHASE_STARTS[0]) + usize::from(ply >= PHASE_STARTS[1]);
+        // The other side sees the ranks the other way round.
+        Context(phase * 14 * 64 + usize::from(last.key ^ 7))
     }
 
     #[inline(always)]
@@ -65,12 +66,7 @@ impl Trainer {
         let (mut board, mut context) = (game.start.board(), Context::FIRST);
         for (ply, &word) in game.words.iter().enumerate() {
             self.0[context.0][word.to().seen_by(board.turn()).index()] += 1;
-            context = Context::after(
-                crate::game::Print::play(&mut board, word).kind,
-                word.to(),
-                board.turn(),
-                ply + 1,
-            );
+            context = Context::after(Print::play(&mut board, word), ply + 1);
         }
     }
 

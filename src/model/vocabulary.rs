@@ -17,7 +17,9 @@ pub fn word(number: usize) -> Option<&'static [u8]> {
 }
 
 pub fn number(word: &[u8]) -> Option<usize> {
-    WORDS.binary_search(&word).ok()
+    static NUMBERS: LazyLock<foldhash::HashMap<&[u8], usize>> =
+        LazyLock::new(|| WORDS.iter().copied().zip(0..).collect());
+    NUMBERS.get(word).copied()
 }
 
 /// Counts tag values, to make the list.

@@ -22,7 +22,7 @@ impl Role {
 
     /// The upper-case English letter.
     #[inline]
-    pub fn letter(self) -> u8 {
+    pub const fn letter(self) -> u8 {
         b"PNBRQK"[self as usize]
     }
 

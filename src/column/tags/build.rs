@@ -16,8 +16,8 @@ pub struct TagBuilder {
     /// Shapes with no inline value, the last used first.
     recent: Vec<u32>,
     players: Interner,
-    /// By column: its texts, and the number of the last one used.
-    texts: Vec<(Interner, u32)>,
+    /// By column.
+    texts: Vec<Interner>,
 }
 
 impl TagBuilder {
@@ -37,11 +37,7 @@ impl TagBuilder {
             } else if let Some(number) = column.kind.number(value, &mut facts) {
                 Cell::Number(number)
             } else {
-                let (texts, last) = &mut self.texts[usize::from(place)];
-                if texts.strings().get(*last as usize) != Some(value) {
-                    *last = texts.intern(value);
-                }
-                Cell::Text((*last).into())
+                Cell::Text(self.texts[usize::from(place)].intern(value).into())
             };
             crate::game::set_at(&mut column.cells, row, cell.pack());
         }
@@ -85,7 +81,7 @@ impl TagBuilder {
     }
 
     pub fn finish(mut self) -> TagTable {
-        for (column, (texts, _)) in self.table.columns.iter_mut().zip(self.texts) {
+        for (column, texts) in self.table.columns.iter_mut().zip(self.texts) {
             column.cells.resize(self.table.shape_of.len(), Cell::Absent.pack());
             column.texts = texts.into_strings();
         }

@@ -1,150 +1,153 @@
-//! The scanner's view of one move: it guesses the move from its letters, checks that it is legal,
+//! The scanner's second pass: it guesses each move from its letters, checks that it is legal,
 //! and accepts it only if the renderer would write those same letters.
 
-use super::{below, equal};
-use crate::game::attacks::{FILE_A, RANK_1};
+use std::hint::select_unpredictable;
+
+use crate::game::attacks::FILE_A;
 use crate::game::style::Notation;
-use crate::game::{Position, Print, Rules, San, Standard};
+use crate::game::{Parts, Position, Print, Rules, San, Standard, cpu};
 use crate::pgn::parse_move;
 use crate::word::{Color, Role, Square, Word};
 
-/// A move that was played, and the length of its text.
-pub type Played = (Word, Print, usize);
+/// What a game's moves showed of its notation. The first move that shows one settles it.
+#[derive(Default)]
+pub struct Shown(pub Option<Notation>);
 
-/// Follows one game's moves.
-pub trait Player {
-    /// Plays the move that starts eight bytes of text, if it is legal and written as the dumps
-    /// write it. After `None` the position means nothing.
-    fn play(&mut self, side: Color, text: u64) -> Option<Played>;
-}
-
-/// The length of a move without its check sign and mark. A dash does not end it.
-#[inline(always)]
-fn bare_len(text: u64) -> usize {
-    (below(text, b'-') | equal(text, b'?')).trailing_zeros() as usize / 8
-}
-
-/// A move's text in the game's notation, which the first move that shows one settles.
-fn in_notation(san: San, from: Square, text: u64, notation: &mut Option<Notation>) -> San {
-    let long = san.with_square(from);
-    if long == san {
-        return san;
+impl Shown {
+    /// Whether `written` is the text of a move whose standard text is `san`.
+    fn agrees(&mut self, written: San, san: San, word: Word) -> bool {
+        let long = san.with_square(word.from());
+        if long == san {
+            return written == san;
+        }
+        let shown = if written == long { Notation::SanWithSquares } else { Notation::San };
+        *self.0.get_or_insert(shown) == shown && (written == long || written == san)
     }
-    let shown = if long.starts(text) { Notation::SanWithSquares } else { Notation::San };
-    if *notation.get_or_insert(shown) == Notation::SanWithSquares { long } else { san }
 }
 
-/// For standard chess from the usual position.
-pub struct StandardPlayer {
+fn find(position: &impl Rules, written: San) -> Option<Word> {
+    position.find(parse_move(&written.padded()[..written.len()])?).ok()
+}
+
+/// Fills in the words of a game under any rules.
+pub fn play_any(mut position: Position, moves: &[San], game: &mut Parts) -> Option<Shown> {
+    let mut shown = Shown::default();
+    for &written in moves {
+        let word = find(&position, written)?;
+        game.words.push(shown.agrees(written, position.play(word)?, word).then_some(word)?);
+    }
+    Some(shown)
+}
+
+/// Fills in the words and prints of a game of standard chess from the usual position.
+pub fn play_standard(moves: &[San], game: &mut Parts) -> Option<Shown> {
+    let mut player = Player { position: Standard::START, shown: Shown::default() };
+    game.words.resize(moves.len(), Word::NULL);
+    game.trace.prints.resize(moves.len(), Print::default());
+    let Some((&last, moves)) = moves.split_last() else { return Some(player.shown) };
+    let (words, prints) =
+        (&mut game.words[..moves.len() + 1], &mut game.trace.prints[..moves.len() + 1]);
+    cpu::tuned(
+        #[inline(always)]
+        || {
+            // Written out for each side, so that all that depends on the side is a constant.
+            let (pairs, rest) = moves.as_chunks();
+            let filled = words.as_chunks_mut::<2>().0.iter_mut().zip(prints.as_chunks_mut::<2>().0);
+            for (&[white, black], (words, prints)) in pairs.iter().zip(filled) {
+                (words[0], prints[0]) = player.play(Color::White, white)?;
+                (words[1], prints[1]) = player.play(Color::Black, black)?;
+            }
+            // A legal reply has proved that each earlier check was no mate.
+            for (&written, ply) in rest.iter().chain([&last.without_mate()]).zip(2 * pairs.len()..)
+            {
+                (words[ply], prints[ply]) = player.play(player.position.turn(), written)?;
+            }
+            Some(())
+        },
+    )?;
+    (player.position.is_mated() == (last != last.without_mate())).then_some(player.shown)
+}
+
+struct Player {
     position: Standard,
-    pub notation: Option<Notation>,
-    /// Whether a move was written as mate, and was.
-    is_over: bool,
+    shown: Shown,
 }
 
-/// By first letter, the role that moves and the squares that it may come from.
-static MOVERS: [(Role, u64); 256] = {
-    let (mut movers, mut file) = ([(Role::Pawn, 0); 256], 0);
-    while file < 8 {
-        movers[b'a' as usize + file].1 = FILE_A << (8 * file);
-        file += 1;
+/// What the first letter of a move says.
+#[derive(Clone, Copy)]
+struct Opener {
+    /// The squares that the mover may come from.
+    origins: u64,
+    role: Role,
+    /// The bits of text before the target, unless the move captures.
+    skip: u8,
+}
+
+static OPENERS: [Opener; 256] = {
+    let (mut openers, mut number) = ([Opener { origins: 0, role: Role::Pawn, skip: 0 }; 256], 0);
+    while number < 8 {
+        openers[b'a' as usize + number].origins = FILE_A << (8 * number);
+        if number > 0 && number < Role::ALL.len() {
+            let role = Role::ALL[number];
+            openers[role.letter() as usize] = Opener { origins: !0, role, skip: 8 };
+        }
+        number += 1;
     }
-    movers[b'N' as usize] = (Role::Knight, !0);
-    movers[b'B' as usize] = (Role::Bishop, !0);
-    movers[b'R' as usize] = (Role::Rook, !0);
-    movers[b'Q' as usize] = (Role::Queen, !0);
-    movers[b'K' as usize] = (Role::King, !0);
-    movers
+    openers
 };
 
-impl StandardPlayer {
-    pub const START: StandardPlayer =
-        StandardPlayer { position: Standard::START, notation: None, is_over: false };
-
-    /// A `+` is taken on trust, for a legal reply proves it. This checks the last one.
-    pub fn ends_rightly(&self) -> bool {
-        self.is_over || !self.position.is_mated()
-    }
-
-    /// Castling, promotions, moves that name their origin, and the like.
-    #[inline(never)]
-    fn play_rare(&mut self, text: u64) -> Option<Played> {
-        let (letters, position) = (text.to_le_bytes(), &mut self.position);
-        let word = match &letters[..bare_len(text)] {
-            b"O-O" => position.castling(false)?,
-            bare => position.find(parse_move(bare)?).ok()?,
-        };
-        let print = Print::play(&mut { *position.board() }, word);
-        let san = position.play_rare(word).1;
-        let san = in_notation(san, word.from(), text, &mut self.notation);
-        Some((word, print, self.confirm(san, text)?))
-    }
-
-    /// The length of a move's text, if it is there. Its sign is `+` even for mate.
+impl Player {
+    /// Plays a move whose sign is `+` even for mate. After `None` the position means nothing.
     #[inline(always)]
-    fn confirm(&mut self, mut san: San, text: u64) -> Option<usize> {
-        if san.starts(text) {
-            return Some(san.len());
+    fn play(&mut self, side: Color, written: San) -> Option<(Word, Print)> {
+        const CHECK: u64 = (b'+' as u64) << 16;
+        let letters = u64::from_le_bytes(written.padded());
+        let (opener, captures) =
+            (&OPENERS[usize::from(letters as u8)], (letters >> 8) as u8 == b'x');
+        let target = letters.wrapping_shr(select_unpredictable(captures, 16, opener.skip.into()));
+        // Of a square's name this leaves its file and rank, and no other bit.
+        let target = target.wrapping_sub(u16::from_le_bytes(*b"a1").into());
+        let (to, sign) =
+            (Square::new((target.wrapping_mul(8 << 8 | 1) >> 8) as u8), target & !0x0707);
+        if sign & !CHECK != 0 {
+            return self.play_rare(written);
         }
-        san.make_mate();
-        self.is_over = self.position.is_mated();
-        (self.is_over && san.starts(text)).then_some(san.len())
-    }
-}
-
-impl Player for StandardPlayer {
-    #[inline(always)]
-    fn play(&mut self, side: Color, text: u64) -> Option<Played> {
-        let target = text.wrapping_shr((bare_len(text) as u32).wrapping_sub(2).wrapping_mul(8));
-        // Letters that are no square give some square, and then the text will not match.
-        let to =
-            Square::at((target as u8).wrapping_sub(b'a'), ((target >> 8) as u8).wrapping_sub(b'1'));
-        let (board, (role, allowed)) = (self.position.board(), MOVERS[usize::from(text as u8)]);
+        let board = self.position.board();
         let sight = board.sight(side, to);
-        let mut origins = sight.reachers & board.role(role) & allowed;
-        if origins.count_ones() > 1 {
-            let hint = (text >> 8) as u8;
-            origins &= if hint >= b'a' {
-                MOVERS[usize::from(hint)].1
-            } else {
-                RANK_1 << (hint.wrapping_sub(b'1') & 7)
-            };
-        }
+        let origins = sight.reachers & board.role(opener.role) & opener.origins;
         let from = Square::first(origins);
-        // A promotion ends in a letter and not a rank, and its pawn could be taken for a pusher.
-        if (origins != from.bit())
-            | ((target >> 8) as u8 > b'8')
-            | (board.color(side) & to.bit() != 0)
-        {
-            return self.play_rare(text);
+        let targets = select_unpredictable(captures, board.color(side.other()), !board.occupied());
+        if origins != from.bit() || targets & to.bit() == 0 || board.is_rare_pawn_move(from, to) {
+            return self.play_rare(written);
         }
-        let (word, is_rare) = (Word::new(from, to), board.is_rare_pawn_move(from, to));
-        if is_rare {
-            return self.play_rare(text);
-        }
+        let place = (board.movers(side, to, sight.reachers) & (origins - 1)).count_ones();
         if !self.position.is_safe_for(side, from, to) {
             return None;
         }
-        let place = (board.movers(to, sight.reachers) & (from.bit() - 1)).count_ones();
-        let (step, mut san) = self.position.play_plain(side, from, to, sight);
-        if san.padded()[1].wrapping_sub(b'1') < 8 && san.len() > 3 {
-            san = in_notation(san, from, text, &mut self.notation);
-        }
-        Some((word, Print::new(step, place), self.confirm(san, text)?))
+        let checks = self.position.advance_plain(side, from, to, sight);
+        let print = Print::new(opener.role as u8, captures, to.seen_by(side), place);
+        (sign == u64::from(checks) * CHECK).then_some((Word::new(from, to), print))
     }
-}
 
-/// For any rules. It makes no prints.
-pub struct AnyPlayer {
-    pub position: Position,
-    pub notation: Option<Notation>,
-}
-
-impl Player for AnyPlayer {
+    /// Castling, promotions, en passant, and moves that two like pieces reach.
     #[inline(never)]
-    fn play(&mut self, _: Color, text: u64) -> Option<Played> {
-        let word = self.position.find(parse_move(&text.to_le_bytes()[..bare_len(text)])?).ok()?;
-        let san = in_notation(self.position.play(word)?, word.from(), text, &mut self.notation);
-        san.starts(text).then_some((word, Print::default(), san.len()))
+    fn play_rare(&mut self, written: San) -> Option<(Word, Print)> {
+        cpu::tuned(
+            #[inline(always)]
+            || {
+                let is_short_castling = written == const { San::new(b"O-O") };
+                let word = if is_short_castling {
+                    self.position.castling(false)
+                } else {
+                    find(&self.position, written)
+                }?;
+                let (place, side) =
+                    (Print::place(self.position.board(), word), self.position.turn());
+                let (step, san) = self.position.play_rare(word);
+                self.shown
+                    .agrees(written, san, word)
+                    .then(|| (word, Print::of(step, word.to().seen_by(side), place)))
+            },
+        )
     }
 }

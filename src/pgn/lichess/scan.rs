@@ -1,26 +1,26 @@
 //! The tuned scanner. It accepts only what the renderer would write, so it needs no other proof.
+//! Its first pass, here, cuts the moves out of the text without a look at the board.
 
 use super::head::HeadScanner;
-use super::moves::{AnyPlayer, Player, StandardPlayer};
-use super::{CLOSE, LEADS, MAX_PLIES, OPEN_CLOCK, OPEN_EVAL, SPACE, THEN_CLOCK, ZERO_CLOCK, load};
-use crate::game::style::{BlackNumbers, Edit, Habits, Notation, Piece};
-use crate::game::{
-    Clock, Eval, Mark, MarkSpelling, PackedEval, Parts, Position, Print, cpu, set_at,
+use super::{
+    CLOSE, LEADS, MAX_PLIES, OPEN_CLOCK, OPEN_EVAL, SPACE, THEN_CLOCK, ZERO_CLOCK, below, equal,
+    load, moves,
 };
+use crate::game::style::{BlackNumbers, Edit, Habits, Notation, Piece};
+use crate::game::{Clock, Eval, Mark, MarkSpelling, PackedEval, Parts, Position, San, cpu, set_at};
 use crate::pgn::template::{LICHESS_NOTES, USUAL_ENDING, Values};
 use crate::pgn::{pen, tag};
-use crate::word::{Color, Outcome, Word};
+use crate::word::{Color, Outcome};
 
 /// Room for the longest game, so that the inner loop checks no capacity.
 struct Plies {
-    words: [Word; MAX_PLIES],
-    prints: [Print; MAX_PLIES],
+    moves: [San; MAX_PLIES],
     clocks: [Clock; MAX_PLIES],
 }
 
 impl Default for Plies {
     fn default() -> Plies {
-        Plies { words: [Word::NULL; _], prints: [Print::default(); _], clocks: [Clock::NONE; _] }
+        Plies { moves: [San::default(); _], clocks: [Clock::NONE; _] }
     }
 }
 
@@ -34,11 +34,13 @@ pub struct Scanner {
 }
 
 /// How far the scan of one movetext has come.
+#[derive(Clone, Copy)]
 struct Cursor<'a> {
     text: &'a [u8],
     at: usize,
     /// Whether the last move had a comment.
     is_noted: bool,
+    has_notes: bool,
     /// Whether Black's move was seen with a number after a comment, and whether without.
     black_numbers: [bool; 2],
 }
@@ -51,29 +53,23 @@ impl Scanner {
     pub fn scan(&mut self, text: &[u8], game: &mut Parts) -> Option<usize> {
         let at = self.head.scan(text, &mut game.head)?;
         game.clear_movetext();
-        let mut cursor = Cursor { text, at, is_noted: false, black_numbers: [false; 2] };
-        let (count, notation) = match self.head.start(&game.head, &mut game.start)? {
-            Position::Standard(_) => {
-                let mut player = StandardPlayer::START;
-                let count = cpu::tuned(
-                    #[inline(always)]
-                    || cursor.plies(&mut player, &mut self.plies, game),
-                );
-                let count = count.filter(|_| player.ends_rightly())?;
-                game.trace.prints.extend_from_slice(&self.plies.prints[..count]);
-                (count, player.notation)
-            }
+        let mut cursor =
+            Cursor { text, at, is_noted: false, has_notes: false, black_numbers: [false; 2] };
+        let count = cpu::tuned(
+            #[inline(always)]
+            || cursor.plies(&mut self.plies, game),
+        )?;
+        let moves::Shown(notation) = match self.head.start(&game.head, &mut game.start)? {
+            Position::Standard(_) => moves::play_standard(&self.plies.moves[..count], game)?,
             position => {
                 let numbering = pen::Numbering::new(&position);
                 let is_from_the_top = numbering.number(0) == 1 && numbering.number(1) == 1;
-                let mut player = AnyPlayer { position, notation: None };
-                let count = cursor.plies(&mut player, &mut self.plies, game)?;
-                ((count == 0 || is_from_the_top).then_some(count)?, player.notation)
+                moves::play_any(position, &self.plies.moves[..count], game)
+                    .filter(|_| count == 0 || is_from_the_top)?
             }
         };
-        game.words.extend_from_slice(&self.plies.words[..count]);
         let clocks = &self.plies.clocks[..count];
-        if clocks.iter().any(|&clock| clock != Clock::NONE) {
+        if cursor.has_notes && clocks.iter().any(|&clock| clock != Clock::NONE) {
             game.clocks.extend_from_slice(clocks);
         }
         game.pad_notes();
@@ -121,19 +117,14 @@ impl Scanner {
 impl Cursor<'_> {
     /// Scans plies for as long as there are any, and returns their number.
     #[inline(always)]
-    fn plies(
-        &mut self,
-        player: &mut impl Player,
-        plies: &mut Plies,
-        game: &mut Parts,
-    ) -> Option<usize> {
-        // Written out for each side, so that all that depends on the side is known to the compiler.
+    fn plies(&mut self, plies: &mut Plies, game: &mut Parts) -> Option<usize> {
+        // A copy stays in registers, and each side's code knows its side.
+        let mut cursor = *self;
         for ply in (0..MAX_PLIES / 2).map(|number| 2 * number) {
-            if !self.ply(ply, Color::White, player, plies, game)? {
-                return Some(ply);
-            }
-            if !self.ply(ply + 1, Color::Black, player, plies, game)? {
-                return Some(ply + 1);
+            let white = cursor.ply(ply, Color::White, plies, game)?;
+            if !(white && cursor.ply(ply + 1, Color::Black, plies, game)?) {
+                *self = cursor;
+                return Some(ply + usize::from(white));
             }
         }
         None
@@ -145,7 +136,6 @@ impl Cursor<'_> {
         &mut self,
         ply: usize,
         side: Color,
-        player: &mut impl Player,
         plies: &mut Plies,
         game: &mut Parts,
     ) -> Option<bool> {
@@ -172,9 +162,10 @@ impl Cursor<'_> {
             self.black_numbers[1] |= !is_numbered & self.is_noted;
         }
         let mut at = if is_numbered { number.len.min(8) } else { SPACE.len };
-        let len;
-        (plies.words[ply], plies.prints[ply], len) = player.play(side, load(window, at))?;
-        at += len & 7;
+        let letters = load(window, at);
+        let len = (below(letters, b'"') | equal(letters, b'?')).trailing_zeros() as usize / 8 % 8;
+        plies.moves[ply] = San::cut(letters, len);
+        at += len;
 
         let ahead = load(window, at);
         (plies.clocks[ply], self.is_noted, self.at) = if OPEN_CLOCK.starts(ahead) {
@@ -184,6 +175,7 @@ impl Cursor<'_> {
         } else {
             (Clock::NONE, false, self.at + at)
         };
+        self.has_notes |= self.is_noted;
         Some(true)
     }
 }
