@@ -49,26 +49,21 @@ impl Variant {
         ][self as usize]
     }
 
-    /// Reads a name in any letter case, with or without spaces and hyphens.
+    /// Reads a name in any letter case, with or without spaces, hyphens and a final "chess".
     pub fn from_name(name: &[u8]) -> Variant {
         let plain: Vec<u8> = name
             .iter()
             .filter(|byte| !b" -_/?".contains(byte))
             .map(u8::to_ascii_lowercase)
             .collect();
-        match &plain[..] {
-            b"" | b"standard" | b"chess" | b"normal" | b"classical" | b"fromposition"
-            | b"oddschess" => Variant::Standard,
-            b"chess960"
-            | b"960"
-            | b"fischerandom"
-            | b"fischerrandom"
-            | b"fischerrandomchess"
-            | b"frc"
-            | b"freestyle"
-            | b"wildfr" => Variant::Chess960,
+        match plain.strip_suffix(b"chess").unwrap_or(&plain) {
+            b"" | b"standard" | b"normal" | b"classical" | b"fromposition" | b"odds" => {
+                Variant::Standard
+            }
+            b"chess960" | b"960" | b"fischerandom" | b"fischerrandom" | b"dfrc" | b"frc"
+            | b"freestyle" | b"wildfr" => Variant::Chess960,
             b"crazyhouse" | b"zh" => Variant::Crazyhouse,
-            b"antichess" | b"giveaway" | b"suicide" => Variant::Antichess,
+            b"anti" | b"giveaway" | b"suicide" => Variant::Antichess,
             b"atomic" => Variant::Atomic,
             b"horde" => Variant::Horde,
             b"kingofthehill" | b"koth" => Variant::KingOfTheHill,

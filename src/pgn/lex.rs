@@ -1,5 +1,6 @@
 //! Cuts any bytes into PGN tokens. The splitter and the general reader share this one view.
 
+use super::pattern::looks_like_move;
 use super::tag::{self, Bracket, Tag};
 use crate::word::Outcome;
 
@@ -96,6 +97,19 @@ impl<'a> Lexer<'a> {
         &self.text[token.start..token.end]
     }
 
+    pub fn whole_text(&self) -> &'a [u8] {
+        self.text
+    }
+
+    pub fn peek(&self) -> Token {
+        self.clone().next()
+    }
+
+    pub fn move_follows(&self) -> bool {
+        let token = self.peek();
+        token.kind == Kind::Word && looks_like_move(self.text(&token))
+    }
+
     #[inline]
     pub fn next(&mut self) -> Token {
         let text = self.text;
@@ -156,6 +170,8 @@ impl<'a> Lexer<'a> {
                 (Kind::Nag, self.run(start + 1, |byte| byte.is_ascii_digit()))
             }
             b'!' | b'?' => (Kind::Glyph, self.run(start, |byte| matches!(byte, b'!' | b'?'))),
+            // An ellipsis in Windows-1252.
+            0x85 => (Kind::Dots, start + 1),
             b'.' => (Kind::Dots, self.run(start, |byte| byte == b'.')),
             _ if rest.starts_with("…".as_bytes()) => (Kind::Dots, start + 3),
             _ => match result_at(rest) {
@@ -191,7 +207,7 @@ impl<'a> Lexer<'a> {
         }
         let stands_alone = end > digits_end
             || self.text.get(end).is_none_or(|&byte| ENDS_WORD[usize::from(byte)])
-            || self.text[end..].starts_with("…".as_bytes());
+            || matches!(self.text[end..], [0xE2, 0x80, 0xA6, ..] | [0x85, ..]);
         if !stands_alone || digits == b"0000" {
             return (Kind::Word, self.word_end(start));
         }
@@ -205,9 +221,16 @@ impl<'a> Lexer<'a> {
     /// before any `}`, then it was never closed, and it must not swallow that game.
     fn comment(&self, start: usize) -> (Kind, usize) {
         let text = self.text;
-        for at in memchr::memchr2_iter(b'}', b'"', &text[start..]).map(|len| start + len) {
+        let mut has_brace = false;
+        for at in memchr::memchr3_iter(b'}', b'{', b'"', &text[start + 1..]) {
+            let at = start + 1 + at;
             if text[at] == b'}' {
-                return (Kind::Comment, at + 1);
+                let nested_end = has_brace.then(|| self.nested_comment_end(start)).flatten();
+                return (Kind::Comment, nested_end.unwrap_or(at + 1));
+            }
+            if text[at] == b'{' {
+                has_brace = true;
+                continue;
             }
             let opens_game = |&open: &usize| {
                 open > start
@@ -224,6 +247,24 @@ impl<'a> Lexer<'a> {
             }
         }
         (Kind::OpenComment, text.len())
+    }
+
+    /// PGN's comments do not nest, but people's do. If the braces balance soon, and before any
+    /// tag, then that is what was meant: read otherwise, the last `}` would be no token at all.
+    fn nested_comment_end(&self, start: usize) -> Option<usize> {
+        const MOST_SIGNS: usize = 32;
+        let near = &self.text[start..self.text.len().min(start + COMMENT_LOOKAHEAD)];
+        let mut depth = 0;
+        for at in memchr::memchr3_iter(b'}', b'{', b'"', near).take(MOST_SIGNS) {
+            match near[at] {
+                b'{' => depth += 1,
+                b'}' if depth == 1 => return Some(start + at + 1),
+                b'}' => depth -= 1,
+                _ if tag::opener_before(near, at).is_some() => break,
+                _ => {}
+            }
+        }
+        None
     }
 }
 

@@ -4,6 +4,7 @@
 mod command;
 mod encoding;
 mod general;
+mod head;
 mod lex;
 mod lichess;
 mod line_end;

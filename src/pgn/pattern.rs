@@ -1,11 +1,40 @@
 //! Reads the text of one move, in any common notation, without looking at a board.
 
-use crate::game::Pattern;
 use crate::game::attacks::{FILE_A, RANK_1};
+use crate::game::{Pattern, Rules, Standard, decode_text};
 use crate::word::{Role, Square};
 
 /// What a word says, if it has the shape of a move.
+#[inline]
 pub fn parse_move(word: &[u8]) -> Option<Pattern> {
+    parse_plain(word).or_else(|| parse_typeset(word))
+}
+
+/// Whether a word is a move that White can begin a game with.
+pub fn is_first_move(word: &[u8]) -> bool {
+    parse_move(word)
+        .is_some_and(|pattern| pattern != Pattern::Null && Standard::START.find(pattern).is_ok())
+}
+
+/// Whether a word is a move, if only with another language's letter for the piece.
+pub fn looks_like_move(word: &[u8]) -> bool {
+    parse_move(word).is_some()
+        || matches!(word, [b'A'..=b'Z' | b'n' | b'q' | b'r' | b'k', rest @ ..] if parse_plain(rest).is_some())
+}
+
+/// A move as books print it: with long dashes or a times sign, or with a remark joined to it.
+#[cold]
+fn parse_typeset(word: &[u8]) -> Option<Pattern> {
+    const LONGEST: usize = 24;
+    let word = (word.len() <= LONGEST).then(|| decode_text(word))?;
+    let word = word.replace(['‐', '‑', '–', '—', '−'], "-").replace('×', "x");
+    let shorter = REMARKS.iter().filter_map(|remark| word.strip_suffix(remark));
+    let mut readings = std::iter::once(&word[..]).chain(shorter);
+    // A dash is too many things to be taken for a null move.
+    readings.find_map(|word| parse_plain(word.as_bytes()).filter(|&it| it != Pattern::Null))
+}
+
+fn parse_plain(word: &[u8]) -> Option<Pattern> {
     let signs = word.iter().rev().take_while(|&&byte| matches!(byte, b'+' | b'#')).count();
     let word = &word[..word.len() - signs];
     let word = word.strip_suffix(b"e.p.").or_else(|| word.strip_suffix(b"ep")).unwrap_or(word);
@@ -69,12 +98,14 @@ fn trailing_role(word: &[u8]) -> (Option<Role>, &[u8]) {
     Role::from_letter(letter.to_ascii_uppercase()).map_or((None, word), |role| (Some(role), rest))
 }
 
-/// Whether a word is a remark on the move before it, such as `+-` or `e.p.`.
-pub fn is_remark(word: &[u8]) -> bool {
-    const REMARKS: [&str; 31] = [
-        "e.p.", "ep", "e.p.+", "+", "++", "#", "=", "+-", "-+", "+=", "=+", "+/-", "-/+", "+/=",
-        "=/+", "+--", "--+", "+:-", "-:+", "~", "TN", "±", "∓", "⩲", "⩱", "∞", "□", "→", "↑", "⇆",
-        "⨀",
-    ];
-    REMARKS.iter().any(|remark| remark.as_bytes() == word)
+const REMARKS: &[&str] = &[
+    "e.p.", "e.p", "ep", "ep.", "e.p.+", "+", "++", "#", "=", "+-", "-+", "+=", "=+", "+/-", "-/+",
+    "+/=", "=/+", "+--", "--+", "+:-", "-:+", "~", "TN", "±", "∓", "⩲", "⩱", "∞", "=/∞", "□", "→",
+    "↑", "⇆", "⨀", "⟳", "∆", "‼", "⁇", "⁉", "⁈", "†", "‡",
+];
+
+/// Whether `start` and then `word` are a remark on a move, such as `+-` or `e.p.`.
+pub fn is_remark(start: &[u8], word: &[u8]) -> bool {
+    let word = decode_text(word);
+    REMARKS.iter().any(|remark| remark.as_bytes().strip_prefix(start) == Some(word.as_bytes()))
 }

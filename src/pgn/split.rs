@@ -1,12 +1,10 @@
 //! Where games start. A game's end depends only on the text from its own start, so a text
 //! splits into the same games wherever it was cut into blocks.
 
-use std::collections::HashSet;
-
-use super::lex::{COMMENT_LOOKAHEAD, Kind, Lexer, Token};
-use super::pattern::parse_move;
+use super::head::{border_before, opens_head, walk_head};
+use super::lex::{COMMENT_LOOKAHEAD, Kind, Lexer};
+use super::pattern::{is_first_move, looks_like_move};
 use super::tag;
-use crate::game::{Pattern, Rules, Standard};
 
 /// How much text must follow a border before more text cannot move it.
 pub const LOOKAHEAD: usize = 2 * COMMENT_LOOKAHEAD;
@@ -19,7 +17,7 @@ pub fn is_blank(text: &[u8]) -> bool {
 pub fn holds_game(text: &[u8]) -> bool {
     let mut tagged = false;
     let head = walk_head(text, 0, |token| {
-        tagged |= matches!(&token.kind, Kind::Tag(tag) if text[tag.value.start - 1] == b'"');
+        tagged |= matches!(&token.kind, Kind::Tag(tag) if tag.is_quoted(text));
     });
     let mut lexer = Lexer::new(text, head.end);
     let first_word = std::iter::repeat_with(|| lexer.next())
@@ -30,11 +28,6 @@ pub fn holds_game(text: &[u8]) -> bool {
             (open == 0 || matches!(text[open - 1], b'\n' | b'\r'))
                 && tag::is_well_formed(text, open)
         })
-}
-
-fn is_first_move(word: &[u8]) -> bool {
-    parse_move(word)
-        .is_some_and(|pattern| pattern != Pattern::Null && Standard::START.find(pattern).is_ok())
 }
 
 /// The first sure border at or after `from`: after movetext, an empty line and then an Event
@@ -61,102 +54,6 @@ fn ends_with_tag(text: &[u8]) -> bool {
 pub fn border_in_window(window: &[u8]) -> Option<usize> {
     let context = window.iter().skip(TAG_END).position(|byte| !byte.is_ascii_whitespace())?;
     sure_border(window, TAG_END + context + 1)
-}
-
-/// Where a head ends.
-pub struct HeadEnd {
-    pub end: usize,
-    /// Whether the head has a tag or is followed by a move. If not, it is only a preamble.
-    pub is_game: bool,
-    /// The start of the next game, if its tags follow with no movetext between.
-    pub next_game: Option<usize>,
-}
-
-/// Passes each tag of the game at `start`, whole or broken, to `each`.
-pub fn walk_head(text: &[u8], start: usize, mut each: impl FnMut(&Token)) -> HeadEnd {
-    let mut lexer = Lexer::new(text, start);
-    let mut names = Names::default();
-    // Where the token after the last tag starts, and whether an empty line has come since it.
-    let (mut after_tags, mut tagged, mut parted, mut fresh_line) = (None, false, false, true);
-    loop {
-        let token = lexer.next();
-        if tagged {
-            after_tags.get_or_insert(token.start);
-        }
-        parted |= token.line_ends > 1;
-        fresh_line |= token.line_ends > 0;
-        let starts_moves = match &token.kind {
-            Kind::Tag(_) | Kind::BrokenTag => {
-                let name =
-                    if let Kind::Tag(tag) = &token.kind { &text[tag.name.clone()] } else { b"" };
-                let repeated = !names.insert(name);
-                if repeated && (parted || name == b"Event")
-                    || name == b"Event" && names.contains(b"")
-                {
-                    let border = border_before(text, &token);
-                    let end = after_tags.map_or(border, |end| border.min(end));
-                    return HeadEnd { end, is_game: true, next_game: Some(border) };
-                }
-                each(&token);
-                (after_tags, tagged, parted) = (None, true, false);
-                false
-            }
-            Kind::End => true,
-            Kind::Number { .. } | Kind::Result(_) if tagged => true,
-            Kind::Word if tagged => parse_move(lexer.text(&token)).is_some(),
-            Kind::Number { .. } => fresh_line && move_follows(&lexer),
-            Kind::Word => fresh_line && is_first_move(lexer.text(&token)),
-            _ => false,
-        };
-        if starts_moves {
-            let is_game = tagged || token.kind != Kind::End;
-            return HeadEnd { end: after_tags.unwrap_or(token.start), is_game, next_game: None };
-        }
-        fresh_line &= token.kind == Kind::Comment;
-    }
-}
-
-/// The tag names of one head. A list is quickest for a real head, and a set keeps others linear.
-#[derive(Default)]
-struct Names<'a> {
-    few: Vec<&'a [u8]>,
-    more: HashSet<&'a [u8], foldhash::fast::FixedState>,
-}
-
-impl<'a> Names<'a> {
-    const FEW: usize = 32;
-
-    fn contains(&self, name: &[u8]) -> bool {
-        self.few.contains(&name) || self.more.contains(name)
-    }
-
-    fn insert(&mut self, name: &'a [u8]) -> bool {
-        if self.few.contains(&name) {
-            return false;
-        }
-        if self.few.len() == Names::FEW {
-            return self.more.insert(name);
-        }
-        self.few.reserve_exact(Names::FEW - self.few.len());
-        self.few.push(name);
-        true
-    }
-}
-
-pub fn move_follows(lexer: &Lexer<'_>) -> bool {
-    let mut ahead = lexer.clone();
-    let token = ahead.next();
-    token.kind == Kind::Word && parse_move(ahead.text(&token)).is_some()
-}
-
-/// A game takes the indent of its first token with it, and a byte order mark too.
-fn border_before(text: &[u8], token: &Token) -> usize {
-    let mut before = &text[..token.start];
-    if token.line_ends > 0 {
-        before = &before
-            [..before.len() - before.iter().rev().take_while(|byte| b" \t".contains(byte)).count()];
-    }
-    before.strip_suffix(super::BYTE_ORDER_MARK).unwrap_or(before).len()
 }
 
 /// Where to start reading the head of one game's text. Only a preamble can hold a sure border.
@@ -206,21 +103,22 @@ impl<'a> Splitter<'a> {
 
 fn movetext_end(text: &[u8], start: usize) -> usize {
     let mut lexer = Lexer::new(text, start);
-    let (mut depth, mut words, mut ended) = (0usize, 0usize, false);
+    let (mut depth, mut moves, mut ended) = (0usize, 0usize, false);
     loop {
         let token = lexer.next();
         let starts_line = token.line_ends > 0;
         let starts_game = match &token.kind {
             Kind::End => return text.len(),
-            Kind::Tag(tag) => starts_line || text[tag.value.start - 1] == b'"',
+            Kind::Tag(tag) => tag.is_quoted(text) || starts_line && opens_head(tag, &lexer),
             Kind::BrokenTag => starts_line || ended,
             Kind::Number { value: 1, black: false } => {
-                let restarts =
-                    depth == 0 && starts_line && words + token.line_ends as usize > 2 && words > 0;
-                (ended || restarts) && move_follows(&lexer)
+                // Some number Black's first move so too.
+                let restarts = depth == 0 && (moves > 1 || moves == 1 && token.line_ends > 1);
+                (ended || restarts) && lexer.move_follows()
             }
             Kind::Word => {
-                words += 1;
+                moves +=
+                    usize::from(moves < 2 && depth == 0 && looks_like_move(lexer.text(&token)));
                 ended && starts_line && is_first_move(lexer.text(&token))
             }
             Kind::OpenLine => {

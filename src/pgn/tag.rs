@@ -10,6 +10,16 @@ pub struct Tag {
     pub end: usize,
 }
 
+impl Tag {
+    pub fn name<'a>(&self, text: &'a [u8]) -> &'a [u8] {
+        &text[self.name.clone()]
+    }
+
+    pub fn is_quoted(&self, text: &[u8]) -> bool {
+        text[self.value.start - 1] == b'"'
+    }
+}
+
 /// What stands at an opening bracket.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Bracket {
@@ -41,6 +51,10 @@ pub fn bracket_at(text: &[u8], open: usize) -> Bracket {
     match text.get(after) {
         Some(b'"') if first.is_some_and(|byte| byte != b'%') => quoted(text, name, after + 1),
         None if capital || first.is_none() => Bracket::Broken(after),
+        // UTF-16 that was appended to other text. Its games cannot be read, and must be reported.
+        Some(0) if matches!(text[start..], [0, b'A'..=b'Z', 0, b'a'..=b'z', 0, ..]) => {
+            Bracket::Broken(after)
+        }
         Some(b'[' | b'\n' | b'\r') if capital => Bracket::Broken(after),
         Some(_) if capital && after > name.end => unquoted(text, name, after),
         _ => Bracket::Other,
@@ -113,12 +127,23 @@ fn quoted(text: &[u8], name: Range<usize>, start: usize) -> Bracket {
         }
         at += 1;
     }
-    fallback.unwrap_or(Bracket::Broken(first_line_end.unwrap_or(text.len())))
+    let line_end = first_line_end.unwrap_or(text.len());
+    fallback
+        .or_else(|| half_closed(text, name, start..line_end))
+        .unwrap_or(Bracket::Broken(line_end))
+}
+
+/// A tag whose line lacks only the last quote or the bracket, if its game goes on after it.
+fn half_closed(text: &[u8], name: Range<usize>, line: Range<usize>) -> Option<Bracket> {
+    let [value @ .., b'"' | b']'] = text[line.clone()].trim_ascii_end() else { return None };
+    let (value, rest) = (line.start..line.start + value.len(), text[line.end..].trim_ascii_start());
+    let goes_on = !rest.is_empty() && !rest.starts_with(b"[Event ");
+    goes_on.then(|| Bracket::Tag(Tag { name, end: value.end + 1, value }))
 }
 
 /// Whether a whole tag with a quoted value, on one line of sane length, starts at `open`.
 pub fn is_well_formed(text: &[u8], open: usize) -> bool {
     let near = &text[open..text.len().min(open + 1024)];
     matches!(bracket_at(near, 0), Bracket::Tag(tag)
-        if near[tag.value.start - 1] == b'"' && !near[..tag.end].iter().copied().any(is_line_end))
+        if tag.is_quoted(near) && tag.end > tag.value.end + 1 && !near[..tag.end].iter().copied().any(is_line_end))
 }

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::numbers::Numbers;
 use crate::game::{
     Clock, Mark, MarkSpelling, MoveFault, PackedEval, Parts, Position, Rules, San, excerpt, set_at,
 };
@@ -10,7 +11,6 @@ use crate::pgn::command::{find_clock, find_eval};
 use crate::pgn::lex::{Kind, Lexer, Token, result_at};
 use crate::pgn::pattern::{is_remark, parse_move};
 use crate::pgn::pen::Numbering;
-use crate::pgn::split::move_follows;
 use crate::pgn::template::Places;
 use crate::word::{Color, Outcome};
 
@@ -93,8 +93,7 @@ impl MainLine {
     ) -> Result<Outcome, Problem> {
         let numbering = Numbering::new(&position);
         let mut lexer = Lexer::new(body, 0);
-        // A `{` in a comment may mean that a `}` is missing, and that moves were passed over.
-        let mut suspect_comment = None;
+        let mut numbers = Numbers::new(numbering);
         loop {
             let token = lexer.next();
             let (text, ply) = (lexer.text(&token), game.words.len());
@@ -107,6 +106,14 @@ impl MainLine {
             };
             let mut note_end = token.end;
             match token.kind {
+                // Both players lost.
+                Kind::Word
+                    if matches!(text, b"0-0" | b"--") && ends_as_tagged(text, &lexer, game) =>
+                {
+                    return after_result(lexer).map(|()| Outcome::Unknown);
+                }
+                // In `Nf3+--` the move has taken the plus of a remark, and the rest is no null move.
+                Kind::Word if body[..token.start].ends_with(b"+") && is_remark(b"+", text) => {}
                 Kind::Word => match parse_move(text).map(|pattern| position.find(pattern)) {
                     Some(Ok(word)) => {
                         let Some(san) = position.play(word) else { return fail("illegal move") };
@@ -114,26 +121,14 @@ impl MainLine {
                         let (text, note) = (token.start..token.end, token.end..token.end);
                         self.plies.push(Ply { text, note, clock: 0..0, eval: 0..0, san });
                     }
-                    // Both players lost.
-                    Some(Err(_)) if text == b"0-0" && game.head.find(b"Result") == Some(text) => {
-                        return after_result(lexer).map(|()| Outcome::Unknown);
-                    }
                     Some(Err(MoveFault::Illegal)) => return fail("illegal move"),
                     Some(Err(MoveFault::Ambiguous)) => return fail("ambiguous move"),
-                    None if is_remark(text) => {}
+                    None if is_remark(b"", text) => {}
                     None => return fail("unknown token at move"),
                 },
-                Kind::Number { value, .. } => match suspect_comment.take() {
-                    Some(at) if value != numbering.number(ply) => {
-                        return Err((at, "a comment is not closed".to_owned()));
-                    }
-                    _ => continue,
-                },
+                Kind::Number { value, .. } if numbers.accept(value, text, ply, &lexer) => continue,
                 Kind::Dots => continue,
-                Kind::Comment => {
-                    if text[0] == b'{' && text[1..].contains(&b'{') {
-                        suspect_comment = Some(token.start);
-                    }
+                Kind::Comment if !numbers.show_swallowed_moves(text, ply, &lexer) => {
                     self.read_commands(text, token.start, game);
                 }
                 Kind::Glyph | Kind::Nag => self.read_mark(body, &token, game),
@@ -144,10 +139,10 @@ impl MainLine {
                     return after_result(lexer).map(|()| outcome);
                 }
                 Kind::End => return Ok(Outcome::Unknown),
-                Kind::OpenComment => {
+                Kind::Comment | Kind::OpenComment => {
                     return Err((token.start, "a comment is not closed".to_owned()));
                 }
-                Kind::CloseLine | Kind::Tag(_) | Kind::BrokenTag => {
+                Kind::Number { .. } | Kind::CloseLine | Kind::Tag(_) | Kind::BrokenTag => {
                     return fail("unknown token at move");
                 }
             }
@@ -197,6 +192,13 @@ impl MainLine {
     }
 }
 
+/// Whether a word that could be a move is the game's last, and is what its Result tag says.
+fn ends_as_tagged(word: &[u8], lexer: &Lexer<'_>, game: &Parts) -> bool {
+    let mut ahead = lexer.clone();
+    let next = std::iter::repeat_with(|| ahead.next().kind).find(|kind| *kind != Kind::Comment);
+    next == Some(Kind::End) && game.head.find(b"Result") == Some(word)
+}
+
 /// Returns the end of the side line that was just opened.
 fn skip_side_line(lexer: &mut Lexer<'_>, start: usize) -> Result<usize, Problem> {
     let mut depth = 1;
@@ -224,7 +226,7 @@ fn after_result(mut lexer: Lexer<'_>) -> Result<(), Problem> {
         leads |= token.line_ends > 0;
         let is_move = match token.kind {
             Kind::End => return Ok(()),
-            Kind::Number { .. } => move_follows(&lexer),
+            Kind::Number { .. } => lexer.move_follows(),
             Kind::Word => {
                 token.line_ends == 0
                     && lexer.text(&token) != b"--"

@@ -3,7 +3,9 @@
 
 mod account;
 mod main_line;
+mod numbers;
 
+use super::head::walk_head;
 use super::lex::Kind;
 use super::wrap::Wrapper;
 use super::{Renderer, count_lines, line_end, split};
@@ -66,7 +68,7 @@ impl Reader {
 fn read_head(text: &[u8], head: &mut Head) -> (usize, Option<usize>) {
     head.clear();
     let (mut copied, mut broken) = (0, None);
-    let walk = split::walk_head(text, split::past_preamble(text), |token| match &token.kind {
+    let walk = walk_head(text, split::past_preamble(text), |token| match &token.kind {
         Kind::Tag(tag) => {
             head.frame.push(
                 &text[copied..tag.value.start],
