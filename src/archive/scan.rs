@@ -1,9 +1,10 @@
 //! Finds blocks without the index, by their own heads: to go on with an unfinished archive,
 //! and to see what is left of a damaged one.
 
+use std::ops::Range;
 use std::path::Path;
 
-use super::frame::{self, BLOCK, HEADER_LEN};
+use super::frame::{self, BLOCK, HEADER_LEN, TRAILER_LEN};
 use super::head::Head;
 use super::reader::{explain, not_archive};
 use super::{Archive, Index, Sealed, Storage};
@@ -51,6 +52,20 @@ impl Scanner<'_> {
         Ok(index)
     }
 
+    /// Whether what is left of the stored index shows that it did not mark the archive as partial.
+    /// The mark shows twice, in its flag and in the checksum, so one damaged byte cannot hide it.
+    fn was_whole(&self, rebuilt: &Index) -> bool {
+        const START_WITH_FLAG: usize = 12;
+        let [whole, partial] =
+            [false, true].map(|is_partial| Index { is_partial, ..rebuilt.clone() }.frame());
+        let has = |frame: &[u8], place: Range<usize>| {
+            let stored = self.0.read(rebuilt.end() + place.start as u64, place.len() as u64);
+            stored.is_ok_and(|stored| stored == frame[place])
+        };
+        let end = whole.len() - TRAILER_LEN as usize;
+        has(&whole, end - 4..end) || has(&whole, 0..START_WITH_FLAG) && !has(&partial, end - 4..end)
+    }
+
     fn next_marker(&self, mut from: u64) -> Result<Option<u64>, Fault> {
         const STEP: u64 = 16 << 10;
         while from < self.0.len() {
@@ -78,7 +93,16 @@ pub struct Survey {
 
 impl Survey {
     pub fn open(path: &Path) -> Result<Survey> {
-        let (name, storage) = (display_name(path), Storage::open(path)?);
+        Survey::new(Some(path), Storage::open(path)?)
+    }
+
+    #[cfg(feature = "dev")]
+    pub fn of_bytes(bytes: Vec<u8>) -> Result<Survey> {
+        Survey::new(None, Storage::Memory(bytes))
+    }
+
+    fn new(path: Option<&Path>, storage: Storage) -> Result<Survey> {
+        let name = path.map(display_name).unwrap_or_default();
         let (header, index) = (frame::check_header(&storage), Index::read(&storage));
         let faults = [header.as_ref().err(), index.as_ref().err()];
         let fail = |fault| explain(&name, None, fault);
@@ -91,7 +115,7 @@ impl Survey {
         let (index, is_open_ended) = match index {
             Ok(index) => (index, false),
             Err(_) => {
-                let index = Scanner(&storage).heads().map_err(fail)?;
+                let mut index = Scanner(&storage).heads().map_err(fail)?;
                 if index.end() == HEADER_LEN && !frame::has_magic(&storage).map_err(fail)? {
                     return Err(not_archive(&name));
                 }
@@ -99,9 +123,10 @@ impl Survey {
                     || storage
                         .read(index.end(), 4)
                         .is_ok_and(|marker| marker == frame::INDEX.marker);
+                index.is_partial = !Scanner(&storage).was_whole(&index);
                 (index, !is_closed)
             }
         };
-        Ok(Survey { archive: Archive::with_index(Some(path), storage, index), flaw, is_open_ended })
+        Ok(Survey { archive: Archive::with_index(path, storage, index), flaw, is_open_ended })
     }
 }

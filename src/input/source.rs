@@ -48,7 +48,7 @@ impl Source {
         Ok(Arc::new(Source { name, file: Arc::new(file), stamp, is_stdin }))
     }
 
-    /// Passes each text to `each`. Returns the names of the zip members that were left out.
+    /// Passes each text to `each`. Returns a warning for each zip member that was left out.
     pub fn each_text(
         self: &Arc<Source>,
         pool: &Pool,
@@ -76,7 +76,10 @@ impl Source {
                     Some(_) => Arc::clone(&self.file),
                     None => Arc::new(spool(stream).at(&self.name)?),
                 };
-                let members = zip::members(&file).map_err(|error| whole.explain(&error))?;
+                let (members, failure) = match zip::members(&file) {
+                    Ok(members) => (members, None),
+                    Err(error) => (zip::remaining_members(&file), Some(whole.explain(&error))),
+                };
                 let is_named = members.iter().any(zip::Member::is_named_pgn);
                 let (wanted, others): (Vec<_>, Vec<_>) =
                     members.into_iter().partition(|member| !is_named || member.is_named_pgn());
@@ -89,10 +92,10 @@ impl Source {
                         .pieces(Arc::clone(&file), |stored| Counted(stored, Arc::clone(&position)));
                     each(Text { pieces: pieces.at(&origin.name)?, origin })?;
                 }
-                return Ok(others
-                    .into_iter()
-                    .map(|member| format!("{}: {}", self.name, member.name))
-                    .collect());
+                let warn = |member: zip::Member| {
+                    format!("{}: {}: left out, as it is not named .pgn", self.name, member.name)
+                };
+                return failure.map_or(Ok(others.into_iter().map(warn).collect()), Err);
             }
             _ => wrapping.decode(Counted(stream, Arc::clone(&position)), pool),
         };

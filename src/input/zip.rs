@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
 use zip::{CompressionMethod, ZipArchive};
@@ -14,7 +15,8 @@ pub struct Member {
     is_encrypted: bool,
     start: u64,
     stored_len: u64,
-    checksum: u32,
+    /// `None` if it was lost with the end of the file.
+    checksum: Option<u32>,
 }
 
 impl Member {
@@ -48,7 +50,10 @@ impl Member {
             CompressionMethod::BZIP2 => Box::new(bzip2::bufread::BzDecoder::new(stored)),
             _ => Box::new(stored),
         };
-        Ok(read_pieces(Checked { text: flate2::CrcReader::new(text), checksum: self.checksum }))
+        Ok(match self.checksum {
+            Some(checksum) => read_pieces(Checked { text: flate2::CrcReader::new(text), checksum }),
+            None => read_pieces(text),
+        })
     }
 }
 
@@ -82,9 +87,47 @@ pub fn members(file: &File) -> io::Result<Vec<Member>> {
                 is_encrypted: member.encrypted(),
                 start: member.data_start().unwrap_or_default(),
                 stored_len: member.compressed_size(),
-                checksum: member.crc32(),
+                checksum: Some(member.crc32()),
             });
         }
     }
     Ok(members)
+}
+
+/// The files of a zip that has lost its directory, as far as their own headers lead.
+pub fn remaining_members(file: &File) -> Vec<Member> {
+    let first = member_at(file, 0);
+    let next = |last: &Member| member_at(file, last.start + last.stored_len);
+    std::iter::successors(first, next).filter(|member| !member.name.ends_with('/')).collect()
+}
+
+fn member_at(file: &File, offset: u64) -> Option<Member> {
+    const ENCRYPTED: u32 = 1;
+    const SIZES_FOLLOW: u32 = 8;
+    let mut header = [0; 30];
+    file.read_exact_at(&mut header, offset).ok().filter(|()| header.starts_with(b"PK\x03\x04"))?;
+    let field = |at: usize, len: usize| {
+        header[at..at + len].iter().rev().fold(0, |number, &byte| number << 8 | u32::from(byte))
+    };
+    let (flags, stored_len, name_len) = (field(6, 2), field(18, 4), field(26, 2));
+    let mut name = vec![0; name_len as usize];
+    file.read_exact_at(&mut name, offset + header.len() as u64).ok()?;
+    let start = offset + header.len() as u64 + u64::from(name_len + field(28, 2));
+    let (rest, stored_len) =
+        (file.metadata().ok()?.len().checked_sub(start)?, u64::from(stored_len));
+    let is_whole =
+        flags & SIZES_FOLLOW == 0 && stored_len <= rest && stored_len != u64::from(u32::MAX);
+    Some(Member {
+        name: crate::game::decode_text(&name).into_owned(),
+        method: match field(8, 2) {
+            0 => CompressionMethod::STORE,
+            8 => CompressionMethod::DEFLATE,
+            12 => CompressionMethod::BZIP2,
+            _ => return None,
+        },
+        is_encrypted: flags & ENCRYPTED != 0,
+        start,
+        stored_len: if is_whole { stored_len } else { rest },
+        checksum: is_whole.then_some(field(14, 4)),
+    })
 }

@@ -15,7 +15,7 @@ use crate::pgn::{Reader, count_lines};
 use crate::word::{Header, Layout};
 
 /// What [`Job::encode`] wrote, and what bare games could not hold.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Encoded {
     /// The games written.
@@ -28,6 +28,8 @@ pub struct Encoded {
     pub dropped_notes: u64,
     /// The marks that the layout lacks.
     pub dropped_marks: u64,
+    /// What was not encoded: members of a zip that are not PGN.
+    pub warnings: Vec<String>,
 }
 
 impl Encoded {
@@ -53,6 +55,7 @@ impl Encoded {
                 .iter()
                 .filter(|&&mark| bare::mark_field(mark, layout).is_none())
                 .count() as u64,
+            warnings: Vec::new(),
         });
     }
 
@@ -95,7 +98,7 @@ impl Job<'_> {
             (Source::open(input.as_ref())?, self.pool()?, total_len(&[&input]));
         let mut output = self.output(output.as_ref(), Content::Binary, &[input])?;
         let mut all = Encoded::default();
-        source.each_text(&pool, |text| {
+        all.warnings = source.each_text(&pool, |text| {
             let (name, mut lines) = (text.origin.name.clone(), 0);
             let encode = move |chunk: Result<Chunk>| {
                 chunk.and_then(|chunk| {

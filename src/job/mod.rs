@@ -7,6 +7,8 @@ mod examine;
 mod merge;
 mod output;
 mod pack;
+mod packer;
+mod removal;
 mod resume;
 mod salvage;
 mod take_apart;
@@ -19,6 +21,8 @@ pub(crate) use bare::{BareFile, BareGame};
 pub(crate) use output::{Content, Output};
 pub use pack::{PackOptions, Packed, Problem};
 pub use salvage::Salvaged;
+#[cfg(feature = "dev")]
+pub(crate) use take_apart::take_apart;
 
 use std::fmt;
 use std::ops::ControlFlow;

@@ -1,19 +1,17 @@
-//! The main job: text is cut into chunks, workers encode them, and the blocks are written in order.
+//! The main job, from its options to its report: what is checked first, skipped, kept and removed.
 
 use std::fmt;
 use std::io::ErrorKind::AlreadyExists;
 use std::path::Path;
-use std::sync::Arc;
 
-use super::resume::{Checkpoint, Notes};
-use super::take_apart::{NAMED_PROBLEMS, Remark, TakenApart, take_apart};
-use super::{Assembler, Content, Job, Output};
-use crate::archive::{Archive, Index, Info};
-use crate::column::{Level, Method};
+use super::packer::Packer;
+use super::removal::Removal;
+use super::resume::Notes;
+use super::{Content, Job, Output};
+use crate::archive::{Archive, Info};
+use crate::column::Level;
 use crate::error::{At, Error, ErrorKind, Result};
-use crate::input::{CHUNK_BYTES, Chunk, Chunks, Source, Stamp};
-use crate::path::{display_name, is_standard, total_len};
-use crate::threads::Queue;
+use crate::path::is_standard;
 use crate::word::Layout;
 
 /// How to pack. Start from the default, and set the fields that you want.
@@ -82,7 +80,11 @@ impl Job<'_> {
     ) -> Result<Packed> {
         let (inputs, path): (Vec<&Path>, _) =
             (inputs.iter().map(AsRef::as_ref).collect(), output.as_ref());
-        let stamps = check_inputs(&inputs, options)?;
+        // A missing input is found before hours are spent on the others.
+        for input in inputs.iter().filter(|input| !is_standard(input)) {
+            input.metadata().at(input.display())?;
+        }
+        let removal = options.remove_inputs.then(|| Removal::plan(&inputs, options)).transpose()?;
         if options.skip_existing
             && let Some(info) = self.up_to_date(&inputs, path)?
         {
@@ -121,8 +123,12 @@ impl Job<'_> {
             packed => packed?,
         };
         output.commit()?;
-        if options.remove_inputs {
-            remove(&inputs, &stamps, &mut packed.warnings)?;
+        match removal {
+            Some(removal) if packed.warnings.is_empty() => removal.carry_out()?,
+            Some(_) => {
+                packed.warnings.push("no input was removed, since not all was packed".into())
+            }
+            None => {}
         }
         Ok(packed)
     }
@@ -152,177 +158,5 @@ impl Job<'_> {
             }
             Err(error) => Err(error),
         }
-    }
-}
-
-/// Finds a missing input before hours are spent on the others, and notes how each one is.
-fn check_inputs(inputs: &[&Path], options: PackOptions) -> Result<Vec<Stamp>> {
-    if options.remove_inputs && options.partial {
-        return Err(Error::argument("inputs are never removed for an archive that may be partial"));
-    }
-    let mut stamps = Vec::new();
-    for &input in inputs {
-        let metadata =
-            (!is_standard(input)).then(|| input.metadata().at(input.display())).transpose()?;
-        if options.remove_inputs
-            && !metadata.as_ref().is_some_and(|metadata| metadata.is_file() || metadata.is_dir())
-        {
-            return Err(Error::argument(format_args!(
-                "{}: is not a file, and cannot be removed",
-                display_name(input)
-            )));
-        }
-        stamps.extend(metadata.as_ref().map(Stamp::of));
-    }
-    Ok(stamps)
-}
-
-fn remove(inputs: &[&Path], stamps: &[Stamp], warnings: &mut Vec<String>) -> Result<()> {
-    if !warnings.is_empty() {
-        warnings.push("no input was removed, since not everything was packed".to_owned());
-        return Ok(());
-    }
-    for (place, (input, stamp)) in inputs.iter().zip(stamps).enumerate() {
-        if inputs[..place].contains(input) {
-            continue;
-        }
-        if let Some(change) = stamp.change(Stamp::of(&input.metadata().at(input.display())?)) {
-            return Err(Error::at(
-                ErrorKind::BadInput,
-                input.display(),
-                format_args!("not removed: {change} during the run"),
-            ));
-        }
-        std::fs::remove_file(input).at(format_args!("{}: cannot remove it", input.display()))?;
-    }
-    Ok(())
-}
-
-/// What a worker made of a chunk, and where the chunk was.
-struct Done {
-    name: String,
-    starts_text: bool,
-    /// How far into all inputs it ends.
-    position: u64,
-    taken: Result<Result<TakenApart, Remark>>,
-}
-
-struct Packer<'a, 'b> {
-    job: &'a mut Job<'b>,
-    options: PackOptions,
-    assembler: Assembler<'a>,
-    notes: &'a mut Option<Notes>,
-    state: Checkpoint,
-    total: Option<u64>,
-}
-
-impl<'a, 'b> Packer<'a, 'b> {
-    fn new(
-        job: &'a mut Job<'b>,
-        output: &'a mut Output,
-        options: PackOptions,
-        notes: &'a mut Option<Notes>,
-        state: Checkpoint,
-        index: Index,
-    ) -> Result<Packer<'a, 'b>> {
-        Ok(Packer {
-            job,
-            options,
-            assembler: Assembler::new(output, index)?,
-            notes,
-            state,
-            total: None,
-        })
-    }
-
-    fn run(mut self, inputs: &[&Path]) -> Result<Packed> {
-        let pool = self.job.pool()?;
-        let (mut queue, mut warnings) = (pool.queue(), Vec::new());
-        let (mut to_skip, mut before, mut is_partial) = (self.state.chunks, 0, false);
-        let resumed_bytes = self
-            .assembler
-            .index()
-            .entries
-            .iter()
-            .map(|entry| entry.info.extent.source_bytes as u64)
-            .sum();
-        self.total = total_len(inputs);
-        for input in inputs {
-            let left_out = Source::open(input)?.each_text(&pool, |text| {
-                for chunk in Chunks::new(text, CHUNK_BYTES) {
-                    match chunk {
-                        Ok(chunk) if to_skip > 0 => {
-                            to_skip -= 1;
-                            self.job.report(before + chunk.position(), self.total)?;
-                        }
-                        Ok(chunk) => self.start(chunk, before, &mut queue)?,
-                        Err(error) if error.kind() != ErrorKind::BrokenStream => {
-                            // An earlier chunk's error is the one that knows its game and line.
-                            std::iter::from_fn(|| queue.pop())
-                                .try_for_each(|done| self.finish(done))?;
-                            return Err(error);
-                        }
-                        Err(error) if self.options.partial => {
-                            is_partial = true;
-                            warnings.push(format!("{error}; the archive is marked as partial"));
-                        }
-                        Err(error) => {
-                            return Err(Error::new(
-                                error.kind(),
-                                format_args!("{error}; --partial packs what is there"),
-                            ));
-                        }
-                    }
-                }
-                Ok(())
-            })?;
-            warnings.extend(
-                left_out
-                    .into_iter()
-                    .map(|name| format!("{name}: left out, as it is not named .pgn")),
-            );
-            before += total_len(&[input]).unwrap_or(0);
-        }
-        std::iter::from_fn(|| queue.pop()).try_for_each(|done| self.finish(done))?;
-        let info = self.assembler.finish(is_partial)?;
-        Ok(Packed { info, problems: self.state.problems, warnings, skipped: false, resumed_bytes })
-    }
-
-    fn start(&mut self, chunk: Chunk, before: u64, queue: &mut Queue<Done>) -> Result<()> {
-        let method = Method::new(self.options.level, self.options.layout);
-        let (origin, position) = (Arc::clone(&chunk.origin), before + chunk.position());
-        queue.push(move || Done {
-            name: origin.name.clone(),
-            starts_text: chunk.place.start == 0,
-            position,
-            taken: chunk.read(|text| take_apart(text, method, chunk.encoding)),
-        });
-        queue.make_room().map_or(Ok(()), |done| self.finish(done))
-    }
-
-    fn finish(&mut self, Done { name, starts_text, position, taken }: Done) -> Result<()> {
-        let (games, lines) =
-            (self.assembler.index().games(), if starts_text { 0 } else { self.state.lines });
-        let taken = taken?.map_err(|refusal| refusal.error(&name, games, lines))?;
-        if let Some(problem) = taken.problems.first().filter(|_| self.options.strict) {
-            return Err(problem.error(&name, games, lines));
-        }
-        let problems = taken
-            .problems
-            .into_iter()
-            .take(NAMED_PROBLEMS - self.state.problems.len().min(NAMED_PROBLEMS));
-        self.state.problems.extend(problems.map(|Remark { game, line, cause }| Problem {
-            input: name.clone(),
-            game: games + game + 1,
-            line: lines + line + 1,
-            cause,
-        }));
-        (self.state.chunks, self.state.lines) = (self.state.chunks + 1, lines + taken.lines);
-        if self.assembler.add(taken.blocks)?
-            && let Some(notes) = self.notes
-        {
-            notes.add(&self.state, self.assembler.index().end())?;
-        }
-        self.job.report(position, self.total)
     }
 }

@@ -30,6 +30,7 @@ impl Encode {
             &output,
             self.layout.into(),
         )?;
+        encoded.warnings.iter().for_each(|warning| console.warn_of_loss(warning));
         let bytes = 2 * (encoded.games + encoded.plies);
         let json = json!({
             "output": output.to_string_lossy(),

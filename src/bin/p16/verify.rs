@@ -1,6 +1,6 @@
 //! `p16 verify`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
@@ -24,20 +24,26 @@ impl Verify {
         if self.archives.len() > 1 && self.against.iter().any(|input| input.as_os_str() == "-") {
             return usage("stdin can be compared with one archive only");
         }
-        console.for_each(&self.archives, |path| {
-            let mut job = console.job(path, Unit::Bytes);
-            let result = if self.against.is_empty() { job.verify(path) } else { job.verify_against(path, &self.against) };
-            drop(job);
-            if let Err(error) = &result
-                && console.json
-            {
-                console.print(json!({ "archive": path.to_string_lossy(), "ok": false, "error": error.to_string() }))?;
-            }
-            let info = result?;
-            let mut json = crate::info::to_json(path, &info);
-            json["ok"] = json!(true);
-            let partial = if info.partial { ", but marked as partial" } else { "" };
-            console.summary(json, format_args!("{}: ok, {}{partial}", path.display(), count(info.games, "game")))
-        })
+        console.for_each(&self.archives, |path| self.check(console, path))
+    }
+
+    fn check(&self, console: &Console, path: &Path) -> Outcome {
+        let result = match &self.against[..] {
+            [] => console.job(path, Unit::Bytes).verify(path),
+            inputs => console.job(path, Unit::Bytes).verify_against(path, inputs),
+        };
+        if let Err(error) = &result
+            && console.json
+        {
+            let (archive, error) = (path.to_string_lossy(), error.to_string());
+            // A closed pipe must not hide the damage from the exit status.
+            _ = console.print(json!({ "archive": archive, "ok": false, "error": error }));
+        }
+        let info = result?;
+        let mut json = crate::info::to_json(path, &info);
+        json["ok"] = json!(true);
+        let partial = if info.partial { ", but marked as partial" } else { "" };
+        let games = count(info.games, "game");
+        console.summary(json, format_args!("{}: ok, {games}{partial}", path.display()))
     }
 }
