@@ -1,1 +1,45 @@
 //! What the fuzz targets run. Each function panics if a promise is broken.
+
+use crate::archive::{Archive, Grouper, Survey, Writer};
+use crate::column::Method;
+use crate::job::take_apart;
+use crate::pgn::{Encoding, check};
+
+/// A text splits into the same games wherever it is cut.
+pub fn splitter(text: &[u8]) {
+    check::borders_hold(text);
+}
+
+/// The readers agree, and the text comes back from an archive. Its length picks the level.
+pub fn readers(text: &[u8]) {
+    check::readers_agree(text);
+    let codes = (0..8).flat_map(|level| (0..4).map(move |model| [level, model]));
+    let methods: Vec<_> = codes.filter_map(|code| Method::from_bytes(code).ok()).collect();
+    let taken = take_apart(text, methods[text.len() % methods.len()], Encoding::Bytes).unwrap();
+    let (mut grouper, mut writer) = (Grouper::default(), Writer::new(Vec::new()).unwrap());
+    for block in taken.blocks {
+        writer.write(grouper.admit(block).seal()).unwrap();
+    }
+    let archive = Archive::from_bytes(writer.finish(false).unwrap().0).unwrap();
+    let (mut back, mut block_text) = (Vec::new(), Vec::new());
+    for block in 0..archive.entries().len() {
+        archive.block_text(block, &mut block_text).unwrap();
+        back.extend_from_slice(&block_text);
+    }
+    assert!(back == text, "it came back as {}", back.escape_ascii());
+}
+
+/// No bytes make the archive reader panic, with their index or without it.
+pub fn archive(bytes: &[u8]) {
+    let Ok(Survey { archive, .. }) = Survey::of_bytes(bytes.to_vec()) else { return };
+    std::hint::black_box(archive.info());
+    for block in 0..archive.entries().len() {
+        _ = archive.sealed(block);
+        _ = archive.block_text(block, &mut Vec::new());
+    }
+    let Ok(archive) = Archive::from_bytes(bytes.to_vec()) else { return };
+    let numbers = [1, archive.len() / 2, archive.len()];
+    for game in numbers.into_iter().filter_map(|number| archive.game(number).ok()) {
+        _ = std::hint::black_box((game.tags().count(), game.uci(), game.san(), game.pgn()));
+    }
+}

@@ -138,7 +138,7 @@ impl VariantRules {
         })
     }
 
-    fn legal_move(&self, word: Word) -> Option<Move> {
+    pub fn legal_move(&self, word: Word) -> Option<Move> {
         let (role, from, to) = match word.action() {
             Action::Move { from, to, .. } => {
                 (self.position.board().role_at(their_square(from))?, from.bit(), to)

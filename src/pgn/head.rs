@@ -73,8 +73,10 @@ impl<'a> Names<'a> {
         let text = lexer.whole_text();
         let Kind::Tag(tag) = &token.kind else { return self.insert(BROKEN) || !parted };
         let (repeated, is_event) = (!self.insert(tag.name(text)), tag.name(text) == b"Event");
-        let next_repeats =
-            || matches!(lexer.peek().kind, Kind::Tag(next) if self.contains(next.name(text)));
+        let next_repeats = || match lexer.peek().kind {
+            Kind::Tag(next) => next.name(text) != b"Event" && self.contains(next.name(text)),
+            _ => false,
+        };
         !(repeated && parted && opens_head(tag, lexer)
             || is_event && (self.contains(BROKEN) || repeated && next_repeats()))
     }
@@ -105,7 +107,8 @@ pub fn opens_head(tag: &Tag, lexer: &Lexer<'_>) -> bool {
     }
     let next = lexer.peek();
     match &next.kind {
-        Kind::Tag(next) => !next.is_quoted(text) || next.name(text) != b"Event",
+        Kind::Tag(next) if next.name(text) == b"Event" => !next.is_quoted(text),
+        Kind::Tag(next) => next.name(text) != tag.name(text),
         Kind::Number { .. } => true,
         Kind::Word => parse_move(lexer.text(&next)).is_some(),
         _ => false,

@@ -187,6 +187,10 @@ impl<'a> Lexer<'a> {
     #[inline]
     fn word_end(&self, start: usize) -> usize {
         let mut end = self.run(start + 1, |byte| !ENDS_WORD[usize::from(byte)]);
+        // That byte is a no-break space in Latin-1, but in UTF-8 it may be part of any letter.
+        while matches!(self.text[end - 1..], [0x80..=0xC1 | 0xC3.., 0xA0, ..]) {
+            end = self.run(end + 1, |byte| !ENDS_WORD[usize::from(byte)]);
+        }
         match self.text[end..] {
             [b'(', b'Q' | b'R' | b'B' | b'N', b')', ..] => end += 3,
             [0xA0, ..] if self.text[end - 1] == 0xC2 && end - 1 > start => end -= 1,

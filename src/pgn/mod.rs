@@ -1,6 +1,8 @@
 //! Text to games and back: the splitter, the tuned Lichess scanner, the general reader,
 //! and the renderer that proves both of them exact.
 
+#[cfg(any(test, feature = "dev"))]
+pub mod check;
 mod command;
 mod encoding;
 mod general;

@@ -50,12 +50,11 @@ pub fn bracket_at(text: &[u8], open: usize) -> Bracket {
     let capital = first.is_some_and(|byte| byte.is_ascii_uppercase());
     match text.get(after) {
         Some(b'"') if first.is_some_and(|byte| byte != b'%') => quoted(text, name, after + 1),
-        None if capital || first.is_none() => Bracket::Broken(after),
         // UTF-16 that was appended to other text. Its games cannot be read, and must be reported.
         Some(0) if matches!(text[start..], [0, b'A'..=b'Z', 0, b'a'..=b'z', 0, ..]) => {
             Bracket::Broken(after)
         }
-        Some(b'[' | b'\n' | b'\r') if capital => Bracket::Broken(after),
+        None | Some(b'[' | b'\n' | b'\r') if capital || first.is_none() => Bracket::Broken(after),
         Some(_) if capital && after > name.end => unquoted(text, name, after),
         _ => Bracket::Other,
     }
@@ -133,12 +132,11 @@ fn quoted(text: &[u8], name: Range<usize>, start: usize) -> Bracket {
         .unwrap_or(Bracket::Broken(line_end))
 }
 
-/// A tag whose line lacks only the last quote or the bracket, if its game goes on after it.
+/// A tag whose line lacks only the last quote or the bracket.
 fn half_closed(text: &[u8], name: Range<usize>, line: Range<usize>) -> Option<Bracket> {
     let [value @ .., b'"' | b']'] = text[line.clone()].trim_ascii_end() else { return None };
-    let (value, rest) = (line.start..line.start + value.len(), text[line.end..].trim_ascii_start());
-    let goes_on = !rest.is_empty() && !rest.starts_with(b"[Event ");
-    goes_on.then(|| Bracket::Tag(Tag { name, end: value.end + 1, value }))
+    let value = line.start..line.start + value.len();
+    (line.end < text.len()).then(|| Bracket::Tag(Tag { name, end: value.end + 1, value }))
 }
 
 /// Whether a whole tag with a quoted value, on one line of sane length, starts at `open`.

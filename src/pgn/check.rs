@@ -1,0 +1,69 @@
+//! The promises of the splitter and the readers, as checks that hold for any text.
+//! Tests and fuzzers share them. Each panics if its promise is broken.
+
+use super::split::{self, Splitter};
+use super::{Renderer, general, lichess};
+use crate::game::{Parts, Rules, VariantRules};
+
+/// Where each game ends.
+pub fn game_ends(text: &[u8]) -> Vec<usize> {
+    let (mut splitter, mut ends, mut at) = (Splitter::new(text), Vec::new(), 0);
+    let len = if split::is_blank(text) { 0 } else { text.len() };
+    while at < len {
+        let end = splitter.game_end(at);
+        assert!(at < end && end <= text.len(), "a game from {at} to {end}");
+        ends.push(end);
+        at = end;
+    }
+    ends
+}
+
+/// Every sure border is a border, and a cut at any border changes no other.
+pub fn borders_hold(text: &[u8]) {
+    let ends = game_ends(text);
+    let mut from = ends.first().copied().unwrap_or(text.len());
+    while let Some(border) = split::sure_border(text, from) {
+        assert!(ends.contains(&border), "{border} is passed over in {}", text.escape_ascii());
+        from = border + 1;
+    }
+    for &cut in ends.iter().take(16) {
+        let after = game_ends(&text[cut..]).into_iter().map(|end| cut + end);
+        let both: Vec<usize> = game_ends(&text[..cut]).into_iter().chain(after).collect();
+        assert_eq!(both, ends, "after a cut at {cut} of {}", text.escape_ascii());
+    }
+}
+
+/// All that a game says, apart from how it was written.
+pub fn meaning(game: &Parts) -> impl PartialEq + std::fmt::Debug + use<> {
+    let tags = game.head.tags().map(|(name, value)| (name.to_vec(), value.to_vec()));
+    let ply = |ply| (game.words[ply], game.mark(ply).glyph(), game.clock(ply), game.eval(ply));
+    let plies: Vec<_> = (0..game.words.len()).map(ply).collect();
+    (tags.collect::<Vec<_>>(), game.start.clone(), plies, game.outcome, game.problem.clone())
+}
+
+/// Each game comes back exactly and has only moves that shakmaty allows. If the tuned scanner
+/// takes it, that agrees with the splitter and the general reader. Returns how many it took.
+pub fn readers_agree(text: &[u8]) -> usize {
+    let (mut tuned, mut general) = (lichess::Scanner::default(), general::Reader::default());
+    let (mut scanned, mut read) = (Parts::default(), Parts::default());
+    let (mut renderer, mut start, mut taken) = (Renderer::default(), 0, 0);
+    for end in game_ends(text) {
+        let original = &text[start..end];
+        let shown = || original.escape_ascii();
+        assert!(general.read(original, &mut read).is_some(), "inexact: {}", shown());
+        let mut rules = VariantRules::new(&read.start);
+        for &word in &read.words {
+            assert!(rules.as_mut().and_then(|rules| rules.play(word)).is_some(), "{}", shown());
+        }
+        if let Some(len) = tuned.scan(&text[start..], &mut scanned) {
+            assert_eq!(len, original.len(), "{}", shown());
+            assert_eq!(meaning(&scanned), meaning(&read), "{}", shown());
+            let mut back = Vec::new();
+            assert_eq!(renderer.render(&scanned, &mut back), Ok(()));
+            assert!(back == original, "{} came back as {}", shown(), back.escape_ascii());
+            taken += 1;
+        }
+        start = end;
+    }
+    taken
+}
