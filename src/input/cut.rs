@@ -145,3 +145,48 @@ impl Iterator for Chunks {
         next.transpose()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::random::Random;
+    use crate::input::Source;
+    use crate::pgn::check::game_ends;
+    use crate::threads::Pool;
+
+    /// Where the games of a file end, if each chunk is split by itself. And how many chunks.
+    fn ends_by_chunks(path: &std::path::Path, target: usize) -> (Vec<usize>, usize) {
+        let (mut ends, mut chunks) = (Vec::new(), 0);
+        let split = |text| {
+            Chunks::new(text, target).try_for_each(|chunk| {
+                let chunk = chunk?;
+                let start = chunk.place.start as usize;
+                ends.extend(chunk.read(game_ends)?.into_iter().map(|end| start + end));
+                chunks += 1;
+                Ok(())
+            })
+        };
+        Source::open(path).unwrap().each_text(&Pool::new(1).unwrap(), split).unwrap();
+        (ends, chunks)
+    }
+
+    #[test]
+    fn the_games_are_the_same_wherever_chunks_are_cut() {
+        let odd_games = include_str!("../../tests/fuzz/seeds.pgn");
+        let (mut random, file) = (Random::new(6), tempfile::NamedTempFile::new().unwrap());
+        // Without an Event tag there is no sure border, and games are walked one by one.
+        for first_tag in ["[Event ", "[Match "] {
+            let (source, mut text) = (odd_games.replace("[Event ", first_tag), Vec::new());
+            while text.len() < 5 * LOOKAHEAD {
+                text.extend(
+                    source.bytes().skip(random.below(source.len())).take(random.below(999)),
+                );
+            }
+            std::fs::write(file.path(), &text).unwrap();
+            for target in [700, 3001, 20_000, 150_000] {
+                let (ends, chunks) = ends_by_chunks(file.path(), target);
+                assert!(chunks > 3 && ends == game_ends(&text), "{first_tag} at {target}");
+            }
+        }
+    }
+}

@@ -54,7 +54,8 @@ impl Folder {
     /// The names of its files, sorted.
     pub fn names(&self) -> Vec<String> {
         let entries = fs::read_dir(self.0.path()).unwrap();
-        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
         names.sort();
         names
     }
@@ -73,7 +74,11 @@ impl Folder {
     #[track_caller]
     pub fn ok(&self, arguments: &[&str]) -> Vec<u8> {
         let output = self.run(arguments);
-        assert!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{arguments:?}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         output.stdout
     }
 
@@ -98,3 +103,7 @@ impl Folder {
         message
     }
 }
+
+/// The flags of every level and layout.
+pub const LEVELS: &[&[&str]] =
+    &[&["--level", "store"], &["--level", "store", "--layout", "san"], &["--level", "fast"]];

@@ -1,0 +1,18 @@
+//! The promises of `pack` and the commands around it, checked from outside.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod batch;
+mod changing_inputs;
+mod compressed;
+mod damage;
+mod merge;
+mod output;
+mod pack;
+mod real_games;
+mod refusals;
+mod resume;
+mod support;
+mod system;
+mod words;
