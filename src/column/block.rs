@@ -78,7 +78,11 @@ impl Stored {
     }
 
     #[inline]
-    fn moves<'a>(&self, slot: &'a mut Option<Moves>, method: Method) -> Result<&'a Moves, Fault> {
+    fn moves<'a>(
+        &self,
+        slot: &'a mut Option<Moves>,
+        method: Method,
+    ) -> Result<&'a mut Moves, Fault> {
         match slot {
             Some(moves) => Ok(moves),
             None => {
@@ -247,7 +251,12 @@ impl Block {
         parts.trace.clear();
         let is_spelled = need.moves
             && need.layout
-            && self.stored.moves(&mut self.moves, self.method)?.spell(game, &self.offsets, parts);
+            && self.stored.moves(&mut self.moves, self.method)?.spell(
+                game,
+                &self.offsets,
+                &self.starts,
+                parts,
+            );
         if need.moves && !is_spelled {
             parts.words.clear();
             parts.words.reserve(self.plies(game));

@@ -13,6 +13,7 @@ mod offsets;
 pub mod part;
 mod players;
 mod problems;
+mod ranks;
 mod starts;
 mod strings;
 mod summary;

@@ -69,6 +69,18 @@ impl Board {
         Board { roles: [0; 8], colors: [0; 2], squares: [NO_PIECE; 64], passed: 0, turn, explosive }
     }
 
+    /// `us` are the pieces of the side to move, and `roles` are by role number.
+    pub fn of_sets(turn: Color, us: u64, roles: [u64; 6], passed: u64) -> Board {
+        let mut board = Board { passed, ..Board::empty(turn, false) };
+        for (role, set) in roles.into_iter().enumerate() {
+            board.roles[role] = set;
+            board.colors[turn as usize] |= set & us;
+            board.colors[turn.other() as usize] |= set & !us;
+            Square::each(set).for_each(|square| board.squares[square.index()] = role as u8);
+        }
+        board
+    }
+
     pub const fn put(&mut self, square: Square, color: Color, role: Role) {
         self.remove(square);
         self.roles[role as usize] |= square.bit();
@@ -176,18 +188,6 @@ impl Board {
     #[inline(always)]
     pub fn reachers(&self, to: Square) -> u64 {
         self.sight(self.turn, to).reachers
-    }
-
-    /// A square's reachers and, for the four targets of castling, a king that is still at home.
-    #[inline(always)]
-    pub fn movers(&self, side: Color, to: Square, reachers: u64) -> u64 {
-        static CASTLERS: [u64; 64] = {
-            let mut castlers = [0; 64];
-            (castlers[16], castlers[48]) = (1 << 32, 1 << 32);
-            (castlers[23], castlers[55]) = (1 << 39, 1 << 39);
-            castlers
-        };
-        reachers | CASTLERS[to.index()] & self.role(Role::King) & self.color(side)
     }
 
     /// The word for a move between two squares. A pawn that promotes becomes a queen.

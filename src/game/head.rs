@@ -8,7 +8,7 @@ use super::decode_text;
 
 /// Appends `text[place]`. A copy of a fixed length, cut back after, is quicker for short texts.
 #[inline(always)]
-pub fn append(out: &mut Vec<u8>, text: &[u8], place: Range<usize>) {
+fn append(out: &mut Vec<u8>, text: &[u8], place: Range<usize>) {
     const FIXED: usize = 32;
     match text.get(place.start..place.start + FIXED).filter(|_| place.len() <= FIXED) {
         Some(more) => {

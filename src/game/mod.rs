@@ -7,6 +7,7 @@ mod board;
 pub mod cpu;
 pub mod facts;
 mod head;
+pub mod lanes;
 mod note;
 #[cfg(any(test, feature = "dev"))]
 pub mod random;
@@ -20,7 +21,7 @@ mod trace;
 mod variant;
 
 pub use board::{Board, NO_PIECE, Sight, Step};
-pub use head::{Frame, Head, append};
+pub use head::{Frame, Head};
 pub use note::{Clock, Eval, Mark, MarkSpelling, PackedEval};
 pub use rules::{MoveFault, Pattern, Position, Rules};
 pub use san::San;

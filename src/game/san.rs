@@ -83,6 +83,16 @@ impl San {
         ((71 - self.0.leading_zeros()) as usize / 8) & 7
     }
 
+    #[inline(always)]
+    pub fn from_bits(bits: u64) -> San {
+        San(bits)
+    }
+
+    #[inline(always)]
+    pub fn bits(self) -> u64 {
+        self.0
+    }
+
     /// The letters, then zeros.
     #[inline(always)]
     pub fn padded(self) -> [u8; 8] {

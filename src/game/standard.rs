@@ -1,8 +1,6 @@
 //! The rules of standard chess, tuned to check and name one move without listing the others.
 //! Tests hold it equal to shakmaty, which is the authority.
 
-use std::hint::select_unpredictable;
-
 use super::attacks::{self, FILE_A, RANK_1};
 use super::rules::only;
 use super::{Board, MoveFault, NO_PIECE, Pattern, Rules, San, Sight, Step, cpu};
@@ -23,7 +21,6 @@ impl Standard {
         Standard { board: Board::START, untouched: !0, may_be_in_check: false };
 
     /// A position in which nobody may castle.
-    #[cfg(test)]
     pub fn without_castling(board: Board) -> Standard {
         Standard { board, untouched: 0, may_be_in_check: true }
     }
@@ -83,7 +80,7 @@ impl Standard {
         let legal = self.may_castle(self.turn(), long)
             && attacks::between(home(4), rook) & occupied == 0
             && path.into_iter().all(safe);
-        legal.then(|| Word::new(home(4), home(path[2])))
+        legal.then(|| Word::castling(self.turn(), long))
     }
 
     /// Plays a move without naming it.
@@ -125,32 +122,10 @@ impl Standard {
         snipers & board.color(side.other()) & attacks::behind(king, from) != 0
     }
 
-    /// `is_safe` for the side to move, with the usual case made quick. Not for en passant.
-    #[inline(always)]
-    pub fn is_safe_for(&self, side: Color, from: Square, to: Square) -> bool {
-        let kings = self.board.role(Role::King) & self.board.color(side);
-        !(self.may_be_in_check | (kings == from.bit()) | self.may_uncover(side, from))
-            || self.leaves_king_safe(side, from, to)
-    }
-
-    #[inline(never)]
-    fn leaves_king_safe(&self, side: Color, from: Square, to: Square) -> bool {
-        let (board, kings) = (&self.board, self.board.role(Role::King) & self.board.color(side));
-        let king = select_unpredictable(kings == from.bit(), to, Square::first(kings));
-        board.attackers(king, side.other(), board.occupied() & !from.bit() | to.bit()) & !to.bit()
-            == 0
-    }
-
     /// Plays a move that is no castling, promotion, en passant or null move, and returns its text
     /// with `+` for mate too. `side` is the side to move, and `sight` is that of the target.
     #[inline(always)]
-    pub fn play_plain(
-        &mut self,
-        side: Color,
-        from: Square,
-        to: Square,
-        sight: Sight,
-    ) -> (Step, San) {
+    fn play_plain(&mut self, side: Color, from: Square, to: Square, sight: Sight) -> San {
         let (mover, victim) = (self.board.piece_at(from), self.board.piece_at(to));
         let mut san = San::plain(mover, victim != NO_PIECE, from, to);
         let rivals =
@@ -159,12 +134,12 @@ impl Standard {
             san = self.with_origin(san, from, to, rivals);
         }
         san.push(u8::from(self.advance_plain(side, from, to, sight)) * b'+');
-        (Step { mover, victim }, san)
+        san
     }
 
     /// Plays such a move without naming it, and returns whether it checks.
     #[inline(always)]
-    pub fn advance_plain(&mut self, side: Color, from: Square, to: Square, sight: Sight) -> bool {
+    fn advance_plain(&mut self, side: Color, from: Square, to: Square, sight: Sight) -> bool {
         self.untouched &= !(from.bit() | to.bit());
         let mover = self.board.slide(side, from, to).mover;
         let attacked = attacks::geometry(side, to).attacks[usize::from(mover).min(5)] & sight.seen;
@@ -178,7 +153,7 @@ impl Standard {
 
     /// Like `play_plain`, for any move.
     #[inline(never)]
-    pub fn play_rare(&mut self, word: Word) -> (Step, San) {
+    fn play_rare(&mut self, word: Word) -> San {
         let (board, from, to) = (&self.board, word.from(), word.to());
         let mut san = if word == Word::NULL {
             San::new(b"--")
@@ -199,15 +174,16 @@ impl Standard {
             }
             san
         };
-        let step = self.advance(word);
+        self.advance(word);
         self.may_be_in_check = self.checkers() != 0;
         san.push(u8::from(self.may_be_in_check) * b'+');
-        (step, san)
+        san
     }
 
     /// `play_plain` or `play_rare`, whichever the move needs.
     #[inline(always)]
-    pub fn play_named(&mut self, side: Color, word: Word, sight: Sight) -> (Step, San) {
+    fn play_named(&mut self, word: Word) -> San {
+        let (side, sight) = (self.turn(), self.board.sight(self.turn(), word.to()));
         let (from, to) = (word.from(), word.to());
         // A king that castles is not among the reachers of its target.
         if !word.is_simple()
@@ -221,7 +197,7 @@ impl Standard {
 
     /// Gives the move that was played last the sign of mate, if it was.
     #[inline]
-    pub fn sign_last(&self, san: Option<&mut San>) {
+    fn sign_last(&self, san: Option<&mut San>) {
         san.filter(|_| self.is_mated()).into_iter().for_each(San::make_mate);
     }
 
@@ -248,10 +224,7 @@ impl Standard {
             #[inline(always)]
             || {
                 for &word in words {
-                    let side = position.turn();
-                    sans.push(
-                        position.play_named(side, word, position.board.sight(side, word.to())).1,
-                    );
+                    sans.push(position.play_named(word));
                 }
             },
         );
@@ -300,8 +273,7 @@ impl Rules for Standard {
 
     #[inline]
     fn play(&mut self, word: Word) -> Option<San> {
-        let side = self.turn();
-        let (_, mut san) = self.play_named(side, word, self.board.sight(side, word.to()));
+        let mut san = self.play_named(word);
         self.sign_last(Some(&mut san));
         Some(san)
     }

@@ -10,20 +10,21 @@ pub struct Print {
     /// From the low bits up: the target as its mover sees it (6), whether it captures (1),
     /// and the mover's role number.
     pub key: u16,
-    /// The mover's place in `Board::movers`. 255 if that and the target do not tell the move.
+    /// The mover's place in `Board::reachers`, from 0 to 3, or one of the three constants.
     pub place: u16,
 }
 
 impl Print {
-    #[inline(always)]
-    pub fn new(mover: u8, captures: bool, seen_target: Square, place: u32) -> Print {
-        let key = u16::from(mover) << 7 | u16::from(captures) << 6 | seen_target.index() as u16;
-        Print { key, place: place as u16 }
-    }
+    pub const SHORT_CASTLING: u16 = 253;
+    pub const LONG_CASTLING: u16 = 254;
+    /// No place and target tell the move.
+    pub const UNTOLD: u16 = 255;
 
     #[inline(always)]
-    pub fn of(step: Step, seen_target: Square, place: u32) -> Print {
-        Print::new(step.mover, step.victim != NO_PIECE, seen_target, place)
+    pub fn key(step: Step, seen_target: Square) -> u16 {
+        u16::from(step.mover) << 7
+            | u16::from(step.victim != NO_PIECE) << 6
+            | seen_target.index() as u16
     }
 
     #[inline(always)]
@@ -31,21 +32,23 @@ impl Print {
         self.key & 64 != 0
     }
 
-    /// The place of a move that is yet to be played.
-    #[inline(always)]
-    pub fn place(board: &Board, word: Word) -> u32 {
-        let (from, to) = (word.from(), word.to());
-        let movers = board.movers(board.turn(), to, board.reachers(to));
-        let place = (movers & (from.bit() - 1)).count_ones();
-        let is_told = (movers & from.bit() != 0) & (word == board.usual_word(from, to));
-        if is_told { place } else { 255 }
-    }
-
     /// Plays any move of any variant.
     #[inline(always)]
     pub fn play(board: &mut Board, word: Word) -> Print {
-        let (place, seen_target) = (Print::place(board, word), word.to().seen_by(board.turn()));
-        Print::of(board.play(word), seen_target, place)
+        let (from, to, side) = (word.from(), word.to(), board.turn());
+        let reachers = board.reachers(to);
+        let place = (reachers & (from.bit() - 1)).count_ones() as u16;
+        let place =
+            if (reachers & from.bit() != 0) & (word == board.usual_word(from, to)) & (place < 4) {
+                place
+            } else if word == Word::castling(side, false) {
+                Print::SHORT_CASTLING
+            } else if word == Word::castling(side, true) {
+                Print::LONG_CASTLING
+            } else {
+                Print::UNTOLD
+            };
+        Print { key: Print::key(board.play(word), to.seen_by(side)), place }
     }
 }
 

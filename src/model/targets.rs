@@ -3,7 +3,8 @@
 
 use std::sync::LazyLock;
 
-use crate::game::{NO_PIECE, Print};
+use crate::game::NO_PIECE;
+use crate::game::lanes::Vector;
 use crate::word::Square;
 
 const PHASE_STARTS: [usize; 2] = [14, 50];
@@ -18,19 +19,38 @@ static SQUARES: &[u8; CONTEXTS * 64] = include_bytes!("../../data/fast-1/targets
 pub struct Context(usize);
 
 impl Context {
-    pub const FIRST: Context = Context(NO_PIECE as usize * 2 * 64);
+    /// The key of a move that stands before a game's first.
+    pub const FIRST_KEY: u16 = (NO_PIECE as u16) << 7 | 7;
+    pub const FIRST: Context = Context::after(Context::FIRST_KEY, 0);
 
-    /// The context of ply number `ply`, from 0, given the move before it.
+    /// The context of ply number `ply`, from 0, given the key of the last move's `Print`.
     #[inline(always)]
-    pub fn after(last: Print, ply: usize) -> Context {
-        let phase = usize::from(ply >= PHASE_STARTS[0]) + usize::from(ply >= PHASE_STARTS[1]);
+    pub const fn after(key: u16, ply: usize) -> Context {
+        let phase = (ply >= PHASE_STARTS[0]) as usize + (ply >= PHASE_STARTS[1]) as usize;
         // The other side sees the ranks the other way round.
-        Context(phase * 14 * 64 + usize::from(last.key ^ 7))
+        Context(phase * 14 * 64 + (key ^ 7) as usize)
+    }
+
+    /// Where the entry for the low six bits of `number` is, in the table or in `Ranks`.
+    #[inline(always)]
+    pub fn place(self, number: u8) -> usize {
+        self.0 * 64 + usize::from(number & 63)
     }
 
     #[inline(always)]
     pub fn square(self, rank: u8) -> Square {
-        Square::new(SQUARES[self.0 * 64 + usize::from(rank & 63)])
+        Square::new(SQUARES[self.place(rank)])
+    }
+
+    /// `after` and `square`, in each lane. Lanes that have ended may hold anything.
+    #[inline(always)]
+    pub fn squares<V: Vector>(keys: V, ply: usize, ranks: V) -> V {
+        let places = ((keys ^ 7) << 6 | ranks) + Context::after(7, ply).place(0) as u64;
+        let mut squares = places.store();
+        for square in &mut squares {
+            *square = SQUARES[(*square as usize).min(SQUARES.len() - 1)].into();
+        }
+        V::load(squares)
     }
 }
 
@@ -40,15 +60,14 @@ pub struct Ranks(Vec<u8>);
 pub static RANKS: LazyLock<Ranks> = LazyLock::new(|| {
     let mut ranks = vec![0; SQUARES.len()];
     for (at, &square) in SQUARES.iter().enumerate() {
-        ranks[at / 64 * 64 + usize::from(square & 63)] = (at % 64) as u8;
+        ranks[Context(at / 64).place(square)] = (at % 64) as u8;
     }
     Ranks(ranks)
 });
 
 impl Ranks {
-    #[inline(always)]
-    pub fn of(&self, context: Context, square: Square) -> u8 {
-        self.0[context.0 * 64 + square.index()]
+    pub fn table(&self) -> &[u8] {
+        &self.0
     }
 }
 
@@ -65,8 +84,9 @@ impl Trainer {
     pub fn add(&mut self, game: &crate::game::Parts) {
         let (mut board, mut context) = (game.start.board(), Context::FIRST);
         for (ply, &word) in game.words.iter().enumerate() {
-            self.0[context.0][word.to().seen_by(board.turn()).index()] += 1;
-            context = Context::after(Print::play(&mut board, word), ply + 1);
+            let print = crate::game::Print::play(&mut board, word);
+            self.0[context.0][usize::from(print.key & 63)] += u64::from(print.place < 4);
+            context = Context::after(print.key, ply + 1);
         }
     }
 
@@ -97,7 +117,10 @@ mod tests {
     fn every_square_has_its_own_rank_in_every_context() {
         for context in (0..CONTEXTS).map(Context) {
             for square in Square::each(!0) {
-                assert_eq!(context.square(RANKS.of(context, square)), square);
+                assert_eq!(
+                    context.square(RANKS.table()[context.place(square.index() as u8)]),
+                    square
+                );
             }
         }
     }

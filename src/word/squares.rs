@@ -1,7 +1,7 @@
 //! The `squares` layout, which is also how a move is held in memory.
 //! Moves that standard chess lacks take values that no standard move uses.
 
-use super::{MOVE_BITS, Role, Square};
+use super::{Color, MOVE_BITS, Role, Square};
 
 /// A move in the `squares` layout, without its mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -46,6 +46,15 @@ impl Word {
             Role::King => Word::pack(Square::at(from.file(), KING_PROMOTION_RANK), to, 3),
             role => Word::pack(from, to, (role as u16).saturating_sub(1)),
         }
+    }
+
+    /// Castling as standard chess has it: the king's move from the e-file.
+    #[inline]
+    pub fn castling(side: Color, long: bool) -> Word {
+        Word::new(
+            Square::at(4, 0).seen_by(side),
+            Square::at(if long { 2 } else { 6 }, 0).seen_by(side),
+        )
     }
 
     pub fn drop(role: Role, to: Square) -> Word {

@@ -2,7 +2,7 @@
 //! the one before, so it compares the text with that game's frame before it parses any name.
 
 use super::{below, equal, load};
-use crate::game::{Frame, Head, Position, Standard, Start, Variant};
+use crate::game::{Frame, Head, Start, Variant};
 
 const BETWEEN: &[u8] = b"\"]\n[";
 const CLOSING: &[u8] = b"\"]\n\n";
@@ -72,14 +72,13 @@ impl HeadScanner {
         Some(at + CLOSING.len())
     }
 
-    /// Reads the start of the head that was scanned last. `None` if it has no valid one.
-    pub fn start(&self, head: &Head, start: &mut Start) -> Option<Position> {
-        if self.start.is_some() {
-            return start.read(head).ok();
-        }
+    /// Fills in the start of the head that was scanned last, whether it is valid or not.
+    pub fn read_start(&self, head: &Head, start: &mut Start) {
         start.variant = Variant::Standard;
         start.fen.clear();
-        Some(Position::Standard(Standard::START))
+        if self.start.is_some() {
+            _ = start.read(head);
+        }
     }
 
     /// The Result tag of the head that was scanned last.

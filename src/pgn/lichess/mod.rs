@@ -2,11 +2,13 @@
 //! of text at a time, read as a little-endian number.
 
 mod head;
+mod lanes;
 mod moves;
 mod scan;
+mod scanner;
 mod write;
 
-pub use scan::Scanner;
+pub use scanner::Scanner;
 pub use write::Writer;
 
 /// Up to eight bytes of text.

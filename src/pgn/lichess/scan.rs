@@ -1,15 +1,15 @@
-//! The tuned scanner. It accepts only what the renderer would write, so it needs no other proof.
-//! Its first pass, here, cuts the moves out of the text without a look at the board.
+//! The scanner's first pass: it cuts one game's tags, moves and notes out of the text, without a
+//! look at the board. It accepts only what the renderer would write.
 
 use super::head::HeadScanner;
 use super::{
     CLOSE, LEADS, MAX_PLIES, OPEN_CLOCK, OPEN_EVAL, SPACE, THEN_CLOCK, ZERO_CLOCK, below, equal,
-    load, moves,
+    load,
 };
-use crate::game::style::{BlackNumbers, Edit, Habits, Notation, Piece};
-use crate::game::{Clock, Eval, Mark, MarkSpelling, PackedEval, Parts, Position, San, cpu, set_at};
+use crate::game::style::{BlackNumbers, Edit, Piece};
+use crate::game::{Clock, Eval, Mark, MarkSpelling, PackedEval, Parts, San, cpu, set_at};
+use crate::pgn::tag;
 use crate::pgn::template::{LICHESS_NOTES, USUAL_ENDING, Values};
-use crate::pgn::{pen, tag};
 use crate::word::{Color, Outcome};
 
 /// Room for the longest game, so that the inner loop checks no capacity.
@@ -25,11 +25,8 @@ impl Default for Plies {
 }
 
 #[derive(Default)]
-pub struct Scanner {
+pub struct Cutter {
     head: HeadScanner,
-    /// Habits are carried from game to game, so that one that shows neither shares a style.
-    black_numbers: BlackNumbers,
-    notation: Notation,
     plies: Box<Plies>,
 }
 
@@ -48,9 +45,15 @@ struct Cursor<'a> {
 /// More than a move's number, the move and its clock, and the eight bytes of the last load.
 const WINDOW: usize = 48;
 
-impl Scanner {
-    /// Fills `game` from the start of `text` and returns its length, if it is in the dumps' form.
-    pub fn scan(&mut self, text: &[u8], game: &mut Parts) -> Option<usize> {
+impl Cutter {
+    /// If a game in the dumps' form starts `text`, fills in all but its words and habits, and
+    /// appends the text of its moves. Returns its length, and how it numbers Black's moves.
+    pub fn cut(
+        &mut self,
+        text: &[u8],
+        game: &mut Parts,
+        moves: &mut Vec<San>,
+    ) -> Option<(usize, Option<BlackNumbers>)> {
         let at = self.head.scan(text, &mut game.head)?;
         game.clear_movetext();
         let mut cursor =
@@ -59,32 +62,24 @@ impl Scanner {
             #[inline(always)]
             || cursor.plies(&mut self.plies, game),
         )?;
-        let moves::Shown(notation) = match self.head.start(&game.head, &mut game.start)? {
-            Position::Standard(_) => moves::play_standard(&self.plies.moves[..count], game)?,
-            position => {
-                let numbering = pen::Numbering::new(&position);
-                let is_from_the_top = numbering.number(0) == 1 && numbering.number(1) == 1;
-                moves::play_any(position, &self.plies.moves[..count], game)
-                    .filter(|_| count == 0 || is_from_the_top)?
-            }
+        let black_numbers = match cursor.black_numbers {
+            [true, true] => return None,
+            [true, false] => Some(BlackNumbers::AfterComment),
+            [false, true] => Some(BlackNumbers::Never),
+            [false, false] => None,
         };
+        let len = self.ending(text, cursor.at, count, game)?;
+        self.head.read_start(&game.head, &mut game.start);
         let clocks = &self.plies.clocks[..count];
         if cursor.has_notes && clocks.iter().any(|&clock| clock != Clock::NONE) {
             game.clocks.extend_from_slice(clocks);
         }
-        game.pad_notes();
-        self.notation = notation.unwrap_or(self.notation);
-        self.black_numbers = match cursor.black_numbers {
-            [true, true] => return None,
-            [true, false] => BlackNumbers::AfterComment,
-            [false, true] => BlackNumbers::Never,
-            [false, false] => self.black_numbers,
-        };
-        self.ending(text, cursor.at, game)
+        moves.extend_from_slice(&self.plies.moves[..count]);
+        Some((len, black_numbers))
     }
 
     /// Scans the result and the empty lines up to the next game's tags, or the end.
-    fn ending(&mut self, text: &[u8], at: usize, game: &mut Parts) -> Option<usize> {
+    fn ending(&self, text: &[u8], at: usize, plies: usize, game: &mut Parts) -> Option<usize> {
         let spaced = text.get(at) == Some(&b' ');
         let rest = &text[at + usize::from(spaced)..];
         game.outcome = Outcome::ALL
@@ -98,15 +93,10 @@ impl Scanner {
             || next.starts_with(b"[Event \"")
             || next[0] == b'[' && tag::is_well_formed(next, 0);
         let agrees = self.head.result(&game.head).is_none_or(|tagged| tagged == result);
-        if !is_border || !agrees || !spaced && !game.words.is_empty() {
+        if !is_border || !agrees || !spaced && plies > 0 {
             return None;
         }
         let style = &mut game.style;
-        style.habits = Habits {
-            black_numbers: self.black_numbers,
-            notation: self.notation,
-            ..Habits::default()
-        };
         style.notes.iter_mut().chain([&mut style.ending, &mut style.trailer]).for_each(Vec::clear);
         style.ending.extend_from_slice(&USUAL_ENDING[usize::from(!spaced)..]);
         style.trailer.extend_from_slice(trailer);
@@ -164,6 +154,9 @@ impl Cursor<'_> {
         let mut at = if is_numbered { number.len.min(8) } else { SPACE.len };
         let letters = load(window, at);
         let len = (below(letters, b'"') | equal(letters, b'?')).trailing_zeros() as usize / 8 % 8;
+        if len == 0 {
+            return None;
+        }
         plies.moves[ply] = San::cut(letters, len);
         at += len;
 

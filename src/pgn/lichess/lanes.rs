@@ -1,0 +1,115 @@
+//! The scanner's second pass for many games at once. `moves` is its plain twin, and takes over
+//! any game that it has a doubt about.
+
+use super::moves::Shown;
+use crate::game::attacks::{FILE_A, RANK_1};
+use crate::game::lanes::{self, Kernel, LANES, Played, Positions, Vector};
+use crate::game::style::Notation;
+use crate::game::{Parts, Print, San};
+use crate::word::{Color, Word};
+
+/// A game of standard chess from the usual position, with at least one move.
+pub struct Lane<'a> {
+    pub moves: &'a [San],
+    pub game: &'a mut Parts,
+    /// Set if all of the game's moves were legal and rightly written.
+    pub shown: &'a mut Option<Shown>,
+}
+
+/// Fills in the words and prints of those games that it can settle.
+pub fn play_all(games: &mut [Lane<'_>], rows: &mut Vec<[u64; LANES]>) {
+    lanes::sort_by_length(games, |lane| lane.moves.len());
+    for group in games.chunks_mut(LANES) {
+        lanes::run(Group { games: group, rows });
+    }
+}
+
+struct Group<'a, 'b> {
+    games: &'a mut [Lane<'b>],
+    /// By ply: first each lane's text, or 0 past its end, and then its word and print.
+    rows: &'a mut Vec<[u64; LANES]>,
+}
+
+/// Plays a guess at each move. Its text is compared afterwards, so a wrong guess does no harm.
+#[inline(always)]
+fn play<V: Vector>(positions: &mut Positions<V>, side: Color, text: V) -> Played<V> {
+    const SMALL: u64 = 0x20;
+    let is_pawn = text & SMALL;
+    let rest = is_pawn.pick(text, text >> 8);
+    // The last small letter is the target's file.
+    let small = rest & rest >> 1 & (super::EACH_BYTE * SMALL);
+    let small = small | small >> 8;
+    let offset = ((small | small >> 16).count_ones() - 1) << 3;
+    let name = (rest >> offset) - 0x0101;
+    let square = (name & 7) << 3 | name >> 8 & 7;
+
+    let hint = is_pawn.pick(rest & 255, rest & ((V::splat(1) << offset) - 1));
+    let is_no_file = hint & 0x50 ^ 0x40;
+    let files = is_no_file.pick(V::splat(!0), V::splat(FILE_A) << (((hint - 1) & 7) << 3));
+    let hint = is_no_file.pick(hint, hint >> 8);
+    let ranks = (hint & 0x70 ^ 0x30).pick(V::splat(!0), V::splat(RANK_1) << ((hint - 1) & 7));
+
+    let (first, Positions { diagonal, straight, .. }) = (text & 255, *positions);
+    let role = (first ^ u64::from(b'N')).pick(positions.pawns, positions.knights);
+    let role = (first ^ u64::from(b'B')).pick(role, diagonal & !straight);
+    let role = (first ^ u64::from(b'R')).pick(role, straight & !diagonal);
+    let role = (first ^ u64::from(b'Q')).pick(role, straight & diagonal);
+    let role = (first ^ u64::from(b'K')).pick(role, positions.kings);
+    let castles = (first ^ u64::from(b'O')).or_else(V::splat(1));
+    let target = positions.target(side, square, castles, text >> 32);
+    positions.play(side, target, target.reachers & role & files & ranks)
+}
+
+impl Kernel for Group<'_, '_> {
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        let Group { games, rows } = self;
+        rows.clear();
+        rows.resize(games[0].moves.len(), [0; LANES]);
+        for (lane, Lane { moves, .. }) in games.iter().enumerate().take(LANES) {
+            rows.iter_mut().zip(*moves).for_each(|(row, san)| row[lane] = san.bits());
+            rows[moves.len() - 1][lane] = moves[moves.len() - 1].without_mate().bits();
+        }
+        // For each lane: whether it is in doubt, and whether a move was not in each notation.
+        let (mut doubt, mut not_short, mut not_long) = (V::splat(0), V::splat(0), V::splat(0));
+        let (mut positions, mut running, mut ends_rightly) =
+            (Positions::<V>::start(), games.len(), [false; LANES]);
+        for (ply, row) in rows.iter_mut().enumerate() {
+            let text = V::load(*row);
+            let (played, next) = match ply % 2 {
+                0 => (play(&mut positions, Color::White, text), Color::Black),
+                _ => (play(&mut positions, Color::Black, text), Color::White),
+            };
+            doubt = doubt | text.then(played.doubt);
+            not_short = not_short | text.then(played.san ^ text);
+            not_long = not_long | text.then(played.long_san ^ text);
+            *row = (played.word | played.key << 16 | played.place << 32).store();
+            // A legal reply has proved that each earlier check was no mate.
+            while running > 0 && games[running - 1].moves.len() == ply + 1 {
+                running -= 1;
+                let last = games[running].moves[ply];
+                ends_rightly[running] =
+                    positions.is_mated(next, running) == (last != last.without_mate());
+            }
+        }
+        let (doubt, not_short, not_long) = (doubt.store(), not_short.store(), not_long.store());
+        for (lane, Lane { moves, game, shown }) in games.iter_mut().enumerate().take(LANES) {
+            let notation = match (not_short[lane], not_long[lane]) {
+                _ if doubt[lane] != 0 || !ends_rightly[lane] => continue,
+                (0, 0) => None,
+                (0, _) => Some(Notation::San),
+                (_, 0) => Some(Notation::SanWithSquares),
+                _ => continue,
+            };
+            let results = || rows[..moves.len()].iter().map(|row| row[lane]);
+            game.words.extend(results().map(|result| Word::from_bits(result as u16)));
+            game.trace.prints.extend(
+                results().map(|result| Print {
+                    key: (result >> 16) as u16,
+                    place: (result >> 32) as u16,
+                }),
+            );
+            **shown = Some(Shown(notation));
+        }
+    }
+}

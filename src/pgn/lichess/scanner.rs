@@ -1,0 +1,98 @@
+//! The tuned scanner: both passes, over a batch of games that it then hands out one by one.
+
+use std::ops::Range;
+
+use super::lanes::{self, Lane};
+use super::moves::{self, Shown};
+use super::scan::Cutter;
+use crate::game::lanes::LANES;
+use crate::game::style::{BlackNumbers, Habits};
+use crate::game::{Parts, San};
+
+/// Enough games to sort into lanes of like length, and few enough to stay in the cache.
+const BATCH: usize = 128;
+
+/// A game after the first pass.
+#[derive(Default)]
+struct Pending {
+    game: Parts,
+    /// Counted back from the end of the text.
+    place: (usize, usize),
+    moves: Range<usize>,
+    black_numbers: Option<BlackNumbers>,
+    /// Set once its words are filled in.
+    shown: Option<Shown>,
+}
+
+#[derive(Default)]
+pub struct Scanner {
+    cutter: Cutter,
+    /// Habits are carried from game to game, so that one that shows none shares a style.
+    habits: Habits,
+    /// It only ever grows, so that the games' buffers are used again.
+    batch: Vec<Pending>,
+    waiting: Range<usize>,
+    moves: Vec<San>,
+    rows: Vec<[u64; LANES]>,
+}
+
+impl Scanner {
+    /// Fills `game` from the start of `text` and returns its length, if it is in the dumps' form.
+    /// Each call must be given a later part of the same text, up to its end.
+    pub fn scan(&mut self, text: &[u8], game: &mut Parts) -> Option<usize> {
+        while self.batch[self.waiting.clone()]
+            .first()
+            .is_some_and(|first| first.place.0 > text.len())
+        {
+            self.waiting.start += 1;
+        }
+        if self.waiting.is_empty() {
+            self.read_ahead(text);
+        }
+        let next = self.batch[self.waiting.clone()]
+            .first_mut()
+            .filter(|next| next.place.0 == text.len())?;
+        self.waiting.start += 1;
+        std::mem::swap(game, &mut next.game);
+        let Shown(notation) = match next.shown {
+            Some(shown) => shown,
+            None => moves::play(game.start.position()?, &self.moves[next.moves.clone()], game)?,
+        };
+        self.habits.notation = notation.unwrap_or(self.habits.notation);
+        self.habits.black_numbers = next.black_numbers.unwrap_or(self.habits.black_numbers);
+        game.style.habits = self.habits;
+        game.pad_notes();
+        Some(next.place.0 - next.place.1)
+    }
+
+    fn read_ahead(&mut self, mut text: &[u8]) {
+        self.moves.clear();
+        self.waiting = 0..0;
+        while self.waiting.end < BATCH && !text.is_empty() {
+            if self.waiting.end == self.batch.len() {
+                self.batch.push(Pending::default());
+            }
+            let (next, first_move) = (&mut self.batch[self.waiting.end], self.moves.len());
+            let Some((len, black_numbers)) = self.cutter.cut(text, &mut next.game, &mut self.moves)
+            else {
+                break;
+            };
+            (next.place, next.moves) =
+                ((text.len(), text.len() - len), first_move..self.moves.len());
+            (next.black_numbers, next.shown) = (black_numbers, None);
+            text = &text[len..];
+            self.waiting.end += 1;
+        }
+        let usual = self.batch[self.waiting.clone()]
+            .iter_mut()
+            .filter(|next| next.game.start.is_usual() && !next.moves.is_empty());
+        let mut games: Vec<Lane<'_>> = usual
+            .map(|next| Lane {
+                moves: &self.moves[next.moves.clone()],
+                game: &mut next.game,
+                shown: &mut next.shown,
+            })
+            .collect();
+        lanes::play_all(&mut games, &mut self.rows);
+    }
+}
