@@ -42,7 +42,10 @@ pub fn walk_head(text: &[u8], start: usize, mut each: impl FnMut(&Token)) -> Hea
                 false
             }
             Kind::End => true,
-            Kind::Number { .. } | Kind::Result(_) if tagged => true,
+            Kind::Result(_) if tagged => true,
+            Kind::Number { .. } if tagged => {
+                lexer.text(&token).ends_with(b".") || lexer.move_follows()
+            }
             Kind::Word if tagged => parse_move(lexer.text(&token)).is_some(),
             Kind::Number { .. } => fresh_line && lexer.move_follows(),
             Kind::Word => fresh_line && is_first_move(lexer.text(&token)),

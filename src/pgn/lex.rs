@@ -114,28 +114,22 @@ impl<'a> Lexer<'a> {
     pub fn next(&mut self) -> Token {
         let text = self.text;
         let mut line_ends = u32::from(self.at == 0);
-        let mut line_start = if self.at == 0 { 0 } else { usize::MAX };
         while let Some(&byte) = text.get(self.at) {
             self.at += match byte {
                 b' ' | b'\t' => 1,
                 b'!'..=b'~' => break,
                 b'\n' | b'\r' => {
                     line_ends += u32::from(!text[self.at..].starts_with(b"\r\n"));
-                    line_start = self.at + 1;
                     1
                 }
                 _ => match rare_space(&text[self.at..]) {
-                    Some(len) if line_start == self.at => {
-                        line_start += len;
-                        len
-                    }
                     Some(len) => len,
                     None => break,
                 },
             };
         }
         let start = self.at;
-        let (kind, end) = self.token(start, line_start == start);
+        let (kind, end) = self.token(start);
         self.at = end;
         Token { kind, start, end, line_ends }
     }
@@ -145,12 +139,17 @@ impl<'a> Lexer<'a> {
         from + self.text[from..].iter().take_while(|&&byte| wanted(byte)).count()
     }
 
+    fn starts_line(&self, at: usize) -> bool {
+        let before = self.text[..at].strip_suffix(BYTE_ORDER_MARK).unwrap_or(&self.text[..at]);
+        matches!(before, [] | [.., b'\n' | b'\r'])
+    }
+
     fn line_end(&self, from: usize) -> usize {
         memchr::memchr2(b'\n', b'\r', &self.text[from..]).map_or(self.text.len(), |len| from + len)
     }
 
     #[inline]
-    fn token(&self, start: usize, starts_line: bool) -> (Kind, usize) {
+    fn token(&self, start: usize) -> (Kind, usize) {
         let rest = &self.text[start..];
         let Some(&first) = rest.first() else { return (Kind::End, start) };
         match first {
@@ -163,7 +162,7 @@ impl<'a> Lexer<'a> {
                 Bracket::Other => (Kind::Word, self.word_end(start)),
             },
             b';' => (Kind::Comment, self.line_end(start)),
-            b'%' if starts_line => (Kind::Escape, self.line_end(start)),
+            b'%' if self.starts_line(start) => (Kind::Escape, self.line_end(start)),
             b'(' => (Kind::OpenLine, start + 1),
             b')' => (Kind::CloseLine, start + 1),
             b'$' if rest.get(1).is_some_and(u8::is_ascii_digit) => {

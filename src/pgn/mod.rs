@@ -74,11 +74,14 @@ impl<'a> Reader<'a> {
         if start == self.text.len() {
             return Ok(None);
         }
-        let scanned = self.tuned.scan(&self.text[start..], game);
-        let end = scanned.map_or_else(|| self.splitter.game_end(start), |len| start + len);
-        if end - start > MAX_GAME_BYTES {
+        // Only a text this long needs the look ahead, which spares taking a huge game apart.
+        if self.text.len() - start > MAX_GAME_BYTES
+            && self.splitter.game_end(start) - start > MAX_GAME_BYTES
+        {
             return Err(Refusal::TooLarge(start));
         }
+        let scanned = self.tuned.scan(&self.text[start..], game);
+        let end = scanned.map_or_else(|| self.splitter.game_end(start), |len| start + len);
         let problem_line = match scanned {
             Some(_) => 0,
             None => {

@@ -110,7 +110,7 @@ fn movetext_end(text: &[u8], start: usize) -> usize {
         let starts_game = match &token.kind {
             Kind::End => return text.len(),
             Kind::Tag(tag) => tag.is_quoted(text) || starts_line && opens_head(tag, &lexer),
-            Kind::BrokenTag => starts_line || ended,
+            Kind::BrokenTag => starts_line || ended || lexer.text(&token).contains(&b'"'),
             Kind::Number { value: 1, black: false } => {
                 // Some number Black's first move so too.
                 let restarts = depth == 0 && (moves > 1 || moves == 1 && token.line_ends > 1);

@@ -37,6 +37,15 @@ fn in_name(byte: u8) -> bool {
     byte > b' ' && !matches!(byte, b'"' | b'[' | b']' | b'{' | b'}')
 }
 
+/// Text that was copied from a web page may have one for every space.
+fn without_no_break_space(name: &[u8]) -> &[u8] {
+    match name {
+        [name @ .., 0xC2, 0xA0] => name,
+        [.., 0..0x80, 0xA0] => &name[..name.len() - 1],
+        _ => name,
+    }
+}
+
 fn is_line_end(byte: u8) -> bool {
     matches!(byte, b'\n' | b'\r')
 }
@@ -46,15 +55,17 @@ pub fn bracket_at(text: &[u8], open: usize) -> Bracket {
     let start = skip_spaces(text, open + 1);
     let name = start..start + text[start..].iter().take_while(|&&byte| in_name(byte)).count();
     let after = skip_spaces(text, name.end);
+    let name = start..start + without_no_break_space(&text[name]).len();
     let first = text[name.clone()].first().copied();
     let capital = first.is_some_and(|byte| byte.is_ascii_uppercase());
+    let is_bare = matches!(&text[open + 1..after], b"" | super::BYTE_ORDER_MARK);
     match text.get(after) {
         Some(b'"') if first.is_some_and(|byte| byte != b'%') => quoted(text, name, after + 1),
         // UTF-16 that was appended to other text. Its games cannot be read, and must be reported.
         Some(0) if matches!(text[start..], [0, b'A'..=b'Z', 0, b'a'..=b'z', 0, ..]) => {
             Bracket::Broken(after)
         }
-        None | Some(b'[' | b'\n' | b'\r') if capital || first.is_none() => Bracket::Broken(after),
+        None | Some(b'[' | b'\n' | b'\r') if capital || is_bare => Bracket::Broken(after),
         Some(_) if capital && after > name.end => unquoted(text, name, after),
         _ => Bracket::Other,
     }
@@ -106,7 +117,10 @@ fn quoted(text: &[u8], name: Range<usize>, start: usize) -> Bracket {
                 if let Some(open) = next_tag
                     .filter(|&open| fallback.is_some() || text[open..].starts_with(b"[Event "))
                 {
-                    return fallback.unwrap_or(Bracket::Broken(first_line_end.unwrap_or(open)));
+                    if first_line_end.is_some() {
+                        break;
+                    }
+                    return fallback.unwrap_or(Bracket::Broken(open));
                 }
             }
             _ if is_line_end(byte) => {

@@ -9,9 +9,12 @@ use super::head::walk_head;
 use super::lex::Kind;
 use super::wrap::Wrapper;
 use super::{Renderer, count_lines, line_end, split};
-use crate::game::style::{Breaks, Seam};
+use crate::game::style::{Breaks, Seam, Wrap};
 use crate::game::{Head, Parts};
 use main_line::MainLine;
+
+/// A longer movetext keeps its line feeds as text, for wrapping takes memory for every space.
+const LONGEST_WRAPPED: usize = 1 << 20;
 
 /// Holds the buffers that reading reuses, and what earlier games taught about the file.
 #[derive(Default)]
@@ -39,14 +42,21 @@ impl Reader {
         let mut seam = Seam::LineFeed;
         let feeds = memchr::memchr_iter(b'\n', body).count();
         self.seamless.clear();
-        if feeds > 0 && line_end::replace(body, b" \n", b"\n", &mut self.seamless) == feeds {
+        let may_wrap = body.len() <= LONGEST_WRAPPED;
+        if may_wrap
+            && feeds > 0
+            && line_end::replace(body, b" \n", b"\n", &mut self.seamless) == feeds
+        {
             (seam, body) = (Seam::SpaceAndLineFeed, &self.seamless);
         }
         let problem_at = self.line.read(body, broken_tag.is_some(), game);
 
         self.unwrapped.clear();
         self.unwrapped.extend(body.iter().map(|&byte| if byte == b'\n' { b' ' } else { byte }));
-        let wrap = self.wrapper.infer(body, &self.unwrapped, seam, &mut game.edits.wrong_breaks);
+        let wrap = match may_wrap {
+            true => self.wrapper.infer(body, &self.unwrapped, seam, &mut game.edits.wrong_breaks),
+            false => Wrap::default(),
+        };
         let plain = if wrap.breaks == Breaks::Nowhere { body } else { &self.unwrapped };
         self.accountant.account(plain, &self.line, game);
         (game.style.habits.line_end, game.style.habits.wrap) = (line_end, wrap);

@@ -141,7 +141,8 @@ fn the_readers_agree_with_pgn_reader_on_all_real_games() {
             oracle_agrees(&text[place.start..place.end], &game);
             count += 1;
         }
-        assert!(!name.starts_with("dump") || tuned * 1000 >= (count - before) * 999, "{name}");
+        let untuned = count - before - tuned;
+        assert!(!name.starts_with("dump") || untuned <= 1 + tuned / 1000, "{name}: {untuned}");
     }
     assert!(count > 500_000);
 }

@@ -101,6 +101,7 @@ fn notes_hide_no_move_and_add_none() {
     ] {
         plays(&format!("1. e4{note}e5 2. Nf3 *"), "e4 e5 Nf3");
     }
+    plays("% [A \"b\"] {\n1. e4 *", "e4");
     plays("{first} (1. d4) 1. e4 * {last}", "e4");
 }
 
@@ -178,6 +179,8 @@ fn tags_may_be_odd() {
     has_tags("[A \"1\"]\n\n[B \"2\"] ; so\n{and}\n[C \"3\"]", &["A=1", "B=2", "C=3"]);
     has_tags(r#"[A "x \"y\" \\ ] {"]"#, &[r#"A=x "y" \ ] {"#]);
     has_tags("[A \"the \"x\" cup\"]\n[B \"c:\\\"]", &["A=the \"x\" cup", "B=c:\\"]);
+    has_tags("[A\u{A0}\"1\"]", &["A=1"]);
+    has_tags("[A \"1\"] 31 rounds\n[B \"2\"]", &["A=1", "B=2"]);
     has_tags("[A b c]\n[Round 3]", &["A=b c", "Round=3"]);
     has_tags("[A \"two\nlines\"]", &["A=two\nlines"]);
     has_tags("[A \"1\"\n[B \"2]\n[C \"3\"", &["A=1", "B=2", "C=3"]);
@@ -238,6 +241,17 @@ fn a_cut_game_spoils_no_other() {
         }
     }
     reads("[Event \"a\"]\n[Site \"b", &["! a tag is cut off or malformed"]);
+}
+
+#[test]
+fn a_half_closed_tag_starts_a_game_whatever_follows_it() {
+    reads("1. e4 [A \"b]\nx [Event \"c\"] 1. d4", &["e4", "d4"]);
+    reads("1. e4 [A \"b[Event \"c\"] 1. d4", &["e4", "! a tag is cut off or malformed", "d4"]);
+}
+
+#[test]
+fn a_bracket_and_a_space_are_no_tag_even_at_a_border() {
+    reads("1. d4 *[ 1 e4", &["d4", "e4"]);
 }
 
 #[test]
