@@ -138,7 +138,11 @@ fn the_readers_agree_with_pgn_reader_on_all_real_games() {
         let name = path.file_name().unwrap().to_str().unwrap();
         let (mut reader, mut game) = (Reader::new(&text), Parts::default());
         while let Some(place) = reader.read(&mut game).unwrap() {
-            oracle_agrees(&text[place.start..place.end], &game);
+            // pgn-reader takes UCI for the moves of pawns.
+            match name.contains("uci") {
+                true => assert_eq!(game.problem, None),
+                false => oracle_agrees(&text[place.start..place.end], &game),
+            }
             count += 1;
         }
         let untuned = count - before - tuned;
