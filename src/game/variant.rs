@@ -53,6 +53,10 @@ impl VariantRules {
             b"" => VariantPosition::new(rules).to_setup(shakmaty::EnPassantMode::Always),
             fen => Fen::from_ascii(fen).ok()?.into_setup(),
         };
+        #[expect(
+            clippy::result_large_err,
+            reason = "the error is shakmaty's, and holds the position"
+        )]
         let build = |mode| VariantPosition::from_setup(rules, setup.clone(), mode);
         // Castling that only Chess960 allows shows such a game, whatever its tags say.
         let position = match (start.variant, build(CastlingMode::Standard)) {
