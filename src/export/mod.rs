@@ -1,9 +1,13 @@
 //! Games written out for people and for other programs.
 
+#[cfg(any(feature = "parquet", feature = "python"))]
+pub mod arrow;
 mod decode;
 mod extract;
 mod format;
 mod jsonl;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod print;
 mod words;
 

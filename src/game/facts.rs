@@ -45,6 +45,25 @@ pub fn days_in_month(year: u32, month: u32) -> u32 {
     }
 }
 
+/// `None` unless a `date` names a day that exists.
+#[cfg(any(test, feature = "parquet", feature = "python"))]
+pub fn days_since_1970(date: u32) -> Option<i64> {
+    let (year, month, day) = (date / 10_000, date / 100 % 100, date % 100);
+    let before_year =
+        |year: i64| 365 * year + (year + 3) / 4 - (year + 99) / 100 + (year + 399) / 400;
+    let in_year = (1..month).map(|month| days_in_month(year, month)).sum::<u32>() + day;
+    let exists = (1..=days_in_month(year, month)).contains(&day);
+    exists.then(|| before_year(year.into()) - before_year(1970) + i64::from(in_year) - 1)
+}
+
+/// A time of day like `23:01:03`, in seconds.
+#[cfg(any(test, feature = "parquet", feature = "python"))]
+pub fn time(value: &[u8]) -> Option<u32> {
+    let &[h, hh, b':', m, mm, b':', s, ss] = value else { return None };
+    let field = |digits: [u8; 2], limit| number(&digits).filter(|&field| field < limit);
+    Some(field([h, hh], 24)? * 3600 + field([m, mm], 60)? * 60 + field([s, ss], 60)?)
+}
+
 /// A time control of the form `300+3` or `300`, in seconds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TimeControl {
@@ -86,6 +105,17 @@ pub fn speed(value: &[u8]) -> Option<&'static str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn days_and_times_are_counted_as_unix_counts_them() {
+        let days = [19700101, 19691231, 20000301, 21000301, 20240229].map(days_since_1970);
+        assert_eq!(days, [0, -1, 11017, 47541, 19782].map(Some));
+        assert_eq!([20230229, 20240300, 20240000].map(days_since_1970), [None; 3]);
+        assert_eq!(
+            [time(b"23:01:03"), time(b"24:00:00"), time(b"1:00")],
+            [Some(82863), None, None]
+        );
+    }
 
     #[test]
     fn speeds_change_where_lichess_changes_them() {

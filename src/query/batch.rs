@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::game::facts;
 
 /// A batch goes on to the end of a query even when it has no games left, so that progress shows.
-pub(crate) struct Batch {
+pub struct Batch {
     pub archive: Archive,
     /// The block's number in its archive.
     pub number: usize,
@@ -38,6 +38,17 @@ impl<'a> Value<'a> {
 impl Batch {
     pub fn new(archive: Archive, number: usize, serial: u64, places: Vec<usize>) -> Batch {
         Batch { archive, number, serial, places, searched_in_part: None, block: None }
+    }
+
+    /// The same games, without the memory that their decoded columns take.
+    #[cfg(feature = "parquet")]
+    pub fn unopened(&self) -> Batch {
+        Batch::new(self.archive.clone(), self.number, self.serial, self.places.clone())
+    }
+
+    /// Whether its archive is this one, or a clone of it.
+    pub fn is_of(&self, archive: &Archive) -> bool {
+        std::ptr::eq(self.archive.entries(), archive.entries())
     }
 
     pub fn info(&self) -> &BlockInfo {

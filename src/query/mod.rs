@@ -25,4 +25,8 @@ pub use game::Game;
 pub use games::Games;
 pub use position::Position;
 pub use run::Found;
+#[cfg(feature = "python")]
+pub(crate) use sample::ticket;
 pub use selection::Selection;
+#[cfg(feature = "python")]
+pub(crate) use source::Batches;

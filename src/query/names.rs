@@ -67,10 +67,8 @@ pub(super) fn skip_strangers(batches: Batches, names: Arc<Names>, pool: &Pool) -
     Box::new(checked.map(move |checked| {
         let before = clear.take();
         let (mut batch, comes): (Batch, bool) = checked?;
-        // The entries are compared by address, to tell archives apart. The clone keeps it taken.
-        let follows = before.is_some_and(|(archive, number)| {
-            std::ptr::eq(archive.entries(), batch.archive.entries()) && number + 1 == batch.number
-        });
+        let follows = before
+            .is_some_and(|(archive, number)| batch.is_of(&archive) && number + 1 == batch.number);
         if !comes && (follows || batch.info().place == 0) {
             batch.places.clear();
             clear = Some((batch.archive.clone(), batch.number));

@@ -9,7 +9,7 @@ use crate::archive::Archive;
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::path::is_standard;
 
-pub(super) type Batches = Box<dyn Iterator<Item = Result<Batch>> + Send>;
+pub(crate) type Batches = Box<dyn Iterator<Item = Result<Batch>> + Send>;
 
 #[derive(Clone, Debug)]
 pub(super) enum Source {

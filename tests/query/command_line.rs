@@ -1,4 +1,4 @@
-//! What `find`, `explore` and `get --id` promise to their users.
+//! What `find`, `explore`, `export`, `get --id` and the help for shells promise to their users.
 
 use serde_json::json;
 
@@ -176,4 +176,36 @@ fn damage_is_reported_and_never_taken_for_no_match() {
     assert!(
         folder.fails(3, &["find", "a.p16a", "--player", "ann", "--count"]).contains("games 1-4")
     );
+}
+
+#[test]
+#[cfg(feature = "parquet")]
+fn export_writes_a_row_group_for_each_archive_on_any_number_of_threads() {
+    use parquet::file::reader::{FileReader, SerializedFileReader};
+    let folder = packed();
+    let export = ["export", ".", "a.p16a", "--moves", "d4", "--columns", "white,plies"];
+    assert_eq!(
+        folder.json(&[&export[..], &["--json", "-T3", "-o", "a.parquet"]].concat())[0]["games"],
+        6
+    );
+    assert!(folder.ok(&[&export[..], &["-T1", "-o", "-"]].concat()) == folder.read("a.parquet"));
+    let file = SerializedFileReader::try_from(&*folder.path("a.parquet")).unwrap();
+    let first = file.get_row_iter(None).unwrap().next().unwrap().unwrap();
+    assert_eq!((file.num_row_groups(), &*first.to_string()), (2, "{white: \"Bob\", plies: 4}"));
+
+    let message = folder.fails(2, &["export", ".", "--columns", "elo", "-o", "b.parquet"]);
+    assert!(message.contains("no column \"elo\"") && message.contains("white_elo"), "{message}");
+    assert!(folder.fails(1, &["export", ".", "-o", "/dev/full"]).contains("No space left"));
+    assert_eq!(folder.names(), ["a.p16a", "a.parquet", "a.pgn"]);
+}
+
+#[test]
+fn completions_and_man_pages_know_the_flags() {
+    let folder = Folder::new();
+    for shell in ["bash", "zsh", "fish"] {
+        assert!(folder.text(&["completions", shell]).contains("white-elo"), "{shell}");
+    }
+    assert!(folder.text(&["man"]).contains("p16\\-find(1)"));
+    folder.ok(&["man", "--output-dir", "man1"]);
+    assert!(String::from_utf8(folder.read("man1/p16-find.1")).unwrap().contains("material"));
 }

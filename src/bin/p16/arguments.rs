@@ -103,18 +103,15 @@ impl Printing {
             },
         )
     }
+}
 
-    /// Reports on games that went to a file.
-    pub fn summary(&self, console: &Console, games: u64) -> Result<(), Failure> {
-        if is_stdout(&self.output) {
-            return Ok(());
-        }
-        let line = format!("{}: {}", self.output.display(), crate::units::count(games, "game"));
-        console.summary(
-            serde_json::json!({ "output": self.output.to_string_lossy(), "games": games }),
-            line,
-        )
+/// Reports on games that went to a file.
+pub fn report_games(console: &Console, output: &Path, games: u64) -> Result<(), Failure> {
+    if is_stdout(output) {
+        return Ok(());
     }
+    let line = format!("{}: {}", output.display(), crate::units::count(games, "game"));
+    console.summary(serde_json::json!({ "output": output.to_string_lossy(), "games": games }), line)
 }
 
 pub fn seconds(text: &str) -> Result<Duration, String> {

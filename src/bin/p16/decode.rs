@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::arguments::Printing;
+use crate::arguments::{Printing, report_games};
 use crate::console::{Console, Outcome};
 use crate::progress::Unit;
 
@@ -26,6 +26,6 @@ impl Decode {
             format,
             output,
         )?;
-        self.printing.summary(console, printed)
+        report_games(console, &self.printing.output, printed)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::arguments::{Level, Printing};
+use crate::arguments::{Level, Printing, report_games};
 use crate::console::{Console, Outcome, usage};
 use crate::filters::{Filters, warn_of_problems};
 use crate::progress::Unit;
@@ -50,7 +50,7 @@ impl Find {
         match (count, console.json) {
             (true, true) => console.print(serde_json::json!({ "games": found.games })),
             (true, false) => console.print(found.games),
-            (false, _) => printing.summary(console, found.games),
+            (false, _) => report_games(console, output, found.games),
         }
     }
 }

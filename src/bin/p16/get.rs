@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use p16::{Archive, Filter, Selection};
 
-use crate::arguments::Printing;
+use crate::arguments::{Printing, report_games};
 use crate::console::{Console, Failure, Outcome, usage};
 use crate::filters::of_flag;
 use crate::progress::Unit;
@@ -47,7 +47,7 @@ impl Get {
         let games: Selection = by_number.chain(by_id).collect::<Result<_, _>>()?;
         let output = &self.printing.output;
         let found = console.job_printing(output, Unit::Blocks).print(&games, format, output)?;
-        self.printing.summary(console, found.games)
+        report_games(console, &self.printing.output, found.games)
     }
 
     /// The first game that has an id.

@@ -1,14 +1,18 @@
 //! The `p16` command: a file for each subcommand, over the library.
 
 mod arguments;
+mod completions;
 mod console;
 mod decode;
 mod encode;
 mod explore;
+#[cfg(feature = "parquet")]
+mod export;
 mod filters;
 mod find;
 mod get;
 mod info;
+mod man;
 mod merge;
 mod pack;
 mod progress;
@@ -20,7 +24,7 @@ mod verify;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use console::Console;
 
@@ -46,12 +50,16 @@ enum Command {
     Get(get::Get),
     Find(find::Find),
     Explore(explore::Explore),
+    #[cfg(feature = "parquet")]
+    Export(export::Export),
     Info(info::Info),
     Verify(verify::Verify),
     Encode(encode::Encode),
     Decode(decode::Decode),
     Merge(merge::Merge),
     Salvage(salvage::Salvage),
+    Completions(completions::Completions),
+    Man(man::Man),
 }
 
 fn main() -> ExitCode {
@@ -63,12 +71,16 @@ fn main() -> ExitCode {
         Command::Get(command) => command.run(&console),
         Command::Find(command) => command.run(&console),
         Command::Explore(command) => command.run(&console),
+        #[cfg(feature = "parquet")]
+        Command::Export(command) => command.run(&console),
         Command::Info(command) => command.run(&console),
         Command::Verify(command) => command.run(&console),
         Command::Encode(command) => command.run(&console),
         Command::Decode(command) => command.run(&console),
         Command::Merge(command) => command.run(&console),
         Command::Salvage(command) => command.run(&console),
+        Command::Completions(command) => command.run(&console, Cli::command()),
+        Command::Man(command) => command.run(&console, Cli::command()),
     };
     console.finish(result)
 }

@@ -1,0 +1,33 @@
+//! `p16 export`
+
+use std::path::PathBuf;
+
+use crate::arguments::report_games;
+use crate::console::{Console, Outcome};
+use crate::filters::{Filters, warn_of_problems};
+use crate::progress::Unit;
+
+/// Write games as a typed table, for SQL and data frames
+#[derive(clap::Args)]
+pub struct Export {
+    /// The Parquet file to write
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Only these columns, in this order, like white,black,result,moves [default: all]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    columns: Vec<String>,
+    #[command(flatten)]
+    filters: Filters,
+}
+
+impl Export {
+    pub fn run(self, console: &Console) -> Outcome {
+        let columns: Vec<&str> = self.columns.iter().map(|name| name.trim()).collect();
+        let games = self.filters.select()?;
+        let mut job = console.job_writing(&self.output, Unit::Blocks)?;
+        let found = job.export(&games, &columns, &self.output)?;
+        drop(job);
+        warn_of_problems(console, found.searched_in_part);
+        report_games(console, &self.output, found.games)
+    }
+}

@@ -1,0 +1,76 @@
+//! The columns of the table: each one's name, content, and the tags that it is made from.
+
+use std::borrow::Cow;
+
+use self::Content::{Integer, Text};
+use super::row::{Row, Tag};
+use crate::game::{Variant, facts};
+use crate::word::Outcome;
+
+#[derive(Clone, Copy)]
+pub enum Content {
+    Text(for<'a> fn(&Row<'a>) -> Option<Cow<'a, str>>),
+    Integer(fn(&Row<'_>) -> Option<i32>),
+    Number,
+    Timestamp,
+    Moves,
+    Words,
+    Clocks,
+    Evals,
+    OtherTags,
+}
+
+pub struct Column {
+    pub name: &'static str,
+    pub tags: &'static [Tag],
+    pub content: Content,
+}
+
+const fn column(name: &'static str, tags: &'static [Tag], content: Content) -> Column {
+    Column { name, tags, content }
+}
+
+pub static COLUMNS: [Column; 28] = [
+    column("game", &[], Content::Number),
+    column("id", &[Tag::Site, Tag::LichessId, Tag::GameId], Text(|row| row.id())),
+    column("event", &[Tag::Event], Text(|row| row.text(Tag::Event))),
+    column("white", &[Tag::White], Text(|row| row.text(Tag::White))),
+    column("black", &[Tag::Black], Text(|row| row.text(Tag::Black))),
+    column("white_elo", &[Tag::WhiteElo], Integer(|row| row.rating(Tag::WhiteElo))),
+    column("black_elo", &[Tag::BlackElo], Integer(|row| row.rating(Tag::BlackElo))),
+    column("white_rating_diff", &[Tag::WhiteDiff], Integer(|row| row.difference(Tag::WhiteDiff))),
+    column("black_rating_diff", &[Tag::BlackDiff], Integer(|row| row.difference(Tag::BlackDiff))),
+    column("white_title", &[Tag::WhiteTitle], Text(|row| row.text(Tag::WhiteTitle))),
+    column("black_title", &[Tag::BlackTitle], Text(|row| row.text(Tag::BlackTitle))),
+    column("result", &[], Text(result)),
+    column("timestamp", &[Tag::UtcDate, Tag::UtcTime], Content::Timestamp),
+    column("time_base", &[Tag::TimeControl], Integer(|row| Some(row.time_control()?[0]))),
+    column("time_increment", &[Tag::TimeControl], Integer(|row| Some(row.time_control()?[1]))),
+    column("speed", &[Tag::TimeControl], Text(speed)),
+    column("eco", &[Tag::Eco], Text(|row| row.text(Tag::Eco))),
+    column("opening", &[Tag::Opening], Text(|row| row.text(Tag::Opening))),
+    column("termination", &[Tag::Termination], Text(|row| row.text(Tag::Termination))),
+    column("variant", &[], Text(variant)),
+    column("fen", &[], Text(|row| row.fen())),
+    column("plies", &[], Integer(|row| row.plies.try_into().ok())),
+    column("moves", &[], Content::Moves),
+    column("words", &[], Content::Words),
+    column("clocks", &[], Content::Clocks),
+    column("evals", &[], Content::Evals),
+    column("problem", &[], Text(|row| row.game.problem().map(Cow::Borrowed))),
+    column("tags", &[], Content::OtherTags),
+];
+
+fn result<'a>(row: &Row<'a>) -> Option<Cow<'a, str>> {
+    let outcome = row.game.result();
+    (outcome != Outcome::Unknown).then(|| outcome.as_str().into())
+}
+
+fn speed<'a>(row: &Row<'a>) -> Option<Cow<'a, str>> {
+    facts::speed(row.raw(Tag::TimeControl)?).map(Cow::Borrowed)
+}
+
+fn variant<'a>(row: &Row<'a>) -> Option<Cow<'a, str>> {
+    let variant = row.game.parts.start.variant;
+    (variant != Variant::Unknown).then(|| variant.name().into())
+}

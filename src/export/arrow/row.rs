@@ -1,0 +1,176 @@
+//! One game's tags as typed values. What is unknown, or does not fit its type, is `None`.
+
+use std::borrow::Cow;
+
+use crate::game::facts::{self, TimeControl};
+use crate::game::{Head, decode_text};
+use crate::query::Game;
+
+/// The tags that columns are made from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tag {
+    Event,
+    Site,
+    White,
+    Black,
+    Result,
+    UtcDate,
+    UtcTime,
+    WhiteElo,
+    BlackElo,
+    WhiteDiff,
+    BlackDiff,
+    WhiteTitle,
+    BlackTitle,
+    Eco,
+    Opening,
+    TimeControl,
+    Termination,
+    Variant,
+    Fen,
+    LichessId,
+    GameId,
+}
+
+/// In the order of `Tag`.
+const TAGS: [(Tag, &[u8]); 21] = [
+    (Tag::Event, b"Event"),
+    (Tag::Site, b"Site"),
+    (Tag::White, b"White"),
+    (Tag::Black, b"Black"),
+    (Tag::Result, b"Result"),
+    (Tag::UtcDate, b"UTCDate"),
+    (Tag::UtcTime, b"UTCTime"),
+    (Tag::WhiteElo, b"WhiteElo"),
+    (Tag::BlackElo, b"BlackElo"),
+    (Tag::WhiteDiff, b"WhiteRatingDiff"),
+    (Tag::BlackDiff, b"BlackRatingDiff"),
+    (Tag::WhiteTitle, b"WhiteTitle"),
+    (Tag::BlackTitle, b"BlackTitle"),
+    (Tag::Eco, b"ECO"),
+    (Tag::Opening, b"Opening"),
+    (Tag::TimeControl, b"TimeControl"),
+    (Tag::Termination, b"Termination"),
+    (Tag::Variant, b"Variant"),
+    (Tag::Fen, b"FEN"),
+    (Tag::LichessId, b"LichessId"),
+    (Tag::GameId, b"GameId"),
+];
+
+impl Tag {
+    pub fn name(self) -> &'static [u8] {
+        TAGS[self as usize].1
+    }
+
+    #[inline]
+    fn named(name: &[u8]) -> Option<Tag> {
+        TAGS.iter().find(|known| known.1 == name).map(|known| known.0)
+    }
+}
+
+pub struct Row<'a> {
+    pub game: &'a Game,
+    pub plies: usize,
+    /// By `Tag`, the first value.
+    values: [Option<&'a [u8]>; TAGS.len()],
+    /// The tags that are no `Tag`.
+    strangers: Vec<(&'a [u8], &'a [u8])>,
+}
+
+fn is_unknown(value: &[u8]) -> bool {
+    matches!(value, b"" | b"?")
+}
+
+impl<'a> Row<'a> {
+    pub fn new(game: &'a Game, plies: usize) -> Row<'a> {
+        let (mut values, mut strangers) = ([None; TAGS.len()], Vec::new());
+        for (name, value) in game.parts.head.tags() {
+            match Tag::named(name) {
+                Some(tag) => _ = values[tag as usize].get_or_insert(value),
+                None => strangers.push((name, value)),
+            }
+        }
+        Row { game, plies, values, strangers }
+    }
+
+    pub fn raw(&self, tag: Tag) -> Option<&'a [u8]> {
+        self.values[tag as usize].filter(|value| !is_unknown(value))
+    }
+
+    pub fn text(&self, tag: Tag) -> Option<Cow<'a, str>> {
+        self.raw(tag).map(Head::meaning)
+    }
+
+    pub fn id(&self) -> Option<Cow<'a, str>> {
+        match self.raw(Tag::Site).and_then(facts::lichess_id) {
+            Some(id) => Some(decode_text(&id).into_owned().into()),
+            None => self.text(Tag::LichessId).or_else(|| self.text(Tag::GameId)),
+        }
+    }
+
+    pub fn fen(&self) -> Option<Cow<'a, str>> {
+        let fen = &self.game.parts.start.fen;
+        (!is_unknown(fen)).then(|| decode_text(fen))
+    }
+
+    pub fn rating(&self, tag: Tag) -> Option<i32> {
+        facts::rating(self.raw(tag)?)?.try_into().ok()
+    }
+
+    pub fn difference(&self, tag: Tag) -> Option<i32> {
+        str::from_utf8(self.raw(tag)?).ok()?.parse().ok()
+    }
+
+    /// The base and the increment, if both are whole seconds.
+    pub fn time_control(&self) -> Option<[i32; 2]> {
+        let TimeControl { base, increment } = TimeControl::read(self.raw(Tag::TimeControl)?)?;
+        let whole =
+            |seconds: f64| Some(seconds as i32).filter(|&whole| f64::from(whole) == seconds);
+        Some([whole(base)?, whole(increment)?])
+    }
+
+    /// In seconds since 1970.
+    pub fn timestamp(&self) -> Option<i64> {
+        let days = facts::days_since_1970(facts::date(self.raw(Tag::UtcDate)?)?)?;
+        Some(days * 86_400 + i64::from(facts::time(self.raw(Tag::UtcTime)?)?))
+    }
+
+    /// Whether a tag's column tells all that its value does.
+    fn is_in_column(&self, tag: Tag, value: &[u8]) -> bool {
+        match tag {
+            Tag::Site | Tag::LichessId | Tag::GameId => false,
+            _ if is_unknown(value) => true,
+            Tag::WhiteElo | Tag::BlackElo => self.rating(tag).is_some(),
+            Tag::WhiteDiff | Tag::BlackDiff => self.difference(tag).is_some(),
+            Tag::UtcDate | Tag::UtcTime => self.timestamp().is_some(),
+            Tag::TimeControl => self.time_control().is_some(),
+            Tag::Result => value == self.game.result().as_str().as_bytes(),
+            Tag::Variant => value == self.game.parts.start.variant.name().as_bytes(),
+            _ => true,
+        }
+    }
+
+    /// The tags that no column holds, in the order of their names. Of two alike, the first counts.
+    pub fn other_tags(&self) -> Vec<(Cow<'a, str>, Cow<'a, str>)> {
+        let known = TAGS.iter().zip(self.values).filter_map(|(&(tag, name), value)| {
+            value.filter(|value| !self.is_in_column(tag, value)).map(|value| (name, value))
+        });
+        let decode = |(name, value)| (decode_text(name), Head::meaning(value));
+        let mut tags: Vec<_> = known.chain(self.strangers.iter().copied()).map(decode).collect();
+        tags.sort_by(|a, b| a.0.cmp(&b.0));
+        tags.dedup_by(|later, first| later.0 == first.0);
+        tags
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_tag_has_its_own_name() {
+        assert!(
+            TAGS.iter().all(|&(tag, name)| tag.name() == name && Tag::named(name) == Some(tag))
+        );
+    }
+}
