@@ -45,6 +45,13 @@ mod query;
 
 mod export;
 
+#[cfg(feature = "python")]
+mod python;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;
+
 #[cfg(feature = "dev")]
 #[doc(hidden)]
 pub mod dev;

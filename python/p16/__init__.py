@@ -1,0 +1,35 @@
+"""Small, exact, searchable archives of chess games.
+
+`pack` makes an archive of PGN, and `open` reads one: game by game, as NumPy batches, or as an
+Arrow table that DuckDB and Polars take directly. `p16.spark` reads archives from Spark.
+"""
+
+import importlib
+from types import ModuleType
+
+from ._archive import Archive, open
+from ._batch import Batch
+from ._jobs import Info, pack, unpack
+from ._native import VERSION, Game
+from ._selection import Selection, Table, find
+
+__version__ = VERSION
+__all__ = [
+    "Archive",
+    "Batch",
+    "Game",
+    "Info",
+    "Selection",
+    "Table",
+    "find",
+    "open",
+    "pack",
+    "unpack",
+]
+
+
+def __getattr__(name: str) -> ModuleType:
+    # PySpark is an extra, and slow to import.
+    if name == "spark":
+        return importlib.import_module(".spark", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

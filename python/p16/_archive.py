@@ -1,0 +1,59 @@
+"""One open archive."""
+
+import operator
+from functools import partial
+from typing import Any, SupportsIndex, overload
+
+from ._jobs import Info
+from ._native import File, Game, Plan
+from ._paths import AnyPath, absolute
+from ._selection import Selection
+
+
+class Archive(Selection):
+    """All games of a `.p16a` file. Indexes count from 0, so `archive[0].number` is 1.
+
+    It is pickled as its path, and opened again by the process that receives it.
+    """
+
+    def __init__(self, path: AnyPath, threads: int = 0) -> None:
+        self._path = absolute(path)
+        self._file = File(self._path)
+        super().__init__(partial(self._select, 0, len(self)), (), threads)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Archive, (self._path, self._threads)
+
+    def __repr__(self) -> str:
+        return f"<p16.Archive {self._path!r}, {len(self)} games>"
+
+    def __len__(self) -> int:
+        return len(self._file)
+
+    @overload
+    def __getitem__(self, index: SupportsIndex) -> Game: ...
+    @overload
+    def __getitem__(self, index: slice) -> Selection: ...
+    def __getitem__(self, index: SupportsIndex | slice) -> Game | Selection:
+        if isinstance(index, slice):
+            start, stop, step = index.indices(len(self))
+            if step != 1:
+                raise ValueError("a slice of an archive takes no step")
+            return Selection(partial(self._select, start, max(start, stop)), (), self._threads)
+        place = operator.index(index)
+        if not -len(self) <= place < len(self):
+            raise IndexError(f"index {place} is out of range: the archive has {len(self)} games")
+        return self._file.game(place % len(self))
+
+    @property
+    def info(self) -> Info:
+        """Its totals, from the index alone."""
+        return self._file.info()
+
+    def _select(self, start: int, stop: int) -> Plan:
+        return self._file.select(start, stop)
+
+
+def open(path: AnyPath, *, threads: int = 0) -> Archive:
+    """Opens an archive. Searches and tables use `threads` threads, or with 0 one for each core."""
+    return Archive(path, threads)

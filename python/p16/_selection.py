@@ -1,0 +1,125 @@
+"""Some games of some archives, and the ways to read them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from . import _filters, _native
+from ._batch import Batch, from_buffers
+from ._filters import FilterValue
+from ._native import Game, Plan
+from ._paths import Paths, all_absolute
+
+# The name of a method of Plan, and its arguments.
+Step = tuple[str, tuple[str | int, ...]]
+
+
+class Selection:
+    """Games in archive order, which are read each time that they are asked for.
+
+    It can be pickled, and is an Arrow table of all columns to DuckDB, Polars and PyArrow.
+    """
+
+    def __init__(self, source: Callable[[], Plan], steps: Sequence[Step], threads: int) -> None:
+        """Private: selections come from `p16.open` and `p16.find`."""
+        self._source, self._steps, self._threads = source, tuple(steps), threads
+        self._count: int | None = None
+        self._plan = source()
+        for name, arguments in steps:
+            self._plan = getattr(self._plan, name)(*arguments)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Selection, (self._source, self._steps, self._threads)
+
+    def find(
+        self,
+        *,
+        unique: bool = False,
+        sample: int | None = None,
+        seed: int = 0,
+        limit: int | None = None,
+        **filters: FilterValue,
+    ) -> Selection:
+        """The games that pass all filters, then `unique`, `sample` and `limit`, in that order.
+
+        Filters are the flags of `p16 find`, with `_` for `-`, and take the same text. A range may
+        also be a pair, as in `elo=(2000, None)`, and names or speeds a list.
+        """
+        steps = list(self._steps)
+        for name, value in filters.items():
+            steps += [("filter", (name, text)) for text in _filters.texts(name, value)]
+        if unique:
+            steps.append(("unique", ()))
+        if sample is not None:
+            steps.append(("sample", (_whole("sample", sample), _whole("seed", seed))))
+        if limit is not None:
+            steps.append(("limit", (_whole("limit", limit),)))
+        return Selection(self._source, steps, self._threads)
+
+    def __len__(self) -> int:
+        """The first call runs the search."""
+        if self._count is None:
+            self._count = self._plan.count(self._threads)
+        return self._count
+
+    def __iter__(self) -> Iterator[Game]:
+        return self._plan.games(self._threads)
+
+    def batches(
+        self, size: int = 1024, *, shard: int = 0, shards: int = 1, seed: int | None = None
+    ) -> Iterator[Batch]:
+        """The games as NumPy arrays, `size` at a time. The last batch may be smaller.
+
+        With the same seed, shards `0` to `shards - 1` hold each game once, and differ in length by
+        at most one game. A seed shuffles the blocks, and the games within several blocks.
+        """
+        if size < 1:
+            raise ValueError(f"size must be at least 1, and is {size}")
+        if not 0 <= shard < shards:
+            raise ValueError(f"shard must be from 0 to shards - 1, and is {shard} of {shards}")
+        seed = None if seed is None else _whole("seed", seed)
+        arrays = self._plan.arrays(self._threads, (shard, shards), seed)
+        return map(from_buffers, iter(partial(arrays.take, size), None))
+
+    def table(self, *columns: str) -> Table:
+        """An Arrow table of these columns, or of all. Only they are decoded."""
+        return Table(self, columns)
+
+    def __arrow_c_schema__(self) -> object:
+        return self.table().__arrow_c_schema__()
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self.table().__arrow_c_stream__()
+
+
+class Table:
+    """Some columns of some games, for any reader of Arrow streams. It can be read many times."""
+
+    def __init__(self, games: Selection, columns: Sequence[str]) -> None:
+        """Private: tables come from `Selection.table`."""
+        self._games, self._columns = games, list(columns)
+        self._table = _native.Table(self._columns)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Table, (self._games, self._columns)
+
+    def __arrow_c_schema__(self) -> object:
+        return self._table.schema()
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._table.stream(self._games._plan, self._games._threads)
+
+
+def find(paths: Paths, *, threads: int = 0, **filters: Any) -> Selection:
+    """Games from archives and folders of them. It takes the arguments of `Selection.find`."""
+    # The folders are listed once, so that every worker sees the same archives.
+    archives = [str(path) for path in Plan(all_absolute(paths)).paths()]
+    return Selection(partial(Plan, archives), (), threads).find(**filters)
+
+
+def _whole(name: str, number: int) -> int:
+    if not 0 <= number < 1 << 64:
+        raise ValueError(f"{name} must be from 0 to 2**64 - 1, and is {number}")
+    return number

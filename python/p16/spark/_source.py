@@ -1,0 +1,136 @@
+"""The data source: a partition for each run of blocks, read as Arrow batches."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import pyarrow as pa
+from pyspark.sql import SparkSession
+from pyspark.sql.datasource import DataSource, DataSourceReader, Filter, InputPartition
+from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
+from pyspark.sql.types import StructType
+
+from .._archive import Archive
+from .._filters import KNOWN, SWITCHES
+from .._native import File, Plan
+from .._paths import all_absolute
+from .._selection import Selection, find
+from ._pushdown import narrowing
+
+# Some 60,000 games of today, which take about a second.
+BLOCKS_PER_PARTITION = 32
+OWN_OPTIONS = {"path", "paths", "columns", "blocks_per_partition", "pushdown"}
+
+
+def register(spark: SparkSession) -> None:
+    """Makes `spark.read.format("p16").load(path)` read an archive, or a folder of them.
+
+    The option `columns` names the columns to decode, with commas. Any filter of `p16.find` is an
+    option too, and is applied before games are decoded. With the option `pushdown`, so are a
+    query's own conditions, but such a data frame must be scanned only once: load it anew for each.
+    """
+    spark.conf.set("spark.sql.python.filterPushdown.enabled", "true")
+    spark.dataSource.register(Source)
+
+
+@dataclass
+class Run(InputPartition):
+    path: str
+    # Of the whole archive, to notice if it is replaced.
+    games: int
+    start: int
+    stop: int
+
+
+class Source(DataSource):
+    @classmethod
+    def name(cls) -> str:
+        return "p16"
+
+    def schema(self) -> StructType:
+        names = self.options.get("columns", "").replace(",", " ").split()
+        schema = pa.schema(find([]).table(*names))
+        # Spark has no unsigned numbers, and words without marks fit a short.
+        signed = pa.list_(pa.int16())
+        fields = [field.with_type(signed) if field.name == "words" else field for field in schema]
+        return from_arrow_schema(pa.schema(fields))
+
+    def reader(self, schema: StructType) -> "Reader":
+        paths = json.loads(self.options.get("paths", "[]"))
+        paths += [self.options["path"]] if "path" in self.options else []
+        if not paths:
+            raise ValueError("the format p16 needs the path of an archive or a folder")
+        blocks = int(self.options.get("blocks_per_partition", BLOCKS_PER_PARTITION))
+        if blocks < 1:
+            raise ValueError(f"blocks_per_partition must be at least 1, and is {blocks}")
+        options = {name: value for name, value in self.options.items() if name not in OWN_OPTIONS}
+        kind = (
+            PushingReader if _is_true("pushdown", self.options.get("pushdown", "false")) else Reader
+        )
+        return kind(all_absolute(map(_local, paths)), schema, blocks, options)
+
+
+class Reader(DataSourceReader):
+    def __init__(
+        self, paths: list[str], schema: StructType, blocks: int, options: dict[str, str]
+    ) -> None:
+        self.archives = [str(path) for path in Plan(paths).paths()]
+        self.schema, self.blocks = to_arrow_schema(schema, timezone="UTC"), blocks
+        self.filters = [_as_filter(name, value) for name, value in options.items()]
+        # A mistake is reported now, and not by every task.
+        self._narrow(find([])).table(*self.schema.names)
+
+    def partitions(self) -> list[Run]:
+        runs = []
+        for path in self.archives:
+            ends = [0, *File(path).block_ends()]
+            borders = [*ends[: -1 : self.blocks], ends[-1]]
+            runs += [Run(path, ends[-1], *run) for run in zip(borders, borders[1:], strict=False)]
+        return runs or [Run(self.archives[0], 0, 0, 0)]
+
+    def read(self, partition: InputPartition) -> Iterator[pa.RecordBatch]:
+        assert isinstance(partition, Run)
+        archive = Archive(partition.path, threads=1)
+        if len(archive) != partition.games:
+            raise ValueError(f"{partition.path}: the archive was replaced during the job")
+        games = self._narrow(archive[partition.start : partition.stop])
+        for batch in pa.RecordBatchReader.from_stream(games.table(*self.schema.names)):
+            yield batch.cast(self.schema)
+
+    def _narrow(self, games: Selection) -> Selection:
+        for keywords in self.filters:
+            games = games.find(**keywords)
+        return games
+
+
+class PushingReader(Reader):
+    """Not the default: Spark keeps one reader for all scans of a loaded data frame, so what one
+    scan pushes down takes games away from the others, and the reader is never told."""
+
+    def pushFilters(self, filters: list[Filter]) -> Iterable[Filter]:
+        self.filters += filter(None, map(narrowing, filters))
+        # Ours may let more games through than Spark's do, so Spark tests those that are left.
+        return filters
+
+
+def _is_true(option: str, value: str) -> bool:
+    if value.lower() not in ("true", "false"):
+        raise ValueError(f"the option {option} is true or false, not {value!r}")
+    return value.lower() == "true"
+
+
+def _as_filter(option: str, value: str) -> dict[str, Any]:
+    name = option.replace("-", "_")
+    if name not in KNOWN:
+        raise ValueError(f"the format p16 has no option {option!r}")
+    return {name: _is_true(option, value) if name in SWITCHES else value}
+
+
+def _local(path: str) -> str:
+    if path.startswith("file:"):
+        return unquote(urlsplit(path).path)
+    if "://" in path:
+        raise ValueError(f"{path}: archives must be on a file system that all executors mount")
+    return path

@@ -1,0 +1,169 @@
+//! A game as a Python object, and the iterator that hands games out.
+
+use std::borrow::Cow;
+use std::sync::{Mutex, PoisonError};
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyDict, PyList, PyString, PyTuple};
+
+use super::Raise;
+use crate::column::Need;
+use crate::game::{Eval, decode_text};
+use crate::pgn::Reader;
+use crate::query::{self, Batch, Batches};
+
+/// A game of an archive. Each attribute is worked out when it is read.
+#[pyclass(frozen, module = "p16")]
+pub struct Game(query::Game);
+
+impl Game {
+    pub fn read(batch: &mut Batch, at: usize) -> crate::Result<Game> {
+        let mut game = query::Game::default();
+        batch.fill(at, Need::ALL, &mut game).map(|()| Game(game))
+    }
+}
+
+#[pymethods]
+impl Game {
+    /// Its number in its archive, from 1.
+    #[getter]
+    fn number(&self) -> u64 {
+        self.0.number()
+    }
+
+    /// Each tag's name and value. Of two tags with one name, the first counts.
+    #[getter]
+    fn tags<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let tags = PyDict::new(py);
+        for (name, value) in self.0.tags() {
+            let name = PyString::new(py, &name);
+            if !tags.contains(&name)? {
+                tags.set_item(name, value)?;
+            }
+        }
+        Ok(tags)
+    }
+
+    /// The main line in UCI.
+    #[getter]
+    fn moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        let mut moves = Vec::with_capacity(self.0.words().len());
+        self.0.each_uci(|text| moves.push(PyString::new(py, &decode_text(text))));
+        PyList::new(py, moves)
+    }
+
+    /// The main line in standard algebraic notation.
+    #[getter]
+    fn san(&self) -> Vec<String> {
+        self.0.san()
+    }
+
+    /// The main line as .p16 words in the `squares` layout, without marks.
+    #[getter]
+    fn words(&self) -> Vec<u16> {
+        self.0.words().collect()
+    }
+
+    /// `1-0`, `0-1`, `1/2-1/2` or `*`.
+    #[getter]
+    fn result(&self) -> &'static str {
+        self.0.result().as_str()
+    }
+
+    /// For each ply, the seconds left to its mover, or None.
+    #[getter]
+    fn clocks(&self) -> Vec<Option<f64>> {
+        self.0.clocks().map(|clock| Some(clock?.as_millis() as f64 / 1000.0)).collect()
+    }
+
+    /// For each ply, `{"cp": 25}`, `{"mate": -3}` or None, from White's side.
+    #[getter]
+    fn evals<'py>(&self, py: Python<'py>) -> PyResult<Vec<Option<Bound<'py, PyDict>>>> {
+        let as_dict = |eval| {
+            let dict = PyDict::new(py);
+            match eval {
+                Eval::Centipawns(number) => dict.set_item("cp", number),
+                Eval::Mate(number) => dict.set_item("mate", number),
+            }
+            .map(|()| dict)
+        };
+        self.0.evals().map(|eval| eval.map(as_dict).transpose()).collect()
+    }
+
+    /// Why the main line cannot be replayed to its end, or None.
+    #[getter]
+    fn problem(&self) -> Option<&str> {
+        self.0.problem()
+    }
+
+    /// The original text.
+    #[getter]
+    fn pgn(&self) -> PyResult<String> {
+        Ok(decode_text(&self.0.pgn().raise()?).into_owned())
+    }
+
+    fn __repr__(&self) -> String {
+        let [white, black] =
+            ["White", "Black"].map(|side| self.0.tag(side).unwrap_or(Cow::Borrowed("?")));
+        format!("<p16.Game {}: {white} - {black}, {}>", self.number(), self.result())
+    }
+
+    /// A game travels between processes as its text.
+    fn __reduce__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyTuple>)> {
+        let state = (self.number(), PyBytes::new(py, &self.0.pgn().raise()?));
+        Ok((py.get_type::<Game>().getattr("_from_text")?, state.into_pyobject(py)?))
+    }
+
+    #[staticmethod]
+    fn _from_text(number: u64, text: &[u8]) -> PyResult<Game> {
+        let mut game = query::Game { number, ..Default::default() };
+        match Reader::new(text).read(&mut game.parts) {
+            Ok(Some(place)) if place.end == text.len() => Ok(Game(game)),
+            _ => Err(PyValueError::new_err(format!("game {number}: its text is not one game"))),
+        }
+    }
+}
+
+#[pyclass(module = "p16._native")]
+pub struct Games {
+    /// The lock is never taken: Python asks that all its objects can be shared between threads.
+    state: Mutex<(Batches, Option<Batch>)>,
+    /// The place of the next game in the batch.
+    at: usize,
+}
+
+impl Games {
+    pub fn new(batches: Batches) -> Games {
+        Games { state: Mutex::new((batches, None)), at: 0 }
+    }
+}
+
+#[pymethods]
+impl Games {
+    fn __iter__(this: PyRef<'_, Self>) -> PyRef<'_, Self> {
+        this
+    }
+
+    fn __next__(&mut self, py: Python<'_>) -> PyResult<Option<Game>> {
+        let (batches, current) = self.state.get_mut().unwrap_or_else(PoisonError::into_inner);
+        loop {
+            if let Some(batch) = current.as_mut().filter(|batch| self.at < batch.places.len()) {
+                self.at += 1;
+                // The first game of a batch is the one that decodes its columns.
+                let game = if self.at == 1 {
+                    py.detach(|| Game::read(batch, 0))
+                } else {
+                    Game::read(batch, self.at - 1)
+                };
+                return game.raise().map(Some);
+            }
+            py.check_signals()?;
+            let Some(batch) = py.detach(|| batches.next()) else { return Ok(None) };
+            (*current, self.at) = (Some(batch.raise()?), 0);
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! `p16._native`, the extension module under the Python package. It is private to that package:
+//! what Python users see, with its defaults and its documentation, is in `python/p16`.
+
+mod arrays;
+mod game;
+mod jobs;
+mod plan;
+mod stream;
+
+use std::io;
+
+use pyo3::exceptions::{PyIndexError, PyValueError};
+use pyo3::prelude::*;
+
+use crate::error::{Error, ErrorKind};
+
+#[pymodule(name = "_native")]
+fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<game::Game>()?;
+    module.add_class::<plan::File>()?;
+    module.add_class::<plan::Plan>()?;
+    module.add_class::<stream::Table>()?;
+    module.add_function(wrap_pyfunction!(jobs::pack, module)?)?;
+    module.add_function(wrap_pyfunction!(jobs::unpack, module)?)
+}
+
+/// Raises an error as the built-in exception that fits it.
+trait Raise<T> {
+    fn raise(self) -> PyResult<T>;
+}
+
+impl<T> Raise<T> for Result<T, Error> {
+    fn raise(self) -> PyResult<T> {
+        self.map_err(|error| match error.kind() {
+            ErrorKind::Io(kind) => io::Error::new(kind, error.to_string()).into(),
+            ErrorKind::Busy => io::Error::new(io::ErrorKind::WouldBlock, error.to_string()).into(),
+            ErrorKind::NoSuchGame => PyIndexError::new_err(error.to_string()),
+            _ => PyValueError::new_err(error.to_string()),
+        })
+    }
+}

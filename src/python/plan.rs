@@ -1,0 +1,129 @@
+//! An open archive, and a selection of games, as the Python classes hold them.
+
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use super::arrays::{Arrays, Shard};
+use super::game::{Game, Games};
+use super::{Raise, jobs};
+use crate::query::{Batch, Batches};
+use crate::threads::Pool;
+use crate::{Archive, Filter, Job, Selection};
+
+#[pyclass(frozen, module = "p16._native")]
+pub struct File {
+    archive: Archive,
+    /// The block that was last indexed, so that its neighbours come quickly.
+    last: Mutex<Option<Batch>>,
+}
+
+#[pymethods]
+impl File {
+    #[new]
+    fn open(path: PathBuf) -> PyResult<File> {
+        Ok(File { archive: Archive::open(path).raise()?, last: Mutex::new(None) })
+    }
+
+    fn __len__(&self) -> usize {
+        self.archive.len() as usize
+    }
+
+    fn info<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        jobs::info(py, self.archive.info())
+    }
+
+    /// For each block, how many games there are up to its end.
+    fn block_ends(&self) -> Vec<u64> {
+        self.archive.entries().iter().map(|entry| entry.info.games().end).collect()
+    }
+
+    /// `index` counts from 0.
+    fn game(&self, py: Python<'_>, index: u64) -> PyResult<Game> {
+        self.archive.select(index + 1..=index + 1).raise()?;
+        let block = self.archive.block_of(index);
+        // The lock is held only with the GIL, so a fork never finds it taken.
+        let last = self.last.lock().ok().and_then(|mut last| last.take());
+        let last = last.filter(|batch| batch.number == block);
+        let mut batch =
+            last.unwrap_or_else(|| Batch::new(self.archive.clone(), block, 0, Vec::new()));
+        batch.places = vec![(index - batch.info().first_game) as usize];
+        let game = py.detach(|| Game::read(&mut batch, 0)).raise()?;
+        if let Ok(mut last) = self.last.lock() {
+            *last = Some(batch);
+        }
+        Ok(game)
+    }
+
+    /// The games of a slice.
+    fn select(&self, start: u64, stop: u64) -> PyResult<Plan> {
+        if start >= stop {
+            return Ok(Plan(Selection::default()));
+        }
+        self.archive.select(start + 1..=stop).map(Plan).raise()
+    }
+}
+
+#[pyclass(frozen, module = "p16._native")]
+pub struct Plan(Selection);
+
+impl Plan {
+    pub fn batches(&self, threads: usize) -> PyResult<(Batches, Pool)> {
+        let pool = Job::new().threads(threads).pool_for(&self.0).raise()?;
+        Ok((self.0.batches(&pool), pool))
+    }
+}
+
+#[pymethods]
+impl Plan {
+    /// All games of archives and folders.
+    #[new]
+    fn open(paths: Vec<PathBuf>) -> PyResult<Plan> {
+        paths.iter().map(Selection::open).collect::<Result<_, _>>().map(Plan).raise()
+    }
+
+    fn paths(&self) -> Vec<PathBuf> {
+        self.0.paths().into_iter().map(PathBuf::from).collect()
+    }
+
+    fn filter(&self, name: &str, value: &str) -> PyResult<Plan> {
+        let filter = Filter::new(&name.replace('_', "-"), value);
+        let filter =
+            filter.map_err(|cause| PyValueError::new_err(format!("{name}={value:?}: {cause}")))?;
+        Ok(Plan(self.0.clone().filter(filter)))
+    }
+
+    fn unique(&self) -> Plan {
+        Plan(self.0.clone().unique())
+    }
+
+    fn sample(&self, size: u64, seed: u64) -> Plan {
+        Plan(self.0.clone().sample(size, seed))
+    }
+
+    fn limit(&self, count: u64) -> Plan {
+        Plan(self.0.clone().limit(count))
+    }
+
+    fn count(&self, py: Python<'_>, threads: usize) -> PyResult<u64> {
+        Ok(jobs::run(py, threads, |mut job| job.count(&self.0))?.games)
+    }
+
+    fn games(&self, threads: usize) -> PyResult<Games> {
+        Ok(Games::new(self.batches(threads)?.0))
+    }
+
+    fn arrays(
+        &self,
+        py: Python<'_>,
+        threads: usize,
+        shard: (u64, u64),
+        seed: Option<u64>,
+    ) -> PyResult<Arrays> {
+        jobs::run(py, threads, |mut job| Shard::deal(&mut job, &self.0, shard, seed))
+            .map(Arrays::new)
+    }
+}

@@ -1,0 +1,65 @@
+"""Packing and unpacking from Python."""
+
+import os
+import signal
+import threading
+import time
+
+import pytest
+
+import p16
+
+
+@pytest.mark.parametrize("level", ["store", "fast"])
+def test_pack_and_unpack_equal_the_command_line(cli, dump, tmp_path, level):
+    info = p16.pack(dump, tmp_path / "a.p16a", level=level)
+    assert (info["games"], info["level"]) == (3000, level)
+    assert (tmp_path / "a.p16a").read_bytes() == cli.run("pack", dump, "--level", level, "-o", "-")
+    p16.unpack(str(tmp_path / "a.p16a"), tmp_path / "a.pgn")
+    assert (tmp_path / "a.pgn").read_bytes() == cli.run("unpack", "-c", tmp_path / "a.p16a")
+
+
+def test_errors_are_ordinary_exceptions(dump, mixed, folder, tmp_path):
+    with pytest.raises(FileNotFoundError, match="none.pgn"):
+        p16.pack(tmp_path / "none.pgn", tmp_path / "a.p16a")
+    with pytest.raises(FileExistsError):
+        p16.pack(dump, mixed)
+    with pytest.raises(ValueError, match="store, fast"):
+        p16.pack(dump, tmp_path / "a.p16a", level="tiny")
+    with pytest.raises(ValueError, match="game 2"):
+        p16.pack(folder / "odd.pgn", tmp_path / "a.p16a", strict=True)
+    with pytest.raises(ValueError, match="not a p16 archive"):
+        p16.open(dump)
+    with pytest.raises(IsADirectoryError):
+        p16.open(folder)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_partial_archive_comes_with_a_warning(dump, tmp_path):
+    (tmp_path / "cut.zst").write_bytes(dump.read_bytes()[:-1000])
+    with pytest.warns(UserWarning, match="partial"):
+        assert p16.pack(tmp_path / "cut.zst", tmp_path / "a.p16a", partial=True)["partial"]
+
+
+@pytest.mark.parametrize("job", ["pack", "unpack", "count"])
+def test_another_thread_runs_and_ctrl_c_stops_the_job(cli, dump, mixed, tmp_path, job):
+    """The signal comes from a Python thread, which could not send it if the job held the GIL."""
+    long = tmp_path / "long.p16a"
+    cli.run("merge", *[mixed] * 200, "-o", long)
+    jobs = {
+        "pack": lambda: p16.pack([dump] * 5000, tmp_path / "out", threads=1),
+        "unpack": lambda: p16.unpack(long, tmp_path / "out", threads=1),
+        "count": lambda: len(p16.find([long] * 200, unique=True)),
+    }
+    timer = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
+    # A shell that starts a job in the background has it ignore the signal.
+    before, started = signal.signal(signal.SIGINT, signal.default_int_handler), time.monotonic()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            timer.start()
+            jobs[job]()
+    finally:
+        timer.cancel()
+        signal.signal(signal.SIGINT, before)
+    assert time.monotonic() - started < 10
+    assert not (tmp_path / "out").exists()
