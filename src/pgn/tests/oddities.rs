@@ -135,6 +135,11 @@ fn a_brace_in_a_comment_is_harmless_where_the_numbers_are_off() {
 }
 
 #[test]
+fn a_movetext_too_long_to_unwrap_is_read_all_the_same() {
+    plays(&format!("1. e4 {{{}}} \ne5", "so it goes \n".repeat(100_000)), "e4 e5");
+}
+
+#[test]
 fn side_lines_nest_up_to_the_limit() {
     let nested = |depth| format!("1. e4 {}{} e5", "(".repeat(depth), ")".repeat(depth));
     plays(&nested(1000), "e4 e5");
