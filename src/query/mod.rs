@@ -8,6 +8,7 @@ mod games;
 mod line;
 mod material;
 mod names;
+mod origins;
 mod position;
 mod range;
 mod run;

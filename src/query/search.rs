@@ -3,12 +3,13 @@
 
 use super::Position;
 use super::material::Material;
+use super::origins::Origins;
 use crate::column::{Block, Fault};
 use crate::game::{self, Board, Rules, Start, Variant, attacks};
 use crate::word::{Color, Role, Word};
 
 const SIDES: [Color; 2] = [Color::White, Color::Black];
-/// The full test of whether to give up is dear, and is made once in this many plies.
+/// Counting material is dear, and is done once in this many plies.
 const STRIDE: usize = 8;
 
 #[derive(Debug)]
@@ -24,9 +25,10 @@ enum Goal {
 pub(super) struct Target {
     goal: Goal,
     material: Material,
-    pieces: u32,
-    /// By side, the squares that must hold its pawns.
-    pawns: [u64; 2],
+    /// By side, all pieces of `material`.
+    totals: [u32; 2],
+    /// For games without pawns on a first rank, and for games with them.
+    origins: [Origins; 2],
 }
 
 /// The moves of one game so far, and its rights, which are worked out only when they are asked for.
@@ -65,26 +67,24 @@ impl Trail {
     }
 }
 
-fn pawns_of(board: &Board) -> [u64; 2] {
-    SIDES.map(|side| board.role(Role::Pawn) & board.color(side))
-}
-
 impl Target {
-    fn new(goal: Goal, material: Material, pawns: [u64; 2]) -> Target {
-        Target { goal, material, pieces: material.totals().iter().sum(), pawns }
+    /// `board` has the pieces whose squares are known.
+    fn new(goal: Goal, material: Material, board: &Board) -> Target {
+        let origins = [false, true].map(|from_first_rank| Origins::new(board, from_first_rank));
+        Target { goal, material, totals: material.totals(), origins }
     }
 
     pub fn position(position: Position) -> Target {
         let board = *position.board();
-        Target::new(Goal::Position(position), Material::of(&board), pawns_of(&board))
+        Target::new(Goal::Position(position), Material::of(&board), &board)
     }
 
     pub fn pieces(board: Board) -> Target {
-        Target::new(Goal::Pieces(board), Material::of(&board), pawns_of(&board))
+        Target::new(Goal::Pieces(board), Material::of(&board), &board)
     }
 
     pub fn material(material: Material) -> Target {
-        Target::new(Goal::Material, material, [0; 2])
+        Target::new(Goal::Material, material, &Board::empty(Color::White, false))
     }
 
     /// Whether a game reaches the target. If so, `trail` holds the moves up to its first visit.
@@ -103,7 +103,8 @@ impl Target {
             Goal::Pieces(goal) => self.follow(block, game, trail, |board, _| covers(board, goal)),
             _ if self.ends_too_rich(block, game)? => Ok(false),
             Goal::Material => self.follow(block, game, trail, |board, _| {
-                board.occupied().count_ones() == self.pieces && Material::of(board) == self.material
+                board.occupied().count_ones() == self.totals[0] + self.totals[1]
+                    && Material::of(board) == self.material
             }),
             Goal::Position(goal) => self.follow(block, game, trail, |board, trail| {
                 let variant = trail.start.variant;
@@ -119,7 +120,7 @@ impl Target {
     /// Whether a side never gets down to as few pieces as the target has.
     #[inline]
     fn ends_too_rich(&self, block: &mut Block, game: usize) -> Result<bool, Fault> {
-        let ([white, black], most) = (block.fewest_pieces(game)?, self.material.totals());
+        let ([white, black], most) = (block.fewest_pieces(game)?, self.totals);
         Ok((white > most[0]) | (black > most[1]))
     }
 
@@ -145,35 +146,29 @@ impl Target {
             return Ok(true);
         }
         let has_drops = start.variant == Variant::Crazyhouse;
-        // No pawn comes to its second rank, unless by a drop or from the first rank, as in Horde.
-        let is_one_way = !has_drops && first.role(Role::Pawn) & attacks::BACK_RANKS == 0;
-        let [white, black] = self.pawns;
-        let home = if is_one_way {
-            white & attacks::RANK_1 << 1 | black & attacks::RANK_1 << 6
-        } else {
-            0
-        };
+        // Only in Horde can a pawn step onto its second rank.
+        let origins = &self.origins[usize::from(first.role(Role::Pawn) & attacks::BACK_RANKS != 0)];
         let mut is_reached = false;
-        block.replay(game, |word, board| {
-            if home & !board.role(Role::Pawn) != 0 {
-                return false;
-            }
-            trail.words.push(word);
-            is_reached = is_goal(board, trail);
-            !is_reached
-                && (!trail.plies().is_multiple_of(STRIDE) || has_drops || self.may_follow(board))
-        })?;
+        block.replay(
+            game,
+            #[inline(always)]
+            |word, board| {
+                if !has_drops & !origins.are_manned(board) {
+                    return false;
+                }
+                trail.words.push(word);
+                is_reached = is_goal(board, trail);
+                !is_reached
+                    && (!trail.plies().is_multiple_of(STRIDE)
+                        || has_drops
+                        || self.is_rich_enough(board))
+            },
+        )?;
         Ok(is_reached)
     }
 
-    /// Whether the material is enough, and some pawn can still get to each square that needs one.
     #[inline(never)]
-    fn may_follow(&self, board: &Board) -> bool {
-        let reach = |side: Color| {
-            let spread = |set, _| set | attacks::forward(side, set) | attacks::pawns(side, set);
-            (0..6).fold(pawns_of(board)[side as usize], spread)
-        };
-        SIDES.into_iter().all(|side| self.pawns[side as usize] & !reach(side) == 0)
-            && Material::of(board).may_yield(&self.material)
+    fn is_rich_enough(&self, board: &Board) -> bool {
+        Material::of(board).may_yield(&self.material)
     }
 }
