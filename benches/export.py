@@ -6,6 +6,7 @@ runs it needs a release build of the package p16, and pyarrow and chess.
 
 import argparse
 import os
+import statistics
 import subprocess
 from functools import partial
 from itertools import islice
@@ -13,12 +14,13 @@ from pathlib import Path
 
 import chess.pgn
 import pyarrow.parquet as pq
-from pairs import packed, print_heading, race, run
+from pairs import ROUNDS, packed, print_heading, race, run, timed
 
 import p16
 
 # python-chess reads some hundreds of games a second.
 GAMES_FOR_PYTHON = 10_000
+GAMES_OF_LICHESS = 7_000_000_000
 
 
 class Export:
@@ -56,6 +58,25 @@ def read_with_python_chess(dump: Path) -> tuple[int, int]:
     return len(plies), sum(plies)
 
 
+def print_estimates(p16_binary: str, dump: Path, archive: Path) -> None:
+    """Scales one thread's rate on this dump to all of Lichess."""
+    games, find = len(p16.open(archive)), ["find", archive, "--count"]
+    jobs: dict[str, list[str | Path]] = {
+        "`pack`, from plain text": ["pack", dump, "-o", os.devnull],
+        "`find --elo`": [*find, "--elo", "2000.."],
+        "`find --material`": [*find, "--material", "KRPkr"],
+        "`find --pieces`, replaying nearly every move": [*find, "--pieces", "K7/8/8/8/8/8/8/8"],
+        "`export`, all columns": ["export", archive, "-o", os.devnull],
+    }
+    terabytes = archive.stat().st_size / games * GAMES_OF_LICHESS / 1e12
+    print(f"\n| 7 billion such games, {terabytes:.2f} TB at `fast` | games a second | core hours |")
+    print("| --- | --- | --- |")
+    for name, arguments in jobs.items():
+        work = partial(run, p16_binary, "-qT1", *arguments)
+        rate = games / statistics.median(timed(work)[0] for _ in range(ROUNDS))
+        print(f"| {name} | {rate:,.0f} | {GAMES_OF_LICHESS / rate / 3600:.1f} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("p16")
@@ -87,6 +108,7 @@ def main() -> None:
         print(
             f"| {name} | {export.most_bytes / 1e6:.0f} | {export.output.stat().st_size / 1e6:.1f} |"
         )
+    print_estimates(arguments.p16, dump, archive)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,19 @@ from ._paths import AnyPath, absolute
 from ._selection import Selection
 
 
+class _Handle:
+    """An open file that is pickled as its path."""
+
+    def __init__(self, path: str) -> None:
+        self.path, self.file = path, File(path)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Handle, (self.path,)
+
+    def select(self, start: int, stop: int) -> Plan:
+        return self.file.select(start, stop)
+
+
 class Archive(Selection):
     """All games of a `.p16a` file. Indexes count from 0, so `archive[0].number` is 1.
 
@@ -17,18 +30,17 @@ class Archive(Selection):
     """
 
     def __init__(self, path: AnyPath, threads: int = 0) -> None:
-        self._path = absolute(path)
-        self._file = File(self._path)
-        super().__init__(partial(self._select, 0, len(self)), (), threads)
+        self._handle = _Handle(absolute(path))
+        super().__init__(partial(self._handle.select, 0, len(self)), (), threads)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Archive, (self._path, self._threads)
+        return Archive, (self._handle.path, self._threads)
 
     def __repr__(self) -> str:
-        return f"<p16.Archive {self._path!r}, {len(self)} games>"
+        return f"<p16.Archive {self._handle.path!r}, {len(self)} games>"
 
     def __len__(self) -> int:
-        return len(self._file)
+        return len(self._handle.file)
 
     @overload
     def __getitem__(self, index: SupportsIndex) -> Game: ...
@@ -39,19 +51,18 @@ class Archive(Selection):
             start, stop, step = index.indices(len(self))
             if step != 1:
                 raise ValueError("a slice of an archive takes no step")
-            return Selection(partial(self._select, start, max(start, stop)), (), self._threads)
+            return Selection(
+                partial(self._handle.select, start, max(start, stop)), (), self._threads
+            )
         place = operator.index(index)
         if not -len(self) <= place < len(self):
             raise IndexError(f"index {place} is out of range: the archive has {len(self)} games")
-        return self._file.game(place % len(self))
+        return self._handle.file.game(place % len(self))
 
     @property
     def info(self) -> Info:
         """Its totals, from the index alone."""
-        return self._file.info()
-
-    def _select(self, start: int, stop: int) -> Plan:
-        return self._file.select(start, stop)
+        return self._handle.file.info()
 
 
 def open(path: AnyPath, *, threads: int = 0) -> Archive:

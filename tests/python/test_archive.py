@@ -3,7 +3,9 @@
 import datetime
 import io
 import multiprocessing
+import os
 import pickle
+import time
 
 import chess.pgn
 import pytest
@@ -85,6 +87,18 @@ def test_bad_filters_fail_at_once(mixed):
         archive.find(rating=None)
     with pytest.raises(TypeError, match="pair"):
         archive.find(elo=range(1, 3))
+
+
+def test_the_file_is_closed_with_the_last_reference(mixed):
+    before = len(os.listdir("/dev/fd"))
+    games = p16.open(mixed)[1:].find(limit=1)
+    assert numbers(games) == [2]
+    del games
+    # The threads that read ahead may take a moment to let go.
+    deadline = time.monotonic() + 5
+    while len(os.listdir("/dev/fd")) > before and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert len(os.listdir("/dev/fd")) <= before
 
 
 def test_damage_is_raised(mixed, tmp_path):
