@@ -60,7 +60,7 @@ def read_with_python_chess(dump: Path) -> tuple[int, int]:
 
 def print_estimates(p16_binary: str, dump: Path, archive: Path) -> None:
     """Scales one thread's rate on this dump to all of Lichess."""
-    games, find = len(p16.open(archive)), ["find", archive, "--count"]
+    games, find = len(p16.open(archive)), ["find", str(archive), "--count"]
     jobs: dict[str, list[str | Path]] = {
         "`pack`, from plain text": ["pack", dump, "-o", os.devnull],
         "`find --elo`": [*find, "--elo", "2000.."],
