@@ -34,10 +34,14 @@ impl Origins {
     /// Whether each pawn can still come.
     #[inline(always)]
     pub fn are_manned(&self, board: &Board) -> bool {
+        if self.pawns == 0 {
+            return true;
+        }
+        // Loading both colours at once would wait for the move's two separate stores.
+        let white = board.role(Role::Pawn) & board.color(Color::White);
         let mut manned = 0;
-        for side in [Color::White, Color::Black] {
-            let pawns = board.role(Role::Pawn) & board.color(side);
-            for set in self.squares[side as usize] {
+        for (squares, pawns) in self.squares.iter().zip([white, board.role(Role::Pawn) ^ white]) {
+            for set in squares {
                 manned += usize::from(set & pawns != 0);
             }
         }
