@@ -41,6 +41,7 @@ class Export:
             _, status, usage = os.wait4(process.pid, 0)
         if status != 0:
             raise SystemExit(f"{self.command} failed")
+        # A child starts with the peak of its parent, so this may overstate.
         self.most_bytes = max(self.most_bytes, usage.ru_maxrss * 1024)
         plies = pq.read_table(self.output, columns=["plies"])["plies"].to_numpy()
         return f"{len(plies)} games, {plies.sum()} plies\n"
@@ -103,7 +104,7 @@ def main() -> None:
         partial(read_with_python_chess, dump),
     )
 
-    print("\n| `export` | peak memory, MB | Parquet, MB |\n| --- | --- | --- |")
+    print("\n| `export` | MB of memory, at most | Parquet, MB |\n| --- | --- | --- |")
     for name, export in exports.items():
         print(
             f"| {name} | {export.most_bytes / 1e6:.0f} | {export.output.stat().st_size / 1e6:.1f} |"
