@@ -61,6 +61,6 @@ pub use column::Level;
 pub use error::{Error, ErrorKind, Result};
 pub use export::Format;
 pub use game::Eval;
-pub use job::{Encoded, Job, PackOptions, Packed, Problem, Progress, Salvaged};
+pub use job::{Comparison, Encoded, Job, PackOptions, Packed, Problem, Progress, Salvaged, Trial};
 pub use query::{Continuation, Explored, Filter, Found, Game, Games, Position, Selection, Tally};
 pub use word::{Layout, Outcome};

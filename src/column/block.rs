@@ -1,31 +1,18 @@
 //! One block being read. It fetches and decodes a column when it is first needed,
 //! and hands out any game in any order.
 
-use std::sync::Arc;
-
 use super::layout::Layouts;
+use super::modelled::{Basis, CLOCK_TAGS, Notes};
 use super::moves::{ANY_MATERIAL, Moves};
 use super::offsets::{Offsets, PerPly};
 use super::part::{PartReader, exactly};
 use super::problems::Problems;
 use super::starts::Starts;
+use super::stored::{MISSING, NoteColumn, Source, Stored, once};
 use super::tags::{Kind, TagTable};
-use super::{Codec, ColumnId, Extent, Fault, Method, Strings, clocks, evals, marks, players};
+use super::{ColumnId, Extent, Fault, Method, clocks, evals, marks, players};
 use crate::game::{Board, Clock, Mark, PackedEval, Parts, Start};
 use crate::word::{Outcome, Word};
-
-/// Where a block's stored columns come from.
-pub trait Source: Send {
-    /// A column's bytes, checked against their checksum. `None` if the block has no such column.
-    fn column(&self, id: &ColumnId) -> Result<Option<(Codec, Vec<u8>)>, Fault>;
-
-    /// For this block and then for each earlier one of its group, going back: the number that
-    /// its first new name has in the group's dictionary.
-    fn name_starts(&self) -> Vec<usize>;
-
-    /// The new names of one of those blocks.
-    fn names(&self, blocks_back: usize) -> Result<Arc<Strings>, Fault>;
-}
 
 /// Which parts of a game are wanted. Its start, outcome and problem always come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,6 +28,10 @@ pub struct Need<'a> {
 }
 
 impl Need<'_> {
+    pub fn wants_tag(&self, name: &[u8]) -> bool {
+        self.all_tags || self.tags.contains(&name)
+    }
+
     /// All that the game's text needs.
     pub const ALL: Need<'static> = Need {
         moves: true,
@@ -53,71 +44,16 @@ impl Need<'_> {
     };
 }
 
-const MISSING: Fault = Fault::Corrupt("a column is missing");
-
-/// The stored side of a block.
-struct Stored {
-    source: Box<dyn Source>,
-    extent: Extent,
-}
-
-impl Stored {
-    /// Decodes a column of parts, if the block has it.
-    fn parts<T>(
-        &self,
-        id: &ColumnId,
-        decode: impl FnOnce(PartReader<'_>) -> Result<T, Fault>,
-    ) -> Result<Option<T>, Fault> {
-        match self.source.column(id)? {
-            None => Ok(None),
-            Some((Codec::PARTS, bytes)) => {
-                decode(PartReader::new(&bytes, self.extent.longest_part())).map(Some)
-            }
-            Some((unknown, _)) => Err(unknown.unknown(id)),
-        }
-    }
-
-    #[inline]
-    fn moves<'a>(
-        &self,
-        slot: &'a mut Option<Moves>,
-        method: Method,
-    ) -> Result<&'a mut Moves, Fault> {
-        match slot {
-            Some(moves) => Ok(moves),
-            None => {
-                let (codec, bytes) = self.source.column(&ColumnId::Moves)?.ok_or(MISSING)?;
-                Ok(slot.insert(Moves::decode(codec, bytes, method, self.extent)?))
-            }
-        }
-    }
-
-    /// Fills a slot from a column that a block may lack, unless that is done already.
-    #[inline]
-    fn once<'a, T: Default>(
-        &self,
-        slot: &'a mut Option<T>,
-        id: ColumnId,
-        decode: impl FnOnce(PartReader<'_>) -> Result<T, Fault>,
-    ) -> Result<&'a mut T, Fault> {
-        match slot {
-            Some(decoded) => Ok(decoded),
-            None => Ok(slot.insert(self.parts(&id, decode)?.unwrap_or_default())),
-        }
-    }
-}
-
 pub struct Block {
     stored: Stored,
-    method: Method,
     offsets: Offsets,
     starts: Starts,
     problems: Problems,
     moves: Option<Moves>,
     material: Option<Vec<u8>>,
-    marks: Option<PerPly<Mark>>,
-    clocks: Option<PerPly<Clock>>,
-    evals: Option<PerPly<PackedEval>>,
+    marks: Option<NoteColumn<Mark>>,
+    clocks: Option<NoteColumn<Clock>>,
+    evals: Option<NoteColumn<PackedEval>>,
     layouts: Option<Layouts>,
     tags: Option<TagTable>,
     has_all_tags: bool,
@@ -125,20 +61,15 @@ pub struct Block {
 
 impl Block {
     pub fn open(source: Box<dyn Source>, method: Method, extent: Extent) -> Result<Block, Fault> {
-        let stored = Stored { source, extent };
-        let offsets = stored.parts(&ColumnId::Offsets, |input| Offsets::decode(input, extent))?;
+        let stored = Stored { source, method, extent };
+        let offsets = stored.parts(ColumnId::Offsets, |input| Offsets::decode(input, extent))?;
         Ok(Block {
-            offsets: offsets
-                .or_else(|| (extent.games == 0).then(Offsets::default))
+            offsets: Some(offsets)
+                .filter(|offsets| offsets.games() == extent.games)
                 .ok_or(MISSING)?,
-            starts: stored
-                .parts(&ColumnId::Starts, |input| Starts::decode(input, extent))?
-                .unwrap_or_default(),
-            problems: stored
-                .parts(&ColumnId::Problems, |input| Problems::decode(input, extent))?
-                .unwrap_or_default(),
+            starts: stored.parts(ColumnId::Starts, |input| Starts::decode(input, extent))?,
+            problems: stored.parts(ColumnId::Problems, |input| Problems::decode(input, extent))?,
             stored,
-            method,
             moves: None,
             material: None,
             marks: None,
@@ -156,10 +87,7 @@ impl Block {
 
     /// The text of a block that has no games.
     pub fn blank(&self) -> Result<Vec<u8>, Fault> {
-        Ok(self
-            .stored
-            .parts(&ColumnId::Blank, |mut input| input.run(usize::MAX))?
-            .unwrap_or_default())
+        self.stored.parts(ColumnId::Blank, |mut input| input.run(usize::MAX))
     }
 
     #[inline]
@@ -182,8 +110,8 @@ impl Block {
     #[inline]
     pub fn fewest_pieces(&mut self, game: usize) -> Result<[u32; 2], Fault> {
         let games = self.games();
-        let material = self.stored.once(&mut self.material, ColumnId::Material, |mut input| {
-            exactly(games, input.run(games)?)
+        let material = once(&mut self.material, || {
+            self.stored.parts(ColumnId::Material, |mut input| exactly(games, input.run(games)?))
         })?;
         Ok(match material.get(game) {
             None | Some(&ANY_MATERIAL) => [0, 0],
@@ -198,101 +126,170 @@ impl Block {
         game: usize,
         each: impl FnMut(Word, &Board) -> bool,
     ) -> Result<(), Fault> {
-        self.stored.moves(&mut self.moves, self.method)?.replay(
-            game,
-            &self.offsets,
-            self.starts.of(game),
-            each,
-        )
+        moves(&mut self.moves, &self.stored)?.replay(game, &self.offsets, &self.starts, each)
     }
 
     /// The table of tags, in which at least the columns that are needed have their cells.
+    /// No cell of theirs is a guess from the moves.
     pub fn tags(&mut self, need: Need<'_>) -> Result<&TagTable, Fault> {
+        let (table, mut words) = (self.load_tags(need)?, Vec::new());
+        if table.columns.iter().any(|column| column.label.is_some() && need.wants_tag(&column.name))
+        {
+            let guessed: Vec<usize> =
+                (0..table.shape_of.len()).filter(|&game| table.has_guess(game, need)).collect();
+            for game in guessed {
+                // ECO is decoded from the stored cells of Opening, so it is loaded before those change.
+                self.load_tags(Need { tags: &[b"ECO"], ..Need::default() })?;
+                self.read_words(game, &mut words)?;
+                self.load_tags(need)?.settle_guesses(game, &words)?;
+            }
+        }
+        Ok(self.load_tags(need)?)
+    }
+
+    fn load_tags(&mut self, need: Need<'_>) -> Result<&mut TagTable, Fault> {
         let (stored, extent) = (&self.stored, self.stored.extent);
-        let table = stored.once(&mut self.tags, ColumnId::Heads, |input| {
-            TagTable::decode_shapes(input, extent)
+        let table = once(&mut self.tags, || {
+            stored.parts(ColumnId::Heads, |input| TagTable::decode_shapes(input, extent))
         })?;
         let needs_site = need.tags.iter().any(|name| Kind::of(name) == Kind::SiteId);
         for place in 0..if self.has_all_tags { 0 } else { table.columns.len() } {
-            let column = &mut table.columns[place];
-            if !column.cells.is_empty()
-                || !(need.all_tags
-                    || need.tags.contains(&&column.name[..])
-                    || needs_site && column.kind == Kind::Site)
-            {
+            let column = &table.columns[place];
+            if !(need.wants_tag(&column.name) || needs_site && column.kind == Kind::Site) {
                 continue;
             }
-            if column.kind == Kind::Player {
-                let roster = stored.parts(&ColumnId::Roster, |input| {
+            if column.kind == Kind::Player && table.players.len() == 0 {
+                table.players = stored.parts(ColumnId::Roster, |input| {
                     players::decode_roster(input, extent, &*stored.source)
-                });
-                table.players = roster?.ok_or(MISSING)?;
-                stored
-                    .parts(&ColumnId::Players, |input| table.decode_players(input, extent))?
-                    .ok_or(MISSING)?;
-            } else {
-                stored
-                    .parts(&ColumnId::Tag(column.name.clone()), |input| {
-                        column.decode(input, extent)
-                    })?
-                    .ok_or(MISSING)?;
+                })?;
             }
+            table.load(
+                place,
+                &|id| stored.needed(id),
+                stored.method.level,
+                extent,
+                &self.offsets,
+            )?;
         }
         self.has_all_tags |= need.all_tags;
         Ok(table)
     }
 
-    /// Fills in the needed parts of a game, counted from 0 in the block. It leaves the others be.
+    fn read_words(&mut self, game: usize, words: &mut Vec<Word>) -> Result<(), Fault> {
+        words.clear();
+        words.reserve(self.plies(game));
+        self.replay(game, |word, _| {
+            words.push(word);
+            true
+        })
+    }
+
+    fn read_clocks(&mut self, game: usize) -> Result<&[Clock], Fault> {
+        let decode = |input: PartReader<'_>| clocks::decode(input, &self.offsets);
+        if let NoteColumn::Modelled(_) =
+            once(&mut self.clocks, || self.stored.notes(ColumnId::Clocks, Notes::LISTS, decode))?
+        {
+            self.load_tags(Need { tags: &CLOCK_TAGS, ..Need::default() })?;
+        }
+        match self.clocks.as_mut().ok_or(MISSING)? {
+            NoteColumn::Plain(clocks) => Ok(clocks.of(game)),
+            NoteColumn::Modelled(clocks) => {
+                let basis = basis(&mut self.moves, &self.stored, &self.offsets, &self.starts)?;
+                clocks.clocks(game, basis, self.tags.as_ref().ok_or(MISSING)?)
+            }
+        }
+    }
+
+    fn read_evals(&mut self, game: usize) -> Result<&[PackedEval], Fault> {
+        match once(&mut self.evals, || {
+            self.stored.notes(ColumnId::Evals, 1, |input| evals::decode(input, &self.offsets))
+        })? {
+            NoteColumn::Plain(evals) => Ok(evals.of(game)),
+            NoteColumn::Modelled(evals) => evals
+                .evals(game, basis(&mut self.moves, &self.stored, &self.offsets, &self.starts)?),
+        }
+    }
+
+    fn read_marks(&mut self, game: usize) -> Result<&[Mark], Fault> {
+        let (mut evals, decode) =
+            (PerPly::default(), |input: PartReader<'_>| marks::decode(input, &self.offsets));
+        if let NoteColumn::Modelled(marks) =
+            once(&mut self.marks, || self.stored.notes(ColumnId::Marks, 1, decode))?
+        {
+            for companion in marks.companions(game) {
+                evals.push_game(self.read_evals(companion)?);
+            }
+        }
+        match self.marks.as_mut().ok_or(MISSING)? {
+            NoteColumn::Plain(marks) => Ok(marks.of(game)),
+            NoteColumn::Modelled(marks) => marks.marks(
+                game,
+                basis(&mut self.moves, &self.stored, &self.offsets, &self.starts)?,
+                &evals,
+            ),
+        }
+    }
+
+    /// Fills in the needed parts of a game, counted from 0 in the block. The others may be any game's.
     pub fn fill(&mut self, game: usize, need: Need<'_>, parts: &mut Parts) -> Result<(), Fault> {
         parts.start.variant = self.start(game).variant;
         parts.start.fen.clone_from(&self.start(game).fen);
         parts.outcome = self.outcome(game);
         parts.problem = self.problems.of(game);
         parts.trace.clear();
+        let needs_tags = need.all_tags || !need.tags.is_empty();
+        let needs_moves = need.moves || needs_tags && self.load_tags(need)?.has_guess(game, need);
         let is_spelled = need.moves
-            && need.layout
-            && self.stored.moves(&mut self.moves, self.method)?.spell(
+            && moves(&mut self.moves, &self.stored)?.spell(
                 game,
                 &self.offsets,
                 &self.starts,
                 parts,
             );
-        if need.moves && !is_spelled {
-            parts.words.clear();
-            parts.words.reserve(self.plies(game));
-            self.replay(game, |word, _| {
-                parts.words.push(word);
-                true
-            })?;
+        if needs_moves && !is_spelled {
+            self.read_words(game, &mut parts.words)?;
         }
-        let (stored, offsets) = (&self.stored, &self.offsets);
         if need.marks {
-            stored
-                .once(&mut self.marks, ColumnId::Marks, |input| marks::decode(input, offsets))?
-                .fill(game, &mut parts.marks);
+            self.read_marks(game)?.clone_into(&mut parts.marks);
         }
         if need.clocks {
-            stored
-                .once(&mut self.clocks, ColumnId::Clocks, |input| clocks::decode(input, offsets))?
-                .fill(game, &mut parts.clocks);
+            self.read_clocks(game)?.clone_into(&mut parts.clocks);
         }
         if need.evals {
-            stored
-                .once(&mut self.evals, ColumnId::Evals, |input| evals::decode(input, offsets))?
-                .fill(game, &mut parts.evals);
+            self.read_evals(game)?.clone_into(&mut parts.evals);
         }
         if need.layout {
-            let decode = |input: PartReader<'_>| {
-                let comments = stored.parts(&ColumnId::Comments, |mut input| {
-                    input.strings(3 * stored.extent.plies)
-                })?;
-                Layouts::decode(input, comments.unwrap_or_default(), stored.extent)
+            let (stored, extent) = (&self.stored, self.stored.extent);
+            let load = || {
+                let comments = stored
+                    .parts(ColumnId::Comments, |mut input| input.strings(3 * extent.plies))?;
+                stored.parts(ColumnId::Layout, |input| Layouts::decode(input, comments, extent))
             };
-            stored.once(&mut self.layouts, ColumnId::Layout, decode)?.fill(game, parts)?;
+            once(&mut self.layouts, load)?.fill(game, parts)?;
         }
-        if need.all_tags || !need.tags.is_empty() {
-            self.tags(need)?.fill(game, parts)?;
+        if needs_tags {
+            self.load_tags(need)?.fill(game, need, parts)?;
         }
         Ok(())
+    }
+}
+
+#[inline]
+fn moves<'a>(slot: &'a mut Option<Moves>, stored: &Stored) -> Result<&'a mut Moves, Fault> {
+    once(slot, || {
+        let (codec, bytes) = stored.needed(&ColumnId::Moves)?;
+        Moves::decode(codec, bytes, stored.method, stored.extent)
+    })
+}
+
+fn basis<'a>(
+    slot: &'a mut Option<Moves>,
+    stored: &Stored,
+    offsets: &'a Offsets,
+    starts: &'a Starts,
+) -> Result<Basis<'a>, Fault> {
+    match moves(slot, stored)? {
+        Moves::Modelled(moves) => Ok(Basis { moves, offsets, starts }),
+        _ => Err(Fault::Corrupt("a modelled column has no modelled moves")),
     }
 }

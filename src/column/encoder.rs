@@ -4,13 +4,14 @@ use super::clocks::ClockEncoder;
 use super::evals::EvalEncoder;
 use super::layout::LayoutEncoder;
 use super::marks::MarkEncoder;
+use super::modelled::ModelEncoder;
 use super::moves::MoveEncoder;
 use super::offsets::Offsets;
 use super::part::{Effort, PartWriter};
 use super::problems::Problems;
 use super::starts::StartEncoder;
-use super::tags::{Kind, TagBuilder};
-use super::{Column, ColumnId, Method, Strings, Summary};
+use super::tags::TagBuilder;
+use super::{Column, ColumnId, Level, Method, Strings, Summary};
 use crate::game::Parts;
 
 pub struct Encoder {
@@ -25,6 +26,7 @@ pub struct Encoder {
     problems: Problems,
     tags: TagBuilder,
     summary: Summary,
+    models: Option<Box<ModelEncoder>>,
 }
 
 /// A block that lacks only its roster, for which it must wait its turn in the group.
@@ -59,7 +61,8 @@ impl Encoder {
             evals: EvalEncoder::default(),
             layout: LayoutEncoder::default(),
             problems: Problems::default(),
-            tags: TagBuilder::default(),
+            tags: TagBuilder::new(method.level),
+            models: (method.level == Level::Best).then(|| Box::new(ModelEncoder::new())),
             summary: Summary::default(),
         }
     }
@@ -80,13 +83,14 @@ impl Encoder {
         self.evals.push(&game.evals);
         self.layout.push(game);
         self.tags.push(game);
+        self.models.iter_mut().for_each(|models| models.push(game));
         self.summary.add_game(game);
     }
 
     pub fn finish(mut self) -> Draft {
         let (level, tags) = (self.method.level, self.tags.finish());
         self.summary.add_tags(&tags);
-        let mut columns = Vec::from(self.moves.finish());
+        let mut columns = self.moves.finish();
         columns.push(self.offsets.encode(level));
         columns.extend(self.starts.finish(level));
         columns.extend(self.marks.finish(level));
@@ -95,13 +99,10 @@ impl Encoder {
         columns.extend(self.layout.finish(level));
         columns.extend(self.problems.encode(level));
         columns.push(tags.encode_shapes(level));
-        columns.extend(
-            tags.columns
-                .iter()
-                .filter(|column| column.kind != Kind::Player)
-                .map(|column| column.encode(level)),
-        );
-        columns.extend(tags.encode_players(level));
+        columns.extend(tags.encode_cells(level, &self.offsets));
+        if let Some(models) = self.models {
+            models.improve(&mut columns, &self.offsets, &tags);
+        }
         Draft {
             columns,
             players: tags.players,

@@ -72,13 +72,15 @@ pub enum ColumnId {
     Names,
     /// The text of an input that holds only white space.
     Blank,
+    /// The tags of both ratings and both differences, where they share a column.
+    Ratings,
     Material,
     Tag(Vec<u8>),
     /// A column that a later p16 added, by its code.
     Other(u8),
 }
 
-const FIXED: [(u8, &str, ColumnId); 15] = [
+const FIXED: [(u8, &str, ColumnId); 16] = [
     (0, "moves", ColumnId::Moves),
     (1, "offsets", ColumnId::Offsets),
     (2, "starts", ColumnId::Starts),
@@ -93,6 +95,7 @@ const FIXED: [(u8, &str, ColumnId); 15] = [
     (11, "roster", ColumnId::Roster),
     (12, "names", ColumnId::Names),
     (13, "blank", ColumnId::Blank),
+    (14, "ratings", ColumnId::Ratings),
     (SKIPPABLE, "material", ColumnId::Material),
 ];
 
@@ -146,6 +149,8 @@ impl Codec {
     pub const PARTS: Codec = Codec(0);
     /// Plain .p16 games in the block's layout.
     pub const WORDS: Codec = Codec(1);
+    /// Some parts, and then what the range coder wrote under the column's model.
+    pub const MODEL: Codec = Codec(2);
 
     pub fn unknown(self, id: &ColumnId) -> Fault {
         Fault::Unknown(format!("codec {} for column {}", self.0, id.name()))

@@ -8,6 +8,7 @@ mod evals;
 mod id;
 mod layout;
 mod marks;
+mod modelled;
 mod moves;
 mod offsets;
 pub mod part;
@@ -15,14 +16,16 @@ mod players;
 mod problems;
 mod ranks;
 mod starts;
+mod stored;
 mod strings;
 mod summary;
 pub mod tags;
 
-pub use block::{Block, Need, Source};
+pub use block::{Block, Need};
 pub use encoder::{Draft, Encoder};
 pub use id::{Codec, Column, ColumnId};
 pub use players::{Dictionary, Roster, decode_names};
+pub use stored::Source;
 pub use strings::Strings;
 pub use summary::Summary;
 
@@ -37,6 +40,8 @@ pub enum Level {
     /// A cheap transform and zstd.
     #[default]
     Fast,
+    /// Models of human play and an entropy coder: the smallest, at some thirty times the work.
+    Best,
 }
 
 impl Level {
@@ -45,6 +50,7 @@ impl Level {
         match self {
             Level::Store => "store",
             Level::Fast => "fast",
+            Level::Best => "best",
         }
     }
 }
@@ -68,6 +74,7 @@ impl Method {
             (Level::Store, Layout::Squares) => [0, 0],
             (Level::Store, Layout::San) => [1, 0],
             (Level::Fast, _) => [2, crate::model::FAST_MODEL],
+            (Level::Best, _) => [3, crate::model::best::MODEL],
         }
     }
 
@@ -76,6 +83,7 @@ impl Method {
             (Level::Store, Layout::Squares),
             (Level::Store, Layout::San),
             (Level::Fast, Layout::Squares),
+            (Level::Best, Layout::Squares),
         ];
         let mut known = known.into_iter().map(|(level, layout)| Method { level, layout });
         let unknown = || Fault::Unknown(format!("model {} at level {}", bytes[1], bytes[0]));

@@ -1,12 +1,13 @@
 //! The main lines, and each game's final material. At `store` they are plain .p16 games,
-//! and at `fast` they are `ranks`.
+//! at `fast` they are `ranks`, and at `best` they are `modelled` unless that is larger.
 
+use super::modelled::Modelled;
 use super::offsets::Offsets;
 use super::part::{Effort, PartReader, PartWriter, exactly};
 use super::ranks::{RankEncoder, Ranks, Spelled};
 use super::starts::Starts;
 use super::{Codec, Column, ColumnId, Extent, Fault, Level, Method};
-use crate::game::{Board, Parts, Print, Standard, Start, Variant, bare};
+use crate::game::{Board, Parts, Print, Standard, Variant, bare};
 use crate::word::{Color, Layout, Word};
 
 /// In the material column: nothing is known.
@@ -61,8 +62,8 @@ impl MoveEncoder {
         }
     }
 
-    /// The moves, and the material.
-    pub fn finish(mut self) -> [Column; 2] {
+    /// The moves, and the material. At `best` that would be a fortieth of the archive, and is left out.
+    pub fn finish(mut self) -> Vec<Column> {
         let level = self.method.level;
         let moves = if level == Level::Store {
             if self.method.layout == Layout::San {
@@ -72,15 +73,14 @@ impl MoveEncoder {
         } else {
             self.ranks.finish(level)
         };
-        [
-            moves,
-            PartWriter::new(level).run(&self.material, Effort::Noise).finish(ColumnId::Material),
-        ]
+        let material =
+            || PartWriter::new(level).run(&self.material, Effort::Noise).finish(ColumnId::Material);
+        std::iter::once(moves).chain((level != Level::Best).then(material)).collect()
     }
 }
 
-#[derive(Debug)]
 pub enum Moves {
+    Modelled(Box<Modelled>),
     Words {
         bytes: Vec<u8>,
         layout: Layout,
@@ -112,6 +112,7 @@ impl Moves {
                 let ranks = Ranks::decode(PartReader::new(&bytes, extent.longest_part()), extent)?;
                 Ok(Moves::Ranks { ranks, spelled: Spelled::default(), next: None })
             }
+            Codec::MODEL => Ok(Moves::Modelled(Box::new(Modelled::new(&bytes, extent)?))),
             unknown => Err(unknown.unknown(&ColumnId::Moves)),
         }
     }
@@ -119,13 +120,13 @@ impl Moves {
     /// Passes a game's moves to `each`, with the board after the move, while it answers `true`.
     #[inline]
     pub fn replay(
-        &self,
+        &mut self,
         game: usize,
         offsets: &Offsets,
-        start: &Start,
+        starts: &Starts,
         mut each: impl FnMut(Word, &Board) -> bool,
     ) -> Result<(), Fault> {
-        let (plies, mut board) = (offsets.plies(game), start.board());
+        let (plies, mut board) = (offsets.plies(game), starts.of(game).board());
         match self {
             Moves::Words { bytes, layout } => {
                 let is_san =
@@ -140,6 +141,14 @@ impl Moves {
                         }
                         false => Word::from_bits(bits),
                     };
+                    board.play(word);
+                    if !each(word, &board) {
+                        break;
+                    }
+                }
+            }
+            Moves::Modelled(moves) => {
+                for &word in moves.words(game, offsets, starts)? {
                     board.play(word);
                     if !each(word, &board) {
                         break;

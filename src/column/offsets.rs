@@ -93,9 +93,16 @@ impl<T: Copy> PerPly<T> {
             [game.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..end as usize]
     }
 
-    #[inline]
-    pub fn fill(&self, game: usize, out: &mut Vec<T>) {
-        out.clear();
-        out.extend_from_slice(self.of(game));
+    pub fn push_game(&mut self, values: &[T]) {
+        self.values.extend_from_slice(values);
+        self.end_game();
+    }
+
+    /// Adds a game whose values are yet to be set.
+    pub fn push_room(&mut self, len: usize, filler: T) -> &mut [T] {
+        let start = self.values.len();
+        self.values.resize(start + len, filler);
+        self.end_game();
+        &mut self.values[start..]
     }
 }

@@ -6,10 +6,15 @@ use std::cell::RefCell;
 use zstd::zstd_safe::{CCtx, CParameter, DCtx, ParamSwitch, compress_bound};
 
 use super::{Codec, Column, ColumnId, Fault, Level, Strings};
+use crate::model::coder::{Decoder, Encoder};
+use crate::model::mixer::Mixer;
 
 const RAW: u8 = 0;
 const ZSTD: u8 = 1;
 const REPEAT: u8 = 2;
+const MIXED: u8 = 3;
+/// The longest run that may be mixed, which takes a hundred times as long as zstd.
+const LONGEST_MIXED: usize = 1 << 16;
 
 pub const CUT_SHORT: Fault = Fault::Corrupt("a column ends too soon");
 pub const OUT_OF_RANGE: Fault = Fault::Corrupt("a stored number is out of range");
@@ -55,11 +60,18 @@ pub enum Effort {
     Prose,
 }
 
-fn compress(bytes: &[u8], effort: Effort) -> Option<Vec<u8>> {
+fn mix(bytes: &[u8]) -> Vec<u8> {
+    let mut mixer = Mixer::new(Encoder::default(), bytes.len());
+    mixer.bytes(&mut bytes.to_vec());
+    mixer.coder.finish()
+}
+
+fn compress(bytes: &[u8], effort: Effort, level: Level) -> Option<Vec<u8>> {
     let (level, shortest_match, table_bits) = match effort {
         Effort::Noise => (-10_000, 7, 6),
         Effort::Symbols => (1, 7, 8),
         Effort::Names => (1, 6, 0),
+        Effort::Prose if level == Level::Best => (19, 0, 0),
         Effort::Prose => (7, 0, 0),
     };
     COMPRESSOR.with_borrow_mut(|zstd| {
@@ -80,13 +92,13 @@ fn compress(bytes: &[u8], effort: Effort) -> Option<Vec<u8>> {
 
 /// Builds one column.
 pub struct PartWriter {
-    compresses: bool,
+    level: Level,
     out: Vec<u8>,
 }
 
 impl PartWriter {
     pub fn new(level: Level) -> PartWriter {
-        PartWriter { compresses: level != Level::Store, out: Vec::new() }
+        PartWriter { level, out: Vec::new() }
     }
 
     pub fn run(&mut self, bytes: &[u8], effort: Effort) -> &mut PartWriter {
@@ -96,12 +108,25 @@ impl PartWriter {
         }
         if bytes[1..] == bytes[..bytes.len() - 1] {
             self.out.extend_from_slice(&[REPEAT, bytes[0]]);
-        } else if let Some(packed) = self.compresses.then(|| compress(bytes, effort)).flatten() {
-            self.out.push(ZSTD);
-            write_bytes(&packed, &mut self.out);
-        } else {
-            self.out.push(RAW);
-            self.out.extend_from_slice(bytes);
+            return self;
+        }
+        let zstd =
+            (self.level != Level::Store).then(|| compress(bytes, effort, self.level)).flatten();
+        let mixes = self.level == Level::Best
+            && bytes.len() <= LONGEST_MIXED
+            && !matches!(effort, Effort::Noise | Effort::Names);
+        let mixed = mixes
+            .then(|| mix(bytes))
+            .filter(|mixed| mixed.len() + 1 < zstd.as_ref().map_or(bytes.len(), Vec::len));
+        match mixed.map(|mixed| (MIXED, mixed)).or(zstd.map(|zstd| (ZSTD, zstd))) {
+            Some((kind, packed)) => {
+                self.out.push(kind);
+                write_bytes(&packed, &mut self.out);
+            }
+            None => {
+                self.out.push(RAW);
+                self.out.extend_from_slice(bytes);
+            }
         }
         self
     }
@@ -127,6 +152,12 @@ impl PartWriter {
 
     pub fn smalls(&mut self, smalls: &Smalls) -> &mut PartWriter {
         self.run(&smalls.bytes, Effort::Noise).numbers(&smalls.excess)
+    }
+
+    /// Ends the column with what the range coder wrote.
+    pub fn finish_with_stream(&mut self, id: ColumnId, stream: &[u8]) -> Column {
+        self.out.extend_from_slice(stream);
+        Column { codec: Codec::MODEL, ..self.finish(id) }
     }
 
     pub fn finish(&mut self, id: ColumnId) -> Column {
@@ -195,6 +226,11 @@ impl<'a> PartReader<'a> {
         match self.byte()? {
             RAW => Ok(self.take(len)?.to_vec()),
             REPEAT => Ok(vec![self.byte()?; len]),
+            MIXED if len <= LONGEST_MIXED => {
+                let mut bytes = vec![0; len];
+                Mixer::new(Decoder::new(self.bytes()?), len).bytes(&mut bytes);
+                Ok(bytes)
+            }
             ZSTD => {
                 let (packed, mut bytes) = (self.bytes()?, Vec::with_capacity(len));
                 let done = DECOMPRESSOR.with_borrow_mut(|zstd| zstd.decompress(&mut bytes, packed));

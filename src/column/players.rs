@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use super::part::{Effort, OUT_OF_RANGE, PartReader, PartWriter};
 use super::strings::Interner;
-use super::{Codec, Column, ColumnId, Extent, Fault, Method, Source, Strings};
+use super::{Codec, Column, ColumnId, Extent, Fault, Level, Method, Source, Strings};
+use crate::model::coder::{Decoder, Encoder};
+use crate::model::spelling;
 
 /// The names of one group so far. This is all that passes from block to block.
 #[derive(Default)]
@@ -52,16 +54,44 @@ impl Roster {
         let backs: Vec<u32> = self.references.iter().copied().filter(|&back| back > 0).collect();
         let roster = (!is_known.is_empty())
             .then(|| writer.numbers(&is_known).numbers(&backs).finish(ColumnId::Roster));
-        let names = (self.new_names.len() > 0)
-            .then(|| writer.strings(&self.new_names, Effort::Names).finish(ColumnId::Names));
+        let names = (self.new_names.len() > 0).then(|| {
+            let plain = writer.strings(&self.new_names, Effort::Names).finish(ColumnId::Names);
+            let spelled = (method.level == Level::Best).then(|| spell(&self.new_names));
+            spelled.filter(|spelled| spelled.bytes.len() < plain.bytes.len()).unwrap_or(plain)
+        });
         roster.into_iter().chain(names)
     }
+}
+
+/// The number of names, and then each under the model of spelling.
+fn spell(names: &Strings) -> Column {
+    let (mut coder, mut scratch) = (Encoder::default(), Vec::new());
+    names.iter().for_each(|name| spelling::code(&mut coder, name, name.len(), &mut scratch));
+    PartWriter::new(Level::Best)
+        .numbers(&[names.len() as u64])
+        .finish_with_stream(ColumnId::Names, &coder.finish())
 }
 
 /// The names that one block adds to its group's dictionary. Only that column is needed.
 pub fn decode_names(codec: Codec, bytes: &[u8], extent: Extent) -> Result<Strings, Fault> {
     match codec {
         Codec::PARTS => PartReader::new(bytes, extent.longest_part()).strings(2 * extent.games),
+        Codec::MODEL => {
+            let mut input = PartReader::new(bytes, 1);
+            let count = Some(input.each(1)?[0])
+                .filter(|&count| count <= 2 * extent.games as u64)
+                .ok_or(OUT_OF_RANGE)?;
+            let (mut coder, mut names, mut name) =
+                (Decoder::new(input.rest()), Strings::default(), Vec::new());
+            for _ in 0..count {
+                let room = (2 * extent.source_bytes)
+                    .checked_sub(names.bytes().len())
+                    .ok_or(OUT_OF_RANGE)?;
+                spelling::code(&mut coder, b"", room, &mut name);
+                names.push(&name);
+            }
+            Ok(names)
+        }
         unknown => Err(unknown.unknown(&ColumnId::Names)),
     }
 }

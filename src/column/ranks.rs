@@ -39,11 +39,23 @@ impl RankEncoder {
     }
 
     pub fn finish(self, level: Level) -> Column {
+        let effort = if has_repeats(&self.bytes) { Effort::Names } else { Effort::Noise };
         PartWriter::new(level)
-            .run(&self.bytes, Effort::Noise)
+            .run(&self.bytes, effort)
             .numbers(&self.escaped)
             .finish(ColumnId::Moves)
     }
+}
+
+/// Whether a few samples suggest that long lines recur, as in engine matches and opening books.
+/// In people's games they do not, and a search for them would be time lost.
+fn has_repeats(bytes: &[u8]) -> bool {
+    const SAMPLE: usize = 12;
+    let recurs = |&eighth: &usize| {
+        let (before, rest) = bytes.split_at(bytes.len() * eighth / 8);
+        rest.get(..SAMPLE).is_some_and(|sample| memchr::memmem::find(before, sample).is_some())
+    };
+    (2..8).filter(recurs).count() > 1
 }
 
 #[derive(Debug)]
@@ -128,7 +140,7 @@ impl Spelled {
 
     /// `games` are the plies of games from the usual position, all within `plies`.
     pub fn renew(&mut self, ranks: &Ranks, plies: Range<usize>, mut games: Vec<Range<usize>>) {
-        games.retain(|game| (1..=Spelled::LONGEST).contains(&game.len()));
+        games.retain(|game| lanes::are_quicker() && (1..=Spelled::LONGEST).contains(&game.len()));
         lanes::sort_by_length(&mut games, |game| game.len());
         self.words.clear();
         self.words.resize(plies.len(), Word::NULL);

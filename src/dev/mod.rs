@@ -2,12 +2,12 @@
 
 pub mod fuzz;
 pub mod sample;
+pub mod train;
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::game::Parts;
-use crate::model::{targets, vocabulary};
 use crate::pgn::Reader;
 
 /// Passes each game of some PGN files, plain or compressed, to `each`.
@@ -27,16 +27,4 @@ pub(crate) fn each_game(inputs: &[PathBuf], mut each: impl FnMut(&Parts)) -> io:
         }
     }
     Ok(())
-}
-
-/// Trains the tables of level `fast`, and writes them into a folder.
-pub fn train_fast(inputs: &[PathBuf], folder: &Path) -> io::Result<()> {
-    let (mut targets, mut vocabulary) = (targets::Trainer::new(), vocabulary::Trainer::default());
-    each_game(inputs, |game| {
-        targets.add(game);
-        vocabulary.add(game);
-    })?;
-    std::fs::create_dir_all(folder)?;
-    std::fs::write(folder.join("targets.bin"), targets.finish())?;
-    std::fs::write(folder.join("vocabulary.txt"), vocabulary.finish())
 }

@@ -15,7 +15,7 @@ fn san_fields(SanWord { color, role, to, promotion, origin, check }: SanWord) ->
         (color.name(), role.name(), promotion.map_or("none", |role| role.name()));
     let check = match check {
         Check::None => "none",
-        Check::Check => "check",
+        Check::Plain => "check",
         Check::Mate => "mate",
     };
     format!("colour={color} piece={piece} to={to} k={origin} promotion={promotion} check={check}")

@@ -24,14 +24,53 @@ pub const fn king(from: Square) -> u64 {
     attacks::king_attacks(same_number(from)).0
 }
 
+/// For each square, the other squares of its two diagonals and of its rank.
+static LINES: [[u64; 3]; 64] = {
+    let (mut lines, mut number) = ([[0; 3]; 64], 0);
+    while number < 64 * 64 {
+        let (from, to) = (Square::new((number / 64) as u8), Square::new(number as u8));
+        let (files, ranks) =
+            (to.file() as i8 - from.file() as i8, to.rank() as i8 - from.rank() as i8);
+        if files != 0 && (ranks == 0 || ranks.abs() == files.abs()) {
+            lines[from.index()][if ranks == 0 { 2 } else { (ranks == files) as usize }] |= to.bit();
+        }
+        number += 1;
+    }
+    lines
+};
+
+/// By rank, and by the pieces on ranks 2 to 7 of its file, what a rook attacks along the file.
+static FILES: [[u8; 64]; 8] = {
+    let (mut files, mut number) = ([[0; 64]; 8], 0);
+    while number < 8 * 64 {
+        let (from, occupied) =
+            (same_number(Square::new((number / 64) as u8)), Bitboard((number as u64 % 64) << 1));
+        files[number / 64][number % 64] = attacks::rook_attacks(from, occupied).0 as u8;
+        number += 1;
+    }
+    files
+};
+
+/// What a slider attacks along a line with one square in each file. A subtraction runs to the
+/// first blocker, and with the files reversed it runs the other way. shakmaty's tables take fewer
+/// steps, but their 700 kB push the model of moves out of the cache.
+#[inline(always)]
+const fn along(line: u64, from: Square, occupied: u64) -> u64 {
+    let blockers = occupied & line;
+    let backward = blockers.swap_bytes().wrapping_sub(from.bit().swap_bytes()).swap_bytes();
+    (blockers.wrapping_sub(from.bit()) ^ backward) & line
+}
+
 #[inline(always)]
 pub const fn bishop(from: Square, occupied: u64) -> u64 {
-    attacks::bishop_attacks(same_number(from), Bitboard(occupied)).0
+    along(LINES[from.index()][0], from, occupied) | along(LINES[from.index()][1], from, occupied)
 }
 
 #[inline(always)]
 pub const fn rook(from: Square, occupied: u64) -> u64 {
-    attacks::rook_attacks(same_number(from), Bitboard(occupied)).0
+    let file = from.index() & 56;
+    let upright = FILES[from.rank() as usize][(occupied >> (file + 1)) as usize & 63];
+    along(LINES[from.index()][2], from, occupied) | (upright as u64) << file
 }
 
 /// The squares strictly between two that share a line.
@@ -111,4 +150,26 @@ pub fn behind(viewer: Square, square: Square) -> u64 {
         all
     };
     ALL[viewer.index()][square.index()]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::random::Random;
+
+    #[test]
+    fn sliders_attack_what_shakmaty_says() {
+        let mut random = Random::new(13);
+        for from in (0..300).flat_map(|_| Square::each(!0)) {
+            let occupied = random.next() & random.next();
+            assert_eq!(
+                bishop(from, occupied),
+                attacks::bishop_attacks(same_number(from), Bitboard(occupied)).0
+            );
+            assert_eq!(
+                rook(from, occupied),
+                attacks::rook_attacks(same_number(from), Bitboard(occupied)).0
+            );
+        }
+    }
 }

@@ -8,7 +8,7 @@ pub enum Tier {
     Plain,
     /// With the bit instructions that came with it.
     Avx2,
-    /// With its byte, word and bit-count instructions.
+    /// With its byte, word, bit-count and dot-product instructions.
     Avx512,
 }
 
@@ -30,7 +30,8 @@ fn find_tier() -> Tier {
                 && has!("avx512bw")
                 && has!("avx512dq")
                 && has!("avx512vl")
-                && has!("avx512vpopcntdq");
+                && has!("avx512vpopcntdq")
+                && has!("avx512vnni");
             return if is_wide { Tier::Avx512 } else { Tier::Avx2 };
         }
     }
@@ -51,6 +52,24 @@ pub fn tuned<T>(work: impl FnOnce() -> T) -> T {
         return unsafe { modern(work) };
     }
     work()
+}
+
+/// Like `tuned`, for work on long rows of numbers, which gains from AVX-512.
+#[inline(always)]
+pub fn widest<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    if tier() == Tier::Avx512 {
+        #[target_feature(
+            enable = "avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,bmi1,bmi2,lzcnt,popcnt"
+        )]
+        fn wide<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        #[expect(unsafe_code, reason = "vector code that is chosen at run time")]
+        // SAFETY: the tier says that the processor has these features.
+        return unsafe { wide(work) };
+    }
+    tuned(work)
 }
 
 #[cfg(test)]

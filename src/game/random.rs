@@ -1,6 +1,8 @@
 //! Seeded random numbers and legal games, for tests, the sample and training.
 
+#[cfg(test)]
 use super::{Rules, Start, Variant, VariantRules};
+#[cfg(test)]
 use crate::word::Word;
 
 /// SplitMix64. Tables and samples must come out alike for ever, which no crate promises.
@@ -28,11 +30,13 @@ impl Random {
         self.below(odds) == 0
     }
 
+    #[cfg(test)]
     pub fn pick<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
         items.get(self.below(items.len()))
     }
 
     /// The start of a game of a variant: for Chess960, one of a few shuffles.
+    #[cfg(test)]
     pub fn start(&mut self, variant: Variant) -> Start {
         let ranks = ["rkrbbnnq", "bbqnnrkr", "nrbkqbrn", "rnbqkbnr", "qrknbbnr"];
         let rank = ranks[self.below(ranks.len())];
@@ -44,6 +48,7 @@ impl Random {
     }
 
     /// Up to `plies` legal moves, each as likely as any other.
+    #[cfg(test)]
     pub fn words(&mut self, start: &Start, plies: usize) -> Vec<Word> {
         let Some(mut rules) = VariantRules::new(start) else { return Vec::new() };
         let next = |_| {

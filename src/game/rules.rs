@@ -45,7 +45,6 @@ pub trait Rules {
 
 /// A position under the tuned rules where they apply, and under shakmaty's elsewhere.
 #[derive(Clone, Debug)]
-#[expect(clippy::large_enum_variant, reason = "made once a game, and never kept in bulk")]
 pub enum Position {
     Standard(Standard),
     Variant(VariantRules),

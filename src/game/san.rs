@@ -118,7 +118,7 @@ impl San {
     pub fn check(self) -> Check {
         match self.padded()[..self.len()] {
             [.., b'#'] => Check::Mate,
-            [.., b'+'] => Check::Check,
+            [.., b'+'] => Check::Plain,
             _ => Check::None,
         }
     }

@@ -92,7 +92,6 @@ impl VariantRules {
     }
 
     /// The legal moves, in the order of their words.
-    #[cfg(any(test, feature = "dev"))]
     pub fn legal_words(&self) -> Vec<Word> {
         let mut words: Vec<Word> =
             self.position.legal_moves().iter().map(|&m| self.word(m)).collect();

@@ -1,6 +1,5 @@
 //! Bare .p16 files: writing them from PGN, and reading them a batch of games at a time.
 
-use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
@@ -159,14 +158,18 @@ impl BareGame {
 /// The games of a bare file.
 pub struct BareFile {
     name: String,
-    reader: BufReader<File>,
+    reader: BufReader<Box<dyn Read + Send>>,
     games: u64,
     offset: u64,
 }
 
 impl BareFile {
     pub fn open(path: &Path) -> Result<BareFile> {
-        let (name, mut reader) = (display_name(path), BufReader::new(open_file(path)?));
+        BareFile::new(display_name(path), Box::new(open_file(path)?))
+    }
+
+    pub fn new(name: String, stream: Box<dyn Read + Send>) -> Result<BareFile> {
+        let mut reader = BufReader::new(stream);
         if reader.fill_buf().at(&name)?.starts_with(crate::archive::MAGIC) {
             return Err(Error::at(
                 ErrorKind::BadInput,

@@ -1,8 +1,9 @@
-//! Whole jobs on files: pack, unpack, verify, salvage, merge, encode and decode.
+//! Whole jobs on files: pack, unpack, verify, salvage, merge, encode and compare.
 //! This is where threads, order, progress and safe output meet.
 
 mod assemble;
 mod bare;
+mod compare;
 mod examine;
 mod merge;
 mod output;
@@ -12,12 +13,15 @@ mod removal;
 mod resume;
 mod salvage;
 mod take_apart;
+#[cfg(test)]
+mod tests;
 mod unpack;
 mod verify;
 
 pub(crate) use assemble::Assembler;
 pub use bare::Encoded;
 pub(crate) use bare::{BareFile, BareGame};
+pub use compare::{Comparison, Trial};
 pub(crate) use output::{Content, Output};
 pub use pack::{PackOptions, Packed, Problem};
 pub use salvage::Salvaged;
@@ -34,7 +38,8 @@ use crate::threads::Pool;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Progress {
-    /// The bytes that have been dealt with, or for a [`Selection`](crate::Selection) the blocks.
+    /// The bytes that have been dealt with, or for a [`Selection`](crate::Selection) the blocks,
+    /// and for a comparison the rows.
     /// It starts again for each pass over the data.
     pub done: u64,
     /// All there is to do, unless the input is a pipe.

@@ -1,6 +1,14 @@
 //! What p16 knows about games before it sees one: the built-in tables, and their training.
 //! A table's id is stored in archives, so a released table never changes.
 
+pub mod best;
+pub mod coder;
+pub mod mixer;
+pub mod moves;
+pub mod net;
+pub mod notes;
+pub mod openings;
+pub mod spelling;
 pub mod targets;
 pub mod vocabulary;
 

@@ -62,7 +62,7 @@ pub fn pack(
     options: Options,
 ) -> PyResult<(Bound<'_, PyDict>, Vec<String>)> {
     let Options { level, layout, strict, partial, skip_existing, overwrite, threads } = options;
-    let level = by_name(&[Level::Store, Level::Fast], Level::name, &level)?;
+    let level = by_name(&[Level::Store, Level::Fast, Level::Best], Level::name, &level)?;
     let layout = by_name(&[Layout::Squares, Layout::San], Layout::name, &layout)?;
     let options =
         PackOptions { level, layout, strict, partial, skip_existing, ..PackOptions::default() };

@@ -6,7 +6,7 @@ use super::{Color, Role, Square};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Check {
     None = 0,
-    Check = 1,
+    Plain = 1,
     Mate = 2,
 }
 
@@ -53,7 +53,7 @@ impl SanWord {
             (LATE_QUEEN, _) => (Role::Queen, None, spare + 4),
             (piece, _) => (Role::from_index(piece)?, None, spare),
         };
-        let check = *[Check::None, Check::Check, Check::Mate].get(usize::from(bits >> 12 & 3))?;
+        let check = *[Check::None, Check::Plain, Check::Mate].get(usize::from(bits >> 12 & 3))?;
         let color = if bits & 1 == 0 { Color::White } else { Color::Black };
         Some(SanWord { color, role, to, promotion, origin, check })
     }

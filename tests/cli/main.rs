@@ -4,6 +4,7 @@
 mod common;
 
 mod batch;
+mod best;
 mod changing_inputs;
 mod compressed;
 mod damage;

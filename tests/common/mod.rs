@@ -105,5 +105,9 @@ impl Folder {
 }
 
 /// The flags of every level and layout.
-pub const LEVELS: &[&[&str]] =
-    &[&["--level", "store"], &["--level", "store", "--layout", "san"], &["--level", "fast"]];
+pub const LEVELS: &[&[&str]] = &[
+    &["--level", "store"],
+    &["--level", "store", "--layout", "san"],
+    &["--level", "fast"],
+    &["--level", "best"],
+];

@@ -10,7 +10,7 @@ import pytest
 import p16
 
 
-@pytest.mark.parametrize("level", ["store", "fast"])
+@pytest.mark.parametrize("level", ["store", "fast", "best"])
 def test_pack_and_unpack_equal_the_command_line(cli, dump, tmp_path, level):
     info = p16.pack(dump, tmp_path / "a.p16a", level=level)
     assert (info["games"], info["level"]) == (3000, level)

@@ -9,5 +9,9 @@ mod narrowing;
 mod oracle;
 
 /// The flags of `pack` for each way of storing moves.
-const LEVELS: &[&[&str]] =
-    &[&["--level", "fast"], &["--level", "store"], &["--level", "store", "--layout", "san"]];
+const LEVELS: &[&[&str]] = &[
+    &["--level", "fast"],
+    &["--level", "store"],
+    &["--level", "store", "--layout", "san"],
+    &["--level", "best"],
+];

@@ -14,6 +14,8 @@ pub enum Level {
     /// Faster than zstd, and far smaller
     #[default]
     Fast,
+    /// The smallest, under models of human play; for keeping and sending
+    Best,
 }
 
 impl From<Level> for p16::Level {
@@ -21,6 +23,7 @@ impl From<Level> for p16::Level {
         match level {
             Level::Store => p16::Level::Store,
             Level::Fast => p16::Level::Fast,
+            Level::Best => p16::Level::Best,
         }
     }
 }

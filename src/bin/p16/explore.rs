@@ -40,8 +40,7 @@ impl Explore {
             flags.fen.push(position.fen().to_owned());
         }
         let games = self.filters.select()?;
-        let explored =
-            console.job(Path::new("explore"), Unit::Blocks).explore(&games, &position)?;
+        let explored = console.job(Path::new("explore"), Unit::Steps).explore(&games, &position)?;
         warn_of_problems(console, explored.searched_in_part);
         if console.json {
             console.print(to_json(&position, &explored))

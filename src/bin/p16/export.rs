@@ -24,7 +24,7 @@ impl Export {
     pub fn run(self, console: &Console) -> Outcome {
         let columns: Vec<&str> = self.columns.iter().map(|name| name.trim()).collect();
         let games = self.filters.select()?;
-        let mut job = console.job_writing(&self.output, Unit::Blocks)?;
+        let mut job = console.job_writing(&self.output, Unit::Steps)?;
         let found = job.export(&games, &columns, &self.output)?;
         drop(job);
         warn_of_problems(console, found.searched_in_part);

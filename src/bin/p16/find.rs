@@ -39,12 +39,12 @@ impl Find {
         }
         let (format, games) = (printing.format(console)?, filters.select()?);
         let found = if count {
-            console.job(Path::new("find"), Unit::Blocks).count(&games)?
+            console.job(Path::new("find"), Unit::Steps).count(&games)?
         } else if is_named("p16a") {
             let (level, layout) = (level.unwrap_or_default().into(), printing.layout.into());
-            console.job_printing(output, Unit::Blocks).extract(&games, level, layout, output)?
+            console.job_printing(output, Unit::Steps).extract(&games, level, layout, output)?
         } else {
-            console.job_printing(output, Unit::Blocks).print(&games, format, output)?
+            console.job_printing(output, Unit::Steps).print(&games, format, output)?
         };
         warn_of_problems(console, found.searched_in_part);
         match (count, console.json) {

@@ -46,7 +46,7 @@ impl Get {
         let by_id = self.id.iter().map(|id| self.with_id(console, &archive, id));
         let games: Selection = by_number.chain(by_id).collect::<Result<_, _>>()?;
         let output = &self.printing.output;
-        let found = console.job_printing(output, Unit::Blocks).print(&games, format, output)?;
+        let found = console.job_printing(output, Unit::Steps).print(&games, format, output)?;
         report_games(console, &self.printing.output, found.games)
     }
 
@@ -62,7 +62,7 @@ impl Get {
             return usage("--id takes one game, and may be given again");
         }
         let games = archive.select(..)?.filter(filter);
-        let Some(game) = console.job(&self.archive, Unit::Blocks).games(&games)?.next() else {
+        let Some(game) = console.job(&self.archive, Unit::Steps).games(&games)?.next() else {
             let cause = io::Error::other(format!("there is no game with the id {id}"));
             return Err(Failure::System(self.archive.display().to_string(), cause));
         };

@@ -1,6 +1,7 @@
 //! The `p16` command: a file for each subcommand, over the library.
 
 mod arguments;
+mod compare;
 mod completions;
 mod console;
 mod decode;
@@ -56,6 +57,7 @@ enum Command {
     Verify(verify::Verify),
     Encode(encode::Encode),
     Decode(decode::Decode),
+    Compare(compare::Compare),
     Merge(merge::Merge),
     Salvage(salvage::Salvage),
     Completions(completions::Completions),
@@ -77,6 +79,7 @@ fn main() -> ExitCode {
         Command::Verify(command) => command.run(&console),
         Command::Encode(command) => command.run(&console),
         Command::Decode(command) => command.run(&console),
+        Command::Compare(command) => command.run(&console),
         Command::Merge(command) => command.run(&console),
         Command::Salvage(command) => command.run(&console),
         Command::Completions(command) => command.run(&console, Cli::command()),

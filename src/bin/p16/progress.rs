@@ -16,7 +16,7 @@ const PATIENCE: Duration = Duration::from_millis(250);
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Unit {
     Bytes,
-    Blocks,
+    Steps,
 }
 
 pub struct Meter {
@@ -60,7 +60,7 @@ impl Meter {
 
     fn new_bar(&self, done: u64, total: Option<u64>) -> ProgressBar {
         let template = match (self.unit, total) {
-            (Unit::Blocks, _) => "{msg} {wide_bar} {percent}%, {pos} of {len} blocks, {eta} left",
+            (Unit::Steps, _) => "{msg} {wide_bar} {percent}%, {pos} of {len}, {eta} left",
             (Unit::Bytes, None) => "{msg} {spinner} {decimal_bytes}, {decimal_bytes_per_sec}",
             (Unit::Bytes, Some(_)) => {
                 "{msg} {wide_bar} {percent}%, {decimal_bytes_per_sec}, {eta} left"
@@ -85,7 +85,7 @@ impl Meter {
                 Size(done),
                 Size((done as f64 / seconds) as u64)
             ),
-            Unit::Blocks => format!("{}: {done} blocks", self.label),
+            Unit::Steps => format!("{}: step {done}", self.label),
         };
         if let Some(total) = total.filter(|&total| (1..=total).contains(&done)) {
             let left = Duration::try_from_secs_f64(seconds * (total - done) as f64 / done as f64)

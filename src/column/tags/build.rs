@@ -3,8 +3,10 @@
 use super::kind::Facts;
 use super::shape::column_for;
 use super::{Cell, Kind, Shape, Source, TagTable};
+use crate::column::Level;
 use crate::column::strings::Interner;
 use crate::game::{Head, Parts};
+use crate::model::openings;
 
 /// How many shapes are compared with a head before it is looked up by its stored form.
 const RECENT_SHAPES: usize = 6;
@@ -12,6 +14,8 @@ const RECENT_SHAPES: usize = 6;
 #[derive(Default)]
 pub struct TagBuilder {
     table: TagTable,
+    /// Whether ECO and Opening are guessed from the moves.
+    guesses: bool,
     stored_shapes: Interner,
     /// Shapes with no inline value, the last used first.
     recent: Vec<u32>,
@@ -21,6 +25,10 @@ pub struct TagBuilder {
 }
 
 impl TagBuilder {
+    pub fn new(level: Level) -> TagBuilder {
+        TagBuilder { guesses: level == Level::Best, ..TagBuilder::default() }
+    }
+
     pub fn push(&mut self, game: &Parts) {
         let (row, shape) = (self.table.shape_of.len(), self.shape(&game.head));
         self.table.shape_of.push(shape);
@@ -36,6 +44,12 @@ impl TagBuilder {
                 continue;
             } else if let Some(number) = column.kind.number(value, &mut facts) {
                 Cell::Number(number)
+            } else if let Some(label) =
+                column.label.filter(|_| self.guesses && game.start.is_usual())
+                && let Some(rank) =
+                    openings::guesses(label, &game.words).iter().position(|&guess| guess == value)
+            {
+                Cell::Number(rank as u64)
             } else {
                 Cell::Text(self.texts[usize::from(place)].intern(value).into())
             };

@@ -1,5 +1,6 @@
 //! The cells of a `TagTable` as stored columns: one for each name, and one for both players.
 
+use super::people::SIDES;
 use super::{Cell, Kind, TagColumn, TagTable};
 use crate::column::part::{
     CUT_SHORT, Effort, OUT_OF_RANGE, PartReader, PartWriter, unzigzag, zigzag,
@@ -26,7 +27,14 @@ impl TagColumn {
             }
         };
         let choices: Vec<u64> = (0..self.cells.len()).map(choose).collect();
-        // By text: 0 if it is spelled out, else 1 plus its number in the vocabulary.
+        let mut writer = PartWriter::new(level);
+        self.write_texts(level, writer.numbers(&choices).numbers(&numbers));
+        writer.finish(ColumnId::Tag(self.name.clone()))
+    }
+
+    /// For each text, 0 if it is spelled out and else 1 plus its number in the vocabulary.
+    /// Then those that are spelled out.
+    pub fn write_texts(&self, level: Level, writer: &mut PartWriter) {
         let (mut words, mut spelled) = (Vec::new(), Strings::default());
         for text in self.texts.iter() {
             let word = (level != Level::Store).then(|| vocabulary::number(text)).flatten();
@@ -35,22 +43,26 @@ impl TagColumn {
                 spelled.push(text);
             }
         }
-        let mut writer = PartWriter::new(level);
-        writer.numbers(&choices).numbers(&numbers).numbers(&words).strings(&spelled, Effort::Prose);
-        writer.finish(ColumnId::Tag(self.name.clone()))
+        writer.numbers(&words).strings(&spelled, Effort::Prose);
     }
 
-    pub fn decode(&mut self, mut input: PartReader<'_>, extent: Extent) -> Result<(), Fault> {
-        let choices = input.each(extent.games)?;
-        let mut numbers = input.numbers(extent.games)?.into_iter();
+    pub fn read_texts(&mut self, input: &mut PartReader<'_>, extent: Extent) -> Result<(), Fault> {
         let (words, spelled) = (input.numbers(extent.games)?, input.strings(extent.games)?);
         let mut spelled = spelled.iter();
+        self.texts = Strings::default();
         for word in words {
             let text = word
                 .checked_sub(1)
                 .map_or_else(|| spelled.next(), |word| vocabulary::word(word as usize));
             self.texts.push(text.ok_or(OUT_OF_RANGE)?);
         }
+        Ok(())
+    }
+
+    pub fn decode(&mut self, mut input: PartReader<'_>, extent: Extent) -> Result<(), Fault> {
+        let choices = input.each(extent.games)?;
+        let mut numbers = input.numbers(extent.games)?.into_iter();
+        self.read_texts(&mut input, extent)?;
         let (mut last, mut first_use) = (0u64, FirstUse::default());
         self.cells.reserve(extent.games);
         for choice in choices {
@@ -73,11 +85,9 @@ impl TagColumn {
     }
 }
 
-const SIDES: [&[u8]; 2] = [b"White", b"Black"];
-
 impl TagTable {
     /// For each game, White and then Black: 0 for no such tag, else 1 plus a reference.
-    pub fn encode_players(&self, level: Level) -> Option<Column> {
+    pub fn encode_players(&self, level: Level) -> Column {
         let (sides, mut first_use) = (SIDES.map(|side| self.column(side)), FirstUse::default());
         let cells = (0..self.shape_of.len())
             .flat_map(|game| sides.map(|side| side.map(|column| column.cell(game))));
@@ -85,8 +95,7 @@ impl TagTable {
             if let Some(Cell::Number(player)) = cell { 1 + first_use.reference(player) } else { 0 }
         };
         let references: Vec<u64> = cells.map(reference).collect();
-        (self.players.len() > 0)
-            .then(|| PartWriter::new(level).numbers(&references).finish(ColumnId::Players))
+        PartWriter::new(level).numbers(&references).finish(ColumnId::Players)
     }
 
     pub fn decode_players(
@@ -102,11 +111,10 @@ impl TagTable {
         };
         let cells: Vec<_> =
             input.each(2 * extent.games)?.into_iter().map(cell).map(Cell::pack).collect();
-        for column in &mut self.columns {
-            if let Some(side) = SIDES.iter().position(|side| column.name == *side) {
-                column.cells = cells.iter().skip(side).step_by(2).copied().collect();
-            }
-        }
+        self.set_cells(
+            SIDES,
+            [0, 1].map(|side| cells.iter().skip(side).step_by(2).copied().collect()),
+        );
         Ok(())
     }
 }

@@ -9,7 +9,7 @@ use crate::word::Outcome;
 /// The type of a tag, which follows from its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    /// Never a number.
+    /// A number only in ECO and Opening at level `best`: its place among the guesses from the moves.
     Text,
     /// Always a number: a place in the block's players.
     Player,
@@ -39,7 +39,8 @@ pub struct Facts<'a> {
 const SITE: &[u8] = b"https://lichess.org/";
 const DIGITS: &[u8; 62] = b"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 /// Old ids are in base 36 and take the numbers below this. The others follow in base 62.
-const OLD_IDS: u64 = 36u64.pow(8);
+pub(super) const OLD_IDS: u64 = 36u64.pow(8);
+pub(super) const NEW_IDS: u64 = 62u64.pow(8);
 
 /// The number of an eight-letter Lichess id.
 #[inline]

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 use arrow_schema::{Field, Schema, SchemaRef};
 
-use crate::column::{Level, Need};
+use crate::column::Need;
 use crate::error::{Error, Result};
 use crate::query::Batch;
 use columns::{COLUMNS, Column, Content};
@@ -59,7 +59,7 @@ impl Table {
         let tags = self.columns.iter().flat_map(|column| column.tags);
         let tags: Vec<&[u8]> = tags.map(|tag| tag.name()).collect();
         let has = |wanted: fn(Content) -> bool| self.columns.iter().any(|it| wanted(it.content));
-        let mut need = Need {
+        let need = Need {
             moves: has(|it| matches!(it, Content::Moves | Content::Words)),
             clocks: has(|it| matches!(it, Content::Clocks)),
             evals: has(|it| matches!(it, Content::Evals)),
@@ -67,8 +67,6 @@ impl Table {
             tags: &tags,
             ..Need::default()
         };
-        // A reader of whole games gets them replayed in vector lanes, which repays the layout.
-        need.layout = need.moves && need.all_tags && batch.info().method.level == Level::Fast;
         let plies: Vec<usize> = batch
             .read(|block, places| Ok(places.iter().map(|&game| block.plies(game)).collect()))?;
         let filler =

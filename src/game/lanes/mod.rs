@@ -1,12 +1,15 @@
 //! Plays eight games of standard chess at once, one in each lane of a vector, with no branch.
 //! A lane that meets something it cannot settle says so, and that game goes to `Standard`.
 
+mod plain;
 mod position;
+mod reach;
 mod vector;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
 pub use position::{Played, Positions};
+pub use reach::{Reach, beside};
 pub use vector::Vector;
 
 pub const LANES: usize = 8;
@@ -17,16 +20,17 @@ pub trait Kernel {
     fn run<V: Vector>(self);
 }
 
-/// Returns false, having done nothing, if the processor has no vectors that would pay.
+/// Runs a kernel on the widest vectors that the processor has, or in plain arithmetic.
 #[inline]
-pub fn run(kernel: impl Kernel) -> bool {
+pub fn run(kernel: impl Kernel) {
     #[cfg(target_arch = "x86_64")]
-    return x86::run(kernel);
-    #[cfg(not(target_arch = "x86_64"))]
-    {
-        drop(kernel);
-        false
-    }
+    let Some(kernel) = x86::run(kernel) else { return };
+    kernel.run::<plain::Plain>();
+}
+
+/// Whether lanes play games faster than `Standard` does.
+pub fn are_quicker() -> bool {
+    super::cpu::tier() > super::cpu::Tier::Plain
 }
 
 /// Puts games into groups of like length, longest first, so that few lanes run idle.

@@ -1,6 +1,7 @@
 //! The rules of standard chess and of its notation, as arithmetic on sets of squares.
 
 use super::Vector;
+use super::reach::{Reach, backward, beside, bit};
 use crate::game::attacks::{BACK_RANKS, FILE_A, RANK_1};
 use crate::game::{Board, Print, Standard};
 use crate::word::{Color, Role, Square};
@@ -50,44 +51,6 @@ pub struct Played<V> {
 }
 
 #[inline(always)]
-fn bit<V: Vector>(square: V) -> V {
-    V::splat(1) << square
-}
-
-#[inline(always)]
-fn backward<V: Vector>(side: Color, set: V) -> V {
-    match side {
-        Color::White => set >> 1 & !(RANK_1 << 7),
-        Color::Black => set << 1 & !RANK_1,
-    }
-}
-
-#[inline(always)]
-fn beside<V: Vector>(set: V) -> V {
-    set << 8 | set >> 8
-}
-
-/// What a slider on `origin` attacks along a line with one square in each file. A subtraction
-/// runs to the first blocker, and with the files reversed it runs the other way.
-#[inline(always)]
-fn along<V: Vector>(line: V, origin: V, occupied: V) -> V {
-    let line = line ^ origin;
-    let blockers = occupied & line;
-    ((blockers - origin) ^ (blockers.swap_bytes() - origin.swap_bytes()).swap_bytes()) & line
-}
-
-/// The same along its file.
-#[inline(always)]
-fn along_file<V: Vector>(file: V, origin: V, occupied: V) -> V {
-    let blockers = occupied & !origin;
-    let free = file & !occupied;
-    let (free_2, reach) = (free & free >> 1, origin | free & origin >> 1);
-    let reach = reach | free_2 & reach >> 2;
-    let reach = reach | free_2 & free_2 >> 2 & reach >> 4;
-    (((blockers - origin) ^ blockers) | reach >> 1) & file & !origin
-}
-
-#[inline(always)]
 fn prepend<V: Vector>(wanted: V, letter: V, text: V) -> V {
     wanted.pick(text << 8 | letter, text)
 }
@@ -121,22 +84,11 @@ impl<V: Vector> Positions<V> {
     /// The pieces of both sides, pawns apart, that bear on a square.
     #[inline(always)]
     fn officers_on(&self, square: V, occupied: V) -> V {
-        const RISING: u64 = 0x8040_2010_0804_0201;
-        const FALLING: u64 = RISING.swap_bytes();
-        let (origin, file, rank) = (bit(square), square & 56, (square & 7) << 3);
-        let rising = V::splat(RISING) << (file - rank) | V::splat(RISING) >> (rank - file);
-        let falling = V::splat(FALLING) << (file + rank - 56)
-            | V::splat(FALLING) >> (V::splat(56) - file - rank);
-        let diagonals = along(rising, origin, occupied) | along(falling, origin, occupied);
-        let lines = along(V::splat(RANK_1) << (square & 7), origin, occupied)
-            | along_file(V::splat(FILE_A) << file, origin, occupied);
-        let (down, up) = (backward(Color::White, origin), backward(Color::Black, origin));
-        let (one_off, two_off) =
-            (down | up, backward(Color::White, down) | backward(Color::Black, up));
-        (one_off << 16 | one_off >> 16 | beside(two_off)) & self.knights
-            | (one_off | beside(one_off | origin)) & self.kings
-            | diagonals & self.diagonal
-            | lines & self.straight
+        let reach = Reach::of(square, occupied);
+        reach.knight & self.knights
+            | reach.king & self.kings
+            | reach.diagonals & self.diagonal
+            | reach.lines & self.straight
     }
 
     /// The pieces that would attack a square if they were those of `side`.
@@ -216,7 +168,7 @@ impl<V: Vector> Positions<V> {
         let text = prepend(
             victim,
             letters(b"x"),
-            (square >> 3 | (square & 7) << 8) + letters::<V>(b"a1") | ending << 16,
+            ((square >> 3 | (square & 7) << 8) + letters::<V>(b"a1")) | ending << 16,
         );
         let (shares_file, shares_rank) =
             (rivals & V::splat(FILE_A) << (origin & 56), rivals & V::splat(RANK_1) << (origin & 7));

@@ -10,7 +10,8 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Shl, Shr, Sub};
 use super::{Kernel, LANES, Vector};
 use crate::game::cpu::{self, Tier};
 
-pub fn run(kernel: impl Kernel) -> bool {
+/// Gives the kernel back if the processor has neither.
+pub fn run<K: Kernel>(kernel: K) -> Option<K> {
     #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
     fn avx2(kernel: impl Kernel) {
         kernel.run::<Avx2>();
@@ -22,13 +23,13 @@ pub fn run(kernel: impl Kernel) -> bool {
         kernel.run::<Avx512>();
     }
     match cpu::tier() {
-        Tier::Plain => return false,
+        Tier::Plain => return Some(kernel),
         // SAFETY: the tier says that the processor has these features.
         Tier::Avx2 => unsafe { avx2(kernel) },
         // SAFETY: likewise.
         Tier::Avx512 => unsafe { avx512(kernel) },
     }
-    true
+    None
 }
 
 #[derive(Clone, Copy)]

@@ -18,6 +18,9 @@ pub struct Lane<'a> {
 
 /// Fills in the words and prints of those games that it can settle.
 pub fn play_all(games: &mut [Lane<'_>], rows: &mut Vec<[u64; LANES]>) {
+    if !lanes::are_quicker() {
+        return;
+    }
     lanes::sort_by_length(games, |lane| lane.moves.len());
     for group in games.chunks_mut(LANES) {
         lanes::run(Group { games: group, rows });

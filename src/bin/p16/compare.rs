@@ -1,0 +1,118 @@
+//! `p16 compare`
+
+use std::path::{Path, PathBuf};
+
+use indicatif::HumanCount;
+use p16::Comparison;
+use serde_json::{Map, Value, json};
+
+use crate::console::{Console, Outcome, is_stdout};
+use crate::progress::Unit;
+use crate::units::{Size, count, ratio};
+
+/// Measure sizes and speeds against PGN and general compressors
+#[derive(clap::Args)]
+pub struct Compare {
+    /// A PGN file, plain or compressed
+    input: PathBuf,
+    /// Measure about this much of the start of the text, such as 500k, 100M or 2G
+    #[arg(long, value_name = "SIZE", default_value = "16M", value_parser = size)]
+    sample: u64,
+    /// Measure all of the text; xz and zstd -19 take about a second for each MB
+    #[arg(long, conflicts_with = "sample")]
+    all: bool,
+    /// Also draw a chart of the sizes, and of where the archive's bytes go
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+}
+
+fn size(text: &str) -> Result<u64, String> {
+    let text = text.trim_end_matches(['B', 'b']).to_ascii_lowercase();
+    let units = [("k", 1e3), ("m", 1e6), ("g", 1e9), ("", 1.0)];
+    let bytes = units
+        .into_iter()
+        .find_map(|(suffix, unit)| Some(text.strip_suffix(suffix)?.parse::<f64>().ok()? * unit));
+    bytes
+        .filter(|&bytes| bytes >= 1.0)
+        .map(|bytes| bytes as u64)
+        .ok_or_else(|| "expected a size such as 100M".to_owned())
+}
+
+fn to_json(comparison: &Comparison) -> Value {
+    let row = |row: &p16::Trial| {
+        json!({
+            "name": row.name,
+            "bytes": row.bytes,
+            "lossless": row.lossless,
+            "pack_seconds": row.pack_seconds,
+            "unpack_seconds": row.unpack_seconds,
+            "columns": row.columns.iter().map(|(name, bytes)| (name.clone(), json!(bytes))).collect::<Map<_, _>>(),
+        })
+    };
+    json!({
+        "games": comparison.games,
+        "source_bytes": comparison.source_bytes,
+        "sampled": comparison.sampled,
+        "unfit_games": comparison.unfit_games,
+        "rows": comparison.rows.iter().map(row).collect::<Value>(),
+    })
+}
+
+/// What was measured, in a line.
+fn subject(comparison: &Comparison) -> String {
+    let sample = if comparison.sampled { "a sample, the first " } else { "" };
+    format!("{sample}{}, {} of PGN", count(comparison.games, "game"), Size(comparison.source_bytes))
+}
+
+fn to_table(name: &str, comparison: &Comparison) -> String {
+    let hint = if comparison.sampled { " (--all measures everything)" } else { "" };
+    let mut lines = vec![format!("{name}: {}{hint}\n", subject(comparison))];
+    lines.push(format!(
+        "{:<25}{:>15}{:>9}{:>8}{:>11}{:>13}  lossless",
+        "", "bytes", "a game", "of PGN", "pack MB/s", "unpack MB/s"
+    ));
+    for row in &comparison.rows {
+        let speed = |seconds: f64| comparison.source_bytes as f64 / seconds.max(1e-9) / 1e6;
+        lines.push(format!(
+            "{:<25}{:>15}{:>9.1}{:>7.1}%{:>11.1}{:>13.1}  {}",
+            row.name,
+            HumanCount(row.bytes).to_string(),
+            ratio(row.bytes, comparison.games),
+            100.0 * ratio(row.bytes, comparison.source_bytes),
+            speed(row.pack_seconds),
+            speed(row.unpack_seconds),
+            if row.lossless { "yes" } else { "no: moves only" },
+        ));
+    }
+    lines.push(
+        "\nSpeeds are of one thread, in MB of the whole PGN. Every row was unpacked and checked."
+            .to_owned(),
+    );
+    if comparison.unfit_games > 0 {
+        lines.push(format!(
+            "The moves-only rows leave out {} that a bare file cannot hold.",
+            count(comparison.unfit_games, "game")
+        ));
+    }
+    lines.join("\n")
+}
+
+impl Compare {
+    pub fn run(self, console: &Console) -> Outcome {
+        let name = self.input.file_name().unwrap_or_default().display().to_string();
+        let sample = Some(self.sample).filter(|_| !self.all);
+        // Asked to stop, it must remove its copies of the text, as a job that writes a file would.
+        let svg = self.svg.as_deref();
+        let comparison = console
+            .job_writing(svg.unwrap_or(Path::new("compare")), Unit::Steps)?
+            .compare(&self.input, sample, svg)?;
+        if self.svg.is_some_and(|svg| is_stdout(&svg)) {
+            return Ok(());
+        }
+        console.print(if console.json {
+            to_json(&comparison).to_string()
+        } else {
+            to_table(&name, &comparison)
+        })
+    }
+}

@@ -1,0 +1,87 @@
+//! Makes the built-in tables from PGN files. The same files always give the same tables.
+
+mod learner;
+mod moves;
+mod notes;
+mod openings;
+mod spelling;
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::each_game;
+use crate::game::bare;
+use crate::game::random::Random;
+use crate::model::moves::MoveModel;
+use crate::model::openings::keys;
+use crate::model::{targets, vocabulary};
+
+/// Takes a line of progress.
+type Report<'a> = &'a mut dyn FnMut(String);
+
+fn shuffled(len: usize, random: &mut Random) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..len).collect();
+    (1..len).for_each(|last| order.swap(last, random.below(last + 1)));
+    order
+}
+
+/// Trains the tables of level `fast`, and writes them into a folder.
+pub fn fast(inputs: &[PathBuf], folder: &Path) -> io::Result<()> {
+    let (mut targets, mut vocabulary) = (targets::Trainer::new(), vocabulary::Trainer::default());
+    each_game(inputs, |game| {
+        targets.add(game);
+        vocabulary.add(game);
+    })?;
+    std::fs::create_dir_all(folder)?;
+    std::fs::write(folder.join("targets.bin"), targets.finish())?;
+    std::fs::write(folder.join("vocabulary.txt"), vocabulary.finish())
+}
+
+/// Trains the tables of level `best`, and writes them into a folder. The network of moves goes
+/// through the games `passes` times. With 0, the one that is in the folder is kept.
+pub fn best(
+    inputs: &[PathBuf],
+    folder: &Path,
+    passes: usize,
+    report: Report<'_>,
+) -> io::Result<()> {
+    let (mut lines, mut noted, mut names) = (Vec::new(), Vec::new(), BTreeSet::new());
+    let mut labelled = [(&b"ECO"[..], Vec::new()), (b"Opening", Vec::new())];
+    each_game(inputs, |game| {
+        names.extend(
+            [b"White", b"Black"]
+                .into_iter()
+                .filter_map(|side| game.head.find(side))
+                .map(<[u8]>::to_vec),
+        );
+        if !bare::is_plain(&game.start, &game.words) {
+            return;
+        }
+        lines.push(moves::Line { words: game.words.clone(), outcome: game.outcome });
+        noted.extend((!game.clocks.is_empty() || !game.evals.is_empty()).then(|| game.clone()));
+        // Files that name no openings give their ECO codes by older lists than the dumps do.
+        for (name, games) in labelled.iter_mut().filter(|_| game.head.find(b"Opening").is_some()) {
+            let label = game.head.find(name).and_then(vocabulary::number);
+            games.extend(label.map(|label| (keys(&game.words).collect(), label as u16)));
+        }
+    })?;
+    std::fs::create_dir_all(folder)?;
+    let write = |name: &str, bytes: &[u8]| std::fs::write(folder.join(name), bytes);
+    let net = if passes == 0 {
+        std::fs::read(folder.join("moves.bin"))?
+    } else {
+        moves::train(&lines, passes, report)
+    };
+    let (net, book) = (&*net.leak(), &*moves::count_book(&lines).leak());
+    write("moves.bin", net)?;
+    write("book.bin", book)?;
+    write("eco.bin", &openings::train(&labelled[0].1))?;
+    write("openings.bin", &openings::train(&labelled[1].1))?;
+    write("spelling.bin", &spelling::train(&names))?;
+    let notes = notes::train(noted, MoveModel::new(net, book), report);
+    ["clocks.bin", "evals.bin", "marks.bin"]
+        .into_iter()
+        .zip(notes)
+        .try_for_each(|(name, bytes)| write(name, &bytes))
+}

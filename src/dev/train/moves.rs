@@ -1,0 +1,110 @@
+//! Trains the network of moves, and counts the opening book.
+
+use std::collections::BTreeMap;
+
+use super::learner::{Learner, Question, Rates};
+use super::{Report, shuffled};
+use crate::game::random::Random;
+use crate::game::{Board, Start, cpu};
+use crate::model::moves::book::{self, DEPTH, SLOTS};
+use crate::model::moves::features::{HIDDEN, SHAPE, piece_input};
+use crate::model::moves::walk::{Desk, Walk};
+use crate::model::net::Listener;
+use crate::word::{Color, Outcome, Square, Word};
+
+/// A game of standard chess from the usual position, with no null move.
+pub struct Line {
+    pub words: Vec<Word>,
+    pub outcome: Outcome,
+}
+
+/// Positions are drawn from this many games at once, so that neighbours are not alike.
+const OPEN_GAMES: usize = 2048;
+
+pub fn train(lines: &[Line], passes: usize, report: Report<'_>) -> Vec<u8> {
+    const RATES: Rates = Rates(0.03, 0.04, 0.15);
+    let mut random = Random::new(16);
+    let mut learner = Learner::<HIDDEN>::new(SHAPE, &mut random);
+    let total = passes * lines.iter().map(|line| line.words.len()).sum::<usize>();
+    let order: Vec<usize> = (0..passes).flat_map(|_| shuffled(lines.len(), &mut random)).collect();
+    let mut waiting = order.into_iter().filter_map(|line| {
+        let line = Some(&lines[line]).filter(|line| !line.words.is_empty())?;
+        Some((line, Walk::new(&Start::default(), line.words.len(), line.outcome)?))
+    });
+    let mut open: Vec<(&Line, Walk)> = waiting.by_ref().take(OPEN_GAMES).collect();
+    let (mut desk, mut question, mut cost) = (Desk::default(), Question::default(), 0.0);
+    let stretch = total.div_ceil(4 * passes);
+    for done in 0..total {
+        let place = random.below(open.len());
+        let (line, walk) = &mut open[place];
+        let word = line.words[walk.story.ply];
+        question.clear();
+        cpu::widest(
+            #[inline(always)]
+            || {
+                state_pieces(walk.board(), &mut question);
+                walk.ask(&mut desk, &mut question);
+            },
+        );
+        let answer =
+            desk.words().iter().position(|&other| other == word).expect("the move is legal");
+        let left = 1.0 - done as f32 / total as f32;
+        cost += f64::from(learner.learn(&question, answer, RATES.times(left)));
+        walk.play(word);
+        if walk.story.ply == line.words.len() {
+            open.swap_remove(place);
+            open.extend(waiting.next());
+        }
+        if (done + 1) % stretch == 0 || done + 1 == total {
+            let bits = std::mem::take(&mut cost) / (done % stretch + 1) as f64;
+            report(format!(
+                "moves: {}% done, {bits:.3} bits a ply without the book",
+                100 * (done + 1) / total
+            ));
+        }
+    }
+    learner.to_bytes()
+}
+
+#[inline(always)]
+fn state_pieces(board: &Board, question: &mut Question) {
+    for owner in [Color::White, Color::Black] {
+        for square in Square::each(board.color(owner)) {
+            question.input(piece_input(board.turn(), owner, board.piece_at(square), square));
+        }
+    }
+}
+
+pub fn count_book(lines: &[Line]) -> Vec<u8> {
+    const FEWEST_GAMES: usize = 6;
+    let mut plies: Vec<(u64, Word)> = Vec::new();
+    for line in lines {
+        let mut board = Board::START;
+        for &word in line.words.iter().take(DEPTH) {
+            plies.push((book::key(&board), word));
+            board.play(word);
+        }
+    }
+    plies.sort_unstable();
+    let mut positions: Vec<_> =
+        plies.chunk_by(|a, b| a.0 == b.0).filter(|games| games.len() >= FEWEST_GAMES).collect();
+    positions.sort_by_key(|games| std::cmp::Reverse(games.len()));
+    let (mut slots, mut entries) = (vec![0u64; SLOTS], vec![0u8]);
+    for games in positions.into_iter().take(SLOTS / 4 * 3) {
+        let key = games[0].0;
+        let slot = (0..SLOTS)
+            .map(|step| (key as usize).wrapping_add(step) % SLOTS)
+            .find(|&slot| slots[slot] == 0);
+        slots[slot.expect("the table has room")] = key >> 32 << 32 | entries.len() as u64;
+        let mut counts = BTreeMap::<Word, usize>::new();
+        games.iter().for_each(|&(_, word)| *counts.entry(word).or_default() += 1);
+        entries.push(counts.len() as u8);
+        for (word, count) in counts {
+            entries.extend(word.bits().to_le_bytes());
+            entries.extend(
+                (count.div_ceil(games.len().div_ceil(u16::MAX.into())) as u16).to_le_bytes(),
+            );
+        }
+    }
+    slots.into_iter().flat_map(u64::to_le_bytes).chain(entries).collect()
+}

@@ -1,0 +1,87 @@
+//! Trains the networks of clocks, evaluations and marks on the questions that their models ask.
+
+use super::learner::{Learner, Question, Rates};
+use super::{Report, shuffled};
+use crate::game::Parts;
+use crate::game::random::Random;
+use crate::model::coder::Encoder;
+use crate::model::moves::MoveModel;
+use crate::model::notes::clocks::{self, Control, Setting};
+use crate::model::notes::{Alphabet, Guesser, HIDDEN, Known, evals, marks};
+
+/// Each question's inputs and answer.
+#[derive(Default)]
+struct Examples(Vec<(Vec<usize>, usize)>);
+
+impl Guesser for Examples {
+    fn symbol(&mut self, inputs: &[usize], symbol: usize) -> usize {
+        self.0.push((inputs.to_vec(), symbol));
+        symbol
+    }
+
+    fn uniform(&mut self, _: u64, number: u64) -> u64 {
+        number
+    }
+}
+
+impl Examples {
+    fn train(&self, name: &str, alphabet: Alphabet, passes: usize, report: Report<'_>) -> Vec<u8> {
+        const RATES: Rates = Rates(0.03, 0.03, 0.1);
+        let (mut random, mut question) = (Random::new(16), Question::default());
+        let mut learner = Learner::<HIDDEN>::new(alphabet.shape(), &mut random);
+        for pass in 0..passes {
+            let mut cost = 0.0;
+            for (done, place) in shuffled(self.0.len(), &mut random).into_iter().enumerate() {
+                let (inputs, answer) = &self.0[place];
+                question.clear();
+                alphabet.ask(inputs, &mut question);
+                let left =
+                    1.0 - (pass * self.0.len() + done) as f32 / (passes * self.0.len()) as f32;
+                cost += f64::from(learner.learn(&question, *answer, RATES.times(left)));
+            }
+            report(format!(
+                "{name}: pass {} over {}, {:.3} bits a symbol",
+                pass + 1,
+                self.0.len(),
+                cost / self.0.len() as f64
+            ));
+        }
+        learner.to_bytes()
+    }
+}
+
+/// The files for clocks, evaluations and marks, given the model of moves that they will go with.
+pub fn train(games: Vec<Parts>, mut model: MoveModel, report: Report<'_>) -> [Vec<u8>; 3] {
+    let [mut of_clocks, mut of_evals, mut of_marks] = std::array::from_fn(|_| Examples::default());
+    for mut game in games {
+        let mut insights = Vec::new();
+        if model
+            .code(
+                &mut Encoder::default(),
+                &game.start,
+                game.outcome,
+                &mut game.words,
+                &mut insights,
+            )
+            .is_none()
+        {
+            continue;
+        }
+        let (known, tag) = (Known { insights: &insights, outcome: game.outcome }, |name| {
+            game.head.find(name).unwrap_or_default()
+        });
+        let setting = Setting {
+            control: Control::of_tag(tag(b"TimeControl")).fitted(&game.clocks),
+            parts: clocks::parts_of_second(&game.clocks),
+            is_timeout: clocks::is_timeout(tag(b"Termination")),
+        };
+        clocks::code(&mut of_clocks, setting, known, &mut game.clocks);
+        evals::code(&mut of_evals, known, &mut game.evals);
+        marks::code(&mut of_marks, known, &game.evals, &mut game.marks);
+    }
+    [
+        of_clocks.train("clocks", clocks::ALPHABET, 3, report),
+        of_evals.train("evaluations", evals::ALPHABET, 3, report),
+        of_marks.train("marks", marks::ALPHABET, 3, report),
+    ]
+}
