@@ -38,7 +38,7 @@ impl Pool {
 
     /// A queue deep enough that no thread waits while the taker deals with a result.
     pub fn queue<T>(&self) -> Queue<T> {
-        self.queue_of(3 * self.threads() - 2)
+        self.queue_of((3 * self.threads() - 2).min(self.threads() + 8))
     }
 
     pub fn queue_of<T>(&self, depth: usize) -> Queue<T> {

@@ -2,7 +2,7 @@
 //! step of packing that must be taken in order, so all that can wait is left to `seal`.
 
 use super::{BlockInfo, Sealed};
-use crate::column::{Dictionary, Draft, Extent, Method, Roster};
+use crate::column::{Dictionary, Draft, Extent, Method, encode_roster};
 use crate::pgn::Encoding;
 
 /// A group is full with this many blocks, or this much text or names.
@@ -53,19 +53,19 @@ impl Grouper {
             first_game: 0,
             extent: Extent { games, plies, source_bytes: block.source_bytes },
             problems,
-            known_names: self.dictionary.names().len(),
+            known_names: self.dictionary.len(),
             summary,
         };
         self.blocks += 1;
         self.text += block.source_bytes;
-        Admitted { info, roster: self.dictionary.admit(&block.draft.players), block }
+        Admitted { info, backs: self.dictionary.admit(&block.draft.players), block }
     }
 
     /// If it answers `true`, nothing that was admitted so far bears on later blocks.
     pub fn end_group_if_full(&mut self) -> bool {
         let is_full = self.blocks >= GROUP_BLOCKS
             || self.text >= GROUP_TEXT
-            || self.dictionary.names().bytes().len() >= GROUP_NAMES;
+            || self.dictionary.bytes() >= GROUP_NAMES;
         if is_full {
             self.end_group();
         }
@@ -81,14 +81,18 @@ impl Grouper {
 /// A block with its place in a group.
 pub struct Admitted {
     info: BlockInfo,
-    roster: Roster,
+    backs: Vec<u32>,
     block: Unplaced,
 }
 
 impl Admitted {
     pub fn seal(self) -> Sealed {
         let mut columns = self.block.draft.columns;
-        columns.extend(self.roster.encode(self.info.method));
+        columns.extend(encode_roster(
+            &self.block.draft.players.names,
+            &self.backs,
+            self.info.method.level,
+        ));
         Sealed::new(self.info, self.block.text_checksum, columns)
     }
 }

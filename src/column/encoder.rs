@@ -1,6 +1,7 @@
 //! Turns the games of one block into its columns.
 
 use super::clocks::ClockEncoder;
+use super::dictionary::Players;
 use super::evals::EvalEncoder;
 use super::layout::LayoutEncoder;
 use super::marks::MarkEncoder;
@@ -11,7 +12,7 @@ use super::part::{Effort, PartWriter};
 use super::problems::Problems;
 use super::starts::StartEncoder;
 use super::tags::TagBuilder;
-use super::{Column, ColumnId, Level, Method, Strings, Summary};
+use super::{Column, ColumnId, Level, Method, Summary};
 use crate::game::Parts;
 
 pub struct Encoder {
@@ -34,7 +35,7 @@ pub struct Encoder {
 pub struct Draft {
     /// The moves come first.
     pub columns: Vec<Column>,
-    pub players: Strings,
+    pub players: Players,
     pub games: usize,
     pub plies: usize,
     pub problems: usize,
@@ -105,7 +106,7 @@ impl Encoder {
         }
         Draft {
             columns,
-            players: tags.players,
+            players: Players::new(tags.players),
             games: self.offsets.games(),
             plies: self.offsets.total(),
             problems: self.problems.count(),

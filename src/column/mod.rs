@@ -3,6 +3,7 @@
 
 mod block;
 mod clocks;
+mod dictionary;
 mod encoder;
 mod evals;
 mod id;
@@ -22,9 +23,10 @@ mod summary;
 pub mod tags;
 
 pub use block::{Block, Need};
+pub use dictionary::Dictionary;
 pub use encoder::{Draft, Encoder};
 pub use id::{Codec, Column, ColumnId};
-pub use players::{Dictionary, Roster, decode_names};
+pub use players::{decode_names, encode_roster};
 pub use stored::Source;
 pub use strings::Strings;
 pub use summary::Summary;

@@ -7,7 +7,7 @@ use super::part::{Effort, PartReader, PartWriter, exactly};
 use super::ranks::{RankEncoder, Ranks, Spelled};
 use super::starts::Starts;
 use super::{Codec, Column, ColumnId, Extent, Fault, Level, Method};
-use crate::game::{Board, Parts, Print, Standard, Variant, bare};
+use crate::game::{Board, Parts, Print, Standard, Variant, bare, cpu};
 use crate::word::{Color, Layout, Word};
 
 /// In the material column: nothing is known.
@@ -40,7 +40,14 @@ impl MoveEncoder {
         } else {
             let mut board = game.start.board();
             self.prints.clear();
-            self.prints.extend(game.words.iter().map(|&word| Print::play(&mut board, word)));
+            cpu::tuned(
+                #[inline(always)]
+                || {
+                    for &word in &game.words {
+                        self.prints.push(Print::play(&mut board, word));
+                    }
+                },
+            );
             prints = &self.prints;
             [Color::White, Color::Black].map(|side| board.color(side).count_ones())
         };

@@ -4,63 +4,29 @@
 use std::sync::Arc;
 
 use super::part::{Effort, OUT_OF_RANGE, PartReader, PartWriter};
-use super::strings::Interner;
-use super::{Codec, Column, ColumnId, Extent, Fault, Level, Method, Source, Strings};
+use super::{Codec, Column, ColumnId, Extent, Fault, Level, Source, Strings};
 use crate::model::coder::{Decoder, Encoder};
 use crate::model::spelling;
 
-/// The names of one group so far. This is all that passes from block to block.
-#[derive(Default)]
-pub struct Dictionary {
-    names: Interner,
-}
-
-/// A block's players, in terms of its group's dictionary.
-pub struct Roster {
-    /// By player: 0 for a new name, else how far back the name is from the block's first new one.
-    references: Vec<u32>,
-    new_names: Strings,
-}
-
-impl Dictionary {
-    pub fn names(&self) -> &Strings {
-        self.names.strings()
-    }
-
-    pub fn clear(&mut self) {
-        self.names.clear();
-    }
-
-    /// Adds a block's players, which must be distinct.
-    pub fn admit(&mut self, players: &Strings) -> Roster {
-        let known = self.names.strings().len() as u32;
-        let mut new_names = Strings::default();
-        let reference = |name| {
-            let back = known.saturating_sub(self.names.intern(name));
-            if back == 0 {
-                new_names.push(name);
-            }
-            back
-        };
-        Roster { references: players.iter().map(reference).collect(), new_names }
-    }
-}
-
-impl Roster {
-    pub fn encode(&self, method: Method) -> impl Iterator<Item = Column> + use<> {
-        let mut writer = PartWriter::new(method.level);
-        // Apart, the flags are one cheap list and the references have no zeros to pay for.
-        let is_known: Vec<u8> = self.references.iter().map(|&back| u8::from(back > 0)).collect();
-        let backs: Vec<u32> = self.references.iter().copied().filter(|&back| back > 0).collect();
-        let roster = (!is_known.is_empty())
-            .then(|| writer.numbers(&is_known).numbers(&backs).finish(ColumnId::Roster));
-        let names = (self.new_names.len() > 0).then(|| {
-            let plain = writer.strings(&self.new_names, Effort::Names).finish(ColumnId::Names);
-            let spelled = (method.level == Level::Best).then(|| spell(&self.new_names));
-            spelled.filter(|spelled| spelled.bytes.len() < plain.bytes.len()).unwrap_or(plain)
-        });
-        roster.into_iter().chain(names)
-    }
+/// The columns that say who a block's players are. `backs` are from `Dictionary::admit`.
+pub fn encode_roster(players: &Strings, backs: &[u32], level: Level) -> Vec<Column> {
+    let (mut writer, mut new_names) = (PartWriter::new(level), Strings::default());
+    players
+        .iter()
+        .zip(backs)
+        .filter(|&(_, &back)| back == 0)
+        .for_each(|(name, _)| new_names.push(name));
+    // Apart, the flags are one cheap list and the references have no zeros to pay for.
+    let is_known: Vec<u8> = backs.iter().map(|&back| u8::from(back > 0)).collect();
+    let backs: Vec<u32> = backs.iter().copied().filter(|&back| back > 0).collect();
+    let roster = (!is_known.is_empty())
+        .then(|| writer.numbers(&is_known).numbers(&backs).finish(ColumnId::Roster));
+    let names = (new_names.len() > 0).then(|| {
+        let plain = writer.strings(&new_names, Effort::Names).finish(ColumnId::Names);
+        let spelled = (level == Level::Best).then(|| spell(&new_names));
+        spelled.filter(|spelled| spelled.bytes.len() < plain.bytes.len()).unwrap_or(plain)
+    });
+    roster.into_iter().chain(names).collect()
 }
 
 /// The number of names, and then each under the model of spelling.

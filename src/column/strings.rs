@@ -95,13 +95,6 @@ impl Interner {
         number
     }
 
-    /// Forgets all texts, and keeps the room that they took.
-    pub fn clear(&mut self) {
-        self.strings.bytes.clear();
-        self.strings.ends.clear();
-        self.table.clear();
-    }
-
     pub fn strings(&self) -> &Strings {
         &self.strings
     }

@@ -59,8 +59,16 @@ impl Standard {
         if among == 0 || self.board.us() & to.bit() != 0 {
             return 0;
         }
+        // Most moves cannot bear on their own king, and that is quicker to see.
+        let (side, kings) = (self.turn(), self.board.role(Role::King));
+        let is_risky = |from: Square| {
+            self.may_be_in_check
+                | (kings & from.bit() != 0)
+                | (self.board.passed() == to.bit())
+                | self.may_uncover(side, from)
+        };
         Square::each(self.board.reachers(to) & among)
-            .filter(|&from| self.is_safe(from, to))
+            .filter(|&from| !is_risky(from) || self.is_safe(from, to))
             .fold(0, |set, from| set | from.bit())
     }
 

@@ -3,44 +3,77 @@
 use super::Output;
 use crate::archive::{Grouper, Index, Info, Sealed, Unplaced, Writer};
 use crate::error::{At, Result};
+use crate::threads::{Pool, Queue};
 
 pub struct Assembler<'a> {
     name: String,
     grouper: Grouper,
+    sealing: Queue<Sealed>,
+    /// The blocks and games that were added, whether they are written yet or not.
+    added: (usize, u64),
     writer: Writer<&'a mut Output>,
 }
 
 impl<'a> Assembler<'a> {
     /// `index` lists the whole groups that the output holds already.
     pub fn new(output: &'a mut Output, index: Index) -> Result<Assembler<'a>> {
-        let name = output.name().to_owned();
+        let (name, added) = (output.name().to_owned(), (index.entries.len(), index.games()));
         let writer = if index.entries.is_empty() {
             Writer::new(output).at(&name)?
         } else {
             Writer::resume(output, index)
         };
-        Ok(Assembler { name, grouper: Grouper::default(), writer })
+        Ok(Assembler {
+            name,
+            grouper: Grouper::default(),
+            sealing: Pool::CALLER.queue(),
+            added,
+            writer,
+        })
     }
 
+    /// Seals blocks on a few threads of its own. On the workers' they would wait their turn
+    /// behind all the text that was read ahead.
+    pub fn keep_up_with(&mut self, workers: &Pool) -> Result<()> {
+        if workers.threads() > 1 {
+            self.sealing = Pool::new(2)?.queue();
+        }
+        Ok(())
+    }
+
+    /// What is written so far.
     pub fn index(&self) -> &Index {
         self.writer.index()
+    }
+
+    pub fn blocks(&self) -> usize {
+        self.added.0
+    }
+
+    pub fn games(&self) -> u64 {
+        self.added.1
     }
 
     /// Returns whether these blocks end a group.
     pub fn add(&mut self, blocks: Vec<Unplaced>) -> Result<bool> {
         for block in blocks {
-            let sealed = self.grouper.admit(block).seal();
-            self.copy(sealed)?;
+            self.added = (self.added.0 + 1, self.added.1 + block.draft.games as u64);
+            let admitted = self.grouper.admit(block);
+            self.sealing.push(|| admitted.seal());
+            self.sealing.make_room().map_or(Ok(()), |sealed| self.copy(sealed))?;
         }
         Ok(self.grouper.end_group_if_full())
     }
 
-    /// Adds a block of another archive. All of its group must be copied with it.
+    /// Writes a block of another archive. All of its group must be copied with it.
     pub fn copy(&mut self, block: Sealed) -> Result<()> {
         self.writer.write(block).at(&self.name)
     }
 
-    pub fn finish(self, is_partial: bool) -> Result<Info> {
+    pub fn finish(mut self, is_partial: bool) -> Result<Info> {
+        while let Some(sealed) = self.sealing.pop() {
+            self.copy(sealed)?;
+        }
         self.writer.finish(is_partial).map(|(_, info)| info).at(&self.name)
     }
 }

@@ -29,6 +29,8 @@ pub struct Packer<'a, 'b> {
     assembler: Assembler<'a>,
     notes: &'a mut Option<Notes>,
     state: Checkpoint,
+    /// A checkpoint that waits until that many blocks are written.
+    due: Option<(usize, Checkpoint)>,
     total: Option<u64>,
 }
 
@@ -47,12 +49,14 @@ impl<'a, 'b> Packer<'a, 'b> {
             assembler: Assembler::new(output, index)?,
             notes,
             state,
+            due: None,
             total: None,
         })
     }
 
     pub fn run(mut self, inputs: &[&Path]) -> Result<Packed> {
         let pool = self.job.pool()?;
+        self.assembler.keep_up_with(&pool)?;
         let (mut queue, mut breaks, mut left_out) = (pool.queue(), Vec::new(), Vec::new());
         let (mut to_skip, mut before, is_lenient) = (self.state.chunks, 0, self.options.partial);
         let resumed_bytes = self
@@ -120,7 +124,7 @@ impl<'a, 'b> Packer<'a, 'b> {
 
     fn finish(&mut self, Done { name, starts_text, position, taken }: Done) -> Result<()> {
         let (games, lines) =
-            (self.assembler.index().games(), if starts_text { 0 } else { self.state.lines });
+            (self.assembler.games(), if starts_text { 0 } else { self.state.lines });
         let taken = taken?.map_err(|refusal| refusal.error(&name, games, lines))?;
         if let Some(problem) = taken.problems.first().filter(|_| self.options.strict) {
             return Err(problem.error(&name, games, lines));
@@ -136,10 +140,14 @@ impl<'a, 'b> Packer<'a, 'b> {
             cause,
         }));
         (self.state.chunks, self.state.lines) = (self.state.chunks + 1, lines + taken.lines);
-        if self.assembler.add(taken.blocks)?
+        if self.assembler.add(taken.blocks)? {
+            self.due = Some((self.assembler.blocks(), self.state.clone()));
+        }
+        let written = &self.assembler.index().entries;
+        if let Some((blocks, checkpoint)) = self.due.take_if(|(blocks, _)| *blocks <= written.len())
             && let Some(notes) = self.notes
         {
-            notes.add(&self.state, self.assembler.index().end())?;
+            notes.add(&checkpoint, written[blocks - 1].bytes.end)?;
         }
         self.job.report(position, self.total)
     }

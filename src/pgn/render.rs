@@ -50,6 +50,7 @@ pub(super) fn write_plies(game: &Parts, out: &mut Vec<u8>) -> Result<(), Unplaya
     }
     let mut position = game.start.position().ok_or(Unplayable)?;
     let (numbering, habits) = (Numbering::new(&position), &game.style.habits);
+    let has_sans = game.trace.sans.len() == game.words.len();
     let mut edits = game.edits.iter().peekable();
     let (start, mut note_start) = (out.len(), out.len());
     for (ply, &word) in game.words.iter().enumerate() {
@@ -61,7 +62,8 @@ pub(super) fn write_plies(game: &Parts, out: &mut Vec<u8>) -> Result<(), Unplaya
             Some(text) => out.extend_from_slice(text),
             None => numbering.write_lead(habits, ply, note_end.as_slice(), out),
         }
-        let san = position.play(word).ok_or(Unplayable)?;
+        let san =
+            if has_sans { game.trace.sans[ply] } else { position.play(word).ok_or(Unplayable)? };
         match edit(Piece::Move) {
             Some(text) => out.extend_from_slice(text),
             None => pen::write_move(habits, word, san, out),

@@ -20,6 +20,38 @@ fn forbidding(breaks: Breaks) -> u8 {
     }
 }
 
+#[inline]
+fn traits(line: &[u8], at: usize, in_comment: bool) -> u8 {
+    let next = &line[at + 1..];
+    let before_number = next.first().is_some_and(u8::is_ascii_digit)
+        && next.iter().find(|byte| !byte.is_ascii_digit()) == Some(&b'.');
+    (u8::from(in_comment) * IN_COMMENT)
+        | (u8::from(!in_comment && line[..at].ends_with(b".")) * AFTER_NUMBER)
+        | (u8::from(matches!(next.first(), Some(b'{' | b'$'))) * BEFORE_NOTE)
+        | (u8::from(!before_number) * NOT_BEFORE_NUMBER)
+}
+
+fn end_line(line: &[u8], seam: Seam, out: &mut Vec<u8>) {
+    out.extend_from_slice(line);
+    out.extend_from_slice(if seam == Seam::SpaceAndLineFeed { b" \n" } else { b"\n" });
+}
+
+/// What `Wrapper::wrap_any` does with `Fill::Within` and no wrong breaks, by a look at the end of
+/// each line alone. No comment may bear on the rule.
+fn wrap_within(line: &[u8], wrap: Wrap, out: &mut Vec<u8>) {
+    let may_break =
+        |&at: &usize| line[at] == b' ' && traits(line, at, false) & forbidding(wrap.breaks) == 0;
+    let mut start = 0;
+    while let Some(end) = Some(start + usize::from(wrap.width)).filter(|&end| end < line.len())
+        && let Some(at) =
+            (start..=end).rev().find(may_break).or_else(|| (end..line.len()).find(may_break))
+    {
+        end_line(&line[start..at], wrap.seam, out);
+        start = at + 1;
+    }
+    out.extend_from_slice(&line[start..]);
+}
+
 #[derive(Clone, Copy)]
 struct Space {
     at: u32,
@@ -46,14 +78,7 @@ impl Wrapper {
             if byte != b' ' {
                 continue;
             }
-            let next = &line[at + 1..];
-            let before_number = next.first().is_some_and(u8::is_ascii_digit)
-                && next.iter().find(|byte| !byte.is_ascii_digit()) == Some(&b'.');
-            let traits = (u8::from(in_comment) * IN_COMMENT)
-                | (u8::from(!in_comment && line[..at].ends_with(b".")) * AFTER_NUMBER)
-                | (u8::from(matches!(next.first(), Some(b'{' | b'$'))) * BEFORE_NOTE)
-                | (u8::from(!before_number) * NOT_BEFORE_NUMBER);
-            self.spaces.push(Space { at: at as u32, traits });
+            self.spaces.push(Space { at: at as u32, traits: traits(line, at, in_comment) });
         }
     }
 
@@ -82,16 +107,22 @@ impl Wrapper {
 
     /// Appends `line`, wrapped.
     pub fn wrap(&mut self, line: &[u8], wrap: Wrap, wrong: &[u32], out: &mut Vec<u8>) {
+        let is_simple = wrap.breaks == Breaks::Anywhere || memchr::memchr(b'{', line).is_none();
+        if is_simple && wrap.fill == Fill::Within && wrong.is_empty() {
+            wrap_within(line, wrap, out)
+        } else {
+            self.wrap_any(line, wrap, wrong, out)
+        }
+    }
+
+    fn wrap_any(&mut self, line: &[u8], wrap: Wrap, wrong: &[u32], out: &mut Vec<u8>) {
         self.find_spaces(line);
         let mut wrong = wrong.iter().peekable();
         let mut copied = 0;
         self.walk(wrap, |number, at, expected| {
             let breaks = expected != wrong.next_if(|&&next| next as usize == number).is_some();
             if breaks {
-                out.extend_from_slice(
-                    &line[copied..at + usize::from(wrap.seam == Seam::SpaceAndLineFeed)],
-                );
-                out.push(b'\n');
+                end_line(&line[copied..at], wrap.seam, out);
                 copied = at + 1;
             }
             breaks
@@ -156,5 +187,27 @@ impl Wrapper {
         }
         self.last = best;
         best
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::random::Random;
+
+    #[test]
+    fn the_quick_way_breaks_where_the_general_way_does() {
+        let mut random = Random::new(18);
+        for _ in 0..20_000 {
+            let line: Vec<u8> = (0..random.below(40))
+                .map(|_| *random.pick(b"    e4e4e4e41..$}").unwrap())
+                .collect();
+            let (breaks, seam) = (Breaks::ALL[1 + random.below(6)], Seam::ALL[random.below(2)]);
+            let wrap = Wrap { breaks, seam, fill: Fill::Within, width: random.below(14) as u8 };
+            let (mut quick, mut general) = (Vec::new(), Vec::new());
+            wrap_within(&line, wrap, &mut quick);
+            Wrapper::default().wrap_any(&line, wrap, &[], &mut general);
+            assert_eq!(quick, general);
+        }
     }
 }

@@ -28,6 +28,11 @@ impl Accountant {
             }
             self.list_edits(text, &line.plies, numbering, game);
         }
+        self.assume(text, line, game);
+    }
+
+    /// Fills in the last style, with this game's ending.
+    pub fn assume(&self, text: &[u8], line: &MainLine, game: &mut Parts) {
         let ending = line.plies.last().map_or(0, |ply| ply.note.end)..text.len();
         let places = Places { result: line.result.clone(), ..Places::default() };
         game.style.clone_from(&self.style);

@@ -27,6 +27,8 @@ pub struct Reader {
     accountant: account::Accountant,
     wrapper: Wrapper,
     renderer: Renderer,
+    /// The wrap of the last game, if that game needed no edits.
+    usual: Option<Wrap>,
 }
 
 impl Reader {
@@ -53,24 +55,40 @@ impl Reader {
 
         self.unwrapped.clear();
         self.unwrapped.extend(body.iter().map(|&byte| if byte == b'\n' { b' ' } else { byte }));
-        let wrap = match may_wrap {
-            true => self.wrapper.infer(body, &self.unwrapped, seam, &mut game.edits.wrong_breaks),
-            false => Wrap::default(),
+        if game.start.is_usual() {
+            game.trace.sans.extend(self.line.plies.iter().map(|ply| ply.san));
+        }
+        // Most games are written just like the one before, and the proof alone can show that.
+        let mut prove = |game: &mut Parts, wrap| {
+            (game.style.habits.line_end, game.style.habits.wrap) = (line_end, wrap);
+            trailer.clone_into(&mut game.style.trailer);
+            self.proof.clear();
+            self.renderer.render(game, &mut self.proof).is_ok() && self.proof == original
         };
-        let plain = if wrap.breaks == Breaks::Nowhere { body } else { &self.unwrapped };
-        self.accountant.account(plain, &self.line, game);
-        (game.style.habits.line_end, game.style.habits.wrap) = (line_end, wrap);
-        game.style.trailer.clear();
-        game.style.trailer.extend_from_slice(trailer);
-
-        self.proof.clear();
-        self.renderer.render(game, &mut self.proof).ok()?;
+        let plain =
+            |wrap: Wrap| if wrap.breaks == Breaks::Nowhere { body } else { &self.unwrapped[..] };
+        let is_usual = self.usual.is_some_and(|wrap| {
+            self.accountant.assume(plain(wrap), &self.line, game);
+            may_wrap && (wrap.breaks != Breaks::Nowhere || feeds == 0) && prove(game, wrap)
+        });
+        let is_proved = is_usual || {
+            let wrap = match may_wrap {
+                true => {
+                    self.wrapper.infer(body, &self.unwrapped, seam, &mut game.edits.wrong_breaks)
+                }
+                false => Wrap::default(),
+            };
+            self.accountant.account(plain(wrap), &self.line, game);
+            self.usual =
+                (game.edits.len() == 0 && game.edits.wrong_breaks.is_empty()).then_some(wrap);
+            prove(game, wrap)
+        };
         let problem_line = match (broken_tag, problem_at) {
             (Some(at), _) => count_lines(&head[..at]),
             (None, Some(at)) => count_lines(head) + count_lines(&body[..at]),
             (None, None) => 0,
         };
-        (self.proof == original).then_some(problem_line)
+        is_proved.then_some(problem_line)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The tuned renderer. It stores eight bytes at a time and then steps over those that count.
 
 use super::{CLOSE, LEADS, MAX_PLIES, OPEN_CLOCK, OPEN_EVAL, SPACE, Short, THEN_CLOCK, ZERO_CLOCK};
-use crate::game::style::{BlackNumbers, Habits, Notation};
+use crate::game::style::{BlackNumbers, Habits, Notation, Numbers};
 use crate::game::{Clock, PackedEval, Parts, San, Standard, cpu};
 use crate::pgn::command::write_eval;
 
@@ -70,10 +70,12 @@ impl Cursor<'_> {
 impl Writer {
     /// Appends the moves with their numbers and notes, if the game is in the dumps' form.
     pub fn write_plies(&mut self, game: &Parts, out: &mut Vec<u8>) -> bool {
-        let Habits { line_end, wrap, black_numbers, notation, .. } = game.style.habits;
+        let Habits { line_end, wrap, numbers, black_numbers, notation, .. } = game.style.habits;
         let suits = game.style.habits
-            == Habits { line_end, wrap, black_numbers, notation, ..Habits::default() }
+            == Habits { line_end, wrap, numbers, black_numbers, notation, ..Habits::default() }
             && black_numbers != BlackNumbers::Always
+            && (numbers == Numbers::Spaced
+                || numbers == Numbers::Tight && game.clocks.is_empty() && game.evals.is_empty())
             && notation <= Notation::SanWithSquares
             && game.style.notes.iter().all(Vec::is_empty)
             && game.edits.len() == 0
@@ -107,6 +109,8 @@ impl Writer {
         let (buffer, habits, mut at) = (&mut self.buffer[..], game.style.habits, 0);
         let numbers_black = habits.black_numbers == BlackNumbers::AfterComment;
         let plies = sans.iter().zip(&game.words).zip(&LEADS).map(|((&san, word), &number)| {
+            let number =
+                Short { len: number.len - usize::from(habits.numbers == Numbers::Tight), ..number };
             (
                 if habits.notation == Notation::San { san } else { san.with_square(word.from()) },
                 number,
