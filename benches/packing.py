@@ -60,7 +60,7 @@ def peak_megabytes(command: list[str | Path], stdin: Path | None = None) -> str:
 
 
 def serial_share(command: list[str | Path]) -> str:
-    """The main thread's part of all processor time. It alone cuts, names players and writes."""
+    """The main thread's part of all processor time. It alone cuts the text and numbers names."""
     child = subprocess.Popen(command)
     # The main thread's count can still be read while the process waits to be reaped.
     os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
@@ -160,6 +160,7 @@ def main() -> None:
             ours,
             "`zstd -19` packing",
             shell("zstd -19qf -T1 {} -o {}", dump, out),
+            rounds=1,
         )
 
     print("\n| two threads | peak memory, MB | seconds |\n| --- | --- | --- |")

@@ -1,4 +1,4 @@
-"""What the benchmarks of queries and exports share: paired timings, printed as table rows."""
+"""What the benchmarks share: paired timings, printed as table rows."""
 
 import statistics
 import subprocess
@@ -34,11 +34,13 @@ def print_heading() -> None:
     print("| --- | --- | --- | --- | --- | --- |")
 
 
-def race(job: str, ours: Mapping[str, Work], peer_name: str, peer: Work) -> None:
+def race(
+    job: str, ours: Mapping[str, Work], peer_name: str, peer: Work, rounds: int = ROUNDS
+) -> None:
     """Prints a row for each of `ours`: medians over rounds in which all take their turn."""
     theirs: list[float] = []
     times: dict[str, list[float]] = {name: [] for name in ours}
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         seconds, expected = timed(peer)
         theirs.append(seconds)
         for name, work in ours.items():

@@ -24,6 +24,10 @@ impl<W: Write> Writer<W> {
         &self.index
     }
 
+    pub fn output(&mut self) -> &mut W {
+        &mut self.out
+    }
+
     pub fn write(&mut self, Sealed { mut head, payload }: Sealed) -> io::Result<()> {
         head.info.first_game = self.index.games();
         let start = self.index.end();

@@ -32,11 +32,12 @@ impl<'a> Assembler<'a> {
         })
     }
 
-    /// Seals blocks on a few threads of its own. On the workers' they would wait their turn
+    /// Seals and writes blocks on a few threads of its own. On the workers' they would wait their turn
     /// behind all the text that was read ahead.
     pub fn keep_up_with(&mut self, workers: &Pool) -> Result<()> {
         if workers.threads() > 1 {
             self.sealing = Pool::new(2)?.queue();
+            self.writer.output().write_behind()?;
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 
 mod assemble;
 mod bare;
+mod behind;
 mod compare;
 mod examine;
 mod merge;

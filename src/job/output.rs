@@ -3,18 +3,21 @@
 
 use std::fs::{self, File, Metadata, TryLockError};
 use std::io::{self, IsTerminal, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::os::fd::AsFd;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::Job;
+use super::behind::Behind;
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::path::{is_standard, system_path};
 
 const PARTIAL_SUFFIX: &str = ".p16-partial";
 const RESUME_SUFFIX: &str = ".p16-resume";
 /// The disk is asked to start writing each time this much is new, so the last sync is short.
-const WRITE_BEHIND: u64 = 4 << 20;
+const FLUSH_STEP: u64 = 4 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Content {
@@ -25,10 +28,18 @@ pub enum Content {
 
 pub struct Output {
     name: String,
-    /// `None` for a pipe or a device. It is dropped before `file`, and so under the lock.
+    /// It is dropped first, so that nothing is written once the lock is gone.
+    behind: Option<Behind>,
+    /// `None` for a pipe or a device. It is dropped before `sink`, and so under the lock.
     staging: Option<Staging>,
-    file: File,
-    unflushed: std::ops::Range<u64>,
+    sink: Sink,
+}
+
+#[derive(Clone)]
+struct Sink {
+    file: Arc<File>,
+    /// For a file: what was written since the disk was last asked to start on it.
+    unflushed: Option<Range<u64>>,
 }
 
 struct Staging {
@@ -160,7 +171,12 @@ impl Output {
                 "{name}: is a terminal, and the output is binary"
             )));
         }
-        Ok(Output { name, staging, file, unflushed: 0..0 })
+        Ok(Output {
+            name,
+            behind: None,
+            staging,
+            sink: Sink { file: Arc::new(file), unflushed: None },
+        })
     }
 
     pub fn name(&self) -> &str {
@@ -179,12 +195,15 @@ impl Output {
         if len == 0 {
             _ = fs::remove_file(notes);
         }
-        self.unflushed = len..len;
-        self.file
-            .set_len(len)
-            .and_then(|()| self.file.seek(SeekFrom::Start(len)))
-            .map(drop)
-            .at(&self.name)
+        self.sink.unflushed = Some(len..len);
+        let file = &mut self.sink.file;
+        file.set_len(len).and_then(|()| file.seek(SeekFrom::Start(len))).map(drop).at(&self.name)
+    }
+
+    /// Hands all writes to another thread, until the next `flush`.
+    pub fn write_behind(&mut self) -> Result<()> {
+        self.behind = Some(Behind::new(self.sink.clone()).at(&self.name)?);
+        Ok(())
     }
 
     pub fn put(&mut self, bytes: &[u8]) -> Result<()> {
@@ -197,21 +216,14 @@ impl Output {
     }
 
     /// Waits until all is on the disk.
-    pub fn sync(&self) -> Result<()> {
-        self.staging.as_ref().map_or(Ok(()), |_| self.file.sync_all().at(&self.name))
+    pub fn sync(&mut self) -> Result<()> {
+        self.flush().at(&self.name)?;
+        self.staging.as_ref().map_or(Ok(()), |_| self.sink.file.sync_all().at(&self.name))
     }
 
-    /// Starts writing a range to the disk, and drops from the cache what is there already.
-    /// A length of 0 means all the rest.
-    pub fn advise_done(&self, start: u64, len: u64) {
-        #[cfg(target_os = "linux")]
-        let _ = rustix::fs::fadvise(
-            &self.file,
-            start,
-            len.try_into().ok(),
-            rustix::fs::Advice::DontNeed,
-        );
-        let _ = (start, len);
+    /// Makes the next reader of a synced file go to the disk for it.
+    pub fn drop_from_cache(&self) {
+        self.sink.advise_done(0, 0);
     }
 
     /// Gives the file its final name.
@@ -238,12 +250,42 @@ impl Output {
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match &mut self.behind {
+            Some(behind) => behind.write(bytes).map(|()| bytes.len()),
+            None => self.sink.write(bytes),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.behind.take().map_or(Ok(()), |mut behind| behind.finish())
+    }
+}
+
+impl Sink {
+    /// Starts writing a range to the disk, and drops from the cache what is there already.
+    /// A length of 0 means all the rest.
+    fn advise_done(&self, start: u64, len: u64) {
+        #[cfg(target_os = "linux")]
+        let _ = rustix::fs::fadvise(
+            &self.file,
+            start,
+            len.try_into().ok(),
+            rustix::fs::Advice::DontNeed,
+        );
+        let _ = (start, len);
+    }
+}
+
+impl Write for Sink {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let len = self.file.write(bytes)?;
-        self.unflushed.end += len as u64;
-        let std::ops::Range { start, end } = self.unflushed;
-        if self.staging.is_some() && end - start >= WRITE_BEHIND {
-            self.advise_done(start, end - start);
-            self.unflushed.start = end;
+        if let Some(Range { start, end }) = self.unflushed {
+            let end = end + len as u64;
+            let is_due = end - start >= FLUSH_STEP;
+            if is_due {
+                self.advise_done(start, end - start);
+            }
+            self.unflushed = Some(if is_due { end } else { start }..end);
         }
         Ok(len)
     }

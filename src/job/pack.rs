@@ -109,7 +109,7 @@ impl Job<'_> {
             .and_then(|packed| {
                 let Some(partial_file) = partial_file else { return Ok(packed) };
                 output.sync()?;
-                output.advise_done(0, 0);
+                output.drop_from_cache();
                 self.compare_with_inputs(&Archive::open(partial_file)?, &inputs).map(|()| packed)
             });
         let mut packed = match packed {

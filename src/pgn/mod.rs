@@ -55,6 +55,7 @@ pub struct Reader<'a> {
     splitter: split::Splitter<'a>,
     tuned: lichess::Scanner,
     general: general::Reader,
+    ended_at_limit: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -65,6 +66,7 @@ impl<'a> Reader<'a> {
             splitter: split::Splitter::new(text),
             tuned: lichess::Scanner::default(),
             general: general::Reader::default(),
+            ended_at_limit: false,
         }
     }
 
@@ -80,16 +82,29 @@ impl<'a> Reader<'a> {
         {
             return Err(Refusal::TooLarge(start));
         }
-        let scanned = self.tuned.scan(&self.text[start..], game);
-        let end = scanned.map_or_else(|| self.splitter.game_end(start), |len| start + len);
-        let problem_line = match scanned {
-            Some(_) => 0,
-            None => {
-                self.general.read(&self.text[start..end], game).ok_or(Refusal::Inexact(start))?
-            }
+        let (end, problem_line) = match self.tuned.scan(&self.text[start..], game) {
+            Some(len) => (start + len, 0),
+            None => self.read_any(start, game).ok_or(Refusal::Inexact(start))?,
         };
         self.at = end;
         Ok(Some(Place { start, end, problem_line }))
+    }
+
+    /// Returns the game's end and the line of its problem. A game mostly runs to the next sure
+    /// border, and reading it so may show that the splitter need not go over it as well.
+    fn read_any(&mut self, start: usize, game: &mut Parts) -> Option<(usize, usize)> {
+        const LONGEST_GUESS: usize = 64 << 10;
+        let limit = self.splitter.limit(start);
+        let guess = (self.ended_at_limit && limit - start <= LONGEST_GUESS)
+            .then(|| self.general.read(&self.text[start..limit], game));
+        let is_sure = guess.is_some() && self.general.was_one_game;
+        debug_assert!(!is_sure || self.splitter.game_end(start) == limit);
+        let end = if is_sure { limit } else { self.splitter.game_end(start) };
+        self.ended_at_limit = end == limit;
+        let line = guess
+            .filter(|_| end == limit)
+            .unwrap_or_else(|| self.general.read(&self.text[start..end], game));
+        Some((end, line?))
     }
 }
 

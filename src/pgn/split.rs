@@ -82,11 +82,17 @@ impl<'a> Splitter<'a> {
         sure_border(self.text, after + 1).unwrap_or(self.text.len())
     }
 
-    /// The end of the game that starts at `start`, which is before the end of the text.
-    pub fn game_end(&mut self, start: usize) -> usize {
+    /// The first sure border after `start`. The game there ends at it or before.
+    pub fn limit(&mut self, start: usize) -> usize {
         if self.limit <= start {
             self.limit = self.next_limit(start);
         }
+        self.limit
+    }
+
+    /// The end of the game that starts at `start`, which is before the end of the text.
+    pub fn game_end(&mut self, start: usize) -> usize {
+        self.limit(start);
         let mut from = start;
         loop {
             let text = &self.text[from..self.limit];

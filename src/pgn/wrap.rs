@@ -73,12 +73,22 @@ impl Wrapper {
         self.spaces.clear();
         self.len = line.len();
         let mut in_comment = false;
-        for (at, &byte) in line.iter().enumerate() {
-            in_comment = (in_comment | (byte == b'{')) & (byte != b'}');
-            if byte != b' ' {
-                continue;
+        // The signs of 64 bytes are found without a branch, which spaces would only mislead.
+        for (start, bytes) in (0..).step_by(64).zip(line.chunks(64)) {
+            let is_sign = |(place, byte): (usize, &u8)| {
+                u64::from(matches!(byte, b' ' | b'{' | b'}')) << place
+            };
+            let mut signs: u64 = bytes.iter().enumerate().map(is_sign).sum();
+            while signs != 0 {
+                let at = start + signs.trailing_zeros() as usize;
+                signs &= signs - 1;
+                match line[at] {
+                    b' ' => self
+                        .spaces
+                        .push(Space { at: at as u32, traits: traits(line, at, in_comment) }),
+                    brace => in_comment = brace == b'{',
+                }
             }
-            self.spaces.push(Space { at: at as u32, traits: traits(line, at, in_comment) });
         }
     }
 

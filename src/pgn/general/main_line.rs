@@ -39,6 +39,8 @@ impl Ply {
 pub struct MainLine {
     pub plies: Vec<Ply>,
     pub result: Range<usize>,
+    /// Whether a move after the first is numbered `1.`.
+    pub restarts: bool,
     /// `None` if the game has no start to play from.
     pub numbering: Option<Numbering>,
 }
@@ -51,7 +53,7 @@ impl MainLine {
     /// Returns the offset of its problem, if it has one.
     pub fn read(&mut self, body: &[u8], broken_tag: bool, game: &mut Parts) -> Option<usize> {
         self.plies.clear();
-        self.result = 0..0;
+        (self.result, self.restarts) = (0..0, false);
         let start = game.start.read(&game.head);
         let start =
             if broken_tag { Err("a tag is cut off or malformed".to_owned()) } else { start };
@@ -105,6 +107,8 @@ impl MainLine {
                 ))
             };
             let mut note_end = token.end;
+            self.restarts |=
+                ply > 0 && matches!(token.kind, Kind::Number { value: 1, black: false });
             match token.kind {
                 // Both players lost.
                 Kind::Word

@@ -29,6 +29,8 @@ pub struct Reader {
     renderer: Renderer,
     /// The wrap of the last game, if that game needed no edits.
     usual: Option<Wrap>,
+    /// Whether the last text showed that the splitter would find no second game in it.
+    pub was_one_game: bool,
 }
 
 impl Reader {
@@ -37,7 +39,7 @@ impl Reader {
     pub fn read(&mut self, original: &[u8], game: &mut Parts) -> Option<usize> {
         let (line_end, text) = line_end::normalize(original, &mut self.with_feeds);
         game.clear_movetext();
-        let (head_end, broken_tag) = read_head(text, &mut game.head);
+        let (head_end, broken_tag, is_one_head) = read_head(text, &mut game.head);
         let (head, movetext) = text.split_at(head_end);
         let (mut body, trailer) = movetext.split_at(movetext.trim_ascii_end().len());
 
@@ -52,6 +54,12 @@ impl Reader {
             (seam, body) = (Seam::SpaceAndLineFeed, &self.seamless);
         }
         let problem_at = self.line.read(body, broken_tag.is_some(), game);
+        // Another game needs a tag, a second move 1, or something after the result.
+        self.was_one_game = is_one_head
+            && problem_at.is_none()
+            && !self.line.restarts
+            && (1..=self.line.result.end).contains(&body.len())
+            && memchr::memchr_iter(b'[', body).all(|open| body.get(open + 1) == Some(&b'%'));
 
         self.unwrapped.clear();
         self.unwrapped.extend(body.iter().map(|&byte| if byte == b'\n' { b' ' } else { byte }));
@@ -92,8 +100,9 @@ impl Reader {
     }
 }
 
-/// Returns where the head ends, and where its first broken tag starts.
-fn read_head(text: &[u8], head: &mut Head) -> (usize, Option<usize>) {
+/// Returns where the head ends, where its first broken tag starts, and whether it is a game's
+/// and is followed by no other.
+fn read_head(text: &[u8], head: &mut Head) -> (usize, Option<usize>, bool) {
     head.clear();
     let (mut copied, mut broken) = (0, None);
     let walk = walk_head(text, split::past_preamble(text), |token| match &token.kind {
@@ -110,5 +119,5 @@ fn read_head(text: &[u8], head: &mut Head) -> (usize, Option<usize>) {
     // Text in which no game can be found is all movetext, and so a problem.
     let end = if walk.is_game { walk.end } else { 0 };
     head.frame.text.extend_from_slice(&text[copied..end]);
-    (end, broken)
+    (end, broken, walk.is_game && walk.next_game.is_none())
 }
