@@ -44,9 +44,8 @@ def print_sizes(p16: str, dump: Path, archives: dict[str, Path]) -> None:
         size, columns = info["archive_bytes"], info["columns"]
         each_clock = f"{8 * columns['clocks'] / clocks:.2f}" if clocks else ""
         each_ply = f"{8 * columns['moves'] / max(info['plies'], 1):.2f}"
-        print(
-            f"| `{level}` | {size:,} | {size / max(info['games'], 1):.1f} | {each_ply} | {each_clock} |"
-        )
+        each_game = size / max(info["games"], 1)
+        print(f"| `{level}` | {size:,} | {each_game:.1f} | {each_ply} | {each_clock} |")
 
 
 def peak_megabytes(command: list[str | Path], stdin: Path | None = None) -> str:
@@ -179,9 +178,8 @@ def main() -> None:
             f"| {name} | {peak_megabytes(command, stdin)} | {time.perf_counter() - started:.1f} |",
             flush=True,
         )
-    print(
-        f"\nSerial share of `pack`: {serial_share([*packs, dump])} from a file, {serial_share([*packs, framed])} from pzstd."
-    )
+    shares = [serial_share([*packs, text]) for text in (dump, framed)]
+    print(f"\nSerial share of `pack`: {shares[0]} from a file, {shares[1]} from pzstd.")
 
 
 if __name__ == "__main__":

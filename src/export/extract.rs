@@ -52,7 +52,7 @@ impl Job<'_> {
             pile.encode(method, &mut queue);
         }
         std::iter::from_fn(|| queue.pop()).try_for_each(add)?;
-        assembler.finish(false)?;
+        assembler.finish(games.is_partial())?;
         output.commit().map(|()| found)
     }
 }

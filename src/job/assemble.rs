@@ -9,15 +9,15 @@ pub struct Assembler<'a> {
     name: String,
     grouper: Grouper,
     sealing: Queue<Sealed>,
-    /// The blocks and games that were added, whether they are written yet or not.
-    added: (usize, u64),
+    /// The games that were added, whether they are written yet or not.
+    games: u64,
     writer: Writer<&'a mut Output>,
 }
 
 impl<'a> Assembler<'a> {
     /// `index` lists the whole groups that the output holds already.
     pub fn new(output: &'a mut Output, index: Index) -> Result<Assembler<'a>> {
-        let (name, added) = (output.name().to_owned(), (index.entries.len(), index.games()));
+        let (name, games) = (output.name().to_owned(), index.games());
         let writer = if index.entries.is_empty() {
             Writer::new(output).at(&name)?
         } else {
@@ -27,7 +27,7 @@ impl<'a> Assembler<'a> {
             name,
             grouper: Grouper::default(),
             sealing: Pool::CALLER.queue(),
-            added,
+            games,
             writer,
         })
     }
@@ -47,18 +47,22 @@ impl<'a> Assembler<'a> {
         self.writer.index()
     }
 
-    pub fn blocks(&self) -> usize {
-        self.added.0
+    pub fn games(&self) -> u64 {
+        self.games
     }
 
-    pub fn games(&self) -> u64 {
-        self.added.1
+    /// Waits until all that was added is in the output, and returns its length.
+    pub fn written(&mut self) -> Result<u64> {
+        while let Some(sealed) = self.sealing.pop() {
+            self.copy(sealed)?;
+        }
+        self.writer.output().catch_up().map(|()| self.index().end())
     }
 
     /// Returns whether these blocks end a group.
     pub fn add(&mut self, blocks: Vec<Unplaced>) -> Result<bool> {
         for block in blocks {
-            self.added = (self.added.0 + 1, self.added.1 + block.draft.games as u64);
+            self.games += block.draft.games as u64;
             let admitted = self.grouper.admit(block);
             self.sealing.push(|| admitted.seal());
             self.sealing.make_room().map_or(Ok(()), |sealed| self.copy(sealed))?;
@@ -72,9 +76,7 @@ impl<'a> Assembler<'a> {
     }
 
     pub fn finish(mut self, is_partial: bool) -> Result<Info> {
-        while let Some(sealed) = self.sealing.pop() {
-            self.copy(sealed)?;
-        }
+        self.written()?;
         self.writer.finish(is_partial).map(|(_, info)| info).at(&self.name)
     }
 }

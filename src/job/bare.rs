@@ -143,7 +143,7 @@ impl BareGame {
                 Error::at(
                     ErrorKind::BadInput,
                     place,
-                    format_args!("word {bits:04X} in layout {layout}: {cause}"),
+                    format_args!("word {bits:04X} in layout {layout}: {cause} (has the file the other layout?)"),
                 )
             })?);
             if bare::mark_of(bits, layout) != Mark::NONE {

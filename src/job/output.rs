@@ -206,6 +206,13 @@ impl Output {
         Ok(())
     }
 
+    /// Waits for that thread's writes so far.
+    pub fn catch_up(&mut self) -> Result<()> {
+        let is_behind = self.behind.is_some();
+        self.flush().at(&self.name)?;
+        if is_behind { self.write_behind() } else { Ok(()) }
+    }
+
     pub fn put(&mut self, bytes: &[u8]) -> Result<()> {
         self.write_all(bytes).at(&self.name)
     }

@@ -29,8 +29,6 @@ pub struct Packer<'a, 'b> {
     assembler: Assembler<'a>,
     notes: &'a mut Option<Notes>,
     state: Checkpoint,
-    /// A checkpoint that waits until that many blocks are written.
-    due: Option<(usize, Checkpoint)>,
     total: Option<u64>,
 }
 
@@ -49,7 +47,6 @@ impl<'a, 'b> Packer<'a, 'b> {
             assembler: Assembler::new(output, index)?,
             notes,
             state,
-            due: None,
             total: None,
         })
     }
@@ -140,14 +137,10 @@ impl<'a, 'b> Packer<'a, 'b> {
             cause,
         }));
         (self.state.chunks, self.state.lines) = (self.state.chunks + 1, lines + taken.lines);
-        if self.assembler.add(taken.blocks)? {
-            self.due = Some((self.assembler.blocks(), self.state.clone()));
-        }
-        let written = &self.assembler.index().entries;
-        if let Some((blocks, checkpoint)) = self.due.take_if(|(blocks, _)| *blocks <= written.len())
+        if self.assembler.add(taken.blocks)?
             && let Some(notes) = self.notes
         {
-            notes.add(&checkpoint, written[blocks - 1].bytes.end)?;
+            notes.add(&self.state, self.assembler.written()?)?;
         }
         self.job.report(position, self.total)
     }

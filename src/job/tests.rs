@@ -133,6 +133,17 @@ fn every_processor_writes_the_same_archive_and_reads_it_back() {
 }
 
 #[test]
+fn a_game_at_best_decodes_alike_whatever_was_decoded_before() {
+    let text = random_games(&mut Random::new(19), 400, 1);
+    let [fast, best] = [METHODS[2], METHODS[3]]
+        .map(|method| Archive::from_bytes(archive(&text, method, |_| {})).unwrap());
+    assert!(best.info().archive_bytes < fast.info().archive_bytes);
+    for last_of_stream in (64..400).step_by(64) {
+        assert_eq!(best.game(last_of_stream).unwrap(), fast.game(last_of_stream).unwrap());
+    }
+}
+
+#[test]
 fn random_play_costs_little_more_at_best_than_its_legal_moves() {
     let text = random_games(&mut Random::new(15), 150, 1000);
     let [fast, best] = [METHODS[2], METHODS[3]]

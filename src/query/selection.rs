@@ -121,6 +121,11 @@ impl Selection {
         Selection(Plan::Then(Box::new(self.0), step))
     }
 
+    /// Whether any of its archives is marked as partial, so that games may be missing.
+    pub fn is_partial(&self) -> bool {
+        self.0.sources().into_iter().any(Source::is_partial)
+    }
+
     /// The files that are read.
     pub(crate) fn paths(&self) -> Vec<&Path> {
         self.0.sources().into_iter().filter_map(Source::path).collect()

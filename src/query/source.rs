@@ -19,6 +19,7 @@ pub(super) enum Source {
         path: PathBuf,
         games: u64,
         blocks: usize,
+        is_partial: bool,
     },
 }
 
@@ -41,7 +42,9 @@ impl Source {
             let blocks = blocks_of(&archive, &(0..games)).len();
             // A pipe cannot be opened twice.
             Ok(match !is_standard(&path) && path.is_file() {
-                true => Source::File { path, games, blocks },
+                true => {
+                    Source::File { path, games, blocks, is_partial: archive.index().is_partial }
+                }
                 false => Source::Run(archive, 0..games),
             })
         };
@@ -55,6 +58,13 @@ impl Source {
         }
     }
 
+    pub fn is_partial(&self) -> bool {
+        match self {
+            Source::Run(archive, _) => archive.index().is_partial,
+            Source::File { is_partial, .. } => *is_partial,
+        }
+    }
+
     pub fn blocks(&self) -> u64 {
         match self {
             Source::Run(archive, games) => blocks_of(archive, games).len() as u64,
@@ -65,7 +75,7 @@ impl Source {
     fn run(self) -> Result<(Archive, Range<u64>)> {
         match self {
             Source::Run(archive, games) => Ok((archive, games)),
-            Source::File { path, games, blocks } => {
+            Source::File { path, games, blocks, .. } => {
                 let archive = Archive::open(&path)?;
                 if archive.len() != games || blocks_of(&archive, &(0..games)).len() != blocks {
                     let cause = "the archive was replaced during the run";

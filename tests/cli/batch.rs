@@ -128,7 +128,8 @@ fn rm_reads_the_archive_back() {
     let folder = Folder::new();
     let (input, mut options) = (folder.write("x.pgn", games(0..20)), PackOptions::default());
     options.remove_inputs = true;
-    let mut job = Job::new().on_progress(|_| {
+    // On one thread a block is in the file by the time that it is reported.
+    let mut job = Job::new().threads(1).on_progress(|_| {
         let written = File::options().write(true).open(folder.path("y.p16-partial")).unwrap();
         written.write_all_at(b"a bad sector", 900).unwrap();
         ControlFlow::Continue(())

@@ -8,6 +8,7 @@ mod best;
 mod changing_inputs;
 mod compressed;
 mod damage;
+mod golden;
 mod merge;
 mod output;
 mod pack;

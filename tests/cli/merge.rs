@@ -36,3 +36,21 @@ fn a_partial_archive_makes_the_whole_partial_and_a_damaged_one_is_refused() {
     let report = &folder.json(&["merge", "--json", "x.p16a", "part", "x.p16a", "-o", "y"])[0];
     assert!(report["partial"] == true && report["level"] == "fast" && report["games"] == 40);
 }
+
+#[test]
+fn games_found_in_a_partial_archive_make_a_partial_one() {
+    let folder = Folder::new();
+    let whole = zstd::encode_all(games(0..400).as_bytes(), 1).unwrap();
+    folder.write("x.pgn.zst", &whole[..whole.len() - 9]);
+    folder.ok(&["pack", "--partial", "x.pgn.zst"]);
+    assert!(folder.fails(0, &["find", "x.p16a", "-o", "y.p16a"]).contains("an archive is partial"));
+    assert_eq!(folder.json(&["info", "--json", "y.p16a"])[0]["partial"], true);
+}
+
+#[test]
+fn an_output_is_not_given_a_name_that_belies_it() {
+    let folder = Folder::new();
+    round_trip(&folder, games(0..2), &[]);
+    refused(&folder, 2, &["get", "x.p16a", "1", "-o", "y.p16a"], "p16 find -o");
+    refused(&folder, 2, &["unpack", "x.p16a", "-o", "y.pgn.gz"], "named .zst");
+}

@@ -39,7 +39,7 @@ impl Explore {
         if flags.narrows_after_filters() {
             flags.fen.push(position.fen().to_owned());
         }
-        let games = self.filters.select()?;
+        let games = self.filters.select(console)?;
         let explored = console.job(Path::new("explore"), Unit::Steps).explore(&games, &position)?;
         warn_of_problems(console, explored.searched_in_part);
         if console.json {

@@ -23,7 +23,7 @@ pub struct Export {
 impl Export {
     pub fn run(self, console: &Console) -> Outcome {
         let columns: Vec<&str> = self.columns.iter().map(|name| name.trim()).collect();
-        let games = self.filters.select()?;
+        let games = self.filters.select(console)?;
         let mut job = console.job_writing(&self.output, Unit::Steps)?;
         let found = job.export(&games, &columns, &self.output)?;
         drop(job);

@@ -165,9 +165,12 @@ impl Flags {
 }
 
 impl Filters {
-    pub fn select(&self) -> Result<Selection, Failure> {
+    pub fn select(&self, console: &Console) -> Result<Selection, Failure> {
         let (flags, filters) = (&self.flags, self.flags.filters()?);
         let all: Selection = self.archives.iter().map(Selection::open).collect::<Result<_, _>>()?;
+        if all.is_partial() {
+            console.warn("an archive is partial, so games may be missing; `p16 info` shows which");
+        }
         let mut games = filters.into_iter().fold(all, Selection::filter);
         if flags.unique {
             games = games.unique();

@@ -37,7 +37,7 @@ impl Find {
             }
             _ => {}
         }
-        let (format, games) = (printing.format(console)?, filters.select()?);
+        let (format, games) = (printing.format(console)?, filters.select(console)?);
         let found = if count {
             console.job(Path::new("find"), Unit::Steps).count(&games)?
         } else if is_named("p16a") {

@@ -41,6 +41,9 @@ fn numbers(text: &str) -> Result<Numbers, String> {
 
 impl Get {
     pub fn run(self, console: &Console) -> Outcome {
+        if self.printing.output.extension().is_some_and(|it| it.eq_ignore_ascii_case("p16a")) {
+            return usage("`get` prints games; `p16 find -o` puts them into an archive");
+        }
         let (format, archive) = (self.printing.format(console)?, Archive::open(&self.archive)?);
         let by_number = self.numbers.iter().map(|&numbers| Ok(archive.select(numbers)?));
         let by_id = self.id.iter().map(|id| self.with_id(console, &archive, id));

@@ -120,7 +120,14 @@ fn pack(console: &Console, inputs: &[PathBuf], output: &Path, options: PackOptio
     );
     json["problems"] = problems.collect();
     if *skipped {
-        return console.summary(json, format_args!("{}: up to date, skipped", output.display()));
+        return console.summary(
+            json,
+            format_args!(
+                "{}: up to date, skipped{}",
+                output.display(),
+                if options.remove_inputs { "; no input was removed" } else { "" }
+            ),
+        );
     }
     let resumed = if *resumed_bytes > 0 {
         format!(", resumed after {}", Size(*resumed_bytes))

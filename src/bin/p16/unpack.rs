@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use p16::Archive;
 
 use crate::arguments::default_output;
-use crate::console::{Console, Outcome, is_stdout};
+use crate::console::{Console, Outcome, is_stdout, usage};
 use crate::progress::Unit;
 use crate::units::{Size, count};
 
@@ -26,6 +26,14 @@ impl Unpack {
     pub fn run(self, console: &Console) -> Outcome {
         let output = self.output.or(self.stdout.then(|| "-".into()));
         let output = output.unwrap_or_else(|| default_output(&self.archive, "pgn"));
+        if let Some(name) = output.extension().filter(|name| {
+            ["gz", "bz2", "xz", "zip"].iter().any(|other| name.eq_ignore_ascii_case(other))
+        }) {
+            return usage(format_args!(
+                "cannot write .{}: only an output named .zst is compressed",
+                name.display()
+            ));
+        }
         let archive = Archive::open(&self.archive)?;
         console.job_writing(&output, Unit::Bytes)?.unpack(&archive, &output)?;
         let info = archive.info();

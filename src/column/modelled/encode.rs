@@ -70,46 +70,27 @@ impl ModelEncoder {
         if !self.games.is_multiple_of(SEGMENT) {
             self.end_segment();
         }
-        let mut offer = |id: ColumnId, streams: &dyn Fn() -> Streams| {
-            let Some(column) = columns.iter_mut().find(|column| column.id == id) else {
-                return false;
-            };
-            let modelled = Some(streams().encode(id))
-                .filter(|modelled| modelled.bytes.len() < column.bytes.len());
-            modelled.map(|modelled| *column = modelled).is_some()
+        let mut offer = |id: ColumnId, streams: Option<Streams>| {
+            let (column, modelled) =
+                (columns.iter_mut().find(|column| column.id == id)?, streams?.encode(id));
+            (modelled.bytes.len() < column.bytes.len()).then(|| *column = modelled)
         };
-        let Some(moves) = self.moves.take().map(std::cell::Cell::new) else { return };
-        if offer(ColumnId::Moves, &|| moves.take()) {
-            offer(ColumnId::Clocks, &|| self.clocks(offsets, tags));
-            offer(ColumnId::Evals, &|| {
-                self.notes(
-                    best::evals(Encoder::default()),
-                    &self.evals,
-                    offsets,
-                    |coding, known, _, values| evals::code(coding, known, values),
-                )
-            });
-            offer(ColumnId::Marks, &|| {
-                self.notes(
-                    best::marks(Encoder::default()),
-                    &self.marks,
-                    offsets,
-                    |coding, known, game, values| {
-                        marks::code(coding, known, self.evals.of(game), values);
-                    },
-                )
-            });
+        if offer(ColumnId::Moves, self.moves.take()).is_some() {
+            offer(ColumnId::Clocks, self.clocks(offsets, tags));
+            offer(ColumnId::Evals, self.evals(offsets));
+            offer(ColumnId::Marks, self.marks(offsets));
         }
     }
 
-    /// The streams of one kind of note, and a list of the games that have any.
-    fn notes<T: Copy>(
+    /// The streams of one kind of note, and a list of the games that have any. A model gives back
+    /// what it coded, and `None` means that this was not what it was given.
+    fn notes<T: Copy + PartialEq>(
         &self,
         mut coding: Coding<Encoder>,
         notes: &PerPly<T>,
         offsets: &Offsets,
         mut code: impl FnMut(&mut Coding<Encoder>, Known<'_>, usize, &mut [T]),
-    ) -> Streams {
+    ) -> Option<Streams> {
         let present = (0..self.games).map(|game| u64::from(!notes.of(game).is_empty())).collect();
         let mut streams = Streams { lists: vec![present], ..Streams::default() };
         for segment in 0..self.games.div_ceil(SEGMENT) {
@@ -120,16 +101,38 @@ impl ModelEncoder {
                     insights: &self.insights[offsets.plies(game)],
                     outcome: offsets.outcome(game),
                 };
-                code(&mut coding, known, game, &mut notes.of(game).to_vec());
+                let mut coded = notes.of(game).to_vec();
+                code(&mut coding, known, game, &mut coded);
+                if coded != notes.of(game) {
+                    return None;
+                }
             }
             streams.push(&std::mem::take(&mut coding.coder).finish());
         }
-        streams
+        Some(streams)
+    }
+
+    fn evals(&self, offsets: &Offsets) -> Option<Streams> {
+        self.notes(
+            best::evals(Encoder::default()),
+            &self.evals,
+            offsets,
+            |coding, known, _, values| evals::code(coding, known, values),
+        )
+    }
+
+    fn marks(&self, offsets: &Offsets) -> Option<Streams> {
+        self.notes(
+            best::marks(Encoder::default()),
+            &self.marks,
+            offsets,
+            |coding, known, game, values| marks::code(coding, known, self.evals.of(game), values),
+        )
     }
 
     /// Three more lists give the digits of fractions, and 1 plus the base and the increment
     /// where the tag has them wrong.
-    fn clocks(&self, offsets: &Offsets, tags: &TagTable) -> Streams {
+    fn clocks(&self, offsets: &Offsets, tags: &TagTable) -> Option<Streams> {
         let mut lists = vec![vec![0; self.games]; 3];
         let mut streams = self.notes(
             best::clocks(Encoder::default()),
@@ -150,8 +153,8 @@ impl ModelEncoder {
                 lists[2][game] = correction(setting.control.increment, tagged.control.increment);
                 clocks::code(coding, setting, known, values);
             },
-        );
+        )?;
         streams.lists.append(&mut lists);
-        streams
+        Some(streams)
     }
 }

@@ -279,8 +279,10 @@ fn state_piece(
     listener: &mut impl Listener,
 ) -> Node {
     let ([last, ours, earlier], kind) = (story.recent, role as usize);
+    // In Atomic the last mover may be gone, and what the survey has for its square is then stale.
     let is_attacked_by_last = (survey.attacks[last.word.to().index()] & from.bit() != 0)
-        & (last.mover.wrapping_sub(1) < 5);
+        & (last.mover.wrapping_sub(1) < 5)
+        & (board.them() & !board.role(Role::Pawn) & last.word.to().bit() != 0);
     let history = usize::from(ours.word.to() == from)
         | usize::from(is_attacked_by_last) << 1
         | usize::from(
