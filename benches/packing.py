@@ -49,13 +49,16 @@ def print_sizes(p16: str, dump: Path, archives: dict[str, Path]) -> None:
 
 
 def peak_megabytes(command: list[str | Path], stdin: Path | None = None) -> str:
-    """Peak resident memory, mapped pages included. `stdin` comes through a pipe."""
-    feed = subprocess.Popen(["cat", stdin or os.devnull], stdout=subprocess.PIPE)
-    child = subprocess.Popen(command, stdin=feed.stdout, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status or feed.wait():
-        raise SystemExit(f"{command} failed")
-    return f"{usage.ru_maxrss * 1024 / 1e6:.0f}"
+    """Peak resident memory, mapped pages included. `stdin` comes through a pipe.
+
+    GNU time starts the command, since a child of this process would inherit its peak.
+    """
+    with subprocess.Popen(["cat", stdin or os.devnull], stdout=subprocess.PIPE) as feed:
+        timed: list[str | Path] = ["time", "-f", "%M", *command]
+        report = subprocess.run(
+            timed, stdin=feed.stdout, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True
+        )
+    return f"{int(report.stderr.split()[-1]) * 1024 / 1e6:.0f}"
 
 
 def serial_share(command: list[str | Path]) -> str:

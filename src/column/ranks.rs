@@ -87,16 +87,14 @@ impl Ranks {
                 let mut context = Context::FIRST;
                 for (ply, &byte) in self.bytes[plies.clone()].iter().enumerate() {
                     let side = board.turn();
-                    let word = if byte >= SHORT_CASTLING {
-                        self.rare_word(plies.start + ply, side)
+                    let (word, step) = if byte >= SHORT_CASTLING {
+                        let word = self.rare_word(plies.start + ply, side);
+                        (word, board.play(word))
                     } else {
                         let to = context.square(byte >> 2).seen_by(side);
-                        board.usual_word(nth(board.reachers(to), byte), to)
+                        board.play_reacher(nth(board.reachers(to), byte), to)
                     };
-                    context = Context::after(
-                        Print::key(board.play(word), word.to().seen_by(side)),
-                        ply + 1,
-                    );
+                    context = Context::after(Print::key(step, word.to().seen_by(side)), ply + 1);
                     if !each(word, &board) {
                         break;
                     }

@@ -239,6 +239,16 @@ impl Board {
         self.slide(self.turn, from, to)
     }
 
+    /// Plays the `usual_word` of a piece that reaches a square. Knowing that saves most tests.
+    #[inline(always)]
+    pub fn play_reacher(&mut self, from: Square, to: Square) -> (Word, Step) {
+        if self.explosive | (self.us() & to.bit() != 0) | self.is_rare_pawn_move(from, to) {
+            let word = self.usual_word(from, to);
+            return (word, self.play_rare(word));
+        }
+        (Word::new(from, to), self.slide(self.turn, from, to))
+    }
+
     /// Moves a piece of `side`, takes what stood on its target, and gives the other side the move.
     #[inline(always)]
     pub fn slide(&mut self, side: Color, from: Square, to: Square) -> Step {
