@@ -17,8 +17,8 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::job::{Content, Job};
 use crate::query::{Batch, Found, Selection};
 
-/// A row group ends with this much of the source's text, which is some 60,000 games of today.
-const GROUP_TEXT: usize = 128 << 20;
+/// A row group ends with this much of the source's text, which is some 20,000 games of today.
+const GROUP_TEXT: usize = 48 << 20;
 /// It bounds the memory, on any number of threads.
 const MOST_GROUPS_AT_ONCE: usize = 16;
 

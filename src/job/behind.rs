@@ -9,7 +9,9 @@ use std::thread::{self, JoinHandle};
 const BACKLOG: usize = 8;
 
 /// A failed write is reported by a later one, or by `finish`. Dropping it waits for all of them.
-pub struct Behind(Option<(SyncSender<Vec<u8>>, JoinHandle<io::Result<()>>)>);
+pub struct Behind(Option<Running>);
+
+type Running = (SyncSender<Vec<u8>>, JoinHandle<io::Result<()>>);
 
 impl Behind {
     pub fn new(mut out: impl Write + Send + 'static) -> io::Result<Behind> {
