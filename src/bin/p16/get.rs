@@ -41,7 +41,11 @@ fn numbers(text: &str) -> Result<Numbers, String> {
 
 impl Get {
     pub fn run(self, console: &Console) -> Outcome {
-        if self.printing.output.extension().is_some_and(|it| it.eq_ignore_ascii_case("p16a")) {
+        // The archive's own name gets the graver message, from the check of all outputs.
+        let name = Some(&self.printing.output)
+            .filter(|output| **output != self.archive)
+            .and_then(|output| output.extension());
+        if name.is_some_and(|it| it.eq_ignore_ascii_case("p16a")) {
             return usage("`get` prints games; `p16 find -o` puts them into an archive");
         }
         let (format, archive) = (self.printing.format(console)?, Archive::open(&self.archive)?);
