@@ -30,46 +30,39 @@ impl MoveEncoder {
     }
 
     pub fn push(&mut self, game: &Parts) {
-        let mut prints = &game.trace.prints;
-        let pieces = if game.start.is_usual() && prints.len() == game.words.len() {
-            // White's captures are counted in the low half, and Black's in the high.
-            let count =
-                |(ply, print): (usize, &Print)| u32::from(print.captures()) << (ply % 2 * 16);
-            let captures: u32 = prints.iter().enumerate().map(count).sum();
-            [16 - (captures >> 16), 16 - (captures & 0xFFFF)]
-        } else {
-            let mut board = game.start.board();
+        let Method { level, layout } = self.method;
+        let (mut prints, mut board) = (&game.trace.prints, None);
+        if !game.start.is_usual() || prints.len() != game.words.len() {
+            let board = board.insert(game.start.board());
             self.prints.clear();
             cpu::tuned(
                 #[inline(always)]
-                || {
-                    for &word in &game.words {
-                        self.prints.push(Print::play(&mut board, word));
-                    }
-                },
+                || self.prints.extend(game.words.iter().map(|&word| Print::play(board, word))),
             );
             prints = &self.prints;
-            [Color::White, Color::Black].map(|side| board.color(side).count_ones())
-        };
-        self.material.push(match (game.start.variant, pieces) {
-            (Variant::Crazyhouse, _) => ANY_MATERIAL,
-            (_, [white @ 1..=16, black @ 1..=16]) => ((16 - white) << 4 | (16 - black)) as u8,
-            _ => ANY_MATERIAL,
-        });
-        if self.method.level == Level::Store {
+        }
+        // At `best` the material would be a fortieth of the archive.
+        if level != Level::Best {
+            let on_board = |board: Board| {
+                [Color::White, Color::Black].map(|side| board.color(side).count_ones())
+            };
+            let pieces = board.map_or_else(|| pieces_left(prints), on_board);
+            self.material.push(match (game.start.variant, pieces) {
+                (Variant::Crazyhouse, _) => ANY_MATERIAL,
+                (_, [white @ 1..=16, black @ 1..=16]) => ((16 - white) << 4 | (16 - black)) as u8,
+                _ => ANY_MATERIAL,
+            });
+        }
+        if level == Level::Store {
             let plain = bare::is_plain(&game.start, &game.words);
-            bare::write(
-                game,
-                if plain { self.method.layout } else { Layout::Squares },
-                &mut self.words,
-            );
+            bare::write(game, if plain { layout } else { Layout::Squares }, &mut self.words);
             self.as_squares.push(u8::from(!plain));
         } else {
             self.ranks.push(&game.words, prints);
         }
     }
 
-    /// The moves, and the material. At `best` that would be a fortieth of the archive, and is left out.
+    /// The moves, and the material if it is kept.
     pub fn finish(mut self) -> Vec<Column> {
         let level = self.method.level;
         let moves = if level == Level::Store {
@@ -84,6 +77,14 @@ impl MoveEncoder {
             || PartWriter::new(level).run(&self.material, Effort::Noise).finish(ColumnId::Material);
         std::iter::once(moves).chain((level != Level::Best).then(material)).collect()
     }
+}
+
+/// White's and Black's, after a game from the usual position.
+fn pieces_left(prints: &[Print]) -> [u32; 2] {
+    let (pairs, last) = prints.as_chunks::<2>();
+    let count =
+        |side: usize| pairs.iter().map(|pair| u32::from(pair[side].captures())).sum::<u32>();
+    [16 - count(1), 16 - count(0) - u32::from(last.iter().any(|print| print.captures()))]
 }
 
 pub enum Moves {
@@ -134,6 +135,10 @@ impl Moves {
         mut each: impl FnMut(Word, &Board) -> bool,
     ) -> Result<(), Fault> {
         let (plies, mut board) = (offsets.plies(game), starts.of(game).board());
+        let mut play = |word| {
+            board.play(word);
+            each(word, &board)
+        };
         match self {
             Moves::Words { bytes, layout } => {
                 let is_san =
@@ -148,19 +153,13 @@ impl Moves {
                         }
                         false => Word::from_bits(bits),
                     };
-                    board.play(word);
-                    if !each(word, &board) {
+                    if !play(word) {
                         break;
                     }
                 }
             }
             Moves::Modelled(moves) => {
-                for &word in moves.words(game, offsets, starts)? {
-                    board.play(word);
-                    if !each(word, &board) {
-                        break;
-                    }
-                }
+                _ = moves.words(game, offsets, starts)?.iter().all(|&word| play(word))
             }
             Moves::Ranks { ranks, .. } => ranks.replay(plies, board, each),
         }

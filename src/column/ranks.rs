@@ -25,17 +25,20 @@ impl RankEncoder {
     pub fn push(&mut self, words: &[Word], prints: &[Print]) {
         let (ranks, mut context, start) = (RANKS.table(), Context::FIRST, self.bytes.len());
         self.bytes.resize(start + prints.len(), 0);
+        let mut has_escape = false;
         for (ply, (byte, &print)) in self.bytes[start..].iter_mut().zip(prints).enumerate() {
-            let rank = ranks[context.place(print.key as u8)];
             // A place of 253 or more has all the bits of a rank set already.
-            *byte = rank << 2 | print.place as u8;
-            if rank == 63 && (1..4).contains(&print.place) {
-                *byte = ESCAPE;
-            }
+            *byte = ranks[context.place(print.key as u8)] << 2 | print.place as u8;
+            // The bytes of castling are not to be had by a rank and a place.
+            let is_taken = (*byte >= SHORT_CASTLING) & (print.place < 4);
+            *byte |= u8::from(is_taken) * ESCAPE;
+            has_escape |= *byte == ESCAPE;
             context = Context::after(print.key, ply + 1);
         }
-        let escapes = memchr::memchr_iter(ESCAPE, &self.bytes[start..]);
-        self.escaped.extend(escapes.map(|ply| words[ply].bits()));
+        if has_escape {
+            let escapes = memchr::memchr_iter(ESCAPE, &self.bytes[start..]);
+            self.escaped.extend(escapes.map(|ply| words[ply].bits()));
+        }
     }
 
     pub fn finish(self, level: Level) -> Column {

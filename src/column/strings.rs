@@ -4,6 +4,8 @@ use std::hash::{BuildHasher, Hasher};
 
 use hashbrown::HashTable;
 
+use crate::game::is_same;
+
 /// A list of texts.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Strings {
@@ -45,23 +47,11 @@ impl Strings {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
-        (0..self.len()).filter_map(|number| self.get(number))
+        let mut start = 0;
+        self.ends
+            .iter()
+            .map(move |&end| &self.bytes[std::mem::replace(&mut start, end as usize)..end as usize])
     }
-}
-
-/// `a == b`, without the call into the C library, which costs more than short texts do.
-#[inline(always)]
-fn is_same(a: &[u8], b: &[u8]) -> bool {
-    fn ends<const N: usize>(text: &[u8]) -> (Option<&[u8; N]>, Option<&[u8; N]>) {
-        (text.first_chunk(), text.last_chunk())
-    }
-    a.len() == b.len()
-        && match a.len() {
-            4..=8 => ends::<4>(a) == ends(b),
-            9..=16 => ends::<8>(a) == ends(b),
-            17..=32 => ends::<16>(a) == ends(b),
-            _ => a == b,
-        }
 }
 
 /// Numbers texts in the order in which they first come.
@@ -74,6 +64,10 @@ pub struct Interner {
 }
 
 impl Interner {
+    pub fn with_room_for(texts: usize) -> Interner {
+        Interner { table: HashTable::with_capacity(texts), ..Interner::default() }
+    }
+
     #[inline]
     pub fn intern(&mut self, text: &[u8]) -> u32 {
         let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
@@ -93,6 +87,13 @@ impl Interner {
         self.strings.push(text);
         self.table.insert_unique(spread(hash), (number, hash), |&(_, hash)| spread(hash));
         number
+    }
+
+    /// `intern`, for texts that mostly repeat the one before, whose number is `last`.
+    #[inline]
+    pub fn intern_after(&mut self, last: u32, text: &[u8]) -> u32 {
+        let repeats = self.strings.get(last as usize).is_some_and(|last| is_same(last, text));
+        if repeats { last } else { self.intern(text) }
     }
 
     pub fn strings(&self) -> &Strings {

@@ -311,18 +311,8 @@ impl Board {
 
     /// Appends a move in UCI notation. Call it before the move is played.
     pub fn write_uci(&self, word: Word, out: &mut Vec<u8>) {
-        match word.action() {
-            Action::Null => out.extend_from_slice(b"0000"),
-            Action::Drop { role, to } => {
-                out.extend_from_slice(&[role.letter(), b'@']);
-                out.extend_from_slice(&to.name());
-            }
-            Action::Move { from, to, promotion } => {
-                out.extend_from_slice([from.name(), to.name()].as_flattened());
-                if self.is_promotion(from, to) {
-                    out.push(promotion.letter().to_ascii_lowercase());
-                }
-            }
-        }
+        let promotes =
+            matches!(word.action(), Action::Move { from, to, .. } if self.is_promotion(from, to));
+        super::uci::write(word, promotes, out);
     }
 }

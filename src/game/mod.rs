@@ -18,6 +18,7 @@ mod start;
 pub mod style;
 mod text;
 mod trace;
+pub mod uci;
 mod variant;
 
 pub use board::{Board, NO_PIECE, Sight, Step};
@@ -27,7 +28,7 @@ pub use rules::{MoveFault, Pattern, Position, Rules};
 pub use san::San;
 pub use standard::Standard;
 pub use start::{Start, Variant};
-pub use text::{decode_text, excerpt};
+pub use text::{decode_text, excerpt, is_same};
 pub use trace::{Print, Trace};
 pub use variant::VariantRules;
 

@@ -41,6 +41,13 @@ pub trait Rules {
     /// Plays a move that was once found legal, and returns its text. Any other word gives
     /// `None` or a meaningless text, but no panic.
     fn play(&mut self, word: Word) -> Option<San>;
+
+    /// Finds a move and plays it.
+    #[inline]
+    fn make(&mut self, pattern: Pattern) -> Result<(Word, San), MoveFault> {
+        let word = self.find(pattern)?;
+        Ok((word, self.play(word).ok_or(MoveFault::Illegal)?))
+    }
 }
 
 /// A position under the tuned rules where they apply, and under shakmaty's elsewhere.
@@ -74,12 +81,20 @@ impl Rules for Position {
             Position::Variant(position) => position.play(word),
         }
     }
+
+    #[inline]
+    fn make(&mut self, pattern: Pattern) -> Result<(Word, San), MoveFault> {
+        match self {
+            Position::Standard(position) => position.make(pattern),
+            Position::Variant(position) => position.make(pattern),
+        }
+    }
 }
 
 /// The only item of `moves`.
-pub(super) fn only(mut moves: impl Iterator<Item = Word>) -> Result<Word, MoveFault> {
+pub(super) fn only<T>(mut moves: impl Iterator<Item = T>) -> Result<T, MoveFault> {
     match (moves.next(), moves.next()) {
-        (Some(word), None) => Ok(word),
+        (Some(only), None) => Ok(only),
         (None, _) => Err(MoveFault::Illegal),
         _ => Err(MoveFault::Ambiguous),
     }

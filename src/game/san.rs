@@ -1,6 +1,9 @@
 //! The text of one move in standard algebraic notation, held in a register.
 
-use crate::word::{Check, Square};
+use std::hint::select_unpredictable;
+
+use super::attacks::FILE_A;
+use crate::word::{Check, Role, Square};
 
 /// Up to seven letters, as the longest moves are like `Qa1xb2+` and `exd8=Q#`.
 /// The first is the lowest byte, and zeros follow the last.
@@ -45,6 +48,33 @@ impl San {
         let (start, bits) =
             STARTS[usize::from(mover & 7) * 16 + usize::from(captures) * 8 + from.index() / 8];
         San(u64::from(start) | u64::from(NAMES[to.index()]) << (bits & 63))
+    }
+
+    /// The mover, its possible files and the target, if `plain` wrote this. Otherwise anything.
+    #[inline(always)]
+    pub fn guess_plain(self) -> (Role, u64, Square) {
+        static ROLES: [Role; 256] = {
+            let (mut roles, mut role) = ([Role::Pawn; 256], 1);
+            while role < Role::ALL.len() {
+                roles[b"PNBRQK"[role] as usize] = Role::ALL[role];
+                role += 1;
+            }
+            roles
+        };
+        let (first, name) = (self.0 as u8, self.0 << 16 >> (self.len() * 8));
+        let [file, rank, own_file] =
+            [name as u8, (name >> 8) as u8, first].map(|letter| letter.wrapping_sub(1) & 7);
+        let role = ROLES[usize::from(first)];
+        let files = select_unpredictable(role == Role::Pawn, FILE_A << (own_file * 8), !0);
+        (role, files, Square::at(file, rank))
+    }
+
+    #[inline(always)]
+    pub fn without_sign(self) -> San {
+        let shift = self.len().saturating_sub(1) * 8;
+        let last = self.0 >> shift;
+        // The two signs differ in one bit.
+        San(self.0 ^ select_unpredictable(last | 8 == u64::from(b'+'), last << shift, 0))
     }
 
     #[inline(always)]

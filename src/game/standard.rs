@@ -3,7 +3,7 @@
 
 use super::attacks::{self, FILE_A, RANK_1};
 use super::rules::only;
-use super::{Board, MoveFault, NO_PIECE, Pattern, Rules, San, Sight, Step, cpu};
+use super::{Board, MoveFault, NO_PIECE, Pattern, Print, Rules, San, Sight, Step, cpu};
 use crate::word::{Color, Role, Square, Word};
 
 /// A position of standard chess.
@@ -53,22 +53,24 @@ impl Standard {
         board.attackers(king, self.turn().other(), occupied) & !(to.bit() | passer) == 0
     }
 
+    /// The same. Most moves cannot bear on their own king, and that is quicker to see.
+    #[inline(always)]
+    fn is_legal(&self, from: Square, to: Square) -> bool {
+        let is_risky = self.may_be_in_check
+            | (self.board.role(Role::King) & from.bit() != 0)
+            | (self.board.passed() == to.bit())
+            | self.may_uncover(self.turn(), from);
+        !is_risky || self.is_safe(from, to)
+    }
+
     /// Those of the pieces in `among` that can legally move to a square, castling apart.
     #[inline]
     pub fn origins(&self, among: u64, to: Square) -> u64 {
         if among == 0 || self.board.us() & to.bit() != 0 {
             return 0;
         }
-        // Most moves cannot bear on their own king, and that is quicker to see.
-        let (side, kings) = (self.turn(), self.board.role(Role::King));
-        let is_risky = |from: Square| {
-            self.may_be_in_check
-                | (kings & from.bit() != 0)
-                | (self.board.passed() == to.bit())
-                | self.may_uncover(side, from)
-        };
         Square::each(self.board.reachers(to) & among)
-            .filter(|&from| !is_risky(from) || self.is_safe(from, to))
+            .filter(|&from| self.is_legal(from, to))
             .fold(0, |set, from| set | from.bit())
     }
 
@@ -157,6 +159,36 @@ impl Standard {
             self.may_be_in_check = self.checkers() != 0;
         }
         self.may_be_in_check
+    }
+
+    /// Plays a move that is written as `San::plain` writes it, with any one sign or none, if no
+    /// other piece of its kind reaches the target. Any other text changes nothing.
+    #[inline(always)]
+    pub fn play_written(&mut self, written: San) -> Option<(Word, San, Print)> {
+        let (bare, side, board) = (written.without_sign(), self.turn(), &self.board);
+        let (mover, files, to) = bare.guess_plain();
+        let sight = board.sight(side, to);
+        let movers = sight.reachers & board.role(mover) & files;
+        let (from, captures) = (Square::first(movers), board.them() & to.bit() != 0);
+        let mut san = San::plain(mover as u8, captures, from, to);
+        let is_plain = (movers == from.bit())
+            & (san == bare)
+            & (board.us() & to.bit() == 0)
+            & !board.is_rare_pawn_move(from, to);
+        if !is_plain || !self.is_legal(from, to) {
+            return None;
+        }
+        let place = (sight.reachers & (from.bit() - 1)).count_ones() as u16;
+        let print = Print {
+            key: Print::key(
+                Step { mover: mover as u8, victim: board.piece_at(to) },
+                to.seen_by(side),
+            ),
+            place: if place < 4 { place } else { Print::UNTOLD },
+        };
+        san.push(u8::from(self.advance_plain(side, from, to, sight)) * b'+');
+        self.sign_last(Some(&mut san));
+        Some((Word::new(from, to), san, print))
     }
 
     /// Like `play_plain`, for any move.
@@ -295,7 +327,7 @@ mod tests {
 
     #[test]
     fn moves_and_their_names_equal_shakmatys() {
-        let mut random = Random::new(1);
+        let (mut random, mut taken) = (Random::new(1), 0);
         for _ in 0..150 {
             let (mut tuned, mut plain) =
                 (Standard::START, VariantRules::new(&Start::default()).unwrap());
@@ -314,13 +346,20 @@ mod tests {
                 found.sort();
                 assert_eq!(found, legal);
                 for &word in &legal {
-                    assert_eq!({ tuned }.play(word), plain.clone().play(word));
+                    let san = plain.clone().play(word).unwrap();
+                    assert_eq!({ tuned }.play(word), Some(san));
+                    let print = Print::play(&mut { tuned.board }, word);
+                    if let Some(played) = { tuned }.play_written(san) {
+                        assert_eq!(played, (word, san, print));
+                        taken += 1;
+                    }
                 }
                 let Some(&word) = random.pick(&legal) else { break };
                 tuned.play(word);
                 plain.play(word);
             }
         }
+        assert!(taken > 100_000);
     }
 
     #[test]

@@ -201,9 +201,13 @@ pub struct Edits {
 
 impl Edits {
     pub fn clear(&mut self) {
+        self.clear_pieces();
+        self.wrong_breaks.clear();
+    }
+
+    pub fn clear_pieces(&mut self) {
         self.places.clear();
         self.texts.clear();
-        self.wrong_breaks.clear();
     }
 
     pub fn push(&mut self, edit: Edit<'_>) {
@@ -213,6 +217,14 @@ impl Edits {
 
     pub fn len(&self) -> usize {
         self.places.len()
+    }
+
+    /// The text of the edit with that number, if it replaces this piece.
+    #[inline(always)]
+    pub fn text_if(&self, number: usize, ply: usize, piece: Piece) -> Option<&[u8]> {
+        let place = self.places.get(number).filter(|it| (it.0 as usize, it.1) == (ply, piece))?;
+        let start = number.checked_sub(1).map_or(0, |before| self.places[before].2);
+        Some(&self.texts[start as usize..place.2 as usize])
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Edit<'_>> {

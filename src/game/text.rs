@@ -37,3 +37,20 @@ mod tests {
         assert_eq!(decode_text(b"R\xE9ti \x80\x8A\x9F\xA0"), "Réti €ŠŸ\u{A0}");
     }
 }
+
+/// `a == b`, without the call into the C library, which costs more than short texts do.
+#[inline(always)]
+pub fn is_same(a: &[u8], b: &[u8]) -> bool {
+    fn ends<const N: usize>(text: &[u8]) -> (Option<&[u8; N]>, Option<&[u8; N]>) {
+        (text.first_chunk(), text.last_chunk())
+    }
+    a.len() == b.len()
+        && match a.len() {
+            0 => true,
+            1..=3 => (a[0] == b[0]) & (a[a.len() / 2] == b[a.len() / 2]) & (a.last() == b.last()),
+            4..=8 => ends::<4>(a) == ends(b),
+            9..=16 => ends::<8>(a) == ends(b),
+            17..=32 => ends::<16>(a) == ends(b),
+            _ => a == b,
+        }
+}

@@ -54,7 +54,7 @@ impl Print {
 
 #[derive(Clone, Debug, Default)]
 pub struct Trace {
-    /// Only ever for standard chess from the usual position. So too `sans`.
+    /// Only ever for standard chess from the usual position.
     pub prints: Vec<Print>,
     pub sans: Vec<San>,
 }

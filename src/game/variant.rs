@@ -1,9 +1,9 @@
 //! shakmaty's rules behind `Rules`: every variant, and standard chess from any position.
 
 use shakmaty::fen::Fen;
-use shakmaty::san::SanPlus;
+use shakmaty::san;
 use shakmaty::variant::{self, VariantPosition};
-use shakmaty::{CastlingMode, CastlingSide, Move, Position, PositionError};
+use shakmaty::{CastlingMode, CastlingSide, Move, MoveList, Position, PositionError};
 
 use super::rules::only;
 use super::{Board, MoveFault, Pattern, Rules, San, Start, Variant};
@@ -13,6 +13,15 @@ use crate::word::{Action, Color, Role, Square, Word};
 #[derive(Clone, Debug)]
 pub struct VariantRules {
     position: VariantPosition,
+    /// The text of the last move, kept for its buffer.
+    text: Vec<u8>,
+}
+
+/// A legal move, and its text without a sign.
+type Named = (Move, san::San);
+
+fn named_castling(m: Move) -> Named {
+    (m, san::San::disambiguate(m, &MoveList::new()))
 }
 
 fn our_square(square: shakmaty::Square) -> Square {
@@ -70,7 +79,7 @@ impl VariantRules {
             .or_else(PositionError::ignore_invalid_ep_square)
             .or_else(PositionError::ignore_too_much_material)
             .or_else(PositionError::ignore_impossible_check);
-        Some(VariantRules { position: position.ok()? })
+        Some(VariantRules { position: position.ok()?, text: Vec::new() })
     }
 
     pub fn position(&self) -> &VariantPosition {
@@ -125,11 +134,6 @@ impl VariantRules {
         self.position.castling_moves(CastlingSide::from_queen_side(long)).first().copied()
     }
 
-    /// The legal moves of one kind of piece to a square, drops among them.
-    fn candidates(&self, role: shakmaty::Role, to: Square) -> impl Iterator<Item = Move> {
-        self.position.san_candidates(role, their_square(to)).into_iter().filter(|m| !m.is_castle())
-    }
-
     /// Castling written as the king's move, onto its rook or at least two squares along.
     fn castling_by_squares(&self, from: u64, to: Square) -> Option<Move> {
         [false, true].into_iter().filter_map(|long| self.castling(long)).find(|&m| {
@@ -141,7 +145,25 @@ impl VariantRules {
         })
     }
 
+    #[cfg(test)]
     pub fn legal_move(&self, word: Word) -> Option<Move> {
+        self.with_word(word).map(|(m, _)| m)
+    }
+
+    /// The one legal move of a kind of piece to a square that fits, castling apart, and its text.
+    fn among_candidates(
+        &self,
+        role: shakmaty::Role,
+        to: Square,
+        fits: impl Fn(Move) -> bool,
+    ) -> Result<Named, MoveFault> {
+        // The list is large, and is not moved.
+        let candidates = &self.position.san_candidates(role, their_square(to));
+        let &m = only(candidates.iter().filter(|&&m| !m.is_castle() && fits(m)))?;
+        Ok((m, san::San::disambiguate(m, candidates)))
+    }
+
+    fn with_word(&self, word: Word) -> Option<Named> {
         let (role, from, to) = match word.action() {
             Action::Move { from, to, .. } => {
                 (self.position.board().role_at(their_square(from))?, from.bit(), to)
@@ -149,10 +171,50 @@ impl VariantRules {
             Action::Drop { role, to } => (their_role(role), 0, to),
             Action::Null => return None,
         };
-        let is_it = |m: &Move| self.word(*m) == word;
-        self.candidates(role, to)
-            .find(is_it)
-            .or_else(|| self.castling_by_squares(from, to).filter(is_it))
+        let is_it = |m: Move| self.word(m) == word;
+        let castling = || self.castling_by_squares(from, to).filter(|&m| is_it(m));
+        self.among_candidates(role, to, is_it).ok().or_else(|| castling().map(named_castling))
+    }
+
+    /// Any pattern but that of a null move.
+    fn with_pattern(&self, pattern: Pattern) -> Result<Named, MoveFault> {
+        let named = match pattern {
+            Pattern::Move { role, from, to, promotion } => {
+                let on_origin = || self.position.board().role_at(their_square(Square::first(from)));
+                let mover = role.map(their_role).or_else(on_origin).ok_or(MoveFault::Illegal)?;
+                let fits = |m: Move| {
+                    m.from().is_some_and(|origin| from & our_square(origin).bit() != 0)
+                        && m.promotion().map(our_role) == promotion
+                };
+                match self.among_candidates(mover, to, fits) {
+                    Err(MoveFault::Illegal)
+                        if mover == shakmaty::Role::King && promotion.is_none() =>
+                    {
+                        self.castling_by_squares(from, to).map(named_castling)
+                    }
+                    found => return found,
+                }
+            }
+            Pattern::Castle { long } => self.castling(long).map(named_castling),
+            Pattern::Drop { role, to } => self.with_word(Word::drop(role, to)),
+            Pattern::Null => None,
+        };
+        named.ok_or(MoveFault::Illegal)
+    }
+
+    /// Gives the text of shakmaty's `SanPlus`, which lists all replies even when there is no check.
+    fn play_named(&mut self, (m, name): Named) -> San {
+        self.position.play_unchecked(m);
+        self.text.clear();
+        // Lichess names a dropped pawn, and shakmaty does not.
+        if m.is_put() && m.role() == shakmaty::Role::Pawn {
+            self.text.push(b'P');
+        }
+        name.append_ascii_to(&mut self.text);
+        if self.position.is_check() || self.position.variant_outcome().is_known() {
+            self.text.extend(san::Suffix::from_position(&self.position).map(|it| it.char() as u8));
+        }
+        San::new(&self.text)
     }
 
     fn passed(&self) -> Option<VariantPosition> {
@@ -170,30 +232,10 @@ impl Rules for VariantRules {
     }
 
     fn find(&self, pattern: Pattern) -> Result<Word, MoveFault> {
-        let word = match pattern {
-            Pattern::Move { role, from, to, promotion } => {
-                let on_origin = || self.position.board().role_at(their_square(Square::first(from)));
-                let mover = role.map(their_role).or_else(on_origin).ok_or(MoveFault::Illegal)?;
-                let fits = |m: &Move| {
-                    m.from().is_some_and(|origin| from & our_square(origin).bit() != 0)
-                        && m.promotion().map(our_role) == promotion
-                };
-                match only(self.candidates(mover, to).filter(fits).map(|m| self.word(m))) {
-                    Err(MoveFault::Illegal)
-                        if mover == shakmaty::Role::King && promotion.is_none() =>
-                    {
-                        self.castling_by_squares(from, to).map(|m| self.word(m))
-                    }
-                    found => return found,
-                }
-            }
-            Pattern::Castle { long } => self.castling(long).map(|m| self.word(m)),
-            Pattern::Drop { role, to } => {
-                self.legal_move(Word::drop(role, to)).map(|m| self.word(m))
-            }
-            Pattern::Null => self.passed().map(|_| Word::NULL),
-        };
-        word.ok_or(MoveFault::Illegal)
+        match pattern {
+            Pattern::Null => self.passed().map(|_| Word::NULL).ok_or(MoveFault::Illegal),
+            _ => self.with_pattern(pattern).map(|(m, _)| self.word(m)),
+        }
     }
 
     fn play(&mut self, word: Word) -> Option<San> {
@@ -201,14 +243,15 @@ impl Rules for VariantRules {
             self.position = self.passed()?;
             return Some(San::new(b"--"));
         }
-        let m = self.legal_move(word)?;
-        // Lichess names a dropped pawn, and shakmaty does not.
-        let mut text = Vec::with_capacity(8);
-        if m.is_put() && m.role() == shakmaty::Role::Pawn {
-            text.push(b'P');
+        Some(self.play_named(self.with_word(word)?))
+    }
+
+    fn make(&mut self, pattern: Pattern) -> Result<(Word, San), MoveFault> {
+        if pattern == Pattern::Null {
+            return Ok((Word::NULL, self.play(Word::NULL).ok_or(MoveFault::Illegal)?));
         }
-        SanPlus::from_move_and_play_unchecked(&mut self.position, m).append_ascii_to(&mut text);
-        Some(San::new(&text))
+        let named = self.with_pattern(pattern)?;
+        Ok((self.word(named.0), self.play_named(named)))
     }
 }
 
@@ -218,14 +261,17 @@ mod tests {
     use crate::game::random::Random;
 
     #[test]
-    fn the_plain_board_follows_every_variant() {
+    fn the_texts_of_moves_and_the_plain_board_follow_every_variant() {
         let mut random = Random::new(2);
         for round in 0..180 {
             let start = random.start(Variant::ALL[round % 9]);
             let mut rules = VariantRules::new(&start).unwrap();
             let mut board = start.board();
             for word in random.words(&start, 150) {
-                assert!(rules.play(word).is_some(), "{start:?} {word:?}");
+                let m = rules.legal_move(word).unwrap();
+                let named = san::SanPlus::from_move(rules.position.clone(), m).to_string();
+                let named = if named.starts_with('@') { format!("P{named}") } else { named };
+                assert_eq!(rules.play(word), Some(San::new(named.as_bytes())), "{start:?}");
                 board.play(word);
                 let expected = rules.board();
                 assert_eq!(

@@ -45,12 +45,18 @@ pub fn meaning(game: &Parts) -> impl PartialEq + std::fmt::Debug + use<> {
 /// takes it, that agrees with the splitter and the general reader. Returns how many it took.
 pub fn readers_agree(text: &[u8]) -> usize {
     let (mut tuned, mut general) = (lichess::Scanner::default(), general::Reader::default());
+    let (mut plain, mut plainly_read) = (general::Reader::plain(), Parts::default());
     let (mut scanned, mut read) = (Parts::default(), Parts::default());
     let (mut renderer, mut start, mut taken) = (Renderer::default(), 0, 0);
     for end in game_ends(text) {
         let original = &text[start..end];
         let shown = || original.escape_ascii();
-        assert!(general.read(original, &mut read).is_some(), "inexact: {}", shown());
+        let problem_line = general.read(original, &mut read);
+        assert!(problem_line.is_some(), "inexact: {}", shown());
+        assert_eq!(plain.read(original, &mut plainly_read), problem_line, "{}", shown());
+        assert_eq!(plainly_read, read, "{}", shown());
+        assert_eq!(plainly_read.trace.prints, read.trace.prints, "{}", shown());
+        assert_eq!(plainly_read.trace.sans, read.trace.sans, "{}", shown());
         let mut rules = VariantRules::new(&read.start);
         for &word in &read.words {
             assert!(rules.as_mut().and_then(|rules| rules.play(word)).is_some(), "{}", shown());

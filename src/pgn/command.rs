@@ -3,34 +3,77 @@
 
 use std::ops::Range;
 
-use crate::game::{Clock, Eval, PackedEval};
+use super::eight::{self, Short, clock_seconds, clock_text, equal, load, place};
+use crate::game::{Clock, Eval, PackedEval, facts};
 
 /// Bits 0 and 1: digits of fraction, or 0 for as many as needed. Bit 2: two digits of hours.
 pub const CLOCK_FORMS: u8 = 8;
 /// Bit 0: a plus sign. Bits 1 and 2: 0 for one or two decimals, 1 for two, 2 for centipawns.
 pub const EVAL_FORMS: u8 = 6;
 
-/// The value of the first command of that name, and the byte after it.
-fn argument(comment: &[u8], name: &[u8]) -> Option<(Range<usize>, u8)> {
-    memchr::memchr_iter(b'%', comment).find_map(|percent| {
-        let rest = comment[percent + 1..]
-            .strip_prefix(name)
-            .filter(|_| comment[..percent].ends_with(b"["))?;
-        let value = rest.trim_ascii_start();
-        let start = comment.len() - value.len();
-        let len = value
-            .iter()
-            .take_while(|byte| byte.is_ascii_digit() || b":.#+-".contains(byte))
-            .count();
-        let next =
-            *value.get(len).filter(|next| next.is_ascii_whitespace() || b"],".contains(next))?;
-        (value.len() < rest.len()).then_some((start..start + len, next))
-    })
+/// What a comment says of its move, and where each value is. The first command of a name counts.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Commands {
+    pub clock: Option<(Clock, Range<usize>)>,
+    pub eval: Option<(PackedEval, Range<usize>)>,
+}
+
+impl Commands {
+    #[inline(always)]
+    pub fn find(comment: &[u8]) -> Commands {
+        let (mut found, mut has_clock, mut has_eval) = (Commands::default(), false, false);
+        let mut at = 0;
+        while at < comment.len() {
+            let len = place(equal(eight::first(&comment[at..]), b'%'));
+            at += (len + 1).min(8);
+            if len == 8 || !comment[..at].ends_with(b"[%") {
+                continue;
+            }
+            if !has_clock && comment[at..].starts_with(b"clk") {
+                if let Some((clock, place)) = plain_clock(comment, at + 3) {
+                    (at, has_clock, found.clock) = (place.end, true, Some((clock, place)));
+                } else if let Some((place, _)) = argument(comment, at + 3) {
+                    (has_clock, found.clock) =
+                        (true, clock(&comment[place.clone()]).zip(Some(place)));
+                }
+            } else if !has_eval
+                && comment[at..].starts_with(b"eval")
+                && let Some((place, next)) = argument(comment, at + 4)
+            {
+                (at, has_eval) = (place.end, true);
+                found.eval = eval(&comment[place.clone()], next).zip(Some(place));
+            }
+        }
+        found
+    }
+}
+
+/// The value that follows a command's name, which ends at `at`, and the byte after that value.
+#[inline]
+fn argument(comment: &[u8], at: usize) -> Option<(Range<usize>, u8)> {
+    let value = comment[at..].trim_ascii_start();
+    let start = comment.len() - value.len();
+    let is_in_value = |byte: &&u8| matches!(byte, b'0'..=b':' | b'.' | b'#' | b'+' | b'-');
+    let len = value.iter().take_while(is_in_value).count();
+    let next =
+        *value.get(len).filter(|next| next.is_ascii_whitespace() || matches!(next, b']' | b','))?;
+    (start > at).then_some((start..start + len, next))
+}
+
+/// `argument` and `clock` at once, for ` 0:03:00]` and ` 0:03:00.5]`.
+#[inline(always)]
+fn plain_clock(comment: &[u8], at: usize) -> Option<(Clock, Range<usize>)> {
+    let seconds = clock_seconds(load(comment, at))?;
+    let (millis, len) = match comment[at + 8..] {
+        [b']', ..] => (0, 8),
+        [b'.', tenths @ b'0'..=b'9', b']', ..] => (u64::from(tenths - b'0') * 100, 10),
+        _ => return None,
+    };
+    Some((Clock::from_millis(seconds * 1000 + millis), at + 1..at + len))
 }
 
 fn whole(digits: &[u8]) -> Option<u64> {
-    let sound = (1..=9).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit);
-    sound.then(|| digits.iter().fold(0, |number, digit| number * 10 + u64::from(digit - b'0')))
+    facts::number(digits).map(u64::from)
 }
 
 /// A decimal number times ten to the power of `places`, rounded.
@@ -45,20 +88,17 @@ fn scaled(text: &[u8], places: usize) -> Option<u64> {
     )
 }
 
-/// The clock in a comment, and where its value is.
-pub fn find_clock(comment: &[u8]) -> Option<(Clock, Range<usize>)> {
-    let (place, _) = argument(comment, b"clk")?;
-    let mut fields = comment[place.clone()].rsplitn(3, |&byte| byte == b':');
+fn clock(text: &[u8]) -> Option<Clock> {
+    let mut fields = text.rsplitn(3, |&byte| byte == b':');
     let millis = scaled(fields.next()?, 3)?;
     let (minutes, hours) = (whole(fields.next()?)?, fields.next().map_or(Some(0), whole)?);
     let clock = Clock::from_millis((hours * 60 + minutes) * 60_000 + millis);
-    (clock != Clock::NONE).then_some((clock, place))
+    (clock != Clock::NONE).then_some(clock)
 }
 
-/// The evaluation in a comment, and where its value is.
-pub fn find_eval(comment: &[u8]) -> Option<(PackedEval, Range<usize>)> {
-    let (place, next) = argument(comment, b"eval")?;
-    let text = &comment[place.clone()];
+/// `next` is the byte after the text.
+#[inline]
+fn eval(text: &[u8], next: u8) -> Option<PackedEval> {
     let (mate, signed) = text.strip_prefix(b"#").map_or((false, text), |rest| (true, rest));
     let (sign, digits) = match signed {
         [b'-', digits @ ..] => (-1, digits),
@@ -69,30 +109,30 @@ pub fn find_eval(comment: &[u8]) -> Option<(PackedEval, Range<usize>)> {
     let number =
         sign * i32::try_from(if is_whole { whole(digits)? } else { scaled(digits, 2)? }).ok()?;
     let eval = PackedEval::new(if mate { Eval::Mate(number) } else { Eval::Centipawns(number) });
-    (eval != PackedEval::NONE).then_some((eval, place))
+    (eval != PackedEval::NONE).then_some(eval)
 }
 
-/// Appends a number with at least `width` digits.
-#[inline]
+/// Appends a number with at least `width` digits, from 1 to 4.
+#[inline(always)]
 pub fn write_number(number: u32, width: usize, out: &mut Vec<u8>) {
-    let digits = (number.checked_ilog10().unwrap_or(0) as usize + 1).max(width);
-    let mut text = [0; 10];
-    let mut rest = number;
-    for digit in text[..digits].iter_mut().rev() {
-        (*digit, rest) = (b'0' + (rest % 10) as u8, rest / 10);
+    #[cold]
+    fn write_long(number: u32, out: &mut Vec<u8>) {
+        write_number(number / 10_000, 1, out);
+        Short::number(number % 10_000, 4).write(out);
     }
-    out.extend_from_slice(&text);
-    out.truncate(out.len() - text.len() + digits);
+    if number < 10_000 { Short::number(number, width).write(out) } else { write_long(number, out) }
 }
 
+#[inline]
 pub fn write_clock(clock: Clock, form: u8, out: &mut Vec<u8>) {
     let Some(millis) = clock.millis() else { return };
     let (seconds, fraction) = (millis / 1000, millis % 1000);
-    write_number(seconds / 3600, 1 + usize::from(form >> 2 & 1), out);
-    for field in [seconds / 60 % 60, seconds % 60] {
-        out.extend_from_slice(&[b':', b'0' + (field / 10) as u8, b'0' + (field % 10) as u8]);
+    if seconds >= 36_000 || form & 4 != 0 {
+        write_number(seconds / 36_000, 1, out);
     }
+    Short { letters: clock_text(seconds % 36_000).letters >> 8, len: 7 }.write(out);
     let digits = match form & 3 {
+        0 if fraction == 0 => 0,
         0 => [1000, 100, 10].iter().filter(|&&unit| fraction % unit != 0).count(),
         fixed => usize::from(fixed),
     };
@@ -111,18 +151,16 @@ pub fn write_eval(eval: PackedEval, form: u8, out: &mut Vec<u8>) {
             (number, true)
         }
     };
-    if number < 0 {
-        out.push(b'-');
-    } else if number > 0 && form & 1 == 1 {
-        out.push(b'+');
-    }
+    let sign = if number < 0 { b'-' } else { b'+' };
+    let is_signed = (number < 0) | (number > 0) & (form & 1 == 1);
+    Short { letters: sign.into(), len: is_signed.into() }.write(out);
     let size = number.unsigned_abs();
     if is_whole {
         return write_number(size, 1, out);
     }
     write_number(size / 100, 1, out);
-    out.extend_from_slice(&[b'.', b'0' + (size / 10 % 10) as u8, b'0' + (size % 10) as u8]);
-    out.truncate(out.len() - usize::from(size % 10 == 0 && form >> 1 == 0));
+    let letters = Short::number(size % 100, 2).letters << 8 | u64::from(b'.');
+    Short { letters, len: 3 - usize::from((size % 10 == 0) & (form >> 1 == 0)) }.write(out);
 }
 
 #[cfg(test)]
@@ -138,13 +176,28 @@ mod tests {
             ("01:30:00", 5_400_000, 4),
             ("100:00:00.125", 360_000_125, 0),
         ] {
-            let (clock, _) = find_clock(format!("{{[%clk {text}]}}").as_bytes()).unwrap();
+            let (clock, _) = Commands::find(format!("{{[%clk {text}]}}").as_bytes()).clock.unwrap();
             assert_eq!(clock.millis(), Some(millis));
             let mut out = Vec::new();
             write_clock(clock, form, &mut out);
             assert_eq!(out, text.as_bytes());
         }
-        assert_eq!(find_clock(b"{[%clk 0:0x:00] [%clkx 0:00:01] %clk 0:00:02]}"), None);
+        assert_eq!(Commands::find(b"{[%clk 0:0x:00] [%clkx 0:00:01] %clk 0:00:02]}").clock, None);
+    }
+
+    #[test]
+    fn the_quick_way_reads_a_clock_as_the_general_way_does() {
+        let (mut random, mut taken) = (crate::game::random::Random::new(19), 0);
+        for round in 0..20_000 {
+            let mut text = [&b" 1:23:45]]]"[..], b" 1:23:45.6]"][round % 2].to_vec();
+            text[random.below(11)] = *random.pick(b"0569:. ]x").unwrap();
+            if let Some((quick, place)) = plain_clock(&text, 0) {
+                assert_eq!(argument(&text, 0), Some((place.clone(), b']')));
+                assert_eq!(clock(&text[place]), Some(quick));
+                taken += 1;
+            }
+        }
+        assert!(taken > 5000);
     }
 
     #[test]
@@ -157,7 +210,8 @@ mod tests {
             ("-25", ",18", Eval::Centipawns(-25), 4),
             ("#-4", "", Eval::Mate(-4), 0),
         ] {
-            let (eval, _) = find_eval(format!("{{[%eval {text}{depth}]}}").as_bytes()).unwrap();
+            let (eval, _) =
+                Commands::find(format!("{{[%eval {text}{depth}]}}").as_bytes()).eval.unwrap();
             assert_eq!(eval.get(), Some(expected));
             let mut out = Vec::new();
             write_eval(eval, form, &mut out);

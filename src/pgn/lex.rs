@@ -97,6 +97,11 @@ impl<'a> Lexer<'a> {
         &self.text[token.start..token.end]
     }
 
+    /// The end of the last token.
+    pub fn offset(&self) -> usize {
+        self.at
+    }
+
     pub fn whole_text(&self) -> &'a [u8] {
         self.text
     }

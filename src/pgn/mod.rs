@@ -4,6 +4,7 @@
 #[cfg(any(test, feature = "dev"))]
 pub mod check;
 mod command;
+mod eight;
 mod encoding;
 mod general;
 mod head;
@@ -12,6 +13,7 @@ mod lichess;
 mod line_end;
 mod pattern;
 mod pen;
+mod play;
 mod render;
 pub mod split;
 mod tag;
@@ -55,7 +57,8 @@ pub struct Reader<'a> {
     splitter: split::Splitter<'a>,
     tuned: lichess::Scanner,
     general: general::Reader,
-    ended_at_limit: bool,
+    /// Whether the last game that the general reader took ended where it was likely to.
+    ended_as_likely: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -66,7 +69,7 @@ impl<'a> Reader<'a> {
             splitter: split::Splitter::new(text),
             tuned: lichess::Scanner::default(),
             general: general::Reader::default(),
-            ended_at_limit: false,
+            ended_as_likely: false,
         }
     }
 
@@ -90,20 +93,21 @@ impl<'a> Reader<'a> {
         Ok(Some(Place { start, end, problem_line }))
     }
 
-    /// Returns the game's end and the line of its problem. A game mostly runs to the next sure
-    /// border, and reading it so may show that the splitter need not go over it as well.
+    /// Returns the game's end and the line of its problem. A game mostly runs to the next Event
+    /// tag, and reading it so may show that the splitter need not go over it as well.
     fn read_any(&mut self, start: usize, game: &mut Parts) -> Option<(usize, usize)> {
-        const LONGEST_GUESS: usize = 64 << 10;
-        let limit = self.splitter.limit(start);
-        let guess = (self.ended_at_limit && limit - start <= LONGEST_GUESS)
-            .then(|| self.general.read(&self.text[start..limit], game));
-        let is_sure = guess.is_some() && self.general.was_one_game;
-        debug_assert!(!is_sure || self.splitter.game_end(start) == limit);
-        let end = if is_sure { limit } else { self.splitter.game_end(start) };
-        self.ended_at_limit = end == limit;
-        let line = guess
-            .filter(|_| end == limit)
-            .unwrap_or_else(|| self.general.read(&self.text[start..end], game));
+        let likely = self.splitter.likely_end(start);
+        let guess = likely
+            .filter(|_| self.ended_as_likely)
+            .map(|end| (end, self.general.read(&self.text[start..end], game)));
+        let sure = guess.filter(|_| self.general.was_one_game).map(|(end, _)| end);
+        debug_assert!(sure.is_none_or(|end| self.splitter.game_end(start) == end));
+        let end = sure.unwrap_or_else(|| self.splitter.game_end(start));
+        self.ended_as_likely = likely == Some(end);
+        let line = match guess {
+            Some((_, line)) if self.ended_as_likely => line,
+            _ => self.general.read(&self.text[start..end], game),
+        };
         Some((end, line?))
     }
 }

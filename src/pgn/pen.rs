@@ -2,6 +2,7 @@
 //! The renderer writes these predictions, and the general reader stores where they fail.
 
 use super::command::write_number;
+use super::eight::Short;
 use super::template::{LICHESS_NOTES, Values};
 use crate::game::style::{BlackNumbers, Castling, Dots, Habits, Notation, Numbers, Signs, Style};
 use crate::game::{Parts, Position, Rules, San};
@@ -32,25 +33,25 @@ impl Numbering {
     }
 
     /// Appends the space and number before a move. `note` is the previous ply's.
-    #[inline]
+    #[inline(always)]
     pub fn write_lead(self, habits: &Habits, ply: usize, note: &[u8], out: &mut Vec<u8>) {
         if ply > 0 {
             out.push(b' ');
         }
-        let dots: &[u8] = match (habits.numbers, self.mover(ply)) {
+        let dots = match (habits.numbers, self.mover(ply)) {
             (Numbers::None, _) => return,
-            (Numbers::Spaced, Color::White) => b". ",
-            (Numbers::Tight, Color::White) => b".",
+            (Numbers::Spaced, Color::White) => const { Short::new(b". ") },
+            (Numbers::Tight, Color::White) => const { Short::new(b".") },
             (_, Color::Black) => match (habits.black_numbers, habits.dots) {
                 (BlackNumbers::Never, _) if ply > 0 => return,
                 (BlackNumbers::AfterComment, _) if ply > 0 && !ends_in_comment(note) => return,
-                (_, Dots::Spaced) => b"... ",
-                (_, Dots::Tight) => b"...",
-                (_, Dots::Apart) => b". ... ",
+                (_, Dots::Spaced) => const { Short::new(b"... ") },
+                (_, Dots::Tight) => const { Short::new(b"...") },
+                (_, Dots::Apart) => const { Short::new(b". ... ") },
             },
         };
         write_number(self.number(ply), 1, out);
-        out.extend_from_slice(dots);
+        dots.write(out);
     }
 }
 
@@ -59,7 +60,7 @@ pub fn ends_in_comment(note: &[u8]) -> bool {
 }
 
 /// Appends a move, whose standard text is `san`, as a style writes it.
-#[inline]
+#[inline(always)]
 pub fn write_move(habits: &Habits, word: Word, san: San, out: &mut Vec<u8>) {
     let san = if habits.notation == Notation::SanWithSquares {
         san.with_square(word.from())
@@ -69,8 +70,13 @@ pub fn write_move(habits: &Habits, word: Word, san: San, out: &mut Vec<u8>) {
     if habits.notation <= Notation::SanWithSquares
         && (habits.signs, habits.castling) == (Signs::Both, Castling::Letter)
     {
-        return san.write(out);
+        san.write(out)
+    } else {
+        write_other_notation(habits, word, san, out)
     }
+}
+
+fn write_other_notation(habits: &Habits, word: Word, san: San, out: &mut Vec<u8>) {
     let letters = san.padded();
     let bare = &letters[..san.len() - usize::from(san.check() != Check::None)];
     let promotion = if let [.., b'=', letter] = bare { Some(*letter) } else { None };

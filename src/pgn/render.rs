@@ -4,7 +4,7 @@ use super::pen::{self, Numbering};
 use super::wrap::Wrapper;
 use super::{lichess, line_end, template};
 use crate::game::style::{Breaks, Piece};
-use crate::game::{Parts, Rules};
+use crate::game::{Mark, Parts, Rules};
 
 /// The parts are not those of any game: they come from damaged data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,11 +51,13 @@ pub(super) fn write_plies(game: &Parts, out: &mut Vec<u8>) -> Result<(), Unplaya
     let mut position = game.start.position().ok_or(Unplayable)?;
     let (numbering, habits) = (Numbering::new(&position), &game.style.habits);
     let has_sans = game.trace.sans.len() == game.words.len();
-    let mut edits = game.edits.iter().peekable();
+    let mut edits = 0;
     let (start, mut note_start) = (out.len(), out.len());
     for (ply, &word) in game.words.iter().enumerate() {
         let mut edit = |piece| {
-            edits.next_if(|edit| (edit.ply, edit.piece) == (ply, piece)).map(|edit| edit.text)
+            let text = game.edits.text_if(edits, ply, piece);
+            edits += usize::from(text.is_some());
+            text
         };
         let note_end: Option<u8> = out[note_start..].last().copied();
         match edit(Piece::Lead) {
@@ -68,7 +70,9 @@ pub(super) fn write_plies(game: &Parts, out: &mut Vec<u8>) -> Result<(), Unplaya
             Some(text) => out.extend_from_slice(text),
             None => pen::write_move(habits, word, san, out),
         }
-        out.extend_from_slice(game.mark(ply).text().as_bytes());
+        if game.mark(ply) != Mark::NONE {
+            out.extend_from_slice(game.mark(ply).text().as_bytes());
+        }
         note_start = out.len();
         let values = pen::values(game, ply);
         template::expand(

@@ -1,6 +1,10 @@
 //! Where games start. A game's end depends only on the text from its own start, so a text
 //! splits into the same games wherever it was cut into blocks.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use super::head::{border_before, opens_head, walk_head};
 use super::lex::{COMMENT_LOOKAHEAD, Kind, Lexer};
 use super::pattern::{is_first_move, looks_like_move};
@@ -33,7 +37,8 @@ pub fn holds_game(text: &[u8]) -> bool {
 /// The first sure border at or after `from`: after movetext, an empty line and then an Event
 /// tag. This rule outranks all others, so a block can be cut here without reading what is before.
 pub fn sure_border(text: &[u8], from: usize) -> Option<usize> {
-    memchr::memmem::find_iter(&text[from..], b"[Event \"").map(|len| from + len).find(|&open| {
+    static EVENT: LazyLock<Finder> = LazyLock::new(|| Finder::new(b"[Event \""));
+    EVENT.find_iter(&text[from..]).map(|len| from + len).find(|&open| {
         let before = text[..open].trim_ascii_end();
         let gap = &text[before.len()..open];
         matches!(gap.last(), Some(b'\n' | b'\r'))
@@ -71,11 +76,13 @@ pub struct Splitter<'a> {
     text: &'a [u8],
     /// The first sure border after the last game's start. No token reaches past it.
     limit: usize,
+    /// Likewise the first line that starts as an Event tag, if it comes before that.
+    likely: usize,
 }
 
 impl<'a> Splitter<'a> {
     pub fn new(text: &'a [u8]) -> Splitter<'a> {
-        Splitter { text, limit: 0 }
+        Splitter { text, limit: 0, likely: 0 }
     }
 
     fn next_limit(&self, after: usize) -> usize {
@@ -83,11 +90,26 @@ impl<'a> Splitter<'a> {
     }
 
     /// The first sure border after `start`. The game there ends at it or before.
-    pub fn limit(&mut self, start: usize) -> usize {
+    fn limit(&mut self, start: usize) -> usize {
         if self.limit <= start {
             self.limit = self.next_limit(start);
         }
         self.limit
+    }
+
+    /// The next line that is an Event tag, or the end of the text, if that is near.
+    /// The game at `start` ends there if it has a result and nothing odd.
+    pub fn likely_end(&mut self, start: usize) -> Option<usize> {
+        const NEAR: usize = 64 << 10;
+        static EVENT_LINE: LazyLock<Finder> = LazyLock::new(|| Finder::new(b"\n[Event \""));
+        let limit = self.limit(start);
+        if self.likely <= start {
+            let event = EVENT_LINE.find(&self.text[start..limit]);
+            self.likely = event.map_or(limit, |feed| start + feed + 1);
+        }
+        let fits = self.likely - start <= NEAR
+            && (self.likely == limit || tag::is_well_formed(self.text, self.likely));
+        fits.then_some(self.likely)
     }
 
     /// The end of the game that starts at `start`, which is before the end of the text.

@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use super::command::{CLOCK_FORMS, EVAL_FORMS, write_clock, write_eval};
+use super::eight::{self, Short, below, place};
 use crate::game::{Clock, PackedEval};
 use crate::word::Outcome;
 
@@ -35,6 +36,7 @@ impl Values {
             .checked_sub(1)
     }
 
+    #[inline]
     fn write(self, field: u8, form: u8, out: &mut Vec<u8>) {
         match field {
             CLOCK => write_clock(self.clock, form, out),
@@ -53,18 +55,36 @@ pub struct Places {
     pub result: Range<usize>,
 }
 
-/// Appends the text that a template stands for.
-pub fn expand(mut template: &[u8], values: Values, out: &mut Vec<u8>) {
-    while let Some(at) = template.iter().position(|&byte| byte <= RESULT) {
-        out.extend_from_slice(&template[..at]);
-        values.write(template[at], template.get(at + 1).copied().unwrap_or(0), out);
-        template = template.get(at + 2..).unwrap_or_default();
+/// Appends `text` up to its first control byte, and returns the rest.
+#[inline(always)]
+fn copy_plain<'a>(mut text: &'a [u8], out: &mut Vec<u8>) -> &'a [u8] {
+    loop {
+        let letters = eight::first(text);
+        let len = place(below(letters, RESULT + 1));
+        Short { letters, len }.write(out);
+        text = &text[len..];
+        if len < 8 {
+            return text;
+        }
     }
-    out.extend_from_slice(template);
+}
+
+/// Appends the text that a template stands for.
+#[inline]
+pub fn expand(mut template: &[u8], values: Values, out: &mut Vec<u8>) {
+    while !template.is_empty()
+        && let [field, rest @ ..] = copy_plain(template, out)
+    {
+        values.write(*field, rest.first().copied().unwrap_or(0), out);
+        template = rest.get(1..).unwrap_or_default();
+    }
 }
 
 /// Appends a template for `text[span]`. A value that no form can write stays as text.
 pub fn make(text: &[u8], span: Range<usize>, places: &Places, values: Values, out: &mut Vec<u8>) {
+    if places.clock.is_empty() && places.eval.is_empty() && places.result.is_empty() {
+        return quote(&text[span], out);
+    }
     let mut fields = [
         (&places.clock, CLOCK, CLOCK_FORMS),
         (&places.eval, EVAL, EVAL_FORMS),
@@ -94,10 +114,8 @@ pub fn make(text: &[u8], span: Range<usize>, places: &Places, values: Values, ou
 
 /// Appends a template with no fields.
 pub fn quote(mut text: &[u8], out: &mut Vec<u8>) {
-    while let Some(at) = text.iter().position(|&byte| byte <= RESULT) {
-        out.extend_from_slice(&text[..at]);
-        out.extend_from_slice(&[LITERAL, text[at]]);
-        text = &text[at + 1..];
+    while let [control, rest @ ..] = copy_plain(text, out) {
+        out.extend_from_slice(&[LITERAL, *control]);
+        text = rest;
     }
-    out.extend_from_slice(text);
 }

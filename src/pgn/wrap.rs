@@ -36,18 +36,31 @@ fn end_line(line: &[u8], seam: Seam, out: &mut Vec<u8>) {
     out.extend_from_slice(if seam == Seam::SpaceAndLineFeed { b" \n" } else { b"\n" });
 }
 
-/// What `Wrapper::wrap_any` does with `Fill::Within` and no wrong breaks, by a look at the end of
-/// each line alone. No comment may bear on the rule.
-fn wrap_within(line: &[u8], wrap: Wrap, out: &mut Vec<u8>) {
-    let may_break =
-        |&at: &usize| line[at] == b' ' && traits(line, at, false) & forbidding(wrap.breaks) == 0;
-    let mut start = 0;
-    while let Some(end) = Some(start + usize::from(wrap.width)).filter(|&end| end < line.len())
-        && let Some(at) =
-            (start..=end).rev().find(may_break).or_else(|| (end..line.len()).find(may_break))
-    {
+/// What `Wrapper::wrap_any` does with no wrong breaks, by a look at the end of each line alone.
+fn wrap_by_rule(line: &[u8], wrap: Wrap, out: &mut Vec<u8>) {
+    let forbidden = forbidding(wrap.breaks);
+    let may_break = |at: usize, in_comment| traits(line, at, in_comment) & forbidden == 0;
+    let (mut start, mut starts_in_comment) = (0, false);
+    while let Some(end) = Some(start + usize::from(wrap.width)).filter(|&end| end < line.len()) {
+        let is_in_comment = |at: usize| {
+            let text = if forbidden == 0 { &[] } else { &line[start..at] };
+            memchr::memrchr2(b'{', b'}', text)
+                .map_or(starts_in_comment, |brace| text[brace] == b'{')
+        };
+        let within = if wrap.fill == Fill::Within { start..end } else { end..end };
+        let spaces = within.chain([end]).rev().filter(|&at| line[at] == b' ');
+        let before =
+            spaces.map(|at| (at, is_in_comment(at))).find(|&(at, inside)| may_break(at, inside));
+        let after = || {
+            let mut inside = is_in_comment(end);
+            (end..line.len()).find_map(|at| {
+                inside = inside && line[at] != b'}' || line[at] == b'{';
+                (line[at] == b' ' && may_break(at, inside)).then_some((at, inside))
+            })
+        };
+        let Some((at, inside)) = before.or_else(after) else { break };
         end_line(&line[start..at], wrap.seam, out);
-        start = at + 1;
+        (start, starts_in_comment) = (at + 1, inside);
     }
     out.extend_from_slice(&line[start..]);
 }
@@ -64,6 +77,7 @@ pub struct Wrapper {
     spaces: Vec<Space>,
     len: usize,
     last: Wrap,
+    trial: Vec<u8>,
     /// Searches to skip, because the last one found nothing better.
     rest: u32,
 }
@@ -117,9 +131,8 @@ impl Wrapper {
 
     /// Appends `line`, wrapped.
     pub fn wrap(&mut self, line: &[u8], wrap: Wrap, wrong: &[u32], out: &mut Vec<u8>) {
-        let is_simple = wrap.breaks == Breaks::Anywhere || memchr::memchr(b'{', line).is_none();
-        if is_simple && wrap.fill == Fill::Within && wrong.is_empty() {
-            wrap_within(line, wrap, out)
+        if wrong.is_empty() {
+            wrap_by_rule(line, wrap, out)
         } else {
             self.wrap_any(line, wrap, wrong, out)
         }
@@ -165,8 +178,14 @@ impl Wrapper {
             };
         }
         let lengths = || body.split(|&byte| byte == b'\n').map(<[u8]>::len);
-        self.find_spaces(line);
         let mut best = Wrap { seam, breaks: self.last.breaks.max(Breaks::Anywhere), ..self.last };
+        self.trial.clear();
+        wrap_by_rule(line, Wrap { seam: Seam::LineFeed, ..best }, &mut self.trial);
+        if self.trial == body {
+            self.last = best;
+            return best;
+        }
+        self.find_spaces(line);
         self.list_wrong(best, body, wrong);
         if !wrong.is_empty() && self.rest == 0 {
             let longest = lengths().max().unwrap_or(0).min(255) as u8;
@@ -210,12 +229,17 @@ mod tests {
         let mut random = Random::new(18);
         for _ in 0..20_000 {
             let line: Vec<u8> = (0..random.below(40))
-                .map(|_| *random.pick(b"    e4e4e4e41..$}").unwrap())
+                .map(|_| *random.pick(b"    e4e4e4e41..${}").unwrap())
                 .collect();
             let (breaks, seam) = (Breaks::ALL[1 + random.below(6)], Seam::ALL[random.below(2)]);
-            let wrap = Wrap { breaks, seam, fill: Fill::Within, width: random.below(14) as u8 };
+            let wrap = Wrap {
+                breaks,
+                seam,
+                fill: Fill::ALL[random.below(2)],
+                width: random.below(14) as u8,
+            };
             let (mut quick, mut general) = (Vec::new(), Vec::new());
-            wrap_within(&line, wrap, &mut quick);
+            wrap_by_rule(&line, wrap, &mut quick);
             Wrapper::default().wrap_any(&line, wrap, &[], &mut general);
             assert_eq!(quick, general);
         }

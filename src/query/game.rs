@@ -85,13 +85,10 @@ impl Game {
     }
 
     pub(crate) fn each_uci(&self, mut each: impl FnMut(&[u8])) {
-        let (mut board, mut text) = (self.parts.start.board(), Vec::new());
-        for &word in &self.parts.words {
+        crate::game::uci::write_all(&self.parts, &mut Vec::new(), |text| {
+            each(text);
             text.clear();
-            board.write_uci(word, &mut text);
-            board.play(word);
-            each(&text);
-        }
+        });
     }
 
     pub(crate) fn each_san(&self, mut each: impl FnMut(&[u8])) {

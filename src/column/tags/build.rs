@@ -26,7 +26,9 @@ pub struct TagBuilder {
 
 impl TagBuilder {
     pub fn new(level: Level) -> TagBuilder {
-        TagBuilder { guesses: level == Level::Best, ..TagBuilder::default() }
+        // A block of today has some 3,500 players.
+        let players = Interner::with_room_for(4000);
+        TagBuilder { guesses: level == Level::Best, players, ..TagBuilder::default() }
     }
 
     pub fn push(&mut self, game: &Parts) {
@@ -51,7 +53,13 @@ impl TagBuilder {
             {
                 Cell::Number(rank as u64)
             } else {
-                Cell::Text(self.texts[usize::from(place)].intern(value).into())
+                let texts = &mut self.texts[usize::from(place)];
+                // A date or a round has one or two values in a block.
+                let number = match texts.strings().len() {
+                    len @ 1..=2 => texts.intern_after(len as u32 - 1, value),
+                    _ => texts.intern(value),
+                };
+                Cell::Text(number.into())
             };
             crate::game::set_at(&mut column.cells, row, cell.pack());
         }

@@ -4,16 +4,15 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use arrow_array::builder::{
-    Float64Builder, Int32Builder, Int64Builder, MapBuilder, StringBuilder,
-    TimestampMicrosecondBuilder,
+    Int32Builder, Int64Builder, MapBuilder, StringBuilder, TimestampMicrosecondBuilder,
 };
-use arrow_array::{ArrayRef, ListArray, StringArray, StructArray, UInt16Array};
+use arrow_array::{ArrayRef, Float64Array, ListArray, StringArray, StructArray, UInt16Array};
 use arrow_buffer::{NullBufferBuilder, OffsetBuffer};
 use arrow_schema::{DataType, Field};
 
 use super::columns::Content;
 use super::row::Row;
-use crate::game::Eval;
+use crate::game::{Clock, Eval, uci};
 
 pub enum Filler {
     Text(StringBuilder, for<'a> fn(&Row<'a>) -> Option<Cow<'a, str>>),
@@ -23,7 +22,8 @@ pub enum Filler {
     /// The text of all moves, and where each starts.
     Moves(Lists, Vec<u8>, Vec<i32>),
     Words(Lists, Vec<u16>),
-    Clocks(Lists, Float64Builder),
+    /// Seconds, and which plies have them.
+    Clocks(Lists, Vec<f64>, NullBufferBuilder),
     /// Centipawns, mates, and which plies have either.
     Evals(Lists, [Int32Builder; 2], NullBufferBuilder),
     OtherTags(Box<MapBuilder<StringBuilder, StringBuilder>>),
@@ -66,7 +66,9 @@ impl Filler {
                 Filler::Moves(lists(), Vec::with_capacity(5 * plies), starts)
             }
             Content::Words => Filler::Words(lists(), Vec::with_capacity(plies)),
-            Content::Clocks => Filler::Clocks(lists(), Float64Builder::with_capacity(plies)),
+            Content::Clocks => {
+                Filler::Clocks(lists(), Vec::with_capacity(plies), NullBufferBuilder::new(0))
+            }
             Content::Evals => Filler::Evals(lists(), Default::default(), NullBufferBuilder::new(0)),
             Content::OtherTags => {
                 Filler::OtherTags(Box::new(MapBuilder::new(None, texts(), texts())))
@@ -85,21 +87,19 @@ impl Filler {
             }
             Filler::Moves(lists, text, starts) => {
                 lists.push(Some(row.plies));
-                let mut board = game.start.board();
-                starts.extend(game.words.iter().map(|&word| {
-                    board.write_uci(word, text);
-                    board.play(word);
-                    text.len() as i32
-                }));
+                uci::write_all(game, text, |text| starts.push(text.len() as i32));
             }
             Filler::Words(lists, words) => {
                 lists.push(Some(row.plies));
                 words.extend(row.game.words());
             }
-            Filler::Clocks(lists, seconds) => {
+            Filler::Clocks(lists, seconds, valid) => {
                 lists.push(Some(game.clocks.len()).filter(|&len| len > 0));
-                for clock in &game.clocks {
-                    seconds.append_option(clock.millis().map(|millis| f64::from(millis) / 1000.0));
+                let each = game.clocks.iter().map(|clock| clock.millis());
+                seconds.extend(each.clone().map(|millis| f64::from(millis.unwrap_or(0)) / 1000.0));
+                match game.clocks.contains(&Clock::NONE) {
+                    true => each.for_each(|millis| valid.append(millis.is_some())),
+                    false => valid.append_n_non_nulls(game.clocks.len()),
                 }
             }
             Filler::Evals(lists, [centipawns, mates], valid) => {
@@ -135,7 +135,9 @@ impl Filler {
                 lists.finish(StringArray::new(OffsetBuffer::new(starts.into()), text.into(), None))
             }
             Filler::Words(lists, words) => lists.finish(UInt16Array::from(words)),
-            Filler::Clocks(lists, mut seconds) => lists.finish(seconds.finish()),
+            Filler::Clocks(lists, seconds, mut valid) => {
+                lists.finish(Float64Array::new(seconds.into(), valid.finish()))
+            }
             Filler::Evals(lists, numbers, mut valid) => {
                 let fields = ["cp", "mate"].map(|name| Field::new(name, DataType::Int32, true));
                 let arrays = numbers.map(|mut numbers| Arc::new(numbers.finish()) as ArrayRef);

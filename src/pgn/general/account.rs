@@ -2,10 +2,10 @@
 //! Any choice of style is correct. A good one only makes the edits few.
 
 use super::main_line::{MainLine, Ply};
-use crate::game::Parts;
 use crate::game::style::{
     BlackNumbers, Castling, Dots, Edit, Habits, Notation, Numbers, Piece, Signs, Style,
 };
+use crate::game::{Parts, is_same};
 use crate::pgn::pen::{self, Numbering};
 use crate::pgn::template::{self, LICHESS_NOTES, Places, Values};
 use crate::word::{Color, Word};
@@ -17,18 +17,48 @@ pub struct Accountant {
     scratch: Vec<u8>,
 }
 
+/// Where a style failed in one game.
+#[derive(Default)]
+struct Missed {
+    lead: bool,
+    moves: bool,
+    /// For each kind of note, the misses less the hits.
+    notes: [isize; 3],
+}
+
 impl Accountant {
     /// Fills in the style and the edits that make `text` from the game's main line.
     pub fn account(&mut self, text: &[u8], line: &MainLine, game: &mut Parts) {
         if let Some(numbering) = line.numbering {
-            learn_numbers(&mut self.style.habits, text, &line.plies, numbering);
-            learn_moves(&mut self.style.habits, text, &line.plies, &game.words, &mut self.scratch);
-            for kind in 0..LICHESS_NOTES.len() {
-                self.learn_note(kind, text, &line.plies, game);
+            let missed = self.list_edits(text, &line.plies, numbering, game);
+            if self.learn(&missed, text, &line.plies, numbering, game) {
+                self.list_edits(text, &line.plies, numbering, game);
             }
-            self.list_edits(text, &line.plies, numbering, game);
         }
         self.assume(text, line, game);
+    }
+
+    /// Tries other habits where the style failed. Returns whether it has changed.
+    fn learn(
+        &mut self,
+        missed: &Missed,
+        text: &[u8],
+        plies: &[Ply],
+        numbering: Numbering,
+        game: &Parts,
+    ) -> bool {
+        let (habits, mut has_new_note) = (self.style.habits, false);
+        if missed.lead {
+            learn_numbers(&mut self.style.habits, text, plies, numbering);
+        }
+        if missed.moves {
+            learn_moves(&mut self.style.habits, text, plies, &game.words, &mut self.scratch);
+        }
+        // No template can beat one that fits half of its notes.
+        for kind in (0..LICHESS_NOTES.len()).filter(|&kind| missed.notes[kind] > 0) {
+            has_new_note |= self.learn_note(kind, text, plies, game);
+        }
+        has_new_note || self.style.habits != habits
     }
 
     /// Fills in the last style, with this game's ending.
@@ -64,14 +94,13 @@ impl Accountant {
         missed
     }
 
-    fn learn_note(&mut self, kind: usize, text: &[u8], plies: &[Ply], game: &Parts) {
+    /// Returns whether it found a better template.
+    fn learn_note(&mut self, kind: usize, text: &[u8], plies: &[Ply], game: &Parts) -> bool {
         // Longer notes are prose, and trying them on every ply would not take linear time.
         const LONGEST: usize = 128;
-        if game.clocks.is_empty() && game.evals.is_empty() {
-            return;
-        }
         let mut best = std::mem::take(&mut self.style.notes[kind]);
         let (mut fewest, mut example) = self.misses(&best, kind, text, plies, game);
+        let at_first = fewest;
         for _ in 0..3 {
             if fewest == 0 {
                 break;
@@ -101,11 +130,19 @@ impl Accountant {
             }
         }
         self.style.notes[kind] = best;
+        fewest < at_first
     }
 
-    fn list_edits(&mut self, text: &[u8], plies: &[Ply], numbering: Numbering, game: &mut Parts) {
+    fn list_edits(
+        &mut self,
+        text: &[u8],
+        plies: &[Ply],
+        numbering: Numbering,
+        game: &mut Parts,
+    ) -> Missed {
+        game.edits.clear_pieces();
         let (style, guess) = (&self.style, &mut self.scratch);
-        let mut previous = 0..0;
+        let (mut previous, mut missed) = (0..0, Missed::default());
         for (index, ply) in plies.iter().enumerate() {
             let values = pen::values(game, index);
             let mut edit = |piece, text| game.edits.push(Edit { ply: index, piece, text });
@@ -113,25 +150,32 @@ impl Accountant {
             let lead = &text[previous.end..ply.text.start];
             guess.clear();
             numbering.write_lead(&style.habits, index, &text[previous], guess);
-            if guess != lead {
+            if !is_same(guess, lead) {
+                missed.lead = true;
                 edit(Piece::Lead, lead);
             }
 
             guess.clear();
             pen::write_move(&style.habits, game.words[index], ply.san, guess);
-            if *guess != text[ply.text.clone()] {
+            if !is_same(guess, &text[ply.text.clone()]) {
+                missed.moves = true;
                 edit(Piece::Move, &text[ply.text.clone()]);
             }
 
             guess.clear();
             template::expand(pen::usual_note(style, values), values, guess);
-            if *guess != text[ply.note.clone()] {
+            let is_hit = is_same(guess, &text[ply.note.clone()]);
+            if let Some(kind) = values.note_kind() {
+                missed.notes[kind] += if is_hit { -1 } else { 1 };
+            }
+            if !is_hit {
                 guess.clear();
                 template::make(text, ply.note.clone(), &ply.places(), values, guess);
                 game.edits.push(Edit { ply: index, piece: Piece::Note, text: guess });
             }
             previous = ply.note.clone();
         }
+        missed
     }
 }
 

@@ -5,12 +5,13 @@ use std::ops::Range;
 
 use super::numbers::Numbers;
 use crate::game::{
-    Clock, Mark, MarkSpelling, MoveFault, PackedEval, Parts, Position, Rules, San, excerpt, set_at,
+    Clock, Mark, MarkSpelling, MoveFault, PackedEval, Parts, Position, San, excerpt, set_at,
 };
-use crate::pgn::command::{find_clock, find_eval};
+use crate::pgn::command::Commands;
 use crate::pgn::lex::{Kind, Lexer, Token, result_at};
 use crate::pgn::pattern::{is_remark, parse_move};
 use crate::pgn::pen::Numbering;
+use crate::pgn::play::play_any;
 use crate::pgn::template::Places;
 use crate::word::{Color, Outcome};
 
@@ -28,6 +29,11 @@ pub struct Ply {
 }
 
 impl Ply {
+    #[inline(always)]
+    pub fn new(text: Range<usize>, san: San) -> Ply {
+        Ply { note: text.end..text.end, text, clock: 0..0, eval: 0..0, san }
+    }
+
     pub fn places(&self) -> Places {
         let widen = |place: &Range<u32>| place.start as usize..place.end as usize;
         Places { clock: widen(&self.clock), eval: widen(&self.eval), result: 0..0 }
@@ -41,6 +47,10 @@ pub struct MainLine {
     pub result: Range<usize>,
     /// Whether a move after the first is numbered `1.`.
     pub restarts: bool,
+    /// Whether a side line holds a tag.
+    pub has_tag: bool,
+    /// Set by checks, to compare the token loop alone with `stride`.
+    pub is_plain: bool,
     /// `None` if the game has no start to play from.
     pub numbering: Option<Numbering>,
 }
@@ -53,7 +63,7 @@ impl MainLine {
     /// Returns the offset of its problem, if it has one.
     pub fn read(&mut self, body: &[u8], broken_tag: bool, game: &mut Parts) -> Option<usize> {
         self.plies.clear();
-        (self.result, self.restarts) = (0..0, false);
+        (self.result, self.restarts, self.has_tag) = (0..0, false, false);
         let start = game.start.read(&game.head);
         let start =
             if broken_tag { Err("a tag is cut off or malformed".to_owned()) } else { start };
@@ -97,6 +107,10 @@ impl MainLine {
         let mut lexer = Lexer::new(body, 0);
         let mut numbers = Numbers::new(numbering);
         loop {
+            if let (Position::Standard(position), false) = (&mut position, self.is_plain) {
+                let at = self.stride(body, lexer.offset(), position, &mut numbers, game);
+                lexer = Lexer::new(body, at);
+            }
             let token = lexer.next();
             let (text, ply) = (lexer.text(&token), game.words.len());
             let fail = |what: &str| {
@@ -118,13 +132,8 @@ impl MainLine {
                 }
                 // In `Nf3+--` the move has taken the plus of a remark, and the rest is no null move.
                 Kind::Word if body[..token.start].ends_with(b"+") && is_remark(b"+", text) => {}
-                Kind::Word => match parse_move(text).map(|pattern| position.find(pattern)) {
-                    Some(Ok(word)) => {
-                        let Some(san) = position.play(word) else { return fail("illegal move") };
-                        game.words.push(word);
-                        let (text, note) = (token.start..token.end, token.end..token.end);
-                        self.plies.push(Ply { text, note, clock: 0..0, eval: 0..0, san });
-                    }
+                Kind::Word => match play_any(&mut position, text, game) {
+                    Some(Ok(san)) => self.plies.push(Ply::new(token.start..token.end, san)),
                     Some(Err(MoveFault::Illegal)) => return fail("illegal move"),
                     Some(Err(MoveFault::Ambiguous)) => return fail("ambiguous move"),
                     None if is_remark(b"", text) => {}
@@ -137,7 +146,9 @@ impl MainLine {
                 }
                 Kind::Glyph | Kind::Nag => self.read_mark(body, &token, game),
                 Kind::Escape => {}
-                Kind::OpenLine => note_end = skip_side_line(&mut lexer, token.start)?,
+                Kind::OpenLine => {
+                    note_end = skip_side_line(&mut lexer, token.start, &mut self.has_tag)?
+                }
                 Kind::Result(outcome) => {
                     self.result = token.start..token.end;
                     return after_result(lexer).map(|()| outcome);
@@ -150,24 +161,27 @@ impl MainLine {
                     return fail("unknown token at move");
                 }
             }
-            if let Some(last) = self.plies.last_mut() {
-                last.note.end = note_end;
-            }
+            self.end_note(note_end);
         }
     }
 
-    fn read_commands(&mut self, comment: &[u8], start: usize, game: &mut Parts) {
+    #[inline(always)]
+    pub(super) fn end_note(&mut self, end: usize) {
+        if let Some(last) = self.plies.last_mut() {
+            last.note.end = end;
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn read_commands(&mut self, comment: &[u8], start: usize, game: &mut Parts) {
         let Some(ply) = game.words.len().checked_sub(1) else { return };
         let shift = |place: Range<usize>| (start + place.start) as u32..(start + place.end) as u32;
-        if game.clock(ply) == Clock::NONE
-            && let Some((clock, place)) = find_clock(comment)
-        {
+        let Commands { clock, eval } = Commands::find(comment);
+        if let Some((clock, place)) = clock.filter(|_| game.clock(ply) == Clock::NONE) {
             set_at(&mut game.clocks, ply, clock);
             self.plies[ply].clock = shift(place);
         }
-        if game.eval(ply) == PackedEval::NONE
-            && let Some((eval, place)) = find_eval(comment)
-        {
+        if let Some((eval, place)) = eval.filter(|_| game.eval(ply) == PackedEval::NONE) {
             set_at(&mut game.evals, ply, eval);
             self.plies[ply].eval = shift(place);
         }
@@ -204,7 +218,11 @@ fn ends_as_tagged(word: &[u8], lexer: &Lexer<'_>, game: &Parts) -> bool {
 }
 
 /// Returns the end of the side line that was just opened.
-fn skip_side_line(lexer: &mut Lexer<'_>, start: usize) -> Result<usize, Problem> {
+fn skip_side_line(
+    lexer: &mut Lexer<'_>,
+    start: usize,
+    has_tag: &mut bool,
+) -> Result<usize, Problem> {
     let mut depth = 1;
     loop {
         let token = lexer.next();
@@ -215,6 +233,7 @@ fn skip_side_line(lexer: &mut Lexer<'_>, start: usize) -> Result<usize, Problem>
             Kind::OpenLine => depth += 1,
             Kind::CloseLine if depth == 1 => return Ok(token.end),
             Kind::CloseLine => depth -= 1,
+            Kind::Tag(_) | Kind::BrokenTag => *has_tag = true,
             Kind::OpenComment => return Err((token.start, "a comment is not closed".to_owned())),
             Kind::End => return Err((start, "a side line is not closed".to_owned())),
             _ => {}

@@ -4,9 +4,11 @@
 mod account;
 mod main_line;
 mod numbers;
+mod stride;
 
 use super::head::walk_head;
 use super::lex::Kind;
+use super::lichess::HeadScanner;
 use super::wrap::Wrapper;
 use super::{Renderer, count_lines, line_end, split};
 use crate::game::style::{Breaks, Seam, Wrap};
@@ -23,6 +25,7 @@ pub struct Reader {
     seamless: Vec<u8>,
     unwrapped: Vec<u8>,
     proof: Vec<u8>,
+    head: HeadScanner,
     line: MainLine,
     accountant: account::Accountant,
     wrapper: Wrapper,
@@ -34,12 +37,22 @@ pub struct Reader {
 }
 
 impl Reader {
+    /// One that reads token by token, to check the quicker ways against.
+    #[cfg(any(test, feature = "dev"))]
+    pub fn plain() -> Reader {
+        Reader { line: MainLine { is_plain: true, ..MainLine::default() }, ..Reader::default() }
+    }
+
     /// Fills `game` from the whole of its text. Returns the line of its problem, or 0.
     /// `None` means that the proof failed.
     pub fn read(&mut self, original: &[u8], game: &mut Parts) -> Option<usize> {
         let (line_end, text) = line_end::normalize(original, &mut self.with_feeds);
         game.clear_movetext();
-        let (head_end, broken_tag, is_one_head) = read_head(text, &mut game.head);
+        let scanned = (!self.line.is_plain).then(|| self.head.scan(text, &mut game.head));
+        let (head_end, broken_tag, is_one_head) = match scanned.flatten() {
+            Some(end) if text[end..].starts_with(b"1.") => (end, None, true),
+            _ => read_head(text, &mut game.head),
+        };
         let (head, movetext) = text.split_at(head_end);
         let (mut body, trailer) = movetext.split_at(movetext.trim_ascii_end().len());
 
@@ -59,13 +72,13 @@ impl Reader {
             && problem_at.is_none()
             && !self.line.restarts
             && (1..=self.line.result.end).contains(&body.len())
-            && memchr::memchr_iter(b'[', body).all(|open| body.get(open + 1) == Some(&b'%'));
+            && !self.line.has_tag
+            && (memchr::memchr(b'"', body).is_none()
+                || memchr::memchr_iter(b'[', body).all(|open| body.get(open + 1) == Some(&b'%')));
 
         self.unwrapped.clear();
         self.unwrapped.extend(body.iter().map(|&byte| if byte == b'\n' { b' ' } else { byte }));
-        if game.start.is_usual() {
-            game.trace.sans.extend(self.line.plies.iter().map(|ply| ply.san));
-        }
+        game.trace.sans.extend(self.line.plies.iter().map(|ply| ply.san));
         // Most games are written just like the one before, and the proof alone can show that.
         let mut prove = |game: &mut Parts, wrap| {
             (game.style.habits.line_end, game.style.habits.wrap) = (line_end, wrap);

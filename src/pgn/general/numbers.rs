@@ -32,6 +32,12 @@ impl Numbers {
         fits
     }
 
+    /// `accept`, for the position's own count and a dot.
+    #[inline(always)]
+    pub fn accept_right_one(&mut self) {
+        self.drift = Some(0);
+    }
+
     /// Whether the comment that was just read lacks its `}`, and ran on to that of a later one.
     #[inline]
     pub fn show_swallowed_moves(&self, comment: &[u8], ply: usize, lexer: &Lexer<'_>) -> bool {

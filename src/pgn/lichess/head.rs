@@ -1,8 +1,8 @@
 //! Scans plain tag lines and the empty line after them. Games mostly have the same tags as
 //! the one before, so it compares the text with that game's frame before it parses any name.
 
-use super::{below, equal, load};
 use crate::game::{Frame, Head, Start, Variant};
+use crate::pgn::eight::{self, below, equal, load};
 
 const BETWEEN: &[u8] = b"\"]\n[";
 const CLOSING: &[u8] = b"\"]\n\n";
@@ -118,13 +118,6 @@ impl HeadScanner {
 
 /// The offset of the first quote, backslash or control byte. Only a quote can then match.
 #[inline(always)]
-fn value_end(text: &[u8], mut at: usize) -> usize {
-    loop {
-        let bytes = load(text, at);
-        let stops = equal(bytes, b'"') | equal(bytes, b'\\') | below(bytes, b' ');
-        if stops != 0 {
-            return at + stops.trailing_zeros() as usize / 8;
-        }
-        at += 8;
-    }
+fn value_end(text: &[u8], at: usize) -> usize {
+    eight::find(text, at, |bytes| equal(bytes, b'"') | equal(bytes, b'\\') | below(bytes, b' '))
 }

@@ -6,6 +6,7 @@ use crate::game::attacks::{FILE_A, RANK_1};
 use crate::game::lanes::{self, Kernel, LANES, Played, Positions, Vector};
 use crate::game::style::Notation;
 use crate::game::{Parts, Print, San};
+use crate::pgn::eight::EACH_BYTE;
 use crate::word::{Color, Word};
 
 /// A game of standard chess from the usual position, with at least one move.
@@ -40,7 +41,7 @@ fn play<V: Vector>(positions: &mut Positions<V>, side: Color, text: V) -> Played
     let is_pawn = text & SMALL;
     let rest = is_pawn.pick(text, text >> 8);
     // The last small letter is the target's file.
-    let small = rest & rest >> 1 & (super::EACH_BYTE * SMALL);
+    let small = rest & rest >> 1 & (EACH_BYTE * SMALL);
     let small = small | small >> 8;
     let offset = ((small | small >> 16).count_ones() - 1) << 3;
     let name = (rest >> offset) - 0x0101;

@@ -2,8 +2,9 @@
 //! letters, and accepts it only if the renderer would write those same letters.
 
 use crate::game::style::Notation;
-use crate::game::{Parts, Position, Rules, San};
-use crate::pgn::{parse_move, pen};
+use crate::game::{Parts, Position, San};
+use crate::pgn::pen;
+use crate::pgn::play::{play_any, play_plain};
 
 /// What a game's moves showed of its notation. The first move that shows one settles it.
 #[derive(Clone, Copy, Default)]
@@ -16,16 +17,19 @@ pub fn play(mut position: Position, moves: &[San], game: &mut Parts) -> Option<S
         return None;
     }
     for &written in moves {
-        let word = position.find(parse_move(&written.padded()[..written.len()])?).ok()?;
-        let san = position.play(word)?;
-        let long = san.with_square(word.from());
+        let plain = match &mut position {
+            Position::Standard(position) => play_plain(position, written, game),
+            Position::Variant(_) => None,
+        };
+        let text = &written.padded()[..written.len()];
+        let san = plain.or_else(|| play_any(&mut position, text, game)?.ok())?;
+        let long = san.with_square(game.words.last()?.from());
         let shown = if written == san { Notation::San } else { Notation::SanWithSquares };
         if written != san && written != long
             || long != san && *notation.get_or_insert(shown) != shown
         {
             return None;
         }
-        game.words.push(word);
     }
     Some(Shown(notation))
 }

@@ -2,12 +2,10 @@
 //! look at the board. It accepts only what the renderer would write.
 
 use super::head::HeadScanner;
-use super::{
-    CLOSE, LEADS, MAX_PLIES, OPEN_CLOCK, OPEN_EVAL, SPACE, THEN_CLOCK, ZERO_CLOCK, below, equal,
-    load,
-};
+use super::{CLOSE, LEADS, MAX_PLIES, OPEN_CLOCK, OPEN_EVAL, SPACE, THEN_CLOCK};
 use crate::game::style::{BlackNumbers, Edit, Piece};
 use crate::game::{Clock, Eval, Mark, MarkSpelling, PackedEval, Parts, San, cpu, set_at};
+use crate::pgn::eight::{ZERO_CLOCK, below, clock_seconds, equal, load, place};
 use crate::pgn::tag;
 use crate::pgn::template::{LICHESS_NOTES, USUAL_ENDING, Values};
 use crate::word::{Color, Outcome};
@@ -153,7 +151,7 @@ impl Cursor<'_> {
         }
         let mut at = if is_numbered { number.len.min(8) } else { SPACE.len };
         let letters = load(window, at);
-        let len = (below(letters, b'"') | equal(letters, b'?')).trailing_zeros() as usize / 8 % 8;
+        let len = place(below(letters, b'"') | equal(letters, b'?')) % 8;
         if len == 0 {
             return None;
         }
@@ -249,16 +247,6 @@ const CLOCK_LEN: usize = ZERO_CLOCK.len + CLOSE.len;
 /// Scans ` 0:03:00] }`.
 #[inline(always)]
 fn clock(text: &[u8], at: usize) -> Option<Clock> {
-    // Adding this carries into the top bit of any byte that is above its largest value.
-    const SLACK: u64 = u64::from_le_bytes([0x7F, 0x76, 0x7F, 0x7A, 0x76, 0x7F, 0x7A, 0x76]);
-    let digits = load(text, at) ^ ZERO_CLOCK.letters;
-    if (digits.wrapping_add(SLACK) | digits) & super::EACH_BYTE << 7 != 0
-        || !CLOSE.starts(load(text, at + 8))
-    {
-        return None;
-    }
-    // Each field's value lands in the byte of its units, and one product then sums the three.
-    let fields = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_0000_FF00_00FF;
-    let seconds = (fields.wrapping_mul(3600 << 48 | 60 << 24 | 1)) >> 48;
+    let seconds = clock_seconds(load(text, at)).filter(|_| CLOSE.starts(load(text, at + 8)))?;
     Some(Clock::from_millis(seconds * 1000))
 }

@@ -1,9 +1,10 @@
 //! The tuned renderer. It stores eight bytes at a time and then steps over those that count.
 
-use super::{CLOSE, LEADS, MAX_PLIES, OPEN_CLOCK, OPEN_EVAL, SPACE, Short, THEN_CLOCK, ZERO_CLOCK};
+use super::{CLOSE, LEADS, MAX_PLIES, OPEN_CLOCK, OPEN_EVAL, SPACE, THEN_CLOCK};
 use crate::game::style::{BlackNumbers, Habits, Notation, Numbers};
 use crate::game::{Clock, PackedEval, Parts, San, Standard, cpu};
 use crate::pgn::command::write_eval;
+use crate::pgn::eight::{Short, clock_text};
 
 /// More than any one ply's text, and the eight bytes of its last store.
 const PLY_ROOM: usize = 96;
@@ -42,21 +43,8 @@ impl Cursor<'_> {
 
     #[inline(always)]
     fn put_clock(&mut self, opening: Short, millis: u32) {
-        /// For each second of an hour, its minutes and seconds as they are added to `ZERO_CLOCK`.
-        static DIGITS: [u64; 3600] = {
-            let (mut digits, mut second) = ([0; 3600], 0);
-            while second < 3600 {
-                let fields = [second / 600, second / 60 % 10, 0, second / 10 % 6, second % 10];
-                digits[second as usize] =
-                    fields[0] << 24 | fields[1] << 32 | fields[3] << 48 | fields[4] << 56;
-                second += 1;
-            }
-            digits
-        };
-        let seconds = millis / 1000;
-        let digits = u64::from(seconds / 3600) << 8 | DIGITS[(seconds % 3600) as usize];
         self.put(opening);
-        self.put(Short { letters: ZERO_CLOCK.letters + digits, len: 8 });
+        self.put(clock_text(millis / 1000));
         self.put(CLOSE);
     }
 
