@@ -1,15 +1,12 @@
 //! The names of one group so far. Blocks are admitted one at a time, so every nanosecond here
-//! limits how many cores can work. Workers therefore prepare keys, and a look-up costs one miss.
+//! limits how many cores can work. Workers therefore hash the names, and the table is kept small.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 use std::sync::LazyLock;
 
-use foldhash::HashMap;
-
 use super::Strings;
-
-/// A name in a fixed size: its bytes, zeros, and its length plus 1. All zeros is no name.
-type Key = [u8; 28];
+use crate::game::is_same;
 
 static HASHER: LazyLock<foldhash::fast::RandomState> = LazyLock::new(Default::default);
 
@@ -17,30 +14,21 @@ static HASHER: LazyLock<foldhash::fast::RandomState> = LazyLock::new(Default::de
 #[derive(Default)]
 pub struct Players {
     pub names: Strings,
-    /// With their hashes. A name that is too long has no key.
-    keys: Vec<(Key, u32)>,
+    /// None is 0.
+    hashes: Vec<u32>,
 }
 
 impl Players {
     pub fn new(names: Strings) -> Players {
-        let key = |name: &[u8]| {
-            let mut key = Key::default();
-            if let Some((len, room)) =
-                key.split_last_mut().filter(|(_, room)| name.len() <= room.len())
-            {
-                room[..name.len()].copy_from_slice(name);
-                *len = name.len() as u8 + 1;
-            }
-            (key, HASHER.hash_one(key) as u32)
-        };
-        Players { keys: names.iter().map(key).collect(), names }
+        let hash = |name| (HASHER.hash_one(name) as u32).max(1);
+        Players { hashes: names.iter().map(hash).collect(), names }
     }
 }
 
+/// It is empty if its hash is 0.
 #[derive(Clone, Copy, Default)]
-#[repr(align(32))]
 struct Slot {
-    key: Key,
+    hash: u32,
     number: u32,
 }
 
@@ -48,14 +36,27 @@ struct Slot {
 pub struct Dictionary {
     /// Open addressing, at most half full. Its length is a power of two.
     slots: Vec<Slot>,
-    long_names: HashMap<Vec<u8>, u32>,
-    len: u32,
+    /// The players of every block, new or not, for one copy is quicker than many.
+    text: Vec<u8>,
+    /// By number, a name's place in `text`.
+    places: Vec<Range<usize>>,
     bytes: usize,
+}
+
+/// The slot that `is_it`, or the empty one where it belongs.
+#[inline(always)]
+fn find(slots: &mut [Slot], hash: u32, is_it: impl Fn(u32) -> bool) -> &mut Slot {
+    let mask = slots.len() - 1;
+    let mut place = hash as usize & mask;
+    while slots[place].hash != 0 && !(slots[place].hash == hash && is_it(slots[place].number)) {
+        place = (place + 1) & mask;
+    }
+    &mut slots[place]
 }
 
 impl Dictionary {
     pub fn len(&self) -> usize {
-        self.len as usize
+        self.places.len()
     }
 
     /// The length of all its names.
@@ -66,53 +67,44 @@ impl Dictionary {
     /// Forgets all names, and keeps the room that they took.
     pub fn clear(&mut self) {
         self.slots.fill(Slot::default());
-        self.long_names.clear();
-        (self.len, self.bytes) = (0, 0);
+        self.text.clear();
+        self.places.clear();
+        self.bytes = 0;
     }
 
-    /// The slot that has a key, or the empty one where it belongs.
-    #[inline]
-    fn slot(&mut self, key: &Key, hash: u32) -> &mut Slot {
-        let (mask, mut place) = (self.slots.len() - 1, hash as usize);
-        while self.slots[place & mask].key != *key && self.slots[place & mask].key != Key::default()
-        {
-            place += 1;
+    fn make_room(&mut self, names: usize) {
+        if self.slots.len() < 2 * names {
+            let larger = vec![Slot::default(); (4 * names).next_power_of_two()];
+            for slot in std::mem::replace(&mut self.slots, larger) {
+                if slot.hash != 0 {
+                    *find(&mut self.slots, slot.hash, |_| false) = slot;
+                }
+            }
         }
-        &mut self.slots[place & mask]
     }
 
     /// Adds a block's players. For each it gives 0 if the name is new, and else how far back it is
     /// from the block's first new one.
-    pub fn admit(&mut self, players: &Players) -> Vec<u32> {
-        let (known, room) = (self.len, 2 * (self.len() + players.keys.len()));
-        if self.slots.len() < room {
-            let old =
-                std::mem::replace(&mut self.slots, vec![Slot::default(); room.next_power_of_two()]);
-            for slot in old.into_iter().filter(|slot| slot.key != Key::default()) {
-                *self.slot(&slot.key, HASHER.hash_one(slot.key) as u32) = slot;
-            }
-        }
-        let mut backs = Vec::with_capacity(players.keys.len());
-        for keys in players.keys.chunks(64) {
+    pub fn admit(&mut self, Players { names, hashes }: &Players) -> Vec<u32> {
+        self.make_room(self.len() + hashes.len());
+        let (known, mut end) = (self.len() as u32, self.text.len());
+        self.text.extend_from_slice(names.bytes());
+        let (mut backs, mut names) = (Vec::with_capacity(hashes.len()), names.iter());
+        let Dictionary { slots, text, places, bytes } = self;
+        for hashes in hashes.chunks(64) {
             // With no branch between them, these misses of the cache all overlap.
-            let touch =
-                |&(_, hash): &(Key, u32)| self.slots[hash as usize & (self.slots.len() - 1)].number;
-            std::hint::black_box(keys.iter().map(touch).fold(0, u32::wrapping_add));
-            for (key, hash) in keys {
-                let (next, name) = (self.len, players.names.get(backs.len()).unwrap_or_default());
-                let number = if *key == Key::default() {
-                    *self.long_names.entry(name.to_vec()).or_insert(next)
-                } else {
-                    let slot = self.slot(key, *hash);
-                    *slot = Slot {
-                        number: if slot.key == *key { slot.number } else { next },
-                        key: *key,
-                    };
-                    slot.number
-                };
-                self.len += u32::from(number == next);
-                self.bytes += if number == next { name.len() } else { 0 };
-                backs.push(known.saturating_sub(number));
+            let touch = |&hash: &u32| slots[hash as usize & (slots.len() - 1)].number;
+            std::hint::black_box(hashes.iter().map(touch).fold(0, u32::wrapping_add));
+            for (&hash, name) in hashes.iter().zip(&mut names) {
+                end += name.len();
+                let is_it = |number: u32| is_same(&text[places[number as usize].clone()], name);
+                let slot = find(slots, hash, is_it);
+                if slot.hash == 0 {
+                    *slot = Slot { hash, number: places.len() as u32 };
+                    places.push(end - name.len()..end);
+                    *bytes += name.len();
+                }
+                backs.push(known.saturating_sub(slot.number));
             }
         }
         backs
