@@ -1,5 +1,7 @@
 //! Puts encoded blocks, in order, into an archive in an output.
 
+use std::io::Write;
+
 use super::Output;
 use crate::archive::{Grouper, Index, Info, Sealed, Unplaced, Writer};
 use crate::error::{At, Result};
@@ -42,11 +44,6 @@ impl<'a> Assembler<'a> {
         Ok(())
     }
 
-    /// What is written so far.
-    pub fn index(&self) -> &Index {
-        self.writer.index()
-    }
-
     pub fn games(&self) -> u64 {
         self.games
     }
@@ -56,7 +53,8 @@ impl<'a> Assembler<'a> {
         while let Some(sealed) = self.sealing.pop() {
             self.copy(sealed)?;
         }
-        self.writer.output().catch_up().map(|()| self.index().end())
+        self.writer.output().flush().at(&self.name)?;
+        Ok(self.writer.index().end())
     }
 
     /// Returns whether these blocks end a group.

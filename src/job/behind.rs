@@ -1,41 +1,153 @@
 //! Writes on a thread of its own, so that the one thread that orders blocks does not also have to
-//! wait for the system to take them.
+//! wait for the system to take them. It gathers the bytes into a few large, aligned trays.
 
 use std::io::{self, Write};
-use std::sync::mpsc::{self, SyncSender};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, JoinHandle};
 
-/// How many writes may be waiting.
-const BACKLOG: usize = 8;
+use super::sink::PAGE;
 
-/// A failed write is reported by a later one, or by `finish`. Dropping it waits for all of them.
-pub struct Behind(Option<Running>);
+const TRAY_BYTES: usize = 4 << 20;
+/// How many trays may be with the thread, while another is filled.
+const BACKLOG: usize = 2;
 
-type Running = (SyncSender<Vec<u8>>, JoinHandle<io::Result<()>>);
+/// Bytes that start on a page in memory.
+#[derive(Default)]
+struct Tray {
+    room: Vec<u8>,
+    start: usize,
+}
+
+impl Tray {
+    /// Takes as much as fits, and returns how much that was.
+    fn fill(&mut self, bytes: &[u8]) -> usize {
+        if self.room.capacity() == 0 {
+            self.room.reserve_exact(PAGE + TRAY_BYTES);
+            self.start = self.room.as_ptr().addr().wrapping_neg() % PAGE;
+            self.room.resize(self.start, 0);
+        }
+        let len = bytes.len().min(TRAY_BYTES - self.bytes().len());
+        self.room.extend_from_slice(&bytes[..len]);
+        len
+    }
+
+    fn bytes(&self) -> &[u8] {
+        &self.room[self.start..]
+    }
+}
+
+/// A failed write is reported by a later one, or by `flush`. Dropping it waits for the thread.
+pub struct Behind {
+    filling: Tray,
+    spare: Vec<Tray>,
+    /// `None` only while this is dropped.
+    running: Option<(Sender<Tray>, JoinHandle<()>)>,
+    written: Receiver<io::Result<Tray>>,
+}
 
 impl Behind {
     pub fn new(mut out: impl Write + Send + 'static) -> io::Result<Behind> {
-        let (sender, receiver) = mpsc::sync_channel::<Vec<u8>>(BACKLOG);
-        let write = move || receiver.into_iter().try_for_each(|bytes| out.write_all(&bytes));
-        Ok(Behind(Some((sender, thread::Builder::new().spawn(write)?))))
+        let ((sender, full), (reply, written)) = (mpsc::channel::<Tray>(), mpsc::channel());
+        let write = move || {
+            for mut tray in full {
+                if let Err(error) = out.write_all(tray.bytes()) {
+                    _ = reply.send(Err(error));
+                    return;
+                }
+                tray.room.truncate(tray.start);
+                _ = reply.send(Ok(tray));
+            }
+        };
+        Ok(Behind {
+            filling: Tray::default(),
+            spare: (0..BACKLOG).map(|_| Tray::default()).collect(),
+            running: Some((sender, thread::Builder::new().spawn(write)?)),
+            written,
+        })
     }
 
-    pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        match &self.0 {
-            Some((sender, _)) if sender.send(bytes.to_vec()).is_ok() => Ok(()),
-            _ => self.finish().and(Err(io::Error::other("the output is closed"))),
+    fn wait_for_tray(&mut self) -> io::Result<Tray> {
+        self.written.recv().unwrap_or_else(|_| Err(io::Error::other("the output is closed")))
+    }
+
+    fn send(&mut self) -> io::Result<()> {
+        let empty = self.spare.pop().map_or_else(|| self.wait_for_tray(), Ok)?;
+        let full = std::mem::replace(&mut self.filling, empty);
+        // If the thread has ended, the next wait gives the cause.
+        _ = self.running.as_ref().map(|(sender, _)| sender.send(full));
+        Ok(())
+    }
+}
+
+impl Write for Behind {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.filling.bytes().len() == TRAY_BYTES {
+            self.send()?;
         }
+        Ok(self.filling.fill(bytes))
     }
 
-    pub fn finish(&mut self) -> io::Result<()> {
-        let Some((sender, writer)) = self.0.take() else { return Ok(()) };
-        drop(sender);
-        writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    /// Waits until all is written.
+    fn flush(&mut self) -> io::Result<()> {
+        self.send()?;
+        while self.spare.len() < BACKLOG {
+            let tray = self.wait_for_tray()?;
+            self.spare.push(tray);
+        }
+        Ok(())
     }
 }
 
 impl Drop for Behind {
     fn drop(&mut self) {
-        _ = self.finish();
+        if let Some((sender, thread)) = self.running.take() {
+            drop(sender);
+            _ = thread.join();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::game::random::Random;
+    use crate::job::sink::Sink;
+
+    #[test]
+    fn writes_of_any_length_arrive_in_order_with_and_without_the_cache() {
+        let mut random = Random::new(20);
+        let text: Vec<u8> =
+            (0..2 * TRAY_BYTES).flat_map(|_| random.next().to_le_bytes()).step_by(3).collect();
+        for (bypasses, flush_at) in [(false, 5), (true, 7), (true, usize::MAX)] {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            let mut sink = Sink::new(Arc::new(file.reopen().unwrap()));
+            sink.start_at(0).unwrap();
+            if bypasses {
+                sink.bypass_cache();
+            }
+            let mut behind = Behind::new(sink).unwrap();
+            for (number, piece) in text.chunks(1_234_567).enumerate() {
+                behind.write_all(piece).unwrap();
+                if number == flush_at {
+                    behind.flush().unwrap();
+                    assert_eq!(
+                        file.as_file().metadata().unwrap().len(),
+                        1_234_567 * (number as u64 + 1)
+                    );
+                }
+            }
+            behind.flush().unwrap();
+            assert!(std::fs::read(file.path()).unwrap() == text);
+        }
+    }
+
+    #[test]
+    fn a_failed_write_is_reported_with_its_cause_and_for_good() {
+        let mut behind = Behind::new(io::Cursor::new([0; 10])).unwrap();
+        behind.write_all(&[1; 11]).unwrap();
+        assert_eq!(behind.flush().unwrap_err().kind(), io::ErrorKind::WriteZero);
+        assert!(behind.flush().is_err());
     }
 }

@@ -13,6 +13,7 @@ mod packer;
 mod removal;
 mod resume;
 mod salvage;
+mod sink;
 mod take_apart;
 #[cfg(test)]
 mod tests;

@@ -2,8 +2,7 @@
 //! so that name holds the old file or the whole new one, whenever the process dies.
 
 use std::fs::{self, File, Metadata, TryLockError};
-use std::io::{self, IsTerminal, Seek, SeekFrom, Write};
-use std::ops::Range;
+use std::io::{self, IsTerminal, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
@@ -11,13 +10,14 @@ use std::sync::Arc;
 
 use super::Job;
 use super::behind::Behind;
+use super::sink::Sink;
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::path::{is_standard, system_path};
 
 const PARTIAL_SUFFIX: &str = ".p16-partial";
 const RESUME_SUFFIX: &str = ".p16-resume";
-/// The disk is asked to start writing each time this much is new, so the last sync is short.
-const FLUSH_STEP: u64 = 4 << 20;
+/// From this length on, an output is worth writing past the page cache.
+const LARGE: u64 = 32 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Content {
@@ -33,13 +33,6 @@ pub struct Output {
     /// `None` for a pipe or a device. It is dropped before `sink`, and so under the lock.
     staging: Option<Staging>,
     sink: Sink,
-}
-
-#[derive(Clone)]
-struct Sink {
-    file: Arc<File>,
-    /// For a file: what was written since the disk was last asked to start on it.
-    unflushed: Option<Range<u64>>,
 }
 
 struct Staging {
@@ -171,12 +164,7 @@ impl Output {
                 "{name}: is a terminal, and the output is binary"
             )));
         }
-        Ok(Output {
-            name,
-            behind: None,
-            staging,
-            sink: Sink { file: Arc::new(file), unflushed: None },
-        })
+        Ok(Output { name, behind: None, staging, sink: Sink::new(Arc::new(file)) })
     }
 
     pub fn name(&self) -> &str {
@@ -195,22 +183,22 @@ impl Output {
         if len == 0 {
             _ = fs::remove_file(notes);
         }
-        self.sink.unflushed = Some(len..len);
-        let file = &mut self.sink.file;
-        file.set_len(len).and_then(|()| file.seek(SeekFrom::Start(len))).map(drop).at(&self.name)
+        self.sink.start_at(len).at(&self.name)
     }
 
-    /// Hands all writes to another thread, until the next `flush`.
+    /// Hands all further writes to another thread. `flush` waits for it.
     pub fn write_behind(&mut self) -> Result<()> {
         self.behind = Some(Behind::new(self.sink.clone()).at(&self.name)?);
         Ok(())
     }
 
-    /// Waits for that thread's writes so far.
-    pub fn catch_up(&mut self) -> Result<()> {
-        let is_behind = self.behind.is_some();
-        self.flush().at(&self.name)?;
-        if is_behind { self.write_behind() } else { Ok(()) }
+    /// Readies an empty output for about this many bytes.
+    pub fn expect(&mut self, len: u64) -> Result<()> {
+        if len < LARGE || self.staging.is_none() {
+            return Ok(());
+        }
+        self.sink.bypass_cache();
+        self.write_behind()
     }
 
     pub fn put(&mut self, bytes: &[u8]) -> Result<()> {
@@ -225,7 +213,7 @@ impl Output {
     /// Waits until all is on the disk.
     pub fn sync(&mut self) -> Result<()> {
         self.flush().at(&self.name)?;
-        self.staging.as_ref().map_or(Ok(()), |_| self.sink.file.sync_all().at(&self.name))
+        self.staging.as_ref().map_or(Ok(()), |_| self.sink.sync().at(&self.name))
     }
 
     /// Makes the next reader of a synced file go to the disk for it.
@@ -258,46 +246,12 @@ impl Output {
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match &mut self.behind {
-            Some(behind) => behind.write(bytes).map(|()| bytes.len()),
+            Some(behind) => behind.write(bytes),
             None => self.sink.write(bytes),
         }
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.behind.take().map_or(Ok(()), |mut behind| behind.finish())
-    }
-}
-
-impl Sink {
-    /// Starts writing a range to the disk, and drops from the cache what is there already.
-    /// A length of 0 means all the rest.
-    fn advise_done(&self, start: u64, len: u64) {
-        #[cfg(target_os = "linux")]
-        let _ = rustix::fs::fadvise(
-            &self.file,
-            start,
-            len.try_into().ok(),
-            rustix::fs::Advice::DontNeed,
-        );
-        let _ = (start, len);
-    }
-}
-
-impl Write for Sink {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let len = self.file.write(bytes)?;
-        if let Some(Range { start, end }) = self.unflushed {
-            let end = end + len as u64;
-            let is_due = end - start >= FLUSH_STEP;
-            if is_due {
-                self.advise_done(start, end - start);
-            }
-            self.unflushed = Some(if is_due { end } else { start }..end);
-        }
-        Ok(len)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        self.behind.as_mut().map_or(Ok(()), Behind::flush)
     }
 }

@@ -30,6 +30,7 @@ pub struct Packer<'a, 'b> {
     notes: &'a mut Option<Notes>,
     state: Checkpoint,
     total: Option<u64>,
+    resumed_bytes: u64,
 }
 
 impl<'a, 'b> Packer<'a, 'b> {
@@ -44,6 +45,7 @@ impl<'a, 'b> Packer<'a, 'b> {
         Ok(Packer {
             job,
             options,
+            resumed_bytes: index.entries.iter().map(|it| it.info.extent.source_bytes as u64).sum(),
             assembler: Assembler::new(output, index)?,
             notes,
             state,
@@ -56,13 +58,6 @@ impl<'a, 'b> Packer<'a, 'b> {
         self.assembler.keep_up_with(&pool)?;
         let (mut queue, mut breaks, mut left_out) = (pool.queue(), Vec::new(), Vec::new());
         let (mut to_skip, mut before, is_lenient) = (self.state.chunks, 0, self.options.partial);
-        let resumed_bytes = self
-            .assembler
-            .index()
-            .entries
-            .iter()
-            .map(|entry| entry.info.extent.source_bytes as u64)
-            .sum();
         self.total = total_len(inputs);
         for input in inputs {
             let read = Source::open(input)?.each_text(&pool, |text| {
@@ -100,7 +95,8 @@ impl<'a, 'b> Packer<'a, 'b> {
         let breaks =
             breaks.iter().map(|error| format!("{error}; the archive is marked as partial"));
         let warnings = breaks.chain(left_out).collect();
-        Ok(Packed { info, problems: self.state.problems, warnings, skipped: false, resumed_bytes })
+        let (problems, resumed_bytes) = (self.state.problems, self.resumed_bytes);
+        Ok(Packed { info, problems, warnings, skipped: false, resumed_bytes })
     }
 
     fn start(&mut self, chunk: Chunk, before: u64, queue: &mut Queue<Done>) -> Result<()> {

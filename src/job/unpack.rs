@@ -44,6 +44,9 @@ impl Job<'_> {
             output.put(&then(Buffers::default().take()).at(output.name())?)?;
         }
         let (mut done, total) = (0, archive.info().source_bytes);
+        if !compresses {
+            output.expect(total)?;
+        }
         for (text, entry) in block_texts(archive, &self.pool()?, then).zip(archive.entries()) {
             output.put(&text?.at(output.name())?)?;
             done += entry.info.extent.source_bytes as u64;
