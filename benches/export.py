@@ -4,17 +4,15 @@ It prints Markdown tables. The games and plies of each run must equal its peer's
 runs it needs a release build of the package p16, and pyarrow and chess.
 """
 
-import argparse
 import os
 import statistics
-import subprocess
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
 import chess.pgn
 import pyarrow.parquet as pq
-from pairs import ROUNDS, packed, print_heading, race, run, timed
+from pairs import ROUNDS, Command, Setting, measure, print_heading, race, run, timed
 
 import p16
 
@@ -23,28 +21,11 @@ GAMES_FOR_PYTHON = 10_000
 GAMES_OF_LICHESS = 7_000_000_000
 
 
-class Export:
-    def __init__(self, p16_binary: str, archive: Path, threads: int) -> None:
-        self.output = archive.with_suffix(".parquet")
-        self.command = [
-            p16_binary,
-            "export",
-            f"-qfT{threads}",
-            str(archive),
-            "-o",
-            str(self.output),
-        ]
-        self.most_bytes = 0
-
-    def __call__(self) -> str:
-        with subprocess.Popen(self.command) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        if status != 0:
-            raise SystemExit(f"{self.command} failed")
-        # A child starts with the peak of its parent, so this may overstate.
-        self.most_bytes = max(self.most_bytes, usage.ru_maxrss * 1024)
-        plies = pq.read_table(self.output, columns=["plies"])["plies"].to_numpy()
-        return f"{len(plies)} games, {plies.sum()} plies\n"
+def export(command: Command, output: Path) -> str:
+    """Its answer is in the words of the replay."""
+    run(*command)
+    plies = pq.read_table(output, columns=["plies"])["plies"].to_numpy()
+    return f"{len(plies)} games, {plies.sum()} plies\n"
 
 
 def read_with_p16(archive: Path) -> tuple[int, int]:
@@ -79,22 +60,19 @@ def print_estimates(p16_binary: str, dump: Path, archive: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("p16")
-    parser.add_argument("dump", type=Path, help="a plain PGN file of standard games")
-    parser.add_argument("folder", type=Path, help="for scratch files")
-    parser.add_argument("replay", help="the program that `cargo bench --bench replay` builds")
-    arguments = parser.parse_args()
-    dump = arguments.dump
-    archive = packed(arguments.p16, dump, arguments.folder, "fast")
+    setting = Setting.from_arguments(__doc__)
+    dump, archive, output = setting.dump, setting.packed("fast"), setting.folder / "out.parquet"
 
     print_heading()
-    exports = {f"`-T {threads}`": Export(arguments.p16, archive, threads) for threads in (1, 2)}
+    commands: dict[str, Command] = {
+        f"`-T {threads}`": [setting.p16, "export", f"-qfT{threads}", archive, "-o", output]
+        for threads in (1, 2)
+    }
     race(
         "`export`, all columns",
-        exports,
+        {name: partial(export, command, output) for name, command in commands.items()},
         "pgn-reader and shakmaty",
-        partial(run, arguments.replay, dump),
+        partial(run, setting.folder / "replay", dump),
     )
     ours = {"`p16.open`": partial(read_with_p16, archive)}
     race(
@@ -102,14 +80,13 @@ def main() -> None:
         ours,
         "python-chess",
         partial(read_with_python_chess, dump),
+        rounds=1,
     )
 
-    print("\n| `export` | MB of memory, at most | Parquet, MB |\n| --- | --- | --- |")
-    for name, export in exports.items():
-        print(
-            f"| {name} | {export.most_bytes / 1e6:.0f} | {export.output.stat().st_size / 1e6:.1f} |"
-        )
-    print_estimates(arguments.p16, dump, archive)
+    print("\n| `export` | MB of memory | Parquet, MB |\n| --- | --- | --- |")
+    for name, command in commands.items():
+        print(f"| {name} | {measure(command).megabytes:.0f} | {output.stat().st_size / 1e6:.1f} |")
+    print_estimates(setting.p16, dump, archive)
 
 
 if __name__ == "__main__":

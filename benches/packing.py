@@ -1,18 +1,16 @@
-"""Measures sizes, and times `pack`, `unpack`, `get` and `merge` against zstd and a plain replay.
+"""Measures sizes, and times `pack`, `unpack`, `get` and `merge` against zstd.
 
 It prints Markdown tables. Every archive is checked against the dump before it is timed.
 """
 
-import argparse
 import json
 import os
-import re
 import shlex
+import statistics
 import subprocess
-import time
 from pathlib import Path
 
-from pairs import Work, packed, print_heading, race, run
+from pairs import ROUNDS, Command, Setting, Work, direct, measure, print_heading, race, run
 
 # zstd -19 needs a quarter of an hour for a GB, so more text than this gets a lighter level.
 MOST_BYTES_FOR_LEVEL_19 = 200 << 20
@@ -30,11 +28,6 @@ def shell(template: str, *values: object) -> Work:
     return work
 
 
-def direct(*command: str | Path) -> Work:
-    """The same without a shell, for commands that take less time than one does to start."""
-    return lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL).returncode
-
-
 def print_sizes(p16: str, dump: Path, archives: dict[str, Path]) -> None:
     clocks = int(run("bash", "-c", '{ grep -oF %clk "$0" || true; } | wc -l', dump))
     print("| level | bytes | a game | bits a ply | bits a clock |\n| --- | --- | --- | --- | --- |")
@@ -48,59 +41,25 @@ def print_sizes(p16: str, dump: Path, archives: dict[str, Path]) -> None:
         print(f"| `{level}` | {size:,} | {each_game:.1f} | {each_ply} | {each_clock} |")
 
 
-def peak_megabytes(command: list[str | Path], stdin: Path | None = None) -> str:
-    """Peak resident memory, mapped pages included. `stdin` comes through a pipe.
-
-    GNU time starts the command, since a child of this process would inherit its peak.
-    """
-    with subprocess.Popen(["cat", stdin or os.devnull], stdout=subprocess.PIPE) as feed:
-        timed: list[str | Path] = ["time", "-f", "%M", *command]
-        report = subprocess.run(
-            timed, stdin=feed.stdout, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True
-        )
-    return f"{int(report.stderr.split()[-1]) * 1024 / 1e6:.0f}"
-
-
-def serial_share(command: list[str | Path]) -> str:
+def serial_share(command: Command) -> float:
     """The main thread's part of all processor time. It alone cuts the text and numbers names."""
     child = subprocess.Popen(command)
     # The main thread's count can still be read while the process waits to be reaped.
     os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
     main = int(Path(f"/proc/{child.pid}/task/{child.pid}/schedstat").read_text().split()[0]) / 1e9
     usage = os.wait4(child.pid, 0)[2]
-    return f"{main / (usage.ru_utime + usage.ru_stime):.1%}"
-
-
-def wrapped(dump: Path, folder: Path) -> Path:
-    """The dump's start with CRLF and wrapped at 80 columns, which only the general reader takes."""
-    with dump.open("rb") as file:
-        text = file.read(100 << 20)
-    text = text[: text.rindex(b"\n\n[") + 2]
-    lines = (
-        line if line[:1] == b"[" else re.sub(rb"(.{1,80})( |$)", rb"\1\n", line).strip()
-        for line in text.split(b"\n")
-    )
-    (folder / "wrapped.pgn").write_bytes(b"\n".join(lines).replace(b"\n", b"\r\n"))
-    return folder / "wrapped.pgn"
+    return main / (usage.ru_utime + usage.ru_stime)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("p16")
-    parser.add_argument("dump", type=Path, help="a plain PGN file")
-    parser.add_argument("folder", type=Path, help="for scratch files")
-    parser.add_argument("replay", help="the program that `cargo bench --bench replay` builds")
-    parser.add_argument(
-        "--framed", type=Path, help="the dump as pzstd wrote it, if that is at hand"
-    )
-    arguments = parser.parse_args()
-    p16, dump, folder, replay = arguments.p16, arguments.dump, arguments.folder, arguments.replay
-    archives = {level: packed(p16, dump, folder, level) for level in ("store", "fast", "best")}
+    setting = Setting.from_arguments(__doc__)
+    p16, dump, folder = setting.p16, setting.dump, setting.folder
+    archives = {level: setting.packed(level) for level in ("store", "fast", "best")}
     print_sizes(p16, dump, archives)
 
     fast, best, out, zst = archives["fast"], archives["best"], folder / "out", folder / "dump-3.zst"
-    framed = arguments.framed or folder / "framed.zst"
-    if not arguments.framed:
+    framed = setting.framed or folder / "framed.zst"
+    if not setting.framed:
         run("pzstd", "-3qf", dump, "-o", framed)
     games = json.loads(run(p16, "info", "--json", fast))["games"]
     pack = "{} pack -qf {} -o {} -T{}"
@@ -130,16 +89,6 @@ def main() -> None:
         "`zstd -d`, which does not sync",
         shell("zstd -dqf {} -o {}", zst, out),
     )
-    for name, text in [
-        ("`pack`, one thread", dump),
-        ("`pack`, wrapped, one thread", wrapped(dump, folder)),
-    ]:
-        race(
-            name,
-            {"`fast`": shell(pack, p16, text, out, 1)},
-            "pgn-reader and shakmaty",
-            shell("{} {}", replay, text),
-        )
     gets = {
         f"`{level}`, game {number:,}": direct(p16, "get", archives[level], str(number))
         for level in ("fast", "best")
@@ -166,23 +115,22 @@ def main() -> None:
         )
 
     print("\n| two threads | peak memory, MB | seconds |\n| --- | --- | --- |")
-    packs: list[str | Path] = [p16, "pack", "-qfT2", "-o", out]
-    jobs: list[tuple[str, list[str | Path], Path | None]] = [
-        ("`pack` from a file", [*packs, dump], None),
-        ("`pack` from a pipe", [*packs, "-"], dump),
-        ("`pack` from pzstd", [*packs, framed], None),
-        ("`pack --level best`", [*packs, dump, "--level", "best"], None),
-        ("`unpack`, `fast`", [p16, "unpack", "-cT2", fast], None),
-        ("`unpack`, `best`", [p16, "unpack", "-cT2", best], None),
+    packs: Command = [p16, "pack", "-qfT2", "-o", out]
+    usages = {
+        "`pack` from a file": measure([*packs, dump]),
+        "`pack` from a pipe": measure([*packs, "-"], feed=["cat", dump]),
+        "`pack` from pzstd": measure([*packs, framed]),
+        "`pack --level best`": measure([*packs, dump, "--level", "best"]),
+        "`unpack` to a file": measure([p16, "unpack", "-qfT2", fast, "-o", out]),
+        "`unpack -c` at `best`": measure([p16, "unpack", "-cT2", best]),
+    }
+    for name, usage in usages.items():
+        print(f"| {name} | {usage.megabytes:.0f} | {usage.seconds:.1f} |")
+    shares = [
+        statistics.median(serial_share([*packs, text]) for _ in range(ROUNDS))
+        for text in (dump, framed)
     ]
-    for name, command, stdin in jobs:
-        started = time.perf_counter()
-        print(
-            f"| {name} | {peak_megabytes(command, stdin)} | {time.perf_counter() - started:.1f} |",
-            flush=True,
-        )
-    shares = [serial_share([*packs, text]) for text in (dump, framed)]
-    print(f"\nSerial share of `pack`: {shares[0]} from a file, {shares[1]} from pzstd.")
+    print(f"\nSerial share of `pack`: {shares[0]:.1%} from a file, {shares[1]:.1%} from pzstd.")
 
 
 if __name__ == "__main__":

@@ -1,26 +1,77 @@
-"""What the benchmarks share: paired timings, printed as table rows."""
+"""What the benchmarks share: their arguments, paired timings and peak memory."""
 
+import argparse
 import statistics
 import subprocess
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-ROUNDS = 3
+ROUNDS = 5
 
 # It does the work once, and returns an answer that its rival must give too.
 Work = Callable[[], object]
+Command = Sequence[str | Path]
+
+
+@dataclass
+class Setting:
+    p16: str
+    dump: Path
+    folder: Path
+    framed: Path | None
+
+    @staticmethod
+    def from_arguments(description: str | None) -> "Setting":
+        parser = argparse.ArgumentParser(description=description)
+        parser.add_argument("p16")
+        parser.add_argument("dump", type=Path, help="a plain PGN file")
+        parser.add_argument("folder", type=Path, help="for scratch, with benches/*.rs built")
+        parser.add_argument("--framed", type=Path, help="the dump as pzstd wrote it, if at hand")
+        return Setting(**vars(parser.parse_args()))
+
+    def packed(self, level: str) -> Path:
+        archive = self.folder / f"{self.dump.stem}-{level}.p16a"
+        run(self.p16, "pack", self.dump, "-q", "--skip-existing", "-o", archive, "--level", level)
+        return archive
+
+
+@dataclass
+class Usage:
+    seconds: float
+    # Peak resident memory, mapped pages included.
+    megabytes: float
 
 
 def run(*command: str | Path) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def packed(p16: str, dump: Path, folder: Path, level: str) -> Path:
-    folder.mkdir(parents=True, exist_ok=True)
-    archive = folder / f"{dump.stem}-{level}.p16a"
-    run(p16, "pack", dump, "-qf", "-o", archive, "--level", level)
-    return archive
+def direct(*command: str | Path) -> Work:
+    """A command whose output is thrown away."""
+    return lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL).returncode
+
+
+def measure(command: Command, feed: Command = ("true",)) -> Usage:
+    """Runs a command with the output of `feed` as its input, and throws its output away.
+
+    GNU time starts the command, since a child of this process would inherit its peak.
+    """
+    with subprocess.Popen(feed, stdout=subprocess.PIPE) as source:
+        started = time.perf_counter()
+        done = subprocess.run(
+            ["time", "-f", "%M", *command],
+            stdin=source.stdout,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+            check=False,
+        )
+        seconds = time.perf_counter() - started
+    if done.returncode != 0:
+        raise SystemExit(f"{command}: {done.stderr}")
+    return Usage(seconds, int(done.stderr.split()[-1]) * 1024 / 1e6)
 
 
 def timed(work: Work) -> tuple[float, object]:
@@ -51,5 +102,5 @@ def race(
     for name, mine in times.items():
         ratio = statistics.median(b / a for a, b in zip(mine, theirs, strict=True))
         cells = [job, name, f"{statistics.median(mine):.3f}", peer_name]
-        cells += [f"{statistics.median(theirs):.3f}", f"{ratio:.1f}"]
+        cells += [f"{statistics.median(theirs):.3f}", f"{ratio:.{1 if ratio >= 2 else 2}f}"]
         print(f"| {' | '.join(cells)} |", flush=True)

@@ -3,7 +3,6 @@
 It prints a Markdown table. Every count must equal its peer's.
 """
 
-import argparse
 import json
 import os
 import re
@@ -13,17 +12,11 @@ from collections import Counter
 from functools import partial
 from pathlib import Path
 
-from pairs import Work, packed, print_heading, race, run
+from pairs import Setting, Work, print_heading, race, run
 
 # pgn-extract needs minutes for more text than this.
 MOST_BYTES_FOR_POSITIONS = 200 << 20
 PGN_EXTRACT = shutil.which("pgn-extract", path=f"{os.defpath}:/usr/games") or "pgn-extract"
-
-
-def levels(p16: str) -> list[str]:
-    """Those that this build has, the default first."""
-    offered = run(p16, "pack", "--help")
-    return [level for level in ("fast", "store", "best") if f"- {level}:" in offered]
 
 
 def counters(p16: str, archives: dict[str, Path], *flags: str) -> dict[str, Work]:
@@ -74,13 +67,9 @@ def grep_count(compressed: Path, name: str) -> int:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("p16")
-    parser.add_argument("dump", type=Path, help="a plain PGN file of standard games")
-    parser.add_argument("folder", type=Path, help="for scratch files")
-    arguments = parser.parse_args()
-    p16, dump, folder = arguments.p16, arguments.dump, arguments.folder
-    archives = {level: packed(p16, dump, folder, level) for level in levels(p16)}
+    setting = Setting.from_arguments(__doc__)
+    p16, dump, folder = setting.p16, setting.dump, setting.folder
+    archives = {level: setting.packed(level) for level in ("fast", "store", "best")}
 
     print_heading()
     if dump.stat().st_size <= MOST_BYTES_FOR_POSITIONS:
@@ -89,7 +78,7 @@ def main() -> None:
                 counters(p16, archives, "--fen", fen),
                 partial(extract_count, dump, fen, folder),
             )
-            race(f"`find --fen`, {phase}", ours, "pgn-extract", peer)
+            race(f"`find --fen`, {phase}", ours, "pgn-extract", peer, rounds=3)
     compressed = folder / f"{dump.stem}-3.pgn.zst"
     run("zstd", "-3qf", dump, "-o", compressed)
     for kind, name in players(p16, archives["fast"]).items():
