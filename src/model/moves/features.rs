@@ -1,328 +1,64 @@
-//! The question that the network is asked about a position: what it sees, and what sets each
-//! move apart. All squares are as the side to move sees them.
+//! The features of the network of moves, in the order of its file. `ask` and `traits` work them
+//! out. All squares are as the side to move sees them.
 
-use super::survey::{Menu, Survey, reach};
-use super::traits::{List, MOST_MOVES, Traits, Work};
-use crate::game::attacks;
-use crate::game::lanes::{self, LANES};
-use crate::game::{Board, NO_PIECE};
-use crate::model::net::{Feature, Listener, Node, Shape};
-use crate::word::{Action, Color, Outcome, Role, Square, Word};
+use crate::model::net::{Feature, Shape};
+use crate::word::{Color, Square};
 
 pub const HIDDEN: usize = 128;
 
 // Inputs.
 const PIECE: Feature<3> = Feature::NONE.then([2, 6, 64]);
-const THREATENED: Feature<2> = PIECE.then([6, 64]);
-const HANGING: Feature<2> = THREATENED.then([6, 64]);
+pub const THREATENED: Feature<2> = PIECE.then([6, 64]);
+pub const HANGING: Feature<2> = THREATENED.then([6, 64]);
 /// By how many plies back, up to three, the mover and the target.
-const RECENT: Feature<3> = HANGING.then([3, 7, 64]);
-const LAST_ORIGIN: Feature<1> = RECENT.then([64]);
+pub const RECENT: Feature<3> = HANGING.then([3, 7, 64]);
+pub const LAST_ORIGIN: Feature<1> = RECENT.then([64]);
 /// The victims of the last two moves, and whether the last gave check.
-const EXCHANGE: Feature<3> = LAST_ORIGIN.then([7, 7, 2]);
+pub const EXCHANGE: Feature<3> = LAST_ORIGIN.then([7, 7, 2]);
 /// The lead in material, and how much there is.
-const MATERIAL: Feature<2> = EXCHANGE.then([15, 8]);
+pub const MATERIAL: Feature<2> = EXCHANGE.then([15, 8]);
 /// The side and the ply.
-const AGE: Feature<2> = MATERIAL.then([2, 24]);
+pub const AGE: Feature<2> = MATERIAL.then([2, 24]);
 /// The result for the side to move, and the plies left.
-const FATE: Feature<2> = AGE.then([4, 16]);
+pub const FATE: Feature<2> = AGE.then([4, 16]);
 
 // Rows.
-const LEAVES: Feature<2> = Feature::NONE.then([6, 64]);
+pub const LEAVES: Feature<2> = Feature::NONE.then([6, 64]);
 /// By whether the piece may be lost there, its role and the target.
-pub(super) const ARRIVES: Feature<3> = LEAVES.then([2, 6, 64]);
+pub const ARRIVES: Feature<3> = LEAVES.then([2, 6, 64]);
 /// A capture or a check: the role, the victim, the verdict and the kind of check.
-const STRIKES: Feature<4> = ARRIVES.then([6, 7, 3, 3]);
-const PROMOTES: Feature<1> = STRIKES.then([6]);
+pub const STRIKES: Feature<4> = ARRIVES.then([6, 7, 3, 3]);
+pub const PROMOTES: Feature<1> = STRIKES.then([6]);
 
 // Biases of a piece.
-const STANDS: Feature<3> = Feature::NONE.then([6, 128, 2]);
+pub const STANDS: Feature<3> = Feature::NONE.then([6, 128, 2]);
 /// Its role, its part in the last three moves, and whether it is threatened.
-const HISTORY: Feature<3> = STANDS.then([6, 8, 2]);
+pub const HISTORY: Feature<3> = STANDS.then([6, 8, 2]);
 /// Its role, the dearest piece of its own that it alone guards, and the dearest that it threatens.
-const DUTIES: Feature<3> = HISTORY.then([6, 4, 4]);
+pub const DUTIES: Feature<3> = HISTORY.then([6, 4, 4]);
 // Biases of a move.
-pub(super) const PATH: Feature<3> = DUTIES.then([6, 64, 64]);
+pub const PATH: Feature<3> = DUTIES.then([6, 64, 64]);
 /// The role, or 6 for a pawn's advance, the victim, and who controls the target.
-pub(super) const LANDS: Feature<3> = PATH.then([7, 7, 128]);
+pub const LANDS: Feature<3> = PATH.then([7, 7, 128]);
 /// The role, the verdict, what it then threatens, and what it guards or is near.
-pub(super) const AIMS: Feature<4> = LANDS.then([6, 3, 8, 32]);
+pub const AIMS: Feature<4> = LANDS.then([6, 3, 8, 32]);
 /// The role, the step from the other king to the target, and whether queens are on.
-pub(super) const NEARS: Feature<3> = AIMS.then([6, 2, 256]);
+pub const NEARS: Feature<3> = AIMS.then([6, 2, 256]);
 /// The role, the step from the last move's target to this one's, and the last mover.
-pub(super) const ANSWERS: Feature<3> = NEARS.then([6, 7, 256]);
+pub const ANSWERS: Feature<3> = NEARS.then([6, 7, 256]);
 /// The role, the verdict, the dearest piece that is threatened, and how the move bears on that.
-pub(super) const TENDS: Feature<4> = ANSWERS.then([6, 3, 4, 16]);
+pub const TENDS: Feature<4> = ANSWERS.then([6, 3, 4, 16]);
 // Biases of a capture or a check.
 /// The plies left, the result, the kind of check and the verdict.
-const ENDS: Feature<4> = TENDS.then([6, 4, 3, 3]);
+pub const ENDS: Feature<4> = TENDS.then([6, 4, 3, 3]);
 /// The role, the victim, the last move's victim if this takes its mover, and the verdict.
-const TRADES: Feature<4> = ENDS.then([6, 7, 8, 3]);
-const BECOMES: Feature<1> = TRADES.then([6]);
+pub const TRADES: Feature<4> = ENDS.then([6, 7, 8, 3]);
+pub const BECOMES: Feature<1> = TRADES.then([6]);
 
 pub const SHAPE: Shape = Shape { inputs: FATE.end(), rows: PROMOTES.end(), biases: BECOMES.end() };
-
-/// A move that was played, in role numbers or `NO_PIECE`.
-#[derive(Clone, Copy)]
-pub struct Past {
-    pub word: Word,
-    pub mover: u8,
-    pub victim: u8,
-}
-
-/// What is known of a game besides its position. Its length and result are stored before it.
-#[derive(Clone, Copy)]
-pub struct Story {
-    /// The latest first.
-    pub recent: [Past; 3],
-    pub ply: usize,
-    pub plies: usize,
-    pub outcome: Outcome,
-}
-
-impl Story {
-    pub fn new(plies: usize, outcome: Outcome) -> Story {
-        Story {
-            recent: [Past { word: Word::NULL, mover: NO_PIECE, victim: NO_PIECE }; 3],
-            ply: 0,
-            plies,
-            outcome,
-        }
-    }
-
-    /// The result for one side: 0 unknown, 1 lost, 2 won, 3 drawn.
-    #[inline(always)]
-    pub fn fate(&self, side: Color) -> usize {
-        [[0, 1, 2, 3], [0, 2, 1, 3]][side as usize][self.outcome as usize]
-    }
-}
 
 /// The input for a piece, as `viewer` sees it.
 #[inline(always)]
 pub fn piece_input(viewer: Color, owner: Color, role: u8, square: Square) -> usize {
     PIECE.at([usize::from(viewer != owner), usize::from(role), square.seen_by(viewer).index()])
-}
-
-/// How many of the bounds a number has reached.
-#[inline(always)]
-pub fn bucket<const N: usize>(number: i32, bounds: [i32; N]) -> usize {
-    bounds.iter().filter(|&&bound| number >= bound).count()
-}
-
-/// States questions, and keeps the room that that takes.
-pub struct Asker {
-    list: Box<List>,
-    traits: Vec<Traits>,
-    /// The move of each choice in the last question.
-    pub words: Vec<Word>,
-}
-
-impl Default for Asker {
-    fn default() -> Asker {
-        let list = Box::new(List { len: 0, moves: [0; _], attacked: [0; _] });
-        Asker { list, traits: vec![Traits::default(); MOST_MOVES / LANES], words: Vec::new() }
-    }
-}
-
-#[inline(always)]
-fn state_inputs(board: &Board, survey: &Survey, story: &Story, listener: &mut impl Listener) {
-    let side = board.turn();
-    for (feature, pieces) in [(THREATENED, survey.threatened), (HANGING, survey.hanging)] {
-        for square in Square::each(pieces) {
-            listener.input(
-                feature
-                    .at([usize::from(board.piece_at(square)).min(5), square.seen_by(side).index()]),
-            );
-        }
-    }
-    for (back, past) in story.recent.iter().enumerate() {
-        listener.input(RECENT.at([back, past.mover.into(), past.word.to().seen_by(side).index()]));
-    }
-    let [last, before, _] = story.recent;
-    listener.input(LAST_ORIGIN.at([last.word.from().seen_by(side).index()]));
-    listener.input(EXCHANGE.at([last.victim.into(), before.victim.into(), survey.is_check.into()]));
-    let (mut ours, mut theirs) = (0, 0);
-    for (role, worth) in Role::ALL.into_iter().zip([1, 3, 3, 5, 9]) {
-        ours += worth * (board.role(role) & board.us()).count_ones() as i32;
-        theirs += worth * (board.role(role) & board.them()).count_ones() as i32;
-    }
-    let lead = bucket(ours - theirs, [-14, -8, -5, -3, -2, -1, 0, 1, 2, 3, 4, 6, 9, 15]);
-    listener.input(MATERIAL.at([lead, ((ours + theirs) as usize / 10).min(7)]));
-    let age = if story.ply < 32 { story.ply / 2 } else { (14 + story.ply / 16).min(23) };
-    listener.input(AGE.at([side as usize, age]));
-    let left = bucket(
-        (story.plies - story.ply).min(999) as i32,
-        [2, 3, 4, 5, 6, 7, 9, 11, 14, 18, 24, 32, 44, 60, 84],
-    );
-    listener.input(FATE.at([story.fate(side), left]));
-}
-
-/// The class of the dearest piece in a set: 0 for none, then pawn, minor piece, and dearer.
-#[inline(always)]
-pub(super) fn dearest(board: &Board, set: u64) -> usize {
-    usize::from(set != 0)
-        + usize::from(set & !board.role(Role::Pawn) != 0)
-        + usize::from(set & board.straight_sliders() != 0)
-}
-
-impl Asker {
-    /// States the question for a position, less its pieces. In a position with more moves than
-    /// any real one has, some are left out.
-    #[inline(always)]
-    pub fn ask(
-        &mut self,
-        board: &Board,
-        survey: &Survey,
-        menu: &Menu,
-        story: &Story,
-        listener: &mut impl Listener,
-    ) {
-        state_inputs(board, survey, story, listener);
-        self.list.len = 0;
-        for from in Square::each(menu.movers) {
-            let (role, targets) =
-                (Role::ALL[usize::from(board.piece_at(from)).min(5)], menu.targets[from.index()]);
-            let attacked = survey.attacks[from.index()];
-            let node = state_piece(board, survey, story, (role, from, attacked), listener);
-            self.list_moves(
-                from.index() as u64 | (role as u64) << 16 | u64::from(node.0) << 32,
-                targets,
-                attacked,
-            );
-        }
-        let (list, traits) = (&*self.list, &mut self.traits[..self.list.len.div_ceil(LANES)]);
-        lanes::run(Work { board, survey, story, list, traits });
-        let first = listener.offer_all(traits.iter().map(|traits| &traits.nodes), list.len);
-        self.words.clear();
-        self.words.extend(list.moves[..list.len].iter().map(|&bits| Word::from_bits(bits as u16)));
-
-        for (start, traits) in (0..list.len).step_by(64).zip(traits.chunks(64 / LANES)) {
-            let mut loud = 0;
-            for (batch, traits) in traits.iter().enumerate() {
-                for (lane, &noise) in traits.noise.iter().enumerate() {
-                    loud |= u64::from(noise != 0) << (batch * LANES + lane);
-                }
-            }
-            for place in Square::each(loud & !0 >> 64usize.saturating_sub(list.len - start))
-                .map(Square::index)
-            {
-                let (traits, choice) = (&traits[place / LANES], start + place);
-                let (noise, word) = (traits.noise[place % LANES], self.words[choice]);
-                let mut node = Node(first.0 + choice as u16);
-                if noise & 3 != 0 {
-                    node = state_strike(
-                        board,
-                        survey,
-                        story,
-                        (word, noise & 1 != 0, traits.verdicts[place % LANES] as usize),
-                        node,
-                        listener,
-                    );
-                }
-                listener.replace(choice, node);
-                // A word's own promotion field means a knight.
-                for &role in &Role::ALL[1..if noise & 4 != 0 { 5 } else { 1 }] {
-                    let node = listener.node(
-                        node,
-                        PROMOTES.at([role as usize]),
-                        [BECOMES.at([role as usize])],
-                    );
-                    if role == Role::Knight {
-                        listener.replace(choice, node);
-                    } else {
-                        listener.offer(node);
-                        self.words.push(Word::promotion(word.from(), word.to(), role));
-                    }
-                }
-            }
-        }
-        for &word in &menu.others {
-            let role = if let Action::Drop { role, .. } = word.action() { role } else { Role::King }
-                as usize;
-            let lands = LANDS.at([role, NO_PIECE.into(), survey.control_of(word.to())]);
-            let node = listener.node(
-                Node::ROOT,
-                ARRIVES.at([1, role, word.to().seen_by(board.turn()).index()]),
-                [lands],
-            );
-            listener.offer(node);
-            self.words.push(word);
-        }
-    }
-
-    /// Writes four moves at a time, whether there are so many or not, to save on branches.
-    #[inline(always)]
-    fn list_moves(&mut self, piece: u64, mut targets: u64, attacked: u64) {
-        let (mut at, list) = (self.list.len, &mut *self.list);
-        list.len = (at + targets.count_ones() as usize).min(MOST_MOVES);
-        loop {
-            for bits in &mut list.moves[at..at + 4] {
-                *bits = piece | (Square::first(targets).index() as u64) << 6;
-                targets &= targets.wrapping_sub(1);
-            }
-            list.attacked[at..at + 4].fill(attacked);
-            at += 4;
-            if targets == 0 {
-                return;
-            }
-        }
-    }
-}
-
-/// The node that all moves of a piece share. It is given with what it attacks.
-#[inline(always)]
-fn state_piece(
-    board: &Board,
-    survey: &Survey,
-    story: &Story,
-    (role, from, attacked): (Role, Square, u64),
-    listener: &mut impl Listener,
-) -> Node {
-    let ([last, ours, earlier], kind) = (story.recent, role as usize);
-    // In Atomic the last mover may be gone, and what the survey has for its square is then stale.
-    let is_attacked_by_last = (survey.attacks[last.word.to().index()] & from.bit() != 0)
-        & (last.mover.wrapping_sub(1) < 5)
-        & (board.them() & !board.role(Role::Pawn) & last.word.to().bit() != 0);
-    let history = usize::from(ours.word.to() == from)
-        | usize::from(is_attacked_by_last) << 1
-        | usize::from(
-            attacked & (last.word.to().bit() | earlier.word.to().bit()) & board.them() != 0,
-        ) << 2;
-    let guarded = attacked & board.us() & survey.theirs & !board.role(Role::King);
-    let biases = [
-        STANDS.at([kind, survey.control_of(from), usize::from(survey.screens & from.bit() != 0)]),
-        HISTORY.at([kind, history, usize::from(survey.threatened & from.bit() != 0)]),
-        DUTIES.at([kind, dearest(board, guarded), dearest(board, attacked & survey.prey[kind])]),
-    ];
-    listener.node(Node::ROOT, LEAVES.at([kind, from.seen_by(board.turn()).index()]), biases)
-}
-
-/// The further node of a capture or a check. It is given with whether it checks, and its verdict.
-#[inline(always)]
-fn state_strike(
-    board: &Board,
-    survey: &Survey,
-    story: &Story,
-    (word, checks, verdict): (Word, bool, usize),
-    parent: Node,
-    listener: &mut impl Listener,
-) -> Node {
-    let (from, to, last) = (word.from(), word.to(), story.recent[0]);
-    let (kind, victim) =
-        (usize::from(board.piece_at(from)).min(5), usize::from(board.piece_at(to)).min(6));
-    // A check that leaves no flight, from a square where the checker is safe, is mostly mate.
-    let may_mate = checks && {
-        let (king, control) =
-            (Square::first(board.role(Role::King) & board.them()), survey.control_of(to));
-        let covered = reach(Role::ALL[kind], to, board.occupied() & !from.bit() & !king.bit());
-        let is_safe = control & 7 == 0 || control & 0x2F == 0x25;
-        is_safe && attacks::king(king) & !board.them() & !survey.ours & !covered == 0
-    };
-    let check = usize::from(checks) + usize::from(may_mate);
-    let retaken = if last.word.to() == to { usize::from(last.victim) } else { 7 };
-    let biases = [
-        ENDS.at([(story.plies - story.ply - 1).min(5), story.fate(board.turn()), check, verdict]),
-        TRADES.at([kind, victim, retaken, verdict]),
-    ];
-    listener.node(parent, STRIKES.at([kind, victim, verdict, check]), biases)
 }

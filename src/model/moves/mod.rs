@@ -1,7 +1,10 @@
 //! The model of human play: a weight for each legal move, from a network and an opening book.
 
+mod ask;
 pub mod book;
 pub mod features;
+mod menu;
+pub mod story;
 mod survey;
 mod traits;
 pub mod walk;
@@ -11,6 +14,7 @@ use super::net::{Net, Oracle, Sums, TOP_WEIGHT};
 use crate::game::{Board, NO_PIECE, Start, cpu};
 use crate::word::{Color, Outcome, Role, Square, Word};
 use features::{HIDDEN, SHAPE, piece_input};
+use story::Past;
 use walk::{Desk, Walk};
 
 /// The network counts for this many games beside those of the book.
@@ -109,7 +113,7 @@ impl MoveModel {
                     misses = if insight.is_book { 0 } else { misses + 1 };
                     let last = walk.story.recent[0];
                     walk.play(*word)?;
-                    let features::Past { mover, victim, .. } = walk.story.recent[0];
+                    let Past { mover, victim, .. } = walk.story.recent[0];
                     let is_recapture = last.victim != NO_PIECE && last.word.to() == word.to();
                     let pieces = walk.board().occupied().count_ones() as u8;
                     insights.push(Insight { mover, victim, is_recapture, pieces, ..insight });

@@ -1,7 +1,8 @@
 //! Works out the features that every move has, eight moves at a time.
 
-use super::features::{AIMS, ANSWERS, ARRIVES, LANDS, NEARS, PATH, Story, TENDS};
-use super::survey::Survey;
+use super::features::{AIMS, ANSWERS, ARRIVES, LANDS, NEARS, PATH, TENDS};
+use super::story::Story;
+use super::survey::{Survey, dearest};
 use crate::game::attacks;
 use crate::game::lanes::{Kernel, LANES, Reach, Vector, beside};
 use crate::game::{Board, NO_PIECE};
@@ -92,7 +93,7 @@ fn worry(board: &Board, survey: &Survey) -> (usize, u64, u64) {
     };
     let attacker = Square::first(board.attackers(square, board.turn().other(), board.occupied()));
     (
-        super::features::dearest(board, square.bit()),
+        dearest(board, square.bit()),
         square.bit(),
         attacks::between(square, attacker) | attacker.bit(),
     )

@@ -1,7 +1,9 @@
 //! Walks through a game of any variant, and states the question for each of its positions.
 
-use super::features::{Asker, Past, Story};
-use super::survey::{Menu, Survey};
+use super::ask::Asker;
+use super::menu::Menu;
+use super::story::{Past, Story};
+use super::survey::Survey;
 use crate::game::{Board, Position, Rules, Start};
 use crate::model::net::Listener;
 use crate::word::{Outcome, Word};

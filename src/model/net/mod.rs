@@ -1,12 +1,15 @@
-//! The small integer network behind the models of moves, clocks and evaluations.
+//! The small integer network behind the models of moves, clocks, evaluations and marks.
 //!
 //! A model states a question: some inputs, and a tree of nodes whose leaves are the choices.
 //! The inputs' rows are summed and clipped into a hidden layer. A node's value is its parent's,
 //! plus that layer times the node's row, plus some biases. A choice's weight is 2 to its value.
 
+mod feature;
 mod kernel;
 
-use crate::game::lanes::{LANES, Vector};
+pub use feature::{Feature, bucket};
+
+use crate::game::lanes::LANES;
 
 /// In the input rows, this stands for 1.
 pub const INPUT_UNIT: i32 = 512;
@@ -66,56 +69,6 @@ pub trait Listener {
         batches: impl Iterator<Item = &'a Nodes<N>>,
         count: usize,
     ) -> Node;
-}
-
-/// Gives a feature its place after the features before it, with one entry for each combination
-/// of its parts.
-#[derive(Clone, Copy)]
-pub struct Feature<const N: usize> {
-    start: usize,
-    sizes: [usize; N],
-}
-
-impl Feature<1> {
-    pub const NONE: Feature<1> = Feature { start: 0, sizes: [0] };
-}
-
-impl<const N: usize> Feature<N> {
-    pub const fn then<const M: usize>(self, sizes: [usize; M]) -> Feature<M> {
-        Feature { start: self.end(), sizes }
-    }
-
-    pub const fn end(self) -> usize {
-        let (mut len, mut part) = (1, 0);
-        while part < N {
-            (len, part) = (len * self.sizes[part], part + 1);
-        }
-        self.start + len
-    }
-
-    #[inline(always)]
-    pub fn at(self, parts: [usize; N]) -> usize {
-        let mut place = 0;
-        for (part, size) in parts.into_iter().zip(self.sizes) {
-            debug_assert!(part < size, "{parts:?} is outside {:?}", self.sizes);
-            place = place * size + part;
-        }
-        self.start + place
-    }
-
-    #[inline(always)]
-    pub fn in_lanes<V: Vector>(self, parts: [V; N]) -> [u64; LANES] {
-        let mut place = V::splat(0);
-        for (part, size) in parts.into_iter().zip(self.sizes) {
-            // The size is a constant, so this becomes a few shifts and sums.
-            let mut product = part;
-            for bit in 0..9 {
-                product = if size >> bit & 1 == 1 { product + (place << bit) } else { product };
-            }
-            place = product;
-        }
-        (place + self.start as u64).store()
-    }
 }
 
 /// Keeps a table's rows on whole lines of the cache.

@@ -1,7 +1,8 @@
 //! The seconds spent on each move, from the pace of both players, the time that is left, how
 //! obvious the move was, and how long the game has yet to run.
 
-use super::{Alphabet, Guesser, Known, scale, signed_scale, within};
+use super::scale::{scale, signed_scale, span};
+use super::{Alphabet, Guesser, Known};
 use crate::game::{Clock, facts};
 use crate::model::net::Feature;
 
@@ -129,9 +130,6 @@ fn inputs(
         (i64::from(setting.control.base), known.near(ply, 0), (known.insights.len() - ply) as i64);
     let (last, next) = (known.near(ply, -1), known.near(ply, 1));
     let end = known.fate(ply) * 2 + usize::from(setting.is_timeout);
-    let surprise = |place: usize| {
-        SURPRISE.at([place, scale(known.near(ply, place as isize - 1).surprise.into(), 2, 13)])
-    };
     [
         CONTROL.at([scale(base / 15, 2, 23), scale(us.increment, 1, 7)]),
         LEFT.at([0, scale(us.left, 4, 43)]),
@@ -150,12 +148,12 @@ fn inputs(
         HASTE.at([(us.haste / 32).clamp(0, 8) as usize]),
         BUDGET.at([end, scale(16 * us.left / (to_come + 2) + 8 * us.increment, 2, 39)]),
         ENDING.at([end, scale(to_come - 1, 2, 13)]),
-        surprise(0),
-        surprise(1),
-        surprise(2),
-        surprise(3),
-        DOUBT.at([0, usize::from(this.doubt).min(15)]),
-        DOUBT.at([1, usize::from(known.near(ply, 2).doubt).min(15)]),
+        SURPRISE.at([0, known.surprise(ply, -1)]),
+        SURPRISE.at([1, known.surprise(ply, 0)]),
+        SURPRISE.at([2, known.surprise(ply, 1)]),
+        SURPRISE.at([3, known.surprise(ply, 2)]),
+        DOUBT.at([0, known.doubt(ply, 0)]),
+        DOUBT.at([1, known.doubt(ply, 2)]),
         CHOICES.at([scale(this.choices.into(), 2, 11), this.was_check.into(), this.is_book.into()]),
         MOVE.at([this.mover.into(), this.victim.into(), this.is_recapture.into()]),
         AROUND.at([last.victim.into(), next.victim.into(), next.was_check.into()]),
@@ -195,10 +193,10 @@ pub fn code(guesser: &mut impl Guesser, setting: Setting, known: Known<'_>, cloc
             GAINED => Some(-2 - guesser.number((-2 - spent).max(0) as u64) as i64),
             ROUNDED => Some(-1),
             symbol if symbol == ROUNDED + 1 + LAST_STEP => {
-                let (first, _) = super::span(LAST_STEP, STEPS);
+                let (first, _) = span(LAST_STEP, STEPS);
                 Some(first + guesser.number((spent - first).max(0) as u64) as i64)
             }
-            symbol => Some(within(guesser, symbol - ROUNDED - 1, STEPS, spent)),
+            symbol => Some(guesser.within(symbol - ROUNDED - 1, STEPS, spent)),
         };
         if let Some(spent) = spent {
             us.left = (most - spent).clamp(0, u32::MAX.into());

@@ -1,7 +1,8 @@
 //! What each move did to the evaluation, from its mover's side. A move that the model of play
 //! found odd tends to lose more, and a lopsided position swings further.
 
-use super::{Alphabet, Guesser, Known, scale, signed_scale, within};
+use super::scale::{scale, signed_scale};
+use super::{Alphabet, Guesser, Known};
 use crate::game::{Eval, PackedEval};
 use crate::model::net::Feature;
 
@@ -59,20 +60,17 @@ fn inputs(known: Known<'_>, ply: usize, sign: i64, history: &History) -> [usize;
             [2 + usize::from(sign * i64::from(moves) < 0), scale(i64::from(moves).abs(), 2, 7)]
         }
     };
-    let surprise = |place: usize| {
-        SURPRISE.at([place, scale(known.near(ply, place as isize - 1).surprise.into(), 2, 13)])
-    };
     [
         LAST.at(last),
         STANDING.at([signed_scale(sign * history.centipawns / 4, 2, 22)]),
         CHANGE.at([0, signed_scale(history.changes[0], 1, 12)]),
         CHANGE.at([1, signed_scale(history.changes[1], 1, 12)]),
         UNREST.at([scale(history.unrest, 2, 23)]),
-        surprise(0),
-        surprise(1),
-        surprise(2),
-        DOUBT.at([0, usize::from(this.doubt).min(15)]),
-        DOUBT.at([1, usize::from(next.doubt).min(15)]),
+        SURPRISE.at([0, known.surprise(ply, -1)]),
+        SURPRISE.at([1, known.surprise(ply, 0)]),
+        SURPRISE.at([2, known.surprise(ply, 1)]),
+        DOUBT.at([0, known.doubt(ply, 0)]),
+        DOUBT.at([1, known.doubt(ply, 1)]),
         MOVE.at([this.mover.into(), this.victim.into(), this.is_recapture.into()]),
         SEQUEL.at([next.victim.into(), known.near(ply, 2).victim.into(), next.is_recapture.into()]),
         CHOICES.at([scale(this.choices.into(), 2, 11), this.was_check.into(), this.is_book.into()]),
@@ -119,7 +117,7 @@ pub fn code(guesser: &mut impl Guesser, known: Known<'_>, evals: &mut [PackedEva
             }
             symbol => {
                 let size =
-                    within(guesser, (symbol - CHANGES).abs_diff(LAST_STEP), STEPS, amount.abs());
+                    guesser.within((symbol - CHANGES).abs_diff(LAST_STEP), STEPS, amount.abs());
                 changed(if symbol - CHANGES < LAST_STEP { -size } else { size })
             }
         };

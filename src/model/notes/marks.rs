@@ -1,10 +1,11 @@
 //! The marks of moves. Lichess sets them by what a move lost: once in centipawns, and now in
 //! chances of winning. The model sees both measures, and which of them the game has followed.
 
-use super::{Alphabet, Guesser, Known, scale};
+use super::scale::scale;
+use super::{Alphabet, Guesser, Known};
 use crate::game::{Eval, Mark, PackedEval};
 use crate::model::mixer::squash;
-use crate::model::net::Feature;
+use crate::model::net::{Feature, bucket};
 
 /// The verdict of each rule, and the evidence for the newer.
 const VERDICTS: Feature<3> = Feature::NONE.then([4, 4, 5]);
@@ -25,10 +26,7 @@ fn standing(eval: PackedEval, sign: i32) -> (usize, Option<i32>) {
         Some(Eval::Mate(moves)) => (1 + usize::from(sign * moves > 0), None),
         Some(Eval::Centipawns(number)) => {
             let number = sign * number;
-            (
-                3 + [-999, -700, 701, 1000].iter().filter(|&&bound| number >= bound).count(),
-                Some(number),
-            )
+            (3 + bucket(number, [-999, -700, 701, 1000]), Some(number))
         }
     }
 }
@@ -54,16 +52,14 @@ pub fn code(
             }
             _ => (0, 0),
         };
-        let verdict =
-            |amount: i64, bounds: [i64; 3]| bounds.iter().filter(|&&bound| amount >= bound).count();
-        let (old, new) = (verdict(pawns, [50, 100, 300]), verdict(lost, [50, 100, 150]));
+        let (old, new) = (bucket(pawns, [50, 100, 300]), bucket(lost, [50, 100, 150]));
         let inputs = [
             VERDICTS.at([old, new, (evidence + 2) as usize]),
             CHANCES_LOST.at([(lost / 8).clamp(0, 23) as usize]),
             PAWNS_LOST.at([scale(pawns / 8, 4, 23)]),
             STATES.at([before.0, after.0]),
             HABIT.at([habit]),
-            SURPRISE.at([scale(known.near(ply, 0).surprise.into(), 2, 13)]),
+            SURPRISE.at([known.surprise(ply, 0)]),
         ];
         *mark = Mark::from_byte(guesser.symbol(&inputs, mark.byte().into()) as u8);
         if *mark != Mark::NONE {

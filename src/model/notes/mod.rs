@@ -4,11 +4,14 @@
 pub mod clocks;
 pub mod evals;
 pub mod marks;
+mod scale;
 
 use super::coder::Coder;
 use super::moves::Insight;
+use super::moves::story::fate;
 use super::net::{Listener, Net, Node, Oracle, Shape, Sums};
-use crate::word::Outcome;
+use crate::word::{Color, Outcome};
+use scale::{scale, span};
 
 pub const HIDDEN: usize = 64;
 
@@ -27,6 +30,12 @@ pub trait Guesser {
             coded += 1;
         }
         (1 << coded) + self.uniform(1 << coded, (number + 1) % (1 << coded)) - 1
+    }
+
+    /// A number whose step of a `scale` is known already.
+    fn within(&mut self, step: usize, steps: u32, number: i64) -> i64 {
+        let (first, count) = span(step, steps);
+        first + self.uniform(count, (number - first).clamp(0, count as i64 - 1) as u64) as i64
     }
 }
 
@@ -108,48 +117,18 @@ impl Known<'_> {
         self.insights.get(ply.wrapping_add_signed(distance)).copied().unwrap_or_default()
     }
 
-    /// The result for a ply's mover, if White moved first: 0 unknown, 1 lost, 2 won, 3 drawn.
-    fn fate(&self, ply: usize) -> usize {
-        [[0, 1, 2, 3], [0, 2, 1, 3]][ply % 2][self.outcome as usize]
+    /// How odd the move some plies later or earlier was, below 14.
+    fn surprise(&self, ply: usize, distance: isize) -> usize {
+        scale(self.near(ply, distance).surprise.into(), 2, 13)
     }
-}
 
-/// A number on a scale with `steps` steps to each doubling, a power of two, up to `last`.
-fn scale(number: i64, steps: u32, last: usize) -> usize {
-    let number = number.clamp(0, 1 << 30) as u32;
-    let shift = (number | steps).ilog2() - steps.ilog2();
-    ((shift * steps + (number >> shift)) as usize).min(last)
-}
+    /// How unclear the choice some plies later or earlier was, below 16.
+    fn doubt(&self, ply: usize, distance: isize) -> usize {
+        usize::from(self.near(ply, distance).doubt).min(15)
+    }
 
-/// The numbers at one step of that scale: the first, and how many.
-fn span(step: usize, steps: u32) -> (i64, u64) {
-    let shift = (step as u32 / steps).saturating_sub(1);
-    (i64::from(step as u32 - shift * steps) << shift, 1 << shift)
-}
-
-/// The same scale on both sides of 0, which is at `last`.
-fn signed_scale(number: i64, steps: u32, last: usize) -> usize {
-    let step = scale(number.abs(), steps, last);
-    if number < 0 { last - step } else { last + step }
-}
-
-/// Codes where a number is within its step.
-fn within(guesser: &mut impl Guesser, step: usize, steps: u32, number: i64) -> i64 {
-    let (first, count) = span(step, steps);
-    first + guesser.uniform(count, (number - first).clamp(0, count as i64 - 1) as u64) as i64
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_number_lies_in_the_span_of_its_step() {
-        for (number, steps) in
-            (0..5000).flat_map(|number| [1, 2, 4, 8].map(|steps| (number, steps)))
-        {
-            let (first, count) = span(scale(number, steps, usize::MAX), steps);
-            assert!((first..first + count as i64).contains(&number), "{number} by {steps}");
-        }
+    /// The `fate` of a ply's mover, if White moved first.
+    fn fate(&self, ply: usize) -> usize {
+        fate(self.outcome, [Color::White, Color::Black][ply % 2])
     }
 }
