@@ -1,5 +1,5 @@
-//! What p16 knows about games before it sees one: the built-in tables, and their training.
-//! A table's id is stored in archives, so a released table never changes.
+//! What p16 knows about games before it sees one: the built-in tables, and the models that
+//! read them. A table's id is stored in archives, so neither changes once it is released.
 
 pub mod best;
 pub mod coder;

@@ -10,7 +10,7 @@ use crate::word::Square;
 const PHASE_STARTS: [usize; 2] = [14, 50];
 const PHASES: usize = PHASE_STARTS.len() + 1;
 /// By phase, the previous mover (or none), whether it captured, and its target.
-const CONTEXTS: usize = PHASES * 7 * 2 * 64;
+pub const CONTEXTS: usize = PHASES * 7 * 2 * 64;
 
 static SQUARES: &[u8; CONTEXTS * 64] = include_bytes!("../../data/fast-1/targets.bin");
 
@@ -68,44 +68,6 @@ pub static RANKS: LazyLock<Ranks> = LazyLock::new(|| {
 impl Ranks {
     pub fn table(&self) -> &[u8] {
         &self.0
-    }
-}
-
-/// Counts replies, to make the table.
-#[cfg(feature = "dev")]
-pub struct Trainer(Vec<[u64; 64]>);
-
-#[cfg(feature = "dev")]
-impl Trainer {
-    pub fn new() -> Trainer {
-        Trainer(vec![[0; 64]; CONTEXTS])
-    }
-
-    pub fn add(&mut self, game: &crate::game::Parts) {
-        let (mut board, mut context) = (game.start.board(), Context::FIRST);
-        for (ply, &word) in game.words.iter().enumerate() {
-            let print = crate::game::Print::play(&mut board, word);
-            self.0[context.0][usize::from(print.key & 63)] += u64::from(print.place < 4);
-            context = Context::after(print.key, ply + 1);
-        }
-    }
-
-    pub fn finish(self) -> Vec<u8> {
-        // A rare context leans on the counts of all, as if it had seen this many more replies.
-        const PRIOR: u64 = 200;
-        let overall: [u64; 64] =
-            std::array::from_fn(|square| self.0.iter().map(|counts| counts[square]).sum());
-        let total: u64 = overall.iter().sum();
-        let order = |counts: &[u64; 64]| {
-            let mut squares: [u8; 64] = std::array::from_fn(|square| square as u8);
-            squares.sort_by_key(|&square| {
-                std::cmp::Reverse(
-                    counts[usize::from(square)] * total + PRIOR * overall[usize::from(square)],
-                )
-            });
-            squares
-        };
-        self.0.iter().flat_map(order).collect()
     }
 }
 

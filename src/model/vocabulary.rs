@@ -22,36 +22,6 @@ pub fn number(word: &[u8]) -> Option<usize> {
     NUMBERS.get(word).copied()
 }
 
-/// Counts tag values, to make the list.
-#[cfg(feature = "dev")]
-#[derive(Default)]
-pub struct Trainer(std::collections::BTreeMap<Vec<u8>, u32>);
-
-#[cfg(feature = "dev")]
-impl Trainer {
-    pub fn add(&mut self, game: &crate::game::Parts) {
-        for (name, value) in game.head.tags() {
-            // An opening is worth a line at first sight. Addresses and people never are.
-            let weight = match name {
-                b"Opening" | b"ECO" | b"Termination" | b"WhiteTitle" | b"BlackTitle"
-                | b"Variant" => 20,
-                b"Event" if value.starts_with(b"Rated ") && !value.contains(&b'/') => 20,
-                b"TimeControl" | b"Round" => 1,
-                _ => continue,
-            };
-            if !value.contains(&b'\n') {
-                let count = self.0.entry(value.to_vec()).or_default();
-                *count = count.saturating_add(weight);
-            }
-        }
-    }
-
-    pub fn finish(self) -> Vec<u8> {
-        let common = self.0.into_iter().filter(|&(_, count)| count >= 20);
-        common.flat_map(|(word, _)| word.into_iter().chain([b'\n'])).collect()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

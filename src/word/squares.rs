@@ -120,7 +120,7 @@ mod tests {
     }
 
     #[test]
-    fn the_two_given_examples_hold() {
+    fn promotions_in_both_corners_have_their_bits() {
         assert_eq!(Word::promotion(square("a2"), square("a1"), Role::Knight).bits(), 0x0001);
         let queening = Word::promotion(square("h7"), square("h8"), Role::Queen);
         assert_eq!(queening.bits() | 3 << 14, 0xFFFE);

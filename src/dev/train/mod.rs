@@ -1,24 +1,52 @@
 //! Makes the built-in tables from PGN files. The same files always give the same tables.
 
+mod book;
 mod learner;
 mod moves;
 mod notes;
 mod openings;
 mod spelling;
+mod targets;
+mod vocabulary;
 
 use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::each_game;
-use crate::game::bare;
 use crate::game::random::Random;
+use crate::game::{Parts, bare};
 use crate::model::moves::MoveModel;
 use crate::model::openings::keys;
-use crate::model::{targets, vocabulary};
+use crate::pgn::Reader;
+use crate::word::{Outcome, Word};
 
 /// Takes a line of progress.
 type Report<'a> = &'a mut dyn FnMut(String);
+
+/// A game of standard chess from the usual position, with no null move.
+struct Line {
+    words: Vec<Word>,
+    outcome: Outcome,
+}
+
+/// Passes each game of some PGN files, plain or zstd, to `each`.
+fn each_game(inputs: &[PathBuf], mut each: impl FnMut(&Parts)) -> io::Result<()> {
+    for path in inputs {
+        let mut text = std::fs::read(path)?;
+        if path.extension().is_some_and(|extension| extension == "zst") {
+            text = zstd::decode_all(&text[..])?;
+        }
+        let (mut reader, mut game) = (Reader::new(&text), Parts::default());
+        while reader
+            .read(&mut game)
+            .map_err(|refusal| io::Error::other(format!("{refusal:?}")))?
+            .is_some()
+        {
+            each(&game);
+        }
+    }
+    Ok(())
+}
 
 fn shuffled(len: usize, random: &mut Random) -> Vec<usize> {
     let mut order: Vec<usize> = (0..len).collect();
@@ -58,11 +86,11 @@ pub fn best(
         if !bare::is_plain(&game.start, &game.words) {
             return;
         }
-        lines.push(moves::Line { words: game.words.clone(), outcome: game.outcome });
+        lines.push(Line { words: game.words.clone(), outcome: game.outcome });
         noted.extend((!game.clocks.is_empty() || !game.evals.is_empty()).then(|| game.clone()));
         // Files that name no openings give their ECO codes by older lists than the dumps do.
         for (name, games) in labelled.iter_mut().filter(|_| game.head.find(b"Opening").is_some()) {
-            let label = game.head.find(name).and_then(vocabulary::number);
+            let label = game.head.find(name).and_then(crate::model::vocabulary::number);
             games.extend(label.map(|label| (keys(&game.words).collect(), label as u16)));
         }
     })?;
@@ -73,7 +101,7 @@ pub fn best(
     } else {
         moves::train(&lines, passes, report)
     };
-    let (net, book) = (&*net.leak(), &*moves::count_book(&lines).leak());
+    let (net, book) = (&*net.leak(), &*book::train(&lines).leak());
     write("moves.bin", net)?;
     write("book.bin", book)?;
     write("eco.bin", &openings::train(&labelled[0].1))?;

@@ -1,22 +1,13 @@
-//! Trains the network of moves, and counts the opening book.
-
-use std::collections::BTreeMap;
+//! Trains the network of moves on the positions of many games, in a seeded order.
 
 use super::learner::{Learner, Question, Rates};
-use super::{Report, shuffled};
+use super::{Line, Report, shuffled};
 use crate::game::random::Random;
 use crate::game::{Board, Start, cpu};
-use crate::model::moves::book::{self, DEPTH, SLOTS};
 use crate::model::moves::features::{HIDDEN, SHAPE, piece_input};
 use crate::model::moves::walk::{Desk, Walk};
 use crate::model::net::Listener;
-use crate::word::{Color, Outcome, Square, Word};
-
-/// A game of standard chess from the usual position, with no null move.
-pub struct Line {
-    pub words: Vec<Word>,
-    pub outcome: Outcome,
-}
+use crate::word::{Color, Square};
 
 /// Positions are drawn from this many games at once, so that neighbours are not alike.
 const OPEN_GAMES: usize = 2048;
@@ -73,38 +64,4 @@ fn state_pieces(board: &Board, question: &mut Question) {
             question.input(piece_input(board.turn(), owner, board.piece_at(square), square));
         }
     }
-}
-
-pub fn count_book(lines: &[Line]) -> Vec<u8> {
-    const FEWEST_GAMES: usize = 6;
-    let mut plies: Vec<(u64, Word)> = Vec::new();
-    for line in lines {
-        let mut board = Board::START;
-        for &word in line.words.iter().take(DEPTH) {
-            plies.push((book::key(&board), word));
-            board.play(word);
-        }
-    }
-    plies.sort_unstable();
-    let mut positions: Vec<_> =
-        plies.chunk_by(|a, b| a.0 == b.0).filter(|games| games.len() >= FEWEST_GAMES).collect();
-    positions.sort_by_key(|games| std::cmp::Reverse(games.len()));
-    let (mut slots, mut entries) = (vec![0u64; SLOTS], vec![0u8]);
-    for games in positions.into_iter().take(SLOTS / 4 * 3) {
-        let key = games[0].0;
-        let slot = (0..SLOTS)
-            .map(|step| (key as usize).wrapping_add(step) % SLOTS)
-            .find(|&slot| slots[slot] == 0);
-        slots[slot.expect("the table has room")] = key >> 32 << 32 | entries.len() as u64;
-        let mut counts = BTreeMap::<Word, usize>::new();
-        games.iter().for_each(|&(_, word)| *counts.entry(word).or_default() += 1);
-        entries.push(counts.len() as u8);
-        for (word, count) in counts {
-            entries.extend(word.bits().to_le_bytes());
-            entries.extend(
-                (count.div_ceil(games.len().div_ceil(u16::MAX.into())) as u16).to_le_bytes(),
-            );
-        }
-    }
-    slots.into_iter().flat_map(u64::to_le_bytes).chain(entries).collect()
 }

@@ -26,13 +26,19 @@ pub fn key(board: &Board) -> u64 {
     key
 }
 
+/// The slots that may hold a key, in the order in which they are tried.
+#[inline(always)]
+pub fn probes(key: u64) -> impl Iterator<Item = usize> {
+    (0..SLOTS).map(move |step| (key as usize).wrapping_add(step) % SLOTS)
+}
+
 /// The moves that were played in a position, each with its games.
 #[inline(always)]
 pub fn moves(file: &[u8], key: u64) -> impl Iterator<Item = (Word, u32)> + Clone {
     let (slots, entries) = file.split_at(8 * SLOTS);
     let slots = slots.as_chunks::<8>().0;
-    let slot = (0..SLOTS)
-        .map(|step| u64::from_le_bytes(slots[(key as usize).wrapping_add(step) % SLOTS]))
+    let slot = probes(key)
+        .map(|slot| u64::from_le_bytes(slots[slot]))
         .find(|&slot| slot == 0 || slot >> 32 == key >> 32);
     // The first entry has no moves, and stands for every position that is not there.
     let entry = &entries[slot.unwrap_or(0) as u32 as usize..];

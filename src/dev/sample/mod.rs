@@ -3,6 +3,7 @@
 
 mod openings;
 mod play;
+mod players;
 
 use std::fmt::Write;
 use std::io;
@@ -11,6 +12,7 @@ use crate::game::random::Random;
 use crate::input::frame_header;
 use crate::word::Outcome;
 use play::{Control, Played};
+use players::Player;
 
 const GAMES: usize = 3000;
 const DAYS: [&str; 4] = ["2025.02.27", "2025.02.28", "2025.03.01", "2025.03.02"];
@@ -29,12 +31,6 @@ const CONTROLS: [(Option<Control>, &str, usize); 8] = [
     (None, "Correspondence", 10),
 ];
 
-struct Player {
-    name: String,
-    title: Option<&'static str>,
-    rating: i32,
-}
-
 /// The sample, framed as pzstd frames it.
 pub fn compressed() -> io::Result<Vec<u8>> {
     let mut zstd = zstd::bulk::Compressor::new(19)?;
@@ -51,7 +47,7 @@ pub fn compressed() -> io::Result<Vec<u8>> {
 
 fn text() -> String {
     let mut random = Random::new(16);
-    let (mut players, mut text) = (players(&mut random), String::new());
+    let (mut players, mut text) = (players::all(&mut random), String::new());
     for day in DAYS {
         let mut second = 0;
         for _ in 0..GAMES / DAYS.len() {
@@ -61,32 +57,6 @@ fn text() -> String {
         }
     }
     text
-}
-
-/// From the weakest to the strongest.
-fn players(random: &mut Random) -> Vec<Player> {
-    let firsts = "Amber Brisk Copper Dusty Foggy Hasty Lunar Mossy Quiet Rusty Sleepy Velvet";
-    let lasts = "Badger Comet Fern Heron Kettle Lantern Otter Pebble Thistle Walrus";
-    let mut players = Vec::new();
-    for (first, last) in firsts.split(' ').flat_map(|a| lasts.split(' ').map(move |b| (a, b))) {
-        let rating = 600 + (0..2).map(|_| random.below(1100) as i32).sum::<i32>();
-        let title = match rating {
-            _ if random.one_in(20) => Some("BOT"),
-            2550.. => Some("GM"),
-            2400.. => Some("IM"),
-            2250.. => Some("FM"),
-            _ => None,
-        };
-        let name = match (title, random.below(3)) {
-            (Some("BOT"), _) => format!("{first}{last}Bot"),
-            (_, 0) => format!("{first}_{last}").to_lowercase(),
-            (_, 1) => format!("{first}{last}{}", random.below(100)),
-            _ => format!("{first}{last}"),
-        };
-        players.push(Player { name, title, rating });
-    }
-    players.sort_by_key(|player| player.rating);
-    players
 }
 
 /// One of some items, each as likely as its share.

@@ -1,0 +1,40 @@
+//! Counts where replies go after each kind of move, to put the squares in order for level `fast`.
+
+use crate::game::{Parts, Print};
+use crate::model::targets::{CONTEXTS, Context};
+
+/// By context and square.
+pub struct Trainer(Vec<[u64; 64]>);
+
+impl Trainer {
+    pub fn new() -> Trainer {
+        Trainer(vec![[0; 64]; CONTEXTS])
+    }
+
+    pub fn add(&mut self, game: &Parts) {
+        let (mut board, mut context) = (game.start.board(), Context::FIRST);
+        for (ply, &word) in game.words.iter().enumerate() {
+            let print = Print::play(&mut board, word);
+            self.0.as_flattened_mut()[context.place(print.key as u8)] += u64::from(print.place < 4);
+            context = Context::after(print.key, ply + 1);
+        }
+    }
+
+    pub fn finish(self) -> Vec<u8> {
+        // A rare context leans on the counts of all, as if it had seen this many more replies.
+        const PRIOR: u64 = 200;
+        let overall: [u64; 64] =
+            std::array::from_fn(|square| self.0.iter().map(|counts| counts[square]).sum());
+        let total: u64 = overall.iter().sum();
+        let order = |counts: &[u64; 64]| {
+            let mut squares: [u8; 64] = std::array::from_fn(|square| square as u8);
+            squares.sort_by_key(|&square| {
+                std::cmp::Reverse(
+                    counts[usize::from(square)] * total + PRIOR * overall[usize::from(square)],
+                )
+            });
+            squares
+        };
+        self.0.iter().flat_map(order).collect()
+    }
+}
