@@ -1,21 +1,31 @@
-//! Archives that were written once and are never written again. Every later p16 must open them.
-//! Their games are the start of the sample and the fuzzer's seeds, with variants and problems.
+//! Files that were written once and are never written again. Every later p16 must read them.
+//! `tests/golden/README.md` says what each holds. No digest here may ever change.
 
 use std::path::Path;
 
+use twox_hash::XxHash3_128;
+
 use crate::common::{Folder, text_of};
+
+const METHODS: [&str; 4] = ["1-store-squares", "1-store-san", "1-fast-1", "1-best-1"];
+
+fn golden(name: &str) -> String {
+    format!("{}/tests/golden/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+fn digest(bytes: &[u8]) -> u128 {
+    XxHash3_128::oneshot(bytes)
+}
 
 #[test]
 fn archives_of_every_level_layout_and_model_give_their_text_and_games() {
-    let (golden, folder) =
-        (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden"), Folder::new());
-    let (text, games) =
-        (text_of(&golden.join("games.pgn.zst")), text_of(&golden.join("games.jsonl.zst")));
+    let folder = Folder::new();
+    let [text, games] =
+        ["games.pgn.zst", "games.jsonl.zst"].map(|name| text_of(golden(name).as_ref()));
     let games: Vec<serde_json::Value> =
         serde_json::Deserializer::from_slice(&games).into_iter().map(Result::unwrap).collect();
-    for name in ["1-store-squares", "1-store-san", "1-fast-1", "1-best-1"] {
-        let archive = golden.join(name).with_extension("p16a");
-        let archive = archive.to_str().unwrap();
+    for name in METHODS {
+        let archive = &golden(&format!("{name}.p16a"));
         assert!(folder.ok(&["unpack", "-c", archive]) == text, "{name}");
         let read = folder.json(&["get", archive, "1-", "--format", "jsonl"]);
         assert_eq!(read.len(), games.len(), "{name}");
@@ -27,5 +37,96 @@ fn archives_of_every_level_layout_and_model_give_their_text_and_games() {
                 .iter()
                 .for_each(|(field, value)| assert_eq!(&read[field], value, "{name}"));
         }
+    }
+}
+
+#[test]
+fn odd_games_give_their_text_and_the_same_games_at_every_level() {
+    let folder = Folder::new();
+    let games = METHODS.map(|name| {
+        let archive = &golden(&format!("{name}-odd.p16a"));
+        let text = folder.ok(&["unpack", "-c", archive]);
+        assert_eq!(digest(&text), 0x8cfd7191c32af44c63ccc4e74110ef53, "{name}");
+        folder.json(&["get", archive, "1-", "--format", "jsonl"])
+    });
+    assert!(games.iter().all(|read| read.len() == 255 && *read == games[0]));
+}
+
+/// A search goes by summaries and final material, which no text depends on.
+#[test]
+fn searches_find_the_same_odd_games() {
+    let folder = Folder::new();
+    for (filter, count) in [
+        ("--problems", "3"),
+        ("--variant=horde", "7"),
+        ("--has=evals", "17"),
+        ("--material=Kk", "8"),
+        ("--date=2025-03-02", "30"),
+        ("--white-elo=1500..1530", "23"),
+        ("--player=Comet99", "12"),
+        ("--plies=200..", "1"),
+    ] {
+        for name in METHODS {
+            let archive = &golden(&format!("{name}-odd.p16a"));
+            let found = folder.text(&["find", archive, "--count", filter]);
+            assert_eq!(found.trim(), count, "{name} {filter}");
+        }
+    }
+}
+
+#[test]
+fn large_merged_partial_and_empty_archives_give_their_text() {
+    let folder = Folder::new();
+    for (name, games, text) in [
+        ("1-best-1-many.p16a", 2950, 0xb0ab183f0f398a390fc9b7644301c931),
+        ("1-merged.p16a", 17, 0xfdeec7233d0a989e021c1cca405551d0),
+        ("1-partial.p16a", 10, 0x6f3485bc9866fa7c12a7baf8a2418787),
+        ("1-blank.p16a", 0, digest(b"\n \r\n\t\n")),
+        ("1-empty.p16a", 0, digest(b"")),
+    ] {
+        let archive = &golden(name);
+        assert_eq!(digest(&folder.ok(&["unpack", "-c", archive])), text, "{name}");
+        let info = folder.json(&["info", "--json", archive]).remove(0);
+        assert_eq!(info["games"], games, "{name}");
+        assert_eq!(info["partial"], name.contains("partial"), "{name}");
+    }
+}
+
+#[test]
+fn bare_games_give_their_moves_and_marks_in_both_layouts() {
+    let folder = Folder::new();
+    for (layout, marked) in
+        [("squares", "1. e4! a6? 2. e5!! d5 "), ("san", "1. e4! a6? 2. e5 d5?! ")]
+    {
+        let file = &golden(&format!("{layout}.p16"));
+        let decode =
+            |format| folder.text(&["decode", file, "--layout", layout, "--format", format]);
+        assert_eq!(
+            digest(decode("uci").as_bytes()),
+            0x86154d63fa539d45293f61d9f0bc10be,
+            "{layout}"
+        );
+        assert!(decode("pgn").contains(marked), "{layout}");
+    }
+}
+
+/// The archives above use only some entries of each table, and other archives use the rest.
+#[test]
+fn no_byte_of_a_released_table_changes() {
+    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("data");
+    for (table, expected) in [
+        ("best-1/book.bin", 0x533eabcd12312b3be7b7a3bf5e387e7e),
+        ("best-1/clocks.bin", 0xeb940907655dd907c54e6bd72b2d7cd1),
+        ("best-1/eco.bin", 0xb74f10a3f754a8c0c38937f3ccec7ace),
+        ("best-1/evals.bin", 0x01bbef3f74cb4d7b189bc5aa5f599a9c),
+        ("best-1/marks.bin", 0x67123c0ee6528961b16dd03214bd7608),
+        ("best-1/moves.bin", 0x4507b1a9147bf6ed19d917510d163825),
+        ("best-1/openings.bin", 0x406f68303f92b2d00286b001fdcec5ba),
+        ("best-1/spelling.bin", 0x630c3ad631d191acaaab892c1b8074d5),
+        ("fast-1/targets.bin", 0x7fb1891cebb91f5f783c72ca3a6d7a56),
+        ("fast-1/vocabulary.txt", 0x73ce61b27674ae6429f77e64f2ce79c5),
+    ] {
+        let bytes = std::fs::read(data.join(table)).unwrap();
+        assert_eq!(digest(&bytes), expected, "{table} has changed: a new model needs a new id");
     }
 }
