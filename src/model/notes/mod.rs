@@ -118,16 +118,19 @@ impl Known<'_> {
     }
 
     /// How odd the move some plies later or earlier was, below 14.
+    #[inline]
     fn surprise(&self, ply: usize, distance: isize) -> usize {
         scale(self.near(ply, distance).surprise.into(), 2, 13)
     }
 
     /// How unclear the choice some plies later or earlier was, below 16.
+    #[inline]
     fn doubt(&self, ply: usize, distance: isize) -> usize {
         usize::from(self.near(ply, distance).doubt).min(15)
     }
 
     /// The `fate` of a ply's mover, if White moved first.
+    #[inline]
     fn fate(&self, ply: usize) -> usize {
         fate(self.outcome, [Color::White, Color::Black][ply % 2])
     }
