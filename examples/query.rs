@@ -10,7 +10,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         Some(path) => Selection::open(path)?,
         None => {
             let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/data/sample.pgn.zst");
-            job.pack(&[sample], scratch.path().join("sample.p16a"), PackOptions::default())?;
+            job.pack(&[sample], scratch.path().join("sample.p16a"), PackOptions::new())?;
             Selection::open(scratch.path())?
         }
     };

@@ -9,7 +9,7 @@
 //! # let folder = tempfile::tempdir()?;
 //! # let (pgn, packed) = (folder.path().join("games.pgn"), folder.path().join("games.p16a"));
 //! std::fs::write(&pgn, "[White \"Ann\"]\n\n1. f3 e5 2. g4 Qh4# 0-1\n\n")?;
-//! Job::new().pack(&[&pgn], &packed, PackOptions::default())?;
+//! Job::new().pack(&[&pgn], &packed, PackOptions::new())?;
 //!
 //! let game = Archive::open(&packed)?.game(1)?;
 //! assert_eq!(game.tag("White").as_deref(), Some("Ann"));
@@ -59,8 +59,13 @@ pub mod dev;
 pub use archive::{Archive, Info};
 pub use column::Level;
 pub use error::{Error, ErrorKind, Result};
-pub use export::Format;
+#[cfg(feature = "parquet")]
+pub use export::ExportOptions;
+pub use export::{DecodeOptions, Decoded, ExtractOptions, Format};
 pub use game::Eval;
-pub use job::{Comparison, Encoded, Job, PackOptions, Packed, Problem, Progress, Salvaged, Trial};
+pub use job::{
+    CompareOptions, Comparison, EncodeOptions, Encoded, Job, PackOptions, Packed, Problem,
+    Progress, Salvaged, Trial,
+};
 pub use query::{Continuation, Explored, Filter, Found, Game, Games, Position, Selection, Tally};
 pub use word::{Layout, Outcome};

@@ -6,7 +6,7 @@ use crate::column::{ColumnId, Level};
 use crate::word::Layout;
 
 /// The totals of an archive.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Info {
     /// The number of games, problem games among them.

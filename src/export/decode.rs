@@ -4,7 +4,6 @@ use std::path::Path;
 
 use super::Format;
 use crate::error::{Error, ErrorKind, Result};
-use crate::game::Parts;
 use crate::job::{BareFile, BareGame, Job};
 use crate::path::{display_name, total_len};
 use crate::pgn::{Renderer, give_plain_text};
@@ -13,6 +12,41 @@ use crate::word::Layout;
 
 /// The words that one task checks and prints.
 const BATCH_WORDS: usize = 1 << 17;
+
+/// How [`Job::decode`] reads bare games, and prints them.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct DecodeOptions {
+    layout: Layout,
+    format: Format,
+}
+
+impl DecodeOptions {
+    /// [`Layout::Squares`] to [`Format::Pgn`].
+    pub fn new() -> DecodeOptions {
+        DecodeOptions::default()
+    }
+
+    /// Sets the layout of the input, which the file itself does not say.
+    pub fn layout(mut self, layout: Layout) -> DecodeOptions {
+        self.layout = layout;
+        self
+    }
+
+    /// Sets how the games are printed.
+    pub fn format(mut self, format: Format) -> DecodeOptions {
+        self.format = format;
+        self
+    }
+}
+
+/// What [`Job::decode`] printed.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Decoded {
+    /// The games of the file.
+    pub games: u64,
+}
 
 /// The next games, and the error that ended the file after them if one did.
 fn next_batch(file: &mut BareFile) -> (Vec<BareGame>, Result<()>) {
@@ -30,15 +64,14 @@ fn next_batch(file: &mut BareFile) -> (Vec<BareGame>, Result<()>) {
 }
 
 impl Job<'_> {
-    /// Checks and prints the games of a bare .p16 file, and returns how many there were.
-    /// The file does not say which layout it has.
+    /// Checks and prints the games of a bare .p16 file.
     pub fn decode(
         &mut self,
         input: impl AsRef<Path>,
-        layout: Layout,
-        format: Format,
         output: impl AsRef<Path>,
-    ) -> Result<u64> {
+        options: DecodeOptions,
+    ) -> Result<Decoded> {
+        let DecodeOptions { layout, format } = options;
         let (name, total) = (display_name(input.as_ref()), total_len(&[&input]));
         let mut file = BareFile::open(input.as_ref())?;
         let mut output = self.output(output.as_ref(), format.content(), &[input])?;
@@ -46,7 +79,7 @@ impl Job<'_> {
         let batches = batches.take_while(|(games, ended)| !games.is_empty() || ended.is_err());
         let print = move |(games, ended): (Vec<BareGame>, Result<()>)| {
             let (mut text, mut renderer, mut game) =
-                (Vec::new(), Renderer::default(), Game { number: 0, parts: Parts::default() });
+                (Vec::new(), Renderer::default(), Game::blank());
             let mut each = |bare: &BareGame| {
                 game.number = bare.number;
                 bare.read(&name, layout, &mut game.parts)?;
@@ -67,6 +100,6 @@ impl Job<'_> {
             (printed, offset) = result?;
             self.report(offset, total)?;
         }
-        output.commit().map(|()| printed)
+        output.commit().map(|()| Decoded { games: printed })
     }
 }

@@ -15,6 +15,33 @@ use crate::query::{Batch, Found, Selection};
 use crate::threads::Queue;
 use crate::word::Layout;
 
+/// How [`Job::extract`] packs.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct ExtractOptions {
+    level: Level,
+    layout: Layout,
+}
+
+impl ExtractOptions {
+    /// [`Level::Fast`].
+    pub fn new() -> ExtractOptions {
+        ExtractOptions::default()
+    }
+
+    /// Sets how hard to pack.
+    pub fn level(mut self, level: Level) -> ExtractOptions {
+        self.level = level;
+        self
+    }
+
+    /// Sets the layout of the words at [`Level::Store`]. Other levels ignore it.
+    pub fn layout(mut self, layout: Layout) -> ExtractOptions {
+        self.layout = layout;
+        self
+    }
+}
+
 /// Games for one block, and their text.
 #[derive(Default)]
 struct Pile {
@@ -24,17 +51,16 @@ struct Pile {
 
 impl Job<'_> {
     /// Writes games to a new archive. As in [`Format::Pgn`](crate::Format::Pgn), they stand apart
-    /// in its text, which is never UTF-16. `layout` counts at [`Level::Store`] alone.
+    /// in its text, which is never UTF-16.
     pub fn extract(
         &mut self,
         games: &Selection,
-        level: Level,
-        layout: Layout,
         output: impl AsRef<Path>,
+        options: ExtractOptions,
     ) -> Result<Found> {
         let mut output = self.output(output.as_ref(), Content::Binary, &games.paths())?;
         let mut assembler = Assembler::new(&mut output, Index::default())?;
-        let (pool, method) = (self.pool_for(games)?, Method::new(level, layout));
+        let (pool, method) = (self.pool_for(games)?, Method::new(options.level, options.layout));
         let (mut queue, mut pile) = (pool.queue(), Pile::default());
         let mut add = |block| assembler.add(vec![block]).map(drop);
         let found = self.run(games, &pool, read, |games| {

@@ -11,4 +11,8 @@ mod parquet;
 mod print;
 mod words;
 
+pub use decode::{DecodeOptions, Decoded};
+pub use extract::ExtractOptions;
 pub use format::Format;
+#[cfg(feature = "parquet")]
+pub use parquet::ExportOptions;

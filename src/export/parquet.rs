@@ -22,16 +22,36 @@ const GROUP_TEXT: usize = 48 << 20;
 /// It bounds the memory, on any number of threads.
 const MOST_GROUPS_AT_ONCE: usize = 16;
 
+/// What [`Job::export`] writes.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct ExportOptions {
+    columns: Vec<String>,
+}
+
+impl ExportOptions {
+    /// All columns.
+    pub fn new() -> ExportOptions {
+        ExportOptions::default()
+    }
+
+    /// Writes only these columns, in this order, or all if none are named.
+    /// `docs/export.md` lists them.
+    pub fn columns(mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> ExportOptions {
+        self.columns = names.into_iter().map(|name| name.as_ref().to_owned()).collect();
+        self
+    }
+}
+
 impl Job<'_> {
-    /// Writes games as a Parquet table with these columns, or with all if none are named.
-    /// `docs/export.md` lists them. It needs the feature `parquet`, which is on by default.
+    /// Writes games as a Parquet table. It needs the feature `parquet`, which is on by default.
     pub fn export(
         &mut self,
         games: &Selection,
-        columns: &[&str],
         output: impl AsRef<Path>,
+        options: ExportOptions,
     ) -> Result<Found> {
-        let table = Arc::new(Table::new(columns)?);
+        let table = Arc::new(Table::new(&options.columns)?);
         let mut output = self.output(output.as_ref(), Content::Binary, &games.paths())?;
         let name: Arc<str> = output.name().into();
         let failed = |error| explain(&name, error);

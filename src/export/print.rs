@@ -14,8 +14,8 @@ impl Job<'_> {
     pub fn print(
         &mut self,
         games: &Selection,
-        format: Format,
         output: impl AsRef<Path>,
+        format: Format,
     ) -> Result<Found> {
         let (mut output, buffers) =
             (self.output(output.as_ref(), format.content(), &games.paths())?, Buffers::default());

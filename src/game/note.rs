@@ -88,6 +88,7 @@ impl Default for Clock {
 
 /// An engine's verdict after a move, from White's side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Eval {
     /// Hundredths of a pawn.
     Centipawns(i32),

@@ -13,8 +13,28 @@ use crate::path::{display_name, open_file, total_len};
 use crate::pgn::{Reader, count_lines};
 use crate::word::{Header, Layout};
 
+/// How [`Job::encode`] writes bare games.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct EncodeOptions {
+    layout: Layout,
+}
+
+impl EncodeOptions {
+    /// [`Layout::Squares`].
+    pub fn new() -> EncodeOptions {
+        EncodeOptions::default()
+    }
+
+    /// Sets the layout of the words.
+    pub fn layout(mut self, layout: Layout) -> EncodeOptions {
+        self.layout = layout;
+        self
+    }
+}
+
 /// What [`Job::encode`] wrote, and what bare games could not hold.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Encoded {
     /// The games written.
@@ -91,8 +111,9 @@ impl Job<'_> {
         &mut self,
         input: impl AsRef<Path>,
         output: impl AsRef<Path>,
-        layout: Layout,
+        options: EncodeOptions,
     ) -> Result<Encoded> {
+        let EncodeOptions { layout } = options;
         let (source, pool, total) =
             (Source::open(input.as_ref())?, self.pool()?, total_len(&[&input]));
         let mut output = self.output(output.as_ref(), Content::Binary, &[input])?;

@@ -20,9 +20,9 @@ mod unpack;
 mod verify;
 
 pub(crate) use assemble::Assembler;
-pub use bare::Encoded;
 pub(crate) use bare::{BareFile, BareGame};
-pub use compare::{Comparison, Trial};
+pub use bare::{EncodeOptions, Encoded};
+pub use compare::{CompareOptions, Comparison, Trial};
 pub(crate) use output::{Content, Output};
 pub use pack::{PackOptions, Packed, Problem};
 pub use salvage::Salvaged;
@@ -36,7 +36,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::threads::Pool;
 
 /// How far a job has come.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Progress {
     /// The bytes that have been dealt with, or for a [`Selection`](crate::Selection) the blocks,
@@ -51,9 +51,11 @@ type Callback<'a> = Box<dyn FnMut(Progress) -> ControlFlow<()> + 'a>;
 
 /// Runs jobs, and holds the settings that all of them share.
 ///
+/// A job takes what it reads, then where it writes, then its own options.
 /// In every job the path `-` stands for stdin or stdout. An output file appears whole or not at
 /// all: it is written under another name, synced, and then renamed.
 #[derive(Default)]
+#[must_use]
 pub struct Job<'a> {
     threads: usize,
     overwrite: bool,

@@ -14,27 +14,64 @@ use crate::error::{At, Error, ErrorKind, Result};
 use crate::path::is_standard;
 use crate::word::Layout;
 
-/// How to pack. Start from the default, and set the fields that you want.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
+/// How [`Job::pack`] packs.
+#[derive(Clone, Debug, Default)]
+#[must_use]
 pub struct PackOptions {
-    /// How hard to pack.
-    pub level: Level,
-    /// The layout of the words at [`Level::Store`]. Other levels ignore it.
-    pub layout: Layout,
-    /// Fail at the first problem game.
-    pub strict: bool,
-    /// Pack what can be decoded of a broken compressed input, and mark the archive as partial.
-    pub partial: bool,
-    /// Do nothing if the output is a whole archive, not partial, and no older than the inputs.
+    pub(super) level: Level,
+    pub(super) layout: Layout,
+    pub(super) strict: bool,
+    pub(super) partial: bool,
+    pub(super) skip_existing: bool,
+    pub(super) remove_inputs: bool,
+}
+
+impl PackOptions {
+    /// [`Level::Fast`], with every switch off.
+    pub fn new() -> PackOptions {
+        PackOptions::default()
+    }
+
+    /// Sets how hard to pack.
+    pub fn level(mut self, level: Level) -> PackOptions {
+        self.level = level;
+        self
+    }
+
+    /// Sets the layout of the words at [`Level::Store`]. Other levels ignore it.
+    pub fn layout(mut self, layout: Layout) -> PackOptions {
+        self.layout = layout;
+        self
+    }
+
+    /// Fails at the first problem game.
+    pub fn strict(mut self, strict: bool) -> PackOptions {
+        self.strict = strict;
+        self
+    }
+
+    /// Packs what can be decoded of a broken compressed input, and marks the archive as partial.
+    pub fn partial(mut self, partial: bool) -> PackOptions {
+        self.partial = partial;
+        self
+    }
+
+    /// Does nothing if the output is a whole archive, not partial, and no older than the inputs.
     /// Any other file of that name is replaced.
-    pub skip_existing: bool,
-    /// Delete the inputs once the archive has been synced, read back and found equal to them.
-    pub remove_inputs: bool,
+    pub fn skip_existing(mut self, skip_existing: bool) -> PackOptions {
+        self.skip_existing = skip_existing;
+        self
+    }
+
+    /// Deletes the inputs once the archive has been synced, read back and found equal to them.
+    pub fn remove_inputs(mut self, remove_inputs: bool) -> PackOptions {
+        self.remove_inputs = remove_inputs;
+        self
+    }
 }
 
 /// A game whose main line cannot be replayed to its end. It is packed all the same.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Problem {
     /// The name of the input.
@@ -84,7 +121,8 @@ impl Job<'_> {
         for input in inputs.iter().filter(|input| !is_standard(input)) {
             input.metadata().at(input.display())?;
         }
-        let removal = options.remove_inputs.then(|| Removal::plan(&inputs, options)).transpose()?;
+        let removal =
+            options.remove_inputs.then(|| Removal::plan(&inputs, options.clone())).transpose()?;
         if options.skip_existing
             && let Some(info) = self.up_to_date(&inputs, path)?
         {

@@ -19,7 +19,7 @@ pub struct Game(query::Game);
 
 impl Game {
     pub fn read(batch: &mut Batch, at: usize) -> crate::Result<Game> {
-        let mut game = query::Game::default();
+        let mut game = query::Game::blank();
         batch.fill(at, Need::ALL, &mut game).map(|()| Game(game))
     }
 }
@@ -120,7 +120,7 @@ impl Game {
 
     #[staticmethod]
     fn _from_text(number: u64, text: &[u8]) -> PyResult<Game> {
-        let mut game = query::Game { number, ..Default::default() };
+        let mut game = query::Game { number, ..query::Game::blank() };
         match Reader::new(text).read(&mut game.parts) {
             Ok(Some(place)) if place.end == text.len() => Ok(Game(game)),
             _ => Err(PyValueError::new_err(format!("game {number}: its text is not one game"))),

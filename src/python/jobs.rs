@@ -64,8 +64,12 @@ pub fn pack(
     let Options { level, layout, strict, partial, skip_existing, overwrite, threads } = options;
     let level = by_name(&[Level::Store, Level::Fast, Level::Best], Level::name, &level)?;
     let layout = by_name(&[Layout::Squares, Layout::San], Layout::name, &layout)?;
-    let options =
-        PackOptions { level, layout, strict, partial, skip_existing, ..PackOptions::default() };
+    let options = PackOptions::new()
+        .level(level)
+        .layout(layout)
+        .strict(strict)
+        .partial(partial)
+        .skip_existing(skip_existing);
     let packed = run(py, threads, |job| job.overwrite(overwrite).pack(&inputs, output, options))?;
     Ok((info(py, packed.info)?, packed.warnings))
 }

@@ -83,7 +83,7 @@ impl Batch {
         need: Need<'_>,
         mut each: impl FnMut(&Game) -> Result<()>,
     ) -> Result<()> {
-        let mut game = Game::default();
+        let mut game = Game::blank();
         for at in 0..self.places.len() {
             self.fill(at, need, &mut game)?;
             each(&game)?;

@@ -10,7 +10,7 @@ use crate::job::Job;
 use crate::word::{Outcome, Word};
 
 /// How some games ended. Those with no result count in `games` alone.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Tally {
     /// All the games.
@@ -53,7 +53,7 @@ impl Tally {
 }
 
 /// A move that was played in a position.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Continuation {
     /// The move as [`Game::uci`](crate::Game::uci) writes it.
@@ -65,7 +65,7 @@ pub struct Continuation {
 }
 
 /// What [`Job::explore`] found.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Explored {
     /// The games that reached the position, those that ended there among them.

@@ -10,7 +10,8 @@ use crate::pgn::Renderer;
 use crate::word::Outcome;
 
 /// A game of an archive. Text that is not UTF-8 is read as Windows-1252, except by [`Game::pgn`].
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug)]
+#[cfg_attr(test, derive(PartialEq))]
 pub struct Game {
     pub(crate) number: u64,
     pub(crate) parts: Parts,
@@ -82,6 +83,11 @@ impl Game {
                 Fault::from(cause),
             )),
         }
+    }
+
+    /// No game yet, but room to read one into.
+    pub(crate) fn blank() -> Game {
+        Game { number: 0, parts: Parts::default() }
     }
 
     pub(crate) fn each_uci(&self, mut each: impl FnMut(&[u8])) {

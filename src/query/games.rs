@@ -36,7 +36,7 @@ impl Iterator for Games {
             if let Some((mut batch, at)) = self.current.take()
                 && at < batch.places.len()
             {
-                let mut game = Game::default();
+                let mut game = Game::blank();
                 let filled = batch.fill(at, Need::ALL, &mut game);
                 // An error names all games of its block, and so is given once.
                 self.current = filled.is_ok().then_some((batch, at + 1));

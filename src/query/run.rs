@@ -6,7 +6,7 @@ use crate::job::Job;
 use crate::threads::Pool;
 
 /// What going through a [`Selection`] came to.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Found {
     /// The games that were selected.

@@ -164,7 +164,7 @@ impl Test {
 }
 
 fn by_game(batch: &mut Batch, need: Need<'_>, test: impl Fn(&Game) -> bool) -> Result<()> {
-    let mut game = Game::default();
+    let mut game = Game::blank();
     batch.retain(|block, place| block.fill(place, need, &mut game.parts).map(|()| test(&game)))
 }
 

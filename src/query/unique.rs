@@ -49,7 +49,7 @@ fn hashes(batch: &mut Batch) -> Result<Vec<u128>> {
     let [whites, blacks] = batch.tags([b"White", b"Black"], |name| {
         Some(XxHash3_128::oneshot(Head::meaning(name.text()?).as_bytes()))
     })?;
-    let (dates, mut game, mut key) = (batch.dates()?, Game::default(), Vec::new());
+    let (dates, mut game, mut key) = (batch.dates()?, Game::blank(), Vec::new());
     let hash = |at: usize| {
         batch.fill(at, Need { moves: true, ..Need::default() }, &mut game)?;
         key.clear();

@@ -126,8 +126,8 @@ fn rm_deletes_inputs_only_when_all_has_gone_well() {
 #[test]
 fn rm_reads_the_archive_back() {
     let folder = Folder::new();
-    let (input, mut options) = (folder.write("x.pgn", games(0..20)), PackOptions::default());
-    options.remove_inputs = true;
+    let input = folder.write("x.pgn", games(0..20));
+    let options = PackOptions::new().remove_inputs(true);
     // On one thread a block is in the file by the time that it is reported.
     let mut job = Job::new().threads(1).on_progress(|_| {
         let written = File::options().write(true).open(folder.path("y.p16-partial")).unwrap();

@@ -11,7 +11,7 @@ use crate::support::{SAMPLE, games};
 
 /// Packs `bytes`, and changes the file at one report of progress, counted from 0.
 #[track_caller]
-fn fails(bytes: &[u8], options: PackOptions, report: usize, change: impl Fn(&File), cause: &str) {
+fn fails(bytes: &[u8], options: &PackOptions, report: usize, change: impl Fn(&File), cause: &str) {
     let folder = Folder::new();
     let input = folder.write("x", bytes);
     let (file, mut reports) = (File::options().write(true).open(&input).unwrap(), 0..);
@@ -21,7 +21,7 @@ fn fails(bytes: &[u8], options: PackOptions, report: usize, change: impl Fn(&Fil
         }
         ControlFlow::Continue(())
     });
-    let error = job.pack(&[&input], folder.path("y"), options).unwrap_err();
+    let error = job.pack(&[&input], folder.path("y"), options.clone()).unwrap_err();
     assert!(error.kind() == ErrorKind::BadInput && error.to_string().contains(cause), "{error}");
     assert_eq!(folder.names(), ["x"]);
 }
@@ -29,9 +29,8 @@ fn fails(bytes: &[u8], options: PackOptions, report: usize, change: impl Fn(&Fil
 #[test]
 fn an_input_that_shrinks_grows_or_is_rewritten_is_an_error() {
     let text = SAMPLE.repeat(8).into_bytes();
-    let mut options = PackOptions::default();
     // Not even this makes a changed input pass for a cut one.
-    options.partial = true;
+    let options = &PackOptions::new().partial(true);
     for bytes in [&text, &zstd::encode_all(&text[..], -5).unwrap()] {
         let len = bytes.len() as u64;
         fails(bytes, options, 0, |file| file.set_len(100).unwrap(), "it shrank");
@@ -46,8 +45,7 @@ fn an_input_that_shrinks_grows_or_is_rewritten_is_an_error() {
 
 #[test]
 fn an_input_that_changes_while_it_is_compared_is_not_removed() {
-    let (text, mut options) = (games(0..3).as_bytes(), PackOptions::default());
-    options.remove_inputs = true;
+    let (text, options) = (games(0..3).as_bytes(), &PackOptions::new().remove_inputs(true));
     let grow = |file: &File| file.write_all_at(b"1. e4 *", text.len() as u64).unwrap();
     fails(text, options, 1, grow, "it grew");
 }

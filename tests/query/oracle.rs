@@ -115,7 +115,7 @@ impl Case {
                 assert_eq!((explored.total.games, explored.moves.len()), (reached, next.len()));
                 assert!(explored.moves.is_sorted_by_key(|it| std::cmp::Reverse(it.tally.games)));
                 for found in explored.moves {
-                    let (games, tally) = (&next[&*found.uci], found.tally);
+                    let (games, tally) = (&next[&*found.uci], &found.tally);
                     let with = |result| {
                         games.iter().filter(|it| it.0.tag("Result") == result).count() as u64
                     };

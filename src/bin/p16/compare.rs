@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
-use p16::Comparison;
+use p16::{CompareOptions, Comparison};
 use serde_json::{Map, Value, json};
 
 use crate::console::{Console, Outcome, is_stdout};
@@ -100,13 +100,18 @@ fn to_table(name: &str, comparison: &Comparison) -> String {
 impl Compare {
     pub fn run(self, console: &Console) -> Outcome {
         let name = self.input.file_name().unwrap_or_default().display().to_string();
-        let sample = Some(self.sample).filter(|_| !self.all);
+        let (mut options, svg) = (CompareOptions::new(), self.svg.as_deref());
+        if !self.all {
+            options = options.sample_bytes(self.sample);
+        }
+        if let Some(svg) = svg {
+            options = options.svg(svg);
+        }
         // Asked to stop, it must remove its copies of the text, as a job that writes a file would.
-        let svg = self.svg.as_deref();
         let comparison = console
             .job_writing(svg.unwrap_or(Path::new("compare")), Unit::Steps)?
-            .compare(&self.input, sample, svg)?;
-        if self.svg.is_some_and(|svg| is_stdout(&svg)) {
+            .compare(&self.input, options)?;
+        if svg.is_some_and(is_stdout) {
             return Ok(());
         }
         console.print(if console.json {

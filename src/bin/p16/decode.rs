@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use p16::DecodeOptions;
+
 use crate::arguments::{Printing, report_games};
 use crate::console::{Console, Outcome};
 use crate::progress::Unit;
@@ -18,14 +20,10 @@ pub struct Decode {
 
 impl Decode {
     pub fn run(self, console: &Console) -> Outcome {
-        let (format, Printing { output, layout, .. }) =
-            (self.printing.format(console)?, &self.printing);
-        let printed = console.job_printing(output, Unit::Bytes).decode(
-            &self.input,
-            (*layout).into(),
-            format,
-            output,
-        )?;
-        report_games(console, &self.printing.output, printed)
+        let (format, output) = (self.printing.format(console)?, &self.printing.output);
+        let options = DecodeOptions::new().layout(self.printing.layout.into()).format(format);
+        let decoded =
+            console.job_printing(output, Unit::Bytes).decode(&self.input, output, options)?;
+        report_games(console, output, decoded.games)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use p16::EncodeOptions;
 use serde_json::json;
 
 use crate::arguments::{Layout, default_output};
@@ -28,7 +29,7 @@ impl Encode {
         let encoded = console.job_writing(&output, Unit::Bytes)?.encode(
             &self.input,
             &output,
-            self.layout.into(),
+            EncodeOptions::new().layout(self.layout.into()),
         )?;
         encoded.warnings.iter().for_each(|warning| console.warn_of_loss(warning));
         let bytes = 2 * (encoded.games + encoded.plies);

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use p16::ExportOptions;
+
 use crate::arguments::report_games;
 use crate::console::{Console, Outcome};
 use crate::filters::{Filters, warn_of_problems};
@@ -22,10 +24,10 @@ pub struct Export {
 
 impl Export {
     pub fn run(self, console: &Console) -> Outcome {
-        let columns: Vec<&str> = self.columns.iter().map(|name| name.trim()).collect();
+        let options = ExportOptions::new().columns(self.columns.iter().map(|name| name.trim()));
         let games = self.filters.select(console)?;
         let mut job = console.job_writing(&self.output, Unit::Steps)?;
-        let found = job.export(&games, &columns, &self.output)?;
+        let found = job.export(&games, &self.output, options)?;
         drop(job);
         warn_of_problems(console, found.searched_in_part);
         report_games(console, &self.output, found.games)

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use p16::ExtractOptions;
+
 use crate::arguments::{Level, Printing, report_games};
 use crate::console::{Console, Outcome, usage};
 use crate::filters::{Filters, warn_of_problems};
@@ -41,10 +43,12 @@ impl Find {
         let found = if count {
             console.job(Path::new("find"), Unit::Steps).count(&games)?
         } else if is_named("p16a") {
-            let (level, layout) = (level.unwrap_or_default().into(), printing.layout.into());
-            console.job_printing(output, Unit::Steps).extract(&games, level, layout, output)?
+            let options = ExtractOptions::new()
+                .level(level.unwrap_or_default().into())
+                .layout(printing.layout.into());
+            console.job_printing(output, Unit::Steps).extract(&games, output, options)?
         } else {
-            console.job_printing(output, Unit::Steps).print(&games, format, output)?
+            console.job_printing(output, Unit::Steps).print(&games, output, format)?
         };
         warn_of_problems(console, found.searched_in_part);
         match (count, console.json) {

@@ -53,7 +53,7 @@ impl Get {
         let by_id = self.id.iter().map(|id| self.with_id(console, &archive, id));
         let games: Selection = by_number.chain(by_id).collect::<Result<_, _>>()?;
         let output = &self.printing.output;
-        let found = console.job_printing(output, Unit::Steps).print(&games, format, output)?;
+        let found = console.job_printing(output, Unit::Steps).print(&games, output, format)?;
         report_games(console, &self.printing.output, found.games)
     }
 

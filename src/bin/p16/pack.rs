@@ -49,15 +49,8 @@ impl Pack {
         if self.layout.is_some() && self.level != Level::Store {
             return usage("--layout goes with --level store alone");
         }
-        let mut options = PackOptions::default();
-        options.level = self.level.into();
-        options.layout = self.layout.unwrap_or_default().into();
-        options.strict = self.strict;
-        options.partial = self.partial;
-        options.skip_existing = self.skip_existing;
-        options.remove_inputs = self.rm;
         if let Some(output) = &self.output {
-            return pack(console, &self.inputs, output, options);
+            return self.pack(console, &self.inputs, output);
         }
         // The same archive under two inputs would lose the first one's games, with --rm for good.
         let mut taken: HashMap<PathBuf, &Path> = HashMap::new();
@@ -77,7 +70,7 @@ impl Pack {
                     std::io::Error::other(cause),
                 ));
             }
-            pack(console, std::slice::from_ref(input), &output, options)
+            self.pack(console, std::slice::from_ref(input), &output)
         })
     }
 
@@ -91,58 +84,68 @@ impl Pack {
             .map_err(|error| Failure::System(folder.display().to_string(), error))?;
         Ok(folder.join(beside.file_name().unwrap_or_default()))
     }
-}
 
-fn pack(console: &Console, inputs: &[PathBuf], output: &Path, options: PackOptions) -> Outcome {
-    let started = Instant::now();
-    let packed = console.job_writing(output, Unit::Bytes)?.pack(inputs, output, options)?;
-    let seconds = started.elapsed().as_secs_f64();
-    let Packed { info, problems, warnings, skipped, resumed_bytes, .. } = &packed;
-    warnings.iter().for_each(|warning| console.warn_of_loss(warning));
-    problems.iter().for_each(|problem| console.warn(problem));
-    if !problems.is_empty() {
-        let unnamed = if info.problem_games > problems.len() as u64 {
-            "; `p16 find --problems` shows all"
-        } else {
-            ""
-        };
-        console.warn(format_args!(
-            "{}, kept exactly{unnamed}",
-            count(info.problem_games, "problem game")
-        ));
+    fn pack(&self, console: &Console, inputs: &[PathBuf], output: &Path) -> Outcome {
+        let options = PackOptions::new()
+            .level(self.level.into())
+            .layout(self.layout.unwrap_or_default().into())
+            .strict(self.strict)
+            .partial(self.partial)
+            .skip_existing(self.skip_existing)
+            .remove_inputs(self.rm);
+        let started = Instant::now();
+        let packed = console.job_writing(output, Unit::Bytes)?.pack(inputs, output, options)?;
+        self.report(console, output, &packed, started.elapsed().as_secs_f64())
     }
-    let mut json = crate::info::to_json(output, info);
-    json["skipped"] = json!(skipped);
-    json["resumed_bytes"] = json!(resumed_bytes);
-    json["seconds"] = json!(seconds);
-    let problems = problems.iter().map(
-        |it| json!({ "input": it.input, "game": it.game, "line": it.line, "cause": it.cause }),
-    );
-    json["problems"] = problems.collect();
-    if *skipped {
-        return console.summary(
-            json,
-            format_args!(
-                "{}: up to date, skipped{}",
-                output.display(),
-                if options.remove_inputs { "; no input was removed" } else { "" }
-            ),
+
+    fn report(&self, console: &Console, output: &Path, packed: &Packed, seconds: f64) -> Outcome {
+        let Packed { info, problems, warnings, skipped, resumed_bytes, .. } = packed;
+        warnings.iter().for_each(|warning| console.warn_of_loss(warning));
+        problems.iter().for_each(|problem| console.warn(problem));
+        if !problems.is_empty() {
+            let unnamed = if info.problem_games > problems.len() as u64 {
+                "; `p16 find --problems` shows all"
+            } else {
+                ""
+            };
+            console.warn(format_args!(
+                "{}, kept exactly{unnamed}",
+                count(info.problem_games, "problem game")
+            ));
+        }
+        let mut json = crate::info::to_json(output, info);
+        json["skipped"] = json!(skipped);
+        json["resumed_bytes"] = json!(resumed_bytes);
+        json["seconds"] = json!(seconds);
+        let problems = problems.iter().map(
+            |it| json!({ "input": it.input, "game": it.game, "line": it.line, "cause": it.cause }),
         );
+        json["problems"] = problems.collect();
+        if *skipped {
+            return console.summary(
+                json,
+                format_args!(
+                    "{}: up to date, skipped{}",
+                    output.display(),
+                    if self.rm { "; no input was removed" } else { "" }
+                ),
+            );
+        }
+        let resumed = if *resumed_bytes > 0 {
+            format!(", resumed after {}", Size(*resumed_bytes))
+        } else {
+            String::new()
+        };
+        let line = format!(
+            "{}: {}, {} -> {} (ratio {:.1}, {:.1} bytes a game), {}/s{resumed}",
+            output.display(),
+            count(info.games, "game"),
+            Size(info.source_bytes),
+            Size(info.archive_bytes),
+            ratio(info.source_bytes, info.archive_bytes),
+            ratio(info.archive_bytes, info.games),
+            Size(((info.source_bytes - resumed_bytes) as f64 / seconds) as u64),
+        );
+        console.summary(json, line)
     }
-    let resumed = if *resumed_bytes > 0 {
-        format!(", resumed after {}", Size(*resumed_bytes))
-    } else {
-        String::new()
-    };
-    let line = format!(
-        "{}: {}, {} -> {} (ratio {:.1}, {:.1} bytes a game), {}/s{resumed}",
-        output.display(),
-        count(info.games, "game"),
-        Size(info.source_bytes),
-        Size(info.archive_bytes),
-        ratio(info.source_bytes, info.archive_bytes),
-        ratio(info.archive_bytes, info.games),
-        Size(((info.source_bytes - resumed_bytes) as f64 / seconds) as u64),
-    );
-    console.summary(json, line)
 }

@@ -7,7 +7,7 @@ mod moves_only;
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::unpack::block_texts;
@@ -21,6 +21,33 @@ use crate::pgn::Encoding;
 use crate::threads::Pool;
 use crate::word::Layout;
 use general::Compressor;
+
+/// What [`Job::compare`] measures and draws.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct CompareOptions {
+    sample_bytes: Option<u64>,
+    svg: Option<PathBuf>,
+}
+
+impl CompareOptions {
+    /// All of the text, and no chart.
+    pub fn new() -> CompareOptions {
+        CompareOptions::default()
+    }
+
+    /// Measures only about this much of the start of the text.
+    pub fn sample_bytes(mut self, bytes: u64) -> CompareOptions {
+        self.sample_bytes = Some(bytes);
+        self
+    }
+
+    /// Draws a chart of the sizes into this file.
+    pub fn svg(mut self, output: impl AsRef<Path>) -> CompareOptions {
+        self.svg = Some(output.as_ref().to_owned());
+        self
+    }
+}
 
 /// What [`Job::compare`] measured.
 #[derive(Clone, Debug)]
@@ -59,7 +86,7 @@ pub struct Trial {
 /// Takes a text and keeps only its checksum.
 type Digest = flate2::CrcWriter<io::Sink>;
 
-fn fingerprint(digest: &Digest) -> (u32, u32) {
+fn fingerprint(digest: &flate2::CrcWriter<impl Write>) -> (u32, u32) {
     (digest.crc().sum(), digest.crc().amount())
 }
 
@@ -115,7 +142,7 @@ impl Bench<'_, '_> {
 
     /// Returns the number of games.
     fn archive(&mut self, level: Level, whole: (u32, u32)) -> Result<u64> {
-        let options = PackOptions { level, ..PackOptions::default() };
+        let options = PackOptions::new().level(level);
         let pack = |text: &Path, packed: &Path| {
             Job::new().threads(1).overwrite(true).pack(&[text], packed, options).map(drop)
         };
@@ -155,21 +182,19 @@ fn copy_start(input: &Path, limit: u64, copy: &Path, pool: &Pool) -> Result<((u3
     let is_cut = copied.map(|_| false).or_else(|error| {
         if error.kind() == ErrorKind::Cancelled { Ok(true) } else { Err(error) }
     })?;
-    Ok(((out.crc().sum(), out.crc().amount()), is_cut))
+    Ok((fingerprint(&out), is_cut))
 }
 
 impl Job<'_> {
-    /// Measures p16 against general compressors on a PGN file, or on about its first `sample`
-    /// bytes of text. It needs room for two copies of that text in the temporary folder.
-    /// If `svg` names a file, it draws a chart there.
+    /// Measures p16 against general compressors on a PGN file.
+    /// It needs room in the temporary folder for two copies of the text that it measures.
     pub fn compare(
         &mut self,
         input: impl AsRef<Path>,
-        sample: Option<u64>,
-        svg: Option<&Path>,
+        options: CompareOptions,
     ) -> Result<Comparison> {
-        let svg = svg.map(|svg| self.output(svg, Content::Text, &[&input])).transpose()?;
-        let comparison = self.measure(input.as_ref(), sample)?;
+        let svg = options.svg.map(|svg| self.output(&svg, Content::Text, &[&input])).transpose()?;
+        let comparison = self.measure(input.as_ref(), options.sample_bytes)?;
         if let Some(mut svg) = svg {
             let name = input.as_ref().file_name().map_or(Path::new("-"), Path::new);
             svg.put(chart::draw(&display_name(name), &comparison).as_bytes())?;
