@@ -7,7 +7,8 @@ use std::io;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The system refused to read or write, for this reason.
+    /// The system refused to read or write, for this reason. An output that exists, and may not
+    /// be overwritten, gives [`io::ErrorKind::AlreadyExists`].
     Io(io::ErrorKind),
     /// An argument makes no sense, alone or beside another.
     InvalidArgument,
@@ -31,7 +32,8 @@ pub enum ErrorKind {
     Cancelled,
 }
 
-/// Why a job failed, in one line that is fit to show to a user.
+/// Why a job failed, in one line that is fit to show to a user. It names no flag or keyword, so
+/// each program adds its own advice by the [`ErrorKind`]. The wording may change.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {

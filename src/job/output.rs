@@ -64,11 +64,7 @@ impl Staging {
         if self.overwrite || self.target.symlink_metadata().is_err() {
             return Ok(());
         }
-        Err(Error::at(
-            ErrorKind::Io(io::ErrorKind::AlreadyExists),
-            name,
-            "already exists (-f overwrites it)",
-        ))
+        Err(Error::at(ErrorKind::Io(io::ErrorKind::AlreadyExists), name, "already exists"))
     }
 
     /// Opens the partial file as it is, and locks it. The system drops the lock with the process.

@@ -1,7 +1,6 @@
 //! The main job, from its options to its report: what is checked first, skipped, kept and removed.
 
 use std::fmt;
-use std::io::ErrorKind::AlreadyExists;
 use std::path::Path;
 
 use super::packer::Packer;
@@ -190,9 +189,6 @@ impl Job<'_> {
             Ok(info) => Ok(Some(info).filter(|info| !info.partial)),
             Err(error) if matches!(error.kind(), ErrorKind::Damaged | ErrorKind::NotArchive) => {
                 Ok(None)
-            }
-            Err(error) if error.kind() == ErrorKind::Unsupported => {
-                Err(Error::new(ErrorKind::Io(AlreadyExists), error))
             }
             Err(error) => Err(error),
         }

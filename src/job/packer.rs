@@ -9,7 +9,7 @@ use super::take_apart::{NAMED_PROBLEMS, Remark, TakenApart, take_apart};
 use super::{Assembler, Job, Output, PackOptions, Packed, Problem};
 use crate::archive::Index;
 use crate::column::Method;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{ErrorKind, Result};
 use crate::input::{CHUNK_BYTES, Chunk, Chunks, Source};
 use crate::path::total_len;
 use crate::threads::Queue;
@@ -88,10 +88,7 @@ impl<'a, 'b> Packer<'a, 'b> {
                 Err(error) if error.kind() != ErrorKind::BrokenStream => return Err(error),
                 // A zip may be broken outside its texts.
                 Err(error) if is_lenient => breaks.push(error),
-                Err(error) => {
-                    let advice = format_args!("{error}; --partial packs what is there");
-                    return Err(Error::new(error.kind(), advice));
-                }
+                Err(error) => return Err(error),
             }
             before += total_len(&[input]).unwrap_or(0);
         }

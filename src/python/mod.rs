@@ -33,11 +33,13 @@ trait Raise<T> {
 impl<T> Raise<T> for Result<T, Error> {
     fn raise(self) -> PyResult<T> {
         self.map_err(|error| match error.kind() {
-            ErrorKind::Io(kind) => io::Error::new(
-                kind,
-                error.to_string().replace("(-f overwrites", "(overwrite=True overwrites"),
-            )
-            .into(),
+            ErrorKind::Io(kind @ io::ErrorKind::AlreadyExists) => {
+                io::Error::new(kind, format!("{error} (overwrite=True overwrites it)")).into()
+            }
+            ErrorKind::Io(kind) => io::Error::new(kind, error.to_string()).into(),
+            ErrorKind::BrokenStream => {
+                PyValueError::new_err(format!("{error}; partial=True packs what is there"))
+            }
             ErrorKind::Busy => io::Error::new(io::ErrorKind::WouldBlock, error.to_string()).into(),
             ErrorKind::NoSuchGame => PyIndexError::new_err(error.to_string()),
             _ => PyValueError::new_err(error.to_string()),

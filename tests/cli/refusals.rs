@@ -1,5 +1,7 @@
 //! Bad input gets one line that names the cause, and leaves nothing behind.
 
+use p16::{Job, PackOptions};
+
 use crate::common::Folder;
 use crate::support::{Dice, games, refused, round_trip};
 
@@ -48,8 +50,62 @@ fn what_is_not_pgn_is_refused() {
 #[test]
 fn what_is_not_an_archive_is_refused() {
     let folder = Folder::new();
-    folder.write("x", games(0..1));
+    folder.write("x", "<!DOCTYPE html>\n<title>404</title>\n");
     READERS.iter().for_each(|command| refused(&folder, 1, command, "x: not a p16 archive"));
+}
+
+#[test]
+fn pgn_in_place_of_an_archive_gets_a_pointer_to_pack() {
+    let folder = Folder::new();
+    round_trip(&folder, games(0..1), &[]);
+    folder.write("x", games(0..1));
+    folder.write("x.pgn.zst", zstd::encode_all(games(0..1).as_bytes(), 1).unwrap());
+    let cause =
+        |name| format!("{name}: looks like PGN (run `p16 pack` on it first), not a p16 archive\n");
+    READERS.iter().for_each(|command| refused(&folder, 1, command, &cause("x")));
+    refused(&folder, 1, &["find", "x.p16a", "x.pgn.zst"], &cause("x.pgn.zst"));
+}
+
+#[test]
+fn an_output_named_as_another_kind_of_file_is_refused() {
+    let folder = Folder::new();
+    round_trip(&folder, games(0..1), &[]);
+    folder.ok(&["encode", "x.pgn"]);
+    let commands: [&[&str]; 5] = [
+        &["get", "x.p16a", "1"],
+        &["decode", "x.p16"],
+        &["encode", "x.pgn"],
+        &["find", "x.p16a"],
+        &["unpack", "x.p16a"],
+    ];
+    for command in commands {
+        for (name, writer, advice) in [
+            ("y.p16a", "find", "`p16 find -o`"),
+            ("y.parquet", "export", "`p16 export`"),
+            ("y.pgn.zst", "unpack", "named .zst"),
+            ("y.pgn.GZ", "", "named .zst"),
+        ] {
+            if command[0] != writer {
+                refused(&folder, 2, &[command, &["-o", name]].concat(), advice);
+            }
+        }
+    }
+    refused(&folder, 2, &["find", "x.p16a", "-o", "y.p16a", "--layout", "san"], "--level store");
+}
+
+#[test]
+fn advice_on_flags_comes_from_the_command_that_has_them() {
+    let folder = Folder::new();
+    round_trip(&folder, games(0..20), &[]);
+    let whole = zstd::encode_all(games(0..20).as_bytes(), 1).unwrap();
+    let cut = folder.write("cut.zst", &whole[..whole.len() - 9]);
+    refused(&folder, 1, &["pack", "x.pgn"], "x.p16a: already exists (-f overwrites it)\n");
+    refused(&folder, 1, &["pack", "cut.zst"], " bytes; --partial packs what is there\n");
+    refused(&folder, 1, &["encode", "cut.zst"], " bytes\n");
+    for (output, ending) in [("x.p16a", "already exists"), ("y.p16a", " bytes")] {
+        let error = Job::new().pack(&[&cut], folder.path(output), PackOptions::new()).unwrap_err();
+        assert!(error.to_string().ends_with(ending), "{error}");
+    }
 }
 
 #[test]

@@ -50,7 +50,10 @@ fn find_reads_folders_in_name_order_and_names_from_a_file() {
         folder.text(&["find", "--limit", "4", "--sample", "5", "--unique", ".", ".", "--count"]),
         "4\n"
     );
-    assert!(folder.fails(1, &["find", ".", "--player", "@none"]).contains("none"));
+    assert_eq!(
+        folder.fails(1, &["find", ".", "--player", "@none"]),
+        "p16: --player \"@none\": cannot read the list of names: No such file or directory\n"
+    );
     std::fs::create_dir(folder.path("empty")).unwrap();
     assert!(folder.fails(1, &["find", "empty"]).contains("no .p16a"));
 }

@@ -4,10 +4,13 @@ use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
 use p16::{CompareOptions, Comparison};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use crate::console::{Console, Outcome, is_stdout};
+use crate::console::Console;
+use crate::failure::Outcome;
+use crate::file_names::is_stdout;
 use crate::progress::Unit;
+use crate::report::columns_json;
 use crate::units::{Size, count, ratio};
 
 /// Measure sizes and speeds against PGN and general compressors
@@ -18,7 +21,7 @@ pub struct Compare {
     /// Measure about this much of the start of the text, such as 500k, 100M or 2G
     #[arg(long, value_name = "SIZE", default_value = "16M", value_parser = size)]
     sample: u64,
-    /// Measure all of the text; xz and zstd -19 take about a second for each MB
+    /// Measure all of the text; xz and zstd -19 each take a second or two for each MB
     #[arg(long, conflicts_with = "sample")]
     all: bool,
     /// Also draw a chart of the sizes, and of where the archive's bytes go
@@ -46,7 +49,7 @@ fn to_json(comparison: &Comparison) -> Value {
             "lossless": row.lossless,
             "pack_seconds": row.pack_seconds,
             "unpack_seconds": row.unpack_seconds,
-            "columns": row.columns.iter().map(|(name, bytes)| (name.clone(), json!(bytes))).collect::<Map<_, _>>(),
+            "columns": columns_json(&row.columns),
         })
     };
     json!({

@@ -2,7 +2,8 @@
 
 use clap_complete::Shell;
 
-use crate::console::{Console, Outcome};
+use crate::console::Console;
+use crate::failure::Outcome;
 
 /// Print a script that completes p16's commands and flags in a shell
 #[derive(clap::Args)]

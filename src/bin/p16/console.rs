@@ -7,9 +7,12 @@ use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::process::ExitCode;
+use std::time::Duration;
 
-use p16::{ErrorKind, Job};
+use p16::Job;
 
+use crate::failure::{Failure, Outcome, usage};
+use crate::file_names::is_stdout;
 use crate::progress::{Meter, Unit};
 use crate::signals;
 
@@ -29,35 +32,16 @@ pub struct Console {
     #[arg(long, global = true)]
     pub json: bool,
     /// Print a line of progress this often, in place of the bar; for logs
-    #[arg(long, global = true, value_name = "SECONDS", value_parser = crate::arguments::seconds)]
-    progress: Option<std::time::Duration>,
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
+    progress: Option<Duration>,
     /// The exit status so far.
     #[arg(skip)]
     status: Cell<u8>,
 }
 
-/// Why a command, or its work on one input, did not succeed.
-pub enum Failure {
-    Usage(String),
-    Library(p16::Error),
-    /// An error, and the name of what it happened to.
-    System(String, io::Error),
-}
-
-impl From<p16::Error> for Failure {
-    fn from(error: p16::Error) -> Failure {
-        Failure::Library(error)
-    }
-}
-
-pub type Outcome = Result<(), Failure>;
-
-pub fn usage<T>(message: impl Display) -> Result<T, Failure> {
-    Err(Failure::Usage(message.to_string()))
-}
-
-pub fn is_stdout(output: &Path) -> bool {
-    output == Path::new("-") || output == Path::new("/dev/stdout")
+fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.ok_or_else(|| "expected a number of seconds".to_owned())
 }
 
 impl Console {
@@ -95,8 +79,7 @@ impl Console {
 
     /// A line of data.
     pub fn print(&self, line: impl Display) -> Outcome {
-        writeln!(io::stdout(), "{line}")
-            .map_err(|error| Failure::System("stdout".to_owned(), error))
+        writeln!(io::stdout(), "{line}").map_err(|error| Failure::system("stdout", &error))
     }
 
     /// The end of a piece of work: its JSON if that was asked for, or else a line for people.
@@ -137,21 +120,8 @@ impl Console {
     }
 
     fn report(&self, failure: Failure) {
-        let (kind, message) = match failure {
-            Failure::Usage(message) => (ErrorKind::InvalidArgument, message),
-            Failure::Library(error) => (error.kind(), error.to_string()),
-            Failure::System(name, error) => {
-                (ErrorKind::Io(error.kind()), format!("{name}: {error}"))
-            }
-        };
-        let status = match kind {
-            ErrorKind::Io(io::ErrorKind::BrokenPipe) | ErrorKind::Cancelled => return,
-            ErrorKind::InvalidArgument => 2,
-            ErrorKind::Damaged => 3,
-            ErrorKind::Busy => 75,
-            _ => 1,
-        };
-        _ = writeln!(io::stderr(), "p16: {message}");
+        let Some(status) = failure.status() else { return };
+        _ = writeln!(io::stderr(), "p16: {failure}");
         // Of several failures the gravest sets the status, and being busy is the least grave.
         let gravity = |status: &u8| [0, 75, 1, 2, 3].iter().position(|known| known == status);
         self.status.set(std::cmp::max_by_key(self.status.get(), status, gravity));

@@ -4,9 +4,12 @@ use std::path::PathBuf;
 
 use p16::DecodeOptions;
 
-use crate::arguments::{Printing, report_games};
-use crate::console::{Console, Outcome};
+use crate::console::Console;
+use crate::failure::Outcome;
+use crate::file_names::check_output;
+use crate::printing::Printing;
 use crate::progress::Unit;
+use crate::report::report_games;
 
 /// Check and print bare .p16 games
 #[derive(clap::Args)]
@@ -21,7 +24,8 @@ pub struct Decode {
 impl Decode {
     pub fn run(self, console: &Console) -> Outcome {
         let (format, output) = (self.printing.format(console)?, &self.printing.output);
-        let options = DecodeOptions::new().layout(self.printing.layout.into()).format(format);
+        check_output(output, None, &[&self.input])?;
+        let options = DecodeOptions::new().layout(self.printing.layout()).format(format);
         let decoded =
             console.job_printing(output, Unit::Bytes).decode(&self.input, output, options)?;
         report_games(console, output, decoded.games)

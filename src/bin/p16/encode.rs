@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use p16::EncodeOptions;
 use serde_json::json;
 
-use crate::arguments::{Layout, default_output};
-use crate::console::{Console, Outcome};
+use crate::arguments::Layout;
+use crate::console::Console;
+use crate::failure::Outcome;
+use crate::file_names::{check_output, default_output};
 use crate::progress::Unit;
 use crate::units::{Size, count};
 
@@ -26,6 +28,7 @@ pub struct Encode {
 impl Encode {
     pub fn run(self, console: &Console) -> Outcome {
         let output = self.output.unwrap_or_else(|| default_output(&self.input, "p16"));
+        check_output(&output, None, &[&self.input])?;
         let encoded = console.job_writing(&output, Unit::Bytes)?.encode(
             &self.input,
             &output,

@@ -6,9 +6,11 @@ use indicatif::HumanCount;
 use p16::{Explored, Position, Tally};
 use serde_json::{Value, json};
 
-use crate::console::{Console, Outcome, usage};
-use crate::filters::{Filters, of_flag, warn_of_problems};
+use crate::console::Console;
+use crate::failure::{Outcome, usage};
+use crate::filters::{Filters, of_flag};
 use crate::progress::Unit;
+use crate::report::warn_of_problems;
 use crate::units::{count, ratio};
 
 const BAR_WIDTH: usize = 24;

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use p16::ExportOptions;
 
-use crate::arguments::report_games;
-use crate::console::{Console, Outcome};
-use crate::filters::{Filters, warn_of_problems};
+use crate::console::Console;
+use crate::failure::Outcome;
+use crate::filters::Filters;
 use crate::progress::Unit;
+use crate::report::{report_games, warn_of_problems};
 
 /// Write games as a typed table, for SQL and data frames
 #[derive(clap::Args)]

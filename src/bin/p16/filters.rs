@@ -4,14 +4,15 @@ use std::path::PathBuf;
 
 use p16::{Filter, Selection};
 
-use crate::console::{Console, Failure, usage};
-use crate::units::count;
+use crate::console::Console;
+use crate::failure::{Failure, usage};
+use crate::not_archive::Reading;
 
 #[derive(clap::Args)]
 pub struct Filters {
     /// Archives, or folders of them
     #[arg(required = true, value_name = "ARCHIVE")]
-    archives: Vec<PathBuf>,
+    pub archives: Vec<PathBuf>,
     #[command(flatten)]
     pub flags: Flags,
 }
@@ -110,10 +111,11 @@ pub fn of_flag<T>(name: &str, value: &str, result: p16::Result<T>) -> Result<T, 
 }
 
 /// The names in a file, if the value is `@FILE`.
-fn names_in_file(value: &str) -> Result<Option<String>, Failure> {
+fn names_in_file(flag: &str, value: &str) -> Result<Option<String>, Failure> {
     let Some(path) = value.strip_prefix('@') else { return Ok(None) };
-    let text =
-        std::fs::read_to_string(path).map_err(|error| Failure::System(path.to_owned(), error))?;
+    let text = std::fs::read_to_string(path).map_err(|error| {
+        Failure::system(format_args!("--{flag} {value:?}: cannot read the list of names"), &error)
+    })?;
     Ok(Some(text.trim_start_matches('\u{FEFF}').to_owned()))
 }
 
@@ -124,7 +126,7 @@ impl Flags {
             [("player", &self.player), ("white", &self.white), ("black", &self.black)]
         {
             for value in values {
-                let names = names_in_file(value)?;
+                let names = names_in_file(name, value)?;
                 filters.push(Filter::new(name, names.as_ref().unwrap_or(value))?);
             }
         }
@@ -167,7 +169,12 @@ impl Flags {
 impl Filters {
     pub fn select(&self, console: &Console) -> Result<Selection, Failure> {
         let (flags, filters) = (&self.flags, self.flags.filters()?);
-        let all: Selection = self.archives.iter().map(Selection::open).collect::<Result<_, _>>()?;
+        let all: Selection = self
+            .archives
+            .iter()
+            .map(Selection::open)
+            .collect::<p16::Result<_>>()
+            .reading(&self.archives)?;
         if all.is_partial() {
             console.warn("an archive is partial, so games may be missing; `p16 info` shows which");
         }
@@ -179,14 +186,5 @@ impl Filters {
             games = games.sample(size, flags.seed.unwrap_or(0));
         }
         Ok(flags.limit.into_iter().fold(games, Selection::limit))
-    }
-}
-
-pub fn warn_of_problems(console: &Console, searched_in_part: u64) {
-    if searched_in_part > 0 {
-        console.warn(format_args!(
-            "{} searched only in part, up to the problem; `p16 find --problems` shows such games",
-            count(searched_in_part, "problem game")
-        ));
     }
 }

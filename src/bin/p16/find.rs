@@ -4,10 +4,14 @@ use std::path::Path;
 
 use p16::ExtractOptions;
 
-use crate::arguments::{Level, Printing, report_games};
-use crate::console::{Console, Outcome, usage};
-use crate::filters::{Filters, warn_of_problems};
+use crate::arguments::{Level, packing};
+use crate::console::Console;
+use crate::failure::{Outcome, usage};
+use crate::file_names::{check_output, has_extension};
+use crate::filters::Filters;
+use crate::printing::Printing;
 use crate::progress::Unit;
+use crate::report::{report_games, warn_of_problems};
 
 /// Find games by their tags, moves and positions
 #[derive(clap::Args)]
@@ -29,23 +33,22 @@ impl Find {
     pub fn run(self, console: &Console) -> Outcome {
         let Find { count, printing, level, filters } = self;
         let output = &printing.output;
-        let is_named =
-            |wanted: &str| output.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
-        match (is_named("p16a"), printing.has_format(), level) {
+        let options = match (has_extension(output, &["p16a"]), printing.has_format(), level) {
             (true, true, _) => return usage("--format does not go with an output named .p16a"),
-            (false, _, Some(_)) => return usage("--level goes with an output named .p16a"),
-            _ if is_named("parquet") => {
-                return usage("`p16 export` writes Parquet, and takes the same filters");
+            (true, false, _) => {
+                let (level, layout) = packing(level.unwrap_or_default(), printing.layout)?;
+                Some(ExtractOptions::new().level(level).layout(layout))
             }
-            _ => {}
-        }
+            (false, _, Some(_)) => return usage("--level goes with an output named .p16a"),
+            (false, _, None) => {
+                check_output(output, None, &filters.archives)?;
+                None
+            }
+        };
         let (format, games) = (printing.format(console)?, filters.select(console)?);
         let found = if count {
             console.job(Path::new("find"), Unit::Steps).count(&games)?
-        } else if is_named("p16a") {
-            let options = ExtractOptions::new()
-                .level(level.unwrap_or_default().into())
-                .layout(printing.layout.into());
+        } else if let Some(options) = options {
             console.job_printing(output, Unit::Steps).extract(&games, output, options)?
         } else {
             console.job_printing(output, Unit::Steps).print(&games, output, format)?

@@ -1,15 +1,18 @@
 //! `p16 get`
 
-use std::io;
 use std::ops::Bound;
 use std::path::PathBuf;
 
-use p16::{Archive, Filter, Selection};
+use p16::{Archive, ErrorKind, Filter, Selection};
 
-use crate::arguments::{Printing, report_games};
-use crate::console::{Console, Failure, Outcome, usage};
+use crate::console::Console;
+use crate::failure::{Failure, Outcome, usage};
+use crate::file_names::check_output;
 use crate::filters::of_flag;
+use crate::not_archive::Reading;
+use crate::printing::Printing;
 use crate::progress::Unit;
+use crate::report::report_games;
 
 /// Print chosen games, without unpacking the rest
 #[derive(clap::Args)]
@@ -41,20 +44,15 @@ fn numbers(text: &str) -> Result<Numbers, String> {
 
 impl Get {
     pub fn run(self, console: &Console) -> Outcome {
-        // The archive's own name gets the graver message, from the check of all outputs.
-        let name = Some(&self.printing.output)
-            .filter(|output| **output != self.archive)
-            .and_then(|output| output.extension());
-        if name.is_some_and(|it| it.eq_ignore_ascii_case("p16a")) {
-            return usage("`get` prints games; `p16 find -o` puts them into an archive");
-        }
-        let (format, archive) = (self.printing.format(console)?, Archive::open(&self.archive)?);
+        let (output, inputs) = (&self.printing.output, &[&self.archive]);
+        check_output(output, None, inputs)?;
+        let format = self.printing.format(console)?;
+        let archive = Archive::open(&self.archive).reading(inputs)?;
         let by_number = self.numbers.iter().map(|&numbers| Ok(archive.select(numbers)?));
         let by_id = self.id.iter().map(|id| self.with_id(console, &archive, id));
         let games: Selection = by_number.chain(by_id).collect::<Result<_, _>>()?;
-        let output = &self.printing.output;
         let found = console.job_printing(output, Unit::Steps).print(&games, output, format)?;
-        report_games(console, &self.printing.output, found.games)
+        report_games(console, output, found.games)
     }
 
     /// The first game that has an id.
@@ -70,8 +68,8 @@ impl Get {
         }
         let games = archive.select(..)?.filter(filter);
         let Some(game) = console.job(&self.archive, Unit::Steps).games(&games)?.next() else {
-            let cause = io::Error::other(format!("there is no game with the id {id}"));
-            return Err(Failure::System(self.archive.display().to_string(), cause));
+            let message = format!("{}: there is no game with the id {id}", self.archive.display());
+            return Err(Failure::new(ErrorKind::NoSuchGame, message));
         };
         let number = game?.number();
         Ok(archive.select(number..=number)?)

@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
 use p16::Archive;
-use serde_json::{Map, Value, json};
 
-use crate::console::{Console, Outcome};
+use crate::console::Console;
+use crate::failure::Outcome;
+use crate::not_archive::Reading;
+use crate::report::{archive_json, level};
 use crate::units::ratio;
 
 /// Show what is inside an archive, and where its bytes go
@@ -15,29 +17,6 @@ pub struct Info {
     /// The archives to describe
     #[arg(required = true, value_name = "ARCHIVE")]
     archives: Vec<PathBuf>,
-}
-
-fn level(info: &p16::Info) -> &'static str {
-    info.level.map_or("mixed", p16::Level::name)
-}
-
-/// The fields that every command's JSON gives of an archive.
-pub fn to_json(archive: &Path, info: &p16::Info) -> Value {
-    let columns: Map<String, Value> =
-        info.columns.iter().map(|(name, bytes)| (name.clone(), json!(bytes))).collect();
-    json!({
-        "archive": archive.to_string_lossy(),
-        "games": info.games,
-        "plies": info.plies,
-        "problem_games": info.problem_games,
-        "source_bytes": info.source_bytes,
-        "archive_bytes": info.archive_bytes,
-        "level": level(info),
-        "layout": info.layout.map(p16::Layout::name),
-        "format_version": info.format_version,
-        "partial": info.partial,
-        "columns": columns,
-    })
 }
 
 fn to_table(archive: &Path, info: &p16::Info) -> String {
@@ -82,9 +61,9 @@ fn to_table(archive: &Path, info: &p16::Info) -> String {
 impl Info {
     pub fn run(self, console: &Console) -> Outcome {
         console.for_each(&self.archives, |path| {
-            let info = Archive::open(path)?.info();
+            let info = Archive::open(path).reading(&[path])?.info();
             console.print(if console.json {
-                to_json(path, &info).to_string()
+                archive_json(path, &info).to_string()
             } else {
                 to_table(path, &info)
             })

@@ -1,25 +1,43 @@
 //! The `p16` command: a file for each subcommand, over the library.
 
+// What the commands share. Each module uses only those above it.
+mod units;
+
+mod signals;
+
+mod progress;
+
+mod failure;
+
+mod file_names;
+
+mod not_archive;
+
+mod console;
+
+mod report;
+
 mod arguments;
+
+mod printing;
+
+mod filters;
+
+// The commands. None uses another.
 mod compare;
 mod completions;
-mod console;
 mod decode;
 mod encode;
 mod explore;
 #[cfg(feature = "parquet")]
 mod export;
-mod filters;
 mod find;
 mod get;
 mod info;
 mod man;
 mod merge;
 mod pack;
-mod progress;
 mod salvage;
-mod signals;
-mod units;
 mod unpack;
 mod verify;
 

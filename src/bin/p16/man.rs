@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::console::{Console, Failure, Outcome};
+use crate::console::Console;
+use crate::failure::{Failure, Outcome};
 
 /// Print the man page, or write one for each command
 #[derive(clap::Args)]
@@ -17,7 +18,7 @@ impl Man {
         if let Some(folder) = self.output_dir {
             return std::fs::create_dir_all(&folder)
                 .and_then(|()| clap_mangen::generate_to(p16, &folder))
-                .map_err(|error| Failure::System(folder.display().to_string(), error));
+                .map_err(|error| Failure::system(folder.display(), &error));
         }
         let mut page = Vec::new();
         clap_mangen::Man::new(p16.disable_help_subcommand(true))

@@ -2,8 +2,11 @@
 
 use std::path::PathBuf;
 
-use crate::console::{Console, Outcome};
+use crate::console::Console;
+use crate::failure::Outcome;
+use crate::not_archive::Reading;
 use crate::progress::Unit;
+use crate::report::archive_json;
 use crate::units::{Size, count};
 
 /// Join archives, without encoding again
@@ -19,8 +22,10 @@ pub struct Merge {
 
 impl Merge {
     pub fn run(self, console: &Console) -> Outcome {
-        let info =
-            console.job_writing(&self.output, Unit::Bytes)?.merge(&self.archives, &self.output)?;
+        let info = console
+            .job_writing(&self.output, Unit::Bytes)?
+            .merge(&self.archives, &self.output)
+            .reading(&self.archives)?;
         let partial = if info.partial { ", marked as partial since one of them is" } else { "" };
         let line = format!(
             "{}: {}, {}{partial}",
@@ -28,6 +33,6 @@ impl Merge {
             count(info.games, "game"),
             Size(info.archive_bytes)
         );
-        console.summary(crate::info::to_json(&self.output, &info), line)
+        console.summary(archive_json(&self.output, &info), line)
     }
 }

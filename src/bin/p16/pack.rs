@@ -4,12 +4,15 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use p16::{PackOptions, Packed};
+use p16::{ErrorKind, PackOptions, Packed};
 use serde_json::json;
 
-use crate::arguments::{Layout, Level, default_output};
-use crate::console::{Console, Failure, Outcome, usage};
+use crate::arguments::{Layout, Level, packing};
+use crate::console::Console;
+use crate::failure::{Failure, Outcome, usage};
+use crate::file_names::default_output;
 use crate::progress::Unit;
+use crate::report::archive_json;
 use crate::units::{Size, count, ratio};
 
 /// Pack PGN into an archive
@@ -46,11 +49,16 @@ pub struct Pack {
 
 impl Pack {
     pub fn run(self, console: &Console) -> Outcome {
-        if self.layout.is_some() && self.level != Level::Store {
-            return usage("--layout goes with --level store alone");
-        }
+        let (level, layout) = packing(self.level, self.layout)?;
+        let options = PackOptions::new()
+            .level(level)
+            .layout(layout)
+            .strict(self.strict)
+            .partial(self.partial)
+            .skip_existing(self.skip_existing)
+            .remove_inputs(self.rm);
         if let Some(output) = &self.output {
-            return self.pack(console, &self.inputs, output);
+            return self.pack(console, &self.inputs, output, options);
         }
         // The same archive under two inputs would lose the first one's games, with --rm for good.
         let mut taken: HashMap<PathBuf, &Path> = HashMap::new();
@@ -60,17 +68,12 @@ impl Pack {
                 output.parent().and_then(|folder| Path::new(".").join(folder).canonicalize().ok());
             let place = folder.unwrap_or_default().join(output.file_name().unwrap_or_default());
             if let Some(other) = taken.insert(place, input) {
-                let cause = format!(
-                    "not packed, since its archive {} is that of {}",
-                    output.display(),
-                    other.display()
-                );
-                return Err(Failure::System(
-                    input.display().to_string(),
-                    std::io::Error::other(cause),
-                ));
+                let [input, output, other] = [input, &output, other].map(Path::display);
+                let message =
+                    format!("{input}: not packed, since its archive {output} is that of {other}");
+                return Err(Failure::new(ErrorKind::BadInput, message));
             }
-            self.pack(console, std::slice::from_ref(input), &output)
+            self.pack(console, std::slice::from_ref(input), &output, options.clone())
         })
     }
 
@@ -81,20 +84,22 @@ impl Pack {
             return usage("stdin has no name to give to an archive: use -o");
         }
         std::fs::create_dir_all(folder)
-            .map_err(|error| Failure::System(folder.display().to_string(), error))?;
+            .map_err(|error| Failure::system(folder.display(), &error))?;
         Ok(folder.join(beside.file_name().unwrap_or_default()))
     }
 
-    fn pack(&self, console: &Console, inputs: &[PathBuf], output: &Path) -> Outcome {
-        let options = PackOptions::new()
-            .level(self.level.into())
-            .layout(self.layout.unwrap_or_default().into())
-            .strict(self.strict)
-            .partial(self.partial)
-            .skip_existing(self.skip_existing)
-            .remove_inputs(self.rm);
+    fn pack(
+        &self,
+        console: &Console,
+        inputs: &[PathBuf],
+        output: &Path,
+        options: PackOptions,
+    ) -> Outcome {
         let started = Instant::now();
-        let packed = console.job_writing(output, Unit::Bytes)?.pack(inputs, output, options)?;
+        let packed = console
+            .job_writing(output, Unit::Bytes)?
+            .pack(inputs, output, options)
+            .map_err(Failure::of_packing)?;
         self.report(console, output, &packed, started.elapsed().as_secs_f64())
     }
 
@@ -113,7 +118,7 @@ impl Pack {
                 count(info.problem_games, "problem game")
             ));
         }
-        let mut json = crate::info::to_json(output, info);
+        let mut json = archive_json(output, info);
         json["skipped"] = json!(skipped);
         json["resumed_bytes"] = json!(resumed_bytes);
         json["seconds"] = json!(seconds);

@@ -4,8 +4,11 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::console::{Console, Outcome};
+use crate::console::Console;
+use crate::failure::Outcome;
+use crate::not_archive::Reading;
 use crate::progress::Unit;
+use crate::report::archive_json;
 use crate::units::count;
 
 /// Keep all that survives in a damaged archive, and name the games lost
@@ -20,8 +23,10 @@ pub struct Salvage {
 
 impl Salvage {
     pub fn run(self, console: &Console) -> Outcome {
-        let salvaged =
-            console.job_writing(&self.output, Unit::Bytes)?.salvage(&self.archive, &self.output)?;
+        let salvaged = console
+            .job_writing(&self.output, Unit::Bytes)?
+            .salvage(&self.archive, &self.output)
+            .reading(&[&self.archive])?;
         let name = self.archive.display();
         for games in &salvaged.lost {
             console.warn_of_loss(format_args!(
@@ -35,7 +40,7 @@ impl Salvage {
                 "{name}: its end is gone: any games from {first} on are lost"
             ));
         }
-        let mut json = crate::info::to_json(&self.output, &salvaged.info);
+        let mut json = archive_json(&self.output, &salvaged.info);
         json["lost"] =
             salvaged.lost.iter().map(|games| json!([games.start(), games.end()])).collect();
         json["lost_from"] = json!(salvaged.lost_from);

@@ -4,9 +4,12 @@ use std::path::PathBuf;
 
 use p16::Archive;
 
-use crate::arguments::default_output;
-use crate::console::{Console, Outcome, is_stdout, usage};
+use crate::console::Console;
+use crate::failure::Outcome;
+use crate::file_names::{check_output, default_output, is_stdout};
+use crate::not_archive::Reading;
 use crate::progress::Unit;
+use crate::report::archive_json;
 use crate::units::{Size, count};
 
 /// Give back the original text, byte for byte
@@ -26,15 +29,8 @@ impl Unpack {
     pub fn run(self, console: &Console) -> Outcome {
         let output = self.output.or(self.stdout.then(|| "-".into()));
         let output = output.unwrap_or_else(|| default_output(&self.archive, "pgn"));
-        if let Some(name) = output.extension().filter(|name| {
-            ["gz", "bz2", "xz", "zip"].iter().any(|other| name.eq_ignore_ascii_case(other))
-        }) {
-            return usage(format_args!(
-                "cannot write .{}: only an output named .zst is compressed",
-                name.display()
-            ));
-        }
-        let archive = Archive::open(&self.archive)?;
+        check_output(&output, Some("zst"), &[&self.archive])?;
+        let archive = Archive::open(&self.archive).reading(&[&self.archive])?;
         console.job_writing(&output, Unit::Bytes)?.unpack(&archive, &output)?;
         let info = archive.info();
         if info.partial {
@@ -52,6 +48,6 @@ impl Unpack {
             count(info.games, "game"),
             Size(info.source_bytes)
         );
-        console.summary(crate::info::to_json(&self.archive, &info), line)
+        console.summary(archive_json(&self.archive, &info), line)
     }
 }

@@ -4,8 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use crate::console::{Console, Outcome, usage};
+use crate::console::Console;
+use crate::failure::{Outcome, usage};
+use crate::not_archive::Reading;
 use crate::progress::Unit;
+use crate::report::archive_json;
 use crate::units::count;
 
 /// Decode everything in an archive, and check it
@@ -32,6 +35,7 @@ impl Verify {
             [] => console.job(path, Unit::Bytes).verify(path),
             inputs => console.job(path, Unit::Bytes).verify_against(path, inputs),
         };
+        let result = result.reading(&[path]);
         if let Err(error) = &result
             && console.json
         {
@@ -40,7 +44,7 @@ impl Verify {
             _ = console.print(json!({ "archive": archive, "ok": false, "error": error }));
         }
         let info = result?;
-        let mut json = crate::info::to_json(path, &info);
+        let mut json = archive_json(path, &info);
         json["ok"] = json!(true);
         let partial = if info.partial { ", but marked as partial" } else { "" };
         let games = count(info.games, "game");

@@ -1,0 +1,70 @@
+//! Why a command did not succeed: a line for people, and an exit status.
+//! The library's messages name no flag, so advice on flags is added here.
+
+use std::fmt::{self, Display};
+use std::io;
+
+use p16::ErrorKind;
+
+/// The failure of a command, or of its work on one input.
+pub struct Failure {
+    kind: ErrorKind,
+    message: String,
+}
+
+pub type Outcome = Result<(), Failure>;
+
+pub fn usage<T>(message: impl Display) -> Result<T, Failure> {
+    Err(Failure::new(ErrorKind::InvalidArgument, message))
+}
+
+impl Failure {
+    pub fn new(kind: ErrorKind, message: impl Display) -> Failure {
+        Failure { kind, message: message.to_string() }
+    }
+
+    /// A system call's error, without its number, and the name of what it happened to.
+    pub fn system(name: impl Display, error: &io::Error) -> Failure {
+        let cause = error.to_string();
+        let cause = cause.split(" (os error").next().unwrap_or_default();
+        Failure::new(ErrorKind::Io(error.kind()), format_args!("{name}: {cause}"))
+    }
+
+    /// An error of `pack`, which alone has a flag for broken downloads.
+    pub fn of_packing(error: p16::Error) -> Failure {
+        match error.kind() {
+            kind @ ErrorKind::BrokenStream => {
+                Failure::new(kind, format_args!("{error}; --partial packs what is there"))
+            }
+            _ => error.into(),
+        }
+    }
+
+    /// The exit status, or none if the run is to end quietly.
+    pub fn status(&self) -> Option<u8> {
+        match self.kind {
+            ErrorKind::Io(io::ErrorKind::BrokenPipe) | ErrorKind::Cancelled => None,
+            ErrorKind::InvalidArgument => Some(2),
+            ErrorKind::Damaged => Some(3),
+            ErrorKind::Busy => Some(75),
+            _ => Some(1),
+        }
+    }
+}
+
+impl From<p16::Error> for Failure {
+    fn from(error: p16::Error) -> Failure {
+        match error.kind() {
+            kind @ ErrorKind::Io(io::ErrorKind::AlreadyExists) => {
+                Failure::new(kind, format_args!("{error} (-f overwrites it)"))
+            }
+            kind => Failure::new(kind, error),
+        }
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}

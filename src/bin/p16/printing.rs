@@ -1,0 +1,76 @@
+//! The flags that say where and how games are printed, which `get`, `find` and `decode` share.
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+
+use crate::arguments::Layout;
+use crate::console::Console;
+use crate::failure::{Failure, usage};
+use crate::file_names::is_stdout;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    /// Each game's text
+    Pgn,
+    /// A line of moves for each game, like e2e4
+    Uci,
+    /// A line of moves for each game, like Nf3
+    San,
+    /// A JSON object for each game
+    Jsonl,
+    /// Bare .p16 games
+    P16,
+    /// Each 16-bit word, field by field
+    Words,
+}
+
+/// Where and how games are printed.
+#[derive(clap::Args)]
+pub struct Printing {
+    /// Write to this file
+    #[arg(short, long, value_name = "FILE", default_value = "-", hide_default_value = true)]
+    pub output: PathBuf,
+    /// How to print games [default: by the output's extension, else pgn]
+    #[arg(long, value_name = "F")]
+    format: Option<Format>,
+    /// The layout of .p16 words [default: squares]
+    #[arg(long, value_name = "L")]
+    pub layout: Option<Layout>,
+}
+
+impl Printing {
+    pub fn has_format(&self) -> bool {
+        self.format.is_some()
+    }
+
+    pub fn layout(&self) -> p16::Layout {
+        self.layout.unwrap_or_default().into()
+    }
+
+    /// With `--json` and no file, games are JSON lines.
+    pub fn format(&self, console: &Console) -> Result<p16::Format, Failure> {
+        let wants_json = console.json && is_stdout(&self.output);
+        let by_name =
+            self.output.extension().and_then(|name| Format::from_str(name.to_str()?, true).ok());
+        Ok(
+            match self.format.or(by_name).unwrap_or(if wants_json {
+                Format::Jsonl
+            } else {
+                Format::Pgn
+            }) {
+                Format::Jsonl => p16::Format::Jsonl,
+                _ if wants_json => {
+                    return usage(
+                        "--json prints games as jsonl, and no other --format goes with it",
+                    );
+                }
+                Format::Pgn => p16::Format::Pgn,
+                Format::Uci => p16::Format::Uci,
+                Format::San => p16::Format::San,
+                Format::P16 => p16::Format::P16(self.layout()),
+                Format::Words => p16::Format::Words(self.layout()),
+            },
+        )
+    }
+}

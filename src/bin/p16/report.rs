@@ -1,0 +1,53 @@
+//! What several commands say of their results.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::console::Console;
+use crate::failure::Outcome;
+use crate::file_names::is_stdout;
+use crate::units::count;
+
+pub fn level(info: &p16::Info) -> &'static str {
+    info.level.map_or("mixed", p16::Level::name)
+}
+
+/// The fields that every command's JSON gives of an archive.
+pub fn archive_json(archive: &Path, info: &p16::Info) -> Value {
+    json!({
+        "archive": archive.to_string_lossy(),
+        "games": info.games,
+        "plies": info.plies,
+        "problem_games": info.problem_games,
+        "source_bytes": info.source_bytes,
+        "archive_bytes": info.archive_bytes,
+        "level": level(info),
+        "layout": info.layout.map(p16::Layout::name),
+        "format_version": info.format_version,
+        "partial": info.partial,
+        "columns": columns_json(&info.columns),
+    })
+}
+
+pub fn columns_json(columns: &[(String, u64)]) -> Value {
+    columns.iter().cloned().collect()
+}
+
+/// Reports on games that went to a file.
+pub fn report_games(console: &Console, output: &Path, games: u64) -> Outcome {
+    if is_stdout(output) {
+        return Ok(());
+    }
+    let line = format!("{}: {}", output.display(), count(games, "game"));
+    console.summary(json!({ "output": output.to_string_lossy(), "games": games }), line)
+}
+
+pub fn warn_of_problems(console: &Console, searched_in_part: u64) {
+    if searched_in_part > 0 {
+        console.warn(format_args!(
+            "{} searched only in part, up to the problem; `p16 find --problems` shows such games",
+            count(searched_in_part, "problem game")
+        ));
+    }
+}
