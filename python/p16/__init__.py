@@ -10,10 +10,10 @@ from types import ModuleType
 from ._archive import Archive, open
 from ._batch import Batch
 from ._jobs import Info, pack, unpack
-from ._native import VERSION, Game
+from ._native import Game
+from ._native import __version__ as __version__
 from ._selection import Selection, Table, find
 
-__version__ = VERSION
 __all__ = [
     "Archive",
     "Batch",

@@ -29,12 +29,12 @@ class Archive(Selection):
     It is pickled as its path, and opened again by the process that receives it.
     """
 
-    def __init__(self, path: AnyPath, threads: int = 0) -> None:
+    def __init__(self, path: AnyPath, *, threads: int = 0) -> None:
         self._handle = _Handle(absolute(path))
         super().__init__(partial(self._handle.select, 0, len(self)), (), threads)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Archive, (self._handle.path, self._threads)
+        return partial(Archive, threads=self._threads), (self._handle.path,)
 
     def __repr__(self) -> str:
         return f"<p16.Archive {self._handle.path!r}, {len(self)} games>"
@@ -67,4 +67,4 @@ class Archive(Selection):
 
 def open(path: AnyPath, *, threads: int = 0) -> Archive:
     """Opens an archive. Searches and tables use `threads` threads, or with 0 one for each core."""
-    return Archive(path, threads)
+    return Archive(path, threads=threads)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Batch:
     """Some games. The plies of game `i` are `offsets[i]:offsets[i + 1]` of `words` and `clocks`."""
 
@@ -32,12 +32,12 @@ class Batch:
 def from_buffers(buffers: list[bytearray]) -> Batch:
     game, offsets, words, clocks, white_elo, black_elo, result, standard = buffers
     return Batch(
-        np.frombuffer(game, np.int64),
-        np.frombuffer(offsets, np.int64),
-        np.frombuffer(words, np.uint16),
-        np.frombuffer(clocks, np.float32),
-        np.frombuffer(white_elo, np.int32),
-        np.frombuffer(black_elo, np.int32),
-        np.frombuffer(result, np.uint8),
-        np.frombuffer(standard, np.bool_),
+        game=np.frombuffer(game, np.int64),
+        offsets=np.frombuffer(offsets, np.int64),
+        words=np.frombuffer(words, np.uint16),
+        clocks=np.frombuffer(clocks, np.float32),
+        white_elo=np.frombuffer(white_elo, np.int32),
+        black_elo=np.frombuffer(black_elo, np.int32),
+        result=np.frombuffer(result, np.uint8),
+        standard=np.frombuffer(standard, np.bool_),
     )

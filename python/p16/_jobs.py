@@ -18,15 +18,17 @@ class Info(TypedDict):
     source_bytes: int
     archive_bytes: int
     level: str
+    layout: str | None
     format_version: int
     partial: bool
+    columns: dict[str, int]
 
 
 def pack(
     input: Paths,
     output: AnyPath,
-    level: Level = "fast",
     *,
+    level: Level = "fast",
     layout: Literal["squares", "san"] = "squares",
     strict: bool = False,
     partial: bool = False,

@@ -4,7 +4,7 @@ from typing import final
 
 from ._jobs import Info
 
-VERSION: str
+__version__: str
 
 @final
 class Game:
@@ -56,6 +56,7 @@ class Table:
     def schema(self) -> object: ...
     def stream(self, plan: Plan, threads: int) -> object: ...
 
+def hint(name: str, value: str) -> str | None: ...
 def pack(
     inputs: list[str], output: str, options: Mapping[str, object]
 ) -> tuple[Info, list[str]]: ...

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -49,7 +50,10 @@ class Selection:
         """
         steps = list(self._steps)
         for name, value in filters.items():
-            steps += [("filter", (name, text)) for text in _filters.texts(name, value)]
+            for text in _filters.texts(name, value):
+                if hint := _native.hint(name, text):
+                    warnings.warn(hint, stacklevel=2)
+                steps.append(("filter", (name, text)))
         if unique:
             steps.append(("unique", ()))
         if sample is not None:

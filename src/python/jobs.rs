@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{IntoPyDict, PyDict};
 
 use super::Raise;
 use crate::error::Result;
@@ -93,7 +93,9 @@ pub fn info(py: Python<'_>, info: Info) -> PyResult<Bound<'_, PyDict>> {
     fields.set_item("source_bytes", info.source_bytes)?;
     fields.set_item("archive_bytes", info.archive_bytes)?;
     fields.set_item("level", info.level.map_or("mixed", Level::name))?;
+    fields.set_item("layout", info.layout.map(Layout::name))?;
     fields.set_item("format_version", info.format_version)?;
     fields.set_item("partial", info.partial)?;
+    fields.set_item("columns", info.columns.into_py_dict(py)?)?;
     Ok(fields)
 }

@@ -16,11 +16,12 @@ use crate::error::{Error, ErrorKind};
 
 #[pymodule(name = "_native")]
 fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<game::Game>()?;
     module.add_class::<plan::File>()?;
     module.add_class::<plan::Plan>()?;
     module.add_class::<stream::Table>()?;
+    module.add_function(wrap_pyfunction!(plan::hint, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::pack, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::unpack, module)?)
 }

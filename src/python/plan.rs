@@ -67,6 +67,17 @@ impl File {
     }
 }
 
+fn read_filter(name: &str, value: &str) -> PyResult<Filter> {
+    Filter::new(&name.replace('_', "-"), value)
+        .map_err(|cause| PyValueError::new_err(format!("{name}={value:?}: {cause}")))
+}
+
+/// A warning, if a filter is most likely not what was meant.
+#[pyfunction]
+pub fn hint(name: &str, value: &str) -> PyResult<Option<String>> {
+    Ok(read_filter(name, value)?.hint().map(|hint| format!("{name}={value:?}: {hint}")))
+}
+
 #[pyclass(frozen, module = "p16._native")]
 pub struct Plan(Selection);
 
@@ -90,10 +101,7 @@ impl Plan {
     }
 
     fn filter(&self, name: &str, value: &str) -> PyResult<Plan> {
-        let filter = Filter::new(&name.replace('_', "-"), value);
-        let filter =
-            filter.map_err(|cause| PyValueError::new_err(format!("{name}={value:?}: {cause}")))?;
-        Ok(Plan(self.0.clone().filter(filter)))
+        Ok(Plan(self.0.clone().filter(read_filter(name, value)?)))
     }
 
     fn unique(&self) -> Plan {

@@ -87,6 +87,30 @@ impl Filter {
     pub fn new(name: &str, value: &str) -> Result<Filter> {
         read(name, value).map(|test| Filter(Arc::new(test))).map_err(Error::argument)
     }
+
+    /// A remark for people, if the value is valid but most likely not what they meant.
+    ///
+    /// ```
+    /// assert!(p16::Filter::new("time-control", "3+2")?.hint().is_some());
+    /// assert!(p16::Filter::new("time-control", "180+2")?.hint().is_none());
+    /// # Ok::<(), p16::Error>(())
+    /// ```
+    pub fn hint(&self) -> Option<String> {
+        match &*self.0 {
+            Test::TimeControl(controls) => controls.iter().flatten().find_map(minutes_hint),
+            Test::Reaches(target) => target.exact_material()?.hint(),
+            _ => None,
+        }
+    }
+}
+
+/// Players give the base in minutes, and PGN in seconds. The least on Lichess is 15 seconds, and
+/// so short a game hardly ever has a long increment.
+fn minutes_hint(&TimeControl { base, increment }: &TimeControl) -> Option<String> {
+    let is_minutes = base > 0.0 && (base < 15.0 || base < 60.0 && increment >= 10.0);
+    is_minutes.then(|| {
+        format!("times are in seconds; if {base} is minutes, write {}+{increment}", 60.0 * base)
+    })
 }
 
 fn read(name: &str, untrimmed: &str) -> Result<Test, String> {

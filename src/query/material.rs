@@ -34,6 +34,14 @@ impl Material {
         }
     }
 
+    /// A remark, unless each side has one king. It is no error, since some variants allow others.
+    pub fn hint(&self) -> Option<String> {
+        let [white, black] = self.0.map(|counts| counts[Role::King as usize]);
+        ([white, black] != [1, 1]).then(|| {
+            format!("only a variant can have {white} white and {black} black kings; White's pieces are capitals and Black's are not, like KRPkr")
+        })
+    }
+
     /// The pieces of White and of Black.
     pub fn totals(&self) -> [u32; 2] {
         self.0.map(|counts| counts.iter().sum())

@@ -87,6 +87,11 @@ impl Target {
         Target::new(Goal::Material, material, &Board::empty(Color::White, false))
     }
 
+    /// The material, if that is all that is looked for.
+    pub fn exact_material(&self) -> Option<&Material> {
+        matches!(self.goal, Goal::Material).then_some(&self.material)
+    }
+
     /// Whether a game reaches the target. If so, `trail` holds the moves up to its first visit.
     pub fn is_reached(
         &self,

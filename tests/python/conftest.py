@@ -80,7 +80,7 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("archives")
     (folder / "odd.pgn").write_bytes(ODD_GAMES)
     p16.pack([folder / "odd.pgn", SAMPLE], folder / "mixed.p16a")
-    p16.pack(folder / "odd.pgn", folder / "odd.p16a", "store", layout="san")
+    p16.pack(folder / "odd.pgn", folder / "odd.p16a", level="store", layout="san")
     return folder
 
 

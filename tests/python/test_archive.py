@@ -120,3 +120,8 @@ def test_archives_selections_and_games_travel_between_processes(folder, monkeypa
         received = pool.map(list, selections)
     assert [[as_line(game) for game in games] for games in received] == expected
     assert pickle.loads(pickle.dumps(archive))[1].problem == archive[1].problem
+
+
+def test_a_filter_that_is_likely_a_slip_gives_a_warning(mixed):
+    with pytest.warns(UserWarning, match=r"write 180\+2"):
+        assert len(p16.open(mixed).find(time_control="3+2")) == 0

@@ -1,5 +1,6 @@
 """Packing and unpacking from Python."""
 
+import json
 import os
 import signal
 import threading
@@ -19,10 +20,18 @@ def test_pack_and_unpack_equal_the_command_line(cli, dump, tmp_path, level):
     assert (tmp_path / "a.pgn").read_bytes() == cli.run("unpack", "-c", tmp_path / "a.p16a")
 
 
+@pytest.mark.parametrize("name", ["mixed.p16a", "odd.p16a"])
+def test_info_equals_that_of_the_command_line(cli, folder, name):
+    info = p16.open(folder / name).info
+    assert info.keys() == p16.Info.__annotations__.keys()
+    expected = json.loads(cli.run("info", "--json", folder / name))
+    assert {"archive": str(folder / name), **info} == expected
+
+
 def test_errors_are_ordinary_exceptions(dump, mixed, folder, tmp_path):
     with pytest.raises(FileNotFoundError, match="none.pgn"):
         p16.pack(tmp_path / "none.pgn", tmp_path / "a.p16a")
-    with pytest.raises(FileExistsError):
+    with pytest.raises(FileExistsError, match=r"exists \(overwrite=True overwrites it\)$"):
         p16.pack(dump, mixed)
     with pytest.raises(ValueError, match="store, fast"):
         p16.pack(dump, tmp_path / "a.p16a", level="tiny")
@@ -37,6 +46,8 @@ def test_errors_are_ordinary_exceptions(dump, mixed, folder, tmp_path):
 
 def test_a_partial_archive_comes_with_a_warning(dump, tmp_path):
     (tmp_path / "cut.zst").write_bytes(dump.read_bytes()[:-1000])
+    with pytest.raises(ValueError, match="bytes; partial=True packs what is there$"):
+        p16.pack(tmp_path / "cut.zst", tmp_path / "a.p16a")
     with pytest.warns(UserWarning, match="partial"):
         assert p16.pack(tmp_path / "cut.zst", tmp_path / "a.p16a", partial=True)["partial"]
 

@@ -169,6 +169,16 @@ fn a_bad_filter_is_wrong_usage_and_the_message_points_at_it() {
 }
 
 #[test]
+fn a_valid_filter_that_is_likely_a_slip_gets_a_hint() {
+    let folder = packed();
+    let said = |flag, value| folder.fails(0, &["find", "a.p16a", "--white", "ann", flag, value]);
+    assert!(said("--material", "KRPKR").contains("2 white and 0 black kings"));
+    assert!(said("--time-control", "60+0,3+2").contains("write 180+2"));
+    assert!(said("--time-control", "15+10").contains("write 900+10"));
+    assert_eq!(said("--material", "KRPvKR") + &said("--time-control", "0+1,15+0,30,180+2,-"), "");
+}
+
+#[test]
 fn damage_is_reported_and_never_taken_for_no_match() {
     let folder = packed();
     folder.ok(&["pack", "a.pgn", "-f", "--level", "store"]);

@@ -21,8 +21,8 @@ def pack(
     spark: SparkSession,
     inputs: Paths,
     output_dir: AnyPath,
-    level: Level = "fast",
     *,
+    level: Level = "fast",
     threads: int = 1,
 ) -> dict[str, Info]:
     """Packs each `x.pgn.zst` to `x.p16a` in `output_dir`, and returns the totals by archive.
@@ -67,6 +67,6 @@ def _pack_in_turn(dump: str, archive: str, level: Level, threads: int) -> Info:
     """Waits while another attempt holds the archive. The lock goes when that attempt does."""
     while True:
         try:
-            return _jobs.pack(dump, archive, level, skip_existing=True, threads=threads)
+            return _jobs.pack(dump, archive, level=level, skip_existing=True, threads=threads)
         except BlockingIOError:
             time.sleep(SECONDS_BETWEEN_TRIES)

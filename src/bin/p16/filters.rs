@@ -52,7 +52,7 @@ pub struct Flags {
     /// The opening's name contains this, in any letter case
     #[arg(long, value_name = "TEXT")]
     opening: Vec<String>,
-    /// Like 180+2, or - for none, or several with commas
+    /// In seconds, like 180+2, or - for none, or several with commas
     #[arg(long, value_name = "CONTROLS")]
     time_control: Vec<String>,
     /// ultrabullet, bullet, blitz, rapid, classical or correspondence, or several with commas
@@ -85,7 +85,7 @@ pub struct Flags {
     /// Some position has at least these pieces on these squares, like 8/8/8/3N4/8/8/8/8
     #[arg(long, value_name = "PLACEMENT")]
     pieces: Vec<String>,
-    /// Some position has exactly this material, like KRPkr
+    /// Some position has exactly this material, White's in capitals, like KRPkr
     #[arg(long, value_name = "PIECES")]
     material: Vec<String>,
     /// Games whose main line cannot be replayed to its end
@@ -120,7 +120,7 @@ fn names_in_file(flag: &str, value: &str) -> Result<Option<String>, Failure> {
 }
 
 impl Flags {
-    fn filters(&self) -> Result<Vec<Filter>, Failure> {
+    fn filters(&self, console: &Console) -> Result<Vec<Filter>, Failure> {
         let mut filters = Vec::new();
         for (name, values) in
             [("player", &self.player), ("white", &self.white), ("black", &self.black)]
@@ -151,7 +151,11 @@ impl Flags {
             ("material", &self.material),
         ] {
             for value in values {
-                filters.push(of_flag(name, value, Filter::new(name, value))?);
+                let filter = of_flag(name, value, Filter::new(name, value))?;
+                if let Some(hint) = filter.hint() {
+                    console.warn(format_args!("--{name} {value:?}: {hint}"));
+                }
+                filters.push(filter);
             }
         }
         for (name, is_set) in [("no-bots", self.no_bots), ("problems", self.problems)] {
@@ -168,7 +172,7 @@ impl Flags {
 
 impl Filters {
     pub fn select(&self, console: &Console) -> Result<Selection, Failure> {
-        let (flags, filters) = (&self.flags, self.flags.filters()?);
+        let (flags, filters) = (&self.flags, self.flags.filters(console)?);
         let all: Selection = self
             .archives
             .iter()
