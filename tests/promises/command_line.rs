@@ -1,0 +1,116 @@
+//! The commands, their flags and values, and the fields of their JSON. More may come at any time.
+
+use serde_json::Value;
+
+use crate::common::Folder;
+
+const EVERYWHERE: &str = "-T --threads -f --force -q --quiet --json --progress -h --help";
+const PRINTING: &str = "-o --output --format pgn uci san jsonl p16 words --layout squares";
+const LEVELS: &str = "--level store fast best --layout squares san";
+const FILTERS: &str = "--player --white --black --elo --white-elo --black-elo --date --result --eco \
+    --opening --time-control --speed --variant --plies --has --tag --id --no-bots --moves --fen \
+    --pieces --material --problems --unique --sample --seed --limit";
+
+const FLAGS: &[(&str, &[&str])] = &[
+    ("pack", &[LEVELS, "-o --output --output-dir --strict --partial --skip-existing --rm"]),
+    ("unpack", &["-o --output -c --stdout"]),
+    ("get", &[PRINTING, "--id"]),
+    ("find", &[PRINTING, LEVELS, FILTERS, "--count"]),
+    ("explore", &[FILTERS]),
+    #[cfg(feature = "parquet")]
+    ("export", &[FILTERS, "-o --output --columns"]),
+    ("info", &[]),
+    ("verify", &["--against"]),
+    ("encode", &["-o --output --layout squares san"]),
+    ("decode", &[PRINTING]),
+    ("compare", &["--sample --all --svg"]),
+    ("merge", &["-o --output"]),
+    ("salvage", &["-o --output"]),
+    ("completions", &["bash elvish fish powershell zsh"]),
+    ("man", &["--output-dir"]),
+];
+
+const ARCHIVE: &str = "archive games plies problem_games source_bytes archive_bytes level layout \
+    format_version partial columns/moves columns/clocks";
+const GAME: &str = "game tags moves result clocks evals problem";
+const WRITTEN: &str = "output games";
+
+/// Each runs after those above it. A field is a JSON pointer.
+const FIELDS: &[(&str, &[&str])] = &[
+    ("pack x.pgn", &[ARCHIVE, "skipped resumed_bytes seconds problems"]),
+    ("pack bad.pgn", &["problems/0/input problems/0/game problems/0/line problems/0/cause"]),
+    ("unpack x.p16a -o y", &[ARCHIVE]),
+    ("info x.p16a", &[ARCHIVE]),
+    ("verify x.p16a", &[ARCHIVE, "ok"]),
+    ("verify x.pgn", &["archive ok error"]),
+    ("merge x.p16a -o y", &[ARCHIVE]),
+    ("salvage x.p16a -o y", &[ARCHIVE, "lost lost_from"]),
+    ("get x.p16a 1", &[GAME, "tags/White evals/0/cp evals/1/mate"]),
+    ("get x.p16a 1 -o y", &[WRITTEN]),
+    ("find x.p16a", &[GAME]),
+    ("find x.p16a --count", &["games"]),
+    ("find x.p16a -o y", &[WRITTEN]),
+    ("find x.p16a -o y.p16a", &[WRITTEN]),
+    ("explore x.p16a", &["fen games white draws black average_elo moves/0/uci moves/0/san"]),
+    ("explore x.p16a", &["moves/0/games moves/0/white moves/0/draws moves/0/black"]),
+    ("explore x.p16a", &["moves/0/average_elo"]),
+    #[cfg(feature = "parquet")]
+    ("export x.p16a -o y", &[WRITTEN]),
+    ("encode x.pgn", &[WRITTEN, "plies bytes dropped/tags dropped/notes dropped/marks"]),
+    ("decode x.p16", &[GAME]),
+    ("decode x.p16 -o y", &[WRITTEN]),
+    (
+        "compare x.pgn",
+        &[
+            "games source_bytes sampled unfit_games rows/0/name rows/0/bytes",
+            "rows/0/lossless rows/0/pack_seconds rows/0/unpack_seconds rows/0/columns",
+        ],
+    ),
+];
+
+fn words<'a>(lists: &[&'a str]) -> impl Iterator<Item = &'a str> {
+    lists.iter().flat_map(|list| list.split_whitespace())
+}
+
+/// What a help page offers: the flags that open its lines, and their possible values.
+/// A word in a description does not count.
+fn offered(help: &str) -> Vec<&str> {
+    let flags = help.lines().flat_map(|line| {
+        let mut words = line.split([' ', ',']).filter(|word| !word.is_empty()).peekable();
+        match words.next_if_eq(&"-") {
+            Some(_) => words.next().and_then(|value| value.strip_suffix(':')).into_iter().collect(),
+            None => words.take_while(|word| word.starts_with('-')).collect::<Vec<_>>(),
+        }
+    });
+    let lists = help.split("[possible values:").skip(1).filter_map(|rest| rest.split(']').next());
+    flags.chain(lists.flat_map(|list| list.split(',').map(str::trim))).collect()
+}
+
+#[test]
+fn every_command_keeps_its_flags_and_their_values() {
+    let folder = Folder::new();
+    assert!(
+        folder.text(&["--version"]).starts_with("p16 ") && folder.ok(&["-V"]).starts_with(b"p16 ")
+    );
+    for (command, promised) in FLAGS {
+        let help = folder.text(&[command, "--help"]);
+        let offered = offered(&help);
+        for word in words(promised).chain(words(&[EVERYWHERE])) {
+            assert!(offered.contains(&word), "{command} has lost {word}");
+        }
+    }
+}
+
+#[test]
+fn every_command_keeps_its_json_fields() {
+    let folder = Folder::new();
+    folder.write("x.pgn", "[White \"Ann\"]\n\n1. e4 { [%eval 0.25] } 1... f6 { [%eval #3] } 1-0\n");
+    folder.write("bad.pgn", "1. d4 Ke3 *\n");
+    for (line, promised) in FIELDS {
+        let output = folder.run(&words(&[line, "-f --json"]).collect::<Vec<_>>());
+        let json: Value = serde_json::from_slice(&output.stdout).expect(line);
+        for field in words(promised) {
+            assert!(json.pointer(&format!("/{field}")).is_some(), "{line} has lost {field}");
+        }
+    }
+}

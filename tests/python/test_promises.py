@@ -1,0 +1,66 @@
+"""What every later version must keep. A line here may be added, and none changed or taken out."""
+
+import inspect
+
+import pyarrow as pa
+import pytest
+
+import p16
+
+ARGUMENTS = [
+    (p16.pack, "input output", "level layout strict partial skip_existing overwrite threads"),
+    (p16.unpack, "archive output", "overwrite threads"),
+    (p16.open, "path", "threads"),
+    (p16.Archive, "path", "threads"),
+    (p16.find, "paths", "threads"),
+    (p16.Selection.find, "self", "unique sample seed limit"),
+    (p16.Selection.batches, "self size", "shard shards seed"),
+    (p16.spark.register, "spark", ""),
+    (p16.spark.pack, "spark inputs output_dir", "level threads"),
+]
+ATTRIBUTES = [
+    (p16, "Archive Batch Game Info Selection Table find open pack unpack __version__"),
+    (p16.Archive, "info __getitem__ find batches table"),
+    (p16.Selection, "find batches table __len__ __iter__ __arrow_c_schema__ __arrow_c_stream__"),
+    (p16.Table, "__arrow_c_schema__ __arrow_c_stream__"),
+    (p16.Game, "number tags moves san words result clocks evals problem pgn"),
+    (p16.Batch, "game offsets words clocks white_elo black_elo result standard __len__"),
+    (p16.Info, "games plies problem_games source_bytes archive_bytes level layout"),
+    (p16.Info, "format_version partial columns"),
+]
+FILTERS = """player white black elo white_elo black_elo date result eco opening time_control speed
+    variant plies has tag id no_bots moves fen pieces material problems"""
+COLUMNS = [
+    (pa.int64(), "game"),
+    (pa.int32(), "white_elo black_elo white_rating_diff black_rating_diff"),
+    (pa.int32(), "time_base time_increment plies"),
+    (pa.string(), "id event white black white_title black_title result speed"),
+    (pa.string(), "eco opening termination variant fen problem"),
+    (pa.timestamp("us", "UTC"), "timestamp"),
+    (pa.list_(pa.string()), "moves"),
+    (pa.list_(pa.uint16()), "words"),
+    (pa.list_(pa.float64()), "clocks"),
+    (pa.list_(pa.struct({"cp": pa.int32(), "mate": pa.int32()})), "evals"),
+    (pa.map_(pa.string(), pa.string()), "tags"),
+]
+
+
+@pytest.mark.parametrize(("function", "positional", "keywords"), ARGUMENTS)
+def test_functions_keep_their_arguments(function, positional, keywords):
+    found = inspect.signature(function).parameters.values()
+    assert [it.name for it in found if it.kind == it.POSITIONAL_OR_KEYWORD] == positional.split()
+    assert {it.name for it in found if it.kind == it.KEYWORD_ONLY} >= set(keywords.split())
+
+
+@pytest.mark.parametrize(("owner", "names"), ATTRIBUTES)
+def test_classes_keep_their_attributes(owner, names):
+    assert {*dir(owner), *inspect.get_annotations(owner)} >= set(names.split())
+
+
+def test_filters_keep_their_names():
+    assert len(p16.find([], **dict.fromkeys(FILTERS.split()))) == 0
+
+
+@pytest.mark.parametrize(("kind", "names"), COLUMNS)
+def test_columns_keep_their_types(kind, names):
+    assert set(pa.schema(p16.find([]).table(*names.split())).types) == {kind}
