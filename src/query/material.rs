@@ -38,7 +38,10 @@ impl Material {
     pub fn hint(&self) -> Option<String> {
         let [white, black] = self.0.map(|counts| counts[Role::King as usize]);
         ([white, black] != [1, 1]).then(|| {
-            format!("only a variant can have {white} white and {black} black kings; White's pieces are capitals and Black's are not, like KRPkr")
+            format!(
+                "only a variant can have {white} white and {black} black kings; \
+                White's pieces are capitals and Black's are not, like KRPkr"
+            )
         })
     }
 

@@ -7,9 +7,9 @@ use crate::common::Folder;
 const EVERYWHERE: &str = "-T --threads -f --force -q --quiet --json --progress -h --help";
 const PRINTING: &str = "-o --output --format pgn uci san jsonl p16 words --layout squares";
 const LEVELS: &str = "--level store fast best --layout squares san";
-const FILTERS: &str = "--player --white --black --elo --white-elo --black-elo --date --result --eco \
-    --opening --time-control --speed --variant --plies --has --tag --id --no-bots --moves --fen \
-    --pieces --material --problems --unique --sample --seed --limit";
+const FILTERS: &str = "--player --white --black --elo --white-elo --black-elo --date --result \
+    --eco --opening --time-control --speed --variant --plies --has --tag --id --no-bots --moves \
+    --fen --pieces --material --problems --unique --sample --seed --limit";
 
 const FLAGS: &[(&str, &[&str])] = &[
     ("pack", &[LEVELS, "-o --output --output-dir --strict --partial --skip-existing --rm"]),

@@ -36,14 +36,21 @@ macro_rules! traits {
     }};
 }
 
+trait Value: Clone + Debug + Send + Sync + 'static {}
+
+impl<T: Clone + Debug + Send + Sync + 'static> Value for T {}
+
 #[test]
 fn types_keep_their_traits() {
-    traits!([Clone + Debug + Send + Sync + 'static] Archive, Selection, Filter, Position, Game, Error, Packed, Salvaged, Comparison, Trial);
-    traits!([Clone + Debug + Send + Sync + PartialEq] Info, Problem, Progress, Encoded, Decoded, Found, Explored, Continuation, Tally);
-    traits!([Clone + Debug + Send + Sync + Default] PackOptions, ExtractOptions, EncodeOptions, DecodeOptions, CompareOptions);
-    traits!([Copy + Debug + Send + Sync + Eq + Hash] Level, Layout, Outcome, Eval, ErrorKind);
-    traits!([Copy + Debug + Send + Sync + Eq] Format);
-    traits!([Default] Job, Selection, Position, Level, Layout, Outcome, Format, Encoded, Found, Explored, Tally);
+    traits!([Value] Archive, Selection, Filter, Position, Game, Error);
+    traits!([Value] Packed, Salvaged, Comparison, Trial);
+    traits!([Value + PartialEq] Info, Problem, Progress, Decoded, Continuation);
+    traits!([Value + PartialEq + Default] Encoded, Found, Explored, Tally);
+    traits!([Value + Default] PackOptions, ExtractOptions, EncodeOptions, DecodeOptions);
+    traits!([Value + Default] CompareOptions);
+    traits!([Value + Copy + Eq + Hash] Level, Layout, Outcome, Eval, ErrorKind);
+    traits!([Value + Copy + Eq] Format);
+    traits!([Default] Job, Selection, Position, Level, Layout, Outcome, Format);
     traits!([Debug] Job);
     traits!([Display] Position, Problem);
     traits!([std::error::Error] Error);
@@ -158,7 +165,7 @@ fn games_and_queries_keep_their_methods() -> Result<()> {
     assert_eq!(job.extract(&some, &out, options)?, found);
     #[cfg(feature = "parquet")]
     {
-        traits!([Clone + Debug + Send + Sync + Default] p16::ExportOptions);
+        traits!([Value + Default] p16::ExportOptions);
         assert_eq!(job.export(&some, &out, p16::ExportOptions::new().columns(["white"]))?, found);
     }
 

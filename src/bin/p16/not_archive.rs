@@ -10,7 +10,7 @@ use crate::failure::Failure;
 use crate::file_names::is_named_pgn;
 
 pub trait Reading<T> {
-    /// Marks the result of a call that opened these archives.
+    /// Adds the pointer, if the call failed because one of the archives that it opened is PGN.
     fn reading(self, archives: &[impl AsRef<Path>]) -> Result<T, Failure>;
 }
 
