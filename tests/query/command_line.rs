@@ -50,7 +50,10 @@ fn find_reads_folders_in_name_order_and_names_from_a_file() {
         folder.text(&["find", "--limit", "4", "--sample", "5", "--unique", ".", ".", "--count"]),
         "4\n"
     );
-    assert!(folder.fails(1, &["find", ".", "--player", "@none"]).contains("none"));
+    assert_eq!(
+        folder.fails(1, &["find", ".", "--player", "@none"]),
+        "p16: --player \"@none\": cannot read the list of names: No such file or directory\n"
+    );
     std::fs::create_dir(folder.path("empty")).unwrap();
     assert!(folder.fails(1, &["find", "empty"]).contains("no .p16a"));
 }
@@ -163,6 +166,16 @@ fn a_bad_filter_is_wrong_usage_and_the_message_points_at_it() {
             );
         }
     }
+}
+
+#[test]
+fn a_valid_filter_that_is_likely_a_slip_gets_a_hint() {
+    let folder = packed();
+    let said = |flag, value| folder.fails(0, &["find", "a.p16a", "--white", "ann", flag, value]);
+    assert!(said("--material", "KRPKR").contains("2 white and 0 black kings"));
+    assert!(said("--time-control", "60+0,3+2").contains("write 180+2"));
+    assert!(said("--time-control", "15+10").contains("write 900+10"));
+    assert_eq!(said("--material", "KRPvKR") + &said("--time-control", "0+1,15+0,30,180+2,-"), "");
 }
 
 #[test]

@@ -3,11 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
-use p16::Comparison;
-use serde_json::{Map, Value, json};
+use p16::{CompareOptions, Comparison};
+use serde_json::{Value, json};
 
-use crate::console::{Console, Outcome, is_stdout};
+use crate::console::Console;
+use crate::failure::Outcome;
+use crate::file_names::is_stdout;
 use crate::progress::Unit;
+use crate::report::columns_json;
 use crate::units::{Size, count, ratio};
 
 /// Measure sizes and speeds against PGN and general compressors
@@ -18,7 +21,7 @@ pub struct Compare {
     /// Measure about this much of the start of the text, such as 500k, 100M or 2G
     #[arg(long, value_name = "SIZE", default_value = "16M", value_parser = size)]
     sample: u64,
-    /// Measure all of the text; xz and zstd -19 take about a second for each MB
+    /// Measure all of the text; xz and zstd -19 each take a second or two for each MB
     #[arg(long, conflicts_with = "sample")]
     all: bool,
     /// Also draw a chart of the sizes, and of where the archive's bytes go
@@ -46,7 +49,7 @@ fn to_json(comparison: &Comparison) -> Value {
             "lossless": row.lossless,
             "pack_seconds": row.pack_seconds,
             "unpack_seconds": row.unpack_seconds,
-            "columns": row.columns.iter().map(|(name, bytes)| (name.clone(), json!(bytes))).collect::<Map<_, _>>(),
+            "columns": columns_json(&row.columns),
         })
     };
     json!({
@@ -100,13 +103,18 @@ fn to_table(name: &str, comparison: &Comparison) -> String {
 impl Compare {
     pub fn run(self, console: &Console) -> Outcome {
         let name = self.input.file_name().unwrap_or_default().display().to_string();
-        let sample = Some(self.sample).filter(|_| !self.all);
+        let (mut options, svg) = (CompareOptions::new(), self.svg.as_deref());
+        if !self.all {
+            options = options.sample_bytes(self.sample);
+        }
+        if let Some(svg) = svg {
+            options = options.svg(svg);
+        }
         // Asked to stop, it must remove its copies of the text, as a job that writes a file would.
-        let svg = self.svg.as_deref();
         let comparison = console
             .job_writing(svg.unwrap_or(Path::new("compare")), Unit::Steps)?
-            .compare(&self.input, sample, svg)?;
-        if self.svg.is_some_and(|svg| is_stdout(&svg)) {
+            .compare(&self.input, options)?;
+        if svg.is_some_and(is_stdout) {
             return Ok(());
         }
         console.print(if console.json {

@@ -2,9 +2,14 @@
 
 use std::path::PathBuf;
 
-use crate::arguments::{Printing, report_games};
-use crate::console::{Console, Outcome};
+use p16::DecodeOptions;
+
+use crate::console::Console;
+use crate::failure::Outcome;
+use crate::file_names::check_output;
+use crate::printing::Printing;
 use crate::progress::Unit;
+use crate::report::report_games;
 
 /// Check and print bare .p16 games
 #[derive(clap::Args)]
@@ -18,14 +23,11 @@ pub struct Decode {
 
 impl Decode {
     pub fn run(self, console: &Console) -> Outcome {
-        let (format, Printing { output, layout, .. }) =
-            (self.printing.format(console)?, &self.printing);
-        let printed = console.job_printing(output, Unit::Bytes).decode(
-            &self.input,
-            (*layout).into(),
-            format,
-            output,
-        )?;
-        report_games(console, &self.printing.output, printed)
+        let (format, output) = (self.printing.format(console)?, &self.printing.output);
+        check_output(output, None, &[&self.input])?;
+        let options = DecodeOptions::new().layout(self.printing.layout()).format(format);
+        let decoded =
+            console.job_printing(output, Unit::Bytes).decode(&self.input, output, options)?;
+        report_games(console, output, decoded.games)
     }
 }

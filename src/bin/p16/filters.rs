@@ -4,14 +4,15 @@ use std::path::PathBuf;
 
 use p16::{Filter, Selection};
 
-use crate::console::{Console, Failure, usage};
-use crate::units::count;
+use crate::console::Console;
+use crate::failure::{Failure, usage};
+use crate::not_archive::Reading;
 
 #[derive(clap::Args)]
 pub struct Filters {
     /// Archives, or folders of them
     #[arg(required = true, value_name = "ARCHIVE")]
-    archives: Vec<PathBuf>,
+    pub archives: Vec<PathBuf>,
     #[command(flatten)]
     pub flags: Flags,
 }
@@ -51,7 +52,7 @@ pub struct Flags {
     /// The opening's name contains this, in any letter case
     #[arg(long, value_name = "TEXT")]
     opening: Vec<String>,
-    /// Like 180+2, or - for none, or several with commas
+    /// In seconds, like 180+2, or - for none, or several with commas
     #[arg(long, value_name = "CONTROLS")]
     time_control: Vec<String>,
     /// ultrabullet, bullet, blitz, rapid, classical or correspondence, or several with commas
@@ -84,7 +85,7 @@ pub struct Flags {
     /// Some position has at least these pieces on these squares, like 8/8/8/3N4/8/8/8/8
     #[arg(long, value_name = "PLACEMENT")]
     pieces: Vec<String>,
-    /// Some position has exactly this material, like KRPkr
+    /// Some position has exactly this material, White's in capitals, like KRPkr
     #[arg(long, value_name = "PIECES")]
     material: Vec<String>,
     /// Games whose main line cannot be replayed to its end
@@ -110,21 +111,22 @@ pub fn of_flag<T>(name: &str, value: &str, result: p16::Result<T>) -> Result<T, 
 }
 
 /// The names in a file, if the value is `@FILE`.
-fn names_in_file(value: &str) -> Result<Option<String>, Failure> {
+fn names_in_file(flag: &str, value: &str) -> Result<Option<String>, Failure> {
     let Some(path) = value.strip_prefix('@') else { return Ok(None) };
-    let text =
-        std::fs::read_to_string(path).map_err(|error| Failure::System(path.to_owned(), error))?;
+    let text = std::fs::read_to_string(path).map_err(|error| {
+        Failure::system(format_args!("--{flag} {value:?}: cannot read the list of names"), &error)
+    })?;
     Ok(Some(text.trim_start_matches('\u{FEFF}').to_owned()))
 }
 
 impl Flags {
-    fn filters(&self) -> Result<Vec<Filter>, Failure> {
+    fn filters(&self, console: &Console) -> Result<Vec<Filter>, Failure> {
         let mut filters = Vec::new();
         for (name, values) in
             [("player", &self.player), ("white", &self.white), ("black", &self.black)]
         {
             for value in values {
-                let names = names_in_file(value)?;
+                let names = names_in_file(name, value)?;
                 filters.push(Filter::new(name, names.as_ref().unwrap_or(value))?);
             }
         }
@@ -149,7 +151,11 @@ impl Flags {
             ("material", &self.material),
         ] {
             for value in values {
-                filters.push(of_flag(name, value, Filter::new(name, value))?);
+                let filter = of_flag(name, value, Filter::new(name, value))?;
+                if let Some(hint) = filter.hint() {
+                    console.warn(format_args!("--{name} {value:?}: {hint}"));
+                }
+                filters.push(filter);
             }
         }
         for (name, is_set) in [("no-bots", self.no_bots), ("problems", self.problems)] {
@@ -166,8 +172,13 @@ impl Flags {
 
 impl Filters {
     pub fn select(&self, console: &Console) -> Result<Selection, Failure> {
-        let (flags, filters) = (&self.flags, self.flags.filters()?);
-        let all: Selection = self.archives.iter().map(Selection::open).collect::<Result<_, _>>()?;
+        let (flags, filters) = (&self.flags, self.flags.filters(console)?);
+        let all: Selection = self
+            .archives
+            .iter()
+            .map(Selection::open)
+            .collect::<p16::Result<_>>()
+            .reading(&self.archives)?;
         if all.is_partial() {
             console.warn("an archive is partial, so games may be missing; `p16 info` shows which");
         }
@@ -179,14 +190,5 @@ impl Filters {
             games = games.sample(size, flags.seed.unwrap_or(0));
         }
         Ok(flags.limit.into_iter().fold(games, Selection::limit))
-    }
-}
-
-pub fn warn_of_problems(console: &Console, searched_in_part: u64) {
-    if searched_in_part > 0 {
-        console.warn(format_args!(
-            "{} searched only in part, up to the problem; `p16 find --problems` shows such games",
-            count(searched_in_part, "problem game")
-        ));
     }
 }

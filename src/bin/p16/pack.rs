@@ -4,12 +4,15 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use p16::{PackOptions, Packed};
+use p16::{ErrorKind, PackOptions, Packed};
 use serde_json::json;
 
-use crate::arguments::{Layout, Level, default_output};
-use crate::console::{Console, Failure, Outcome, usage};
+use crate::arguments::{Layout, Level, packing};
+use crate::console::Console;
+use crate::failure::{Failure, Outcome, usage};
+use crate::file_names::default_output;
 use crate::progress::Unit;
+use crate::report::archive_json;
 use crate::units::{Size, count, ratio};
 
 /// Pack PGN into an archive
@@ -46,18 +49,16 @@ pub struct Pack {
 
 impl Pack {
     pub fn run(self, console: &Console) -> Outcome {
-        if self.layout.is_some() && self.level != Level::Store {
-            return usage("--layout goes with --level store alone");
-        }
-        let mut options = PackOptions::default();
-        options.level = self.level.into();
-        options.layout = self.layout.unwrap_or_default().into();
-        options.strict = self.strict;
-        options.partial = self.partial;
-        options.skip_existing = self.skip_existing;
-        options.remove_inputs = self.rm;
+        let (level, layout) = packing(self.level, self.layout)?;
+        let options = PackOptions::new()
+            .level(level)
+            .layout(layout)
+            .strict(self.strict)
+            .partial(self.partial)
+            .skip_existing(self.skip_existing)
+            .remove_inputs(self.rm);
         if let Some(output) = &self.output {
-            return pack(console, &self.inputs, output, options);
+            return self.pack(console, &self.inputs, output, options);
         }
         // The same archive under two inputs would lose the first one's games, with --rm for good.
         let mut taken: HashMap<PathBuf, &Path> = HashMap::new();
@@ -67,17 +68,12 @@ impl Pack {
                 output.parent().and_then(|folder| Path::new(".").join(folder).canonicalize().ok());
             let place = folder.unwrap_or_default().join(output.file_name().unwrap_or_default());
             if let Some(other) = taken.insert(place, input) {
-                let cause = format!(
-                    "not packed, since its archive {} is that of {}",
-                    output.display(),
-                    other.display()
-                );
-                return Err(Failure::System(
-                    input.display().to_string(),
-                    std::io::Error::other(cause),
-                ));
+                let [input, output, other] = [input, &output, other].map(Path::display);
+                let message =
+                    format!("{input}: not packed, since its archive {output} is that of {other}");
+                return Err(Failure::new(ErrorKind::BadInput, message));
             }
-            pack(console, std::slice::from_ref(input), &output, options)
+            self.pack(console, std::slice::from_ref(input), &output, options.clone())
         })
     }
 
@@ -88,61 +84,73 @@ impl Pack {
             return usage("stdin has no name to give to an archive: use -o");
         }
         std::fs::create_dir_all(folder)
-            .map_err(|error| Failure::System(folder.display().to_string(), error))?;
+            .map_err(|error| Failure::system(folder.display(), &error))?;
         Ok(folder.join(beside.file_name().unwrap_or_default()))
     }
-}
 
-fn pack(console: &Console, inputs: &[PathBuf], output: &Path, options: PackOptions) -> Outcome {
-    let started = Instant::now();
-    let packed = console.job_writing(output, Unit::Bytes)?.pack(inputs, output, options)?;
-    let seconds = started.elapsed().as_secs_f64();
-    let Packed { info, problems, warnings, skipped, resumed_bytes, .. } = &packed;
-    warnings.iter().for_each(|warning| console.warn_of_loss(warning));
-    problems.iter().for_each(|problem| console.warn(problem));
-    if !problems.is_empty() {
-        let unnamed = if info.problem_games > problems.len() as u64 {
-            "; `p16 find --problems` shows all"
-        } else {
-            ""
-        };
-        console.warn(format_args!(
-            "{}, kept exactly{unnamed}",
-            count(info.problem_games, "problem game")
-        ));
+    fn pack(
+        &self,
+        console: &Console,
+        inputs: &[PathBuf],
+        output: &Path,
+        options: PackOptions,
+    ) -> Outcome {
+        let started = Instant::now();
+        let packed = console
+            .job_writing(output, Unit::Bytes)?
+            .pack(inputs, output, options)
+            .map_err(Failure::of_packing)?;
+        self.report(console, output, &packed, started.elapsed().as_secs_f64())
     }
-    let mut json = crate::info::to_json(output, info);
-    json["skipped"] = json!(skipped);
-    json["resumed_bytes"] = json!(resumed_bytes);
-    json["seconds"] = json!(seconds);
-    let problems = problems.iter().map(
-        |it| json!({ "input": it.input, "game": it.game, "line": it.line, "cause": it.cause }),
-    );
-    json["problems"] = problems.collect();
-    if *skipped {
-        return console.summary(
-            json,
-            format_args!(
-                "{}: up to date, skipped{}",
-                output.display(),
-                if options.remove_inputs { "; no input was removed" } else { "" }
-            ),
+
+    fn report(&self, console: &Console, output: &Path, packed: &Packed, seconds: f64) -> Outcome {
+        let Packed { info, problems, warnings, skipped, resumed_bytes, .. } = packed;
+        warnings.iter().for_each(|warning| console.warn_of_loss(warning));
+        problems.iter().for_each(|problem| console.warn(problem));
+        if !problems.is_empty() {
+            let unnamed = if info.problem_games > problems.len() as u64 {
+                "; `p16 find --problems` shows all"
+            } else {
+                ""
+            };
+            console.warn(format_args!(
+                "{}, kept exactly{unnamed}",
+                count(info.problem_games, "problem game")
+            ));
+        }
+        let mut json = archive_json(output, info);
+        json["skipped"] = json!(skipped);
+        json["resumed_bytes"] = json!(resumed_bytes);
+        json["seconds"] = json!(seconds);
+        let problems = problems.iter().map(
+            |it| json!({ "input": it.input, "game": it.game, "line": it.line, "cause": it.cause }),
         );
+        json["problems"] = problems.collect();
+        if *skipped {
+            return console.summary(
+                json,
+                format_args!(
+                    "{}: up to date, skipped{}",
+                    output.display(),
+                    if self.rm { "; no input was removed" } else { "" }
+                ),
+            );
+        }
+        let resumed = if *resumed_bytes > 0 {
+            format!(", resumed after {}", Size(*resumed_bytes))
+        } else {
+            String::new()
+        };
+        let line = format!(
+            "{}: {}, {} -> {} (ratio {:.1}, {:.1} bytes a game), {}/s{resumed}",
+            output.display(),
+            count(info.games, "game"),
+            Size(info.source_bytes),
+            Size(info.archive_bytes),
+            ratio(info.source_bytes, info.archive_bytes),
+            ratio(info.archive_bytes, info.games),
+            Size(((info.source_bytes - resumed_bytes) as f64 / seconds) as u64),
+        );
+        console.summary(json, line)
     }
-    let resumed = if *resumed_bytes > 0 {
-        format!(", resumed after {}", Size(*resumed_bytes))
-    } else {
-        String::new()
-    };
-    let line = format!(
-        "{}: {}, {} -> {} (ratio {:.1}, {:.1} bytes a game), {}/s{resumed}",
-        output.display(),
-        count(info.games, "game"),
-        Size(info.source_bytes),
-        Size(info.archive_bytes),
-        ratio(info.source_bytes, info.archive_bytes),
-        ratio(info.archive_bytes, info.games),
-        Size(((info.source_bytes - resumed_bytes) as f64 / seconds) as u64),
-    );
-    console.summary(json, line)
 }
