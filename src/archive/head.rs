@@ -43,9 +43,11 @@ impl BlockInfo {
 
     pub fn read(input: &mut PartReader<'_>) -> Result<BlockInfo, Fault> {
         let method = Method::from_bytes(input.array()?)?;
+        let encoding = usize::from(input.byte()?);
+        let unknown = || Fault::Unknown(format!("text encoding {encoding}"));
         let info = BlockInfo {
             method,
-            encoding: *Encoding::ALL.get(usize::from(input.byte()?)).ok_or(OUT_OF_RANGE)?,
+            encoding: *Encoding::ALL.get(encoding).ok_or_else(unknown)?,
             place: input.byte()?,
             first_game: input.varint()?,
             extent: Extent {

@@ -86,6 +86,9 @@ impl<'a> Job<'a> {
     }
 
     pub(crate) fn pool(&self) -> Result<Pool> {
+        // Once glibc has freed a buffer this large, it keeps smaller ones for use again. Otherwise each
+        // block's columns would be mapped afresh, at a page fault for every 4 KiB.
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(8 << 20)));
         Pool::new(self.threads)
     }
 

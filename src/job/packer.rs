@@ -80,9 +80,10 @@ impl<'a, 'b> Packer<'a, 'b> {
             });
             match read {
                 Ok(names) => left_out.extend(names),
-                Err(error) if error.kind() != ErrorKind::BrokenStream => return Err(error),
                 // A zip may be broken outside its texts.
-                Err(error) if is_lenient => breaks.push(error),
+                Err(error) if is_lenient && error.kind() == ErrorKind::BrokenStream => {
+                    breaks.push(error)
+                }
                 Err(error) => return Err(error),
             }
             before += total_len(&[input]).unwrap_or(0);

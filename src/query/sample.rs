@@ -17,7 +17,7 @@ struct Draw {
     best: BinaryHeap<(u64, u64, usize)>,
 }
 
-/// The number at `place` in the stream of a seed. It is the same in every version of p16.
+/// The number at `place` in the stream of a seed.
 pub(crate) fn ticket(seed: u64, place: u64) -> u64 {
     XxHash3_128::oneshot_with_seed(seed, &place.to_le_bytes()) as u64
 }

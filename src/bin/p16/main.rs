@@ -85,9 +85,6 @@ enum Command {
 fn main() -> ExitCode {
     let Cli { command, console } = Cli::parse();
     signals::survive_size_limit();
-    // Once glibc has freed a buffer this large, it keeps smaller ones for use again. Otherwise each
-    // block's columns would be mapped afresh, at a page fault for every 4 KiB.
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(8 << 20)));
     let result = match command {
         Command::Pack(command) => command.run(&console),
         Command::Unpack(command) => command.run(&console),
