@@ -3,11 +3,12 @@
 It prints Markdown tables. Every archive is checked against the dump before it is timed.
 """
 
+import contextlib
 import json
-import os
 import shlex
 import statistics
 import subprocess
+import time
 from pathlib import Path
 
 from pairs import ROUNDS, Command, Setting, Work, direct, measure, print_heading, race, run
@@ -42,13 +43,18 @@ def print_sizes(p16: str, dump: Path, archives: dict[str, Path]) -> None:
 
 
 def serial_share(command: Command) -> float:
-    """The main thread's part of all processor time. It alone cuts the text and numbers names."""
-    child = subprocess.Popen(command)
-    # The main thread's count can still be read while the process waits to be reaped.
-    os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
-    main = int(Path(f"/proc/{child.pid}/task/{child.pid}/schedstat").read_text().split()[0]) / 1e9
-    usage = os.wait4(child.pid, 0)[2]
-    return main / (usage.ru_utime + usage.ru_stime)
+    """The part of all processor time that the busiest thread takes, the two workers apart.
+
+    Each serial stage has a thread of its own. Their times are read while the command runs.
+    """
+    times: dict[Path, int] = {}
+    with subprocess.Popen(command) as child:
+        while child.poll() is None:
+            with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                for thread in Path(f"/proc/{child.pid}/task").iterdir():
+                    times[thread] = int((thread / "schedstat").read_text().split()[0])
+            time.sleep(0.005)
+    return sorted(times.values())[-3] / sum(times.values())
 
 
 def main() -> None:

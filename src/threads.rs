@@ -23,9 +23,11 @@ impl Pool {
             0 => thread::available_parallelism().map_or(1, usize::from),
             threads => threads,
         };
-        if threads == 1 {
-            return Ok(Pool::CALLER);
-        }
+        if threads == 1 { Ok(Pool::CALLER) } else { Pool::spawn(threads) }
+    }
+
+    /// Starts threads, if only one. One thread runs its tasks in order.
+    pub fn spawn(threads: usize) -> Result<Pool> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.min(MOST_THREADS)).build();
         let kind = ErrorKind::Io(std::io::ErrorKind::OutOfMemory);
         let pool = pool.map_err(|cause| Error::at(kind, "cannot start threads", cause))?;

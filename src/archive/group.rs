@@ -1,5 +1,7 @@
-//! Deals blocks into groups, which share a dictionary of names. Admitting a block is the one
-//! step of packing that must be taken in order, so all that can wait is left to `seal`.
+//! Deals blocks into groups, which share a dictionary of names. Blocks must be placed and
+//! admitted in order, so all that can wait is left to `seal`.
+
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{BlockInfo, Sealed};
 use crate::column::{Dictionary, Draft, Extent, Method, encode_roster};
@@ -33,39 +35,51 @@ impl Unplaced {
 
 #[derive(Default)]
 pub struct Grouper {
-    dictionary: Dictionary,
+    dictionary: Arc<Mutex<Dictionary>>,
     method: Method,
     blocks: u8,
     text: usize,
+    /// The length of each block's distinct names, summed.
+    names: usize,
 }
 
 impl Grouper {
-    pub fn admit(&mut self, block: Unplaced) -> Admitted {
+    /// Gives a block its place, and returns the step that admits its players to the group.
+    /// Those steps may run on another thread, in the order in which they were made.
+    pub fn place(&mut self, block: Unplaced) -> impl FnOnce() -> Admitted + Send + use<> {
         if block.method != self.method || self.blocks == u8::MAX {
             self.end_group();
             self.method = block.method;
         }
         let Draft { games, plies, problems, summary, .. } = block.draft;
-        let info = BlockInfo {
+        let mut info = BlockInfo {
             method: block.method,
             encoding: block.encoding,
             place: self.blocks,
             first_game: 0,
             extent: Extent { games, plies, source_bytes: block.source_bytes },
             problems,
-            known_names: self.dictionary.len(),
+            known_names: 0,
             summary,
         };
         self.blocks += 1;
         self.text += block.source_bytes;
-        Admitted { info, backs: self.dictionary.admit(&block.draft.players), block }
+        self.names += block.draft.players.names.bytes().len();
+        let dictionary = Arc::clone(&self.dictionary);
+        move || {
+            let mut dictionary = dictionary.lock().unwrap_or_else(PoisonError::into_inner);
+            if info.place == 0 {
+                dictionary.clear();
+            }
+            info.known_names = dictionary.len();
+            Admitted { info, backs: dictionary.admit(&block.draft.players), block }
+        }
     }
 
-    /// If it answers `true`, nothing that was admitted so far bears on later blocks.
+    /// If it answers `true`, nothing that was placed so far bears on later blocks.
     pub fn end_group_if_full(&mut self) -> bool {
-        let is_full = self.blocks >= GROUP_BLOCKS
-            || self.text >= GROUP_TEXT
-            || self.dictionary.bytes() >= GROUP_NAMES;
+        let is_full =
+            self.blocks >= GROUP_BLOCKS || self.text >= GROUP_TEXT || self.names >= GROUP_NAMES;
         if is_full {
             self.end_group();
         }
@@ -73,8 +87,7 @@ impl Grouper {
     }
 
     fn end_group(&mut self) {
-        self.dictionary.clear();
-        (self.blocks, self.text) = (0, 0);
+        (self.blocks, self.text, self.names) = (0, 0, 0);
     }
 }
 

@@ -14,7 +14,7 @@ mod text;
 mod writer;
 
 pub use frame::MAGIC;
-pub use group::{Grouper, Unplaced};
+pub use group::{Admitted, Grouper, Unplaced};
 pub use head::{BlockInfo, Sealed};
 pub use index::{Entry, Index};
 pub use info::Info;

@@ -2,11 +2,14 @@
 //! limits how many cores can work. Workers therefore hash the names, and the table is kept small.
 
 use std::hash::BuildHasher;
+use std::hint::{black_box, select_unpredictable};
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::Strings;
 use crate::game::is_same;
+
+const BATCH: usize = 256;
 
 static HASHER: LazyLock<foldhash::fast::RandomState> = LazyLock::new(Default::default);
 
@@ -40,7 +43,6 @@ pub struct Dictionary {
     text: Vec<u8>,
     /// By number, a name's place in `text`.
     places: Vec<Range<usize>>,
-    bytes: usize,
 }
 
 /// The slot that `is_it`, or the empty one where it belongs.
@@ -59,17 +61,11 @@ impl Dictionary {
         self.places.len()
     }
 
-    /// The length of all its names.
-    pub fn bytes(&self) -> usize {
-        self.bytes
-    }
-
     /// Forgets all names, and keeps the room that they took.
     pub fn clear(&mut self) {
         self.slots.fill(Slot::default());
         self.text.clear();
         self.places.clear();
-        self.bytes = 0;
     }
 
     fn make_room(&mut self, names: usize) {
@@ -83,6 +79,18 @@ impl Dictionary {
         }
     }
 
+    /// Draws what these look-ups will most likely read into the cache, a step at a time.
+    /// With no branch between them, the misses of each step all overlap.
+    fn fetch(&self, hashes: &[u32]) {
+        let mut found = [0; BATCH];
+        for (number, &hash) in found.iter_mut().zip(hashes) {
+            let slot = self.slots[hash as usize & (self.slots.len() - 1)];
+            *number = select_unpredictable(slot.hash == hash, slot.number as usize, 0);
+        }
+        let starts = found.map(|number| self.places.get(number).map_or(0, |place| place.start));
+        black_box(starts.map(|start| self.text.get(start).copied()));
+    }
+
     /// Adds a block's players. For each it gives 0 if the name is new, and else how far back it is
     /// from the block's first new one.
     pub fn admit(&mut self, Players { names, hashes }: &Players) -> Vec<u32> {
@@ -90,11 +98,9 @@ impl Dictionary {
         let (known, mut end) = (self.len() as u32, self.text.len());
         self.text.extend_from_slice(names.bytes());
         let (mut backs, mut names) = (Vec::with_capacity(hashes.len()), names.iter());
-        let Dictionary { slots, text, places, bytes } = self;
-        for hashes in hashes.chunks(64) {
-            // With no branch between them, these misses of the cache all overlap.
-            let touch = |&hash: &u32| slots[hash as usize & (slots.len() - 1)].number;
-            std::hint::black_box(hashes.iter().map(touch).fold(0, u32::wrapping_add));
+        for hashes in hashes.chunks(BATCH) {
+            self.fetch(hashes);
+            let Dictionary { slots, text, places } = self;
             for (&hash, name) in hashes.iter().zip(&mut names) {
                 end += name.len();
                 let is_it = |number: u32| is_same(&text[places[number as usize].clone()], name);
@@ -102,7 +108,6 @@ impl Dictionary {
                 if slot.hash == 0 {
                     *slot = Slot { hash, number: places.len() as u32 };
                     places.push(end - name.len()..end);
-                    *bytes += name.len();
                 }
                 backs.push(known.saturating_sub(slot.number));
             }
@@ -134,10 +139,7 @@ mod tests {
             let expected: Vec<u32> =
                 players.names.iter().map(|name| known.saturating_sub(plain.intern(name))).collect();
             assert_eq!(tuned.admit(&players), expected);
-            assert_eq!(
-                (tuned.len(), tuned.bytes()),
-                (plain.strings().len(), plain.strings().bytes().len())
-            );
+            assert_eq!(tuned.len(), plain.strings().len());
         }
     }
 }

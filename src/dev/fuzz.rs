@@ -18,7 +18,7 @@ pub fn readers(text: &[u8]) {
     let taken = take_apart(text, methods[text.len() % methods.len()], Encoding::Bytes).unwrap();
     let (mut grouper, mut writer) = (Grouper::default(), Writer::new(Vec::new()).unwrap());
     for block in taken.blocks {
-        writer.write(grouper.admit(block).seal()).unwrap();
+        writer.write(grouper.place(block)().seal()).unwrap();
     }
     let archive = Archive::from_bytes(writer.finish(false).unwrap().0).unwrap();
     let (mut back, mut block_text) = (Vec::new(), Vec::new());

@@ -3,13 +3,17 @@
 use std::io::Write;
 
 use super::Output;
-use crate::archive::{Grouper, Index, Info, Sealed, Unplaced, Writer};
+use crate::archive::{Admitted, Grouper, Index, Info, Sealed, Unplaced, Writer};
 use crate::error::{At, Result};
 use crate::threads::{Pool, Queue};
+
+/// About a block. A checkpoint waits for the last write, so they are short.
+const WRITE_BYTES: usize = 256 << 10;
 
 pub struct Assembler<'a> {
     name: String,
     grouper: Grouper,
+    admitting: Queue<Admitted>,
     sealing: Queue<Sealed>,
     /// The games that were added, whether they are written yet or not.
     games: u64,
@@ -28,18 +32,20 @@ impl<'a> Assembler<'a> {
         Ok(Assembler {
             name,
             grouper: Grouper::default(),
+            admitting: Pool::CALLER.queue(),
             sealing: Pool::CALLER.queue(),
             games,
             writer,
         })
     }
 
-    /// Seals and writes blocks on a few threads of its own. On the workers' they would wait their turn
-    /// behind all the text that was read ahead.
+    /// Admits, seals and writes blocks on a few threads of its own. On the workers' they would wait
+    /// their turn behind all the text that was read ahead.
     pub fn keep_up_with(&mut self, workers: &Pool) -> Result<()> {
         if workers.threads() > 1 {
-            self.sealing = Pool::new(2)?.queue();
-            self.writer.output().write_behind()?;
+            self.admitting = Pool::spawn(1)?.queue_of(3);
+            self.sealing = Pool::spawn(2)?.queue();
+            self.writer.output().write_behind(WRITE_BYTES)?;
         }
         Ok(())
     }
@@ -50,6 +56,9 @@ impl<'a> Assembler<'a> {
 
     /// Waits until all that was added is in the output, and returns its length.
     pub fn written(&mut self) -> Result<u64> {
+        while let Some(admitted) = self.admitting.pop() {
+            self.seal(admitted)?;
+        }
         while let Some(sealed) = self.sealing.pop() {
             self.copy(sealed)?;
         }
@@ -61,11 +70,15 @@ impl<'a> Assembler<'a> {
     pub fn add(&mut self, blocks: Vec<Unplaced>) -> Result<bool> {
         for block in blocks {
             self.games += block.draft.games as u64;
-            let admitted = self.grouper.admit(block);
-            self.sealing.push(|| admitted.seal());
-            self.sealing.make_room().map_or(Ok(()), |sealed| self.copy(sealed))?;
+            self.admitting.push(self.grouper.place(block));
+            self.admitting.make_room().map_or(Ok(()), |admitted| self.seal(admitted))?;
         }
         Ok(self.grouper.end_group_if_full())
+    }
+
+    fn seal(&mut self, admitted: Admitted) -> Result<()> {
+        self.sealing.push(|| admitted.seal());
+        self.sealing.make_room().map_or(Ok(()), |sealed| self.copy(sealed))
     }
 
     /// Writes a block of another archive. All of its group must be copied with it.

@@ -1,5 +1,5 @@
 //! Writes on a thread of its own, so that the one thread that orders blocks does not also have to
-//! wait for the system to take them. It gathers the bytes into a few large, aligned trays.
+//! wait for the system to take them. It gathers the bytes into a few aligned trays.
 
 use std::io::{self, Write};
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -7,7 +7,6 @@ use std::thread::{self, JoinHandle};
 
 use super::sink::PAGE;
 
-const TRAY_BYTES: usize = 4 << 20;
 /// How many trays may be with the thread, while another is filled.
 const BACKLOG: usize = 2;
 
@@ -19,14 +18,14 @@ struct Tray {
 }
 
 impl Tray {
-    /// Takes as much as fits, and returns how much that was.
-    fn fill(&mut self, bytes: &[u8]) -> usize {
+    /// Takes as much as fits in `size`, and returns how much that was.
+    fn fill(&mut self, bytes: &[u8], size: usize) -> usize {
         if self.room.capacity() == 0 {
-            self.room.reserve_exact(PAGE + TRAY_BYTES);
+            self.room.reserve_exact(PAGE + size);
             self.start = self.room.as_ptr().addr().wrapping_neg() % PAGE;
             self.room.resize(self.start, 0);
         }
-        let len = bytes.len().min(TRAY_BYTES - self.bytes().len());
+        let len = bytes.len().min(size - self.bytes().len());
         self.room.extend_from_slice(&bytes[..len]);
         len
     }
@@ -38,6 +37,7 @@ impl Tray {
 
 /// A failed write is reported by a later one, or by `flush`. Dropping it waits for the thread.
 pub struct Behind {
+    tray_bytes: usize,
     filling: Tray,
     spare: Vec<Tray>,
     /// `None` only while this is dropped.
@@ -46,7 +46,7 @@ pub struct Behind {
 }
 
 impl Behind {
-    pub fn new(mut out: impl Write + Send + 'static) -> io::Result<Behind> {
+    pub fn new(mut out: impl Write + Send + 'static, tray_bytes: usize) -> io::Result<Behind> {
         let ((sender, full), (reply, written)) = (mpsc::channel::<Tray>(), mpsc::channel());
         let write = move || {
             for mut tray in full {
@@ -59,6 +59,7 @@ impl Behind {
             }
         };
         Ok(Behind {
+            tray_bytes,
             filling: Tray::default(),
             spare: (0..BACKLOG).map(|_| Tray::default()).collect(),
             running: Some((sender, thread::Builder::new().spawn(write)?)),
@@ -81,10 +82,10 @@ impl Behind {
 
 impl Write for Behind {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.filling.bytes().len() == TRAY_BYTES {
+        if self.filling.bytes().len() == self.tray_bytes {
             self.send()?;
         }
-        Ok(self.filling.fill(bytes))
+        Ok(self.filling.fill(bytes, self.tray_bytes))
     }
 
     /// Waits until all is written.
@@ -118,8 +119,7 @@ mod tests {
     #[test]
     fn writes_of_any_length_arrive_in_order_with_and_without_the_cache() {
         let mut random = Random::new(20);
-        let text: Vec<u8> =
-            (0..2 * TRAY_BYTES).flat_map(|_| random.next().to_le_bytes()).step_by(3).collect();
+        let text: Vec<u8> = (0..1_500_000).map(|_| random.next() as u8).collect();
         for (bypasses, flush_at) in [(false, 5), (true, 7), (true, usize::MAX)] {
             let file = tempfile::NamedTempFile::new().unwrap();
             let mut sink = Sink::new(Arc::new(file.reopen().unwrap()));
@@ -127,14 +127,14 @@ mod tests {
             if bypasses {
                 sink.bypass_cache();
             }
-            let mut behind = Behind::new(sink).unwrap();
-            for (number, piece) in text.chunks(1_234_567).enumerate() {
+            let mut behind = Behind::new(sink, 16 * PAGE).unwrap();
+            for (number, piece) in text.chunks(123_457).enumerate() {
                 behind.write_all(piece).unwrap();
                 if number == flush_at {
                     behind.flush().unwrap();
                     assert_eq!(
                         file.as_file().metadata().unwrap().len(),
-                        1_234_567 * (number as u64 + 1)
+                        123_457 * (number as u64 + 1)
                     );
                 }
             }
@@ -145,7 +145,7 @@ mod tests {
 
     #[test]
     fn a_failed_write_is_reported_with_its_cause_and_for_good() {
-        let mut behind = Behind::new(io::Cursor::new([0; 10])).unwrap();
+        let mut behind = Behind::new(io::Cursor::new([0; 10]), PAGE).unwrap();
         behind.write_all(&[1; 11]).unwrap();
         assert_eq!(behind.flush().unwrap_err().kind(), io::ErrorKind::WriteZero);
         assert!(behind.flush().is_err());

@@ -18,6 +18,8 @@ const PARTIAL_SUFFIX: &str = ".p16-partial";
 const RESUME_SUFFIX: &str = ".p16-resume";
 /// From this length on, an output is worth writing past the page cache.
 const LARGE: u64 = 32 << 20;
+/// The disk gets one such write at a time, so they are long.
+const DIRECT_BYTES: usize = 4 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Content {
@@ -182,9 +184,9 @@ impl Output {
         self.sink.start_at(len).at(&self.name)
     }
 
-    /// Hands all further writes to another thread. `flush` waits for it.
-    pub fn write_behind(&mut self) -> Result<()> {
-        self.behind = Some(Behind::new(self.sink.clone()).at(&self.name)?);
+    /// Hands all further writes to another thread, so many bytes at a time. `flush` waits for it.
+    pub fn write_behind(&mut self, step: usize) -> Result<()> {
+        self.behind = Some(Behind::new(self.sink.clone(), step).at(&self.name)?);
         Ok(())
     }
 
@@ -194,7 +196,7 @@ impl Output {
             return Ok(());
         }
         self.sink.bypass_cache();
-        self.write_behind()
+        self.write_behind(DIRECT_BYTES)
     }
 
     pub fn put(&mut self, bytes: &[u8]) -> Result<()> {

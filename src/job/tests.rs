@@ -105,7 +105,7 @@ fn archive(
         .blocks
         .remove(0);
     assert_eq!(block.draft.problems, 0);
-    let sealed = Grouper::default().admit(block).seal();
+    let sealed = Grouper::default().place(block)().seal();
     let columns = sealed.columns().map(|(listing, bytes)| Column {
         id: listing.id.clone(),
         codec: listing.codec,
