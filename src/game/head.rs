@@ -76,6 +76,13 @@ pub struct Head {
 }
 
 impl Head {
+    pub(super) fn with_room() -> Head {
+        const TAGS: usize = 24;
+        let text = || Vec::with_capacity(16 * TAGS);
+        let frame = Frame { text: text(), slots: Vec::with_capacity(TAGS) };
+        Head { frame, values: text(), ends: Vec::with_capacity(TAGS) }
+    }
+
     pub fn clear(&mut self) {
         self.frame.text.clear();
         self.frame.slots.clear();

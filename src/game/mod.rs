@@ -57,6 +57,18 @@ pub struct Parts {
 }
 
 impl Parts {
+    /// Empty, with room for most games of a dump, so that its buffers seldom grow.
+    pub fn with_room() -> Parts {
+        const PLIES: usize = 200;
+        Parts {
+            head: Head::with_room(),
+            words: Vec::with_capacity(PLIES),
+            clocks: Vec::with_capacity(PLIES),
+            trace: Trace { prints: Vec::with_capacity(PLIES), sans: Vec::new() },
+            ..Parts::default()
+        }
+    }
+
     /// Empties all that belongs to the movetext.
     pub fn clear_movetext(&mut self) {
         self.words.clear();

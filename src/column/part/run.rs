@@ -39,18 +39,23 @@ fn mix(bytes: &[u8]) -> Vec<u8> {
 }
 
 fn compress(bytes: &[u8], effort: Effort, level: Level) -> Option<Vec<u8>> {
-    let (level, shortest_match, table_bits) = match effort {
-        Effort::Noise => (-10_000, 7, 6),
-        Effort::Symbols => (1, 7, 8),
-        Effort::Names => (1, 6, 0),
-        Effort::Prose if level == Level::Best => (19, 0, 0),
-        Effort::Prose => (7, 0, 0),
+    /// A search at full depth through more comments than this would take longer than reading them.
+    const LONG_PROSE: usize = 128 << 10;
+    // 0 leaves a value to zstd.
+    let (level, shortest_match, table_bits, search_bits) = match effort {
+        Effort::Noise => (-10_000, 7, 6, 0),
+        Effort::Symbols => (1, 7, 8, 0),
+        Effort::Names => (1, 6, 0, 0),
+        Effort::Prose if level == Level::Best => (19, 0, 0, 0),
+        Effort::Prose if bytes.len() > LONG_PROSE => (7, 6, 17, 2),
+        Effort::Prose => (7, 0, 0, 0),
     };
     COMPRESSOR.with_borrow_mut(|zstd| {
         for parameter in [
             CParameter::CompressionLevel(level),
             CParameter::MinMatch(shortest_match),
             CParameter::HashLog(table_bits),
+            CParameter::SearchLog(search_bits),
             CParameter::LiteralCompressionMode(ParamSwitch::Enable),
             CParameter::ContentSizeFlag(true),
         ] {

@@ -70,7 +70,7 @@ impl Scanner {
         self.waiting = 0..0;
         while self.waiting.end < BATCH && !text.is_empty() {
             if self.waiting.end == self.batch.len() {
-                self.batch.push(Pending::default());
+                self.batch.push(Pending { game: Parts::with_room(), ..Pending::default() });
             }
             let (next, first_move) = (&mut self.batch[self.waiting.end], self.moves.len());
             let Some((len, black_numbers)) = self.cutter.cut(text, &mut next.game, &mut self.moves)
