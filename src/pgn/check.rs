@@ -47,6 +47,9 @@ pub fn readers_agree(text: &[u8]) -> usize {
     let (mut tuned, mut general) = (lichess::Scanner::default(), general::Reader::default());
     let (mut plain, mut plainly_read) = (general::Reader::plain(), Parts::default());
     let (mut scanned, mut read) = (Parts::default(), Parts::default());
+    let (mut reader, mut game) = (super::Reader::new(text), Parts::default());
+    let ends = std::iter::from_fn(|| reader.read(&mut game).unwrap().map(|place| place.end));
+    assert_eq!(ends.collect::<Vec<_>>(), game_ends(text), "{}", text.escape_ascii());
     let (mut renderer, mut start, mut taken) = (Renderer::default(), 0, 0);
     for end in game_ends(text) {
         let original = &text[start..end];

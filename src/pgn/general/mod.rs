@@ -114,7 +114,7 @@ impl Reader {
 }
 
 /// Returns where the head ends, where its first broken tag starts, and whether it is a game's
-/// and is followed by no other.
+/// and is surely followed by no other.
 fn read_head(text: &[u8], head: &mut Head) -> (usize, Option<usize>, bool) {
     head.clear();
     let (mut copied, mut broken) = (0, None);
@@ -132,5 +132,7 @@ fn read_head(text: &[u8], head: &mut Head) -> (usize, Option<usize>, bool) {
     // Text in which no game can be found is all movetext, and so a problem.
     let end = if walk.is_game { walk.end } else { 0 };
     head.frame.text.extend_from_slice(&text[copied..end]);
-    (end, broken, walk.is_game && walk.next_game.is_none())
+    // A comment that is open here may be closed by later text, and then takes in more tags.
+    let is_settled = memchr::memchr(b'{', &head.frame.text).is_none();
+    (end, broken, walk.is_game && walk.next_game.is_none() && is_settled)
 }

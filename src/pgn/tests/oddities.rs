@@ -295,3 +295,11 @@ fn clocks_and_evaluations_are_those_of_the_main_line() {
     assert_eq!([0, 1].map(|ply| game.clock(ply).millis()), [Some(1500), None]);
     assert_eq!([0, 1].map(|ply| game.eval(ply).get()), [Some(Eval::Centipawns(20)), None]);
 }
+
+#[test]
+fn a_comment_among_the_tags_may_quote_a_game_whatever_games_came_before() {
+    let plain = "[Event \"a\"]\n\n1.e4 1-0\n";
+    let quoting = "[Event \"b\"]\n{\n[Site \"c\"]\n\n1.d4 1-0\n[Event \"d\"]\n}\n\n1.c4 1-0\n";
+    reads(quoting, &["c4"]);
+    reads([plain, plain, quoting].concat(), &["e4", "e4", "c4"]);
+}
