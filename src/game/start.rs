@@ -111,12 +111,18 @@ impl Start {
         VariantRules::new(self).map(Position::Variant)
     }
 
+    /// The first placement, unless the variant is unknown or the FEN is bad.
+    #[inline]
+    pub fn valid_board(&self) -> Option<Board> {
+        if self.is_usual() {
+            return Some(Board::START);
+        }
+        VariantRules::new(self).map(|rules| rules.board())
+    }
+
     /// The first placement. A game with no valid start has no moves, so any board serves it.
     #[inline]
     pub fn board(&self) -> Board {
-        if self.is_usual() {
-            return Board::START;
-        }
-        VariantRules::new(self).map_or(Board::START, |rules| rules.board())
+        self.valid_board().unwrap_or(Board::START)
     }
 }

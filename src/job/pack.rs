@@ -56,7 +56,7 @@ impl PackOptions {
     }
 
     /// Does nothing if the output is a whole archive, not partial, and no older than the inputs.
-    /// Any other file of that name is replaced.
+    /// Any other archive, or file named `.p16a`, is replaced.
     pub fn skip_existing(mut self, skip_existing: bool) -> PackOptions {
         self.skip_existing = skip_existing;
         self
@@ -105,6 +105,14 @@ pub struct Packed {
     pub resumed_bytes: u64,
 }
 
+/// Whether a file is no archive by its name or by its content. It may well hold someone's games.
+fn is_other_file(path: &Path) -> bool {
+    path.extension().is_none_or(|extension| extension != "p16a")
+        && !is_standard(path)
+        && path.is_file()
+        && Archive::open(path).is_err_and(|error| error.kind() == ErrorKind::NotArchive)
+}
+
 impl Job<'_> {
     /// Packs PGN files, plain or compressed, into one archive, in order.
     /// If an earlier call with the same arguments was killed or cancelled, it goes on from there.
@@ -133,8 +141,8 @@ impl Job<'_> {
                 resumed_bytes: 0,
             });
         }
-        let mut output =
-            Output::open(path, Content::Binary, &inputs, self.overwrite || options.skip_existing)?;
+        let overwrite = self.overwrite || options.skip_existing && !is_other_file(path);
+        let mut output = Output::open(path, Content::Binary, &inputs, overwrite)?;
         let partial_file =
             output.leftovers().map(|[partial, _]| partial).filter(|_| options.remove_inputs);
         if options.remove_inputs && partial_file.is_none() {

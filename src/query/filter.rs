@@ -34,7 +34,7 @@ use crate::word::Outcome;
 /// | `has` | `clocks`, `evals` | some move has one |
 /// | `tag` | `NAME=VALUE`, `NAME!=VALUE` | the tag is, or is not, that |
 /// | `id` | Lichess ids or addresses, as a list | Site, LichessId or GameId |
-/// | `moves` | `1. e4 c5` | the game starts with these moves |
+/// | `moves` | `1. e4 c5`, `antichess: e3 b5` | the game starts with these moves |
 /// | `fen` | a FEN | the main line reaches this [`Position`] |
 /// | `pieces` | `8/8/8/3N4/8/8/8/8` | some position has at least these pieces there |
 /// | `material` | `KRPkr` | some position has exactly this material |

@@ -1,12 +1,13 @@
-//! The first moves of a game from the standard position, as a user types them.
+//! The first moves of a game from its usual position, as a user types them.
 
 use crate::column::{Block, Fault};
-use crate::game::{Board, MoveFault, Rules, Start, VariantRules};
+use crate::game::{Board, MoveFault, Rules, Start, Variant, VariantRules};
 use crate::pgn::parse_move;
-use crate::word::{Color, Outcome, Role, Square, Word};
+use crate::word::{Outcome, Role, Square, Word};
 
 #[derive(Debug)]
 pub(super) struct Line {
+    first: Board,
     /// Each move, and its word in Chess960, where castling names the rook.
     words: Vec<[Word; 2]>,
 }
@@ -21,9 +22,18 @@ fn bare(token: &str) -> &str {
 }
 
 impl Line {
-    /// Reads SAN or UCI, with or without numbers. It also gives the position at the end.
+    /// Reads SAN or UCI, with or without numbers, after a variant's name and a colon if the rules
+    /// are not standard. It also gives the position at the end.
     pub fn read(text: &str) -> Result<(Line, VariantRules), String> {
-        let mut rules = VariantRules::new(&Start::default()).expect("the usual start is legal");
+        let (mut variant, mut text) = (Variant::Standard, text);
+        while let Some((name, rest)) = text.split_once(':')
+            && let named = Variant::from_name(name.trim().as_bytes())
+            && named != Variant::Unknown
+        {
+            (variant, text) = (named, rest);
+        }
+        let start = Start { variant, fen: Vec::new() };
+        let mut rules = VariantRules::new(&start).expect("a variant's usual start is legal");
         let mut tokens: Vec<&str> = text.split([' ', ',', '\t', '\r', '\n']).map(bare).collect();
         tokens.retain(|token| !token.is_empty());
         tokens.pop_if(|last| Outcome::ALL.iter().any(|outcome| outcome.as_str() == *last));
@@ -37,15 +47,15 @@ impl Line {
             })?;
             let (from, to) = (word.from(), word.to());
             let rook = Square::at(if to > from { 7 } else { 0 }, from.rank());
-            let castles = word != Word::NULL && rules.board().is_castling(from, to);
+            let castles = word.is_simple() && rules.board().is_castling(from, to);
             words.push([word, if castles { Word::new(from, rook) } else { word }]);
             rules.play(word);
         }
-        Ok((Line { words }, rules))
+        Ok((Line { first: start.board(), words }, rules))
     }
 
     pub fn begins(&self, block: &mut Block, game: usize) -> Result<bool, Fault> {
-        if block.plies(game) < self.words.len() || !has_standard_placement(block.start(game)) {
+        if block.plies(game) < self.words.len() || !self.starts_like(block.start(game)) {
             return Ok(false);
         }
         let mut left = &self.words[..];
@@ -58,13 +68,11 @@ impl Line {
         }
         Ok(left.is_empty())
     }
-}
 
-fn has_standard_placement(start: &Start) -> bool {
-    let is_standard = |board: Board| {
-        board.turn() == Color::White
-            && board.us() == Board::START.us()
-            && Role::ALL.into_iter().all(|role| board.role(role) == Board::START.role(role))
-    };
-    start.is_usual() || VariantRules::new(start).is_some_and(|rules| is_standard(rules.board()))
+    fn starts_like(&self, start: &Start) -> bool {
+        start.valid_board().is_some_and(|board| {
+            (board.turn(), board.us()) == (self.first.turn(), self.first.us())
+                && Role::ALL.into_iter().all(|role| board.role(role) == self.first.role(role))
+        })
+    }
 }

@@ -138,11 +138,7 @@ impl Target {
         is_goal: impl Fn(&Board, &mut Trail) -> bool,
     ) -> Result<bool, Fault> {
         let start = block.start(game);
-        let first = match start.is_usual() {
-            true => Some(Board::START),
-            false => game::VariantRules::new(start).map(|rules| rules.board()),
-        };
-        let Some(first) = first else { return Ok(false) };
+        let Some(first) = start.valid_board() else { return Ok(false) };
         trail.start.variant = start.variant;
         trail.start.fen.clone_from(&start.fen);
         trail.words.clear();

@@ -108,6 +108,26 @@ fn skip_existing_replaces_what_is_old_damaged_or_partial() {
 }
 
 #[test]
+fn skip_existing_replaces_no_file_that_is_not_meant_as_an_archive() {
+    let folder = Folder::new();
+    folder.write("x.pgn", games(0..3));
+    folder.write("y.pgn", games(3..6));
+    refused(&folder, 1, &["pack", "x.pgn", "-o", "y.pgn", "--skip-existing"], "already exists");
+    assert!(folder.read("y.pgn") == games(3..6).as_bytes());
+}
+
+#[test]
+fn an_output_that_lacks_its_flag_or_has_a_misleading_name_is_pointed_out() {
+    let folder = Folder::new();
+    folder.write("x.pgn", games(0..3));
+    refused(&folder, 2, &["pack", "x.pgn", "y.p16a"], "an output goes after -o");
+    assert!(stderr(&folder.run(&["pack", "x.pgn", "-o", "y.pgn.zst"])).contains("is a .p16a file"));
+    assert!(!stderr(&folder.run(&["pack", "x.pgn", "-o", "y.p16a"])).contains("warning"));
+    folder.ok(&["get", "y.p16a", "1", "-o", "y.json"]);
+    assert!(folder.read("y.json").starts_with(b"{\"game\":1,"));
+}
+
+#[test]
 fn rm_deletes_inputs_only_when_all_has_gone_well() {
     let folder = Folder::new();
     write_parts(&folder, 2, 3);

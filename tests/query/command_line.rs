@@ -222,3 +222,33 @@ fn completions_and_man_pages_know_the_flags() {
     folder.ok(&["man", "--output-dir", "man1"]);
     assert!(String::from_utf8(folder.read("man1/p16-find.1")).unwrap().contains("material"));
 }
+
+#[test]
+fn moves_and_the_explorers_start_follow_the_rules_of_the_variant() {
+    let folder = Folder::new();
+    let games = [
+        ("Antichess", "e3 b5 Bxb5 Bb7 Bxd7 Bxg2", "Bxe8"),
+        ("Atomic", "Nf3 a6 Ne5 a5 Nxd7", ""),
+        ("Crazyhouse", "e4 d5 exd5 Qxd5 P@e4", "Qxe4+"),
+        ("Horde", "e5 a6", "e4"),
+        ("Racing Kings", "Kh3", "Ka3"),
+        ("Three-check", "e4 f6 Qh5+", "g6"),
+    ];
+    let pgn =
+        games.map(|(name, line, next)| format!("[Variant \"{name}\"]\n\n{line} {next} *\n\n"));
+    folder.write("v.pgn", pgn.concat());
+    folder.ok(&["pack", "--strict", "v.pgn"]);
+    for (name, line, next) in games {
+        let explore = |flags: &[&str]| {
+            folder.json(&[&["explore", "v.p16a", "--json", "--variant", name], flags].concat())
+        };
+        assert_eq!(explore(&[])[0]["moves"][0]["san"], line.split(' ').next().unwrap(), "{name}");
+        let after = &explore(&["--moves", line])[0];
+        assert_eq!(after["games"], 1, "{name}");
+        assert_eq!(after["moves"][0]["san"].as_str().unwrap_or_default(), next, "{name}");
+        let count = |flags: &[&str]| folder.text(&[&["find", "v.p16a", "--count"], flags].concat());
+        assert_eq!(count(&["--variant", name, "--moves", line]), "1\n", "{name}");
+        assert_eq!(count(&["--moves", &format!("{name}: {line}")]), "1\n", "{name}");
+    }
+    assert!(folder.fails(2, &["find", "v.p16a", "--moves", "e5"]).contains("1. e5 is illegal"));
+}

@@ -33,9 +33,11 @@ impl Explore {
         let flags = &mut self.filters.flags;
         let position =
             match (&std::mem::take(&mut flags.fen)[..], &std::mem::take(&mut flags.moves)[..]) {
-                ([], []) => Position::default(),
+                ([], []) => Position::from_moves(&flags.with_rules(""))?,
                 ([fen], []) => of_flag("fen", fen, Position::from_fen(fen))?,
-                ([], [moves]) => of_flag("moves", moves, Position::from_moves(moves))?,
+                ([], [moves]) => {
+                    of_flag("moves", moves, Position::from_moves(&flags.with_rules(moves)))?
+                }
                 _ => return usage("explore takes one position"),
             };
         if flags.narrows_after_filters() {

@@ -6,6 +6,7 @@ use p16::ExportOptions;
 
 use crate::console::Console;
 use crate::failure::Outcome;
+use crate::file_names::warn_of_name;
 use crate::filters::Filters;
 use crate::progress::Unit;
 use crate::report::{report_games, warn_of_problems};
@@ -30,6 +31,7 @@ impl Export {
         let mut job = console.job_writing(&self.output, Unit::Steps)?;
         let found = job.export(&games, &self.output, options)?;
         drop(job);
+        warn_of_name(console, &self.output, "parquet");
         warn_of_problems(console, found.searched_in_part);
         report_games(console, &self.output, found.games)
     }

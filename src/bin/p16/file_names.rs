@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::console::Console;
 use crate::failure::{Outcome, usage};
 
 const COMPRESSED: &[&str] = &["zst", "zstd", "bz2", "gz", "xz", "zip"];
@@ -45,11 +46,21 @@ pub fn check_output(output: &Path, own: Option<&str>, inputs: &[impl AsRef<Path>
     }
     let others = [
         (&["p16a"][..], "`p16 pack` and `p16 find -o` make archives"),
-        (&["parquet"], "`p16 export` writes Parquet, and takes the filters of `find`"),
+        (&["parquet", "csv"], "`p16 export` writes Parquet, and takes the filters of `find`"),
         (COMPRESSED, "only an output of `p16 unpack` named .zst is compressed"),
     ];
     match others.iter().find(|(extensions, _)| has_extension(output, extensions)) {
         Some((_, advice)) => usage(format_args!("cannot write .{}: {advice}", extension.display())),
         None => Ok(()),
+    }
+}
+
+/// Warns that an archive or a table was written under the name of another kind of file.
+pub fn warn_of_name(console: &Console, output: &Path, own: &str) {
+    const OTHERS: &[&str] = &["pgn", "p16", "p16a", "parquet", "csv", "jsonl"];
+    if !has_extension(output, &[own])
+        && (has_extension(output, COMPRESSED) || has_extension(output, OTHERS))
+    {
+        console.warn(format_args!("{}: it is a .{own} file, whatever its name", output.display()));
     }
 }

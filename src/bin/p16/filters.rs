@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use p16::{Filter, Selection};
+use p16::{Filter, Position, Selection};
 
 use crate::console::Console;
 use crate::failure::{Failure, usage};
@@ -76,7 +76,7 @@ pub struct Flags {
     /// Neither player has the title BOT
     #[arg(long)]
     no_bots: bool,
-    /// The game starts with these moves, like "1. e4 c5"
+    /// The game starts with these moves, like "1. e4 c5", by the rules of --variant
     #[arg(long, value_name = "SAN")]
     pub moves: Vec<String>,
     /// The main line reaches this position, by any order of moves; fields left off match anything
@@ -151,7 +151,8 @@ impl Flags {
             ("material", &self.material),
         ] {
             for value in values {
-                let filter = of_flag(name, value, Filter::new(name, value))?;
+                let read = if name == "moves" { &self.with_rules(value) } else { value };
+                let filter = of_flag(name, value, Filter::new(name, read))?;
                 if let Some(hint) = filter.hint() {
                     console.warn(format_args!("--{name} {value:?}: {hint}"));
                 }
@@ -162,6 +163,16 @@ impl Flags {
             filters.extend(is_set.then(|| Filter::new(name, "")).transpose()?);
         }
         Ok(filters)
+    }
+
+    /// Puts the name of the variant before some moves, if `--variant` names only one.
+    pub fn with_rules(&self, moves: &str) -> String {
+        match &self.variant[..] {
+            [name] if Position::from_moves(&format!("{name}:")).is_ok() => {
+                format!("{name}:{moves}")
+            }
+            _ => moves.to_owned(),
+        }
     }
 
     /// Whether a game's being chosen depends on which others pass the filters.

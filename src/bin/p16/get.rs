@@ -33,7 +33,9 @@ type Numbers = (Bound<u64>, Bound<u64>);
 
 fn numbers(text: &str) -> Result<Numbers, String> {
     let (first, last) = text.split_once('-').unwrap_or((text, text));
-    let number = |text: &str| text.parse::<u64>().or(Err("expected N, A-B or A-"));
+    let number = |text: &str| {
+        text.parse::<u64>().or(Err("expected N, A-B or A-; a Lichess id goes after --id"))
+    };
     match (number(first)?, (!last.is_empty()).then(|| number(last)).transpose()?) {
         (first, Some(last)) if last < first => Err("the range runs backward".to_owned()),
         (first, last) => {

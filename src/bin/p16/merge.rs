@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::console::Console;
 use crate::failure::Outcome;
+use crate::file_names::warn_of_name;
 use crate::not_archive::Reading;
 use crate::progress::Unit;
 use crate::report::archive_json;
@@ -26,6 +27,7 @@ impl Merge {
             .job_writing(&self.output, Unit::Bytes)?
             .merge(&self.archives, &self.output)
             .reading(&self.archives)?;
+        warn_of_name(console, &self.output, "p16a");
         let partial = if info.partial { ", marked as partial since one of them is" } else { "" };
         let line = format!(
             "{}: {}, {}{partial}",

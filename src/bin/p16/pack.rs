@@ -10,7 +10,7 @@ use serde_json::json;
 use crate::arguments::{Layout, Level, packing};
 use crate::console::Console;
 use crate::failure::{Failure, Outcome, usage};
-use crate::file_names::default_output;
+use crate::file_names::{default_output, has_extension, warn_of_name};
 use crate::progress::Unit;
 use crate::report::archive_json;
 use crate::units::{Size, count, ratio};
@@ -39,7 +39,7 @@ pub struct Pack {
     /// Pack what there is of a cut or corrupt download, and mark the archive as partial
     #[arg(long)]
     partial: bool,
-    /// Skip an input whose archive is whole, not partial and no older than it; replace any other
+    /// Skip an input whose archive is whole, not partial and no older than it; replace any other archive
     #[arg(long)]
     skip_existing: bool,
     /// Delete each input once its archive is synced, read back and found equal
@@ -59,6 +59,15 @@ impl Pack {
             .remove_inputs(self.rm);
         if let Some(output) = &self.output {
             return self.pack(console, &self.inputs, output, options);
+        }
+        if let [_, .., last] = &self.inputs[..]
+            && has_extension(last, &["p16a"])
+            && !last.exists()
+        {
+            return usage(format_args!(
+                "{}: no such input; an output goes after -o",
+                last.display()
+            ));
         }
         // The same archive under two inputs would lose the first one's games, with --rm for good.
         let mut taken: HashMap<PathBuf, &Path> = HashMap::new();
@@ -100,6 +109,7 @@ impl Pack {
             .job_writing(output, Unit::Bytes)?
             .pack(inputs, output, options)
             .map_err(Failure::of_packing)?;
+        warn_of_name(console, output, "p16a");
         self.report(console, output, &packed, started.elapsed().as_secs_f64())
     }
 

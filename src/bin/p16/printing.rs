@@ -18,6 +18,7 @@ enum Format {
     /// A line of moves for each game, like Nf3
     San,
     /// A JSON object for each game
+    #[value(alias = "json", alias = "ndjson")]
     Jsonl,
     /// Bare .p16 games
     P16,

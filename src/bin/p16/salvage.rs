@@ -6,6 +6,7 @@ use serde_json::json;
 
 use crate::console::Console;
 use crate::failure::Outcome;
+use crate::file_names::warn_of_name;
 use crate::not_archive::Reading;
 use crate::progress::Unit;
 use crate::report::archive_json;
@@ -27,6 +28,7 @@ impl Salvage {
             .job_writing(&self.output, Unit::Bytes)?
             .salvage(&self.archive, &self.output)
             .reading(&[&self.archive])?;
+        warn_of_name(console, &self.output, "p16a");
         let name = self.archive.display();
         for games in &salvaged.lost {
             console.warn_of_loss(format_args!(
