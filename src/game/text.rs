@@ -1,4 +1,5 @@
-//! Bytes of a PGN as Unicode, for showing and searching. Archives keep the bytes.
+//! Bytes of a PGN as text: compared, and read as Unicode for showing and searching.
+//! Archives keep the bytes.
 
 use std::borrow::Cow;
 
@@ -27,17 +28,6 @@ pub fn excerpt(text: &[u8]) -> String {
     line
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn text_that_is_not_utf8_is_windows_1252() {
-        assert_eq!(decode_text("Réti".as_bytes()), "Réti");
-        assert_eq!(decode_text(b"R\xE9ti \x80\x8A\x9F\xA0"), "Réti €ŠŸ\u{A0}");
-    }
-}
-
 /// `a == b`, without the call into the C library, which costs more than short texts do.
 #[inline(always)]
 pub fn is_same(a: &[u8], b: &[u8]) -> bool {
@@ -53,4 +43,28 @@ pub fn is_same(a: &[u8], b: &[u8]) -> bool {
             17..=32 => ends::<16>(a) == ends(b),
             _ => a == b,
         }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_that_is_not_utf8_is_windows_1252() {
+        assert_eq!(decode_text("Réti".as_bytes()), "Réti");
+        assert_eq!(decode_text(b"R\xE9ti \x80\x8A\x9F\xA0"), "Réti €ŠŸ\u{A0}");
+    }
+
+    #[test]
+    fn texts_of_any_length_differ_wherever_a_byte_does() {
+        for len in 0..40 {
+            let text = vec![7; len];
+            assert!(is_same(&text, &text.clone()) && !is_same(&text, &vec![7; len + 1]));
+            for at in 0..len {
+                let mut other = text.clone();
+                other[at] = 8;
+                assert!(!is_same(&text, &other), "{at} of {len}");
+            }
+        }
+    }
 }

@@ -28,7 +28,7 @@ impl Short {
     /// A number below 10,000, with at least `width` digits, from 1 to 4.
     #[inline(always)]
     pub fn number(number: u32, width: usize) -> Short {
-        let pairs = number / 100 | (number % 100) << 16;
+        let pairs = (number / 100) | ((number % 100) << 16);
         let tens = (pairs * 103) >> 10 & 0x000F_000F;
         let digits = tens | (pairs - 10 * tens) << 8;
         let zeros = (digits.trailing_zeros() as usize / 8).min(4 - width);
