@@ -41,6 +41,8 @@ impl Print {
         let place =
             if (reachers & from.bit() != 0) & (word == board.usual_word(from, to)) & (place < 4) {
                 place
+            } else if !board.is_castling(from, to) {
+                Print::UNTOLD
             } else if word == Word::castling(side, false) {
                 Print::SHORT_CASTLING
             } else if word == Word::castling(side, true) {

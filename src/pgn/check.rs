@@ -67,6 +67,7 @@ pub fn readers_agree(text: &[u8]) -> usize {
         if let Some(len) = tuned.scan(&text[start..], &mut scanned) {
             assert_eq!(len, original.len(), "{}", shown());
             assert_eq!(meaning(&scanned), meaning(&read), "{}", shown());
+            assert_eq!(scanned.trace.prints, read.trace.prints, "{}", shown());
             let mut back = Vec::new();
             assert_eq!(renderer.render(&scanned, &mut back), Ok(()));
             assert!(back == original, "{} came back as {}", shown(), back.escape_ascii());

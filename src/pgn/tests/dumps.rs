@@ -101,3 +101,13 @@ fn bad_data_costs_no_other_game_anything() {
         reads(format!("{sound}{TAGS}{tags}\n{movetext} *\n\n{sound}"), &["d4", expected, "d4"]);
     }
 }
+
+#[test]
+fn a_fifth_reacher_that_goes_where_a_king_castles_is_told_alike_on_every_processor() {
+    let text = "[Event \"a\"]\n\n1. b3 a6 2. Bb2 a5 3. Nc3 h6 4. e3 h5 5. Nge2 g6 6. g3 Ra7 7. Bg2 f6 \
+        8. O-O e6 9. Re1 d6 10. d4 c6 11. Qd2 b6 12. Nf4 Kf7 13. Nd3 Kg7 14. Rec1 *\n\n";
+    let places = crate::game::cpu::tests::on_every_tier(|| {
+        super::games(text)[0].trace.prints.iter().map(|print| print.place).collect::<Vec<_>>()
+    });
+    assert_eq!(places[26], crate::game::Print::UNTOLD);
+}
