@@ -27,23 +27,27 @@ mod threads;
 
 mod word;
 
+mod rules;
+
 mod game;
 
 mod pgn;
 
-mod model;
+mod codec;
 
-mod column;
+mod storage;
+
+mod runner;
 
 mod archive;
 
 mod input;
 
-mod job;
-
 mod query;
 
 mod export;
+
+mod job;
 
 #[cfg(feature = "python")]
 mod python;
@@ -57,7 +61,7 @@ struct LibraryPage;
 pub mod dev;
 
 pub use archive::{Archive, Info};
-pub use column::Level;
+pub use codec::Level;
 pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "parquet")]
 pub use export::ExportOptions;
@@ -65,7 +69,8 @@ pub use export::{DecodeOptions, Decoded, ExtractOptions, Format};
 pub use game::Eval;
 pub use job::{
     CompareOptions, Comparison, EncodeOptions, Encoded, Job, PackOptions, Packed, Problem,
-    Progress, Salvaged, Trial,
+    Salvaged, Trial,
 };
 pub use query::{Continuation, Explored, Filter, Found, Game, Games, Position, Selection, Tally};
+pub use runner::Progress;
 pub use word::{Layout, Outcome};

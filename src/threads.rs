@@ -10,6 +10,12 @@ use crate::error::{Error, ErrorKind, Result};
 
 const MOST_THREADS: usize = 256;
 
+/// Once glibc has freed a buffer this large, it keeps smaller ones for reuse. Otherwise each
+/// block's columns would be mapped afresh, at a page fault for every 4 KiB.
+fn keep_large_buffers() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(8 << 20)));
+}
+
 /// The threads of one job. With one thread there are none, and the caller does the work.
 #[derive(Clone)]
 pub struct Pool(Option<Arc<rayon::ThreadPool>>);
@@ -19,6 +25,7 @@ impl Pool {
 
     /// 0 asks for a thread on each core.
     pub fn new(threads: usize) -> Result<Pool> {
+        keep_large_buffers();
         let threads = match threads {
             0 => thread::available_parallelism().map_or(1, usize::from),
             threads => threads,

@@ -1,15 +1,27 @@
 //! The outermost layer: the file's header and trailer, and the frame around each section.
 
-use super::storage::CUT_SHORT;
-use super::{Storage, is_intact};
-use crate::column::Fault;
-use crate::column::part::PartReader;
+use super::is_intact;
+use crate::codec::Fault;
+use crate::codec::part::PartReader;
+use crate::storage::ReadError;
+use crate::storage::Storage;
 
 pub const MAGIC: &[u8; 8] = b"\x89p16a\r\n\x1A";
 const END_MAGIC: &[u8; 8] = b"p16a-end";
 pub const FORMAT_VERSION: u32 = 1;
 pub const HEADER_LEN: u64 = 16;
 pub const TRAILER_LEN: u64 = 20;
+
+const CUT_SHORT: Fault = Fault::Corrupt("the file is cut short");
+
+impl From<ReadError> for Fault {
+    fn from(error: ReadError) -> Fault {
+        match error {
+            ReadError::PastEnd => CUT_SHORT,
+            ReadError::Io(error) => Fault::Io(error.to_string()),
+        }
+    }
+}
 
 /// What a section holds, and the longest body that it may have.
 #[derive(Clone, Copy)]
@@ -35,7 +47,7 @@ pub fn header() -> Vec<u8> {
     with_checksum([&MAGIC[..], &FORMAT_VERSION.to_le_bytes()].concat())
 }
 
-pub fn check_header(storage: &Storage) -> Result<(), Fault> {
+pub fn check_header(storage: &dyn Storage) -> Result<(), Fault> {
     let bytes = storage.read(0, HEADER_LEN)?;
     let version =
         without_checksum(&bytes).and_then(|bytes| bytes.strip_prefix(MAGIC)?.try_into().ok());
@@ -47,7 +59,7 @@ pub fn check_header(storage: &Storage) -> Result<(), Fault> {
 }
 
 /// Whether either end of a file shows it to be an archive, however damaged.
-pub fn has_magic(storage: &Storage) -> Result<bool, Fault> {
+pub fn has_magic(storage: &dyn Storage) -> Result<bool, Fault> {
     let len = storage.len().min(MAGIC.len() as u64);
     Ok(MAGIC.starts_with(&storage.read(0, len)?)
         || storage.read(storage.len() - len, len)? == END_MAGIC)
@@ -58,7 +70,7 @@ pub fn trailer(index_offset: u64) -> Vec<u8> {
 }
 
 /// Where the trailer says that the index is.
-pub fn index_offset(storage: &Storage) -> Result<u64, Fault> {
+pub fn index_offset(storage: &dyn Storage) -> Result<u64, Fault> {
     let start = storage.len().checked_sub(TRAILER_LEN).ok_or(CUT_SHORT)?;
     let bytes = storage.read(start, TRAILER_LEN)?;
     let bytes =
@@ -76,7 +88,7 @@ impl Section {
     }
 
     /// The body of the section at an offset.
-    pub fn read(self, storage: &Storage, offset: u64) -> Result<Vec<u8>, Fault> {
+    pub fn read(self, storage: &dyn Storage, offset: u64) -> Result<Vec<u8>, Fault> {
         const BROKEN: Fault = Fault::Corrupt("a section fails its checksum");
         let start = storage.read(offset, 8)?;
         let len = start.strip_prefix(self.marker).and_then(|len| len.try_into().ok());

@@ -4,7 +4,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{BlockInfo, Sealed};
-use crate::column::{Dictionary, Draft, Extent, Method, encode_roster};
+use crate::codec::{Dictionary, Draft, Extent, Method, encode_roster};
 use crate::pgn::Encoding;
 
 /// A group is full with this many blocks, or this much text or names.

@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use super::frame::{BLOCK, Section, skip_extensions};
-use super::{Storage, is_intact};
-use crate::column::part::{OUT_OF_RANGE, PartReader, write_varint};
-use crate::column::{Codec, Column, ColumnId, Extent, Fault, Method, Summary};
+use super::is_intact;
+use crate::codec::part::{OUT_OF_RANGE, PartReader, write_varint};
+use crate::codec::{Codec, Column, ColumnId, Extent, Fault, Method, Summary};
 use crate::pgn::Encoding;
+use crate::storage::Storage;
 
 /// What a block's head and the index both say of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,14 +87,14 @@ impl Listing {
 }
 
 #[derive(Clone, Debug)]
-pub struct Head {
+pub struct BlockHead {
     pub info: BlockInfo,
     /// Of the block's text as the source had it.
     pub text_checksum: u32,
     pub directory: Vec<Listing>,
 }
 
-impl Head {
+impl BlockHead {
     /// The length of all columns.
     pub fn payload_len(&self) -> u64 {
         self.directory.last().map_or(0, |last| last.bytes.end)
@@ -117,12 +118,12 @@ impl Head {
     }
 
     /// The head at an offset, and the offset of its first column.
-    pub fn read(storage: &Storage, offset: u64) -> Result<(Head, u64), Fault> {
+    pub fn read(storage: &dyn Storage, offset: u64) -> Result<(BlockHead, u64), Fault> {
         let body = BLOCK.read(storage, offset)?;
         let mut input = PartReader::new(&body, 0);
         let (info, text_checksum) =
             (BlockInfo::read(&mut input)?, u32::from_le_bytes(input.array()?));
-        let mut head = Head { info, text_checksum, directory: Vec::new() };
+        let mut head = BlockHead { info, text_checksum, directory: Vec::new() };
         for _ in 0..input.varint()? {
             let (id, codec) = (ColumnId::read(&mut input)?, Codec(input.byte()?));
             if id.is_unknown_and_needed() {
@@ -144,7 +145,7 @@ impl Head {
 
 /// A whole block, ready to be written at any place in any archive, with its group.
 pub struct Sealed {
-    pub head: Head,
+    pub head: BlockHead,
     pub payload: Vec<u8>,
 }
 
@@ -162,11 +163,11 @@ impl Sealed {
             }
         };
         let directory = columns.into_iter().map(list).collect();
-        Sealed { head: Head { info, text_checksum, directory }, payload }
+        Sealed { head: BlockHead { info, text_checksum, directory }, payload }
     }
 
     /// The columns that follow a head, checked against their checksums.
-    pub fn read(storage: &Storage, head: Head, offset: u64) -> Result<Sealed, Fault> {
+    pub fn read(storage: &dyn Storage, head: BlockHead, offset: u64) -> Result<Sealed, Fault> {
         let sealed = Sealed { payload: storage.read(offset, head.payload_len())?, head };
         sealed.columns().try_for_each(|(listing, bytes)| listing.check(bytes))?;
         Ok(sealed)

@@ -1,8 +1,8 @@
 //! What an archive holds and where its bytes go, from the index alone.
 
 use super::frame::FORMAT_VERSION;
-use super::{BlockInfo, Index};
-use crate::column::{ColumnId, Level};
+use super::{BlockInfo, BlockTable};
+use crate::codec::{ColumnId, Level};
 use crate::word::Layout;
 
 /// The totals of an archive.
@@ -33,7 +33,7 @@ pub struct Info {
 }
 
 impl Info {
-    pub(super) fn new(index: &Index, archive_bytes: u64) -> Info {
+    pub(super) fn new(index: &BlockTable, archive_bytes: u64) -> Info {
         let blocks = || index.entries.iter().map(|entry| &entry.info);
         let sum = |field: fn(&BlockInfo) -> usize| blocks().map(|info| field(info) as u64).sum();
         let first = blocks().next().map(|info| info.method).unwrap_or_default();

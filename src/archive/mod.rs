@@ -1,26 +1,26 @@
 //! The container: a header, blocks that describe themselves, and an index.
 //! `Writer` and `Archive` are its two ends, and `docs/format.md` specifies it.
 
+mod assemble;
 mod frame;
 mod group;
 mod head;
-mod index;
 mod info;
 mod names;
 mod reader;
 mod scan;
-mod storage;
+mod table;
 mod text;
 mod writer;
 
+pub use assemble::Assembler;
 pub use frame::MAGIC;
 pub use group::{Admitted, Grouper, Unplaced};
 pub use head::{BlockInfo, Sealed};
-pub use index::{Entry, Index};
 pub use info::Info;
 pub use reader::Archive;
 pub use scan::{Scanner, Survey};
-pub use storage::Storage;
+pub use table::{BlockEntry, BlockTable};
 pub use writer::Writer;
 
 /// Whether bytes have a checksum. A fuzzer is let past, so that it reaches the decoders.

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use crate::column::{Fault, Strings};
+use crate::codec::{Fault, Strings};
 
 type Slot = OnceLock<Result<Arc<Strings>, Fault>>;
 

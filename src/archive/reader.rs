@@ -6,12 +6,13 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::head::Head;
+use super::head::BlockHead;
 use super::names::NameCache;
-use super::{Entry, Index, Info, Sealed, Storage, frame};
-use crate::column::{Block, Codec, ColumnId, Fault, Source, Strings, decode_names};
+use super::{BlockEntry, BlockTable, Info, Sealed, frame};
+use crate::codec::{Block, Codec, ColumnId, ColumnSource, Fault, Strings, decode_names};
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::display_name;
+use crate::storage::Storage;
 
 /// A `.p16a` archive, open for reading. Clones are cheap and share the file.
 #[derive(Clone)]
@@ -20,8 +21,8 @@ pub struct Archive(Arc<Shared>);
 struct Shared {
     name: String,
     path: Option<PathBuf>,
-    storage: Storage,
-    index: Index,
+    storage: Box<dyn Storage>,
+    index: BlockTable,
     names: NameCache,
 }
 
@@ -34,12 +35,12 @@ impl fmt::Debug for Archive {
 impl Archive {
     /// Opens a file. It checks the index, and leaves the games to be checked as they are read.
     pub fn open(path: impl AsRef<Path>) -> Result<Archive> {
-        Archive::new(Some(path.as_ref()), Storage::open(path.as_ref())?)
+        Archive::new(Some(path.as_ref()), crate::storage::open(path.as_ref())?)
     }
 
     /// Opens an archive that is in memory.
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Archive> {
-        Archive::new(None, Storage::Memory(bytes))
+        Archive::new(None, Box::new(bytes))
     }
 
     /// The number of games.
@@ -57,19 +58,23 @@ impl Archive {
         Info::new(&self.0.index, self.0.storage.len())
     }
 
-    fn new(path: Option<&Path>, storage: Storage) -> Result<Archive> {
-        let index = match frame::has_magic(&storage) {
+    fn new(path: Option<&Path>, storage: Box<dyn Storage>) -> Result<Archive> {
+        let index = match frame::has_magic(&*storage) {
             Ok(false) => return Err(not_archive(&name_of(path))),
             known => known
-                .and_then(|_| frame::check_header(&storage))
-                .and_then(|()| Index::read(&storage)),
+                .and_then(|_| frame::check_header(&*storage))
+                .and_then(|()| BlockTable::read(&*storage)),
         };
         let index = index.map_err(|fault| explain(&name_of(path), None, fault))?;
         Ok(Archive::with_index(path, storage, index))
     }
 
     /// The index may have gaps, if it was made from what is left of a damaged file.
-    pub(super) fn with_index(path: Option<&Path>, storage: Storage, index: Index) -> Archive {
+    pub(super) fn with_index(
+        path: Option<&Path>,
+        storage: Box<dyn Storage>,
+        index: BlockTable,
+    ) -> Archive {
         let (name, path) = (name_of(path), path.map(Path::to_owned));
         Archive(Arc::new(Shared { name, path, storage, index, names: NameCache::default() }))
     }
@@ -82,15 +87,15 @@ impl Archive {
         &self.0.name
     }
 
-    pub(crate) fn storage(&self) -> &Storage {
-        &self.0.storage
+    pub(crate) fn storage(&self) -> &dyn Storage {
+        &*self.0.storage
     }
 
-    pub(crate) fn index(&self) -> &Index {
+    pub(crate) fn table(&self) -> &BlockTable {
         &self.0.index
     }
 
-    pub(crate) fn entries(&self) -> &[Entry] {
+    pub(crate) fn entries(&self) -> &[BlockEntry] {
         &self.0.index.entries
     }
 
@@ -104,9 +109,9 @@ impl Archive {
         explain(self.name(), Some(self.entries()[block].info.games()), fault)
     }
 
-    pub(super) fn head(&self, block: usize) -> Result<(Head, u64), Fault> {
+    pub(super) fn head(&self, block: usize) -> Result<(BlockHead, u64), Fault> {
         let entry = &self.entries()[block];
-        let (head, columns) = Head::read(self.storage(), entry.bytes.start)?;
+        let (head, columns) = BlockHead::read(self.storage(), entry.bytes.start)?;
         if head.info != entry.info || columns + head.payload_len() != entry.bytes.end {
             return Err(Fault::Corrupt("a block is not the one that the index lists"));
         }
@@ -176,12 +181,12 @@ pub(super) fn explain(name: &str, games: Option<Range<u64>>, fault: Fault) -> Er
 struct BlockSource {
     archive: Archive,
     block: usize,
-    head: Head,
+    head: BlockHead,
     /// The offset of the first column.
     columns: u64,
 }
 
-impl Source for BlockSource {
+impl ColumnSource for BlockSource {
     fn column(&self, id: &ColumnId) -> Result<Option<(Codec, Vec<u8>)>, Fault> {
         let Some(listing) = self.head.directory.iter().find(|listing| listing.id == *id) else {
             return Ok(None);

@@ -5,21 +5,22 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::frame::{self, BLOCK, HEADER_LEN, TRAILER_LEN};
-use super::head::Head;
+use super::head::BlockHead;
 use super::reader::{explain, not_archive};
-use super::{Archive, Index, Sealed, Storage};
-use crate::column::Fault;
+use super::{Archive, BlockTable, Sealed};
+use crate::codec::Fault;
 use crate::error::Result;
 use crate::path::display_name;
+use crate::storage::Storage;
 
-pub struct Scanner<'a>(pub &'a Storage);
+pub struct Scanner<'a>(pub &'a dyn Storage);
 
 impl Scanner<'_> {
     /// Adds to `index` the blocks from its end up to `end`, if all of them are there and sound.
-    pub fn extend(&self, index: &mut Index, end: u64) -> bool {
+    pub fn extend(&self, index: &mut BlockTable, end: u64) -> bool {
         let (mut start, mut blocks) = (index.end(), Vec::new());
         while start < end {
-            let Ok((head, columns)) = Head::read(self.0, start) else { return false };
+            let Ok((head, columns)) = BlockHead::read(self.0, start) else { return false };
             let Ok(Sealed { head, .. }) = Sealed::read(self.0, head, columns) else { return false };
             let bytes = start..columns + head.payload_len();
             start = bytes.end;
@@ -33,11 +34,11 @@ impl Scanner<'_> {
     }
 
     /// Every block whose head is sound, whether its columns are or not.
-    fn heads(&self) -> Result<Index, Fault> {
-        let (mut index, mut from) = (Index::default(), 0);
+    fn heads(&self) -> Result<BlockTable, Fault> {
+        let (mut index, mut from) = (BlockTable::default(), 0);
         while let Some(start) = self.next_marker(from)? {
             from = start + 1;
-            match Head::read(self.0, start) {
+            match BlockHead::read(self.0, start) {
                 // A block that is out of order is stray data, such as a repeated piece of the file.
                 Ok((head, columns)) if head.info.first_game >= index.games() => {
                     let end = columns + head.payload_len();
@@ -54,10 +55,10 @@ impl Scanner<'_> {
 
     /// Whether what is left of the stored index shows that it did not mark the archive as partial.
     /// The mark shows twice, in its flag and in the checksum, so one damaged byte cannot hide it.
-    fn was_whole(&self, rebuilt: &Index) -> bool {
+    fn was_whole(&self, rebuilt: &BlockTable) -> bool {
         const START_WITH_FLAG: usize = 12;
         let [whole, partial] =
-            [false, true].map(|is_partial| Index { is_partial, ..rebuilt.clone() }.frame());
+            [false, true].map(|is_partial| BlockTable { is_partial, ..rebuilt.clone() }.frame());
         let has = |frame: &[u8], place: Range<usize>| {
             let stored = self.0.read(rebuilt.end() + place.start as u64, place.len() as u64);
             stored.is_ok_and(|stored| stored == frame[place])
@@ -93,17 +94,17 @@ pub struct Survey {
 
 impl Survey {
     pub fn open(path: &Path) -> Result<Survey> {
-        Survey::new(Some(path), Storage::open(path)?)
+        Survey::new(Some(path), crate::storage::open(path)?)
     }
 
     #[cfg(feature = "dev")]
     pub fn of_bytes(bytes: Vec<u8>) -> Result<Survey> {
-        Survey::new(None, Storage::Memory(bytes))
+        Survey::new(None, Box::new(bytes))
     }
 
-    fn new(path: Option<&Path>, storage: Storage) -> Result<Survey> {
+    fn new(path: Option<&Path>, storage: Box<dyn Storage>) -> Result<Survey> {
         let name = path.map(display_name).unwrap_or_default();
-        let (header, index) = (frame::check_header(&storage), Index::read(&storage));
+        let (header, index) = (frame::check_header(&*storage), BlockTable::read(&*storage));
         let faults = [header.as_ref().err(), index.as_ref().err()];
         let fail = |fault| explain(&name, None, fault);
         if let Some(unknown) =
@@ -115,15 +116,15 @@ impl Survey {
         let (index, is_open_ended) = match index {
             Ok(index) => (index, false),
             Err(_) => {
-                let mut index = Scanner(&storage).heads().map_err(fail)?;
-                if index.end() == HEADER_LEN && !frame::has_magic(&storage).map_err(fail)? {
+                let mut index = Scanner(&*storage).heads().map_err(fail)?;
+                if index.end() == HEADER_LEN && !frame::has_magic(&*storage).map_err(fail)? {
                     return Err(not_archive(&name));
                 }
-                let is_closed = frame::index_offset(&storage) == Ok(index.end())
+                let is_closed = frame::index_offset(&*storage) == Ok(index.end())
                     || storage
                         .read(index.end(), 4)
                         .is_ok_and(|marker| marker == frame::INDEX.marker);
-                index.is_partial = !Scanner(&storage).was_whole(&index);
+                index.is_partial = !Scanner(&*storage).was_whole(&index);
                 (index, !is_closed)
             }
         };

@@ -1,8 +1,8 @@
 //! A block's original text, proved by its checksum.
 
 use super::{Archive, is_intact};
-use crate::column::{Fault, Need};
-use crate::game::Parts;
+use crate::codec::{Fault, Need};
+use crate::game::ParsedGame;
 use crate::pgn::{Encoding, Renderer};
 
 const WRONG_TEXT: Fault = Fault::Corrupt("the text fails its checksum");
@@ -14,7 +14,7 @@ impl Archive {
         let (mut block, len) = (self.block(number)?, head.info.extent.source_bytes);
         text.clear();
         text.extend(block.blank()?);
-        let (mut renderer, mut game) = (Renderer::default(), Parts::default());
+        let (mut renderer, mut game) = (Renderer::default(), ParsedGame::default());
         for place in 0..block.games() {
             block.fill(place, Need::ALL, &mut game)?;
             renderer.render(&game, text)?;

@@ -2,25 +2,25 @@
 
 use std::io::{self, Write};
 
-use super::{Index, Info, Sealed, frame};
+use super::{BlockTable, Info, Sealed, frame};
 
 pub struct Writer<W> {
     out: W,
-    index: Index,
+    index: BlockTable,
 }
 
 impl<W: Write> Writer<W> {
     pub fn new(mut out: W) -> io::Result<Writer<W>> {
         out.write_all(&frame::header())?;
-        Ok(Writer::resume(out, Index::default()))
+        Ok(Writer::resume(out, BlockTable::default()))
     }
 
     /// Goes on after the header and the blocks of `index`, which `out` already holds.
-    pub fn resume(out: W, index: Index) -> Writer<W> {
+    pub fn resume(out: W, index: BlockTable) -> Writer<W> {
         Writer { out, index }
     }
 
-    pub fn index(&self) -> &Index {
+    pub fn table(&self) -> &BlockTable {
         &self.index
     }
 

@@ -1,7 +1,7 @@
 //! What the fuzz targets run. Each function panics if a promise is broken.
 
 use crate::archive::{Archive, Grouper, Survey, Writer};
-use crate::column::Method;
+use crate::codec::Method;
 use crate::job::take_apart;
 use crate::pgn::{Encoding, check};
 

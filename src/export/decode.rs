@@ -4,16 +4,17 @@ use std::path::Path;
 
 use super::Format;
 use crate::error::{Error, ErrorKind, Result};
-use crate::job::{BareFile, BareGame, Job};
+use crate::input::{BareFile, BareGame};
 use crate::path::{display_name, total_len};
 use crate::pgn::{Renderer, give_plain_text};
 use crate::query::Game;
+use crate::runner::Runner;
 use crate::word::Layout;
 
 /// The words that one task checks and prints.
 const BATCH_WORDS: usize = 1 << 17;
 
-/// How [`Job::decode`] reads bare games, and prints them.
+/// How [`Job::decode`](crate::Job::decode) reads bare games, and prints them.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct DecodeOptions {
@@ -40,7 +41,7 @@ impl DecodeOptions {
     }
 }
 
-/// What [`Job::decode`] printed.
+/// What [`Job::decode`](crate::Job::decode) printed.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Decoded {
@@ -63,7 +64,7 @@ fn next_batch(file: &mut BareFile) -> (Vec<BareGame>, Result<()>) {
     (games, Ok(()))
 }
 
-impl Job<'_> {
+impl Runner<'_> {
     /// Checks and prints the games of a bare .p16 file.
     pub fn decode(
         &mut self,
@@ -82,9 +83,9 @@ impl Job<'_> {
                 (Vec::new(), Renderer::default(), Game::blank());
             let mut each = |bare: &BareGame| {
                 game.number = bare.number;
-                bare.read(&name, layout, &mut game.parts)?;
+                bare.read(&name, layout, &mut game.parsed)?;
                 if format == Format::Pgn {
-                    give_plain_text(&mut game.parts);
+                    give_plain_text(&mut game.parsed);
                 }
                 format
                     .write(&game, &mut renderer, &mut text)

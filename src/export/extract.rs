@@ -4,18 +4,20 @@
 use std::path::Path;
 
 use super::format::missing_line_ends;
-use crate::archive::{Index, Unplaced};
-use crate::column::{Encoder, Extent, Fault, Level, Method, Need};
+use crate::archive::Assembler;
+use crate::archive::{BlockTable, Unplaced};
+use crate::codec::{Encoder, Extent, Fault, Level, Method, Need};
 use crate::error::Result;
-use crate::game::Parts;
+use crate::game::ParsedGame;
 use crate::input::CHUNK_BYTES;
-use crate::job::{Assembler, Content, Job};
 use crate::pgn::{BYTE_ORDER_MARK, Encoding, Renderer};
 use crate::query::{Batch, Found, Selection};
+use crate::runner::Runner;
+use crate::storage::Content;
 use crate::threads::Queue;
 use crate::word::Layout;
 
-/// How [`Job::extract`] packs.
+/// How [`Job::extract`](crate::Job::extract) packs.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct ExtractOptions {
@@ -45,11 +47,11 @@ impl ExtractOptions {
 /// Games for one block, and their text.
 #[derive(Default)]
 struct Pile {
-    games: Vec<Parts>,
+    games: Vec<ParsedGame>,
     text: Vec<u8>,
 }
 
-impl Job<'_> {
+impl Runner<'_> {
     /// Writes games to a new archive. As in [`Format::Pgn`](crate::Format::Pgn), they stand apart
     /// in its text, which is never UTF-16.
     pub fn extract(
@@ -59,7 +61,7 @@ impl Job<'_> {
         options: ExtractOptions,
     ) -> Result<Found> {
         let mut output = self.output(output.as_ref(), Content::Binary, &games.paths())?;
-        let mut assembler = Assembler::new(&mut output, Index::default())?;
+        let mut assembler = Assembler::new(&mut output, BlockTable::default())?;
         let (pool, method) = (self.pool_for(games)?, Method::new(options.level, options.layout));
         let (mut queue, mut pile) = (pool.queue(), Pile::default());
         let mut add = |block| assembler.add(vec![block]).map(drop);
@@ -95,11 +97,11 @@ impl Pile {
 }
 
 /// Each game, made to stand apart, and its text.
-fn read(batch: &mut Batch) -> Result<Vec<(Parts, Vec<u8>)>> {
+fn read(batch: &mut Batch) -> Result<Vec<(ParsedGame, Vec<u8>)>> {
     let mut renderer = Renderer::default();
     batch.read(|block, places| {
         let read = |&place: &usize| {
-            let mut game = Parts::default();
+            let mut game = ParsedGame::default();
             block.fill(place, Need::ALL, &mut game)?;
             stand_apart(&mut game, &mut renderer).map(|text| (game, text))
         };
@@ -107,7 +109,7 @@ fn read(batch: &mut Batch) -> Result<Vec<(Parts, Vec<u8>)>> {
     })
 }
 
-fn stand_apart(game: &mut Parts, renderer: &mut Renderer) -> Result<Vec<u8>, Fault> {
+fn stand_apart(game: &mut ParsedGame, renderer: &mut Renderer) -> Result<Vec<u8>, Fault> {
     let frame = &mut game.head.frame;
     if frame.text.starts_with(BYTE_ORDER_MARK) {
         let len = frame.text.drain(..BYTE_ORDER_MARK.len()).len() as u32;

@@ -1,11 +1,11 @@
 //! The forms in which a game is printed.
 
 use super::{jsonl, words};
-use crate::column::{Fault, Need};
+use crate::codec::{Fault, Need};
 use crate::game::bare;
-use crate::job::Content;
 use crate::pgn::{BYTE_ORDER_MARK, Renderer, count_lines};
 use crate::query::Game;
+use crate::storage::Content;
 use crate::word::Layout;
 
 /// How games are printed.
@@ -45,7 +45,7 @@ impl Format {
     /// Why a game cannot be printed in this form, if it cannot.
     pub(super) fn obstacle(self, game: &Game) -> Option<String> {
         matches!(self, Format::P16(_) | Format::Words(_))
-            .then(|| bare::obstacle(&game.parts))
+            .then(|| bare::obstacle(&game.parsed))
             .flatten()
     }
 
@@ -63,13 +63,13 @@ impl Format {
         };
         match self {
             Format::Pgn => {
-                renderer.render(&game.parts, out)?;
+                renderer.render(&game.parsed, out)?;
                 stand_apart(out, start);
             }
             Format::Uci => game.each_uci(add_move),
             Format::San => game.each_san(add_move),
             Format::Jsonl => jsonl::write(game, out),
-            Format::P16(layout) => bare::write(&game.parts, layout, out),
+            Format::P16(layout) => bare::write(&game.parsed, layout, out),
             Format::Words(layout) => words::write(game, layout, out),
         }
         out.extend(matches!(self, Format::Uci | Format::San | Format::Jsonl).then_some(b'\n'));

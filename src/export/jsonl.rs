@@ -68,7 +68,7 @@ pub fn write(game: &Game, out: &mut Vec<u8>) {
     write_text(game.result().as_str(), out);
     out.extend_from_slice(b",\"clocks\":[");
     write_list(
-        (0..game.parts.words.len()).map(|ply| game.parts.clock(ply).millis()),
+        (0..game.parsed.words.len()).map(|ply| game.parsed.clock(ply).millis()),
         write_seconds,
         out,
     );

@@ -14,15 +14,16 @@ use parquet::schema::types::ColumnPath;
 
 use super::arrow::Table;
 use crate::error::{Error, ErrorKind, Result};
-use crate::job::{Content, Job};
 use crate::query::{Batch, Found, Selection};
+use crate::runner::Runner;
+use crate::storage::Content;
 
 /// A row group ends with this much of the source's text, which is some 20,000 games of today.
 const GROUP_TEXT: usize = 48 << 20;
 /// It bounds the memory, on any number of threads.
 const MOST_GROUPS_AT_ONCE: usize = 16;
 
-/// What [`Job::export`] writes.
+/// What [`Job::export`](crate::Job::export) writes.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct ExportOptions {
@@ -43,7 +44,7 @@ impl ExportOptions {
     }
 }
 
-impl Job<'_> {
+impl Runner<'_> {
     /// Writes games as a Parquet table. It needs the feature `parquet`, which is on by default.
     pub fn export(
         &mut self,

@@ -5,11 +5,11 @@ use std::path::Path;
 use super::Format;
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Buffers;
-use crate::job::Job;
 use crate::pgn::Renderer;
 use crate::query::{Batch, Found, Selection};
+use crate::runner::Runner;
 
-impl Job<'_> {
+impl Runner<'_> {
     /// Writes games to a file.
     pub fn print(
         &mut self,

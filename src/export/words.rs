@@ -24,7 +24,7 @@ fn san_fields(SanWord { color, role, to, promotion, origin, check }: SanWord) ->
 /// Appends a line for each word. A bare file must be able to hold the game.
 pub fn write(game: &Game, layout: Layout, out: &mut Vec<u8>) {
     let mut bytes = Vec::new();
-    bare::write(&game.parts, layout, &mut bytes);
+    bare::write(&game.parsed, layout, &mut bytes);
     let mut words = bytes.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair));
     let bits = words.next().unwrap_or_default();
     let Header { plies, outcome } = Header::from_bits(bits);

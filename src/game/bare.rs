@@ -1,6 +1,7 @@
 //! Games as plain .p16 words, in either layout, checked against the rules when read.
 
-use super::{Mark, MarkSpelling, Parts, Rules, Standard, Start};
+use super::{Mark, MarkSpelling, ParsedGame};
+use crate::rules::{Rules, Standard, Start};
 use crate::word::{Header, Layout, MARK_SHIFT, Role, SanWord, Square, Word};
 
 /// Whether a game is standard chess from the usual position, with no null move.
@@ -9,10 +10,10 @@ pub fn is_plain(start: &Start, words: &[Word]) -> bool {
 }
 
 /// Why a bare file cannot hold a game, if it cannot.
-pub fn obstacle(game: &Parts) -> Option<String> {
+pub fn obstacle(game: &ParsedGame) -> Option<String> {
     let cause = if let Some(problem) = &game.problem {
         format!("it is a problem game: {problem}")
-    } else if game.start.variant != super::Variant::Standard {
+    } else if game.start.variant != crate::rules::Variant::Standard {
         format!("it is {}, not standard chess", game.start.variant.name())
     } else if !game.start.is_usual() {
         "it starts from a FEN position".to_owned()
@@ -38,7 +39,7 @@ pub fn mark_of(bits: u16, layout: Layout) -> Mark {
 }
 
 /// Appends a game's header word and moves. For `Layout::San` the game must be plain.
-pub fn write(game: &Parts, layout: Layout, out: &mut Vec<u8>) {
+pub fn write(game: &ParsedGame, layout: Layout, out: &mut Vec<u8>) {
     let header = Header { plies: game.words.len(), outcome: game.outcome };
     out.extend_from_slice(&header.bits().to_le_bytes());
     let mut position = Standard::START;
@@ -108,8 +109,8 @@ mod tests {
     use std::collections::HashSet;
 
     use super::*;
-    use crate::game::VariantRules;
-    use crate::game::random::Random;
+    use crate::rules::VariantRules;
+    use crate::rules::random::Random;
 
     /// Every legal move of a position as a `san` word, having checked it in both layouts.
     fn san_words(fen: &str) -> Option<HashSet<u16>> {

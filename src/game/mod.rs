@@ -1,45 +1,30 @@
-//! One game taken apart: tags, words, notes and what is left of its text's layout.
-//! Also the boards and rules that replay it.
+//! One parsed game: its tags, moves and notes, what the tags mean, and the layout of its text.
 
-pub mod attacks;
 pub mod bare;
-mod board;
-pub mod cpu;
 pub mod facts;
-mod head;
-pub mod lanes;
 mod note;
-#[cfg(any(test, feature = "dev"))]
-pub mod random;
-mod rules;
-mod san;
-mod standard;
 mod start;
 pub mod style;
+mod tag_section;
 mod text;
 mod trace;
 pub mod uci;
-mod variant;
 
-pub use board::{Board, NO_PIECE, Sight, Step};
-pub use head::{Frame, Head};
 pub use note::{Clock, Eval, Mark, MarkSpelling, PackedEval};
-pub use rules::{MoveFault, Pattern, Position, Rules};
-pub use san::San;
-pub use standard::Standard;
-pub use start::{Start, Variant};
+pub use start::read_start;
+pub use tag_section::{Frame, TagSection};
 pub use text::{decode_text, excerpt, is_same};
-pub use trace::{Print, Trace};
-pub use variant::VariantRules;
+pub use trace::Trace;
 
+use crate::rules::Start;
 use crate::word::{Outcome, Word};
 use style::{Edits, Style};
 
 /// A game in parts, from which its text can be written again byte for byte.
 /// Readers and decoders fill one over and over, so that its buffers are reused.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Parts {
-    pub head: Head,
+pub struct ParsedGame {
+    pub head: TagSection,
     pub start: Start,
     /// The main line, up to the problem if there is one.
     pub words: Vec<Word>,
@@ -56,16 +41,16 @@ pub struct Parts {
     pub trace: Trace,
 }
 
-impl Parts {
+impl ParsedGame {
     /// Empty, with room for most games of a dump, so that its buffers seldom grow.
-    pub fn with_room() -> Parts {
+    pub fn with_room() -> ParsedGame {
         const PLIES: usize = 200;
-        Parts {
-            head: Head::with_room(),
+        ParsedGame {
+            head: TagSection::with_room(),
             words: Vec::with_capacity(PLIES),
             clocks: Vec::with_capacity(PLIES),
-            trace: Trace { prints: Vec::with_capacity(PLIES), sans: Vec::new() },
-            ..Parts::default()
+            trace: Trace { rank_keys: Vec::with_capacity(PLIES), sans: Vec::new() },
+            ..ParsedGame::default()
         }
     }
 

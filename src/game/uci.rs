@@ -1,28 +1,12 @@
-//! Moves in UCI notation. A word alone does not say whether it promotes.
+//! A game's main line in UCI notation.
 
-use super::Parts;
-use super::attacks::BACK_RANKS;
-use crate::word::{Action, Word};
-
-#[inline(always)]
-pub fn write(word: Word, promotes: bool, out: &mut Vec<u8>) {
-    match word.action() {
-        Action::Null => out.extend_from_slice(b"0000"),
-        Action::Drop { role, to } => {
-            out.extend_from_slice([[role.letter(), b'@'], to.name()].as_flattened())
-        }
-        Action::Move { from, to, promotion } => {
-            out.extend_from_slice([from.name(), to.name()].as_flattened());
-            if promotes {
-                out.push(promotion.letter().to_ascii_lowercase());
-            }
-        }
-    }
-}
+use super::ParsedGame;
+use crate::rules::attacks::BACK_RANKS;
+use crate::rules::uci::write;
 
 /// Appends each move of a game, and calls `then` after it.
 #[inline]
-pub fn write_all(game: &Parts, out: &mut Vec<u8>, mut then: impl FnMut(&mut Vec<u8>)) {
+pub fn write_all(game: &ParsedGame, out: &mut Vec<u8>, mut then: impl FnMut(&mut Vec<u8>)) {
     if game.trace.sans.len() == game.words.len() {
         for (&word, san) in game.words.iter().zip(&game.trace.sans) {
             let is_pawn = san.padded()[0].is_ascii_lowercase();
@@ -42,8 +26,8 @@ pub fn write_all(game: &Parts, out: &mut Vec<u8>, mut then: impl FnMut(&mut Vec<
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::random::Random;
-    use crate::game::{Rules, Variant};
+    use crate::rules::random::Random;
+    use crate::rules::{Rules, Variant};
 
     #[test]
     fn the_texts_of_the_moves_tell_promotions_as_the_board_does() {
@@ -51,7 +35,8 @@ mod tests {
         for round in 0..90 {
             let start = random.start(Variant::ALL[round % 9]);
             let mut position = start.position().unwrap();
-            let mut game = Parts { words: random.words(&start, 300), start, ..Parts::default() };
+            let mut game =
+                ParsedGame { words: random.words(&start, 300), start, ..ParsedGame::default() };
             let (mut by_board, mut by_texts) = (Vec::new(), Vec::new());
             write_all(&game, &mut by_board, |out| out.push(b' '));
             game.trace.sans.extend(game.words.iter().map(|&word| position.play(word).unwrap()));

@@ -149,9 +149,9 @@ impl Iterator for Chunks {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::random::Random;
-    use crate::input::Source;
+    use crate::input::Input;
     use crate::pgn::check::game_ends;
+    use crate::rules::random::Random;
     use crate::threads::Pool;
 
     /// Where the games of a file end, if each chunk is split by itself. And how many chunks.
@@ -166,7 +166,7 @@ mod tests {
                 Ok(())
             })
         };
-        Source::open(path).unwrap().each_text(&Pool::new(1).unwrap(), split).unwrap();
+        Input::open(path).unwrap().each_text(&Pool::new(1).unwrap(), split).unwrap();
         (ends, chunks)
     }
 

@@ -2,6 +2,7 @@
 //! Text travels in shared pieces, so that the one reading thread copies next to nothing.
 
 mod backlog;
+mod bare;
 mod bus_error;
 mod chunk;
 mod cut;
@@ -14,9 +15,10 @@ mod stamp;
 mod utf16;
 mod zip;
 
+pub use bare::{BareFile, BareGame};
 pub use chunk::Chunk;
 pub use cut::{CHUNK_BYTES, Chunks};
 pub use piece::{Buffer, Buffers};
 pub use pzstd::frame_header;
-pub use source::Source;
+pub use source::Input;
 pub use stamp::Stamp;

@@ -13,7 +13,7 @@ use crate::error::{At, Error, ErrorKind, Result};
 use crate::path::{display_name, is_standard, open_file, spool};
 use crate::threads::Pool;
 
-pub struct Source {
+pub struct Input {
     name: String,
     file: Arc<File>,
     /// For a regular file: how it was when it was opened.
@@ -25,7 +25,7 @@ pub struct Source {
 pub struct Origin {
     pub name: String,
     wrapping: Wrapping,
-    source: Arc<Source>,
+    source: Arc<Input>,
     /// How many bytes of the input have been taken.
     position: Arc<AtomicU64>,
 }
@@ -36,8 +36,8 @@ pub struct Text {
     pub pieces: Pieces,
 }
 
-impl Source {
-    pub fn open(path: &Path) -> Result<Arc<Source>> {
+impl Input {
+    pub fn open(path: &Path) -> Result<Arc<Input>> {
         let (name, is_stdin) = (display_name(path), is_standard(path));
         let file = open_file(path)?;
         let metadata = file.metadata().at(&name)?;
@@ -45,12 +45,12 @@ impl Source {
         #[cfg(target_os = "linux")]
         let _ = rustix::pipe::fcntl_setpipe_size(&file, 1 << 20);
         let stamp = metadata.is_file().then(|| Stamp::of(&metadata));
-        Ok(Arc::new(Source { name, file: Arc::new(file), stamp, is_stdin }))
+        Ok(Arc::new(Input { name, file: Arc::new(file), stamp, is_stdin }))
     }
 
     /// Passes each text to `each`. Returns a warning for each zip member that was left out.
     pub fn each_text(
-        self: &Arc<Source>,
+        self: &Arc<Input>,
         pool: &Pool,
         mut each: impl FnMut(Text) -> Result<()>,
     ) -> Result<Vec<String>> {

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::Job;
 use crate::archive::{Archive, Survey};
-use crate::column::Fault;
+use crate::codec::Fault;
 use crate::error::{Error, ErrorKind, Result};
 
 #[derive(Default)]
@@ -49,7 +49,7 @@ impl Job<'_> {
         let (archive, shared) = (&survey.archive, survey.archive.clone());
         let mut losses = Losses { cause: survey.flaw.clone(), ..Losses::default() };
         let results =
-            self.pool()?.map(0..archive.entries().len(), move |block| check(&shared, block));
+            self.runner.pool()?.map(0..archive.entries().len(), move |block| check(&shared, block));
         let mut next_game = 0;
         for (block, (result, entry)) in results.zip(archive.entries()).enumerate() {
             losses.add(next_game..entry.info.first_game);
@@ -64,7 +64,7 @@ impl Job<'_> {
                     });
                 }
             }
-            self.report(entry.bytes.end, Some(archive.storage().len()))?;
+            self.runner.report(entry.bytes.end, Some(archive.storage().len()))?;
         }
         losses.from = survey.is_open_ended.then_some(next_game + 1);
         Ok(losses)

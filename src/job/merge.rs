@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
-use super::{Assembler, Content, Job};
-use crate::archive::{Archive, Index, Info, Sealed};
+use super::Job;
+use crate::archive::Assembler;
+use crate::archive::{Archive, BlockTable, Info, Sealed};
 use crate::error::Result;
+use crate::storage::Content;
 
 impl Job<'_> {
     /// Joins archives of any levels, in order, without encoding again.
@@ -13,12 +15,12 @@ impl Job<'_> {
         archives: &[impl AsRef<Path>],
         output: impl AsRef<Path>,
     ) -> Result<Info> {
-        let mut output = self.output(output.as_ref(), Content::Binary, archives)?;
-        let mut assembler = Assembler::new(&mut output, Index::default())?;
+        let mut output = self.runner.output(output.as_ref(), Content::Binary, archives)?;
+        let mut assembler = Assembler::new(&mut output, BlockTable::default())?;
         let mut is_partial = false;
         for path in archives {
             let archive = Archive::open(path)?;
-            is_partial |= archive.index().is_partial;
+            is_partial |= archive.table().is_partial;
             self.each_sealed(&archive, |block| assembler.copy(block))?;
         }
         let info = assembler.finish(is_partial)?;
@@ -34,10 +36,10 @@ impl Job<'_> {
         let shared = archive.clone();
         let read = move |block| shared.sealed(block).map_err(|fault| shared.explain(block, fault));
         for (block, entry) in
-            self.pool()?.map(0..archive.entries().len(), read).zip(archive.entries())
+            self.runner.pool()?.map(0..archive.entries().len(), read).zip(archive.entries())
         {
             each(block?)?;
-            self.report(entry.bytes.end, Some(archive.storage().len()))?;
+            self.runner.report(entry.bytes.end, Some(archive.storage().len()))?;
         }
         Ok(())
     }

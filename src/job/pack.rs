@@ -3,14 +3,15 @@
 use std::fmt;
 use std::path::Path;
 
+use super::Job;
 use super::packer::Packer;
 use super::removal::Removal;
 use super::resume::Notes;
-use super::{Content, Job, Output};
 use crate::archive::{Archive, Info};
-use crate::column::Level;
+use crate::codec::Level;
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::path::is_standard;
+use crate::storage::{Content, Output};
 use crate::word::Layout;
 
 /// How [`Job::pack`] packs.
@@ -141,7 +142,7 @@ impl Job<'_> {
                 resumed_bytes: 0,
             });
         }
-        let overwrite = self.overwrite || options.skip_existing && !is_other_file(path);
+        let overwrite = self.runner.overwrite || options.skip_existing && !is_other_file(path);
         let mut output = Output::open(path, Content::Binary, &inputs, overwrite)?;
         let partial_file =
             output.leftovers().map(|[partial, _]| partial).filter(|_| options.remove_inputs);

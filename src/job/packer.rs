@@ -6,12 +6,14 @@ use std::sync::Arc;
 
 use super::resume::{Checkpoint, Notes};
 use super::take_apart::{NAMED_PROBLEMS, Remark, TakenApart, take_apart};
-use super::{Assembler, Job, Output, PackOptions, Packed, Problem};
-use crate::archive::Index;
-use crate::column::Method;
+use super::{Job, PackOptions, Packed, Problem};
+use crate::archive::Assembler;
+use crate::archive::BlockTable;
+use crate::codec::Method;
 use crate::error::{ErrorKind, Result};
-use crate::input::{CHUNK_BYTES, Chunk, Chunks, Source};
+use crate::input::{CHUNK_BYTES, Chunk, Chunks, Input};
 use crate::path::total_len;
+use crate::storage::Output;
 use crate::threads::Queue;
 
 /// What a worker made of a chunk, and where the chunk was.
@@ -40,7 +42,7 @@ impl<'a, 'b> Packer<'a, 'b> {
         options: PackOptions,
         notes: &'a mut Option<Notes>,
         state: Checkpoint,
-        index: Index,
+        index: BlockTable,
     ) -> Result<Packer<'a, 'b>> {
         Ok(Packer {
             job,
@@ -54,17 +56,17 @@ impl<'a, 'b> Packer<'a, 'b> {
     }
 
     pub fn run(mut self, inputs: &[&Path]) -> Result<Packed> {
-        let pool = self.job.pool()?;
+        let pool = self.job.runner.pool()?;
         self.assembler.keep_up_with(&pool)?;
         let (mut queue, mut breaks, mut left_out) = (pool.queue(), Vec::new(), Vec::new());
         let (mut to_skip, mut before, is_lenient) = (self.state.chunks, 0, self.options.partial);
         self.total = total_len(inputs);
         for input in inputs {
-            let read = Source::open(input)?.each_text(&pool, |text| {
+            let read = Input::open(input)?.each_text(&pool, |text| {
                 Chunks::new(text, CHUNK_BYTES).try_for_each(|chunk| match chunk {
                     Ok(chunk) if to_skip > 0 => {
                         to_skip -= 1;
-                        self.job.report(before + chunk.position(), self.total)
+                        self.job.runner.report(before + chunk.position(), self.total)
                     }
                     Ok(chunk) => self.start(chunk, before, &mut queue),
                     Err(error) if error.kind() == ErrorKind::BrokenStream => {
@@ -136,6 +138,6 @@ impl<'a, 'b> Packer<'a, 'b> {
         {
             notes.add(&self.state, self.assembler.written()?)?;
         }
-        self.job.report(position, self.total)
+        self.job.runner.report(position, self.total)
     }
 }

@@ -5,12 +5,15 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::{Output, PackOptions, Problem};
-use crate::archive::{Index, Scanner, Storage};
+use super::{PackOptions, Problem};
+use crate::archive::{BlockTable, Scanner};
 use crate::error::{At, Result};
 use crate::input::Stamp;
 use crate::path::is_standard;
+use crate::storage::FileStorage;
+use crate::storage::Output;
 
 /// How far a run had come at the end of a group.
 #[derive(Clone, Debug, Default)]
@@ -68,15 +71,16 @@ impl Notes {
         output: &mut Output,
         inputs: &[&Path],
         options: &PackOptions,
-    ) -> Result<(Option<Notes>, Checkpoint, Index)> {
-        let (mut checkpoint, mut index) = (Checkpoint::default(), Index::default());
+    ) -> Result<(Option<Notes>, Checkpoint, BlockTable)> {
+        let (mut checkpoint, mut index) = (Checkpoint::default(), BlockTable::default());
         let Some(([partial, path], identity)) = output.leftovers().zip(identity(inputs, options))
         else {
             return output.start_at(0).map(|()| (None, checkpoint, index));
         };
         let old = fs::read(&path).unwrap_or_default();
         let old = String::from_utf8_lossy(&old);
-        let storage = File::open(partial).and_then(Storage::of_file).at(output.name())?;
+        let storage =
+            File::open(partial).map(Arc::new).and_then(FileStorage::new).at(output.name())?;
         let mut unwritten = identity.clone();
         for line in old.strip_prefix(&identity).unwrap_or_default().lines() {
             let Some((next, bytes)) = from_line(line) else { break };

@@ -4,13 +4,15 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
+use super::Job;
 use super::take_apart::take_apart;
-use super::{Assembler, Content, Job};
-use crate::archive::{Archive, Index, Info, Survey};
-use crate::column::Fault;
+use crate::archive::Assembler;
+use crate::archive::{Archive, BlockTable, Info, Survey};
+use crate::codec::Fault;
 use crate::error::Result;
 use crate::input::Buffers;
 use crate::pgn::Encoding;
+use crate::storage::Content;
 
 /// What [`Job::salvage`] kept and lost. Games have the numbers of the damaged archive.
 #[derive(Clone, Debug)]
@@ -32,8 +34,8 @@ impl Job<'_> {
         output: impl AsRef<Path>,
     ) -> Result<Salvaged> {
         let (survey, buffers) = (Survey::open(archive.as_ref())?, Buffers::default());
-        let mut output = self.output(output.as_ref(), Content::Binary, &[archive])?;
-        let mut assembler = Assembler::new(&mut output, Index::default())?;
+        let mut output = self.runner.output(output.as_ref(), Content::Binary, &[archive])?;
+        let mut assembler = Assembler::new(&mut output, BlockTable::default())?;
         let repack = move |archive: &Archive, block: usize| {
             let (info, mut text) = (archive.entries()[block].info, buffers.take());
             archive.block_text(block, &mut text)?;
@@ -48,7 +50,7 @@ impl Job<'_> {
             kept += 1;
             assembler.add(taken.blocks).map(drop)
         })?;
-        let old = survey.archive.index();
+        let old = survey.archive.table();
         let is_whole =
             kept == old.entries.len() && losses.games.is_empty() && losses.from.is_none();
         let info = assembler.finish(old.is_partial || !is_whole)?;

@@ -1,9 +1,9 @@
 //! What a worker does with a chunk of text: read its games and encode them as blocks.
 
 use crate::archive::Unplaced;
-use crate::column::{Draft, Encoder, Extent, Method};
+use crate::codec::{Draft, Encoder, Extent, Method};
 use crate::error::{Error, ErrorKind};
-use crate::game::Parts;
+use crate::game::ParsedGame;
 use crate::pgn::{Encoding, MAX_GAME_BYTES, Reader, Refusal, count_lines};
 
 /// How many problem games are named.
@@ -51,7 +51,7 @@ pub fn take_apart(text: &[u8], method: Method, encoding: Encoding) -> Result<Tak
     // Counting first draws the text into the cache faster than the scanner would.
     let mut taken = TakenApart { lines: count_lines(text) as u64, ..TakenApart::default() };
     let (mut reader, mut game, mut encoder) =
-        (Reader::new(text), Parts::default(), Encoder::new(method));
+        (Reader::new(text), ParsedGame::default(), Encoder::new(method));
     let (mut games, mut block_start) = (0, 0);
     let mut end_block = |draft, end: usize, games| {
         let start = std::mem::replace(&mut block_start, end);

@@ -5,11 +5,11 @@ use std::fmt::Write;
 
 use super::take_apart::take_apart;
 use crate::archive::{Archive, Grouper, Sealed, Writer};
-use crate::column::{Column, Level, Method};
-use crate::game::cpu::tests::on_every_tier;
-use crate::game::random::Random;
-use crate::game::{Rules, Variant};
+use crate::codec::{Column, Level, Method};
 use crate::pgn::Encoding;
+use crate::rules::cpu::tests::on_every_tier;
+use crate::rules::random::Random;
+use crate::rules::{Rules, Variant};
 use crate::word::{Layout, Word};
 
 const METHODS: [(Level, Layout); 4] = [

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use super::{Content, Job};
+use super::Job;
 use crate::archive::Archive;
 use crate::error::{At, Result};
 use crate::input::{Buffer, Buffers, frame_header};
+use crate::storage::Content;
 use crate::threads::Pool;
 
 /// The text of each block, passed through `then` on the thread that made it.
@@ -38,19 +39,20 @@ impl Job<'_> {
     pub fn unpack(&mut self, archive: &Archive, output: impl AsRef<Path>) -> Result<()> {
         let compresses = output.as_ref().extension().is_some_and(|extension| extension == "zst");
         let content = if compresses { Content::Binary } else { Content::Text };
-        let mut output = self.output(output.as_ref(), content, archive.path().as_slice())?;
+        let mut output = self.runner.output(output.as_ref(), content, archive.path().as_slice())?;
         let then = if compresses { compress } else { Ok };
         if archive.entries().is_empty() {
             output.put(&then(Buffers::default().take()).at(output.name())?)?;
         }
         let (mut done, total) = (0, archive.info().source_bytes);
         if !compresses {
-            output.expect(total)?;
+            output.size_hint(total)?;
         }
-        for (text, entry) in block_texts(archive, &self.pool()?, then).zip(archive.entries()) {
+        for (text, entry) in block_texts(archive, &self.runner.pool()?, then).zip(archive.entries())
+        {
             output.put(&text?.at(output.name())?)?;
             done += entry.info.extent.source_bytes as u64;
-            self.report(done, Some(total))?;
+            self.runner.report(done, Some(total))?;
         }
         output.commit()
     }

@@ -6,7 +6,7 @@ use super::Job;
 use super::unpack::block_texts;
 use crate::archive::{Archive, Info, Survey};
 use crate::error::{Error, ErrorKind, Result};
-use crate::input::{Buffers, Source};
+use crate::input::{Buffers, Input};
 use crate::path::display_name;
 
 impl Job<'_> {
@@ -41,13 +41,13 @@ impl Job<'_> {
         archive: &Archive,
         inputs: &[impl AsRef<Path>],
     ) -> Result<()> {
-        let (pool, total) = (self.pool()?, archive.info().source_bytes);
+        let (pool, total) = (self.runner.pool()?, archive.info().source_bytes);
         let mut blocks = block_texts(archive, &pool, |text| text);
         // The current block, how much of it was compared, and how much of all.
         let (mut block, mut used, mut done) = (Buffers::default().take(), 0, 0u64);
         let mismatch = |cause: String| Error::at(ErrorKind::Mismatch, archive.name(), cause);
         for input in inputs {
-            Source::open(input.as_ref())?.each_text(&pool, |text| {
+            Input::open(input.as_ref())?.each_text(&pool, |text| {
                 let name = &text.origin.name;
                 for piece in text.pieces {
                     let piece = piece.map_err(|error| text.origin.explain(&error))?;
@@ -60,7 +60,7 @@ impl Job<'_> {
                                 ))
                             };
                             (block, used) = (blocks.next().ok_or_else(ended)??, 0);
-                            self.report(done, Some(total))?;
+                            self.runner.report(done, Some(total))?;
                         }
                         let len = rest.len().min(block.len() - used);
                         let (theirs, ours) = (&rest[..len], &block[used..used + len]);

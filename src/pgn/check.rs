@@ -3,7 +3,8 @@
 
 use super::split::{self, Splitter};
 use super::{Renderer, general, lichess};
-use crate::game::{Parts, Rules, VariantRules};
+use crate::game::ParsedGame;
+use crate::rules::{Rules, VariantRules};
 
 /// Where each game ends.
 pub fn game_ends(text: &[u8]) -> Vec<usize> {
@@ -34,7 +35,7 @@ pub fn borders_hold(text: &[u8]) {
 }
 
 /// All that a game says, apart from how it was written.
-pub fn meaning(game: &Parts) -> impl PartialEq + std::fmt::Debug + use<> {
+pub fn meaning(game: &ParsedGame) -> impl PartialEq + std::fmt::Debug + use<> {
     let tags = game.head.tags().map(|(name, value)| (name.to_vec(), value.to_vec()));
     let ply = |ply| (game.words[ply], game.mark(ply).glyph(), game.clock(ply), game.eval(ply));
     let plies: Vec<_> = (0..game.words.len()).map(ply).collect();
@@ -45,9 +46,9 @@ pub fn meaning(game: &Parts) -> impl PartialEq + std::fmt::Debug + use<> {
 /// takes it, that agrees with the splitter and the general reader. Returns how many it took.
 pub fn readers_agree(text: &[u8]) -> usize {
     let (mut tuned, mut general) = (lichess::Scanner::default(), general::Reader::default());
-    let (mut plain, mut plainly_read) = (general::Reader::plain(), Parts::default());
-    let (mut scanned, mut read) = (Parts::default(), Parts::default());
-    let (mut reader, mut game) = (super::Reader::new(text), Parts::default());
+    let (mut plain, mut plainly_read) = (general::Reader::plain(), ParsedGame::default());
+    let (mut scanned, mut read) = (ParsedGame::default(), ParsedGame::default());
+    let (mut reader, mut game) = (super::Reader::new(text), ParsedGame::default());
     let ends = std::iter::from_fn(|| reader.read(&mut game).unwrap().map(|place| place.end));
     assert_eq!(ends.collect::<Vec<_>>(), game_ends(text), "{}", text.escape_ascii());
     let (mut renderer, mut start, mut taken) = (Renderer::default(), 0, 0);
@@ -58,7 +59,7 @@ pub fn readers_agree(text: &[u8]) -> usize {
         assert!(problem_line.is_some(), "inexact: {}", shown());
         assert_eq!(plain.read(original, &mut plainly_read), problem_line, "{}", shown());
         assert_eq!(plainly_read, read, "{}", shown());
-        assert_eq!(plainly_read.trace.prints, read.trace.prints, "{}", shown());
+        assert_eq!(plainly_read.trace.rank_keys, read.trace.rank_keys, "{}", shown());
         assert_eq!(plainly_read.trace.sans, read.trace.sans, "{}", shown());
         let mut rules = VariantRules::new(&read.start);
         for &word in &read.words {
@@ -67,7 +68,7 @@ pub fn readers_agree(text: &[u8]) -> usize {
         if let Some(len) = tuned.scan(&text[start..], &mut scanned) {
             assert_eq!(len, original.len(), "{}", shown());
             assert_eq!(meaning(&scanned), meaning(&read), "{}", shown());
-            assert_eq!(scanned.trace.prints, read.trace.prints, "{}", shown());
+            assert_eq!(scanned.trace.rank_keys, read.trace.rank_keys, "{}", shown());
             let mut back = Vec::new();
             assert_eq!(renderer.render(&scanned, &mut back), Ok(()));
             assert!(back == original, "{} came back as {}", shown(), back.escape_ascii());

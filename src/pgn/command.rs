@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::eight::{self, Short, clock_seconds, clock_text, equal, load, place};
+use super::swar::{self, Short, clock_seconds, clock_text, equal, load, place};
 use crate::game::{Clock, Eval, PackedEval, facts};
 
 /// Bits 0 and 1: digits of fraction, or 0 for as many as needed. Bit 2: two digits of hours.
@@ -24,7 +24,7 @@ impl Commands {
         let (mut found, mut has_clock, mut has_eval) = (Commands::default(), false, false);
         let mut at = 0;
         while at < comment.len() {
-            let len = place(equal(eight::first(&comment[at..]), b'%'));
+            let len = place(equal(swar::first(&comment[at..]), b'%'));
             at += (len + 1).min(8);
             if len == 8 || !comment[..at].ends_with(b"[%") {
                 continue;
@@ -187,7 +187,7 @@ mod tests {
 
     #[test]
     fn the_quick_way_reads_a_clock_as_the_general_way_does() {
-        let (mut random, mut taken) = (crate::game::random::Random::new(19), 0);
+        let (mut random, mut taken) = (crate::rules::random::Random::new(19), 0);
         for round in 0..20_000 {
             let mut text = [&b" 1:23:45]]]"[..], b" 1:23:45.6]"][round % 2].to_vec();
             text[random.below(11)] = *random.pick(b"0569:. ]x").unwrap();

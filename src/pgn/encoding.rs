@@ -86,7 +86,7 @@ impl Encoding {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::random::Random;
+    use crate::rules::random::Random;
 
     #[test]
     fn any_bytes_survive_being_read_as_utf16_in_two_pieces() {

@@ -4,7 +4,6 @@
 #[cfg(any(test, feature = "dev"))]
 pub mod check;
 mod command;
-mod eight;
 mod encoding;
 mod general;
 mod head;
@@ -12,10 +11,11 @@ mod lex;
 mod lichess;
 mod line_end;
 mod pattern;
-mod pen;
 mod play;
+mod predict;
 mod render;
 pub mod split;
+mod swar;
 mod tag;
 mod template;
 #[cfg(test)]
@@ -28,7 +28,7 @@ pub use lex::BYTE_ORDER_MARK;
 pub use pattern::parse_move;
 pub use render::{Renderer, Unplayable, give_plain_text};
 
-use crate::game::Parts;
+use crate::game::ParsedGame;
 
 /// The most text that one game may have, with whatever follows it up to the next.
 pub const MAX_GAME_BYTES: usize = 32 << 20;
@@ -74,7 +74,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Fills `game` with the next game, if there is one.
-    pub fn read(&mut self, game: &mut Parts) -> Result<Option<Place>, Refusal> {
+    pub fn read(&mut self, game: &mut ParsedGame) -> Result<Option<Place>, Refusal> {
         let start = self.at;
         if start == self.text.len() {
             return Ok(None);
@@ -95,7 +95,7 @@ impl<'a> Reader<'a> {
 
     /// Returns the game's end and the line of its problem. A game mostly runs to the next Event
     /// tag, and reading it so may show that the splitter need not go over it as well.
-    fn read_any(&mut self, start: usize, game: &mut Parts) -> Option<(usize, usize)> {
+    fn read_any(&mut self, start: usize, game: &mut ParsedGame) -> Option<(usize, usize)> {
         let likely = self.splitter.likely_end(start);
         let guess = likely
             .filter(|_| self.ended_as_likely)

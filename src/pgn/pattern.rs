@@ -1,7 +1,8 @@
 //! Reads the text of one move, in any common notation, without looking at a board.
 
-use crate::game::attacks::{FILE_A, RANK_1};
-use crate::game::{Pattern, Rules, Standard, decode_text};
+use crate::game::decode_text;
+use crate::rules::attacks::{FILE_A, RANK_1};
+use crate::rules::{Pattern, Rules, Standard};
 use crate::word::{Role, Square};
 
 /// What a word says, if it has the shape of a move.

@@ -1,29 +1,31 @@
 //! Plays the move that a word of text stands for. Both readers do that here, a game at a time.
 
 use super::parse_move;
-use crate::game::{MoveFault, Parts, Position, Print, Rules, San, Standard};
+use crate::game::ParsedGame;
+use crate::rules::{AnyPosition, MoveFault, RankKey, Rules, San, Standard};
 
 /// Adds a move to the game's words and trace, and returns its standard text.
 /// `None` if the text does not have the shape of a move.
 pub fn play_any(
-    position: &mut Position,
+    position: &mut AnyPosition,
     text: &[u8],
-    game: &mut Parts,
+    game: &mut ParsedGame,
 ) -> Option<Result<San, MoveFault>> {
     let pattern = parse_move(text)?;
-    let board = if let Position::Standard(rules) = position { Some(*rules.board()) } else { None };
+    let board =
+        if let AnyPosition::Standard(rules) = position { Some(*rules.board()) } else { None };
     Some(position.make(pattern).map(|(word, san)| {
         game.words.push(word);
-        game.trace.prints.extend(board.map(|mut board| Print::play(&mut board, word)));
+        game.trace.rank_keys.extend(board.map(|mut board| RankKey::play(&mut board, word)));
         san
     }))
 }
 
 /// The same for the nine moves in ten that `Standard::play_written` takes. Others change nothing.
 #[inline(always)]
-pub fn play_plain(position: &mut Standard, written: San, game: &mut Parts) -> Option<San> {
+pub fn play_plain(position: &mut Standard, written: San, game: &mut ParsedGame) -> Option<San> {
     let (word, san, print) = position.play_written(written)?;
     game.words.push(word);
-    game.trace.prints.push(print);
+    game.trace.rank_keys.push(print);
     Some(san)
 }

@@ -1,10 +1,11 @@
 //! Writes a game's original text from its parts.
 
-use super::pen::{self, Numbering};
+use super::predict::{self, Numbering};
 use super::wrap::Wrapper;
 use super::{lichess, line_end, template};
 use crate::game::style::{Breaks, Piece};
-use crate::game::{Mark, Parts, Rules};
+use crate::game::{Mark, ParsedGame};
+use crate::rules::Rules;
 
 /// The parts are not those of any game: they come from damaged data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +21,7 @@ pub struct Renderer {
 
 impl Renderer {
     /// Appends the text of a game.
-    pub fn render(&mut self, game: &Parts, out: &mut Vec<u8>) -> Result<(), Unplayable> {
+    pub fn render(&mut self, game: &ParsedGame, out: &mut Vec<u8>) -> Result<(), Unplayable> {
         let (start, habits) = (out.len(), game.style.habits);
         game.head.write(out);
         let body = out.len();
@@ -44,7 +45,7 @@ impl Renderer {
 }
 
 /// Appends the moves with their numbers and notes, in any style.
-pub(super) fn write_plies(game: &Parts, out: &mut Vec<u8>) -> Result<(), Unplayable> {
+pub(super) fn write_plies(game: &ParsedGame, out: &mut Vec<u8>) -> Result<(), Unplayable> {
     if game.words.is_empty() {
         return Ok(());
     }
@@ -68,15 +69,15 @@ pub(super) fn write_plies(game: &Parts, out: &mut Vec<u8>) -> Result<(), Unplaya
             if has_sans { game.trace.sans[ply] } else { position.play(word).ok_or(Unplayable)? };
         match edit(Piece::Move) {
             Some(text) => out.extend_from_slice(text),
-            None => pen::write_move(habits, word, san, out),
+            None => predict::write_move(habits, word, san, out),
         }
         if game.mark(ply) != Mark::NONE {
             out.extend_from_slice(game.mark(ply).text().as_bytes());
         }
         note_start = out.len();
-        let values = pen::values(game, ply);
+        let values = predict::values(game, ply);
         template::expand(
-            edit(Piece::Note).unwrap_or_else(|| pen::usual_note(&game.style, values)),
+            edit(Piece::Note).unwrap_or_else(|| predict::usual_note(&game.style, values)),
             values,
             out,
         );
@@ -88,7 +89,7 @@ pub(super) fn write_plies(game: &Parts, out: &mut Vec<u8>) -> Result<(), Unplaya
 }
 
 /// Gives a game that has only moves and an outcome the seven required tags and a plain style.
-pub fn give_plain_text(game: &mut Parts) {
+pub fn give_plain_text(game: &mut ParsedGame) {
     let unknown = [
         ("Event", "?"),
         ("Site", "?"),

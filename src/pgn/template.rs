@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::command::{CLOCK_FORMS, EVAL_FORMS, write_clock, write_eval};
-use super::eight::{self, Short, below, place};
+use super::swar::{self, Short, below, place};
 use crate::game::{Clock, PackedEval};
 use crate::word::Outcome;
 
@@ -59,7 +59,7 @@ pub struct Places {
 #[inline(always)]
 fn copy_plain<'a>(mut text: &'a [u8], out: &mut Vec<u8>) -> &'a [u8] {
     loop {
-        let letters = eight::first(text);
+        let letters = swar::first(text);
         let len = place(below(letters, RESULT + 1));
         Short { letters, len }.write(out);
         text = &text[len..];

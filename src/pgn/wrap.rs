@@ -222,7 +222,7 @@ impl Wrapper {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::random::Random;
+    use crate::rules::random::Random;
 
     #[test]
     fn the_quick_way_breaks_where_the_general_way_does() {

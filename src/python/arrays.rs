@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 
 use super::Raise;
-use crate::column::Need;
+use crate::codec::Need;
 use crate::error::Result;
 use crate::game::facts;
 use crate::query::{Batch, Game, ticket};
@@ -59,14 +59,14 @@ impl Example {
     };
 
     fn of(game: &Game) -> Example {
-        let parts = &game.parts;
+        let parts = &game.parsed;
         let seconds =
             |ply| parts.clock(ply).millis().map_or(f32::NAN, |millis| millis as f32 / 1000.0);
         let rating = |name| parts.head.find(name).and_then(facts::rating).map_or(0, |it| it as i32);
         Example {
             number: game.number,
             words: game.words().collect(),
-            clocks: (0..parts.words.len()).map(seconds).collect(),
+            clocks: (0..parsed.words.len()).map(seconds).collect(),
             ratings: [rating(b"WhiteElo"), rating(b"BlackElo")],
             result: parts.outcome as u8,
             is_usual: parts.start.is_usual(),
@@ -103,7 +103,7 @@ impl Shard {
         let piece = |batch: &mut Batch| {
             Ok(Piece::new(batch.archive.clone(), batch.number, batch.places.iter().copied()))
         };
-        let found = job.run(games, &job.pool_for(games)?, piece, |piece| {
+        let found = job.runner.run(games, &job.runner.pool_for(games)?, piece, |piece| {
             all.push(piece);
             Ok(())
         })?;

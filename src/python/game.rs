@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyList, PyString, PyTuple};
 
 use super::Raise;
-use crate::column::Need;
+use crate::codec::Need;
 use crate::game::{Eval, decode_text};
 use crate::pgn::Reader;
 use crate::query::{self, Batch, Batches};
@@ -121,7 +121,7 @@ impl Game {
     #[staticmethod]
     fn _from_text(number: u64, text: &[u8]) -> PyResult<Game> {
         let mut game = query::Game { number, ..query::Game::blank() };
-        match Reader::new(text).read(&mut game.parts) {
+        match Reader::new(text).read(&mut game.parsed) {
             Ok(Some(place)) if place.end == text.len() => Ok(Game(game)),
             _ => Err(PyValueError::new_err(format!("game {number}: its text is not one game"))),
         }

@@ -11,8 +11,9 @@ use super::arrays::{Arrays, Shard};
 use super::game::{Game, Games};
 use super::{Raise, jobs};
 use crate::query::{Batch, Batches};
+use crate::runner::Runner;
 use crate::threads::Pool;
-use crate::{Archive, Filter, Job, Selection};
+use crate::{Archive, Filter, Selection};
 
 #[pyclass(frozen, module = "p16._native")]
 pub struct File {
@@ -83,7 +84,7 @@ pub struct Plan(Selection);
 
 impl Plan {
     pub fn batches(&self, threads: usize) -> PyResult<(Batches, Pool)> {
-        let pool = Job::new().threads(threads).pool_for(&self.0).raise()?;
+        let pool = Runner { threads, ..Runner::default() }.pool_for(&self.0).raise()?;
         Ok((self.0.batches(&pool), pool))
     }
 }

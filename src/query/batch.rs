@@ -2,8 +2,8 @@
 
 use super::Game;
 use crate::archive::{Archive, BlockInfo};
-use crate::column::tags::{Cell, Kind, TagTable};
-use crate::column::{Block, Fault, Need};
+use crate::codec::tags::{Cell, Kind, TagTable};
+use crate::codec::{Block, Fault, Need};
 use crate::error::{Error, Result};
 use crate::game::facts;
 
@@ -74,7 +74,7 @@ impl Batch {
     /// Fills in the needed parts of the game at `places[at]`. The others are left as they were.
     pub fn fill(&mut self, at: usize, need: Need<'_>, game: &mut Game) -> Result<()> {
         game.number = self.info().first_game + self.places[at] as u64 + 1;
-        self.read(|block, places| block.fill(places[at], need, &mut game.parts))
+        self.read(|block, places| block.fill(places[at], need, &mut game.parsed))
     }
 
     /// Passes on each game with the parts that are needed. The others are left from any game.

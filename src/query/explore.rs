@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use super::search::{Target, Trail};
 use super::{Batch, Position, Selection};
 use crate::error::Result;
-use crate::game::{Rules, decode_text};
-use crate::job::Job;
+use crate::game::decode_text;
+use crate::rules::Rules;
+use crate::runner::Runner;
 use crate::word::{Outcome, Word};
 
 /// How some games ended. Those with no result count in `games` alone.
@@ -64,7 +65,7 @@ pub struct Continuation {
     pub tally: Tally,
 }
 
-/// What [`Job::explore`] found.
+/// What [`Job::explore`](crate::Job::explore) found.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Explored {
@@ -82,7 +83,7 @@ struct Table {
     moves: BTreeMap<Word, Continuation>,
 }
 
-impl Job<'_> {
+impl Runner<'_> {
     /// Tallies the moves played in a position. A game counts once, with the move of its first visit.
     pub fn explore(&mut self, games: &Selection, position: &Position) -> Result<Explored> {
         let (target, mut all) = (Target::position(position.clone()), Table::default());

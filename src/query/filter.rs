@@ -10,8 +10,8 @@ use super::position::read_placement;
 use super::range::{self, Span};
 use super::search::Target;
 use crate::error::{Error, Result};
-use crate::game::Variant;
 use crate::game::facts::{self, TimeControl};
+use crate::rules::Variant;
 use crate::word::Outcome;
 
 /// A condition on a game, for [`Selection::filter`](crate::Selection::filter).

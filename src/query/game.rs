@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::time::Duration;
 
-use crate::column::Fault;
+use crate::codec::Fault;
 use crate::error::{Error, ErrorKind, Result};
-use crate::game::{Eval, Head, Parts, Rules, decode_text};
+use crate::game::{Eval, ParsedGame, TagSection, decode_text};
 use crate::pgn::Renderer;
+use crate::rules::Rules;
 use crate::word::Outcome;
 
 /// A game of an archive. Text that is not UTF-8 is read as Windows-1252, except by [`Game::pgn`].
@@ -14,7 +15,7 @@ use crate::word::Outcome;
 #[cfg_attr(test, derive(PartialEq))]
 pub struct Game {
     pub(crate) number: u64,
-    pub(crate) parts: Parts,
+    pub(crate) parsed: ParsedGame,
 }
 
 impl Game {
@@ -25,7 +26,10 @@ impl Game {
 
     /// Each tag's name and value, in the order of the text, with `\"` and `\\` unescaped.
     pub fn tags(&self) -> impl Iterator<Item = (Cow<'_, str>, Cow<'_, str>)> {
-        self.parts.head.tags().map(|(name, value)| (decode_text(name), Head::meaning(value)))
+        self.parsed
+            .head
+            .tags()
+            .map(|(name, value)| (decode_text(name), TagSection::unescape(value)))
     }
 
     /// The value of the first tag of that name.
@@ -35,47 +39,47 @@ impl Game {
 
     /// The Result tag, or else the token that ends the moves.
     pub fn result(&self) -> Outcome {
-        self.parts.outcome
+        self.parsed.outcome
     }
 
     /// Why the main line cannot be replayed to its end. The moves stop just before that point.
     pub fn problem(&self) -> Option<&str> {
-        self.parts.problem.as_deref()
+        self.parsed.problem.as_deref()
     }
 
     /// The main line as .p16 words in the `squares` layout, without marks.
     pub fn words(&self) -> impl ExactSizeIterator<Item = u16> {
-        self.parts.words.iter().map(|word| word.bits())
+        self.parsed.words.iter().map(|word| word.bits())
     }
 
     /// The main line in UCI. Castling is `e1g1`, or in Chess960 king takes rook; a null move is `0000`.
     pub fn uci(&self) -> Vec<String> {
-        let mut moves = Vec::with_capacity(self.parts.words.len());
+        let mut moves = Vec::with_capacity(self.parsed.words.len());
         self.each_uci(|text| moves.push(decode_text(text).into_owned()));
         moves
     }
 
     /// The main line in standard algebraic notation, however the text wrote it.
     pub fn san(&self) -> Vec<String> {
-        let mut moves = Vec::with_capacity(self.parts.words.len());
+        let mut moves = Vec::with_capacity(self.parsed.words.len());
         self.each_san(|text| moves.push(decode_text(text).into_owned()));
         moves
     }
 
     /// For each ply, the time left to its mover.
     pub fn clocks(&self) -> impl ExactSizeIterator<Item = Option<Duration>> {
-        (0..self.parts.words.len()).map(|ply| self.parts.clock(ply).duration())
+        (0..self.parsed.words.len()).map(|ply| self.parsed.clock(ply).duration())
     }
 
     /// For each ply, the evaluation after it.
     pub fn evals(&self) -> impl ExactSizeIterator<Item = Option<Eval>> {
-        (0..self.parts.words.len()).map(|ply| self.parts.eval(ply).get())
+        (0..self.parsed.words.len()).map(|ply| self.parsed.eval(ply).get())
     }
 
     /// The original text, with all that follows it up to the next game. UTF-16 comes as UTF-8.
     pub fn pgn(&self) -> Result<Vec<u8>> {
         let mut text = Vec::new();
-        match Renderer::default().render(&self.parts, &mut text) {
+        match Renderer::default().render(&self.parsed, &mut text) {
             Ok(()) => Ok(text),
             Err(cause) => Err(Error::at(
                 ErrorKind::Damaged,
@@ -87,19 +91,19 @@ impl Game {
 
     /// No game yet, but room to read one into.
     pub(crate) fn blank() -> Game {
-        Game { number: 0, parts: Parts::default() }
+        Game { number: 0, parsed: ParsedGame::default() }
     }
 
     pub(crate) fn each_uci(&self, mut each: impl FnMut(&[u8])) {
-        crate::game::uci::write_all(&self.parts, &mut Vec::new(), |text| {
+        crate::game::uci::write_all(&self.parsed, &mut Vec::new(), |text| {
             each(text);
             text.clear();
         });
     }
 
     pub(crate) fn each_san(&self, mut each: impl FnMut(&[u8])) {
-        let Some(mut position) = self.parts.start.position() else { return };
-        for san in self.parts.words.iter().map_while(|&word| position.play(word)) {
+        let Some(mut position) = self.parsed.start.position() else { return };
+        for san in self.parsed.words.iter().map_while(|&word| position.play(word)) {
             each(&san.padded()[..san.len()]);
         }
     }

@@ -2,9 +2,9 @@
 
 use super::source::Batches;
 use super::{Batch, Game, Selection};
-use crate::column::Need;
+use crate::codec::Need;
 use crate::error::Result;
-use crate::job::Job;
+use crate::runner::Runner;
 use crate::threads::Pool;
 
 /// An iterator over the games of a [`Selection`].
@@ -21,7 +21,7 @@ impl Selection {
     }
 }
 
-impl Job<'_> {
+impl Runner<'_> {
     /// The games of a selection, found on the job's threads. It reports no progress.
     pub fn games(&self, games: &Selection) -> Result<Games> {
         Ok(Games { batches: games.batches(&self.pool_for(games)?), current: None })

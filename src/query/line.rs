@@ -1,8 +1,8 @@
 //! The first moves of a game from its usual position, as a user types them.
 
-use crate::column::{Block, Fault};
-use crate::game::{Board, MoveFault, Rules, Start, Variant, VariantRules};
+use crate::codec::{Block, Fault};
 use crate::pgn::parse_move;
+use crate::rules::{Board, MoveFault, Rules, Start, Variant, VariantRules};
 use crate::word::{Outcome, Role, Square, Word};
 
 #[derive(Debug)]

@@ -1,6 +1,6 @@
 //! How many pieces of each kind each side has.
 
-use crate::game::Board;
+use crate::rules::Board;
 use crate::word::{Color, Role};
 
 /// By colour and role.

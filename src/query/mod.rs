@@ -9,13 +9,13 @@ mod line;
 mod material;
 mod names;
 mod origins;
+mod plan;
 mod position;
 mod range;
 mod run;
 mod sample;
 mod search;
 mod selection;
-mod sieve;
 mod source;
 mod unique;
 

@@ -7,7 +7,7 @@ use super::Batch;
 use super::source::Batches;
 use crate::archive::Archive;
 use crate::error::Result;
-use crate::game::Head;
+use crate::game::TagSection;
 use crate::threads::Pool;
 
 #[derive(Debug)]
@@ -43,7 +43,7 @@ impl Names {
         {
             return false;
         }
-        self.lower_case.contains(&Head::meaning(name).trim().to_lowercase())
+        self.lower_case.contains(&TagSection::unescape(name).trim().to_lowercase())
     }
 
     /// Whether a batch's block adds one of the names to its group. It may have, if it is not read.

@@ -1,7 +1,7 @@
 //! Where the pawns of a wanted position can come from. Pawns never go back, so a game that has
 //! no pawn left on the way to one of them cannot reach it. This is what ends most replays.
 
-use crate::game::{Board, attacks};
+use crate::rules::{Board, attacks};
 use crate::word::{Color, Role, Square};
 
 /// Of a side's pawns, so many are looked at.

@@ -8,7 +8,7 @@ use shakmaty::{Bitboard, CastlingMode, EnPassantMode, Position as _, PositionErr
 
 use super::line::Line;
 use crate::error::{Error, Result};
-use crate::game::{self, Board, Start, Variant, VariantRules};
+use crate::rules::{AnyPosition, Board, Start, Variant, VariantRules};
 use crate::word::{Color, Role, Square};
 
 /// A position that games may reach by any order of moves. The default is the standard start.
@@ -72,7 +72,7 @@ impl Position {
     }
 
     /// Whether a position of a game has the castling and en passant rights that were given.
-    pub(super) fn has_rights_of(&self, position: &game::Position, variant: Variant) -> bool {
+    pub(super) fn has_rights_of(&self, position: &AnyPosition, variant: Variant) -> bool {
         let (castling, en_passant) = rights(position);
         (self.fields < 3 || castling == self.castling)
             && (self.fields < 4 || en_passant == self.en_passant[variant as usize])
@@ -106,13 +106,13 @@ impl fmt::Display for Position {
 }
 
 /// The rooks that may still castle, and the square on which a pawn may legally take en passant.
-fn rights(position: &game::Position) -> (Bitboard, Option<shakmaty::Square>) {
+fn rights(position: &AnyPosition) -> (Bitboard, Option<shakmaty::Square>) {
     use shakmaty::Square::{A1, A8, H1, H8};
     match position {
-        game::Position::Variant(rules) => {
+        AnyPosition::Variant(rules) => {
             (rules.position().castles().castling_rights(), rules.position().legal_ep_square())
         }
-        game::Position::Standard(position) => {
+        AnyPosition::Standard(position) => {
             let rooks = [
                 (Color::White, true, A1),
                 (Color::White, false, H1),

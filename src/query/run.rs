@@ -2,7 +2,7 @@
 
 use super::{Batch, Selection};
 use crate::error::Result;
-use crate::job::Job;
+use crate::runner::Runner;
 use crate::threads::Pool;
 
 /// What going through a [`Selection`] came to.
@@ -15,7 +15,7 @@ pub struct Found {
     pub searched_in_part: u64,
 }
 
-impl Job<'_> {
+impl Runner<'_> {
     /// Counts games, and reads no more of them than the filters need.
     pub fn count(&mut self, games: &Selection) -> Result<Found> {
         self.run(games, &self.pool_for(games)?, |_| Ok(()), Ok)

@@ -4,8 +4,8 @@
 use super::Position;
 use super::material::Material;
 use super::origins::Origins;
-use crate::column::{Block, Fault};
-use crate::game::{self, Board, Rules, Start, Variant, attacks};
+use crate::codec::{Block, Fault};
+use crate::rules::{AnyPosition, Board, Rules, Start, Variant, attacks};
 use crate::word::{Color, Role, Word};
 
 const SIDES: [Color; 2] = [Color::White, Color::Black];
@@ -37,7 +37,7 @@ pub(super) struct Trail {
     start: Start,
     words: Vec<Word>,
     /// With the number of words played on it.
-    position: Option<(game::Position, usize)>,
+    position: Option<(AnyPosition, usize)>,
 }
 
 impl Trail {
@@ -52,15 +52,15 @@ impl Trail {
     }
 
     /// The position after the moves so far.
-    pub fn position(&mut self) -> Option<&game::Position> {
+    pub fn position(&mut self) -> Option<&AnyPosition> {
         if self.position.is_none() {
             self.position = Some((self.start.position()?, 0));
         }
         let (position, played) = self.position.as_mut()?;
         for &word in &self.words[std::mem::replace(played, self.words.len())..] {
             match position {
-                game::Position::Standard(position) => _ = position.advance(word),
-                game::Position::Variant(position) => _ = position.play(word)?,
+                AnyPosition::Standard(position) => _ = position.advance(word),
+                AnyPosition::Variant(position) => _ = position.play(word)?,
             }
         }
         Some(position)

@@ -4,7 +4,7 @@ use std::ops::{Bound, RangeBounds};
 use std::path::Path;
 
 use super::source::{Batches, Source};
-use super::{Filter, Game, sample, sieve, unique};
+use super::{Filter, Game, plan, sample, unique};
 use crate::archive::Archive;
 use crate::error::{Error, ErrorKind, Result};
 use crate::threads::Pool;
@@ -175,7 +175,7 @@ impl Plan {
         };
         let batches = |plan: Plan| plan.batches(pool.clone(), serial);
         match step {
-            Step::Filter(filters) => sieve::sift(batches(plan), &filters, &pool),
+            Step::Filter(filters) => plan::sift(batches(plan), &filters, &pool),
             Step::Unique => unique::drop_repeats(batches(plan), &pool),
             Step::Sample { size, seed } => {
                 let again = batches(plan.whole());

@@ -43,7 +43,7 @@ impl Source {
             // A pipe cannot be opened twice.
             Ok(match !is_standard(&path) && path.is_file() {
                 true => {
-                    Source::File { path, games, blocks, is_partial: archive.index().is_partial }
+                    Source::File { path, games, blocks, is_partial: archive.table().is_partial }
                 }
                 false => Source::Run(archive, 0..games),
             })
@@ -60,7 +60,7 @@ impl Source {
 
     pub fn is_partial(&self) -> bool {
         match self {
-            Source::Run(archive, _) => archive.index().is_partial,
+            Source::Run(archive, _) => archive.table().is_partial,
             Source::File { is_partial, .. } => *is_partial,
         }
     }

@@ -6,9 +6,10 @@ use twox_hash::XxHash3_128;
 
 use super::source::Batches;
 use super::{Batch, Game};
-use crate::column::Need;
+use crate::codec::Need;
 use crate::error::Result;
-use crate::game::{Head, Start, VariantRules};
+use crate::game::TagSection;
+use crate::rules::{Start, VariantRules};
 use crate::threads::Pool;
 
 /// A slot takes 11 bytes, and at least 7 of 16 are in use: at most 26 bytes a game.
@@ -47,7 +48,7 @@ fn hashes(batch: &mut Batch) -> Result<Vec<u128>> {
         return Ok(Vec::new());
     }
     let [whites, blacks] = batch.tags([b"White", b"Black"], |name| {
-        Some(XxHash3_128::oneshot(Head::meaning(name.text()?).as_bytes()))
+        Some(XxHash3_128::oneshot(TagSection::unescape(name.text()?).as_bytes()))
     })?;
     let (dates, mut game, mut key) = (batch.dates()?, Game::blank(), Vec::new());
     let hash = |at: usize| {
@@ -57,14 +58,14 @@ fn hashes(batch: &mut Batch) -> Result<Vec<u128>> {
             [whites[at], blacks[at]].map(|name| name.unwrap_or(0).to_le_bytes()).as_flattened(),
         );
         key.extend(dates[at].unwrap_or(0).to_le_bytes());
-        key.extend((game.parts.words.len() as u64).to_le_bytes());
+        key.extend((game.parsed.words.len() as u64).to_le_bytes());
         key.extend(game.words().flat_map(u16::to_le_bytes));
-        write_start(&game.parts.start, &mut key);
+        write_start(&game.parsed.start, &mut key);
         if game.problem().is_some() {
             // What follows the problem is known only as text, and may tell two games apart.
             batch.fill(at, Need::ALL, &mut game)?;
             let mut head = Vec::new();
-            game.parts.head.write(&mut head);
+            game.parsed.head.write(&mut head);
             let text = game.pgn()?;
             key.extend(text.strip_prefix(&head[..]).unwrap_or(&text).trim_ascii());
         }

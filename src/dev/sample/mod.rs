@@ -8,8 +8,8 @@ mod players;
 use std::fmt::Write;
 use std::io;
 
-use crate::game::random::Random;
 use crate::input::frame_header;
+use crate::rules::random::Random;
 use crate::word::Outcome;
 use play::{Control, Played};
 use players::Player;

@@ -3,7 +3,7 @@
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, Color, Move, Position, Role, Square};
 
-use crate::game::random::Random;
+use crate::rules::random::Random;
 use crate::word::Outcome;
 
 /// In seconds.

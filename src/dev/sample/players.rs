@@ -1,6 +1,6 @@
 //! The sample's made-up players.
 
-use crate::game::random::Random;
+use crate::rules::random::Random;
 
 pub struct Player {
     pub name: String,

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Line;
-use crate::game::Board;
-use crate::model::moves::book::{self, DEPTH, SLOTS};
+use crate::codec::best1::moves::book::{self, DEPTH, SLOTS};
+use crate::rules::Board;
 use crate::word::Word;
 
 pub fn train(lines: &[Line]) -> Vec<u8> {

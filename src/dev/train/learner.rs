@@ -1,9 +1,11 @@
 //! The network in floating point, and the descent that trains it one question at a time.
 //! Sums are taken in a fixed order, so the same questions give the same file.
 
-use crate::game::cpu;
-use crate::game::random::Random;
-use crate::model::net::{BIT, HIDDEN_STEP, INPUT_UNIT, Listener, Node, Nodes, ROW_UNIT, Shape};
+use crate::codec::best1::net::{
+    BIT, HIDDEN_STEP, INPUT_UNIT, Listener, Node, Nodes, ROW_UNIT, Shape,
+};
+use crate::rules::cpu;
+use crate::rules::random::Random;
 
 const MOST_HIDDEN: f32 = 127.0 * HIDDEN_STEP as f32 / INPUT_UNIT as f32;
 const MOST_WEIGHT: f32 = 127.0 / ROW_UNIT as f32;

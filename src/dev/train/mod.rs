@@ -13,11 +13,11 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::game::random::Random;
-use crate::game::{Parts, bare};
-use crate::model::moves::MoveModel;
-use crate::model::openings::keys;
+use crate::codec::best1::moves::MoveModel;
+use crate::codec::best1::openings::keys;
+use crate::game::{ParsedGame, bare};
 use crate::pgn::Reader;
+use crate::rules::random::Random;
 use crate::word::{Outcome, Word};
 
 /// Takes a line of progress.
@@ -30,13 +30,13 @@ struct Line {
 }
 
 /// Passes each game of some PGN files, plain or zstd, to `each`.
-fn each_game(inputs: &[PathBuf], mut each: impl FnMut(&Parts)) -> io::Result<()> {
+fn each_game(inputs: &[PathBuf], mut each: impl FnMut(&ParsedGame)) -> io::Result<()> {
     for path in inputs {
         let mut text = std::fs::read(path)?;
         if path.extension().is_some_and(|extension| extension == "zst") {
             text = zstd::decode_all(&text[..])?;
         }
-        let (mut reader, mut game) = (Reader::new(&text), Parts::default());
+        let (mut reader, mut game) = (Reader::new(&text), ParsedGame::default());
         while reader
             .read(&mut game)
             .map_err(|refusal| io::Error::other(format!("{refusal:?}")))?
@@ -90,7 +90,7 @@ pub fn best(
         noted.extend((!game.clocks.is_empty() || !game.evals.is_empty()).then(|| game.clone()));
         // Files that name no openings give their ECO codes by older lists than the dumps do.
         for (name, games) in labelled.iter_mut().filter(|_| game.head.find(b"Opening").is_some()) {
-            let label = game.head.find(name).and_then(crate::model::vocabulary::number);
+            let label = game.head.find(name).and_then(crate::codec::fast1::vocabulary::number);
             games.extend(label.map(|label| (keys(&game.words).collect(), label as u16)));
         }
     })?;

@@ -2,11 +2,11 @@
 
 use super::learner::{Learner, Question, Rates};
 use super::{Line, Report, shuffled};
-use crate::game::random::Random;
-use crate::game::{Board, Start, cpu};
-use crate::model::moves::features::{HIDDEN, SHAPE, piece_input};
-use crate::model::moves::walk::{Desk, Walk};
-use crate::model::net::Listener;
+use crate::codec::best1::moves::features::{HIDDEN, SHAPE, piece_input};
+use crate::codec::best1::moves::walk::{Desk, Walk};
+use crate::codec::best1::net::Listener;
+use crate::rules::random::Random;
+use crate::rules::{Board, Start, cpu};
 use crate::word::{Color, Square};
 
 /// Positions are drawn from this many games at once, so that neighbours are not alike.

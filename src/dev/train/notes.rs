@@ -2,12 +2,12 @@
 
 use super::learner::{Learner, Question, Rates};
 use super::{Report, shuffled};
-use crate::game::Parts;
-use crate::game::random::Random;
-use crate::model::coder::Encoder;
-use crate::model::moves::MoveModel;
-use crate::model::notes::clocks::{self, Control, Setting};
-use crate::model::notes::{Alphabet, Guesser, HIDDEN, Known, evals, marks};
+use crate::codec::best1::coder::Encoder;
+use crate::codec::best1::moves::MoveModel;
+use crate::codec::best1::notes::clocks::{self, Control, Setting};
+use crate::codec::best1::notes::{Alphabet, Guesser, HIDDEN, Known, evals, marks};
+use crate::game::ParsedGame;
+use crate::rules::random::Random;
 
 /// Each question's inputs and answer.
 #[derive(Default)]
@@ -51,7 +51,7 @@ impl Examples {
 }
 
 /// The files for clocks, evaluations and marks, given the model of moves that they will go with.
-pub fn train(games: Vec<Parts>, mut model: MoveModel, report: Report<'_>) -> [Vec<u8>; 3] {
+pub fn train(games: Vec<ParsedGame>, mut model: MoveModel, report: Report<'_>) -> [Vec<u8>; 3] {
     let [mut of_clocks, mut of_evals, mut of_marks] = std::array::from_fn(|_| Examples::default());
     for mut game in games {
         let mut insights = Vec::new();

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::spelling::{CONTEXTS, ENDINGS, FOLDS, SYMBOLS, TOTAL, contexts, symbol_of};
+use crate::codec::best1::spelling::{
+    CONTEXTS, ENDINGS, FOLDS, SYMBOLS, TOTAL, contexts, symbol_of,
+};
 
 type Row = [f64; SYMBOLS];
 

@@ -1,7 +1,8 @@
 //! Counts where replies go after each kind of move, to put the squares in order for level `fast`.
 
-use crate::game::{Parts, Print};
-use crate::model::targets::{CONTEXTS, Context};
+use crate::codec::fast1::targets::{CONTEXTS, Context};
+use crate::game::ParsedGame;
+use crate::rules::RankKey;
 
 /// By context and square.
 pub struct Trainer(Vec<[u64; 64]>);
@@ -11,10 +12,10 @@ impl Trainer {
         Trainer(vec![[0; 64]; CONTEXTS])
     }
 
-    pub fn add(&mut self, game: &Parts) {
+    pub fn add(&mut self, game: &ParsedGame) {
         let (mut board, mut context) = (game.start.board(), Context::FIRST);
         for (ply, &word) in game.words.iter().enumerate() {
-            let print = Print::play(&mut board, word);
+            let print = RankKey::play(&mut board, word);
             self.0.as_flattened_mut()[context.place(print.key as u8)] += u64::from(print.place < 4);
             context = Context::after(print.key, ply + 1);
         }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use crate::game::Parts;
+use crate::game::ParsedGame;
 
 #[derive(Default)]
 pub struct Trainer(BTreeMap<Vec<u8>, u32>);
 
 impl Trainer {
-    pub fn add(&mut self, game: &Parts) {
+    pub fn add(&mut self, game: &ParsedGame) {
         for (name, value) in game.head.tags() {
             // An opening is worth a line at first sight. Addresses and people never are.
             let weight = match name {

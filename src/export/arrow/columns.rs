@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use self::Content::{Integer, Text};
 use super::row::{Row, Tag};
-use crate::game::{Variant, facts};
+use crate::game::facts;
+use crate::rules::Variant;
 use crate::word::Outcome;
 
 #[derive(Clone, Copy)]
@@ -71,6 +72,6 @@ fn speed<'a>(row: &Row<'a>) -> Option<Cow<'a, str>> {
 }
 
 fn variant<'a>(row: &Row<'a>) -> Option<Cow<'a, str>> {
-    let variant = row.game.parts.start.variant;
+    let variant = row.game.parsed.start.variant;
     (variant != Variant::Unknown).then(|| variant.name().into())
 }

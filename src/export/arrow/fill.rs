@@ -77,7 +77,7 @@ impl Filler {
     }
 
     pub fn push(&mut self, row: &Row<'_>) {
-        let game = &row.game.parts;
+        let game = &row.game.parsed;
         match self {
             Filler::Text(texts, value) => texts.append_option(value(row)),
             Filler::Integer(integers, value) => integers.append_option(value(row)),

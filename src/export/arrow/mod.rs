@@ -9,7 +9,7 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 use arrow_schema::{Field, Schema, SchemaRef};
 
-use crate::column::Need;
+use crate::codec::Need;
 use crate::error::{Error, Result};
 use crate::query::Batch;
 use columns::{COLUMNS, Column, Content};

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::game::facts::{self, TimeControl};
-use crate::game::{Head, decode_text};
+use crate::game::{TagSection, decode_text};
 use crate::query::Game;
 
 /// The tags that columns are made from.
@@ -84,7 +84,7 @@ fn is_unknown(value: &[u8]) -> bool {
 impl<'a> Row<'a> {
     pub fn new(game: &'a Game, plies: usize) -> Row<'a> {
         let (mut values, mut strangers) = ([None; TAGS.len()], Vec::new());
-        for (name, value) in game.parts.head.tags() {
+        for (name, value) in game.parsed.head.tags() {
             match Tag::named(name) {
                 Some(tag) => _ = values[tag as usize].get_or_insert(value),
                 None => strangers.push((name, value)),
@@ -98,7 +98,7 @@ impl<'a> Row<'a> {
     }
 
     pub fn text(&self, tag: Tag) -> Option<Cow<'a, str>> {
-        self.raw(tag).map(Head::meaning)
+        self.raw(tag).map(TagSection::unescape)
     }
 
     pub fn id(&self) -> Option<Cow<'a, str>> {
@@ -109,7 +109,7 @@ impl<'a> Row<'a> {
     }
 
     pub fn fen(&self) -> Option<Cow<'a, str>> {
-        let fen = &self.game.parts.start.fen;
+        let fen = &self.game.parsed.start.fen;
         (!is_unknown(fen)).then(|| decode_text(fen))
     }
 
@@ -145,7 +145,7 @@ impl<'a> Row<'a> {
             Tag::UtcDate | Tag::UtcTime => self.timestamp().is_some(),
             Tag::TimeControl => self.time_control().is_some(),
             Tag::Result => value == self.game.result().as_str().as_bytes(),
-            Tag::Variant => value == self.game.parts.start.variant.name().as_bytes(),
+            Tag::Variant => value == self.game.parsed.start.variant.name().as_bytes(),
             _ => true,
         }
     }
@@ -155,7 +155,7 @@ impl<'a> Row<'a> {
         let known = TAGS.iter().zip(self.values).filter_map(|(&(tag, name), value)| {
             value.filter(|value| !self.is_in_column(tag, value)).map(|value| (name, value))
         });
-        let decode = |(name, value)| (decode_text(name), Head::meaning(value));
+        let decode = |(name, value)| (decode_text(name), TagSection::unescape(value));
         let mut tags: Vec<_> = known.chain(self.strangers.iter().copied()).map(decode).collect();
         tags.sort_by(|a, b| a.0.cmp(&b.0));
         tags.dedup_by(|later, first| later.0 == first.0);

@@ -11,13 +11,14 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::unpack::block_texts;
-use super::{Content, Job, PackOptions};
+use super::{Job, PackOptions};
 use crate::archive::Archive;
-use crate::column::Level;
+use crate::codec::Level;
 use crate::error::{At, Error, ErrorKind, Result};
-use crate::input::{CHUNK_BYTES, Chunks, Source};
+use crate::input::{CHUNK_BYTES, Chunks, Input};
 use crate::path::display_name;
 use crate::pgn::Encoding;
+use crate::storage::Content;
 use crate::threads::Pool;
 use crate::word::Layout;
 use general::Compressor;
@@ -111,7 +112,7 @@ impl Bench<'_, '_> {
         pack: impl FnOnce(&Path, &Path) -> Result<()>,
         unpack: impl FnOnce(&Path, &mut Digest) -> Result<()>,
     ) -> Result<(u32, u32)> {
-        self.job.report(self.rows.len() as u64, Some(ROWS))?;
+        self.job.runner.report(self.rows.len() as u64, Some(ROWS))?;
         let (started, mut digest) = (Instant::now(), Digest::new(io::sink()));
         // A fault is in the input, whatever its copy is called.
         let copy = self.text.display().to_string();
@@ -160,7 +161,7 @@ impl Bench<'_, '_> {
 /// Writes whole games until `limit` is reached. Returns their checksum, and whether more follow.
 fn copy_start(input: &Path, limit: u64, copy: &Path, pool: &Pool) -> Result<((u32, u32), bool)> {
     let (mut out, mut len) = (flate2::CrcWriter::new(File::create(copy).at(copy.display())?), 0);
-    let copied = Source::open(input)?.each_text(pool, |text| {
+    let copied = Input::open(input)?.each_text(pool, |text| {
         for chunk in Chunks::new(text, (limit / 16).clamp(1, CHUNK_BYTES as u64) as usize) {
             if len >= limit {
                 return Err(Error::new(ErrorKind::Cancelled, "the sample is complete"));
@@ -193,7 +194,10 @@ impl Job<'_> {
         input: impl AsRef<Path>,
         options: CompareOptions,
     ) -> Result<Comparison> {
-        let svg = options.svg.map(|svg| self.output(&svg, Content::Text, &[&input])).transpose()?;
+        let svg = options
+            .svg
+            .map(|svg| self.runner.output(&svg, Content::Text, &[&input]))
+            .transpose()?;
         let comparison = self.measure(input.as_ref(), options.sample_bytes)?;
         if let Some(mut svg) = svg {
             let name = input.as_ref().file_name().map_or(Path::new("-"), Path::new);
@@ -207,7 +211,7 @@ impl Job<'_> {
         let folder = tempfile::tempdir().at(std::env::temp_dir().display())?;
         let (text, packed) = (&folder.path().join("text"), &folder.path().join("packed"));
         let (whole, sampled) =
-            copy_start(input, sample.unwrap_or(u64::MAX).max(1), text, &self.pool()?)?;
+            copy_start(input, sample.unwrap_or(u64::MAX).max(1), text, &self.runner.pool()?)?;
         let mut bench =
             Bench { job: self, name: display_name(input), text, packed, rows: Vec::new() };
         for compressor in Compressor::ALL {

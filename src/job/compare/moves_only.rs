@@ -5,9 +5,9 @@ use std::path::Path;
 
 use super::general::Compressor;
 use crate::error::{At, Error, ErrorKind, Result};
-use crate::game::{Parts, bare};
-use crate::input::{CHUNK_BYTES, Chunks, Source};
-use crate::job::BareFile;
+use crate::game::{ParsedGame, bare};
+use crate::input::BareFile;
+use crate::input::{CHUNK_BYTES, Chunks, Input};
 use crate::job::take_apart::Remark;
 use crate::pgn::{Reader, Renderer, count_lines, give_plain_text};
 use crate::threads::Pool;
@@ -16,12 +16,12 @@ use crate::word::Layout;
 /// Writes games as movetext and nothing else.
 #[derive(Default)]
 struct Lines {
-    plain: Parts,
+    plain: ParsedGame,
     renderer: Renderer,
 }
 
 impl Lines {
-    fn write(&mut self, game: &Parts, out: &mut Vec<u8>) -> Result<()> {
+    fn write(&mut self, game: &ParsedGame, out: &mut Vec<u8>) -> Result<()> {
         self.plain.words.clone_from(&game.words);
         self.plain.outcome = game.outcome;
         give_plain_text(&mut self.plain);
@@ -43,7 +43,7 @@ pub fn pack(
         (compressor.writer(packed)?, Vec::new(), Lines::default());
     let (mut games, mut lines, mut unfit) = (0, 0, 0);
     let mut convert = |chunk: &[u8]| {
-        let (mut reader, mut game) = (Reader::new(chunk), Parts::default());
+        let (mut reader, mut game) = (Reader::new(chunk), ParsedGame::default());
         let refuse = |refusal, games, lines| {
             Remark::refusal(refusal, chunk, games).error(&text.display().to_string(), 0, lines)
         };
@@ -59,7 +59,7 @@ pub fn pack(
         lines += count_lines(chunk) as u64;
         out.write_all(&bytes).at(packed.display())
     };
-    Source::open(text)?.each_text(&Pool::CALLER, |text| {
+    Input::open(text)?.each_text(&Pool::CALLER, |text| {
         Chunks::new(text, CHUNK_BYTES).try_for_each(|chunk| chunk?.read(&mut convert)?)
     })?;
     Ok(unfit)
@@ -74,7 +74,7 @@ pub fn unpack(
     let Some(layout) = layout else { return compressor.unpack(packed, out) };
     let name = packed.display().to_string();
     let mut file = BareFile::new(name.clone(), compressor.reader(packed)?)?;
-    let (mut game, mut text, mut writer) = (Parts::default(), Vec::new(), Lines::default());
+    let (mut game, mut text, mut writer) = (ParsedGame::default(), Vec::new(), Lines::default());
     while let Some(bare) = file.next_game()? {
         bare.read(&name, layout, &mut game)?;
         text.clear();

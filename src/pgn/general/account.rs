@@ -5,8 +5,8 @@ use super::main_line::{MainLine, Ply};
 use crate::game::style::{
     BlackNumbers, Castling, Dots, Edit, Habits, Notation, Numbers, Piece, Signs, Style,
 };
-use crate::game::{Parts, is_same};
-use crate::pgn::pen::{self, Numbering};
+use crate::game::{ParsedGame, is_same};
+use crate::pgn::predict::{self, Numbering};
 use crate::pgn::template::{self, LICHESS_NOTES, Places, Values};
 use crate::word::{Color, Word};
 
@@ -28,7 +28,7 @@ struct Missed {
 
 impl Accountant {
     /// Fills in the style and the edits that make `text` from the game's main line.
-    pub fn account(&mut self, text: &[u8], line: &MainLine, game: &mut Parts) {
+    pub fn account(&mut self, text: &[u8], line: &MainLine, game: &mut ParsedGame) {
         if let Some(numbering) = line.numbering {
             let missed = self.list_edits(text, &line.plies, numbering, game);
             if self.learn(&missed, text, &line.plies, numbering, game) {
@@ -45,7 +45,7 @@ impl Accountant {
         text: &[u8],
         plies: &[Ply],
         numbering: Numbering,
-        game: &Parts,
+        game: &ParsedGame,
     ) -> bool {
         let (habits, mut has_new_note) = (self.style.habits, false);
         if missed.lead {
@@ -62,7 +62,7 @@ impl Accountant {
     }
 
     /// Fills in the last style, with this game's ending.
-    pub fn assume(&self, text: &[u8], line: &MainLine, game: &mut Parts) {
+    pub fn assume(&self, text: &[u8], line: &MainLine, game: &mut ParsedGame) {
         let ending = line.plies.last().map_or(0, |ply| ply.note.end)..text.len();
         let places = Places { result: line.result.clone(), ..Places::default() };
         game.style.clone_from(&self.style);
@@ -77,12 +77,12 @@ impl Accountant {
         kind: usize,
         text: &[u8],
         plies: &[Ply],
-        game: &Parts,
+        game: &ParsedGame,
     ) -> (usize, usize) {
         let template = if template.is_empty() { LICHESS_NOTES[kind] } else { template };
         let mut missed = (0, 0);
         for (index, ply) in plies.iter().enumerate() {
-            let values = pen::values(game, index);
+            let values = predict::values(game, index);
             if values.note_kind() == Some(kind) {
                 self.scratch.clear();
                 template::expand(template, values, &mut self.scratch);
@@ -95,7 +95,7 @@ impl Accountant {
     }
 
     /// Returns whether it found a better template.
-    fn learn_note(&mut self, kind: usize, text: &[u8], plies: &[Ply], game: &Parts) -> bool {
+    fn learn_note(&mut self, kind: usize, text: &[u8], plies: &[Ply], game: &ParsedGame) -> bool {
         // Longer notes are prose, and trying them on every ply would not take linear time.
         const LONGEST: usize = 128;
         let mut best = std::mem::take(&mut self.style.notes[kind]);
@@ -106,7 +106,7 @@ impl Accountant {
                 break;
             }
             let is_short = |&index: &usize| {
-                pen::values(game, index).note_kind() == Some(kind)
+                predict::values(game, index).note_kind() == Some(kind)
                     && plies[index].note.len() <= LONGEST
             };
             let Some(index) = (0..=example).rev().find(is_short) else { break };
@@ -116,7 +116,7 @@ impl Accountant {
                 text,
                 ply.note.clone(),
                 &ply.places(),
-                pen::values(game, index),
+                predict::values(game, index),
                 &mut trial,
             );
             if trial == LICHESS_NOTES[kind] {
@@ -138,13 +138,13 @@ impl Accountant {
         text: &[u8],
         plies: &[Ply],
         numbering: Numbering,
-        game: &mut Parts,
+        game: &mut ParsedGame,
     ) -> Missed {
         game.edits.clear_pieces();
         let (style, guess) = (&self.style, &mut self.scratch);
         let (mut previous, mut missed) = (0..0, Missed::default());
         for (index, ply) in plies.iter().enumerate() {
-            let values = pen::values(game, index);
+            let values = predict::values(game, index);
             let mut edit = |piece, text| game.edits.push(Edit { ply: index, piece, text });
 
             let lead = &text[previous.end..ply.text.start];
@@ -156,14 +156,14 @@ impl Accountant {
             }
 
             guess.clear();
-            pen::write_move(&style.habits, game.words[index], ply.san, guess);
+            predict::write_move(&style.habits, game.words[index], ply.san, guess);
             if !is_same(guess, &text[ply.text.clone()]) {
                 missed.moves = true;
                 edit(Piece::Move, &text[ply.text.clone()]);
             }
 
             guess.clear();
-            template::expand(pen::usual_note(style, values), values, guess);
+            template::expand(predict::usual_note(style, values), values, guess);
             let is_hit = is_same(guess, &text[ply.note.clone()]);
             if let Some(kind) = values.note_kind() {
                 missed.notes[kind] += if is_hit { -1 } else { 1 };
@@ -212,7 +212,7 @@ fn learn_numbers(habits: &mut Habits, text: &[u8], plies: &[Ply], numbering: Num
         } else {
             let numbered = tight || spaced;
             black.add(if numbered { BlackNumbers::Always } else { BlackNumbers::Never } as u8);
-            if numbered == pen::ends_in_comment(&text[previous]) {
+            if numbered == predict::ends_in_comment(&text[previous]) {
                 black.add(BlackNumbers::AfterComment as u8);
             }
             if numbered {
@@ -242,7 +242,7 @@ fn learn_moves(
     let mut misses = |habits: &Habits, count: usize| {
         let wrong = |(ply, word): &(&Ply, &Word)| {
             guess.clear();
-            pen::write_move(habits, **word, ply.san, guess);
+            predict::write_move(habits, **word, ply.san, guess);
             *guess != text[ply.text.clone()]
         };
         plies.iter().zip(words).take(count).filter(wrong).count()

@@ -4,15 +4,14 @@
 use std::ops::Range;
 
 use super::numbers::Numbers;
-use crate::game::{
-    Clock, Mark, MarkSpelling, MoveFault, PackedEval, Parts, Position, San, excerpt, set_at,
-};
+use crate::game::{Clock, Mark, MarkSpelling, PackedEval, ParsedGame, excerpt, set_at};
 use crate::pgn::command::Commands;
 use crate::pgn::lex::{Kind, Lexer, Token, result_at};
 use crate::pgn::pattern::{is_remark, parse_move};
-use crate::pgn::pen::Numbering;
 use crate::pgn::play::play_any;
+use crate::pgn::predict::Numbering;
 use crate::pgn::template::Places;
+use crate::rules::{AnyPosition, MoveFault, San};
 use crate::word::{Color, Outcome};
 
 /// How deep side lines may nest.
@@ -61,10 +60,10 @@ type Problem = (usize, String);
 impl MainLine {
     /// Fills in all of `game` that its movetext means, given its head.
     /// Returns the offset of its problem, if it has one.
-    pub fn read(&mut self, body: &[u8], broken_tag: bool, game: &mut Parts) -> Option<usize> {
+    pub fn read(&mut self, body: &[u8], broken_tag: bool, game: &mut ParsedGame) -> Option<usize> {
         self.plies.clear();
         (self.result, self.restarts, self.has_tag) = (0..0, false, false);
-        let start = game.start.read(&game.head);
+        let start = crate::game::read_start(&mut game.start, &game.head);
         let start =
             if broken_tag { Err("a tag is cut off or malformed".to_owned()) } else { start };
         self.numbering = start.as_ref().ok().map(Numbering::new);
@@ -100,14 +99,14 @@ impl MainLine {
     fn play(
         &mut self,
         body: &[u8],
-        mut position: Position,
-        game: &mut Parts,
+        mut position: AnyPosition,
+        game: &mut ParsedGame,
     ) -> Result<Outcome, Problem> {
         let numbering = Numbering::new(&position);
         let mut lexer = Lexer::new(body, 0);
         let mut numbers = Numbers::new(numbering);
         loop {
-            if let (Position::Standard(position), false) = (&mut position, self.is_plain) {
+            if let (AnyPosition::Standard(position), false) = (&mut position, self.is_plain) {
                 let at = self.stride(body, lexer.offset(), position, &mut numbers, game);
                 lexer = Lexer::new(body, at);
             }
@@ -173,7 +172,7 @@ impl MainLine {
     }
 
     #[inline(always)]
-    pub(super) fn read_commands(&mut self, comment: &[u8], start: usize, game: &mut Parts) {
+    pub(super) fn read_commands(&mut self, comment: &[u8], start: usize, game: &mut ParsedGame) {
         let Some(ply) = game.words.len().checked_sub(1) else { return };
         let shift = |place: Range<usize>| (start + place.start) as u32..(start + place.end) as u32;
         let Commands { clock, eval } = Commands::find(comment);
@@ -187,7 +186,7 @@ impl MainLine {
         }
     }
 
-    fn read_mark(&mut self, body: &[u8], token: &Token, game: &mut Parts) {
+    fn read_mark(&mut self, body: &[u8], token: &Token, game: &mut ParsedGame) {
         let ply = game.words.len().wrapping_sub(1);
         let Some(last) = self.plies.last_mut().filter(|_| game.mark(ply) == Mark::NONE) else {
             return;
@@ -211,7 +210,7 @@ impl MainLine {
 }
 
 /// Whether a word that could be a move is the game's last, and is what its Result tag says.
-fn ends_as_tagged(word: &[u8], lexer: &Lexer<'_>, game: &Parts) -> bool {
+fn ends_as_tagged(word: &[u8], lexer: &Lexer<'_>, game: &ParsedGame) -> bool {
     let mut ahead = lexer.clone();
     let next = std::iter::repeat_with(|| ahead.next().kind).find(|kind| *kind != Kind::Comment);
     next == Some(Kind::End) && game.head.find(b"Result") == Some(word)

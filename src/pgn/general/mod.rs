@@ -12,7 +12,7 @@ use super::lichess::HeadScanner;
 use super::wrap::Wrapper;
 use super::{Renderer, count_lines, line_end, split};
 use crate::game::style::{Breaks, Seam, Wrap};
-use crate::game::{Head, Parts};
+use crate::game::{ParsedGame, TagSection};
 use main_line::MainLine;
 
 /// A longer movetext keeps its line feeds as text, for wrapping takes memory for every space.
@@ -45,7 +45,7 @@ impl Reader {
 
     /// Fills `game` from the whole of its text. Returns the line of its problem, or 0.
     /// `None` means that the proof failed.
-    pub fn read(&mut self, original: &[u8], game: &mut Parts) -> Option<usize> {
+    pub fn read(&mut self, original: &[u8], game: &mut ParsedGame) -> Option<usize> {
         let (line_end, text) = line_end::normalize(original, &mut self.with_feeds);
         game.clear_movetext();
         let scanned = (!self.line.is_plain).then(|| self.head.scan(text, &mut game.head));
@@ -80,7 +80,7 @@ impl Reader {
         self.unwrapped.extend(body.iter().map(|&byte| if byte == b'\n' { b' ' } else { byte }));
         game.trace.sans.extend(self.line.plies.iter().map(|ply| ply.san));
         // Most games are written just like the one before, and the proof alone can show that.
-        let mut prove = |game: &mut Parts, wrap| {
+        let mut prove = |game: &mut ParsedGame, wrap| {
             (game.style.habits.line_end, game.style.habits.wrap) = (line_end, wrap);
             trailer.clone_into(&mut game.style.trailer);
             self.proof.clear();
@@ -115,7 +115,7 @@ impl Reader {
 
 /// Returns where the head ends, where its first broken tag starts, and whether it is a game's
 /// and is surely followed by no other.
-fn read_head(text: &[u8], head: &mut Head) -> (usize, Option<usize>, bool) {
+fn read_head(text: &[u8], head: &mut TagSection) -> (usize, Option<usize>, bool) {
     head.clear();
     let (mut copied, mut broken) = (0, None);
     let walk = walk_head(text, split::past_preamble(text), |token| match &token.kind {

@@ -3,7 +3,7 @@
 
 use crate::pgn::lex::{Kind, Lexer};
 use crate::pgn::pattern::parse_move;
-use crate::pgn::pen::Numbering;
+use crate::pgn::predict::Numbering;
 
 pub struct Numbers {
     numbering: Numbering,

@@ -3,9 +3,10 @@
 
 use super::main_line::{MainLine, Ply};
 use super::numbers::Numbers;
-use crate::game::{Parts, San, Standard, cpu};
-use crate::pgn::eight::{self, Short, below, equal, load, place};
+use crate::game::ParsedGame;
 use crate::pgn::play::play_plain;
+use crate::pgn::swar::{self, Short, below, equal, load, place};
+use crate::rules::{San, Standard, cpu};
 
 /// Past one space or line feed, if there is one.
 #[inline(always)]
@@ -28,8 +29,8 @@ fn number_end(body: &[u8], at: usize, ply: usize) -> Option<usize> {
 #[inline(always)]
 fn comment_end(body: &[u8], at: usize) -> Option<(usize, bool)> {
     let ends = |text| equal(text, b'}') | equal(text, b'{') | equal(text, b'"') | below(text, 1);
-    let stop = eight::find(body, at + 1, |text| ends(text) | equal(text, b'%'));
-    let end = if body.get(stop) == Some(&b'%') { eight::find(body, stop, ends) } else { stop };
+    let stop = swar::find(body, at + 1, |text| ends(text) | equal(text, b'%'));
+    let end = if body.get(stop) == Some(&b'%') { swar::find(body, stop, ends) } else { stop };
     (body.get(end) == Some(&b'}')).then_some((end + 1, end > stop))
 }
 
@@ -41,7 +42,7 @@ impl MainLine {
         mut at: usize,
         position: &mut Standard,
         numbers: &mut Numbers,
-        game: &mut Parts,
+        game: &mut ParsedGame,
     ) -> usize {
         cpu::tuned(
             #[inline(always)]

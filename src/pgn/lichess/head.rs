@@ -1,8 +1,9 @@
 //! Scans plain tag lines and the empty line after them. Games mostly have the same tags as
 //! the one before, so it compares the text with that game's frame before it parses any name.
 
-use crate::game::{Frame, Head, Start, Variant};
-use crate::pgn::eight::{self, below, equal, load};
+use crate::game::{Frame, TagSection};
+use crate::pgn::swar::{self, below, equal, load};
+use crate::rules::{Start, Variant};
 
 const BETWEEN: &[u8] = b"\"]\n[";
 const CLOSING: &[u8] = b"\"]\n\n";
@@ -49,7 +50,7 @@ pub struct HeadScanner {
 
 impl HeadScanner {
     /// Fills `head`, and returns its length.
-    pub fn scan(&mut self, text: &[u8], head: &mut Head) -> Option<usize> {
+    pub fn scan(&mut self, text: &[u8], head: &mut TagSection) -> Option<usize> {
         head.clear_values();
         let mut at = 0;
         for slot in 0.. {
@@ -73,16 +74,16 @@ impl HeadScanner {
     }
 
     /// Fills in the start of the head that was scanned last, whether it is valid or not.
-    pub fn read_start(&self, head: &Head, start: &mut Start) {
+    pub fn read_start(&self, head: &TagSection, start: &mut Start) {
         start.variant = Variant::Standard;
         start.fen.clear();
         if self.start.is_some() {
-            _ = start.read(head);
+            _ = crate::game::read_start(start, head);
         }
     }
 
     /// The Result tag of the head that was scanned last.
-    pub fn result<'a>(&self, head: &'a Head) -> Option<&'a [u8]> {
+    pub fn result<'a>(&self, head: &'a TagSection) -> Option<&'a [u8]> {
         head.value(self.result?)
     }
 
@@ -119,5 +120,5 @@ impl HeadScanner {
 /// The offset of the first quote, backslash or control byte. Only a quote can then match.
 #[inline(always)]
 fn value_end(text: &[u8], at: usize) -> usize {
-    eight::find(text, at, |bytes| equal(bytes, b'"') | equal(bytes, b'\\') | below(bytes, b' '))
+    swar::find(text, at, |bytes| equal(bytes, b'"') | equal(bytes, b'\\') | below(bytes, b' '))
 }

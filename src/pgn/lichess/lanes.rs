@@ -2,17 +2,18 @@
 //! any game that it has a doubt about.
 
 use super::moves::Shown;
-use crate::game::attacks::{FILE_A, RANK_1};
-use crate::game::lanes::{self, Kernel, LANES, Played, Positions, Vector};
+use crate::game::ParsedGame;
 use crate::game::style::Notation;
-use crate::game::{Parts, Print, San};
-use crate::pgn::eight::EACH_BYTE;
+use crate::pgn::swar::EACH_BYTE;
+use crate::rules::attacks::{FILE_A, RANK_1};
+use crate::rules::lanes::{self, Kernel, LANES, Played, Positions, Vector};
+use crate::rules::{RankKey, San};
 use crate::word::{Color, Word};
 
 /// A game of standard chess from the usual position, with at least one move.
 pub struct Lane<'a> {
     pub moves: &'a [San],
-    pub game: &'a mut Parts,
+    pub game: &'a mut ParsedGame,
     /// Set if all of the game's moves were legal and rightly written.
     pub shown: &'a mut Option<Shown>,
 }
@@ -107,12 +108,10 @@ impl Kernel for Group<'_, '_> {
             };
             let results = || rows[..moves.len()].iter().map(|row| row[lane]);
             game.words.extend(results().map(|result| Word::from_bits(result as u16)));
-            game.trace.prints.extend(
-                results().map(|result| Print {
-                    key: (result >> 16) as u16,
-                    place: (result >> 32) as u16,
-                }),
-            );
+            game.trace.rank_keys.extend(results().map(|result| RankKey {
+                key: (result >> 16) as u16,
+                place: (result >> 32) as u16,
+            }));
             **shown = Some(Shown(notation));
         }
     }

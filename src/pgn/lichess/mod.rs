@@ -12,7 +12,7 @@ pub use head::HeadScanner;
 pub use scanner::Scanner;
 pub use write::Writer;
 
-use super::eight::Short;
+use super::swar::Short;
 
 /// The tuned path takes games up to move 999.
 const MAX_PLIES: usize = 2 * 999;

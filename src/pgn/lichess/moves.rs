@@ -1,25 +1,26 @@
 //! The scanner's second pass, a game at a time and under any rules. It finds each move from its
 //! letters, and accepts it only if the renderer would write those same letters.
 
+use crate::game::ParsedGame;
 use crate::game::style::Notation;
-use crate::game::{Parts, Position, San};
-use crate::pgn::pen;
 use crate::pgn::play::{play_any, play_plain};
+use crate::pgn::predict;
+use crate::rules::{AnyPosition, San};
 
 /// What a game's moves showed of its notation. The first move that shows one settles it.
 #[derive(Clone, Copy, Default)]
 pub struct Shown(pub Option<Notation>);
 
 /// Fills in the words of a game whose moves are numbered from White's first.
-pub fn play(mut position: Position, moves: &[San], game: &mut Parts) -> Option<Shown> {
-    let (numbering, mut notation) = (pen::Numbering::new(&position), None);
+pub fn play(mut position: AnyPosition, moves: &[San], game: &mut ParsedGame) -> Option<Shown> {
+    let (numbering, mut notation) = (predict::Numbering::new(&position), None);
     if !moves.is_empty() && (numbering.number(0), numbering.number(1)) != (1, 1) {
         return None;
     }
     for &written in moves {
         let plain = match &mut position {
-            Position::Standard(position) => play_plain(position, written, game),
-            Position::Variant(_) => None,
+            AnyPosition::Standard(position) => play_plain(position, written, game),
+            AnyPosition::Variant(_) => None,
         };
         let text = &written.padded()[..written.len()];
         let san = plain.or_else(|| play_any(&mut position, text, game)?.ok())?;

@@ -4,10 +4,11 @@
 use super::head::HeadScanner;
 use super::{CLOSE, LEADS, MAX_PLIES, OPEN_CLOCK, OPEN_EVAL, SPACE, THEN_CLOCK};
 use crate::game::style::{BlackNumbers, Edit, Piece};
-use crate::game::{Clock, Eval, Mark, MarkSpelling, PackedEval, Parts, San, cpu, set_at};
-use crate::pgn::eight::{ZERO_CLOCK, below, clock_seconds, equal, load, place};
+use crate::game::{Clock, Eval, Mark, MarkSpelling, PackedEval, ParsedGame, set_at};
+use crate::pgn::swar::{ZERO_CLOCK, below, clock_seconds, equal, load, place};
 use crate::pgn::tag;
 use crate::pgn::template::{LICHESS_NOTES, USUAL_ENDING, Values};
+use crate::rules::{San, cpu};
 use crate::word::{Color, Outcome};
 
 /// Room for the longest game, so that the inner loop checks no capacity.
@@ -49,7 +50,7 @@ impl Cutter {
     pub fn cut(
         &mut self,
         text: &[u8],
-        game: &mut Parts,
+        game: &mut ParsedGame,
         moves: &mut Vec<San>,
     ) -> Option<(usize, Option<BlackNumbers>)> {
         let at = self.head.scan(text, &mut game.head)?;
@@ -77,7 +78,7 @@ impl Cutter {
     }
 
     /// Scans the result and the empty lines up to the next game's tags, or the end.
-    fn ending(&self, text: &[u8], at: usize, plies: usize, game: &mut Parts) -> Option<usize> {
+    fn ending(&self, text: &[u8], at: usize, plies: usize, game: &mut ParsedGame) -> Option<usize> {
         let spaced = text.get(at) == Some(&b' ');
         let rest = &text[at + usize::from(spaced)..];
         game.outcome = Outcome::ALL
@@ -105,7 +106,7 @@ impl Cutter {
 impl Cursor<'_> {
     /// Scans plies for as long as there are any, and returns their number.
     #[inline(always)]
-    fn plies(&mut self, plies: &mut Plies, game: &mut Parts) -> Option<usize> {
+    fn plies(&mut self, plies: &mut Plies, game: &mut ParsedGame) -> Option<usize> {
         // A copy stays in registers, and each side's code knows its side.
         let mut cursor = *self;
         for ply in (0..MAX_PLIES / 2).map(|number| 2 * number) {
@@ -125,7 +126,7 @@ impl Cursor<'_> {
         ply: usize,
         side: Color,
         plies: &mut Plies,
-        game: &mut Parts,
+        game: &mut ParsedGame,
     ) -> Option<bool> {
         let padded;
         let window = match self.text.get(self.at..self.at + WINDOW) {
@@ -183,7 +184,7 @@ fn rare_note(
     text: &[u8],
     mut at: usize,
     ply: usize,
-    game: &mut Parts,
+    game: &mut ParsedGame,
 ) -> Option<(Clock, bool, usize)> {
     let glyph =
         text.get(at..)?.iter().take(3).take_while(|byte| matches!(byte, b'!' | b'?')).count();

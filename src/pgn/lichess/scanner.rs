@@ -5,9 +5,10 @@ use std::ops::Range;
 use super::lanes::{self, Lane};
 use super::moves::{self, Shown};
 use super::scan::Cutter;
-use crate::game::lanes::LANES;
+use crate::game::ParsedGame;
 use crate::game::style::{BlackNumbers, Habits};
-use crate::game::{Parts, San};
+use crate::rules::San;
+use crate::rules::lanes::LANES;
 
 /// Enough games to sort into lanes of like length, and few enough to stay in the cache.
 const BATCH: usize = 128;
@@ -15,7 +16,7 @@ const BATCH: usize = 128;
 /// A game after the first pass.
 #[derive(Default)]
 struct Pending {
-    game: Parts,
+    game: ParsedGame,
     /// Counted back from the end of the text.
     place: (usize, usize),
     moves: Range<usize>,
@@ -39,7 +40,7 @@ pub struct Scanner {
 impl Scanner {
     /// Fills `game` from the start of `text` and returns its length, if it is in the dumps' form.
     /// Each call must be given a later part of the same text, up to its end.
-    pub fn scan(&mut self, text: &[u8], game: &mut Parts) -> Option<usize> {
+    pub fn scan(&mut self, text: &[u8], game: &mut ParsedGame) -> Option<usize> {
         while self.batch[self.waiting.clone()]
             .first()
             .is_some_and(|first| first.place.0 > text.len())
@@ -70,7 +71,7 @@ impl Scanner {
         self.waiting = 0..0;
         while self.waiting.end < BATCH && !text.is_empty() {
             if self.waiting.end == self.batch.len() {
-                self.batch.push(Pending { game: Parts::with_room(), ..Pending::default() });
+                self.batch.push(Pending { game: ParsedGame::with_room(), ..Pending::default() });
             }
             let (next, first_move) = (&mut self.batch[self.waiting.end], self.moves.len());
             let Some((len, black_numbers)) = self.cutter.cut(text, &mut next.game, &mut self.moves)

@@ -2,9 +2,10 @@
 
 use super::{CLOSE, LEADS, MAX_PLIES, OPEN_CLOCK, OPEN_EVAL, SPACE, THEN_CLOCK};
 use crate::game::style::{BlackNumbers, Habits, Notation, Numbers};
-use crate::game::{Clock, PackedEval, Parts, San, Standard, cpu};
+use crate::game::{Clock, PackedEval, ParsedGame};
 use crate::pgn::command::write_eval;
-use crate::pgn::eight::{Short, clock_text};
+use crate::pgn::swar::{Short, clock_text};
+use crate::rules::{San, Standard, cpu};
 
 /// More than any one ply's text, and the eight bytes of its last store.
 const PLY_ROOM: usize = 96;
@@ -57,7 +58,7 @@ impl Cursor<'_> {
 
 impl Writer {
     /// Appends the moves with their numbers and notes, if the game is in the dumps' form.
-    pub fn write_plies(&mut self, game: &Parts, out: &mut Vec<u8>) -> bool {
+    pub fn write_plies(&mut self, game: &ParsedGame, out: &mut Vec<u8>) -> bool {
         let Habits { line_end, wrap, numbers, black_numbers, notation, .. } = game.style.habits;
         let suits = game.style.habits
             == Habits { line_end, wrap, numbers, black_numbers, notation, ..Habits::default() }
@@ -77,7 +78,7 @@ impl Writer {
     }
 
     #[inline(always)]
-    fn write(&mut self, game: &Parts, out: &mut Vec<u8>) -> bool {
+    fn write(&mut self, game: &ParsedGame, out: &mut Vec<u8>) -> bool {
         // Whole seconds under ten hours are plain, and a missing clock takes the slower loop.
         let (mut are_plain, mut are_all) = (true, true);
         for clock in &game.clocks {

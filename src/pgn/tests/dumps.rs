@@ -1,19 +1,19 @@
 //! Every form that the Lichess dumps have had takes the tuned path, and is understood.
 
 use super::{check, games, reads, story};
-use crate::game::{Eval, Parts};
+use crate::game::{Eval, ParsedGame};
 use crate::word::Outcome;
 
 const TAGS: &str = "[Event \"Rated Blitz game\"]\n[Site \"https://lichess.org/a1B2c3D4\"]\n";
 
 #[track_caller]
-fn scanned(tags: &str, movetext: &str) -> Parts {
+fn scanned(tags: &str, movetext: &str) -> ParsedGame {
     let text = format!("{TAGS}{tags}\n{movetext}\n\n").repeat(2);
     assert_eq!(check::readers_agree(text.as_bytes()), 2, "not on the tuned path");
     games(text).remove(1)
 }
 
-fn seconds(game: &Parts) -> Vec<Option<u32>> {
+fn seconds(game: &ParsedGame) -> Vec<Option<u32>> {
     game.clocks.iter().map(|clock| clock.millis().map(|millis| millis / 1000)).collect()
 }
 
@@ -106,8 +106,8 @@ fn bad_data_costs_no_other_game_anything() {
 fn a_fifth_reacher_that_goes_where_a_king_castles_is_told_alike_on_every_processor() {
     let text = "[Event \"a\"]\n\n1. b3 a6 2. Bb2 a5 3. Nc3 h6 4. e3 h5 5. Nge2 g6 6. g3 Ra7 7. Bg2 f6 \
         8. O-O e6 9. Re1 d6 10. d4 c6 11. Qd2 b6 12. Nf4 Kf7 13. Nd3 Kg7 14. Rec1 *\n\n";
-    let places = crate::game::cpu::tests::on_every_tier(|| {
-        super::games(text)[0].trace.prints.iter().map(|print| print.place).collect::<Vec<_>>()
+    let places = crate::rules::cpu::tests::on_every_tier(|| {
+        super::games(text)[0].trace.rank_keys.iter().map(|print| print.place).collect::<Vec<_>>()
     });
-    assert_eq!(places[26], crate::game::Print::UNTOLD);
+    assert_eq!(places[26], crate::rules::RankKey::ESCAPE);
 }

@@ -6,19 +6,20 @@ mod oddities;
 mod styles;
 
 use super::{Reader, check};
-use crate::game::{Parts, Rules};
+use crate::game::ParsedGame;
+use crate::rules::Rules;
 
 /// The games of a text, once it has passed the checks that any text must pass.
-fn games(text: impl AsRef<[u8]>) -> Vec<Parts> {
+fn games(text: impl AsRef<[u8]>) -> Vec<ParsedGame> {
     let text = text.as_ref();
     check::borders_hold(text);
     check::readers_agree(text);
-    let (mut reader, mut game) = (Reader::new(text), Parts::default());
+    let (mut reader, mut game) = (Reader::new(text), ParsedGame::default());
     std::iter::from_fn(|| reader.read(&mut game).unwrap().map(|_| game.clone())).collect()
 }
 
 /// The main line in standard notation, and then any problem after a `!`.
-fn story(game: &Parts) -> String {
+fn story(game: &ParsedGame) -> String {
     let mut position = game.start.position();
     let san = |&word| {
         let san = position.as_mut().unwrap().play(word).unwrap();

@@ -10,9 +10,10 @@ use shakmaty::variant::VariantPosition;
 
 use super::styles::{Model, Style, write};
 use super::{Reader, check, games};
-use crate::game::random::Random;
-use crate::game::{Parts, Rules, Start, Variant, VariantRules};
+use crate::game::ParsedGame;
 use crate::pgn::lichess::Scanner;
+use crate::rules::random::Random;
+use crate::rules::{Rules, Start, Variant, VariantRules};
 
 /// Replays a game as pgn-reader reads it, and gives each position up to any illegal move.
 struct Oracle;
@@ -57,7 +58,7 @@ impl Visitor for Oracle {
 }
 
 #[track_caller]
-fn oracle_agrees(text: &[u8], game: &Parts) {
+fn oracle_agrees(text: &[u8], game: &ParsedGame) {
     let mut reader = pgn_reader::Reader::new(text);
     let (line, is_sound) = reader.read_game(&mut Oracle).unwrap().unwrap();
     let (shown, plies) = (text.escape_ascii(), line.len().saturating_sub(1));
@@ -76,7 +77,7 @@ fn dump_text(random: &mut Random) -> Vec<u8> {
 
 #[test]
 fn the_scanner_never_accepts_an_illegal_move() {
-    let (mut random, mut game, mut accepted) = (Random::new(4), Parts::default(), 0);
+    let (mut random, mut game, mut accepted) = (Random::new(4), ParsedGame::default(), 0);
     for _ in 0..300 {
         let sound = dump_text(&mut random);
         assert_eq!(check::readers_agree(&sound), 1, "{}", sound.escape_ascii());
@@ -136,7 +137,7 @@ fn the_readers_agree_with_pgn_reader_on_all_real_games() {
         let text = zstd::decode_all(&std::fs::read(&path).unwrap()[..]).unwrap();
         let (tuned, before) = (check::readers_agree(&text), count);
         let name = path.file_name().unwrap().to_str().unwrap();
-        let (mut reader, mut game) = (Reader::new(&text), Parts::default());
+        let (mut reader, mut game) = (Reader::new(&text), ParsedGame::default());
         while let Some(place) = reader.read(&mut game).unwrap() {
             // pgn-reader takes UCI for the moves of pawns.
             match name.contains("uci") {

@@ -1,7 +1,8 @@
 //! Each kind of oddity that real files have, in the smallest text that shows it.
 
 use super::{games, reads};
-use crate::game::{Eval, Head, Variant};
+use crate::game::{Eval, TagSection};
+use crate::rules::Variant;
 use crate::word::Outcome;
 
 const NEXT: &str = "[Event \"next\"]\n\n1. d4 {fine} d5 *\n";
@@ -18,7 +19,8 @@ fn plays(movetext: &str, expected: &str) {
 fn has_tags(head: &str, expected: &[&str]) {
     let text = format!("{head}\n\n1. e4 *\n\n{NEXT}");
     reads(&text, &["e4", "d4 d5"]);
-    let tag = |(name, value)| format!("{}={}", Head::meaning(name), Head::meaning(value));
+    let tag =
+        |(name, value)| format!("{}={}", TagSection::unescape(name), TagSection::unescape(value));
     assert_eq!(games(text)[0].head.tags().map(tag).collect::<Vec<_>>(), expected);
 }
 
@@ -277,7 +279,7 @@ fn a_game_may_start_anywhere() {
 #[test]
 fn variants_have_many_names_and_an_unknown_one_says_so() {
     for (name, variant) in [
-        ("From Position", Variant::Standard),
+        ("From AnyPosition", Variant::Standard),
         ("fischerandom", Variant::Chess960),
         ("Chess 960", Variant::Chess960),
         ("Atomic chess", Variant::Atomic),

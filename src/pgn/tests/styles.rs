@@ -5,8 +5,9 @@ use shakmaty::san::SanPlus;
 use shakmaty::{CastlingMode, Color, Move, Position};
 
 use super::games;
-use crate::game::random::Random;
-use crate::game::{Clock, Rules, Start, Variant, VariantRules};
+use crate::game::Clock;
+use crate::rules::random::Random;
+use crate::rules::{Rules, Start, Variant, VariantRules};
 use crate::word::{Outcome, Word};
 
 pub struct Model {

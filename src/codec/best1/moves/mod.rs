@@ -1,0 +1,271 @@
+//! The model of human play: a weight for each legal move, from a network and an opening book.
+
+mod ask;
+pub mod book;
+pub mod features;
+mod menu;
+pub mod story;
+mod survey;
+mod traits;
+pub mod walk;
+
+use super::coder::Coder;
+use super::net::{Net, Oracle, Sums, TOP_WEIGHT};
+use crate::rules::{Board, NO_PIECE, Start, cpu};
+use crate::word::{Color, Outcome, Role, Square, Word};
+use features::{HIDDEN, SHAPE, piece_input};
+use story::Past;
+use walk::{Desk, Walk};
+
+/// The network counts for this many games beside those of the book.
+const NET_GAMES: u64 = 24;
+/// With this many games, the book is asked first, and the network only if the move is not in it.
+const SURE_GAMES: u32 = 300;
+/// The chances, in 65,536, that a game has null moves and that one of its moves is then null.
+const NULL_CHANCES: (u16, u16) = (16, 2048);
+/// Trust is counted in quarters of a bit, and stays within this much of 0.
+const MOST_TRUST: i32 = 160;
+
+/// What the model saw in one move. The models of clocks and evaluations go by it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Insight {
+    /// The cost of this move and of the likeliest, in quarters of a bit.
+    pub surprise: u8,
+    pub doubt: u8,
+    pub choices: u8,
+    /// In role numbers or `NO_PIECE`.
+    pub mover: u8,
+    pub victim: u8,
+    pub is_recapture: bool,
+    pub was_check: bool,
+    pub is_book: bool,
+    pub pieces: u8,
+}
+
+/// The base-2 logarithm of a number that is not 0, in quarters and about right.
+#[inline(always)]
+pub fn quarter_bits(number: u32) -> i32 {
+    let whole = number.ilog2();
+    (whole * 4 + (((u64::from(number) << 2) >> whole) as u32 & 3)) as i32
+}
+
+pub struct MoveModel {
+    oracle: Box<Oracle<HIDDEN>>,
+    book: &'static [u8],
+    desk: Desk,
+    /// A placement, and the sum of its pieces' inputs as each side sees them.
+    seen: (Board, [Sums<HIDDEN>; 2]),
+    /// What the weights have saved of late, against equal ones. Below 0, equal ones are used,
+    /// so that play which is nothing like people's costs little more than its legal moves.
+    trust: i32,
+}
+
+impl MoveModel {
+    /// Takes the files of the network and of the book.
+    pub fn new(net: &'static [u8], book: &'static [u8]) -> MoveModel {
+        let seen = (Board::empty(Color::White, false), [Sums::ZERO; 2]);
+        MoveModel {
+            oracle: Oracle::new(Net::new(net, SHAPE)),
+            book,
+            desk: Desk::default(),
+            seen,
+            trust: MOST_TRUST,
+        }
+    }
+
+    /// Forgets earlier games.
+    pub fn restart(&mut self) {
+        self.trust = MOST_TRUST;
+    }
+
+    /// Codes as many moves as `words` has room for, and appends an insight for each.
+    /// `None` if they cannot be those of a game.
+    pub fn code(
+        &mut self,
+        coder: &mut impl Coder,
+        start: &Start,
+        outcome: Outcome,
+        words: &mut [Word],
+        insights: &mut Vec<Insight>,
+    ) -> Option<()> {
+        if words.is_empty() {
+            return Some(());
+        }
+        let mut walk = Walk::new(start, words.len(), outcome)?;
+        let has_nulls = coder.bit(NULL_CHANCES.0, words.contains(&Word::NULL));
+        cpu::widest(
+            #[inline(always)]
+            || {
+                // The book is given up after two positions in a row that it does not know.
+                let mut misses = if start.is_usual() { 0 } else { 2 };
+                for word in words {
+                    let mut insight = Insight::default();
+                    if has_nulls && coder.bit(NULL_CHANCES.1, *word == Word::NULL) {
+                        *word = Word::NULL;
+                    } else {
+                        insight = self.code_move(
+                            coder,
+                            &walk,
+                            misses < 2 && walk.story.ply < book::DEPTH,
+                            word,
+                        )?;
+                    }
+                    misses = if insight.is_book { 0 } else { misses + 1 };
+                    let last = walk.story.recent[0];
+                    walk.play(*word)?;
+                    let Past { mover, victim, .. } = walk.story.recent[0];
+                    let is_recapture = last.victim != NO_PIECE && last.word.to() == word.to();
+                    let pieces = walk.board().occupied().count_ones() as u8;
+                    insights.push(Insight { mover, victim, is_recapture, pieces, ..insight });
+                }
+                Some(())
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn code_move(
+        &mut self,
+        coder: &mut impl Coder,
+        walk: &Walk,
+        uses_book: bool,
+        word: &mut Word,
+    ) -> Option<Insight> {
+        let board = walk.board();
+        let mut played = uses_book.then(|| book::moves(self.book, book::key(board)));
+        if let Some(sure) = played
+            .take_if(|played| played.clone().map(|(_, games)| games).sum::<u32>() >= SURE_GAMES)
+            && let Some(insight) = code_from_book(coder, sure, word)
+        {
+            return Some(insight);
+        }
+        self.look_at(board);
+        self.oracle.begin(&self.seen.1[board.turn() as usize]);
+        walk.ask(&mut self.desk, &mut *self.oracle);
+        let (words, (weights, mut total)) = (self.desk.words(), self.oracle.weigh());
+        let is_book = played.is_some_and(|played| blend(weights, &mut total, words, played));
+        let place = known_place(coder, words, *word)
+            .filter(|_| !words.is_empty() && words.len() == weights.len())?;
+        let place = match self.trust {
+            0.. => coder.choice(weights, total, place),
+            _ => coder.uniform(words.len() as u64, place as u64) as usize,
+        };
+        *word = words[place];
+        let cost = |weight| quarter_bits(total) - quarter_bits(weight);
+        let surprise = cost(weights[place]);
+        self.trust = (self.trust + quarter_bits(words.len() as u32) - surprise)
+            .clamp(-MOST_TRUST, MOST_TRUST);
+        Some(Insight {
+            surprise: surprise as u8,
+            doubt: cost(if is_book {
+                weights.iter().copied().fold(1, u32::max)
+            } else {
+                TOP_WEIGHT
+            }) as u8,
+            choices: words.len().min(255) as u8,
+            was_check: self.desk.is_check(),
+            is_book,
+            ..Insight::default()
+        })
+    }
+
+    /// Brings the sums up to date, by the squares that have changed.
+    #[inline(always)]
+    fn look_at(&mut self, board: &Board) {
+        let ((before, sums), net) = (&mut self.seen, &self.oracle.net);
+        let mut changed = before.color(Color::White) ^ board.color(Color::White);
+        for role in Role::ALL {
+            changed |= before.role(role) ^ board.role(role);
+        }
+        for (board, sign) in [(&*before, -1), (board, 1)] {
+            for square in Square::each(changed & board.occupied()) {
+                let owner = if board.color(Color::White) & square.bit() != 0 {
+                    Color::White
+                } else {
+                    Color::Black
+                };
+                for viewer in [Color::White, Color::Black] {
+                    net.add(
+                        &mut sums[viewer as usize],
+                        piece_input(viewer, owner, board.piece_at(square).min(5), square),
+                        sign,
+                    );
+                }
+            }
+        }
+        *before = *board;
+    }
+}
+
+/// Where the move that is being encoded is among the choices. A decoder has no need to know.
+#[inline(always)]
+fn known_place<C: Coder>(_: &C, words: &[Word], word: Word) -> Option<usize> {
+    if C::DECODES {
+        return Some(0);
+    }
+    // With no early way out, the loop takes many words at a time.
+    let mut found = 0;
+    for (place, &other) in (1..u16::MAX).zip(words) {
+        found = found.max(if other == word { place } else { 0 });
+    }
+    usize::from(found).checked_sub(1)
+}
+
+/// Codes one of the book's moves, or that the move is none of them.
+#[inline(always)]
+fn code_from_book(
+    coder: &mut impl Coder,
+    played: impl Iterator<Item = (Word, u32)> + Clone,
+    word: &mut Word,
+) -> Option<Insight> {
+    // A move that the book lacks is about as likely as all those that it saw just once.
+    let (mut weights, mut count, mut place, mut unseen) = ([0; 256], 0, None, 1);
+    for (other, games) in played.clone() {
+        (weights[count], unseen) = (games, unseen + u32::from(games == 1));
+        place = place.or((other == *word).then_some(count));
+        count += 1;
+    }
+    let (best, seen) =
+        (weights[..count].iter().copied().fold(1, u32::max), weights[..count].iter().sum::<u32>());
+    weights[count] = unseen + seen / 1024;
+    let total = seen + weights[count];
+    let place = coder.choice(&weights[..=count], total, place.unwrap_or(count));
+    *word = { played }.nth(place)?.0;
+    let cost = |weight| (quarter_bits(total) - quarter_bits(weight)) as u8;
+    Some(Insight {
+        surprise: cost(weights[place]),
+        doubt: cost(best),
+        choices: count as u8,
+        is_book: true,
+        ..Insight::default()
+    })
+}
+
+/// Mixes the book's games into the weights. Returns whether there were any.
+#[inline(always)]
+fn blend(
+    weights: &mut [u32],
+    total: &mut u32,
+    words: &[Word],
+    played: impl Iterator<Item = (Word, u32)> + Clone,
+) -> bool {
+    const NEW_TOTAL: u64 = 1 << 24;
+    let games: u64 = played.clone().map(|(_, games)| u64::from(games)).sum();
+    if games == 0 || weights.is_empty() {
+        return false;
+    }
+    let per_game = NEW_TOTAL / (games + NET_GAMES);
+    let scale = ((per_game * NET_GAMES) << 16) / u64::from(*total);
+    weights
+        .iter_mut()
+        .for_each(|weight| *weight = ((u64::from(*weight) * scale) >> 16) as u32 + 16);
+    for (word, games) in played {
+        if let Some(weight) =
+            words.iter().zip(weights.iter_mut()).find(|(other, _)| **other == word)
+        {
+            *weight.1 += games * per_game as u32;
+        }
+    }
+    *total = weights.iter().sum();
+    true
+}

@@ -1,0 +1,261 @@
+//! The small integer network behind the models of moves, clocks, evaluations and marks.
+//!
+//! A model states a question: some inputs, and a tree of nodes whose leaves are the choices.
+//! The inputs' rows are summed and clipped into a hidden layer. A node's value is its parent's,
+//! plus that layer times the node's row, plus some biases. A choice's weight is 2 to its value.
+
+mod feature;
+mod kernel;
+
+pub use feature::{Feature, bucket};
+
+use crate::rules::lanes::LANES;
+
+/// In the input rows, this stands for 1.
+pub const INPUT_UNIT: i32 = 512;
+/// The hidden layer counts in steps of this many input units, up to 127 of them.
+pub const HIDDEN_STEP: i32 = 8;
+/// In the nodes' rows, this stands for 1.
+pub const ROW_UNIT: i32 = 128;
+/// In biases and values, this stands for one bit.
+pub const BIT: i32 = 256;
+
+/// The most nodes of a question, the root among them.
+pub const MOST_NODES: usize = 2048;
+
+/// How many rows a network has of each kind.
+#[derive(Clone, Copy, Debug)]
+pub struct Shape {
+    pub inputs: usize,
+    pub rows: usize,
+    pub biases: usize,
+}
+
+/// A node of a question.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Node(pub u16);
+
+impl Node {
+    pub const ROOT: Node = Node(0);
+}
+
+/// Eight nodes.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub struct Nodes<const N: usize> {
+    pub parents: [u64; LANES],
+    pub rows: [u64; LANES],
+    pub biases: [[u64; LANES]; N],
+}
+
+impl<const N: usize> Default for Nodes<N> {
+    fn default() -> Nodes<N> {
+        Nodes { parents: [0; _], rows: [0; _], biases: [[0; _]; _] }
+    }
+}
+
+/// What a model states its question to: the network, or its trainer.
+pub trait Listener {
+    fn input(&mut self, input: usize);
+    fn node<const N: usize>(&mut self, parent: Node, row: usize, biases: [usize; N]) -> Node;
+    /// Makes a node the next choice.
+    fn offer(&mut self, node: Node);
+    /// Makes a node a choice in place of an earlier one.
+    fn replace(&mut self, choice: usize, node: Node);
+
+    /// Adds `count` nodes in a row, as the first choices. Returns the first of them.
+    fn offer_all<'a, const N: usize>(
+        &mut self,
+        batches: impl Iterator<Item = &'a Nodes<N>>,
+        count: usize,
+    ) -> Node;
+}
+
+/// Keeps a table's rows on whole lines of the cache.
+#[repr(C, align(64))]
+pub struct Aligned<T: ?Sized>(pub T);
+
+/// A network with `H` hidden units, read in place from its file: the input rows as 16-bit
+/// numbers, the nodes' rows as 8-bit ones, and the biases as 16-bit ones, all little-endian.
+#[derive(Clone, Copy)]
+pub struct Net<const H: usize> {
+    inputs: &'static [[[u8; 2]; H]],
+    rows: &'static [[u8; H]],
+    biases: &'static [[u8; 2]],
+}
+
+/// A sum of input rows.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub struct Sums<const H: usize>([i16; H]);
+
+impl<const H: usize> Sums<H> {
+    pub const ZERO: Sums<H> = Sums([0; H]);
+}
+
+impl<const H: usize> Net<H> {
+    pub fn new(file: &'static [u8], shape: Shape) -> Net<H> {
+        let (inputs, rest) = file.split_at(shape.inputs * 2 * H);
+        let (rows, biases) = rest.split_at(shape.rows * H);
+        assert_eq!(biases.len(), 2 * shape.biases, "a built-in network does not have its shape");
+        Net {
+            inputs: inputs.as_chunks().0.as_chunks().0,
+            rows: rows.as_chunks().0,
+            biases: biases.as_chunks().0,
+        }
+    }
+
+    /// Adds an input's row to a sum, or with a `sign` of -1 takes it away.
+    #[inline(always)]
+    pub fn add(&self, sums: &mut Sums<H>, input: usize, sign: i16) {
+        for (sum, &weight) in sums.0.iter_mut().zip(&self.inputs[input]) {
+            *sum = sum.wrapping_add(i16::from_le_bytes(weight).wrapping_mul(sign));
+        }
+    }
+}
+
+/// Answers one question after another.
+pub struct Oracle<const H: usize> {
+    pub net: Net<H>,
+    sums: Sums<H>,
+    nodes: usize,
+    rows: [u16; MOST_NODES],
+    parents: [u16; MOST_NODES],
+    values: [i32; MOST_NODES],
+    choices: usize,
+    offered: [u16; MOST_NODES],
+    weights: [u32; MOST_NODES],
+}
+
+impl<const H: usize> Listener for Oracle<H> {
+    #[inline(always)]
+    fn input(&mut self, input: usize) {
+        self.net.add(&mut self.sums, input, 1);
+    }
+
+    #[inline(always)]
+    fn node<const N: usize>(&mut self, parent: Node, row: usize, biases: [usize; N]) -> Node {
+        let (node, mut value) = (self.nodes % MOST_NODES, 0);
+        for bias in biases {
+            value += i32::from(i16::from_le_bytes(self.net.biases[bias]));
+        }
+        (self.rows[node], self.parents[node], self.values[node]) = (row as u16, parent.0, value);
+        self.nodes = node + 1;
+        Node(node as u16)
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, node: Node) {
+        self.offered[self.choices % MOST_NODES] = node.0;
+        self.choices += 1;
+    }
+
+    #[inline(always)]
+    fn replace(&mut self, choice: usize, node: Node) {
+        self.offered[choice % MOST_NODES] = node.0;
+    }
+
+    #[inline(always)]
+    fn offer_all<'a, const N: usize>(
+        &mut self,
+        batches: impl Iterator<Item = &'a Nodes<N>>,
+        count: usize,
+    ) -> Node {
+        let (first, biases) = (self.nodes, self.net.biases);
+        for (batch, nodes) in batches.enumerate() {
+            let (node, choice) = (
+                (first + batch * LANES).min(MOST_NODES - LANES),
+                (batch * LANES).min(MOST_NODES - LANES),
+            );
+            let mut values = [0; LANES];
+            for places in &nodes.biases {
+                for lane in 0..LANES {
+                    values[lane] += i32::from(i16::from_le_bytes(biases[places[lane] as usize]));
+                }
+            }
+            self.values[node..node + LANES].copy_from_slice(&values);
+            self.rows[node..node + LANES].copy_from_slice(&nodes.rows.map(|row| row as u16));
+            self.parents[node..node + LANES]
+                .copy_from_slice(&nodes.parents.map(|parent| parent as u16));
+            self.offered[choice..choice + LANES]
+                .copy_from_slice(&[0, 1, 2, 3, 4, 5, 6, 7].map(|lane| node as u16 + lane));
+        }
+        (self.nodes, self.choices) = (first + count, count);
+        Node(first as u16)
+    }
+}
+
+/// The weight of the likeliest choice. No choice has less than 1.
+pub const TOP_WEIGHT: u32 = 1 << 16;
+
+/// About `TOP_WEIGHT` times 2 to the minus `below / BIT`.
+#[inline(always)]
+fn weight_of(below: u32) -> u32 {
+    let below = below.min(TOP_WEIGHT.ilog2() * BIT as u32);
+    let fraction = below % BIT as u32;
+    (TOP_WEIGHT - 172 * fraction + ((44 * fraction * fraction) >> 8)) >> (below / BIT as u32)
+}
+
+impl<const H: usize> Oracle<H> {
+    pub fn new(net: Net<H>) -> Box<Oracle<H>> {
+        let (rows, parents, offered) = ([0; _], [0; _], [0; _]);
+        Box::new(Oracle {
+            net,
+            sums: Sums::ZERO,
+            nodes: 1,
+            rows,
+            parents,
+            values: [0; _],
+            choices: 0,
+            offered,
+            weights: [0; _],
+        })
+    }
+
+    /// Starts a question, with inputs that were summed already.
+    #[inline(always)]
+    pub fn begin(&mut self, sums: &Sums<H>) {
+        (self.sums, self.nodes, self.choices) = (*sums, 1, 0);
+    }
+
+    /// The weight of each choice that was offered, and their sum.
+    #[inline(always)]
+    pub fn weigh(&mut self) -> (&mut [u32], u32) {
+        let mut hidden = Aligned([0; H]);
+        for (unit, sum) in hidden.0.iter_mut().zip(&self.sums.0) {
+            *unit = (sum >> HIDDEN_STEP.ilog2()).clamp(0, 127) as u8;
+        }
+        // Rows are multiplied four at a time, and those past the last are from earlier questions.
+        let padded = self.nodes.next_multiple_of(4).min(MOST_NODES);
+        self.values[self.nodes..padded].fill(0);
+        kernel::add_products(
+            &hidden,
+            self.net.rows,
+            &self.rows[..padded],
+            &mut self.values[..padded],
+        );
+        self.values[0] = 0;
+        for node in 1..self.nodes.min(MOST_NODES) {
+            self.values[node] += self.values[usize::from(self.parents[node]) % MOST_NODES];
+        }
+        let (choices, mut best, mut total) = (self.choices.min(MOST_NODES), i32::MIN, 0);
+        for (weight, &node) in self.weights[..choices].iter_mut().zip(&self.offered) {
+            let value = self.values[usize::from(node) % MOST_NODES];
+            (*weight, best) = (value as u32, best.max(value));
+        }
+        // Whole vectors at a time. What lies past the last choice counts for nothing.
+        for (batch, weights) in
+            self.weights.as_chunks_mut::<16>().0[..choices.div_ceil(16)].iter_mut().enumerate()
+        {
+            for (weight, place) in weights.iter_mut().zip(16 * batch as u32..) {
+                *weight = if place < choices as u32 {
+                    weight_of(best.wrapping_sub(*weight as i32) as u32)
+                } else {
+                    0
+                };
+                total += *weight;
+            }
+        }
+        (&mut self.weights[..choices], total)
+    }
+}

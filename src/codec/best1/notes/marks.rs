@@ -1,0 +1,72 @@
+//! The marks of moves. Lichess sets them by what a move lost: once in centipawns, and now in
+//! chances of winning. The model sees both measures, and which of them the game has followed.
+
+use super::scale::scale;
+use super::{Alphabet, Guesser, Known};
+use crate::codec::best1::mixer::squash;
+use crate::codec::best1::net::{Feature, bucket};
+use crate::game::{Eval, Mark, PackedEval};
+
+/// The verdict of each rule, and the evidence for the newer.
+const VERDICTS: Feature<3> = Feature::NONE.then([4, 4, 5]);
+const CHANCES_LOST: Feature<1> = VERDICTS.then([24]);
+const PAWNS_LOST: Feature<1> = CHANCES_LOST.then([24]);
+/// What the evaluation was before the move, and after.
+const STATES: Feature<2> = PAWNS_LOST.then([8, 8]);
+/// The spelling of the last mark, if there was one.
+const HABIT: Feature<1> = STATES.then([4]);
+const SURPRISE: Feature<1> = HABIT.then([14]);
+
+pub const ALPHABET: Alphabet = Alphabet { inputs: SURPRISE.end(), symbols: 24 };
+
+/// One of eight kinds, and centipawns, from the side of `sign`.
+fn standing(eval: PackedEval, sign: i32) -> (usize, Option<i32>) {
+    match eval.get() {
+        None => (0, None),
+        Some(Eval::Mate(moves)) => (1 + usize::from(sign * moves > 0), None),
+        Some(Eval::Centipawns(number)) => {
+            let number = sign * number;
+            (3 + bucket(number, [-999, -700, 701, 1000]), Some(number))
+        }
+    }
+}
+
+/// Codes a mark for each ply. `evals` may be empty.
+pub fn code(
+    guesser: &mut impl Guesser,
+    known: Known<'_>,
+    evals: &[PackedEval],
+    marks: &mut [Mark],
+) {
+    // Lichess's chances are a logistic curve with this slope, in 256ths for a hundred pawns.
+    let chances =
+        |centipawns: i32| i64::from(squash(centipawns.clamp(-2000, 2000) * 9426 / 10_000));
+    let (mut evidence, mut habit) = (0i32, 0);
+    for (ply, mark) in marks.iter_mut().enumerate() {
+        let at = |ply: usize, sign| standing(evals.get(ply).copied().unwrap_or_default(), sign);
+        let sign = 1 - 2 * (ply % 2) as i32;
+        let (before, after) = (at(ply.wrapping_sub(1), sign), at(ply, sign));
+        let (pawns, lost) = match (before.1, after.1) {
+            (Some(before), Some(after)) => {
+                (i64::from(before - after), (chances(before) - chances(after)) * 1000 / 65_536)
+            }
+            _ => (0, 0),
+        };
+        let (old, new) = (bucket(pawns, [50, 100, 300]), bucket(lost, [50, 100, 150]));
+        let inputs = [
+            VERDICTS.at([old, new, (evidence + 2) as usize]),
+            CHANCES_LOST.at([(lost / 8).clamp(0, 23) as usize]),
+            PAWNS_LOST.at([scale(pawns / 8, 4, 23)]),
+            STATES.at([before.0, after.0]),
+            HABIT.at([habit]),
+            SURPRISE.at([known.surprise(ply, 0)]),
+        ];
+        *mark = Mark::from_byte(guesser.symbol(&inputs, mark.byte().into()) as u8);
+        if *mark != Mark::NONE {
+            habit = 1 + usize::from(mark.byte() / 8);
+        }
+        let given = ["", "?!", "?", "??"].iter().position(|&glyph| glyph == mark.glyph());
+        evidence =
+            (evidence + i32::from(given == Some(new)) - i32::from(given == Some(old))).clamp(-2, 2);
+    }
+}

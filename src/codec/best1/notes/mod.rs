@@ -1,0 +1,137 @@
+//! Models of what a text says about each move: clocks, evaluations and marks.
+//! Each is written once against `Guesser`, and so serves packing, unpacking and training.
+
+pub mod clocks;
+pub mod evals;
+pub mod marks;
+mod scale;
+
+use super::coder::Coder;
+use super::moves::Insight;
+use super::moves::story::fate;
+use super::net::{Listener, Net, Node, Oracle, Shape, Sums};
+use crate::word::{Color, Outcome};
+use scale::{scale, span};
+
+pub const HIDDEN: usize = 64;
+
+/// Codes the symbols of one model. Like a `Coder`, it returns what is in the stream.
+pub trait Guesser {
+    /// One of the model's symbols, given the network's inputs.
+    fn symbol(&mut self, inputs: &[usize], symbol: usize) -> usize;
+
+    /// One of `count` equally likely numbers, at most 2 to the 32.
+    fn uniform(&mut self, count: u64, number: u64) -> u64;
+
+    /// Any number below 2 to the 32, at the cost of its length and its bits.
+    fn number(&mut self, number: u64) -> u64 {
+        let (len, mut coded) = ((number.min(u32::MAX.into()) + 1).ilog2(), 0);
+        while coded < 32 && self.uniform(2, (coded < len).into()) == 1 {
+            coded += 1;
+        }
+        (1 << coded) + self.uniform(1 << coded, (number + 1) % (1 << coded)) - 1
+    }
+
+    /// A number whose step of a `scale` is known already.
+    fn within(&mut self, step: usize, steps: u32, number: i64) -> i64 {
+        let (first, count) = span(step, steps);
+        first + self.uniform(count, (number - first).clamp(0, count as i64 - 1) as u64) as i64
+    }
+}
+
+/// What a model's network takes and gives.
+#[derive(Clone, Copy)]
+pub struct Alphabet {
+    pub inputs: usize,
+    pub symbols: usize,
+}
+
+impl Alphabet {
+    /// Neighbouring symbols share a parent, so that what is learned of one serves the others.
+    const FAMILY: usize = 4;
+
+    pub const fn shape(self) -> Shape {
+        let rows = self.symbols + self.symbols.div_ceil(Alphabet::FAMILY);
+        Shape { inputs: self.inputs, rows, biases: rows }
+    }
+
+    #[inline(always)]
+    pub fn ask(self, inputs: &[usize], listener: &mut impl Listener) {
+        for &input in inputs {
+            listener.input(input);
+        }
+        let mut parent = Node::ROOT;
+        for symbol in 0..self.symbols {
+            if symbol % Alphabet::FAMILY == 0 {
+                let row = self.symbols + symbol / Alphabet::FAMILY;
+                parent = listener.node(Node::ROOT, row, [row]);
+            }
+            let node = listener.node(parent, symbol, [symbol]);
+            listener.offer(node);
+        }
+    }
+}
+
+/// A model's network at one end of a stream.
+pub struct Coding<C> {
+    alphabet: Alphabet,
+    oracle: Box<Oracle<HIDDEN>>,
+    pub coder: C,
+}
+
+impl<C: Coder> Coding<C> {
+    pub fn new(alphabet: Alphabet, file: &'static [u8], coder: C) -> Coding<C> {
+        Coding { alphabet, oracle: Oracle::new(Net::new(file, alphabet.shape())), coder }
+    }
+}
+
+impl<C: Coder> Guesser for Coding<C> {
+    fn symbol(&mut self, inputs: &[usize], symbol: usize) -> usize {
+        crate::rules::cpu::widest(
+            #[inline(always)]
+            || {
+                self.oracle.begin(&Sums::ZERO);
+                self.alphabet.ask(inputs, &mut *self.oracle);
+                let (weights, total) = self.oracle.weigh();
+                self.coder.choice(weights, total, symbol)
+            },
+        )
+    }
+
+    fn uniform(&mut self, count: u64, number: u64) -> u64 {
+        self.coder.uniform(count, number)
+    }
+}
+
+/// What is known of a game when its notes are coded.
+#[derive(Clone, Copy)]
+pub struct Known<'a> {
+    /// One for each ply.
+    pub insights: &'a [Insight],
+    pub outcome: Outcome,
+}
+
+impl Known<'_> {
+    /// The insight some plies later or earlier, or an empty one.
+    fn near(&self, ply: usize, distance: isize) -> Insight {
+        self.insights.get(ply.wrapping_add_signed(distance)).copied().unwrap_or_default()
+    }
+
+    /// How odd the move some plies later or earlier was, below 14.
+    #[inline]
+    fn surprise(&self, ply: usize, distance: isize) -> usize {
+        scale(self.near(ply, distance).surprise.into(), 2, 13)
+    }
+
+    /// How unclear the choice some plies later or earlier was, below 16.
+    #[inline]
+    fn doubt(&self, ply: usize, distance: isize) -> usize {
+        usize::from(self.near(ply, distance).doubt).min(15)
+    }
+
+    /// The `fate` of a ply's mover, if White moved first.
+    #[inline]
+    fn fate(&self, ply: usize) -> usize {
+        fate(self.outcome, [Color::White, Color::Black][ply % 2])
+    }
+}

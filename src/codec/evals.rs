@@ -1,0 +1,100 @@
+//! Evaluations, as what each move changed from its mover's side. A mover seldom gains,
+//! so the changes are lopsided, and that makes them cheaper.
+
+use super::offsets::{Offsets, PerPly};
+use super::part::{PartReader, PartWriter, Smalls, unzigzag, zigzag};
+use super::{Column, ColumnId, Fault, Level};
+use crate::game::{Eval, PackedEval};
+
+const NO_EVAL: u64 = 0;
+/// The change from the last mate is in a list of its own.
+const MATE: u64 = 1;
+const CENTIPAWNS: u64 = 2;
+
+fn side(ply: usize) -> i64 {
+    1 - 2 * (ply % 2) as i64
+}
+
+#[derive(Default)]
+pub struct EvalEncoder {
+    present: Vec<u8>,
+    symbols: Smalls,
+    mates: Smalls,
+}
+
+impl EvalEncoder {
+    pub fn push(&mut self, evals: &[PackedEval]) {
+        self.present.push(u8::from(!evals.is_empty()));
+        let (mut centipawns, mut mate) = (0, 0);
+        for (ply, eval) in evals.iter().enumerate() {
+            let change = |last: &mut i64, number: i32| {
+                zigzag(side(ply) * (i64::from(number) - std::mem::replace(last, number.into())))
+            };
+            self.symbols.push(match eval.get() {
+                None => NO_EVAL,
+                Some(Eval::Centipawns(number)) => CENTIPAWNS + change(&mut centipawns, number),
+                Some(Eval::Mate(number)) => {
+                    self.mates.push(change(&mut mate, number));
+                    MATE
+                }
+            });
+        }
+    }
+
+    pub fn finish(self, level: Level) -> Option<Column> {
+        self.present.contains(&1).then(|| {
+            PartWriter::new(level)
+                .numbers(&self.present)
+                .smalls(&self.symbols)
+                .smalls(&self.mates)
+                .finish(ColumnId::Evals)
+        })
+    }
+}
+
+pub fn decode(mut input: PartReader<'_>, offsets: &Offsets) -> Result<PerPly<PackedEval>, Fault> {
+    let present = input.each(offsets.games())?;
+    let (mut symbols, mut mates) = (input.smalls(offsets.total())?, input.smalls(offsets.total())?);
+    let mut evals = PerPly::default();
+    for (game, present) in present.into_iter().enumerate() {
+        let (mut centipawns, mut mate) = (0, 0);
+        for ply in 0..if present == 0 { 0 } else { offsets.plies(game).len() } {
+            let apply = |last: &mut i32, change: u64| {
+                *last = last.wrapping_add(unzigzag(change).wrapping_mul(side(ply)) as i32);
+                *last
+            };
+            evals.values.push(match symbols.take()? {
+                NO_EVAL => PackedEval::NONE,
+                MATE => PackedEval::new(Eval::Mate(apply(&mut mate, mates.take()?))),
+                symbol => {
+                    PackedEval::new(Eval::Centipawns(apply(&mut centipawns, symbol - CENTIPAWNS)))
+                }
+            });
+        }
+        evals.end_game();
+    }
+    Ok(evals)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::ParsedGame;
+    use crate::rules::random::Random;
+    use crate::word::Word;
+
+    #[test]
+    fn any_evaluations_come_back() {
+        let mut random = Random::new(6);
+        let eval = |_| {
+            let kind = if random.one_in(4) { Eval::Mate } else { Eval::Centipawns };
+            PackedEval::new(kind(random.next() as i32 >> random.below(32)))
+        };
+        let evals: Vec<PackedEval> = (0..5000).map(eval).collect();
+        let (mut encoder, mut offsets) = (EvalEncoder::default(), Offsets::default());
+        encoder.push(&evals);
+        offsets.push(&ParsedGame { words: vec![Word::NULL; evals.len()], ..ParsedGame::default() });
+        let column = encoder.finish(Level::Fast).unwrap();
+        assert_eq!(decode(PartReader::new(&column.bytes, 1 << 20), &offsets).unwrap().of(0), evals);
+    }
+}

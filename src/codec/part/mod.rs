@@ -1,0 +1,204 @@
+//! The pieces that columns are made of: runs of bytes, lists of numbers and lists of texts.
+//! All of them come down to runs.
+
+mod run;
+mod smalls;
+
+pub use run::Effort;
+pub use smalls::Smalls;
+
+use super::{Codec, Column, ColumnId, Fault, Level, Strings};
+
+pub const CUT_SHORT: Fault = Fault::Corrupt("a column ends too soon");
+pub const OUT_OF_RANGE: Fault = Fault::Corrupt("a stored number is out of range");
+
+pub fn write_varint(mut number: u64, out: &mut Vec<u8>) {
+    while number >= 128 {
+        out.push(number as u8 | 128);
+        number >>= 7;
+    }
+    out.push(number as u8);
+}
+
+/// Appends a length and the bytes.
+pub fn write_bytes(bytes: &[u8], out: &mut Vec<u8>) {
+    write_varint(bytes.len() as u64, out);
+    out.extend_from_slice(bytes);
+}
+
+/// Maps 0, -1, 1, -2 and so on to 0, 1, 2, 3.
+#[inline]
+pub fn zigzag(number: i64) -> u64 {
+    (number << 1 ^ number >> 63) as u64
+}
+
+#[inline]
+pub fn unzigzag(number: u64) -> i64 {
+    (number >> 1) as i64 ^ -((number & 1) as i64)
+}
+
+/// Builds one column.
+pub struct PartWriter {
+    level: Level,
+    out: Vec<u8>,
+}
+
+impl PartWriter {
+    pub fn new(level: Level) -> PartWriter {
+        PartWriter { level, out: Vec::new() }
+    }
+
+    /// Writes the width of the largest number, then a run for each byte of that width.
+    pub fn numbers<T: Copy + Into<u64>>(&mut self, numbers: &[T]) -> &mut PartWriter {
+        let all = numbers.iter().fold(1, |all, &number| all | number.into());
+        let width = all.ilog2() / 8 + 1;
+        self.out.push(width as u8);
+        for place in 0..width {
+            let plane: Vec<u8> =
+                numbers.iter().map(|&number| (number.into() >> (place * 8)) as u8).collect();
+            self.run(&plane, Effort::Symbols);
+        }
+        self
+    }
+
+    /// Writes the lengths, then the texts in one run.
+    pub fn strings(&mut self, strings: &Strings, effort: Effort) -> &mut PartWriter {
+        let lengths: Vec<u32> = strings.iter().map(|text| text.len() as u32).collect();
+        self.numbers(&lengths).run(strings.bytes(), effort)
+    }
+
+    /// Ends the column with what the range coder wrote.
+    pub fn finish_with_stream(&mut self, id: ColumnId, stream: &[u8]) -> Column {
+        self.out.extend_from_slice(stream);
+        Column { codec: Codec::MODEL, ..self.finish(id) }
+    }
+
+    pub fn finish(&mut self, id: ColumnId) -> Column {
+        Column { id, codec: Codec::PARTS, bytes: std::mem::take(&mut self.out) }
+    }
+}
+
+/// Reads what a `PartWriter` or the `write_` functions wrote.
+pub struct PartReader<'a> {
+    rest: &'a [u8],
+    longest: usize,
+}
+
+impl<'a> PartReader<'a> {
+    /// No run may be longer than `longest` once it is unpacked.
+    pub fn new(bytes: &'a [u8], longest: usize) -> PartReader<'a> {
+        PartReader { rest: bytes, longest }
+    }
+
+    pub fn rest(&self) -> &'a [u8] {
+        self.rest
+    }
+
+    pub fn take(&mut self, len: usize) -> Result<&'a [u8], Fault> {
+        self.rest.split_off(..len).ok_or(CUT_SHORT)
+    }
+
+    pub fn array<const N: usize>(&mut self) -> Result<[u8; N], Fault> {
+        self.take(N)?.try_into().or(Err(CUT_SHORT))
+    }
+
+    pub fn byte(&mut self) -> Result<u8, Fault> {
+        Ok(self.take(1)?[0])
+    }
+
+    pub fn varint(&mut self) -> Result<u64, Fault> {
+        let mut number = 0;
+        for shift in (0..64).step_by(7) {
+            let byte = self.byte()?;
+            number |= u64::from(byte & 127) << shift;
+            if byte < 128 {
+                return Ok(number);
+            }
+        }
+        Err(OUT_OF_RANGE)
+    }
+
+    pub fn size(&mut self) -> Result<usize, Fault> {
+        usize::try_from(self.varint()?).or(Err(OUT_OF_RANGE))
+    }
+
+    pub fn bytes(&mut self) -> Result<&'a [u8], Fault> {
+        let len = self.size()?;
+        self.take(len)
+    }
+
+    /// A list of at most `most` numbers.
+    pub fn numbers(&mut self, most: usize) -> Result<Vec<u64>, Fault> {
+        let width =
+            Some(self.byte()?).filter(|width| (1..=8).contains(width)).ok_or(OUT_OF_RANGE)?;
+        let mut numbers: Vec<u64> = self.run(most)?.into_iter().map(u64::from).collect();
+        for place in 1..width {
+            let plane = exactly(numbers.len(), self.run(most)?)?;
+            numbers
+                .iter_mut()
+                .zip(plane)
+                .for_each(|(number, byte)| *number |= u64::from(byte) << (place * 8));
+        }
+        Ok(numbers)
+    }
+
+    /// A list of exactly `count` numbers.
+    pub fn each(&mut self, count: usize) -> Result<Vec<u64>, Fault> {
+        exactly(count, self.numbers(count)?)
+    }
+
+    /// A list of at most `most` texts.
+    pub fn strings(&mut self, most: usize) -> Result<Strings, Fault> {
+        let lengths = self.numbers(most)?;
+        Strings::from_lengths(self.run(self.longest)?, &lengths).ok_or(OUT_OF_RANGE)
+    }
+}
+
+pub fn exactly<T>(count: usize, items: Vec<T>) -> Result<Vec<T>, Fault> {
+    if items.len() == count {
+        Ok(items)
+    } else {
+        Err(Fault::Corrupt("a list has the wrong length"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::random::Random;
+
+    #[test]
+    fn numbers_of_every_width_come_back() {
+        let mut random = Random::new(4);
+        for bits in 0..64 {
+            let numbers: Vec<u64> =
+                (0..random.below(600)).map(|_| random.next() >> bits >> random.below(4)).collect();
+            let mut smalls = Smalls::default();
+            numbers.iter().for_each(|&number| smalls.push(number));
+            let column = PartWriter::new(Level::Fast)
+                .numbers(&numbers)
+                .smalls(&smalls)
+                .finish(ColumnId::Moves);
+            let mut reader = PartReader::new(&column.bytes, 600);
+            assert_eq!(reader.each(numbers.len()).unwrap(), numbers);
+            let mut smalls = reader.smalls(600).unwrap();
+            for &number in &numbers {
+                assert_eq!(smalls.take(), Ok(number));
+                assert_eq!(zigzag(unzigzag(number)), number);
+            }
+        }
+    }
+
+    #[test]
+    fn a_new_kind_of_run_asks_for_a_newer_p16() {
+        assert!(matches!(PartReader::new(&[1, 4, 0], 9).run(9), Err(Fault::Unknown(_))));
+    }
+
+    #[test]
+    fn a_length_is_checked_before_anything_is_allocated() {
+        let mut bytes = Vec::new();
+        write_varint(1 << 60, &mut bytes);
+        bytes.extend([run::REPEAT, 0]);
+        assert_eq!(PartReader::new(&bytes, 1000).run(usize::MAX), Err(OUT_OF_RANGE));
+    }
+}

@@ -1,0 +1,131 @@
+//! A run of bytes. Each is compressed alone, so that zstd fits one code to one kind of data.
+
+use std::cell::RefCell;
+
+use zstd::zstd_safe::{CCtx, CParameter, DCtx, ParamSwitch, compress_bound};
+
+use super::{OUT_OF_RANGE, PartReader, PartWriter, write_bytes, write_varint};
+use crate::codec::best1::coder::{Decoder, Encoder};
+use crate::codec::best1::mixer::Mixer;
+use crate::codec::{Fault, Level};
+
+const RAW: u8 = 0;
+const ZSTD: u8 = 1;
+pub(super) const REPEAT: u8 = 2;
+const MIXED: u8 = 3;
+/// The longest run that may be mixed, which takes a hundred times as long as zstd.
+const LONGEST_MIXED: usize = 1 << 16;
+
+thread_local! {
+    static COMPRESSOR: RefCell<CCtx<'static>> = RefCell::new(CCtx::create());
+    static DECOMPRESSOR: RefCell<DCtx<'static>> = RefCell::new(DCtx::create());
+}
+
+/// How much searching for repeats a run is worth.
+#[derive(Clone, Copy)]
+pub enum Effort {
+    /// Symbols with no repeats worth the search. They get an entropy code alone.
+    Noise,
+    /// Symbols with few repeats. Short matches would cost more than they save.
+    Symbols,
+    Names,
+    Prose,
+}
+
+fn mix(bytes: &[u8]) -> Vec<u8> {
+    let mut mixer = Mixer::new(Encoder::default(), bytes.len());
+    mixer.bytes(&mut bytes.to_vec());
+    mixer.coder.finish()
+}
+
+fn compress(bytes: &[u8], effort: Effort, level: Level) -> Option<Vec<u8>> {
+    /// A search at full depth through more comments than this would take longer than reading them.
+    const LONG_PROSE: usize = 128 << 10;
+    // 0 leaves a value to zstd.
+    let (level, shortest_match, table_bits, search_bits) = match effort {
+        Effort::Noise => (-10_000, 7, 6, 0),
+        Effort::Symbols => (1, 7, 8, 0),
+        Effort::Names => (1, 6, 0, 0),
+        Effort::Prose if level == Level::Best => (19, 0, 0, 0),
+        Effort::Prose if bytes.len() > LONG_PROSE => (7, 6, 17, 2),
+        Effort::Prose => (7, 0, 0, 0),
+    };
+    COMPRESSOR.with_borrow_mut(|zstd| {
+        for parameter in [
+            CParameter::CompressionLevel(level),
+            CParameter::MinMatch(shortest_match),
+            CParameter::HashLog(table_bits),
+            CParameter::SearchLog(search_bits),
+            CParameter::LiteralCompressionMode(ParamSwitch::Enable),
+            CParameter::ContentSizeFlag(true),
+        ] {
+            zstd.set_parameter(parameter).ok()?;
+        }
+        let mut packed = Vec::with_capacity(compress_bound(bytes.len()));
+        zstd.compress2(&mut packed, bytes).ok()?;
+        (packed.len() + 3 < bytes.len()).then_some(packed)
+    })
+}
+
+impl PartWriter {
+    pub fn run(&mut self, bytes: &[u8], effort: Effort) -> &mut PartWriter {
+        write_varint(bytes.len() as u64, &mut self.out);
+        if bytes.is_empty() {
+            return self;
+        }
+        if bytes[1..] == bytes[..bytes.len() - 1] {
+            self.out.extend_from_slice(&[REPEAT, bytes[0]]);
+            return self;
+        }
+        let zstd =
+            (self.level != Level::Store).then(|| compress(bytes, effort, self.level)).flatten();
+        let mixes = self.level == Level::Best
+            && bytes.len() <= LONGEST_MIXED
+            && !matches!(effort, Effort::Noise | Effort::Names);
+        let mixed = mixes
+            .then(|| mix(bytes))
+            .filter(|mixed| mixed.len() + 1 < zstd.as_ref().map_or(bytes.len(), Vec::len));
+        match mixed.map(|mixed| (MIXED, mixed)).or(zstd.map(|zstd| (ZSTD, zstd))) {
+            Some((kind, packed)) => {
+                self.out.push(kind);
+                write_bytes(&packed, &mut self.out);
+            }
+            None => {
+                self.out.push(RAW);
+                self.out.extend_from_slice(bytes);
+            }
+        }
+        self
+    }
+}
+
+impl PartReader<'_> {
+    /// A run of at most `most` bytes.
+    pub fn run(&mut self, most: usize) -> Result<Vec<u8>, Fault> {
+        let len = self.size()?;
+        if len > most.min(self.longest) {
+            return Err(OUT_OF_RANGE);
+        }
+        if len == 0 {
+            return Ok(Vec::new());
+        }
+        match self.byte()? {
+            RAW => Ok(self.take(len)?.to_vec()),
+            REPEAT => Ok(vec![self.byte()?; len]),
+            MIXED if len <= LONGEST_MIXED => {
+                let mut bytes = vec![0; len];
+                Mixer::new(Decoder::new(self.bytes()?), len).bytes(&mut bytes);
+                Ok(bytes)
+            }
+            ZSTD => {
+                let (packed, mut bytes) = (self.bytes()?, Vec::with_capacity(len));
+                let done = DECOMPRESSOR.with_borrow_mut(|zstd| zstd.decompress(&mut bytes, packed));
+                (done == Ok(len))
+                    .then_some(bytes)
+                    .ok_or(Fault::Corrupt("a zstd frame does not decode"))
+            }
+            MIXED => Err(OUT_OF_RANGE),
+            kind => Err(Fault::Unknown(format!("a run of kind {kind}"))),
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! The cells of a `TagTable` as stored columns: one for each name, and one for both players.
+
+use super::people::SIDES;
+use super::{Cell, Kind, TagColumn, TagTable};
+use crate::codec::fast1::vocabulary;
+use crate::codec::part::{
+    CUT_SHORT, Effort, OUT_OF_RANGE, PartReader, PartWriter, unzigzag, zigzag,
+};
+use crate::codec::strings::FirstUse;
+use crate::codec::{Column, ColumnId, Extent, Fault, Level, Strings};
+
+const ABSENT: u64 = 0;
+const NUMBER: u64 = 1;
+/// This and above: a reference to a text, as `FirstUse` makes them.
+const TEXT: u64 = 2;
+
+impl TagColumn {
+    pub fn encode(&self, level: Level) -> Column {
+        let (mut numbers, mut last, mut first_use) = (Vec::new(), 0, FirstUse::default());
+        let choose = |game| match self.cell(game) {
+            Cell::Absent => ABSENT,
+            Cell::Text(number) => TEXT + first_use.reference(number),
+            Cell::Number(number) => {
+                let change = number as i64 - std::mem::replace(&mut last, number as i64);
+                numbers.push(if self.kind == Kind::Time { zigzag(change) } else { number });
+                NUMBER
+            }
+        };
+        let choices: Vec<u64> = (0..self.cells.len()).map(choose).collect();
+        let mut writer = PartWriter::new(level);
+        self.write_texts(level, writer.numbers(&choices).numbers(&numbers));
+        writer.finish(ColumnId::Tag(self.name.clone()))
+    }
+
+    /// For each text, 0 if it is spelled out and else 1 plus its number in the vocabulary.
+    /// Then those that are spelled out.
+    pub fn write_texts(&self, level: Level, writer: &mut PartWriter) {
+        let (mut words, mut spelled) = (Vec::new(), Strings::default());
+        for text in self.texts.iter() {
+            let word = (level != Level::Store).then(|| vocabulary::number(text)).flatten();
+            words.push(word.map_or(0, |word| word as u32 + 1));
+            if word.is_none() {
+                spelled.push(text);
+            }
+        }
+        writer.numbers(&words).strings(&spelled, Effort::Prose);
+    }
+
+    pub fn read_texts(&mut self, input: &mut PartReader<'_>, extent: Extent) -> Result<(), Fault> {
+        let (words, spelled) = (input.numbers(extent.games)?, input.strings(extent.games)?);
+        let mut spelled = spelled.iter();
+        self.texts = Strings::default();
+        for word in words {
+            let text = word
+                .checked_sub(1)
+                .map_or_else(|| spelled.next(), |word| vocabulary::word(word as usize));
+            self.texts.push(text.ok_or(OUT_OF_RANGE)?);
+        }
+        Ok(())
+    }
+
+    pub fn decode(&mut self, mut input: PartReader<'_>, extent: Extent) -> Result<(), Fault> {
+        let choices = input.each(extent.games)?;
+        let mut numbers = input.numbers(extent.games)?.into_iter();
+        self.read_texts(&mut input, extent)?;
+        let (mut last, mut first_use) = (0u64, FirstUse::default());
+        self.cells.reserve(extent.games);
+        for choice in choices {
+            let cell = match choice {
+                ABSENT => Cell::Absent,
+                NUMBER => {
+                    let stored = numbers.next().ok_or(CUT_SHORT)?;
+                    last = if self.kind == Kind::Time {
+                        last.wrapping_add_signed(unzigzag(stored))
+                    } else {
+                        stored
+                    };
+                    Cell::Number(last)
+                }
+                _ => Cell::Text(first_use.number(choice - TEXT)),
+            };
+            self.cells.push(cell.pack());
+        }
+        Ok(())
+    }
+}
+
+impl TagTable {
+    /// For each game, White and then Black: 0 for no such tag, else 1 plus a reference.
+    pub fn encode_players(&self, level: Level) -> Column {
+        let (sides, mut first_use) = (SIDES.map(|side| self.column(side)), FirstUse::default());
+        let cells = (0..self.shape_of.len())
+            .flat_map(|game| sides.map(|side| side.map(|column| column.cell(game))));
+        let reference = |cell| {
+            if let Some(Cell::Number(player)) = cell { 1 + first_use.reference(player) } else { 0 }
+        };
+        let references: Vec<u64> = cells.map(reference).collect();
+        PartWriter::new(level).numbers(&references).finish(ColumnId::Players)
+    }
+
+    pub fn decode_players(
+        &mut self,
+        mut input: PartReader<'_>,
+        extent: Extent,
+    ) -> Result<(), Fault> {
+        let mut first_use = FirstUse::default();
+        let cell = |reference: u64| {
+            reference
+                .checked_sub(1)
+                .map_or(Cell::Absent, |reference| Cell::Number(first_use.number(reference)))
+        };
+        let cells: Vec<_> =
+            input.each(2 * extent.games)?.into_iter().map(cell).map(Cell::pack).collect();
+        self.set_cells(
+            SIDES,
+            [0, 1].map(|side| cells.iter().skip(side).step_by(2).copied().collect()),
+        );
+        Ok(())
+    }
+}

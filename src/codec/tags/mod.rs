@@ -1,0 +1,224 @@
+//! A block's tags as a table: a column of typed cells for each name, and for each game a shape
+//! that says which tags it has, in what order, and what text stands between their values.
+
+mod build;
+mod cells;
+mod guess;
+mod kind;
+mod people;
+mod shape;
+mod store;
+
+pub use build::TagBuilder;
+pub use kind::{Kind, id_number};
+pub use shape::{Shape, SlotValue};
+
+use super::part::OUT_OF_RANGE;
+use super::{Fault, Need, Strings};
+use crate::codec::best1::openings::{self, Label};
+use crate::game::ParsedGame;
+use crate::word::Word;
+
+/// What one game has in one column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cell {
+    Absent,
+    /// Its meaning depends on the column's `Kind`. It is below 2 to the 48.
+    Number(u64),
+    /// A place in the column's texts, which are in order of first use.
+    Text(u64),
+}
+
+/// A `Cell` in eight bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct PackedCell(u64);
+
+impl Cell {
+    #[inline]
+    pub fn pack(self) -> PackedCell {
+        PackedCell(match self {
+            Cell::Absent => 0,
+            Cell::Number(number) => number << 2 | 1,
+            Cell::Text(number) => number << 2 | 2,
+        })
+    }
+}
+
+impl PackedCell {
+    pub fn bits(self) -> u64 {
+        self.0
+    }
+
+    #[inline]
+    pub fn get(self) -> Cell {
+        match self.0 & 3 {
+            0 => Cell::Absent,
+            1 => Cell::Number(self.0 >> 2),
+            _ => Cell::Text(self.0 >> 2),
+        }
+    }
+}
+
+/// The values of one tag name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TagColumn {
+    pub name: Vec<u8>,
+    pub kind: Kind,
+    /// Which tag it is, if it is one that may be guessed from the moves.
+    pub label: Option<Label>,
+    /// One for each game, or none at all if the column was not asked for.
+    pub cells: Vec<PackedCell>,
+    pub texts: Strings,
+}
+
+impl TagColumn {
+    pub fn new(name: &[u8]) -> TagColumn {
+        TagColumn {
+            name: name.to_vec(),
+            kind: Kind::of(name),
+            label: Label::of(name),
+            cells: Vec::new(),
+            texts: Strings::default(),
+        }
+    }
+
+    #[inline]
+    pub fn cell(&self, game: usize) -> Cell {
+        self.cells.get(game).map_or(Cell::Absent, |cell| cell.get())
+    }
+}
+
+fn guessed(label: Label, line: &[Word], rank: u64) -> Result<&'static [u8], Fault> {
+    openings::guesses(label, line).get(rank as usize).copied().ok_or(OUT_OF_RANGE)
+}
+
+/// All the tags of a block.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TagTable {
+    /// In order of first use.
+    pub shapes: Vec<Shape>,
+    /// By game, a place in `shapes`.
+    pub shape_of: Vec<u32>,
+    /// In the order in which the shapes first name them.
+    pub columns: Vec<TagColumn>,
+    /// What the numbers of `Kind::Player` refer to, in order of first use, White before Black.
+    pub players: Strings,
+}
+
+impl TagTable {
+    pub fn column(&self, name: &[u8]) -> Option<&TagColumn> {
+        self.columns.iter().find(|column| column.name == name)
+    }
+
+    fn place(&self, name: &[u8]) -> Option<usize> {
+        self.columns.iter().position(|column| column.name == name)
+    }
+
+    /// For each game, whether its shape has a slot for the column at `place`.
+    fn presence(&self, place: usize) -> impl Iterator<Item = bool> {
+        let by_shape: Vec<bool> = self
+            .shapes
+            .iter()
+            .map(|shape| shape.sources.contains(&SlotValue::Column(place as u8)))
+            .collect();
+        self.shape_of.iter().map(move |&shape| by_shape.get(shape as usize) == Some(&true))
+    }
+
+    /// The numbers of White and Black.
+    fn players_of(&self, game: usize) -> [Option<u64>; 2] {
+        people::SIDES.map(|side| {
+            if let Cell::Number(player) = self.column(side)?.cell(game) {
+                Some(player)
+            } else {
+                None
+            }
+        })
+    }
+
+    fn set_cells<const N: usize>(&mut self, names: [&[u8]; N], cells: [Vec<PackedCell>; N]) {
+        for (name, cells) in names.into_iter().zip(cells) {
+            if let Some(place) = self.place(name) {
+                self.columns[place].cells = cells;
+            }
+        }
+    }
+
+    /// A game's value in a column, if it is kept as text.
+    pub fn text(&self, name: &[u8], game: usize) -> Option<&[u8]> {
+        let column = self.column(name)?;
+        if let Cell::Text(number) = column.cell(game) {
+            column.texts.get(number as usize)
+        } else {
+            None
+        }
+    }
+
+    /// Whether a game has a needed tag whose cell is a guess from the moves.
+    #[inline]
+    pub fn has_guess(&self, game: usize, need: Need<'_>) -> bool {
+        let mut labels = self
+            .columns
+            .iter()
+            .filter(|column| column.label.is_some() && need.wants_tag(&column.name));
+        labels.any(|column| matches!(column.cell(game), Cell::Number(_)))
+    }
+
+    /// Turns a game's guesses into texts, given its moves.
+    pub fn settle_guesses(&mut self, game: usize, line: &[Word]) -> Result<(), Fault> {
+        for column in &mut self.columns {
+            if let (Some(label), Cell::Number(rank)) = (column.label, column.cell(game)) {
+                column.cells[game] = Cell::Text(column.texts.len() as u64).pack();
+                column.texts.push(guessed(label, line, rank)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// The values of a tag that are not kept as numbers, each at least once.
+    pub fn texts<'a>(&'a self, name: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
+        let inline = self.shapes.iter().flat_map(move |shape| shape.inline(name));
+        self.column(name).into_iter().flat_map(|column| column.texts.iter()).chain(inline)
+    }
+
+    /// Fills in a game's head, given its outcome, its start and, if it `has_guess`, its words. Tags that were not asked for are empty.
+    pub fn fill(&self, game: usize, need: Need<'_>, parts: &mut ParsedGame) -> Result<(), Fault> {
+        let shape = self
+            .shape_of
+            .get(game)
+            .and_then(|&shape| self.shapes.get(shape as usize))
+            .ok_or(OUT_OF_RANGE)?;
+        let ParsedGame { head, start, outcome, words, .. } = parts;
+        head.frame.clone_from(&shape.frame);
+        head.clear_values();
+        let mut facts = kind::Facts { outcome: *outcome, fen: &start.fen, site_id: None };
+        for source in &shape.sources {
+            let column = match source {
+                SlotValue::Column(column) => &self.columns[usize::from(*column)],
+                SlotValue::Inline(value) => {
+                    head.push_value(value);
+                    continue;
+                }
+            };
+            match (column.cell(game), column.kind) {
+                // Other tags may have been loaded as another's context, without their texts.
+                (_, Kind::Text | Kind::Player) if !need.wants_tag(&column.name) => {
+                    head.push_value(b"")
+                }
+                (Cell::Absent, _) => head.push_value(b""),
+                (Cell::Text(number), _) => {
+                    head.push_value(column.texts.get(number as usize).ok_or(OUT_OF_RANGE)?)
+                }
+                (Cell::Number(number), Kind::Player) => {
+                    head.push_value(self.players.get(number as usize).ok_or(OUT_OF_RANGE)?)
+                }
+                (Cell::Number(rank), Kind::Text) => {
+                    head.push_value(guessed(column.label.ok_or(OUT_OF_RANGE)?, words, rank)?)
+                }
+                (Cell::Number(number), kind) => {
+                    head.push_value_with(|out| kind.write(number, &mut facts, out))
+                }
+            }
+        }
+        Ok(())
+    }
+}

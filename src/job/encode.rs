@@ -1,0 +1,141 @@
+//! Writes the games of a PGN file as bare .p16 games.
+
+use std::path::Path;
+
+use super::Job;
+use super::take_apart::Remark;
+use crate::error::Result;
+use crate::game::style::Piece;
+use crate::game::{ParsedGame, bare};
+use crate::input::{CHUNK_BYTES, Chunk, Chunks, Input};
+use crate::path::total_len;
+use crate::pgn::{Reader, count_lines};
+use crate::storage::Content;
+use crate::word::Layout;
+
+/// How [`Job::encode`] writes bare games.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct EncodeOptions {
+    layout: Layout,
+}
+
+impl EncodeOptions {
+    /// [`Layout::Squares`].
+    pub fn new() -> EncodeOptions {
+        EncodeOptions::default()
+    }
+
+    /// Sets the layout of the words.
+    pub fn layout(mut self, layout: Layout) -> EncodeOptions {
+        self.layout = layout;
+        self
+    }
+}
+
+/// What [`Job::encode`] wrote, and what bare games could not hold.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Encoded {
+    /// The games written.
+    pub games: u64,
+    /// Their half-moves.
+    pub plies: u64,
+    /// The tags that were dropped. A game's result is kept.
+    pub dropped_tags: u64,
+    /// The moves whose comments, clocks, evaluations or side lines were dropped.
+    pub dropped_notes: u64,
+    /// The marks that the layout lacks.
+    pub dropped_marks: u64,
+    /// What was not encoded: members of a zip that are not PGN.
+    pub warnings: Vec<String>,
+}
+
+impl Encoded {
+    fn add_game(&mut self, game: &ParsedGame, layout: Layout) {
+        let mut edited = game
+            .edits
+            .iter()
+            .filter(|edit| edit.piece == Piece::Note)
+            .map(|edit| edit.ply)
+            .peekable();
+        let has_note = |&ply: &usize| {
+            edited.next_if_eq(&ply).is_some()
+                || game.clock(ply).millis().is_some()
+                || game.eval(ply).get().is_some()
+        };
+        self.add(Encoded {
+            games: 1,
+            plies: game.words.len() as u64,
+            dropped_tags: game.head.tags().count() as u64,
+            dropped_notes: (0..game.words.len()).filter(has_note).count() as u64,
+            dropped_marks: game
+                .marks
+                .iter()
+                .filter(|&&mark| bare::mark_field(mark, layout).is_none())
+                .count() as u64,
+            warnings: Vec::new(),
+        });
+    }
+
+    fn add(&mut self, other: Encoded) {
+        self.games += other.games;
+        self.plies += other.plies;
+        self.dropped_tags += other.dropped_tags;
+        self.dropped_notes += other.dropped_notes;
+        self.dropped_marks += other.dropped_marks;
+    }
+}
+
+/// A text's words, their account, and its number of lines.
+fn encode_text(text: &[u8], layout: Layout) -> Result<(Vec<u8>, Encoded, u64), Remark> {
+    let (mut reader, mut game) = (Reader::new(text), ParsedGame::default());
+    let (mut words, mut encoded) = (Vec::new(), Encoded::default());
+    while let Some(place) =
+        reader.read(&mut game).map_err(|refusal| Remark::refusal(refusal, text, encoded.games))?
+    {
+        if let Some(obstacle) = bare::obstacle(&game) {
+            let line = (count_lines(&text[..place.start]) + place.problem_line) as u64;
+            return Err(Remark { game: encoded.games, line, cause: obstacle });
+        }
+        bare::write(&game, layout, &mut words);
+        encoded.add_game(&game, layout);
+    }
+    Ok((words, encoded, count_lines(text) as u64))
+}
+
+impl Job<'_> {
+    /// Writes the games of a PGN file as bare .p16 games: a header word and a word for each move.
+    /// It fails, naming the game, at the first that a bare file cannot hold.
+    pub fn encode(
+        &mut self,
+        input: impl AsRef<Path>,
+        output: impl AsRef<Path>,
+        options: EncodeOptions,
+    ) -> Result<Encoded> {
+        let EncodeOptions { layout } = options;
+        let (source, pool, total) =
+            (Input::open(input.as_ref())?, self.runner.pool()?, total_len(&[&input]));
+        let mut output = self.runner.output(output.as_ref(), Content::Binary, &[input])?;
+        let mut all = Encoded::default();
+        all.warnings = source.each_text(&pool, |text| {
+            let (name, mut lines) = (text.origin.name.clone(), 0);
+            let encode = move |chunk: Result<Chunk>| {
+                chunk.and_then(|chunk| {
+                    Ok((chunk.position(), chunk.read(|text| encode_text(text, layout))?))
+                })
+            };
+            for result in pool.map(Chunks::new(text, CHUNK_BYTES), encode) {
+                let (position, result) = result?;
+                let (words, encoded, more_lines) =
+                    result.map_err(|remark| remark.error(&name, all.games, lines))?;
+                output.put(&words)?;
+                all.add(encoded);
+                lines += more_lines;
+                self.runner.report(position, total)?;
+            }
+            Ok(())
+        })?;
+        output.commit().map(|()| all)
+    }
+}

@@ -1,0 +1,54 @@
+//! The jobs that write games out, as text, as a table or as a new archive.
+
+use std::path::Path;
+
+use super::Job;
+use crate::error::Result;
+#[cfg(feature = "parquet")]
+use crate::export::ExportOptions;
+use crate::export::{DecodeOptions, Decoded, ExtractOptions, Format};
+use crate::query::{Found, Selection};
+
+impl Job<'_> {
+    /// Checks and prints the games of a bare .p16 file.
+    pub fn decode(
+        &mut self,
+        input: impl AsRef<Path>,
+        output: impl AsRef<Path>,
+        options: DecodeOptions,
+    ) -> Result<Decoded> {
+        self.runner.decode(input, output, options)
+    }
+
+    /// Writes games to a new archive. As in [`Format::Pgn`](crate::Format::Pgn), they stand apart
+    /// in its text, which is never UTF-16.
+    pub fn extract(
+        &mut self,
+        games: &Selection,
+        output: impl AsRef<Path>,
+        options: ExtractOptions,
+    ) -> Result<Found> {
+        self.runner.extract(games, output, options)
+    }
+
+    /// Writes games as a Parquet table. It needs the feature `parquet`, which is on by default.
+    #[cfg(feature = "parquet")]
+    pub fn export(
+        &mut self,
+        games: &Selection,
+        output: impl AsRef<Path>,
+        options: ExportOptions,
+    ) -> Result<Found> {
+        self.runner.export(games, output, options)
+    }
+
+    /// Writes games to a file.
+    pub fn print(
+        &mut self,
+        games: &Selection,
+        output: impl AsRef<Path>,
+        format: Format,
+    ) -> Result<Found> {
+        self.runner.print(games, output, format)
+    }
+}

@@ -1,0 +1,129 @@
+//! What a style predicts for each piece of a ply's text: its lead, its move and its note.
+//! The renderer writes these predictions, and the general reader stores where they fail.
+
+use super::command::write_number;
+use super::swar::Short;
+use super::template::{LICHESS_NOTES, Values};
+use crate::game::ParsedGame;
+use crate::game::style::{BlackNumbers, Castling, Dots, Habits, Notation, Numbers, Signs, Style};
+use crate::rules::{AnyPosition, Rules, San};
+use crate::word::{Action, Check, Color, Word};
+
+/// Numbers the plies of one game.
+#[derive(Clone, Copy, Debug)]
+pub struct Numbering {
+    /// The plies before the first, as if the game had begun with White's move 1.
+    before: u64,
+}
+
+impl Numbering {
+    pub fn new(start: &AnyPosition) -> Numbering {
+        let number = match start {
+            AnyPosition::Standard(_) => 1,
+            AnyPosition::Variant(rules) => u64::from(rules.move_number()),
+        };
+        Numbering { before: (number - 1) * 2 + start.turn() as u64 }
+    }
+
+    pub fn number(self, ply: usize) -> u32 {
+        ((self.before + ply as u64) / 2 + 1) as u32
+    }
+
+    pub fn mover(self, ply: usize) -> Color {
+        if (self.before + ply as u64).is_multiple_of(2) { Color::White } else { Color::Black }
+    }
+
+    /// Appends the space and number before a move. `note` is the previous ply's.
+    #[inline(always)]
+    pub fn write_lead(self, habits: &Habits, ply: usize, note: &[u8], out: &mut Vec<u8>) {
+        if ply > 0 {
+            out.push(b' ');
+        }
+        let dots = match (habits.numbers, self.mover(ply)) {
+            (Numbers::None, _) => return,
+            (Numbers::Spaced, Color::White) => const { Short::new(b". ") },
+            (Numbers::Tight, Color::White) => const { Short::new(b".") },
+            (_, Color::Black) => match (habits.black_numbers, habits.dots) {
+                (BlackNumbers::Never, _) if ply > 0 => return,
+                (BlackNumbers::AfterComment, _) if ply > 0 && !ends_in_comment(note) => return,
+                (_, Dots::Spaced) => const { Short::new(b"... ") },
+                (_, Dots::Tight) => const { Short::new(b"...") },
+                (_, Dots::Apart) => const { Short::new(b". ... ") },
+            },
+        };
+        write_number(self.number(ply), 1, out);
+        dots.write(out);
+    }
+}
+
+pub fn ends_in_comment(note: &[u8]) -> bool {
+    matches!(note.last(), Some(b'}' | b')'))
+}
+
+/// Appends a move, whose standard text is `san`, as a style writes it.
+#[inline(always)]
+pub fn write_move(habits: &Habits, word: Word, san: San, out: &mut Vec<u8>) {
+    let san = if habits.notation == Notation::SanWithSquares {
+        san.with_square(word.from())
+    } else {
+        san
+    };
+    if habits.notation <= Notation::SanWithSquares
+        && (habits.signs, habits.castling) == (Signs::Both, Castling::Letter)
+    {
+        san.write(out)
+    } else {
+        write_other_notation(habits, word, san, out)
+    }
+}
+
+fn write_other_notation(habits: &Habits, word: Word, san: San, out: &mut Vec<u8>) {
+    let letters = san.padded();
+    let bare = &letters[..san.len() - usize::from(san.check() != Check::None)];
+    let promotion = if let [.., b'=', letter] = bare { Some(*letter) } else { None };
+    match (habits.notation, word.action()) {
+        (Notation::Uci | Notation::UciWithCapitals, Action::Null) => out.extend_from_slice(b"0000"),
+        (Notation::Uci | Notation::UciWithCapitals, Action::Move { from, to, .. }) => {
+            out.extend_from_slice([from.name(), to.name()].as_flattened());
+            let small = habits.notation == Notation::Uci;
+            out.extend(
+                promotion.map(|letter| if small { letter.to_ascii_lowercase() } else { letter }),
+            );
+        }
+        _ if bare.starts_with(b"O") && habits.castling == Castling::Zero => {
+            out.extend(bare.iter().map(|&letter| if letter == b'O' { b'0' } else { letter }));
+        }
+        (Notation::Long | Notation::Joined, Action::Move { from, to, .. })
+            if !bare.starts_with(b"O") =>
+        {
+            out.extend(bare.first().filter(|letter| letter.is_ascii_uppercase()));
+            out.extend_from_slice(&from.name());
+            if habits.notation == Notation::Long {
+                out.push(if bare.contains(&b'x') { b'x' } else { b'-' });
+            }
+            out.extend_from_slice(&to.name());
+            out.extend(promotion.into_iter().flat_map(|letter| [b'=', letter]));
+        }
+        _ => out.extend_from_slice(bare),
+    }
+    match (san.check(), habits.signs) {
+        (Check::None, _) | (_, Signs::None) => {}
+        (Check::Mate, Signs::Both) => out.push(b'#'),
+        _ => out.push(b'+'),
+    }
+}
+
+#[inline]
+pub fn values(game: &ParsedGame, ply: usize) -> Values {
+    Values { clock: game.clock(ply), eval: game.eval(ply), outcome: game.outcome }
+}
+
+/// The template of the note that a style expects for these values.
+#[inline]
+pub fn usual_note(style: &Style, values: Values) -> &[u8] {
+    match values.note_kind() {
+        None => b"",
+        Some(kind) if style.notes[kind].is_empty() => LICHESS_NOTES[kind],
+        Some(kind) => &style.notes[kind],
+    }
+}

@@ -1,0 +1,54 @@
+//! A move as level `fast` ranks it. The readers work it out while they check the move.
+
+use super::{Board, NO_PIECE, Step};
+use crate::word::{Square, Word};
+
+/// A move as the tables of level `fast` see it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RankKey {
+    /// From the low bits up: the target as its mover sees it (6), whether it captures (1),
+    /// and the mover's role number.
+    pub key: u16,
+    /// The mover's place in `Board::reachers`, from 0 to 3, or one of the three constants.
+    pub place: u16,
+}
+
+impl RankKey {
+    pub const SHORT_CASTLING: u16 = 253;
+    pub const LONG_CASTLING: u16 = 254;
+    /// No place and target tell the move.
+    pub const ESCAPE: u16 = 255;
+
+    #[inline(always)]
+    pub fn key(step: Step, seen_target: Square) -> u16 {
+        u16::from(step.mover) << 7
+            | u16::from(step.victim != NO_PIECE) << 6
+            | seen_target.index() as u16
+    }
+
+    #[inline(always)]
+    pub fn captures(self) -> bool {
+        self.key & 64 != 0
+    }
+
+    /// Plays any move of any variant.
+    #[inline(always)]
+    pub fn play(board: &mut Board, word: Word) -> RankKey {
+        let (from, to, side) = (word.from(), word.to(), board.turn());
+        let reachers = board.reachers(to);
+        let place = (reachers & (from.bit() - 1)).count_ones() as u16;
+        let place =
+            if (reachers & from.bit() != 0) & (word == board.usual_word(from, to)) & (place < 4) {
+                place
+            } else if !board.is_castling(from, to) {
+                RankKey::ESCAPE
+            } else if word == Word::castling(side, false) {
+                RankKey::SHORT_CASTLING
+            } else if word == Word::castling(side, true) {
+                RankKey::LONG_CASTLING
+            } else {
+                RankKey::ESCAPE
+            };
+        RankKey { key: RankKey::key(board.play(word), to.seen_by(side)), place }
+    }
+}

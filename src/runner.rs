@@ -1,0 +1,57 @@
+//! The settings that all long work shares: its threads, whether outputs may replace files, and
+//! where progress goes. The public `Job` is a front for one of these.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::storage::{Content, Output};
+use crate::threads::Pool;
+
+/// How far a job has come.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The bytes that have been dealt with, or for a [`Selection`](crate::Selection) the blocks,
+    /// and for a comparison the rows.
+    /// It starts again for each pass over the data.
+    pub done: u64,
+    /// All there is to do, unless the input is a pipe.
+    pub total: Option<u64>,
+}
+
+type Callback<'a> = Box<dyn FnMut(Progress) -> ControlFlow<()> + 'a>;
+
+#[derive(Default)]
+pub struct Runner<'a> {
+    /// 0 is one for each core.
+    pub threads: usize,
+    pub overwrite: bool,
+    pub on_progress: Option<Callback<'a>>,
+}
+
+impl Runner<'_> {
+    pub fn pool(&self) -> Result<Pool> {
+        Pool::new(self.threads)
+    }
+
+    /// Reports progress, and fails if the callback asks to stop.
+    pub fn report(&mut self, done: u64, total: Option<u64>) -> Result<()> {
+        match self.on_progress.as_mut().map(|callback| callback(Progress { done, total })) {
+            Some(ControlFlow::Break(())) => Err(Error::new(ErrorKind::Cancelled, "interrupted")),
+            _ => Ok(()),
+        }
+    }
+
+    /// An empty output for work that reads `inputs`.
+    pub fn output(
+        &self,
+        path: &Path,
+        content: Content,
+        inputs: &[impl AsRef<Path>],
+    ) -> Result<Output> {
+        let mut output = Output::open(path, content, inputs, self.overwrite)?;
+        output.start_at(0)?;
+        Ok(output)
+    }
+}

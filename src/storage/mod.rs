@@ -1,0 +1,10 @@
+//! Where bytes are kept: reading them at an offset, and writing files that appear whole or not
+//! at all. Nothing here knows what the bytes mean.
+
+mod background;
+mod output;
+mod read;
+mod sink;
+
+pub use output::{Content, Output};
+pub use read::{FileStorage, ReadError, Storage, open};

@@ -1,0 +1,91 @@
+//! Bytes at an offset, in a file or in memory. A file is read and not mapped, so a disk fault or
+//! a file that shrinks is an error like any other.
+
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::error::{At, Result};
+use crate::path::{display_name, open_file, spool};
+
+/// Why bytes could not be had.
+#[derive(Debug)]
+pub enum ReadError {
+    /// The range lies past the end, so whatever pointed there is damaged or the file is cut.
+    PastEnd,
+    /// The read failed. That says nothing about the stored bytes, and a later read may succeed.
+    Io(io::Error),
+}
+
+/// Bytes that can be read in any order, from any thread.
+pub trait Storage: Send + Sync {
+    /// The length when it was opened.
+    fn len(&self) -> u64;
+
+    /// Fills `buffer` from `offset`. Callers use `read`, which checks the range first.
+    fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()>;
+
+    /// Nothing is allocated unless the range is there.
+    fn read(&self, offset: u64, len: u64) -> Result<Vec<u8>, ReadError> {
+        if offset.checked_add(len).is_none_or(|end| end > self.len()) {
+            return Err(ReadError::PastEnd);
+        }
+        let mut bytes = vec![0; len as usize];
+        match self.read_exact_at(&mut bytes, offset) {
+            Ok(()) => Ok(bytes),
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(ReadError::PastEnd),
+            Err(error) => Err(ReadError::Io(error)),
+        }
+    }
+
+    /// Reads several ranges, which a storage with a long round trip can fetch together.
+    fn read_ranges(&self, ranges: &[Range<u64>]) -> Result<Vec<Vec<u8>>, ReadError> {
+        ranges.iter().map(|range| self.read(range.start, range.end - range.start)).collect()
+    }
+}
+
+/// Opens a file. A pipe is first copied to a temporary file.
+pub fn open(path: &Path) -> Result<Box<dyn Storage>> {
+    let name = display_name(path);
+    let mut file = open_file(path)?;
+    if !file.metadata().at(&name)?.is_file() {
+        file = spool(file).at(&name)?;
+    }
+    Ok(Box::new(FileStorage::new(Arc::new(file)).at(&name)?))
+}
+
+/// A regular file.
+pub struct FileStorage {
+    file: Arc<File>,
+    len: u64,
+}
+
+impl FileStorage {
+    pub fn new(file: Arc<File>) -> io::Result<FileStorage> {
+        Ok(FileStorage { len: file.metadata()?.len(), file })
+    }
+}
+
+impl Storage for FileStorage {
+    fn len(&self) -> u64 {
+        self.len
+    }
+
+    fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+        self.file.read_exact_at(buffer, offset)
+    }
+}
+
+impl Storage for Vec<u8> {
+    fn len(&self) -> u64 {
+        self.as_slice().len() as u64
+    }
+
+    fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+        buffer.copy_from_slice(&self[offset as usize..][..buffer.len()]);
+        Ok(())
+    }
+}
