@@ -68,8 +68,8 @@ pub use export::ExportOptions;
 pub use export::{DecodeOptions, Decoded, ExtractOptions, Format};
 pub use game::Eval;
 pub use job::{
-    CompareOptions, Comparison, EncodeOptions, Encoded, Job, PackOptions, Packed, Problem,
-    Salvaged, Trial,
+    CompareOptions, Comparison, CrossChecked, EncodeOptions, Encoded, Job, PackOptions, Packed,
+    Problem, Salvaged, Trial,
 };
 pub use query::{Continuation, Explored, Filter, Found, Game, Games, Position, Selection, Tally};
 pub use runner::Progress;

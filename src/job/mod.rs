@@ -24,6 +24,7 @@ pub use pack::{PackOptions, Packed, Problem};
 pub use salvage::Salvaged;
 #[cfg(feature = "dev")]
 pub(crate) use take_apart::take_apart;
+pub use verify::CrossChecked;
 
 use std::fmt;
 use std::ops::ControlFlow;

@@ -1,5 +1,9 @@
 //! Checks an archive: against its own checksums, and against the text that it was made from.
 
+mod cross_check;
+
+pub use cross_check::CrossChecked;
+
 use std::path::Path;
 
 use super::Job;
