@@ -44,9 +44,8 @@ impl MoveEncoder {
         }
         // At `best` the material would be a fortieth of the archive.
         if level != Level::Best {
-            let on_board = |board: Board| {
-                [Color::White, Color::Black].map(|side| board.color(side).count_ones())
-            };
+            let on_board =
+                |board: Board| [Color::White, Color::Black].map(|side| board.color(side).count());
             let pieces = board.map_or_else(|| pieces_left(rank_keys), on_board);
             self.material.push(match (game.start.variant, pieces) {
                 (Variant::Crazyhouse, _) => ANY_MATERIAL,

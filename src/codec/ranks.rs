@@ -10,7 +10,7 @@ use crate::codec::fast1::targets::{Context, RANKS};
 use crate::game::ParsedGame;
 use crate::rules::lanes::{self, Kernel, LANES, Played, Positions, Vector};
 use crate::rules::{Board, RankKey, San, cpu};
-use crate::word::{Color, Square, Word};
+use crate::word::{Bitboard, Color, Square, Word};
 
 /// The word is in a list of its own. The two bytes before this one are castling.
 const ESCAPE: u8 = RankKey::ESCAPE as u8;
@@ -119,10 +119,10 @@ impl Ranks {
 
 /// The square at a place from 0 to 3 in a set.
 #[inline(always)]
-fn nth(set: u64, place: u8) -> Square {
-    let past_one = set & set.wrapping_sub(1);
-    let set = select_unpredictable(place & 2 == 0, set, past_one & past_one.wrapping_sub(1));
-    Square::first(set & set.wrapping_sub(u64::from(place & 1)))
+fn nth(set: Bitboard, place: u8) -> Square {
+    let set = select_unpredictable(place & 2 == 0, set, set.without_first().without_first());
+    // Subtracting 1 drops one more square, and subtracting 0 drops none.
+    Bitboard(set.0 & set.0.wrapping_sub(u64::from(place & 1))).first()
 }
 
 /// The words and texts of a run of games, worked out eight games at a time.
@@ -185,7 +185,7 @@ fn play<V: Vector>(positions: &mut Positions<V>, side: Color, bytes: V, squares:
     let set = (bytes & 2).pick(past_one & (past_one - 1), set);
     let set = set & (set - (bytes & 1));
     let played = positions.play(side, target, set & (V::splat(0) - set));
-    Played { doubt: played.doubt | (bytes + 1) & 256, ..played }
+    Played { unsettled: played.unsettled | (bytes + 1) & 256, ..played }
 }
 
 impl Kernel for Group<'_> {
@@ -203,7 +203,7 @@ impl Kernel for Group<'_> {
         }
         let (mut positions, mut running, mut is_mated) =
             (Positions::<V>::start(), games.len(), [false; LANES]);
-        let (mut keys, mut doubt) = (V::splat(Context::FIRST_KEY.into()), V::splat(0));
+        let (mut keys, mut unsettled) = (V::splat(Context::FIRST_KEY.into()), V::splat(0));
         for (ply, row) in rows.iter_mut().enumerate() {
             let (live, bytes) = (V::load(row[0]) & LIVE, V::load(row[0]) & 255);
             let squares = Context::squares(keys, ply, bytes >> 2);
@@ -211,16 +211,16 @@ impl Kernel for Group<'_> {
                 0 => (play(&mut positions, Color::White, bytes, squares), Color::Black),
                 _ => (play(&mut positions, Color::Black, bytes, squares), Color::White),
             };
-            (keys, doubt) = (played.key, doubt | live.then(played.doubt));
+            (keys, unsettled) = (played.key, unsettled | live.then(played.unsettled));
             *row = [played.word.store(), played.san.store()];
             while running > 0 && games[running - 1].len() == ply + 1 {
                 running -= 1;
                 is_mated[running] = positions.is_mated(next, running);
             }
         }
-        let doubt = doubt.store();
+        let unsettled = unsettled.store();
         for (lane, game) in
-            games.iter().enumerate().take(LANES).filter(|&(lane, _)| doubt[lane] == 0)
+            games.iter().enumerate().take(LANES).filter(|&(lane, _)| unsettled[lane] == 0)
         {
             let here = game.start - plies.start..game.end - plies.start;
             for ((word, san), row) in

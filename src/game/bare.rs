@@ -2,7 +2,7 @@
 
 use super::{Mark, MarkSpelling, ParsedGame};
 use crate::rules::{Rules, Standard, Start};
-use crate::word::{Header, Layout, MARK_SHIFT, Role, SanWord, Square, Word};
+use crate::word::{Bitboard, Header, Layout, MARK_SHIFT, Role, SanWord, Square, Word};
 
 /// Whether a game is standard chess from the usual position, with no null move.
 pub fn is_plain(start: &Start, words: &[Word]) -> bool {
@@ -54,7 +54,7 @@ pub fn write(game: &ParsedGame, layout: Layout, out: &mut Vec<u8>) {
 }
 
 /// The squares from which a piece of one kind can legally move to a square, castling included.
-fn origins(position: &Standard, role: Role, to: Square) -> u64 {
+fn origins(position: &Standard, role: Role, to: Square) -> Bitboard {
     let castles = |long| position.castling(long).is_some_and(|word| word.to() == to);
     if role == Role::King && castles(to < position.king()) {
         return position.king().bit();
@@ -70,7 +70,7 @@ fn play_as_san(position: &mut Standard, word: Word) -> SanWord {
         role,
         to,
         promotion: board.is_promotion(from, to).then(|| word.promotion_field()),
-        origin: (origins(position, role, to) & (from.bit() - 1)).count_ones() as u8,
+        origin: origins(position, role, to).count_before(from) as u8,
         check: position.play(word).unwrap_or_default().check(),
     }
 }
@@ -82,7 +82,7 @@ pub fn play(position: &mut Standard, bits: u16, layout: Layout) -> Result<Word, 
         let given = Word::from_bits(bits);
         let (from, to) = (given.from(), given.to());
         let role = Role::from_index(position.board().piece_at(from)).ok_or(ILLEGAL)?;
-        if origins(position, role, to) & from.bit() == 0 {
+        if !origins(position, role, to).contains(from) {
             return Err(ILLEGAL);
         }
         let word =
@@ -95,7 +95,7 @@ pub fn play(position: &mut Standard, bits: u16, layout: Layout) -> Result<Word, 
         return Err("it is the other side's move");
     }
     let from =
-        Square::each(origins(position, san.role, san.to)).nth(san.origin.into()).ok_or(ILLEGAL)?;
+        origins(position, san.role, san.to).squares().nth(san.origin.into()).ok_or(ILLEGAL)?;
     let word =
         san.promotion.map_or(Word::new(from, san.to), |role| Word::promotion(from, san.to, role));
     if position.play(word).unwrap_or_default().check() != san.check {

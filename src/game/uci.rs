@@ -1,8 +1,8 @@
 //! A game's main line in UCI notation.
 
 use super::ParsedGame;
-use crate::rules::attacks::BACK_RANKS;
 use crate::rules::uci::write;
+use crate::word::Bitboard;
 
 /// Appends each move of a game, and calls `then` after it.
 #[inline]
@@ -10,7 +10,7 @@ pub fn write_all(game: &ParsedGame, out: &mut Vec<u8>, mut then: impl FnMut(&mut
     if game.trace.sans.len() == game.words.len() {
         for (&word, san) in game.words.iter().zip(&game.trace.sans) {
             let is_pawn = san.padded()[0].is_ascii_lowercase();
-            write(word, is_pawn & (word.to().bit() & BACK_RANKS != 0), out);
+            write(word, is_pawn & Bitboard::BACK_RANKS.contains(word.to()), out);
             then(out);
         }
     } else {

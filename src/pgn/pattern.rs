@@ -1,9 +1,9 @@
 //! Reads the text of one move, in any common notation, without looking at a board.
 
 use crate::game::decode_text;
-use crate::rules::attacks::{FILE_A, RANK_1};
+
 use crate::rules::{Pattern, Rules, Standard};
-use crate::word::{Role, Square};
+use crate::word::{Bitboard, Role, Square};
 
 /// What a word says, if it has the shape of a move.
 #[inline]
@@ -59,15 +59,15 @@ fn parse_plain(word: &[u8]) -> Option<Pattern> {
         origin => (false, origin),
     };
     let mover = role.or(Some(Role::Pawn));
-    let file_of = |square: Square| FILE_A << (square.file() * 8);
+    let file_of = |square: Square| Bitboard::file(square.file());
     let (role, from) = match *origin {
         // A pawn's bare target is a push: `d5` must never be read as `exd5`.
         [] if mover == Some(Role::Pawn) => {
             (mover, if captures { !file_of(to) } else { file_of(to) })
         }
-        [] => (role, !0),
-        [file @ b'a'..=b'h'] => (mover, FILE_A << ((file - b'a') * 8)),
-        [rank @ b'1'..=b'8'] if role.is_some() => (role, RANK_1 << (rank - b'1')),
+        [] => (role, Bitboard::FULL),
+        [file @ b'a'..=b'h'] => (mover, Bitboard::file(file - b'a')),
+        [rank @ b'1'..=b'8'] if role.is_some() => (role, Bitboard::rank(rank - b'1')),
         [file, rank] => (role, Square::from_name(file, rank)?.bit()),
         _ => return None,
     };

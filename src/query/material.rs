@@ -10,8 +10,7 @@ pub(super) struct Material([[u32; 6]; 2]);
 impl Material {
     #[inline]
     pub fn of(board: &Board) -> Material {
-        let count =
-            |side| Role::ALL.map(|role| (board.role(role) & board.color(side)).count_ones());
+        let count = |side| Role::ALL.map(|role| (board.role(role) & board.color(side)).count());
         Material([count(Color::White), count(Color::Black)])
     }
 

@@ -92,7 +92,7 @@ impl fmt::Display for Position {
             for square in (0..8).map(|file| Square::at(file, rank)) {
                 let letter =
                     Role::from_index(self.board.piece_at(square)).map_or(b'.', Role::letter);
-                let is_black = self.board.color(Color::Black) & square.bit() != 0;
+                let is_black = self.board.color(Color::Black).contains(square);
                 write!(
                     f,
                     " {}",
@@ -122,8 +122,10 @@ fn rights(position: &AnyPosition) -> (Bitboard, Option<shakmaty::Square>) {
             let rooks =
                 rooks.into_iter().filter(|&(side, long, _)| position.may_castle(side, long));
             let board = position.board();
-            let passed = Square::each(board.passed())
-                .find(|&to| position.origins(board.role(Role::Pawn), to) != 0);
+            let passed = board
+                .passed()
+                .squares()
+                .find(|&to| position.origins(board.role(Role::Pawn), to).any());
             let passed =
                 passed.map(|to| shakmaty::Square::new(u32::from(to.rank() * 8 + to.file())));
             (rooks.map(|(.., rook)| rook).collect(), passed)

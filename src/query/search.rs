@@ -5,8 +5,8 @@ use super::Position;
 use super::material::Material;
 use super::origins::Origins;
 use crate::codec::{Block, Fault};
-use crate::rules::{AnyPosition, Board, Rules, Start, Variant, attacks};
-use crate::word::{Color, Role, Word};
+use crate::rules::{AnyPosition, Board, Rules, Start, Variant};
+use crate::word::{Bitboard, Color, Role, Word};
 
 const SIDES: [Color; 2] = [Color::White, Color::Black];
 /// Counting material is dear, and is done once in this many plies.
@@ -101,14 +101,14 @@ impl Target {
     ) -> Result<bool, Fault> {
         let covers = |board: &Board, goal: &Board| {
             let sides = SIDES.map(|side| goal.color(side) & !board.color(side));
-            sides[0] | sides[1] == 0
-                && Role::ALL.iter().all(|&role| goal.role(role) & !board.role(role) == 0)
+            (sides[0] | sides[1]).is_empty()
+                && Role::ALL.iter().all(|&role| (goal.role(role) & !board.role(role)).is_empty())
         };
         match &self.goal {
             Goal::Pieces(goal) => self.follow(block, game, trail, |board, _| covers(board, goal)),
             _ if self.ends_too_rich(block, game)? => Ok(false),
             Goal::Material => self.follow(block, game, trail, |board, _| {
-                board.occupied().count_ones() == self.totals[0] + self.totals[1]
+                board.occupied().count() == self.totals[0] + self.totals[1]
                     && Material::of(board) == self.material
             }),
             Goal::Position(goal) => self.follow(block, game, trail, |board, trail| {
@@ -148,7 +148,8 @@ impl Target {
         }
         let has_drops = start.variant == Variant::Crazyhouse;
         // Only in Horde can a pawn step onto its second rank.
-        let origins = &self.origins[usize::from(first.role(Role::Pawn) & attacks::BACK_RANKS != 0)];
+        let origins =
+            &self.origins[usize::from(first.role(Role::Pawn).intersects(Bitboard::BACK_RANKS))];
         let mut is_reached = false;
         block.replay(
             game,

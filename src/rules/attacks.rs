@@ -1,175 +1,242 @@
-//! Sets of attacked squares, as 64-bit sets in the words' square numbering.
-//! That numbering is shakmaty's transposed, which changes no piece's pattern but the pawn's.
+//! The squares that each piece attacks, and the lines between squares.
+//! The tables are small and built at compile time, on the bits of `Bitboard`.
 
-use shakmaty::{Bitboard, attacks};
+use crate::word::{Bitboard, Color, Role, Square};
 
-use crate::word::{Color, Square};
-
-pub const RANK_1: u64 = 0x0101_0101_0101_0101;
-pub const BACK_RANKS: u64 = RANK_1 | RANK_1 << 7;
-pub const FILE_A: u64 = 0xFF;
-
-#[inline(always)]
-const fn same_number(square: Square) -> shakmaty::Square {
-    shakmaty::Square::new(square.index() as u32)
+/// The difference in files and in ranks from one square to another.
+const fn offset(from: Square, to: Square) -> (i8, i8) {
+    (to.file() as i8 - from.file() as i8, to.rank() as i8 - from.rank() as i8)
 }
 
-#[inline(always)]
-pub const fn knight(from: Square) -> u64 {
-    attacks::knight_attacks(same_number(from)).0
-}
-
-#[inline(always)]
-pub const fn king(from: Square) -> u64 {
-    attacks::king_attacks(same_number(from)).0
-}
-
-/// For each square, the other squares of its two diagonals and of its rank.
-static LINES: [[u64; 3]; 64] = {
-    let (mut lines, mut number) = ([[0; 3]; 64], 0);
-    while number < 64 * 64 {
-        let (from, to) = (Square::new((number / 64) as u8), Square::new(number as u8));
-        let (files, ranks) =
-            (to.file() as i8 - from.file() as i8, to.rank() as i8 - from.rank() as i8);
-        if files != 0 && (ranks == 0 || ranks.abs() == files.abs()) {
-            lines[from.index()][if ranks == 0 { 2 } else { (ranks == files) as usize }] |= to.bit();
+/// For each square, the other squares that are `$is_related` to it, given their offset.
+macro_rules! table_by_offset {
+    (|$files:ident, $ranks:ident| $is_related:expr) => {{
+        let mut table = [Bitboard::EMPTY; 64];
+        let mut pair = 0;
+        while pair < 64 * 64 {
+            let from = Square::new((pair / 64) as u8);
+            let to = Square::new(pair as u8);
+            let ($files, $ranks) = offset(from, to);
+            if from.index() != to.index() && $is_related {
+                table[from.index()].0 |= to.bit().0;
+            }
+            pair += 1;
         }
-        number += 1;
+        table
+    }};
+}
+
+#[inline(always)]
+pub const fn knight(from: Square) -> Bitboard {
+    static TABLE: [Bitboard; 64] = table_by_offset!(|files, ranks| (files * ranks).abs() == 2);
+    TABLE[from.index()]
+}
+
+#[inline(always)]
+pub const fn king(from: Square) -> Bitboard {
+    static TABLE: [Bitboard; 64] =
+        table_by_offset!(|files, ranks| files.abs() <= 1 && ranks.abs() <= 1);
+    TABLE[from.index()]
+}
+
+static RISING_DIAGONALS: [Bitboard; 64] = table_by_offset!(|files, ranks| files == ranks);
+static FALLING_DIAGONALS: [Bitboard; 64] = table_by_offset!(|files, ranks| files == -ranks);
+static RANKS: [Bitboard; 64] = table_by_offset!(|_files, ranks| ranks == 0);
+
+/// By a rook's rank, and by the pieces on ranks 2 to 7 of its file: the ranks that it attacks.
+static FILE_ATTACKS: [[u8; 64]; 8] = {
+    let mut table = [[0; 64]; 8];
+    let mut entry = 0;
+    while entry < 8 * 64 {
+        let rook = 1u8 << (entry / 64);
+        let blockers = (entry as u8 % 64) << 1 & !rook;
+        let downward = blockers.reverse_bits().wrapping_sub(rook.reverse_bits()).reverse_bits();
+        table[entry / 64][entry % 64] = blockers.wrapping_sub(rook) ^ downward;
+        entry += 1;
     }
-    lines
+    table
 };
 
-/// By rank, and by the pieces on ranks 2 to 7 of its file, what a rook attacks along the file.
-static FILES: [[u8; 64]; 8] = {
-    let (mut files, mut number) = ([[0; 64]; 8], 0);
-    while number < 8 * 64 {
-        let (from, occupied) =
-            (same_number(Square::new((number / 64) as u8)), Bitboard((number as u64 % 64) << 1));
-        files[number / 64][number % 64] = attacks::rook_attacks(from, occupied).0 as u8;
-        number += 1;
+/// What a slider attacks along a line with one square in each file, by "hyperbola quintessence":
+/// a subtraction flips the bits up to the first blocker, and with the files reversed it runs the
+/// other way. Magic tables take fewer steps, but their 700 kB push the model of moves out of the cache.
+#[inline(always)]
+const fn along(lines: &[Bitboard; 64], from: Square, occupied: Bitboard) -> u64 {
+    let line = lines[from.index()].0;
+    let blockers = occupied.0 & line;
+    let backward = blockers.swap_bytes().wrapping_sub(from.bit().0.swap_bytes()).swap_bytes();
+    (blockers.wrapping_sub(from.bit().0) ^ backward) & line
+}
+
+#[inline(always)]
+pub const fn bishop(from: Square, occupied: Bitboard) -> Bitboard {
+    Bitboard(along(&RISING_DIAGONALS, from, occupied) | along(&FALLING_DIAGONALS, from, occupied))
+}
+
+#[inline(always)]
+pub const fn rook(from: Square, occupied: Bitboard) -> Bitboard {
+    let file_start = from.index() & 56;
+    let inner_ranks = (occupied.0 >> (file_start + 1)) as usize & 63;
+    let on_file = FILE_ATTACKS[from.rank() as usize][inner_ranks];
+    Bitboard(along(&RANKS, from, occupied) | (on_file as u64) << file_start)
+}
+
+#[inline(always)]
+pub const fn queen(from: Square, occupied: Bitboard) -> Bitboard {
+    Bitboard(bishop(from, occupied).0 | rook(from, occupied).0)
+}
+
+/// What a piece attacks. It is empty for a pawn, whose attacks depend on its side.
+#[inline(always)]
+pub fn non_pawn(role: Role, from: Square, occupied: Bitboard) -> Bitboard {
+    match role {
+        Role::Pawn => Bitboard::EMPTY,
+        Role::Knight => knight(from),
+        Role::Bishop => bishop(from, occupied),
+        Role::Rook => rook(from, occupied),
+        Role::Queen => queen(from, occupied),
+        Role::King => king(from),
     }
-    files
-};
-
-/// What a slider attacks along a line with one square in each file. A subtraction runs to the
-/// first blocker, and with the files reversed it runs the other way. shakmaty's tables take fewer
-/// steps, but their 700 kB push the model of moves out of the cache.
-#[inline(always)]
-const fn along(line: u64, from: Square, occupied: u64) -> u64 {
-    let blockers = occupied & line;
-    let backward = blockers.swap_bytes().wrapping_sub(from.bit().swap_bytes()).swap_bytes();
-    (blockers.wrapping_sub(from.bit()) ^ backward) & line
-}
-
-#[inline(always)]
-pub const fn bishop(from: Square, occupied: u64) -> u64 {
-    along(LINES[from.index()][0], from, occupied) | along(LINES[from.index()][1], from, occupied)
-}
-
-#[inline(always)]
-pub const fn rook(from: Square, occupied: u64) -> u64 {
-    let file = from.index() & 56;
-    let upright = FILES[from.rank() as usize][(occupied >> (file + 1)) as usize & 63];
-    along(LINES[from.index()][2], from, occupied) | (upright as u64) << file
-}
-
-/// The squares strictly between two that share a line.
-#[inline(always)]
-pub const fn between(a: Square, b: Square) -> u64 {
-    attacks::between(same_number(a), same_number(b)).0
 }
 
 /// A set moved one rank forward, as `side` sees it.
 #[inline(always)]
-pub const fn forward(side: Color, set: u64) -> u64 {
-    const STAYING: [u64; 2] = [!(RANK_1 << 7), !RANK_1];
-    (set & STAYING[side as usize]).rotate_left(1 + 62 * side as u32)
+pub const fn forward(side: Color, set: Bitboard) -> Bitboard {
+    const NOT_LAST_RANK: [u64; 2] = [!Bitboard::rank(7).0, !Bitboard::rank(0).0];
+    // A rotation by 63 is a shift down by 1, without a branch on the side.
+    Bitboard((set.0 & NOT_LAST_RANK[side as usize]).rotate_left(1 + 62 * side as u32))
+}
+
+/// The rank on which the pawns of `side` start.
+#[inline(always)]
+pub const fn pawn_rank(side: Color) -> Bitboard {
+    Bitboard::rank(1 + 5 * side as u8)
 }
 
 /// The squares that a set of pawns attacks.
 #[inline(always)]
-pub const fn pawns(side: Color, set: u64) -> u64 {
-    let ahead = forward(side, set);
-    ahead << 8 | ahead >> 8
+pub const fn pawns(side: Color, set: Bitboard) -> Bitboard {
+    let ahead = forward(side, set).0;
+    Bitboard(ahead << 8 | ahead >> 8)
 }
 
-/// What never changes about a square, for one side. It fills a line of the cache.
+/// What never changes about a square, for one side. It fills one cache line.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub struct Geometry {
     /// By role number, the squares that a piece here attacks on an empty board.
-    pub attacks: [u64; 6],
+    pub attacks: [Bitboard; 6],
     /// The squares from which a pawn captures to here.
-    pub takers: u64,
+    pub pawn_captures_from: Bitboard,
     /// The squares from which a pawn advances to here, by one step or two.
-    pub pushers: u64,
+    pub pawn_pushes_from: Bitboard,
+}
+
+impl Geometry {
+    const fn new(side: Color, square: Square) -> Geometry {
+        let one_back = forward(side.other(), square.bit());
+        let two_back = forward(side.other(), one_back);
+        Geometry {
+            attacks: [
+                pawns(side, square.bit()),
+                knight(square),
+                bishop(square, Bitboard::EMPTY),
+                rook(square, Bitboard::EMPTY),
+                queen(square, Bitboard::EMPTY),
+                king(square),
+            ],
+            pawn_captures_from: pawns(side.other(), square.bit()),
+            pawn_pushes_from: Bitboard(one_back.0 | two_back.0 & pawn_rank(side).0),
+        }
+    }
 }
 
 #[inline(always)]
 pub fn geometry(side: Color, square: Square) -> &'static Geometry {
-    static ALL: [[Geometry; 64]; 2] = {
-        let mut all = [[Geometry { attacks: [0; 6], takers: 0, pushers: 0 }; 64]; 2];
-        let mut number = 0;
-        while number < 128 {
-            let (side, square) =
-                ([Color::White, Color::Black][number / 64], Square::new(number as u8));
-            let (diagonals, lines) = (bishop(square, 0), rook(square, 0));
-            let one_back = forward(side.other(), square.bit());
-            all[number / 64][number % 64] = Geometry {
-                attacks: [
-                    pawns(side, square.bit()),
-                    knight(square),
-                    diagonals,
-                    lines,
-                    diagonals | lines,
-                    king(square),
-                ],
-                takers: pawns(side.other(), square.bit()),
-                pushers: one_back
-                    | forward(side.other(), one_back) & RANK_1 << (1 + 5 * side as u32),
-            };
-            number += 1;
+    static TABLE: [[Geometry; 64]; 2] = {
+        let mut table = [[Geometry::new(Color::White, Square::new(0)); 64]; 2];
+        let mut square = 0;
+        while square < 64 {
+            table[0][square] = Geometry::new(Color::White, Square::new(square as u8));
+            table[1][square] = Geometry::new(Color::Black, Square::new(square as u8));
+            square += 1;
         }
-        all
+        table
     };
-    &ALL[side as usize][square.index()]
+    &TABLE[side as usize][square.index()]
 }
 
-/// The squares that lie behind `square`, as seen from `viewer` along a line.
-#[inline(always)]
-pub fn behind(viewer: Square, square: Square) -> u64 {
-    static ALL: [[u64; 64]; 64] = {
-        let mut all = [[0; 64]; 64];
-        let mut number = 0;
-        while number < 64 * 64 {
-            let (viewer, square) = (Square::new((number / 64) as u8), Square::new(number as u8));
-            let seen = bishop(viewer, square.bit()) | rook(viewer, square.bit());
-            all[number / 64][number % 64] = (bishop(viewer, 0) | rook(viewer, 0)) & !seen;
-            number += 1;
+/// A set of squares for each pair of squares.
+macro_rules! table_by_pair {
+    (|$a:ident, $b:ident| $bits:expr) => {{
+        let mut table = [[Bitboard::EMPTY; 64]; 64];
+        let mut pair = 0;
+        while pair < 64 * 64 {
+            let $a = Square::new((pair / 64) as u8);
+            let $b = Square::new(pair as u8);
+            table[pair / 64][pair % 64] = Bitboard($bits);
+            pair += 1;
         }
-        all
-    };
-    ALL[viewer.index()][square.index()]
+        table
+    }};
+}
+
+/// The squares strictly between two squares. It is empty unless they share a line.
+#[inline(always)]
+pub fn between(a: Square, b: Square) -> Bitboard {
+    static TABLE: [[Bitboard; 64]; 64] = table_by_pair!(|a, b| {
+        if bishop(a, Bitboard::EMPTY).contains(b) {
+            bishop(a, b.bit()).0 & bishop(b, a.bit()).0
+        } else if rook(a, Bitboard::EMPTY).contains(b) {
+            rook(a, b.bit()).0 & rook(b, a.bit()).0
+        } else {
+            0
+        }
+    });
+    TABLE[a.index()][b.index()]
+}
+
+/// The squares that a piece on `square` hides from a queen on `viewer`.
+#[inline(always)]
+pub fn behind(viewer: Square, square: Square) -> Bitboard {
+    static TABLE: [[Bitboard; 64]; 64] = table_by_pair!(|viewer, square| {
+        queen(viewer, Bitboard::EMPTY).0 & !queen(viewer, square.bit()).0
+    });
+    TABLE[viewer.index()][square.index()]
 }
 
 #[cfg(test)]
 mod tests {
+    use shakmaty::attacks as oracle;
+
     use super::*;
     use crate::rules::random::Random;
 
+    /// shakmaty numbers squares by rank first. That transposes the board, which changes no
+    /// piece's pattern but the pawn's.
+    fn same_number(square: Square) -> shakmaty::Square {
+        shakmaty::Square::new(square.index() as u32)
+    }
+
     #[test]
-    fn sliders_attack_what_shakmaty_says() {
+    fn pieces_attack_what_shakmaty_says() {
         let mut random = Random::new(13);
-        for from in (0..300).flat_map(|_| Square::each(!0)) {
-            let occupied = random.next() & random.next();
-            assert_eq!(
-                bishop(from, occupied),
-                attacks::bishop_attacks(same_number(from), Bitboard(occupied)).0
-            );
-            assert_eq!(
-                rook(from, occupied),
-                attacks::rook_attacks(same_number(from), Bitboard(occupied)).0
-            );
+        for from in Bitboard::FULL.squares() {
+            let theirs = same_number(from);
+            assert_eq!(knight(from).0, oracle::knight_attacks(theirs).0);
+            assert_eq!(king(from).0, oracle::king_attacks(theirs).0);
+            for to in Bitboard::FULL.squares() {
+                assert_eq!(between(from, to).0, oracle::between(theirs, same_number(to)).0);
+            }
+            for _ in 0..1000 {
+                let bits = random.next() & random.next();
+                let occupied = shakmaty::Bitboard(bits);
+                assert_eq!(
+                    bishop(from, Bitboard(bits)).0,
+                    oracle::bishop_attacks(theirs, occupied).0
+                );
+                assert_eq!(rook(from, Bitboard(bits)).0, oracle::rook_attacks(theirs, occupied).0);
+            }
         }
     }
 }

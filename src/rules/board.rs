@@ -3,8 +3,8 @@
 
 use std::hint::select_unpredictable;
 
-use super::attacks::{self, BACK_RANKS};
-use crate::word::{Action, Color, Role, Square, Word};
+use super::attacks;
+use crate::word::{Action, Bitboard, Color, Role, Square, Word};
 
 /// Stands for an empty square where a role's number is expected.
 pub const NO_PIECE: u8 = 6;
@@ -14,15 +14,16 @@ const KING: u8 = Role::King as u8;
 /// A placement and the side to move.
 #[derive(Clone, Copy, Debug)]
 pub struct Board {
-    /// By role number. The entry for `NO_PIECE` takes writes that mean nothing.
-    roles: [u64; 8],
-    colors: [u64; 2],
+    /// By role number. The entry for `NO_PIECE` absorbs writes, which saves a branch. Its value means nothing.
+    roles: [Bitboard; 8],
+    colors: [Bitboard; 2],
+    /// By square, a role number or `NO_PIECE`.
     squares: [u8; 64],
     /// The square that a pawn has just passed over, as a set.
-    passed: u64,
+    passed: Bitboard,
     turn: Color,
     /// Whether captures explode, as in Atomic.
-    explosive: bool,
+    is_atomic: bool,
 }
 
 /// What a move did, in role numbers or `NO_PIECE`.
@@ -32,13 +33,13 @@ pub struct Step {
     pub victim: u8,
 }
 
-/// The lines that meet on one square.
+/// What can be seen from the target square of a move.
 #[derive(Clone, Copy, Debug)]
-pub struct Sight {
+pub struct TargetView {
     /// As `Board::reachers` gives them.
-    pub reachers: u64,
+    pub reachers: Bitboard,
     /// The squares that a queen or a knight there would attack.
-    pub seen: u64,
+    pub visible: Bitboard,
 }
 
 impl Board {
@@ -65,33 +66,40 @@ impl Board {
         board
     };
 
-    pub const fn empty(turn: Color, explosive: bool) -> Board {
-        Board { roles: [0; 8], colors: [0; 2], squares: [NO_PIECE; 64], passed: 0, turn, explosive }
+    pub const fn empty(turn: Color, is_atomic: bool) -> Board {
+        Board {
+            roles: [Bitboard::EMPTY; 8],
+            colors: [Bitboard::EMPTY; 2],
+            squares: [NO_PIECE; 64],
+            passed: Bitboard::EMPTY,
+            turn,
+            is_atomic,
+        }
     }
 
     /// `us` are the pieces of the side to move, and `roles` are by role number.
-    pub fn of_sets(turn: Color, us: u64, roles: [u64; 6], passed: u64) -> Board {
+    pub fn of_sets(turn: Color, us: Bitboard, roles: [Bitboard; 6], passed: Bitboard) -> Board {
         let mut board = Board { passed, ..Board::empty(turn, false) };
         for (role, set) in roles.into_iter().enumerate() {
             board.roles[role] = set;
             board.colors[turn as usize] |= set & us;
             board.colors[turn.other() as usize] |= set & !us;
-            Square::each(set).for_each(|square| board.squares[square.index()] = role as u8);
+            set.squares().for_each(|square| board.squares[square.index()] = role as u8);
         }
         board
     }
 
     pub const fn put(&mut self, square: Square, color: Color, role: Role) {
         self.remove(square);
-        self.roles[role as usize] |= square.bit();
-        self.colors[color as usize] |= square.bit();
+        self.roles[role as usize].0 |= square.bit().0;
+        self.colors[color as usize].0 |= square.bit().0;
         self.squares[square.index()] = role as u8;
     }
 
     const fn remove(&mut self, square: Square) {
-        self.roles[(self.squares[square.index()] & 7) as usize] &= !square.bit();
-        self.colors[0] &= !square.bit();
-        self.colors[1] &= !square.bit();
+        self.roles[(self.squares[square.index()] & 7) as usize].0 &= !square.bit().0;
+        self.colors[0].0 &= !square.bit().0;
+        self.colors[1].0 &= !square.bit().0;
         self.squares[square.index()] = NO_PIECE;
     }
 
@@ -101,33 +109,33 @@ impl Board {
     }
 
     #[inline(always)]
-    pub fn role(&self, role: Role) -> u64 {
+    pub fn role(&self, role: Role) -> Bitboard {
         self.roles[role as usize]
     }
 
     #[inline(always)]
-    pub fn color(&self, color: Color) -> u64 {
+    pub fn color(&self, color: Color) -> Bitboard {
         self.colors[color as usize]
     }
 
     #[inline(always)]
-    pub fn us(&self) -> u64 {
+    pub fn us(&self) -> Bitboard {
         self.color(self.turn)
     }
 
     #[inline(always)]
-    pub fn them(&self) -> u64 {
+    pub fn them(&self) -> Bitboard {
         self.color(self.turn.other())
     }
 
     #[inline(always)]
-    pub fn occupied(&self) -> u64 {
+    pub fn occupied(&self) -> Bitboard {
         self.colors[0] | self.colors[1]
     }
 
     /// The square that a pawn has just passed over, as a set.
     #[inline(always)]
-    pub fn passed(&self) -> u64 {
+    pub fn passed(&self) -> Bitboard {
         self.passed
     }
 
@@ -139,27 +147,42 @@ impl Board {
 
     /// All pieces, of both sides, of the kind that stands on a square.
     #[inline(always)]
-    pub fn like(&self, square: Square) -> u64 {
+    pub fn like(&self, square: Square) -> Bitboard {
         self.roles[usize::from(self.piece_at(square))]
     }
 
     /// The bishops and queens of both sides.
     #[inline(always)]
-    pub fn diagonal_sliders(&self) -> u64 {
+    pub fn diagonal_sliders(&self) -> Bitboard {
         self.role(Role::Bishop) | self.role(Role::Queen)
     }
 
     /// The rooks and queens of both sides.
     #[inline(always)]
-    pub fn straight_sliders(&self) -> u64 {
+    pub fn straight_sliders(&self) -> Bitboard {
         self.role(Role::Rook) | self.role(Role::Queen)
+    }
+
+    /// The king of `side`. If it has none, as in some variants, the answer is a1.
+    #[inline(always)]
+    pub fn king(&self, side: Color) -> Square {
+        (self.role(Role::King) & self.color(side)).first()
+    }
+
+    /// The sliders of both sides that would attack a square on an empty board. Either `side` gives
+    /// the same answer: it only picks the entry of `geometry` that is likely to be in the cache.
+    #[inline(always)]
+    pub fn sliders_aimed_at(&self, side: Color, square: Square) -> Bitboard {
+        let lines = &attacks::geometry(side, square).attacks;
+        lines[Role::Bishop as usize] & self.diagonal_sliders()
+            | lines[Role::Rook as usize] & self.straight_sliders()
     }
 
     /// The pieces of `side` that attack a square, if `occupied` is what blocks lines.
     #[inline(always)]
-    pub fn attackers(&self, square: Square, side: Color, occupied: u64) -> u64 {
+    pub fn attackers(&self, square: Square, side: Color, occupied: Bitboard) -> Bitboard {
         let geometry = attacks::geometry(side, square);
-        let all = geometry.takers & self.role(Role::Pawn)
+        let all = geometry.pawn_captures_from & self.role(Role::Pawn)
             | geometry.attacks[Role::Knight as usize] & self.role(Role::Knight)
             | geometry.attacks[Role::King as usize] & self.role(Role::King)
             | attacks::bishop(square, occupied) & self.diagonal_sliders()
@@ -169,53 +192,58 @@ impl Board {
 
     /// `side` is the side to move. Hot loops know it, and pass it as a constant.
     #[inline(always)]
-    pub fn sight(&self, side: Color, to: Square) -> Sight {
+    pub fn view(&self, side: Color, to: Square) -> TargetView {
         let (geometry, occupied) = (attacks::geometry(side, to), self.occupied());
         let (diagonals, lines) = (attacks::bishop(to, occupied), attacks::rook(to, occupied));
         let leaps = geometry.attacks[Role::Knight as usize];
-        let takes = to.bit() & (occupied | self.passed) != 0;
-        let pawns = select_unpredictable(takes, geometry.takers, geometry.pushers & lines);
+        let captures = (occupied | self.passed).contains(to);
+        let pawns = select_unpredictable(
+            captures,
+            geometry.pawn_captures_from,
+            geometry.pawn_pushes_from & lines,
+        );
         let all = pawns & self.role(Role::Pawn)
             | leaps & self.role(Role::Knight)
             | geometry.attacks[Role::King as usize] & self.role(Role::King)
             | diagonals & self.diagonal_sliders()
             | lines & self.straight_sliders();
-        Sight { reachers: all & self.color(side), seen: diagonals | lines | leaps }
+        TargetView { reachers: all & self.color(side), visible: diagonals | lines | leaps }
     }
 
-    /// The pieces of the side to move whose way of moving takes them to a square.
-    /// Checks, pins and castling are left out of account.
+    /// The pieces of the side to move that have a pseudo-legal move to a square: checks, pins and
+    /// castling are ignored, and the square may hold a piece of their own.
     #[inline(always)]
-    pub fn reachers(&self, to: Square) -> u64 {
-        self.sight(self.turn, to).reachers
+    pub fn reachers(&self, to: Square) -> Bitboard {
+        self.view(self.turn, to).reachers
     }
 
     /// The word for a move between two squares. A pawn that promotes becomes a queen.
     #[inline(always)]
     pub fn usual_word(&self, from: Square, to: Square) -> Word {
-        Word::from_bits(
-            Word::new(from, to).bits() | (u16::from(self.is_promotion(from, to)) * 3) << 12,
-        )
+        let promotion = u16::from(self.is_promotion(from, to)) * Word::QUEEN_PROMOTION;
+        Word::from_bits(Word::new(from, to).bits() | promotion)
     }
 
     /// Whether a legal move of standard chess is a promotion or takes en passant.
     #[inline(always)]
     pub fn is_rare_pawn_move(&self, from: Square, to: Square) -> bool {
-        let pawn = self.role(Role::Pawn) >> from.index();
-        pawn & (BACK_RANKS | self.passed) >> to.index() & 1 != 0
+        let is_pawn = self.role(Role::Pawn).0 >> from.index();
+        let is_rare_target = (Bitboard::BACK_RANKS | self.passed).0 >> to.index();
+        is_pawn & is_rare_target & 1 != 0
     }
 
-    /// Whether a king's move between these squares is castling.
+    /// Whether a move between these squares is castling: a king goes two files along, or onto a
+    /// piece of its own as in Chess960.
     #[inline(always)]
     pub fn is_castling(&self, from: Square, to: Square) -> bool {
         (self.piece_at(from) == KING)
-            & ((from.index().abs_diff(to.index()) == 16) | (self.us() & to.bit() != 0))
+            & ((from.index().abs_diff(to.index()) == 16) | self.us().contains(to))
     }
 
     /// Whether a move between these squares is a promotion.
     #[inline(always)]
     pub fn is_promotion(&self, from: Square, to: Square) -> bool {
-        (self.piece_at(from) == PAWN) & (to.bit() & BACK_RANKS != 0)
+        (self.piece_at(from) == PAWN) & Bitboard::BACK_RANKS.contains(to)
     }
 
     /// Whether a move between these squares takes en passant.
@@ -227,9 +255,9 @@ impl Board {
     #[inline(always)]
     pub fn play(&mut self, word: Word) -> Step {
         let (from, to) = (word.from(), word.to());
-        // One branch that is seldom taken costs less than several that are hard to foresee.
+        // One branch that is seldom taken costs less than several that are hard to predict.
         if !word.is_simple()
-            | self.explosive
+            | self.is_atomic
             | self.is_castling(from, to)
             | self.is_promotion(from, to)
             | self.is_en_passant(from, to)
@@ -242,14 +270,14 @@ impl Board {
     /// Plays the `usual_word` of a piece that reaches a square. Knowing that saves most tests.
     #[inline(always)]
     pub fn play_reacher(&mut self, from: Square, to: Square) -> (Word, Step) {
-        if self.explosive | (self.us() & to.bit() != 0) | self.is_rare_pawn_move(from, to) {
+        if self.is_atomic | self.us().contains(to) | self.is_rare_pawn_move(from, to) {
             let word = self.usual_word(from, to);
             return (word, self.play_rare(word));
         }
         (Word::new(from, to), self.slide(self.turn, from, to))
     }
 
-    /// Moves a piece of `side`, takes what stood on its target, and gives the other side the move.
+    /// Moves a piece of `side`, captures what stood on its target, and gives the other side the move.
     #[inline(always)]
     pub fn slide(&mut self, side: Color, from: Square, to: Square) -> Step {
         let (mover, victim) = (self.piece_at(from), self.piece_at(to));
@@ -261,7 +289,7 @@ impl Board {
         self.squares[from.index()] = NO_PIECE;
         self.squares[to.index()] = mover;
         // Only a pawn's double step has a square that is one rank from both of its ends.
-        self.passed = select_unpredictable(mover == PAWN, both << 1 & both >> 1, 0);
+        self.passed = select_unpredictable(mover == PAWN, both << 1 & both >> 1, Bitboard::EMPTY);
         self.turn = side.other();
         Step { mover, victim }
     }
@@ -269,7 +297,7 @@ impl Board {
     #[inline(never)]
     fn play_rare(&mut self, word: Word) -> Step {
         let side = self.turn;
-        self.passed = 0;
+        self.passed = Bitboard::EMPTY;
         let step = match word.action() {
             Action::Null => Step { mover: NO_PIECE, victim: NO_PIECE },
             Action::Drop { role, to } => {
@@ -288,9 +316,9 @@ impl Board {
                     self.remove(Square::at(to.file(), from.rank()));
                     step.victim = PAWN;
                 }
-                if self.explosive && step.victim != NO_PIECE {
+                if self.is_atomic && step.victim != NO_PIECE {
                     let blast = attacks::king(to) & !self.role(Role::Pawn) | to.bit();
-                    Square::each(blast).for_each(|square| self.remove(square));
+                    blast.squares().for_each(|square| self.remove(square));
                 }
                 step
             }
@@ -301,7 +329,7 @@ impl Board {
 
     fn castle(&mut self, from: Square, to: Square) -> Step {
         let (corner, king_file, rook_file) = if to > from { (7, 6, 5) } else { (0, 2, 3) };
-        let names_rook = self.us() & to.bit() != 0;
+        let names_rook = self.us().contains(to);
         self.remove(from);
         self.remove(if names_rook { to } else { Square::at(corner, from.rank()) });
         self.put(Square::at(king_file, from.rank()), self.turn, Role::King);

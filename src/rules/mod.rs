@@ -1,9 +1,11 @@
 //! Boards and moves: unchecked replay, legality and SAN, vector lanes, and the variants.
 
+mod attack_map;
 pub mod attacks;
 mod board;
 pub mod cpu;
 pub mod lanes;
+mod legal_moves;
 mod position;
 #[cfg(any(test, feature = "dev"))]
 pub mod random;
@@ -14,7 +16,9 @@ mod start;
 pub mod uci;
 mod variant;
 
-pub use board::{Board, NO_PIECE, Sight, Step};
+pub use attack_map::{AttackMap, for_each_pin};
+pub use board::{Board, NO_PIECE, Step, TargetView};
+pub use legal_moves::LegalMoves;
 pub use position::{AnyPosition, MoveFault, Pattern, Rules};
 pub use rank_key::RankKey;
 pub use san::San;

@@ -1,7 +1,7 @@
 //! What readers and writers of moves need from the rules, whatever the variant.
 
 use super::{San, Standard, VariantRules};
-use crate::word::{Color, Role, Square, Word};
+use crate::word::{Bitboard, Color, Role, Square, Word};
 
 /// A move as a text describes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,7 +10,7 @@ pub enum Pattern {
         /// `None` if the text gives both squares and no letter, as UCI does.
         role: Option<Role>,
         /// The set of origins that the text allows.
-        from: u64,
+        from: Bitboard,
         to: Square,
         promotion: Option<Role>,
     },

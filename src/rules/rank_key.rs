@@ -16,7 +16,7 @@ pub struct RankKey {
 impl RankKey {
     pub const SHORT_CASTLING: u16 = 253;
     pub const LONG_CASTLING: u16 = 254;
-    /// No place and target tell the move.
+    /// The target and a place do not identify the move, so its word is stored whole.
     pub const ESCAPE: u16 = 255;
 
     #[inline(always)]
@@ -36,19 +36,19 @@ impl RankKey {
     pub fn play(board: &mut Board, word: Word) -> RankKey {
         let (from, to, side) = (word.from(), word.to(), board.turn());
         let reachers = board.reachers(to);
-        let place = (reachers & (from.bit() - 1)).count_ones() as u16;
-        let place =
-            if (reachers & from.bit() != 0) & (word == board.usual_word(from, to)) & (place < 4) {
-                place
-            } else if !board.is_castling(from, to) {
-                RankKey::ESCAPE
-            } else if word == Word::castling(side, false) {
-                RankKey::SHORT_CASTLING
-            } else if word == Word::castling(side, true) {
-                RankKey::LONG_CASTLING
-            } else {
-                RankKey::ESCAPE
-            };
+        let place = reachers.count_before(from) as u16;
+        let place = if reachers.contains(from) & (word == board.usual_word(from, to)) & (place < 4)
+        {
+            place
+        } else if !board.is_castling(from, to) {
+            RankKey::ESCAPE
+        } else if word == Word::castling(side, false) {
+            RankKey::SHORT_CASTLING
+        } else if word == Word::castling(side, true) {
+            RankKey::LONG_CASTLING
+        } else {
+            RankKey::ESCAPE
+        };
         RankKey { key: RankKey::key(board.play(word), to.seen_by(side)), place }
     }
 }

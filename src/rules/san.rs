@@ -2,8 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::attacks::FILE_A;
-use crate::word::{Check, Role, Square};
+use crate::word::{Bitboard, Check, Role, Square};
 
 /// Up to seven letters, as the longest moves are like `Qa1xb2+` and `exd8=Q#`.
 /// The first is the lowest byte, and zeros follow the last.
@@ -52,7 +51,7 @@ impl San {
 
     /// The mover, its possible files and the target, if `plain` wrote this. Otherwise anything.
     #[inline(always)]
-    pub fn guess_plain(self) -> (Role, u64, Square) {
+    pub fn guess_plain(self) -> (Role, Bitboard, Square) {
         static ROLES: [Role; 256] = {
             let (mut roles, mut role) = ([Role::Pawn; 256], 1);
             while role < Role::ALL.len() {
@@ -65,7 +64,8 @@ impl San {
         let [file, rank, own_file] =
             [name as u8, (name >> 8) as u8, first].map(|letter| letter.wrapping_sub(1) & 7);
         let role = ROLES[usize::from(first)];
-        let files = select_unpredictable(role == Role::Pawn, FILE_A << (own_file * 8), !0);
+        let files =
+            select_unpredictable(role == Role::Pawn, Bitboard::file(own_file), Bitboard::FULL);
         (role, files, Square::at(file, rank))
     }
 

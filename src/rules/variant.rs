@@ -7,7 +7,7 @@ use shakmaty::{CastlingMode, CastlingSide, Move, MoveList, Position, PositionErr
 
 use super::position::only;
 use super::{Board, MoveFault, Pattern, Rules, San, Start, Variant};
-use crate::word::{Action, Color, Role, Square, Word};
+use crate::word::{Action, Bitboard, Color, Role, Square, Word};
 
 /// A position of any variant.
 #[derive(Clone, Debug)]
@@ -135,7 +135,7 @@ impl VariantRules {
     }
 
     /// Castling written as the king's move, onto its rook or at least two squares along.
-    fn castling_by_squares(&self, from: u64, to: Square) -> Option<Move> {
+    fn castling_by_squares(&self, from: Bitboard, to: Square) -> Option<Move> {
         [false, true].into_iter().filter_map(|long| self.castling(long)).find(|&m| {
             let Move::Castle { king, rook } = m else { return false };
             let (king, rook) = (our_square(king), our_square(rook));
@@ -168,7 +168,7 @@ impl VariantRules {
             Action::Move { from, to, .. } => {
                 (self.position.board().role_at(their_square(from))?, from.bit(), to)
             }
-            Action::Drop { role, to } => (their_role(role), 0, to),
+            Action::Drop { role, to } => (their_role(role), Bitboard::EMPTY, to),
             Action::Null => return None,
         };
         let is_it = |m: Move| self.word(m) == word;
@@ -180,10 +180,10 @@ impl VariantRules {
     fn with_pattern(&self, pattern: Pattern) -> Result<Named, MoveFault> {
         let named = match pattern {
             Pattern::Move { role, from, to, promotion } => {
-                let on_origin = || self.position.board().role_at(their_square(Square::first(from)));
+                let on_origin = || self.position.board().role_at(their_square(from.first()));
                 let mover = role.map(their_role).or_else(on_origin).ok_or(MoveFault::Illegal)?;
                 let fits = |m: Move| {
-                    m.from().is_some_and(|origin| from & our_square(origin).bit() != 0)
+                    m.from().is_some_and(|origin| from.contains(our_square(origin)))
                         && m.promotion().map(our_role) == promotion
                 };
                 match self.among_candidates(mover, to, fits) {

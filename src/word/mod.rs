@@ -1,12 +1,14 @@
 //! The 16-bit words of the .p16 format: the header word and the two move layouts.
-//! This folder packs and unpacks fields. What a word means on a board is for `game`.
+//! This folder packs and unpacks fields. What a word means on a board is for `rules`.
 
+mod bitboard;
 mod header;
 mod role;
 mod san;
 mod square;
 mod squares;
 
+pub use bitboard::Bitboard;
 pub use header::{Header, Outcome};
 pub use role::{Color, Role};
 pub use san::{Check, SanWord};

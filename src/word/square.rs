@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Color;
+use super::{Bitboard, Color};
 
 /// A square of the board.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,31 +20,16 @@ impl Square {
         Square((file & 7) << 3 | rank & 7)
     }
 
-    /// The lowest square of a set that is not empty.
-    #[inline]
-    pub const fn first(set: u64) -> Square {
-        Square::new(set.trailing_zeros() as u8)
-    }
-
-    /// The squares of a set, in square order.
-    #[inline]
-    pub fn each(mut set: u64) -> impl Iterator<Item = Square> {
-        std::iter::from_fn(move || {
-            let square = (set != 0).then(|| Square::first(set));
-            set &= set.wrapping_sub(1);
-            square
-        })
-    }
-
     #[inline]
     pub const fn index(self) -> usize {
         // The mask lets the compiler drop bounds checks.
         (self.0 & 63) as usize
     }
 
+    /// The set of just this square.
     #[inline]
-    pub const fn bit(self) -> u64 {
-        1 << self.index()
+    pub const fn bit(self) -> Bitboard {
+        Bitboard(1 << self.index())
     }
 
     #[inline]

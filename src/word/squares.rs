@@ -3,7 +3,8 @@
 
 use super::{Color, MOVE_BITS, Role, Square};
 
-/// A move in the `squares` layout, without its mark.
+/// A move in the `squares` layout, without its mark. Bits 0 to 5 are the origin, 6 to 11 the
+/// target, and 12 and 13 the promotion: knight, bishop, rook or queen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Word(u16);
 
@@ -29,6 +30,8 @@ const KING_PROMOTION_RANK: u8 = 4;
 const NULL_FILE: u8 = 5;
 
 impl Word {
+    /// The promotion field of a move that makes a queen.
+    pub const QUEEN_PROMOTION: u16 = 3 << 12;
     pub const NULL: Word = Word::pack(Square::at(NULL_FILE, DROP_RANK), Square::new(0), 3);
 
     #[inline]
@@ -130,7 +133,7 @@ mod tests {
     #[test]
     fn moves_beyond_standard_chess_read_back() {
         assert_eq!(Word::NULL.action(), Action::Null);
-        for to in Square::each(!0) {
+        for to in crate::word::Bitboard::FULL.squares() {
             for role in &Role::ALL[..5] {
                 assert_eq!(Word::drop(*role, to).action(), Action::Drop { role: *role, to });
             }

@@ -78,7 +78,7 @@ mod tests {
     #[test]
     fn every_square_has_its_own_rank_in_every_context() {
         for context in (0..CONTEXTS).map(Context) {
-            for square in Square::each(!0) {
+            for square in crate::word::Bitboard::FULL.squares() {
                 assert_eq!(
                     context.square(RANKS.table()[context.place(square.index() as u8)]),
                     square

@@ -3,7 +3,7 @@
 use super::{SEGMENT, Streams, segment_games, tagged_setting};
 use crate::codec::best1::best;
 use crate::codec::best1::coder::Decoder;
-use crate::codec::best1::moves::{Insight, MoveModel};
+use crate::codec::best1::moves::{MoveModel, MoveStats};
 use crate::codec::best1::notes::clocks::{self, Control, Setting};
 use crate::codec::best1::notes::{Known, evals, marks};
 use crate::codec::offsets::{Offsets, PerPly};
@@ -17,7 +17,7 @@ use crate::word::Word;
 pub struct Modelled {
     streams: Streams,
     model: MoveModel,
-    segments: Vec<Option<(PerPly<Word>, PerPly<Insight>)>>,
+    segments: Vec<Option<(PerPly<Word>, PerPly<MoveStats>)>>,
 }
 
 impl Modelled {
@@ -35,12 +35,12 @@ impl Modelled {
         segment: usize,
         offsets: &Offsets,
         starts: &Starts,
-    ) -> Result<&(PerPly<Word>, PerPly<Insight>), Fault> {
+    ) -> Result<&(PerPly<Word>, PerPly<MoveStats>), Fault> {
         let slot = match &mut self.segments[segment] {
             Some(decoded) => return Ok(decoded),
             slot => slot,
         };
-        let (mut words, mut insights) = (PerPly::default(), PerPly::default());
+        let (mut words, mut move_stats) = (PerPly::default(), PerPly::default());
         let mut coder = Decoder::new(self.streams.get(segment));
         self.model.restart();
         for game in segment_games(segment, offsets.games()) {
@@ -51,12 +51,12 @@ impl Modelled {
                     starts.of(game),
                     offsets.outcome(game),
                     room,
-                    &mut insights.values,
+                    &mut move_stats.values,
                 )
                 .ok_or(Fault::Corrupt("a stream of moves does not decode"))?;
-            insights.end_game();
+            move_stats.end_game();
         }
-        Ok(slot.insert((words, insights)))
+        Ok(slot.insert((words, move_stats)))
     }
 
     pub fn words(
@@ -104,11 +104,11 @@ impl<T: Copy + Default> Notes<T> {
         };
         let (mut notes, mut decode) =
             (PerPly::default(), decoder(streams, Decoder::new(streams.get(segment))));
-        let (_, insights) = moves.segment(segment, offsets, starts)?;
+        let (_, move_stats) = moves.segment(segment, offsets, starts)?;
         for game in segment_games(segment, offsets.games()) {
             let known =
-                Known { insights: insights.of(game % SEGMENT), outcome: offsets.outcome(game) };
-            let len = if streams.lists[0][game] == 0 { 0 } else { known.insights.len() };
+                Known { move_stats: move_stats.of(game % SEGMENT), outcome: offsets.outcome(game) };
+            let len = if streams.lists[0][game] == 0 { 0 } else { known.move_stats.len() };
             decode(known, game, notes.push_room(len, T::default()));
         }
         Ok(slot.insert(notes).of(game % SEGMENT))

@@ -3,7 +3,7 @@
 use super::{SEGMENT, Streams, segment_games, tagged_setting};
 use crate::codec::best1::best;
 use crate::codec::best1::coder::Encoder;
-use crate::codec::best1::moves::{Insight, MoveModel};
+use crate::codec::best1::moves::{MoveModel, MoveStats};
 use crate::codec::best1::notes::clocks::{self, Setting};
 use crate::codec::best1::notes::{Coding, Known, evals, marks};
 use crate::codec::offsets::{Offsets, PerPly};
@@ -19,7 +19,7 @@ pub struct ModelEncoder {
     moves: Option<Streams>,
     games: usize,
     words: Vec<Word>,
-    insights: Vec<Insight>,
+    move_stats: Vec<MoveStats>,
     clocks: PerPly<Clock>,
     evals: PerPly<PackedEval>,
     marks: PerPly<Mark>,
@@ -33,7 +33,7 @@ impl ModelEncoder {
             moves: Some(Streams::default()),
             games: 0,
             words: Vec::new(),
-            insights: Vec::new(),
+            move_stats: Vec::new(),
             clocks: PerPly::default(),
             evals: PerPly::default(),
             marks: PerPly::default(),
@@ -44,7 +44,7 @@ impl ModelEncoder {
         self.words.clone_from(&game.words);
         if self
             .model
-            .code(&mut self.coder, &game.start, game.outcome, &mut self.words, &mut self.insights)
+            .code(&mut self.coder, &game.start, game.outcome, &mut self.words, &mut self.move_stats)
             .is_none()
         {
             self.moves = None;
@@ -98,7 +98,7 @@ impl ModelEncoder {
                 segment_games(segment, self.games).filter(|&game| !notes.of(game).is_empty())
             {
                 let known = Known {
-                    insights: &self.insights[offsets.plies(game)],
+                    move_stats: &self.move_stats[offsets.plies(game)],
                     outcome: offsets.outcome(game),
                 };
                 let mut coded = notes.of(game).to_vec();

@@ -1,8 +1,8 @@
-//! The network in floating point, and the descent that trains it one question at a time.
+//! The network in floating point, and the descent that trains it one example at a time.
 //! Sums are taken in a fixed order, so the same questions give the same file.
 
 use crate::codec::best1::net::{
-    BIT, HIDDEN_STEP, INPUT_UNIT, Listener, Node, Nodes, ROW_UNIT, Shape,
+    BIT, FeatureSink, HIDDEN_STEP, INPUT_UNIT, Node, Nodes, ROW_UNIT, Shape,
 };
 use crate::rules::cpu;
 use crate::rules::random::Random;
@@ -15,26 +15,26 @@ const FORGETTING: f32 = 1.0 / 500_000.0;
 /// to 0: always dropping it would let the rows of unlikely choices drift upward.
 const LEAST_GRADIENT: f32 = 0.01;
 
-/// A question as a model stated it.
+/// A example as a model stated it.
 #[derive(Clone, Default)]
-pub struct Question {
+pub struct Example {
     inputs: Vec<u16>,
     /// The parent, the row, and where the node's biases end.
     nodes: Vec<(u16, u16, u16)>,
     biases: Vec<u32>,
-    offered: Vec<u16>,
+    choice_nodes: Vec<u16>,
 }
 
-impl Question {
+impl Example {
     pub fn clear(&mut self) {
         self.inputs.clear();
         self.nodes.clear();
         self.biases.clear();
-        self.offered.clear();
+        self.choice_nodes.clear();
     }
 }
 
-impl Listener for Question {
+impl FeatureSink for Example {
     #[inline(always)]
     fn input(&mut self, input: usize) {
         self.inputs.push(input as u16);
@@ -48,16 +48,16 @@ impl Listener for Question {
     }
 
     #[inline(always)]
-    fn offer(&mut self, node: Node) {
-        self.offered.push(node.0);
+    fn add_choice(&mut self, node: Node) {
+        self.choice_nodes.push(node.0);
     }
 
-    fn replace(&mut self, choice: usize, node: Node) {
-        self.offered[choice] = node.0;
+    fn replace_choice(&mut self, choice: usize, node: Node) {
+        self.choice_nodes[choice] = node.0;
     }
 
     #[inline(always)]
-    fn offer_all<'a, const N: usize>(
+    fn add_choices<'a, const N: usize>(
         &mut self,
         batches: impl Iterator<Item = &'a Nodes<N>>,
         count: usize,
@@ -70,7 +70,7 @@ impl Listener for Question {
             let biases = nodes.biases.each_ref().map(|places| places[lane] as usize);
             let node =
                 self.node(Node(nodes.parents[lane] as u16), nodes.rows[lane] as usize, biases);
-            self.offer(node);
+            self.add_choice(node);
         }
         first
     }
@@ -155,23 +155,23 @@ impl<const H: usize> Learner<H> {
     }
 
     /// Takes a step toward an answer, and returns what that answer cost before it, in bits.
-    pub fn learn(&mut self, question: &Question, answer: usize, rates: Rates) -> f32 {
+    pub fn learn(&mut self, example: &Example, answer: usize, rates: Rates) -> f32 {
         cpu::widest(
             #[inline(always)]
             || {
-                let hidden = self.forward(question);
+                let hidden = self.forward(example);
                 let cost = -self.chances[answer].log2();
                 self.chances[answer] -= 1.0;
-                self.backward(question, &hidden, rates);
+                self.backward(example, &hidden, rates);
                 cost
             },
         )
     }
 
     #[inline(always)]
-    fn forward(&mut self, question: &Question) -> Row<H> {
+    fn forward(&mut self, example: &Example) -> Row<H> {
         let mut hidden = Row([0.0; H]);
-        for &input in &question.inputs {
+        for &input in &example.inputs {
             hidden.add(1.0, &self.inputs[usize::from(input)]);
         }
         for unit in &mut hidden.0 {
@@ -180,14 +180,14 @@ impl<const H: usize> Learner<H> {
         self.values.clear();
         self.values.push(0.0);
         let mut start = 0;
-        for &(parent, row, end) in &question.nodes {
-            let biases = &question.biases[std::mem::replace(&mut start, end.into())..end.into()];
+        for &(parent, row, end) in &example.nodes {
+            let biases = &example.biases[std::mem::replace(&mut start, end.into())..end.into()];
             let bias: f32 = biases.iter().map(|&bias| self.biases[bias as usize].0).sum();
             self.values.push(
                 self.values[usize::from(parent)] + bias + hidden.dot(&self.rows[usize::from(row)]),
             );
         }
-        let values = question.offered.iter().map(|&node| self.values[usize::from(node)]);
+        let values = example.choice_nodes.iter().map(|&node| self.values[usize::from(node)]);
         let best = values.clone().fold(f32::MIN, f32::max);
         self.chances.clear();
         self.chances.extend(values.map(|value| (value - best).max(-30.0).exp2()));
@@ -199,22 +199,22 @@ impl<const H: usize> Learner<H> {
     #[inline(always)]
     fn backward(
         &mut self,
-        question: &Question,
+        example: &Example,
         hidden: &Row<H>,
         Rates(input_rate, row_rate, bias_rate): Rates,
     ) {
         self.values.fill(0.0);
-        question
-            .offered
+        example
+            .choice_nodes
             .iter()
             .zip(&self.chances)
             .for_each(|(&node, gradient)| self.values[usize::from(node)] = *gradient);
         let (mut blame, energy) = (Row([0.0; H]), hidden.dot(hidden) / H as f32);
-        for (place, &(parent, row, end)) in question.nodes.iter().enumerate().rev() {
+        for (place, &(parent, row, end)) in example.nodes.iter().enumerate().rev() {
             let (gradient, row) = (self.values[place + 1], usize::from(row));
             self.values[usize::from(parent)] += gradient;
-            let start = place.checked_sub(1).map_or(0, |before| question.nodes[before].2);
-            for &bias in &question.biases[start.into()..end.into()] {
+            let start = place.checked_sub(1).map_or(0, |before| example.nodes[before].2);
+            for &bias in &example.biases[start.into()..end.into()] {
                 let (weight, history) = &mut self.biases[bias as usize];
                 *weight -= gradient * pace(history, gradient * gradient, bias_rate);
                 *history += FORGETTING;
@@ -233,7 +233,7 @@ impl<const H: usize> Learner<H> {
             *blame = if unit > 0.0 && unit < MOST_HIDDEN { *blame } else { 0.0 };
         }
         let energy = blame.dot(&blame) / H as f32;
-        for input in question.inputs.iter().map(|&input| usize::from(input)) {
+        for input in example.inputs.iter().map(|&input| usize::from(input)) {
             self.inputs[input]
                 .add(-pace(&mut self.input_history[input], energy, input_rate), &blame);
         }

@@ -1,13 +1,13 @@
 //! Trains the network of moves on the positions of many games, in a seeded order.
 
-use super::learner::{Learner, Question, Rates};
+use super::learner::{Example, Learner, Rates};
 use super::{Line, Report, shuffled};
 use crate::codec::best1::moves::features::{HIDDEN, SHAPE, piece_input};
-use crate::codec::best1::moves::walk::{Desk, Walk};
-use crate::codec::best1::net::Listener;
+use crate::codec::best1::moves::replay::{Replay, Scratch};
+use crate::codec::best1::net::FeatureSink;
 use crate::rules::random::Random;
 use crate::rules::{Board, Start, cpu};
-use crate::word::{Color, Square};
+use crate::word::Color;
 
 /// Positions are drawn from this many games at once, so that neighbours are not alike.
 const OPEN_GAMES: usize = 2048;
@@ -20,29 +20,29 @@ pub fn train(lines: &[Line], passes: usize, report: Report<'_>) -> Vec<u8> {
     let order: Vec<usize> = (0..passes).flat_map(|_| shuffled(lines.len(), &mut random)).collect();
     let mut waiting = order.into_iter().filter_map(|line| {
         let line = Some(&lines[line]).filter(|line| !line.words.is_empty())?;
-        Some((line, Walk::new(&Start::default(), line.words.len(), line.outcome)?))
+        Some((line, Replay::new(&Start::default(), line.words.len(), line.outcome)?))
     });
-    let mut open: Vec<(&Line, Walk)> = waiting.by_ref().take(OPEN_GAMES).collect();
-    let (mut desk, mut question, mut cost) = (Desk::default(), Question::default(), 0.0);
+    let mut open: Vec<(&Line, Replay)> = waiting.by_ref().take(OPEN_GAMES).collect();
+    let (mut scratch, mut example, mut cost) = (Scratch::default(), Example::default(), 0.0);
     let stretch = total.div_ceil(4 * passes);
     for done in 0..total {
         let place = random.below(open.len());
-        let (line, walk) = &mut open[place];
-        let word = line.words[walk.story.ply];
-        question.clear();
+        let (line, replay) = &mut open[place];
+        let word = line.words[replay.history.ply];
+        example.clear();
         cpu::widest(
             #[inline(always)]
             || {
-                state_pieces(walk.board(), &mut question);
-                walk.ask(&mut desk, &mut question);
+                state_pieces(replay.board(), &mut example);
+                replay.extract(&mut scratch, &mut example);
             },
         );
         let answer =
-            desk.words().iter().position(|&other| other == word).expect("the move is legal");
+            scratch.words().iter().position(|&other| other == word).expect("the move is legal");
         let left = 1.0 - done as f32 / total as f32;
-        cost += f64::from(learner.learn(&question, answer, RATES.times(left)));
-        walk.play(word);
-        if walk.story.ply == line.words.len() {
+        cost += f64::from(learner.learn(&example, answer, RATES.times(left)));
+        replay.play(word);
+        if replay.history.ply == line.words.len() {
             open.swap_remove(place);
             open.extend(waiting.next());
         }
@@ -58,10 +58,10 @@ pub fn train(lines: &[Line], passes: usize, report: Report<'_>) -> Vec<u8> {
 }
 
 #[inline(always)]
-fn state_pieces(board: &Board, question: &mut Question) {
+fn state_pieces(board: &Board, example: &mut Example) {
     for owner in [Color::White, Color::Black] {
-        for square in Square::each(board.color(owner)) {
-            question.input(piece_input(board.turn(), owner, board.piece_at(square), square));
+        for square in board.color(owner).squares() {
+            example.input(piece_input(board.turn(), owner, board.piece_at(square), square));
         }
     }
 }

@@ -1,6 +1,6 @@
-//! Trains the networks of clocks, evaluations and marks on the questions that their models ask.
+//! Trains the networks of clocks, evaluations and marks on the questions that their models extract.
 
-use super::learner::{Learner, Question, Rates};
+use super::learner::{Example, Learner, Rates};
 use super::{Report, shuffled};
 use crate::codec::best1::coder::Encoder;
 use crate::codec::best1::moves::MoveModel;
@@ -9,7 +9,7 @@ use crate::codec::best1::notes::{Alphabet, Guesser, HIDDEN, Known, evals, marks}
 use crate::game::ParsedGame;
 use crate::rules::random::Random;
 
-/// Each question's inputs and answer.
+/// Each example's inputs and answer.
 #[derive(Default)]
 struct Examples(Vec<(Vec<usize>, usize)>);
 
@@ -27,17 +27,17 @@ impl Guesser for Examples {
 impl Examples {
     fn train(&self, name: &str, alphabet: Alphabet, passes: usize, report: Report<'_>) -> Vec<u8> {
         const RATES: Rates = Rates(0.03, 0.03, 0.1);
-        let (mut random, mut question) = (Random::new(16), Question::default());
+        let (mut random, mut example) = (Random::new(16), Example::default());
         let mut learner = Learner::<HIDDEN>::new(alphabet.shape(), &mut random);
         for pass in 0..passes {
             let mut cost = 0.0;
             for (done, place) in shuffled(self.0.len(), &mut random).into_iter().enumerate() {
                 let (inputs, answer) = &self.0[place];
-                question.clear();
-                alphabet.ask(inputs, &mut question);
+                example.clear();
+                alphabet.extract(inputs, &mut example);
                 let left =
                     1.0 - (pass * self.0.len() + done) as f32 / (passes * self.0.len()) as f32;
-                cost += f64::from(learner.learn(&question, *answer, RATES.times(left)));
+                cost += f64::from(learner.learn(&example, *answer, RATES.times(left)));
             }
             report(format!(
                 "{name}: pass {} over {}, {:.3} bits a symbol",
@@ -54,20 +54,20 @@ impl Examples {
 pub fn train(games: Vec<ParsedGame>, mut model: MoveModel, report: Report<'_>) -> [Vec<u8>; 3] {
     let [mut of_clocks, mut of_evals, mut of_marks] = std::array::from_fn(|_| Examples::default());
     for mut game in games {
-        let mut insights = Vec::new();
+        let mut move_stats = Vec::new();
         if model
             .code(
                 &mut Encoder::default(),
                 &game.start,
                 game.outcome,
                 &mut game.words,
-                &mut insights,
+                &mut move_stats,
             )
             .is_none()
         {
             continue;
         }
-        let (known, tag) = (Known { insights: &insights, outcome: game.outcome }, |name| {
+        let (known, tag) = (Known { move_stats: &move_stats, outcome: game.outcome }, |name| {
             game.head.find(name).unwrap_or_default()
         });
         let setting = Setting {

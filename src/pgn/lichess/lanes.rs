@@ -5,8 +5,7 @@ use super::moves::Shown;
 use crate::game::ParsedGame;
 use crate::game::style::Notation;
 use crate::pgn::swar::EACH_BYTE;
-use crate::rules::attacks::{FILE_A, RANK_1};
-use crate::rules::lanes::{self, Kernel, LANES, Played, Positions, Vector};
+use crate::rules::lanes::{self, FILE_A, Kernel, LANES, Played, Positions, RANK_1, Vector};
 use crate::rules::{RankKey, San};
 use crate::word::{Color, Word};
 
@@ -85,7 +84,7 @@ impl Kernel for Group<'_, '_> {
                 0 => (play(&mut positions, Color::White, text), Color::Black),
                 _ => (play(&mut positions, Color::Black, text), Color::White),
             };
-            doubt = doubt | text.then(played.doubt);
+            doubt = doubt | text.then(played.unsettled);
             not_short = not_short | text.then(played.san ^ text);
             not_long = not_long | text.then(played.long_san ^ text);
             *row = (played.word | played.key << 16 | played.place << 32).store();

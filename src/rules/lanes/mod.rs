@@ -12,7 +12,13 @@ pub use position::{Played, Positions};
 pub use reach::{Reach, beside};
 pub use vector::Vector;
 
+use crate::word::Bitboard;
+
 pub const LANES: usize = 8;
+
+/// The bits of two sets of squares, as lanes hold them.
+pub const RANK_1: u64 = Bitboard::rank(0).0;
+pub const FILE_A: u64 = Bitboard::file(0).0;
 
 /// Work that is written once for every kind of vector.
 pub trait Kernel {

@@ -1,10 +1,10 @@
 //! The rules of standard chess and of its notation, as arithmetic on sets of squares.
 
-use super::Vector;
 use super::reach::{Reach, backward, beside, bit};
-use crate::rules::attacks::{BACK_RANKS, FILE_A, RANK_1};
+use super::{FILE_A, RANK_1, Vector};
+use crate::rules::attacks::pawn_rank;
 use crate::rules::{Board, RankKey, Standard};
-use crate::word::{Color, Role, Square};
+use crate::word::{Bitboard, Color, Role, Square, Word};
 
 /// A position in each lane. The same side is to move in all of them.
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ pub struct Target<V> {
     castles: V,
     /// As `Board::reachers` gives them.
     pub reachers: V,
-    guards: V,
+    defenders: V,
 }
 
 pub struct Played<V> {
@@ -47,7 +47,7 @@ pub struct Played<V> {
     /// The same, as `San::with_square` has it.
     pub long_san: V,
     /// Holds unless the move is legal and all of the above is right.
-    pub doubt: V,
+    pub unsettled: V,
 }
 
 #[inline(always)]
@@ -66,13 +66,13 @@ impl<V: Vector> Positions<V> {
     pub fn start() -> Positions<V> {
         let board = &Board::START;
         Positions {
-            us: V::splat(board.us()),
-            them: V::splat(board.them()),
-            pawns: V::splat(board.role(Role::Pawn)),
-            knights: V::splat(board.role(Role::Knight)),
-            diagonal: V::splat(board.diagonal_sliders()),
-            straight: V::splat(board.straight_sliders()),
-            kings: V::splat(board.role(Role::King)),
+            us: V::splat(board.us().0),
+            them: V::splat(board.them().0),
+            pawns: V::splat(board.role(Role::Pawn).0),
+            knights: V::splat(board.role(Role::Knight).0),
+            diagonal: V::splat(board.diagonal_sliders().0),
+            straight: V::splat(board.straight_sliders().0),
+            kings: V::splat(board.role(Role::King).0),
             passed: V::splat(0),
             untouched: V::splat(!0),
             checkers: V::splat(0),
@@ -83,7 +83,7 @@ impl<V: Vector> Positions<V> {
 
     /// The pieces of both sides, pawns apart, that bear on a square.
     #[inline(always)]
-    fn officers_on(&self, square: V, occupied: V) -> V {
+    fn non_pawn_attackers(&self, square: V, occupied: V) -> V {
         let reach = Reach::of(square, occupied);
         reach.knight & self.knights
             | reach.king & self.kings
@@ -94,7 +94,7 @@ impl<V: Vector> Positions<V> {
     /// The pieces that would attack a square if they were those of `side`.
     #[inline(always)]
     fn attackers(&self, square: V, side: Color, occupied: V) -> V {
-        self.officers_on(square, occupied) | beside(backward(side, bit(square))) & self.pawns
+        self.non_pawn_attackers(square, occupied) | beside(backward(side, bit(square))) & self.pawns
     }
 
     /// Starts a move to `square`, or in the lanes where `castles` holds, castling.
@@ -103,11 +103,11 @@ impl<V: Vector> Positions<V> {
         let home = |file| Square::at(file, 0).seen_by(side).index() as u64;
         let square = castles.pick(is_long.pick(V::splat(home(3)), V::splat(home(5))), square);
         let (to, occupied) = (bit(square), self.us | self.them);
-        let (officers, behind) = (self.officers_on(square, occupied), backward(side, to));
-        let pushers = behind | backward(side, behind & !occupied) & RANK_1 << (1 + 5 * side as u32);
+        let (non_pawns, behind) = (self.non_pawn_attackers(square, occupied), backward(side, to));
+        let pushers = behind | backward(side, behind & !occupied) & pawn_rank(side).0;
         let pawns = (to & (occupied | self.passed)).pick(beside(behind), pushers);
-        let guards = (officers | beside(backward(side.other(), to)) & self.pawns) & self.them;
-        Target { square, castles, reachers: (officers | pawns & self.pawns) & self.us, guards }
+        let defenders = (non_pawns | beside(backward(side.other(), to)) & self.pawns) & self.them;
+        Target { square, castles, reachers: (non_pawns | pawns & self.pawns) & self.us, defenders }
     }
 
     /// Plays the move from `from`, which should be one of the target's reachers.
@@ -115,15 +115,15 @@ impl<V: Vector> Positions<V> {
     #[inline(always)]
     pub fn play(&mut self, side: Color, target: Target<V>, from: V) -> Played<V> {
         let (Target { castles, reachers, .. }, one, before) = (target, V::splat(1), *self);
-        let home = |file| Square::at(file, 0).seen_by(side).bit();
+        let home = |file| Square::at(file, 0).seen_by(side).bit().0;
         let is_long = bit(target.square) & home(3);
         let corner = is_long.pick(V::splat(home(0)), V::splat(home(7)));
         let path = is_long.pick(V::splat(home(1) | home(2) | home(3)), V::splat(home(5) | home(6)));
         let obstacles = (corner | home(4)) & !self.untouched
             | path & (self.us | self.them)
             | self.checkers
-            | target.guards;
-        let doubt = castles
+            | target.defenders;
+        let unsettled = castles
             .pick(obstacles, from.or_else(one) | from & (from - 1) | bit(target.square) & self.us);
 
         let from = castles.pick(V::splat(home(4)), from);
@@ -131,9 +131,11 @@ impl<V: Vector> Positions<V> {
             castles.pick(is_long.pick(target.square - 8, target.square + 8), target.square);
         let (to, origin) = (bit(square), (from - 1).count_ones());
         let is_pawn = from & self.pawns;
-        let passer = is_pawn.then(backward(side, to & self.passed));
-        let (victim, promoted) = (to & self.them | passer, is_pawn.then(to & BACK_RANKS));
-        let (rook_move, kept) = (castles.then(corner | bit(target.square)), !(from | to | passer));
+        let captured_pawn = is_pawn.then(backward(side, to & self.passed));
+        let (victim, promoted) =
+            (to & self.them | captured_pawn, is_pawn.then(to & Bitboard::BACK_RANKS.0));
+        let (rook_move, kept) =
+            (castles.then(corner | bit(target.square)), !(from | to | captured_pawn));
         let (is_knight, is_diagonal, is_straight, is_king) =
             (from & self.knights, from & self.diagonal, from & self.straight, from & self.kings);
         *self = Positions {
@@ -151,11 +153,11 @@ impl<V: Vector> Positions<V> {
             their_king: is_king.pick(square, before.our_king),
         };
 
-        let like = is_diagonal.pick(before.diagonal, !before.diagonal)
+        let same_role = is_diagonal.pick(before.diagonal, !before.diagonal)
             & is_straight.pick(before.straight, !before.straight)
             & (before.diagonal | before.straight)
             | is_knight.then(before.knights);
-        let (rivals, occupied) = (reachers & like & !from, self.us | self.them);
+        let (rivals, occupied) = (reachers & same_role & !from, self.us | self.them);
         // If the king is safe even with the rivals lifted, then this move and theirs are all legal.
         let exposed = self.attackers(self.their_king, side.other(), occupied & !rivals) & self.us;
         self.checkers = self.attackers(self.our_king, side, occupied) & self.them;
@@ -185,13 +187,13 @@ impl<V: Vector> Positions<V> {
             V::splat(RankKey::SHORT_CASTLING.into()),
         );
         Played {
-            word: origin | square << 6 | promoted.then(V::splat(3 << 12)),
+            word: origin | square << 6 | promoted.then(V::splat(Word::QUEEN_PROMOTION.into())),
             key: role << 7 | victim.then(V::splat(64)) | square ^ (7 * side as u64),
             place: castles
                 .pick(castling_place, (place & !3).pick(V::splat(RankKey::ESCAPE.into()), place)),
             san,
             long_san: shares_file.pick(text << 16 | file << 8 | letter, san),
-            doubt: doubt | exposed,
+            unsettled: unsettled | exposed,
         }
     }
 
@@ -210,7 +212,12 @@ impl<V: Vector> Positions<V> {
             diagonal & straight,
             self.kings.store()[lane],
         ];
-        let board = Board::of_sets(side, self.us.store()[lane], roles, self.passed.store()[lane]);
+        let board = Board::of_sets(
+            side,
+            Bitboard(self.us.store()[lane]),
+            roles.map(Bitboard),
+            Bitboard(self.passed.store()[lane]),
+        );
         Standard::without_castling(board).is_mated()
     }
 }

@@ -1,7 +1,6 @@
 //! What a piece attacks from a square, by arithmetic alone: lanes cannot look things up.
 
-use super::Vector;
-use crate::rules::attacks::{FILE_A, RANK_1};
+use super::{FILE_A, RANK_1, Vector};
 use crate::word::Color;
 
 #[inline(always)]

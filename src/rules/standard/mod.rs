@@ -6,25 +6,25 @@ mod naming;
 use super::attacks;
 use super::position::only;
 use super::{Board, MoveFault, Pattern, Rules, San, Step};
-use crate::word::{Color, Role, Square, Word};
+use crate::word::{Bitboard, Color, Role, Square, Word};
 
 /// A position of standard chess.
 #[derive(Clone, Copy, Debug)]
 pub struct Standard {
     board: Board,
     /// The squares that no move has yet left or entered. Castling rights follow from them.
-    untouched: u64,
+    untouched: Bitboard,
     /// False only if the side to move is known not to be in check.
     may_be_in_check: bool,
 }
 
 impl Standard {
     pub const START: Standard =
-        Standard { board: Board::START, untouched: !0, may_be_in_check: false };
+        Standard { board: Board::START, untouched: Bitboard::FULL, may_be_in_check: false };
 
     /// A position in which nobody may castle.
     pub fn without_castling(board: Board) -> Standard {
-        Standard { board, untouched: 0, may_be_in_check: true }
+        Standard { board, untouched: Bitboard::EMPTY, may_be_in_check: true }
     }
 
     #[inline]
@@ -35,12 +35,12 @@ impl Standard {
     /// The king of the side to move.
     #[inline]
     pub fn king(&self) -> Square {
-        Square::first(self.board.role(Role::King) & self.board.us())
+        self.board.king(self.turn())
     }
 
     /// The pieces that give check.
     #[inline(never)]
-    pub fn checkers(&self) -> u64 {
+    pub fn checkers(&self) -> Bitboard {
         self.board.attackers(self.king(), self.turn().other(), self.board.occupied())
     }
 
@@ -48,18 +48,20 @@ impl Standard {
     #[inline]
     pub fn is_safe(&self, from: Square, to: Square) -> bool {
         let board = &self.board;
-        let passer =
-            u64::from(board.is_en_passant(from, to)) << Square::at(to.file(), from.rank()).index();
-        let occupied = board.occupied() & !from.bit() & !passer | to.bit();
+        let captured_pawn = Bitboard(
+            u64::from(board.is_en_passant(from, to)) << Square::at(to.file(), from.rank()).index(),
+        );
+        let occupied = board.occupied() & !from.bit() & !captured_pawn | to.bit();
         let king = if from == self.king() { to } else { self.king() };
-        board.attackers(king, self.turn().other(), occupied) & !(to.bit() | passer) == 0
+        let captured = to.bit() | captured_pawn;
+        !board.attackers(king, self.turn().other(), occupied).intersects(!captured)
     }
 
-    /// The same. Most moves cannot bear on their own king, and that is quicker to see.
+    /// `is_safe` with a shortcut: most moves cannot expose their own king, which is quicker to test.
     #[inline(always)]
     fn is_legal(&self, from: Square, to: Square) -> bool {
         let is_risky = self.may_be_in_check
-            | (self.board.role(Role::King) & from.bit() != 0)
+            | self.board.role(Role::King).contains(from)
             | (self.board.passed() == to.bit())
             | self.may_uncover(self.turn(), from);
         !is_risky || self.is_safe(from, to)
@@ -67,20 +69,22 @@ impl Standard {
 
     /// Those of the pieces in `among` that can legally move to a square, castling apart.
     #[inline]
-    pub fn origins(&self, among: u64, to: Square) -> u64 {
-        if among == 0 || self.board.us() & to.bit() != 0 {
-            return 0;
+    pub fn origins(&self, among: Bitboard, to: Square) -> Bitboard {
+        if among.is_empty() || self.board.us().contains(to) {
+            return Bitboard::EMPTY;
         }
-        Square::each(self.board.reachers(to) & among)
+        (self.board.reachers(to) & among)
+            .squares()
             .filter(|&from| self.is_legal(from, to))
-            .fold(0, |set, from| set | from.bit())
+            .fold(Bitboard::EMPTY, |set, from| set | from.bit())
     }
 
     /// Whether `side` has kept the right to castle.
     #[inline]
     pub fn may_castle(&self, side: Color, long: bool) -> bool {
         let home = |file| Square::at(file, 0).seen_by(side).bit();
-        (home(4) | home(if long { 0 } else { 7 })) & !self.untouched == 0
+        let king_and_rook = home(4) | home(if long { 0 } else { 7 });
+        !king_and_rook.intersects(!self.untouched)
     }
 
     /// Castling, if it is legal now.
@@ -88,9 +92,10 @@ impl Standard {
         let home = |file| Square::at(file, 0).seen_by(self.turn());
         let (rook, path) = if long { (home(0), [4, 3, 2]) } else { (home(7), [4, 5, 6]) };
         let occupied = self.board.occupied();
-        let safe = |file| self.board.attackers(home(file), self.turn().other(), occupied) == 0;
+        let safe =
+            |file| self.board.attackers(home(file), self.turn().other(), occupied).is_empty();
         let legal = self.may_castle(self.turn(), long)
-            && attacks::between(home(4), rook) & occupied == 0
+            && !attacks::between(home(4), rook).intersects(occupied)
             && path.into_iter().all(safe);
         legal.then(|| Word::castling(self.turn(), long))
     }
@@ -99,7 +104,8 @@ impl Standard {
     #[inline]
     pub fn advance(&mut self, word: Word) -> Step {
         // The fields of a null move name squares too, but it touches none.
-        let touched = if word == Word::NULL { 0 } else { word.from().bit() | word.to().bit() };
+        let touched =
+            if word == Word::NULL { Bitboard::EMPTY } else { word.from().bit() | word.to().bit() };
         self.untouched &= !touched;
         self.may_be_in_check = true;
         self.board.play(word)
@@ -108,34 +114,31 @@ impl Standard {
     /// Whether the side to move is in check and has no way out.
     #[inline]
     pub fn is_mated(&self) -> bool {
-        self.may_be_in_check && self.has_no_cure()
+        self.may_be_in_check && self.is_check_without_evasion()
     }
 
-    fn has_no_cure(&self) -> bool {
+    fn is_check_without_evasion(&self) -> bool {
         let (king, checkers) = (self.king(), self.checkers());
-        if checkers == 0
-            || Square::each(attacks::king(king) & !self.board.us()).any(|to| self.is_safe(king, to))
+        if checkers.is_empty()
+            || (attacks::king(king) & !self.board.us()).squares().any(|to| self.is_safe(king, to))
         {
             return false;
         }
-        let cures =
-            checkers | attacks::between(king, Square::first(checkers)) | self.board.passed();
-        Square::each(cures).all(|to| self.origins(!king.bit(), to) == 0)
+        let evasion_targets =
+            checkers | attacks::between(king, checkers.first()) | self.board.passed();
+        evasion_targets.squares().all(|to| self.origins(!king.bit(), to).is_empty())
     }
 
     /// Whether a piece that leaves `from` may open a line to the king of `side`. It seldom does.
     #[inline(always)]
     fn may_uncover(&self, side: Color, from: Square) -> bool {
-        let (board, king) =
-            (&self.board, Square::first(self.board.role(Role::King) & self.board.color(side)));
-        let lines = &attacks::geometry(side, king).attacks;
-        let snipers = lines[Role::Bishop as usize] & board.diagonal_sliders()
-            | lines[Role::Rook as usize] & board.straight_sliders();
-        snipers & board.color(side.other()) & attacks::behind(king, from) != 0
+        let king = self.board.king(side);
+        let sliders = self.board.sliders_aimed_at(side, king) & self.board.color(side.other());
+        sliders.intersects(attacks::behind(king, from))
     }
 
     /// Castling written as the king's move, to its new square or onto its rook.
-    fn castling_by_squares(&self, from: u64, to: Square) -> Option<Word> {
+    fn castling_by_squares(&self, from: Bitboard, to: Square) -> Option<Word> {
         let king = self.king();
         let fits =
             from == king.bit() && to.rank() == king.rank() && matches!(to.file(), 0 | 2 | 6 | 7);
@@ -153,12 +156,14 @@ impl Rules for Standard {
     fn find(&self, pattern: Pattern) -> Result<Word, MoveFault> {
         let word = match pattern {
             Pattern::Move { role, from, to, promotion } => {
-                let origins =
-                    self.origins(from & role.map_or(!0, |role| self.board.role(role)), to);
-                if origins == 0 && matches!((role, promotion), (None | Some(Role::King), None)) {
+                let origins = self
+                    .origins(from & role.map_or(Bitboard::FULL, |role| self.board.role(role)), to);
+                if origins.is_empty()
+                    && matches!((role, promotion), (None | Some(Role::King), None))
+                {
                     return self.castling_by_squares(from, to).ok_or(MoveFault::Illegal);
                 }
-                let word = only(Square::each(origins).map(|from| Word::new(from, to)))?;
+                let word = only(origins.squares().map(|from| Word::new(from, to)))?;
                 match (self.board.is_promotion(word.from(), to), promotion) {
                     (false, None) => Some(word),
                     (true, Some(role)) if role != Role::King && role != Role::Pawn => {
@@ -168,7 +173,7 @@ impl Rules for Standard {
                 }
             }
             Pattern::Castle { long } => self.castling(long),
-            Pattern::Null => (self.checkers() == 0).then_some(Word::NULL),
+            Pattern::Null => self.checkers().is_empty().then_some(Word::NULL),
             Pattern::Drop { .. } => None,
         };
         word.ok_or(MoveFault::Illegal)
@@ -177,7 +182,7 @@ impl Rules for Standard {
     #[inline]
     fn play(&mut self, word: Word) -> Option<San> {
         let mut san = self.play_named(word);
-        self.sign_last(Some(&mut san));
+        self.mark_if_mate(Some(&mut san));
         Some(san)
     }
 }
@@ -198,8 +203,8 @@ mod tests {
                 let legal = plain.legal_words();
                 let mut found: Vec<Word> =
                     [false, true].iter().filter_map(|&long| tuned.castling(long)).collect();
-                for to in Square::each(!0) {
-                    for from in Square::each(tuned.origins(!0, to)) {
+                for to in Bitboard::FULL.squares() {
+                    for from in tuned.origins(Bitboard::FULL, to).squares() {
                         let roles = if tuned.board.is_promotion(from, to) { 1..5 } else { 1..2 };
                         found.extend(
                             Role::ALL[roles].iter().map(|&role| Word::promotion(from, to, role)),
@@ -211,9 +216,9 @@ mod tests {
                 for &word in &legal {
                     let san = plain.clone().play(word).unwrap();
                     assert_eq!({ tuned }.play(word), Some(san));
-                    let print = RankKey::play(&mut { tuned.board }, word);
+                    let rank_key = RankKey::play(&mut { tuned.board }, word);
                     if let Some(played) = { tuned }.play_written(san) {
-                        assert_eq!(played, (word, san, print));
+                        assert_eq!(played, (word, san, rank_key));
                         taken += 1;
                     }
                 }

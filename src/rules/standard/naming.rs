@@ -1,36 +1,37 @@
 //! Plays moves of standard chess and gives their texts in standard notation.
 
 use super::Standard;
-use crate::rules::attacks::{self, FILE_A, RANK_1};
-use crate::rules::{NO_PIECE, RankKey, Rules, San, Sight, Step, cpu};
-use crate::word::{Color, Role, Square, Word};
+use crate::rules::attacks;
+use crate::rules::{NO_PIECE, RankKey, Rules, San, Step, TargetView, cpu};
+use crate::word::{Bitboard, Color, Role, Square, Word};
 
 impl Standard {
     /// Plays a move that is no castling, promotion, en passant or null move, and returns its text
-    /// with `+` for mate too. `side` is the side to move, and `sight` is that of the target.
+    /// with `+` for mate too. `side` is the side to move, and `view` is that of the target.
     #[inline(always)]
-    fn play_plain(&mut self, side: Color, from: Square, to: Square, sight: Sight) -> San {
+    fn play_plain(&mut self, side: Color, from: Square, to: Square, view: TargetView) -> San {
         let (mover, victim) = (self.board.piece_at(from), self.board.piece_at(to));
         let mut san = San::plain(mover, victim != NO_PIECE, from, to);
         let rivals =
-            sight.reachers & self.board.like(from) & !self.board.role(Role::Pawn) & !from.bit();
-        if rivals != 0 {
+            view.reachers & self.board.like(from) & !self.board.role(Role::Pawn) & !from.bit();
+        if rivals.any() {
             san = self.with_origin(san, from, to, rivals);
         }
-        san.push(u8::from(self.advance_plain(side, from, to, sight)) * b'+');
+        san.push(u8::from(self.advance_plain(side, from, to, view)) * b'+');
         san
     }
 
     /// Plays such a move without naming it, and returns whether it checks.
     #[inline(always)]
-    fn advance_plain(&mut self, side: Color, from: Square, to: Square, sight: Sight) -> bool {
+    fn advance_plain(&mut self, side: Color, from: Square, to: Square, view: TargetView) -> bool {
         self.untouched &= !(from.bit() | to.bit());
         let mover = self.board.slide(side, from, to).mover;
-        let attacked = attacks::geometry(side, to).attacks[usize::from(mover).min(5)] & sight.seen;
+        let attacked =
+            attacks::geometry(side, to).attacks[usize::from(mover).min(5)] & view.visible;
         self.may_be_in_check =
-            attacked & self.board.role(Role::King) & self.board.color(side.other()) != 0;
+            attacked.intersects(self.board.role(Role::King) & self.board.color(side.other()));
         if self.may_uncover(side.other(), from) {
-            self.may_be_in_check = self.checkers() != 0;
+            self.may_be_in_check = self.checkers().any();
         }
         self.may_be_in_check
     }
@@ -41,28 +42,28 @@ impl Standard {
     pub fn play_written(&mut self, written: San) -> Option<(Word, San, RankKey)> {
         let (bare, side, board) = (written.without_sign(), self.turn(), &self.board);
         let (mover, files, to) = bare.guess_plain();
-        let sight = board.sight(side, to);
-        let movers = sight.reachers & board.role(mover) & files;
-        let (from, captures) = (Square::first(movers), board.them() & to.bit() != 0);
+        let view = board.view(side, to);
+        let movers = view.reachers & board.role(mover) & files;
+        let (from, captures) = (movers.first(), board.them().contains(to));
         let mut san = San::plain(mover as u8, captures, from, to);
         let is_plain = (movers == from.bit())
             & (san == bare)
-            & (board.us() & to.bit() == 0)
+            & !board.us().contains(to)
             & !board.is_rare_pawn_move(from, to);
         if !is_plain || !self.is_legal(from, to) {
             return None;
         }
-        let place = (sight.reachers & (from.bit() - 1)).count_ones() as u16;
-        let print = RankKey {
+        let place = view.reachers.count_before(from) as u16;
+        let rank_key = RankKey {
             key: RankKey::key(
                 Step { mover: mover as u8, victim: board.piece_at(to) },
                 to.seen_by(side),
             ),
             place: if place < 4 { place } else { RankKey::ESCAPE },
         };
-        san.push(u8::from(self.advance_plain(side, from, to, sight)) * b'+');
-        self.sign_last(Some(&mut san));
-        Some((Word::new(from, to), san, print))
+        san.push(u8::from(self.advance_plain(side, from, to, view)) * b'+');
+        self.mark_if_mate(Some(&mut san));
+        Some((Word::new(from, to), san, rank_key))
     }
 
     /// Like `play_plain`, for any move.
@@ -89,7 +90,7 @@ impl Standard {
             san
         };
         self.advance(word);
-        self.may_be_in_check = self.checkers() != 0;
+        self.may_be_in_check = self.checkers().any();
         san.push(u8::from(self.may_be_in_check) * b'+');
         san
     }
@@ -97,34 +98,34 @@ impl Standard {
     /// `play_plain` or `play_rare`, whichever the move needs.
     #[inline(always)]
     pub(super) fn play_named(&mut self, word: Word) -> San {
-        let (side, sight) = (self.turn(), self.board.sight(self.turn(), word.to()));
+        let (side, view) = (self.turn(), self.board.view(self.turn(), word.to()));
         let (from, to) = (word.from(), word.to());
         // A king that castles is not among the reachers of its target.
         if !word.is_simple()
-            | (sight.reachers & from.bit() == 0)
+            | !view.reachers.contains(from)
             | self.board.is_rare_pawn_move(from, to)
         {
             return self.play_rare(word);
         }
-        self.play_plain(side, from, to, sight)
+        self.play_plain(side, from, to, view)
     }
 
-    /// Gives the move that was played last the sign of mate, if it was.
+    /// Turns the `+` of the last move into `#` if it gave mate.
     #[inline]
-    pub(super) fn sign_last(&self, san: Option<&mut San>) {
+    pub(super) fn mark_if_mate(&self, san: Option<&mut San>) {
         san.filter(|_| self.is_mated()).into_iter().for_each(San::make_mate);
     }
 
-    /// Adds as much of the origin as tells a move from those of `rivals` that are legal.
+    /// Disambiguates a move from the legal moves of `rivals`, the other pieces of its kind.
     #[inline(never)]
-    fn with_origin(&self, mut san: San, from: Square, to: Square, rivals: u64) -> San {
+    fn with_origin(&self, mut san: San, from: Square, to: Square, rivals: Bitboard) -> San {
         let rivals = self.origins(rivals, to);
-        let shares_file = rivals & FILE_A << (from.file() * 8) != 0;
-        let shares_rank = rivals & RANK_1 << from.rank() != 0;
+        let shares_file = rivals.intersects(Bitboard::file(from.file()));
+        let shares_rank = rivals.intersects(Bitboard::rank(from.rank()));
         if shares_file {
             san.insert_origin(from.name()[1]);
         }
-        if (rivals != 0) & (!shares_file | shares_rank) {
+        if rivals.any() & (!shares_file | shares_rank) {
             san.insert_origin(from.name()[0]);
         }
         san
@@ -142,6 +143,6 @@ impl Standard {
                 }
             },
         );
-        position.sign_last(sans.last_mut());
+        position.mark_if_mate(sans.last_mut());
     }
 }

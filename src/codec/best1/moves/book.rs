@@ -20,7 +20,7 @@ pub fn key(board: &Board) -> u64 {
     for set in
         [board.us(), pawns, knights, board.diagonal_sliders(), board.straight_sliders(), kings]
     {
-        let product = u128::from(key ^ set ^ 0xA076_1D64_78BD_642F) * 0x9E37_79B9_7F4A_7C15;
+        let product = u128::from(key ^ set.0 ^ 0xA076_1D64_78BD_642F) * 0x9E37_79B9_7F4A_7C15;
         key = product as u64 ^ (product >> 64) as u64;
     }
     key

@@ -1,21 +1,20 @@
 //! The model of human play: a weight for each legal move, from a network and an opening book.
 
-mod ask;
 pub mod book;
+mod extract;
 pub mod features;
-mod menu;
-pub mod story;
-mod survey;
-mod traits;
-pub mod walk;
+pub mod history;
+mod move_features;
+pub mod replay;
+mod threats;
 
 use super::coder::Coder;
-use super::net::{Net, Oracle, Sums, TOP_WEIGHT};
+use super::net::{Evaluator, Net, Sums, TOP_WEIGHT};
 use crate::rules::{Board, NO_PIECE, Start, cpu};
-use crate::word::{Color, Outcome, Role, Square, Word};
+use crate::word::{Color, Outcome, Role, Word};
 use features::{HIDDEN, SHAPE, piece_input};
-use story::Past;
-use walk::{Desk, Walk};
+use history::PastMove;
+use replay::{Replay, Scratch};
 
 /// The network counts for this many games beside those of the book.
 const NET_GAMES: u64 = 24;
@@ -28,10 +27,10 @@ const MOST_TRUST: i32 = 160;
 
 /// What the model saw in one move. The models of clocks and evaluations go by it.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Insight {
+pub struct MoveStats {
     /// The cost of this move and of the likeliest, in quarters of a bit.
     pub surprise: u8,
-    pub doubt: u8,
+    pub uncertainty: u8,
     pub choices: u8,
     /// In role numbers or `NO_PIECE`.
     pub mover: u8,
@@ -50,9 +49,9 @@ pub fn quarter_bits(number: u32) -> i32 {
 }
 
 pub struct MoveModel {
-    oracle: Box<Oracle<HIDDEN>>,
+    evaluator: Box<Evaluator<HIDDEN>>,
     book: &'static [u8],
-    desk: Desk,
+    scratch: Scratch,
     /// A placement, and the sum of its pieces' inputs as each side sees them.
     seen: (Board, [Sums<HIDDEN>; 2]),
     /// What the weights have saved of late, against equal ones. Below 0, equal ones are used,
@@ -65,9 +64,9 @@ impl MoveModel {
     pub fn new(net: &'static [u8], book: &'static [u8]) -> MoveModel {
         let seen = (Board::empty(Color::White, false), [Sums::ZERO; 2]);
         MoveModel {
-            oracle: Oracle::new(Net::new(net, SHAPE)),
+            evaluator: Evaluator::new(Net::new(net, SHAPE)),
             book,
-            desk: Desk::default(),
+            scratch: Scratch::default(),
             seen,
             trust: MOST_TRUST,
         }
@@ -78,7 +77,7 @@ impl MoveModel {
         self.trust = MOST_TRUST;
     }
 
-    /// Codes as many moves as `words` has room for, and appends an insight for each.
+    /// Codes as many moves as `words` has room for, and appends an stats for each.
     /// `None` if they cannot be those of a game.
     pub fn code(
         &mut self,
@@ -86,12 +85,12 @@ impl MoveModel {
         start: &Start,
         outcome: Outcome,
         words: &mut [Word],
-        insights: &mut Vec<Insight>,
+        move_stats: &mut Vec<MoveStats>,
     ) -> Option<()> {
         if words.is_empty() {
             return Some(());
         }
-        let mut walk = Walk::new(start, words.len(), outcome)?;
+        let mut replay = Replay::new(start, words.len(), outcome)?;
         let has_nulls = coder.bit(NULL_CHANCES.0, words.contains(&Word::NULL));
         cpu::widest(
             #[inline(always)]
@@ -99,24 +98,24 @@ impl MoveModel {
                 // The book is given up after two positions in a row that it does not know.
                 let mut misses = if start.is_usual() { 0 } else { 2 };
                 for word in words {
-                    let mut insight = Insight::default();
+                    let mut stats = MoveStats::default();
                     if has_nulls && coder.bit(NULL_CHANCES.1, *word == Word::NULL) {
                         *word = Word::NULL;
                     } else {
-                        insight = self.code_move(
+                        stats = self.code_move(
                             coder,
-                            &walk,
-                            misses < 2 && walk.story.ply < book::DEPTH,
+                            &replay,
+                            misses < 2 && replay.history.ply < book::DEPTH,
                             word,
                         )?;
                     }
-                    misses = if insight.is_book { 0 } else { misses + 1 };
-                    let last = walk.story.recent[0];
-                    walk.play(*word)?;
-                    let Past { mover, victim, .. } = walk.story.recent[0];
+                    misses = if stats.is_book { 0 } else { misses + 1 };
+                    let last = replay.history.recent[0];
+                    replay.play(*word)?;
+                    let PastMove { mover, victim, .. } = replay.history.recent[0];
                     let is_recapture = last.victim != NO_PIECE && last.word.to() == word.to();
-                    let pieces = walk.board().occupied().count_ones() as u8;
-                    insights.push(Insight { mover, victim, is_recapture, pieces, ..insight });
+                    let pieces = replay.board().occupied().count() as u8;
+                    move_stats.push(MoveStats { mover, victim, is_recapture, pieces, ..stats });
                 }
                 Some(())
             },
@@ -127,22 +126,22 @@ impl MoveModel {
     fn code_move(
         &mut self,
         coder: &mut impl Coder,
-        walk: &Walk,
+        replay: &Replay,
         uses_book: bool,
         word: &mut Word,
-    ) -> Option<Insight> {
-        let board = walk.board();
+    ) -> Option<MoveStats> {
+        let board = replay.board();
         let mut played = uses_book.then(|| book::moves(self.book, book::key(board)));
         if let Some(sure) = played
             .take_if(|played| played.clone().map(|(_, games)| games).sum::<u32>() >= SURE_GAMES)
-            && let Some(insight) = code_from_book(coder, sure, word)
+            && let Some(stats) = code_from_book(coder, sure, word)
         {
-            return Some(insight);
+            return Some(stats);
         }
         self.look_at(board);
-        self.oracle.begin(&self.seen.1[board.turn() as usize]);
-        walk.ask(&mut self.desk, &mut *self.oracle);
-        let (words, (weights, mut total)) = (self.desk.words(), self.oracle.weigh());
+        self.evaluator.begin(&self.seen.1[board.turn() as usize]);
+        replay.extract(&mut self.scratch, &mut *self.evaluator);
+        let (words, (weights, mut total)) = (self.scratch.words(), self.evaluator.weigh());
         let is_book = played.is_some_and(|played| blend(weights, &mut total, words, played));
         let place = known_place(coder, words, *word)
             .filter(|_| !words.is_empty() && words.len() == weights.len())?;
@@ -155,31 +154,31 @@ impl MoveModel {
         let surprise = cost(weights[place]);
         self.trust = (self.trust + quarter_bits(words.len() as u32) - surprise)
             .clamp(-MOST_TRUST, MOST_TRUST);
-        Some(Insight {
+        Some(MoveStats {
             surprise: surprise as u8,
-            doubt: cost(if is_book {
+            uncertainty: cost(if is_book {
                 weights.iter().copied().fold(1, u32::max)
             } else {
                 TOP_WEIGHT
             }) as u8,
             choices: words.len().min(255) as u8,
-            was_check: self.desk.is_check(),
+            was_check: self.scratch.is_check(),
             is_book,
-            ..Insight::default()
+            ..MoveStats::default()
         })
     }
 
     /// Brings the sums up to date, by the squares that have changed.
     #[inline(always)]
     fn look_at(&mut self, board: &Board) {
-        let ((before, sums), net) = (&mut self.seen, &self.oracle.net);
+        let ((before, sums), net) = (&mut self.seen, &self.evaluator.net);
         let mut changed = before.color(Color::White) ^ board.color(Color::White);
         for role in Role::ALL {
             changed |= before.role(role) ^ board.role(role);
         }
         for (board, sign) in [(&*before, -1), (board, 1)] {
-            for square in Square::each(changed & board.occupied()) {
-                let owner = if board.color(Color::White) & square.bit() != 0 {
+            for square in (changed & board.occupied()).squares() {
+                let owner = if board.color(Color::White).contains(square) {
                     Color::White
                 } else {
                     Color::Black
@@ -217,7 +216,7 @@ fn code_from_book(
     coder: &mut impl Coder,
     played: impl Iterator<Item = (Word, u32)> + Clone,
     word: &mut Word,
-) -> Option<Insight> {
+) -> Option<MoveStats> {
     // A move that the book lacks is about as likely as all those that it saw just once.
     let (mut weights, mut count, mut place, mut unseen) = ([0; 256], 0, None, 1);
     for (other, games) in played.clone() {
@@ -232,12 +231,12 @@ fn code_from_book(
     let place = coder.choice(&weights[..=count], total, place.unwrap_or(count));
     *word = { played }.nth(place)?.0;
     let cost = |weight| (quarter_bits(total) - quarter_bits(weight)) as u8;
-    Some(Insight {
+    Some(MoveStats {
         surprise: cost(weights[place]),
-        doubt: cost(best),
+        uncertainty: cost(best),
         choices: count as u8,
         is_book: true,
-        ..Insight::default()
+        ..MoveStats::default()
     })
 }
 

@@ -1,6 +1,6 @@
 //! The small integer network behind the models of moves, clocks, evaluations and marks.
 //!
-//! A model states a question: some inputs, and a tree of nodes whose leaves are the choices.
+//! A model states a example: some inputs, and a tree of nodes whose leaves are the choices.
 //! The inputs' rows are summed and clipped into a hidden layer. A node's value is its parent's,
 //! plus that layer times the node's row, plus some biases. A choice's weight is 2 to its value.
 
@@ -20,8 +20,8 @@ pub const ROW_UNIT: i32 = 128;
 /// In biases and values, this stands for one bit.
 pub const BIT: i32 = 256;
 
-/// The most nodes of a question, the root among them.
-pub const MOST_NODES: usize = 2048;
+/// The most nodes of a example, the root among them.
+pub const MAX_NODES: usize = 2048;
 
 /// How many rows a network has of each kind.
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +31,7 @@ pub struct Shape {
     pub biases: usize,
 }
 
-/// A node of a question.
+/// A node of a example.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Node(pub u16);
 
@@ -54,17 +54,17 @@ impl<const N: usize> Default for Nodes<N> {
     }
 }
 
-/// What a model states its question to: the network, or its trainer.
-pub trait Listener {
+/// What a model states its example to: the network, or its trainer.
+pub trait FeatureSink {
     fn input(&mut self, input: usize);
     fn node<const N: usize>(&mut self, parent: Node, row: usize, biases: [usize; N]) -> Node;
     /// Makes a node the next choice.
-    fn offer(&mut self, node: Node);
+    fn add_choice(&mut self, node: Node);
     /// Makes a node a choice in place of an earlier one.
-    fn replace(&mut self, choice: usize, node: Node);
+    fn replace_choice(&mut self, choice: usize, node: Node);
 
     /// Adds `count` nodes in a row, as the first choices. Returns the first of them.
-    fn offer_all<'a, const N: usize>(
+    fn add_choices<'a, const N: usize>(
         &mut self,
         batches: impl Iterator<Item = &'a Nodes<N>>,
         count: usize,
@@ -114,20 +114,20 @@ impl<const H: usize> Net<H> {
     }
 }
 
-/// Answers one question after another.
-pub struct Oracle<const H: usize> {
+/// Answers one example after another.
+pub struct Evaluator<const H: usize> {
     pub net: Net<H>,
     sums: Sums<H>,
     nodes: usize,
-    rows: [u16; MOST_NODES],
-    parents: [u16; MOST_NODES],
-    values: [i32; MOST_NODES],
+    rows: [u16; MAX_NODES],
+    parents: [u16; MAX_NODES],
+    values: [i32; MAX_NODES],
     choices: usize,
-    offered: [u16; MOST_NODES],
-    weights: [u32; MOST_NODES],
+    choice_nodes: [u16; MAX_NODES],
+    weights: [u32; MAX_NODES],
 }
 
-impl<const H: usize> Listener for Oracle<H> {
+impl<const H: usize> FeatureSink for Evaluator<H> {
     #[inline(always)]
     fn input(&mut self, input: usize) {
         self.net.add(&mut self.sums, input, 1);
@@ -135,7 +135,7 @@ impl<const H: usize> Listener for Oracle<H> {
 
     #[inline(always)]
     fn node<const N: usize>(&mut self, parent: Node, row: usize, biases: [usize; N]) -> Node {
-        let (node, mut value) = (self.nodes % MOST_NODES, 0);
+        let (node, mut value) = (self.nodes % MAX_NODES, 0);
         for bias in biases {
             value += i32::from(i16::from_le_bytes(self.net.biases[bias]));
         }
@@ -145,18 +145,18 @@ impl<const H: usize> Listener for Oracle<H> {
     }
 
     #[inline(always)]
-    fn offer(&mut self, node: Node) {
-        self.offered[self.choices % MOST_NODES] = node.0;
+    fn add_choice(&mut self, node: Node) {
+        self.choice_nodes[self.choices % MAX_NODES] = node.0;
         self.choices += 1;
     }
 
     #[inline(always)]
-    fn replace(&mut self, choice: usize, node: Node) {
-        self.offered[choice % MOST_NODES] = node.0;
+    fn replace_choice(&mut self, choice: usize, node: Node) {
+        self.choice_nodes[choice % MAX_NODES] = node.0;
     }
 
     #[inline(always)]
-    fn offer_all<'a, const N: usize>(
+    fn add_choices<'a, const N: usize>(
         &mut self,
         batches: impl Iterator<Item = &'a Nodes<N>>,
         count: usize,
@@ -164,8 +164,8 @@ impl<const H: usize> Listener for Oracle<H> {
         let (first, biases) = (self.nodes, self.net.biases);
         for (batch, nodes) in batches.enumerate() {
             let (node, choice) = (
-                (first + batch * LANES).min(MOST_NODES - LANES),
-                (batch * LANES).min(MOST_NODES - LANES),
+                (first + batch * LANES).min(MAX_NODES - LANES),
+                (batch * LANES).min(MAX_NODES - LANES),
             );
             let mut values = [0; LANES];
             for places in &nodes.biases {
@@ -177,7 +177,7 @@ impl<const H: usize> Listener for Oracle<H> {
             self.rows[node..node + LANES].copy_from_slice(&nodes.rows.map(|row| row as u16));
             self.parents[node..node + LANES]
                 .copy_from_slice(&nodes.parents.map(|parent| parent as u16));
-            self.offered[choice..choice + LANES]
+            self.choice_nodes[choice..choice + LANES]
                 .copy_from_slice(&[0, 1, 2, 3, 4, 5, 6, 7].map(|lane| node as u16 + lane));
         }
         (self.nodes, self.choices) = (first + count, count);
@@ -196,10 +196,10 @@ fn weight_of(below: u32) -> u32 {
     (TOP_WEIGHT - 172 * fraction + ((44 * fraction * fraction) >> 8)) >> (below / BIT as u32)
 }
 
-impl<const H: usize> Oracle<H> {
-    pub fn new(net: Net<H>) -> Box<Oracle<H>> {
-        let (rows, parents, offered) = ([0; _], [0; _], [0; _]);
-        Box::new(Oracle {
+impl<const H: usize> Evaluator<H> {
+    pub fn new(net: Net<H>) -> Box<Evaluator<H>> {
+        let (rows, parents, choice_nodes) = ([0; _], [0; _], [0; _]);
+        Box::new(Evaluator {
             net,
             sums: Sums::ZERO,
             nodes: 1,
@@ -207,18 +207,18 @@ impl<const H: usize> Oracle<H> {
             parents,
             values: [0; _],
             choices: 0,
-            offered,
+            choice_nodes,
             weights: [0; _],
         })
     }
 
-    /// Starts a question, with inputs that were summed already.
+    /// Starts a example, with inputs that were summed already.
     #[inline(always)]
     pub fn begin(&mut self, sums: &Sums<H>) {
         (self.sums, self.nodes, self.choices) = (*sums, 1, 0);
     }
 
-    /// The weight of each choice that was offered, and their sum.
+    /// The weight of each choice that was choice_nodes, and their sum.
     #[inline(always)]
     pub fn weigh(&mut self) -> (&mut [u32], u32) {
         let mut hidden = Aligned([0; H]);
@@ -226,7 +226,7 @@ impl<const H: usize> Oracle<H> {
             *unit = (sum >> HIDDEN_STEP.ilog2()).clamp(0, 127) as u8;
         }
         // Rows are multiplied four at a time, and those past the last are from earlier questions.
-        let padded = self.nodes.next_multiple_of(4).min(MOST_NODES);
+        let padded = self.nodes.next_multiple_of(4).min(MAX_NODES);
         self.values[self.nodes..padded].fill(0);
         kernel::add_products(
             &hidden,
@@ -235,12 +235,12 @@ impl<const H: usize> Oracle<H> {
             &mut self.values[..padded],
         );
         self.values[0] = 0;
-        for node in 1..self.nodes.min(MOST_NODES) {
-            self.values[node] += self.values[usize::from(self.parents[node]) % MOST_NODES];
+        for node in 1..self.nodes.min(MAX_NODES) {
+            self.values[node] += self.values[usize::from(self.parents[node]) % MAX_NODES];
         }
-        let (choices, mut best, mut total) = (self.choices.min(MOST_NODES), i32::MIN, 0);
-        for (weight, &node) in self.weights[..choices].iter_mut().zip(&self.offered) {
-            let value = self.values[usize::from(node) % MOST_NODES];
+        let (choices, mut best, mut total) = (self.choices.min(MAX_NODES), i32::MIN, 0);
+        for (weight, &node) in self.weights[..choices].iter_mut().zip(&self.choice_nodes) {
+            let value = self.values[usize::from(node) % MAX_NODES];
             (*weight, best) = (value as u32, best.max(value));
         }
         // Whole vectors at a time. What lies past the last choice counts for nothing.

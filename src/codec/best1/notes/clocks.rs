@@ -10,9 +10,9 @@ const CONTROL: Feature<2> = Feature::NONE.then([24, 8]);
 const LEFT: Feature<2> = CONTROL.then([2, 44]);
 const SHARE: Feature<1> = LEFT.then([17]);
 const LEAD: Feature<1> = SHARE.then([21]);
-const AGE: Feature<1> = LEAD.then([28]);
+const PLY: Feature<1> = LEAD.then([28]);
 /// By how many plies back.
-const SPENT: Feature<2> = AGE.then([4, 16]);
+const SPENT: Feature<2> = PLY.then([4, 16]);
 /// The mover's and the other's, over a short time and a long one.
 const PACE: Feature<2> = SPENT.then([4, 40]);
 const HASTE: Feature<1> = PACE.then([9]);
@@ -21,8 +21,8 @@ const BUDGET: Feature<2> = HASTE.then([8, 40]);
 const ENDING: Feature<2> = BUDGET.then([8, 14]);
 /// Of the last ply, this one and the next two.
 const SURPRISE: Feature<2> = ENDING.then([4, 14]);
-const DOUBT: Feature<2> = SURPRISE.then([2, 16]);
-const CHOICES: Feature<3> = DOUBT.then([12, 2, 2]);
+const UNCERTAINTY: Feature<2> = SURPRISE.then([2, 16]);
+const CHOICES: Feature<3> = UNCERTAINTY.then([12, 2, 2]);
 const MOVE: Feature<3> = CHOICES.then([7, 7, 2]);
 const AROUND: Feature<3> = MOVE.then([7, 7, 2]);
 const PIECES: Feature<1> = AROUND.then([17]);
@@ -126,17 +126,20 @@ fn inputs(
     us: &Player,
     them: &Player,
 ) -> [usize; 27] {
-    let (base, this, to_come) =
-        (i64::from(setting.control.base), known.near(ply, 0), (known.insights.len() - ply) as i64);
+    let (base, this, to_come) = (
+        i64::from(setting.control.base),
+        known.near(ply, 0),
+        (known.move_stats.len() - ply) as i64,
+    );
     let (last, next) = (known.near(ply, -1), known.near(ply, 1));
-    let end = known.fate(ply) * 2 + usize::from(setting.is_timeout);
+    let end = known.result_for(ply) * 2 + usize::from(setting.is_timeout);
     [
         CONTROL.at([scale(base / 15, 2, 23), scale(us.increment, 1, 7)]),
         LEFT.at([0, scale(us.left, 4, 43)]),
         LEFT.at([1, scale(them.left, 2, 43)]),
         SHARE.at([(16 * us.left / base.max(1)).clamp(0, 16) as usize]),
         LEAD.at([signed_scale(32 * (us.left - them.left) / (us.left + them.left).max(1), 2, 10)]),
-        AGE.at([scale(ply as i64, 4, 27)]),
+        PLY.at([scale(ply as i64, 4, 27)]),
         SPENT.at([0, scale(them.spent[0], 2, 15)]),
         SPENT.at([1, scale(us.spent[0], 2, 15)]),
         SPENT.at([2, scale(them.spent[1], 2, 15)]),
@@ -152,8 +155,8 @@ fn inputs(
         SURPRISE.at([1, known.surprise(ply, 0)]),
         SURPRISE.at([2, known.surprise(ply, 1)]),
         SURPRISE.at([3, known.surprise(ply, 2)]),
-        DOUBT.at([0, known.doubt(ply, 0)]),
-        DOUBT.at([1, known.doubt(ply, 2)]),
+        UNCERTAINTY.at([0, known.uncertainty(ply, 0)]),
+        UNCERTAINTY.at([1, known.uncertainty(ply, 2)]),
         CHOICES.at([scale(this.choices.into(), 2, 11), this.was_check.into(), this.is_book.into()]),
         MOVE.at([this.mover.into(), this.victim.into(), this.is_recapture.into()]),
         AROUND.at([last.victim.into(), next.victim.into(), next.was_check.into()]),

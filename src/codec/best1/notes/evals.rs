@@ -14,13 +14,13 @@ const CHANGE: Feature<2> = STANDING.then([2, 25]);
 const UNREST: Feature<1> = CHANGE.then([24]);
 /// Of the last ply, this one and the next.
 const SURPRISE: Feature<2> = UNREST.then([3, 14]);
-const DOUBT: Feature<2> = SURPRISE.then([2, 16]);
-const MOVE: Feature<3> = DOUBT.then([7, 7, 2]);
+const UNCERTAINTY: Feature<2> = SURPRISE.then([2, 16]);
+const MOVE: Feature<3> = UNCERTAINTY.then([7, 7, 2]);
 /// The victims of the next two plies, and whether the first is a recapture.
 const SEQUEL: Feature<3> = MOVE.then([7, 7, 2]);
 const CHOICES: Feature<3> = SEQUEL.then([12, 2, 2]);
-const AGE: Feature<1> = CHOICES.then([16]);
-const ENDING: Feature<2> = AGE.then([4, 14]);
+const PLY: Feature<1> = CHOICES.then([16]);
+const ENDING: Feature<2> = PLY.then([4, 14]);
 const PIECES: Feature<1> = ENDING.then([17]);
 
 const MISSING: usize = 0;
@@ -69,13 +69,13 @@ fn inputs(known: Known<'_>, ply: usize, sign: i64, history: &History) -> [usize;
         SURPRISE.at([0, known.surprise(ply, -1)]),
         SURPRISE.at([1, known.surprise(ply, 0)]),
         SURPRISE.at([2, known.surprise(ply, 1)]),
-        DOUBT.at([0, known.doubt(ply, 0)]),
-        DOUBT.at([1, known.doubt(ply, 1)]),
+        UNCERTAINTY.at([0, known.uncertainty(ply, 0)]),
+        UNCERTAINTY.at([1, known.uncertainty(ply, 1)]),
         MOVE.at([this.mover.into(), this.victim.into(), this.is_recapture.into()]),
         SEQUEL.at([next.victim.into(), known.near(ply, 2).victim.into(), next.is_recapture.into()]),
         CHOICES.at([scale(this.choices.into(), 2, 11), this.was_check.into(), this.is_book.into()]),
-        AGE.at([scale(ply as i64, 2, 15)]),
-        ENDING.at([known.fate(ply), scale((known.insights.len() - ply - 1) as i64, 2, 13)]),
+        PLY.at([scale(ply as i64, 2, 15)]),
+        ENDING.at([known.result_for(ply), scale((known.move_stats.len() - ply - 1) as i64, 2, 13)]),
         PIECES.at([usize::from(this.pieces / 2).min(16)]),
     ]
 }

@@ -7,9 +7,9 @@ pub mod marks;
 mod scale;
 
 use super::coder::Coder;
-use super::moves::Insight;
-use super::moves::story::fate;
-use super::net::{Listener, Net, Node, Oracle, Shape, Sums};
+use super::moves::MoveStats;
+use super::moves::history::result_for;
+use super::net::{Evaluator, FeatureSink, Net, Node, Shape, Sums};
 use crate::word::{Color, Outcome};
 use scale::{scale, span};
 
@@ -56,18 +56,18 @@ impl Alphabet {
     }
 
     #[inline(always)]
-    pub fn ask(self, inputs: &[usize], listener: &mut impl Listener) {
+    pub fn extract(self, inputs: &[usize], sink: &mut impl FeatureSink) {
         for &input in inputs {
-            listener.input(input);
+            sink.input(input);
         }
         let mut parent = Node::ROOT;
         for symbol in 0..self.symbols {
             if symbol % Alphabet::FAMILY == 0 {
                 let row = self.symbols + symbol / Alphabet::FAMILY;
-                parent = listener.node(Node::ROOT, row, [row]);
+                parent = sink.node(Node::ROOT, row, [row]);
             }
-            let node = listener.node(parent, symbol, [symbol]);
-            listener.offer(node);
+            let node = sink.node(parent, symbol, [symbol]);
+            sink.add_choice(node);
         }
     }
 }
@@ -75,13 +75,13 @@ impl Alphabet {
 /// A model's network at one end of a stream.
 pub struct Coding<C> {
     alphabet: Alphabet,
-    oracle: Box<Oracle<HIDDEN>>,
+    evaluator: Box<Evaluator<HIDDEN>>,
     pub coder: C,
 }
 
 impl<C: Coder> Coding<C> {
     pub fn new(alphabet: Alphabet, file: &'static [u8], coder: C) -> Coding<C> {
-        Coding { alphabet, oracle: Oracle::new(Net::new(file, alphabet.shape())), coder }
+        Coding { alphabet, evaluator: Evaluator::new(Net::new(file, alphabet.shape())), coder }
     }
 }
 
@@ -90,9 +90,9 @@ impl<C: Coder> Guesser for Coding<C> {
         crate::rules::cpu::widest(
             #[inline(always)]
             || {
-                self.oracle.begin(&Sums::ZERO);
-                self.alphabet.ask(inputs, &mut *self.oracle);
-                let (weights, total) = self.oracle.weigh();
+                self.evaluator.begin(&Sums::ZERO);
+                self.alphabet.extract(inputs, &mut *self.evaluator);
+                let (weights, total) = self.evaluator.weigh();
                 self.coder.choice(weights, total, symbol)
             },
         )
@@ -107,14 +107,14 @@ impl<C: Coder> Guesser for Coding<C> {
 #[derive(Clone, Copy)]
 pub struct Known<'a> {
     /// One for each ply.
-    pub insights: &'a [Insight],
+    pub move_stats: &'a [MoveStats],
     pub outcome: Outcome,
 }
 
 impl Known<'_> {
-    /// The insight some plies later or earlier, or an empty one.
-    fn near(&self, ply: usize, distance: isize) -> Insight {
-        self.insights.get(ply.wrapping_add_signed(distance)).copied().unwrap_or_default()
+    /// The stats some plies later or earlier, or an empty one.
+    fn near(&self, ply: usize, distance: isize) -> MoveStats {
+        self.move_stats.get(ply.wrapping_add_signed(distance)).copied().unwrap_or_default()
     }
 
     /// How odd the move some plies later or earlier was, below 14.
@@ -125,13 +125,13 @@ impl Known<'_> {
 
     /// How unclear the choice some plies later or earlier was, below 16.
     #[inline]
-    fn doubt(&self, ply: usize, distance: isize) -> usize {
-        usize::from(self.near(ply, distance).doubt).min(15)
+    fn uncertainty(&self, ply: usize, distance: isize) -> usize {
+        usize::from(self.near(ply, distance).uncertainty).min(15)
     }
 
-    /// The `fate` of a ply's mover, if White moved first.
+    /// The `result_for` of a ply's mover, if White moved first.
     #[inline]
-    fn fate(&self, ply: usize) -> usize {
-        fate(self.outcome, [Color::White, Color::Black][ply % 2])
+    fn result_for(&self, ply: usize) -> usize {
+        result_for(self.outcome, [Color::White, Color::Black][ply % 2])
     }
 }

@@ -5,7 +5,7 @@ use crate::word::{Color, Outcome, Word};
 
 /// A move that was played, in role numbers or `NO_PIECE`.
 #[derive(Clone, Copy)]
-pub struct Past {
+pub struct PastMove {
     pub word: Word,
     pub mover: u8,
     pub victim: u8,
@@ -13,18 +13,18 @@ pub struct Past {
 
 /// A game so far. Its length and result are known, since they are stored before its moves.
 #[derive(Clone, Copy)]
-pub struct Story {
+pub struct GameHistory {
     /// The latest first.
-    pub recent: [Past; 3],
+    pub recent: [PastMove; 3],
     pub ply: usize,
     pub plies: usize,
     pub outcome: Outcome,
 }
 
-impl Story {
-    pub fn new(plies: usize, outcome: Outcome) -> Story {
-        Story {
-            recent: [Past { word: Word::NULL, mover: NO_PIECE, victim: NO_PIECE }; 3],
+impl GameHistory {
+    pub fn new(plies: usize, outcome: Outcome) -> GameHistory {
+        GameHistory {
+            recent: [PastMove { word: Word::NULL, mover: NO_PIECE, victim: NO_PIECE }; 3],
             ply: 0,
             plies,
             outcome,
@@ -34,6 +34,6 @@ impl Story {
 
 /// The result for one side: 0 unknown, 1 lost, 2 won, 3 drawn.
 #[inline(always)]
-pub fn fate(outcome: Outcome, side: Color) -> usize {
+pub fn result_for(outcome: Outcome, side: Color) -> usize {
     [[0, 1, 2, 3], [0, 2, 1, 3]][side as usize][outcome as usize]
 }
