@@ -59,17 +59,18 @@ impl Example {
     };
 
     fn of(game: &Game) -> Example {
-        let parts = &game.parsed;
+        let parsed = &game.parsed;
         let seconds =
-            |ply| parts.clock(ply).millis().map_or(f32::NAN, |millis| millis as f32 / 1000.0);
-        let rating = |name| parts.head.find(name).and_then(facts::rating).map_or(0, |it| it as i32);
+            |ply| parsed.clock(ply).millis().map_or(f32::NAN, |millis| millis as f32 / 1000.0);
+        let rating =
+            |name| parsed.head.find(name).and_then(facts::rating).map_or(0, |it| it as i32);
         Example {
             number: game.number,
             words: game.words().collect(),
             clocks: (0..parsed.words.len()).map(seconds).collect(),
             ratings: [rating(b"WhiteElo"), rating(b"BlackElo")],
-            result: parts.outcome as u8,
-            is_usual: parts.start.is_usual(),
+            result: parsed.outcome as u8,
+            is_usual: parsed.start.is_usual(),
         }
     }
 }

@@ -1,21 +1,23 @@
 """Spark, with two executor processes on loopback, against the command line's answers."""
 
-import datetime
 import fcntl
+import os
 import shutil
 import threading
 
 import pyarrow as pa
+import pyspark
 import pytest
 from pyspark.errors import PySparkException
-from pyspark.sql import datasource as sql
 
 import p16
-from p16.spark._pushdown import narrowing
 
 
 @pytest.fixture(scope="module", autouse=True)
 def registered(spark):
+    # A run that is meant for one version must not pass on another.
+    if wanted := os.environ.get("P16_SPARK_VERSION"):
+        assert spark.version == pyspark.__version__ in (wanted, f"{wanted}.0")
     p16.spark.register(spark)
 
 
@@ -36,7 +38,6 @@ def test_filters_give_the_answers_of_the_command_line(spark, cli, folder):
     assert (
         strong.count() == cli.count(folder, "--white-elo", "1701..", "--speed", "blitz,rapid") > 0
     )
-    # With pushdown, Spark would carry the conditions of one query over to the next.
     assert games.count() == cli.count(folder)
     assert games.columns == ["white_elo", "speed", "white", "problem"]
 
@@ -49,40 +50,16 @@ def test_options_are_filters(spark, cli, folder, mixed):
         reader.option("sample", 3).load(str(mixed)).count()
 
 
-def test_with_pushdown_conditions_reach_the_reader(spark, cli, folder, tmp_path):
-    """The games that are asked for are sound, and reading the others would fail."""
-    cli.run("merge", folder / "odd.p16a", folder / "mixed.p16a", "-o", tmp_path / "a.p16a")
-    damaged = (tmp_path / "a.p16a").read_bytes().replace(b"Barnes", b"Barnez", 1)
-    (tmp_path / "a.p16a").write_bytes(damaged)
-    reader = spark.read.format("p16").options(columns="opening,plies,speed", pushdown=True)
-    found = (
-        reader.load(str(tmp_path)).where("plies > 100 and speed in ('blitz', 'rapid')").collect()
-    )
-    assert len(found) == cli.count(tmp_path, "--plies", "101..", "--speed", "blitz,rapid") > 0
-
-
-NOON = datetime.datetime(2024, 3, 1, 12)
-
-
-@pytest.mark.parametrize(
-    ("condition", "keywords"),
-    [
-        (sql.LessThan(("plies",), 9), {"plies": (None, 9)}),
-        (sql.EqualTo(("black_elo",), 9), {"black_elo": (9, 9)}),
-        (sql.GreaterThan(("timestamp",), NOON), {"date": (datetime.date(2024, 2, 29), None)}),
-        (sql.In(("id",), ("abcdEF12",)), {"id": ["abcdEF12"]}),
-        (sql.EqualTo(("eco",), "A00"), {"tag": {"ECO": "A00"}}),
-        (sql.StringContains(("opening",), "Barnes"), {"opening": "Barnes"}),
-        (sql.IsNotNull(("evals",)), {"has": "evals"}),
-        (sql.GreaterThan(("white_elo",), -1), {}),
-        (sql.GreaterThan(("white",), "Ann"), {}),
-        (sql.In(("white",), ("Ann", " ")), {}),
-        (sql.EqualTo(("speed",), "slow"), {}),
-        (sql.Not(sql.EqualTo(("white",), "Ann")), {}),
-    ],
-)
-def test_a_condition_is_pushed_only_if_it_loses_no_game(condition, keywords):
-    assert narrowing(condition) == keywords
+def test_with_pushdown_one_scan_takes_no_rows_from_another(spark, cli, mixed):
+    spark.conf.set("spark.sql.python.filterPushdown.enabled", "true")
+    reader = spark.read.format("p16").options(columns="plies", pushdown=True)
+    games = reader.load(str(mixed))
+    long = games.where("plies > 100")
+    assert 0 < long.count() == cli.count(mixed, "--plies", "101..") < cli.count(mixed)
+    assert games.count() == cli.count(mixed)
+    assert long.union(games).count() == cli.count(mixed, "--plies", "101..") + cli.count(mixed)
+    with pytest.raises(PySparkException, match="true or false"):
+        reader.option("pushdown", "maybe").load(str(mixed)).count()
 
 
 def test_packing_waits_for_an_earlier_attempt_and_can_be_repeated(

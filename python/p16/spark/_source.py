@@ -1,14 +1,15 @@
 """The data source: a partition for each run of blocks, read as Arrow batches."""
 
+import inspect
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import pyarrow as pa
 from pyspark.sql import SparkSession
-from pyspark.sql.datasource import DataSource, DataSourceReader, Filter, InputPartition
+from pyspark.sql.datasource import DataSource, DataSourceReader, InputPartition
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 from pyspark.sql.types import StructType
 
@@ -17,7 +18,6 @@ from .._filters import KNOWN, SWITCHES
 from .._native import File, Plan
 from .._paths import all_absolute
 from .._selection import Selection, find
-from ._pushdown import narrowing
 
 # Some 60,000 games of today, which take about a second.
 BLOCKS_PER_PARTITION = 32
@@ -28,10 +28,8 @@ def register(spark: SparkSession) -> None:
     """Makes `spark.read.format("p16").load(path)` read an archive, or a folder of them.
 
     The option `columns` names the columns to decode, with commas. Any filter of `p16.find` is an
-    option too, and is applied before games are decoded. With the option `pushdown`, so are a
-    query's own conditions, but such a data frame must be scanned only once: load it anew for each.
+    option too, and is applied before games are decoded.
     """
-    spark.conf.set("spark.sql.python.filterPushdown.enabled", "true")
     spark.dataSource.register(Source)
 
 
@@ -66,18 +64,21 @@ class Source(DataSource):
         if blocks < 1:
             raise ValueError(f"blocks_per_partition must be at least 1, and is {blocks}")
         options = {name: value for name, value in self.options.items() if name not in OWN_OPTIONS}
-        kind = (
-            PushingReader if _is_true("pushdown", self.options.get("pushdown", "false")) else Reader
-        )
-        return kind(all_absolute(map(_local, paths)), schema, blocks, options)
+        # The option is accepted and has no effect: see Reader.
+        _is_true("pushdown", self.options.get("pushdown", "false"))
+        return Reader(all_absolute(map(_local, paths)), schema, blocks, options)
 
 
 class Reader(DataSourceReader):
+    """It must not implement `pushFilters`. Spark reuses one reader for all scans of a loaded data
+    frame, and does not tell it, so one scan's conditions would take rows away from the others."""
+
     def __init__(
         self, paths: list[str], schema: StructType, blocks: int, options: dict[str, str]
     ) -> None:
         self.archives = [str(path) for path in Plan(paths).paths()]
-        self.schema, self.blocks = to_arrow_schema(schema, timezone="UTC"), blocks
+        self.schema = _arrow_schema(schema)
+        self.blocks = blocks
         self.filters = [_as_filter(name, value) for name, value in options.items()]
         # A mistake is reported now, and not by every task.
         self._narrow(find([])).table(*self.schema.names)
@@ -105,14 +106,11 @@ class Reader(DataSourceReader):
         return games
 
 
-class PushingReader(Reader):
-    """Not the default: Spark keeps one reader for all scans of a loaded data frame, so what one
-    scan pushes down takes games away from the others, and the reader is never told."""
-
-    def pushFilters(self, filters: list[Filter]) -> Iterable[Filter]:
-        self.filters += filter(None, map(narrowing, filters))
-        # Ours may let more games through than Spark's do, so Spark tests those that are left.
-        return filters
+def _arrow_schema(schema: StructType) -> pa.Schema:
+    # PySpark 4.1 assumes UTC and has no such argument. Later versions require it.
+    takes_timezone = "timezone" in inspect.signature(to_arrow_schema).parameters
+    options: dict[str, Any] = {"timezone": "UTC"} if takes_timezone else {}
+    return to_arrow_schema(schema, **options)
 
 
 def _is_true(option: str, value: str) -> bool:
