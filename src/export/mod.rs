@@ -9,6 +9,7 @@ mod jsonl;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod print;
+pub mod svg;
 mod words;
 
 pub use decode::{DecodeOptions, Decoded};

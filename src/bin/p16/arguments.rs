@@ -1,8 +1,30 @@
-//! The values of `--level` and `--layout`, with their help.
+//! Reading the command line, and the values of `--level` and `--layout`, which several commands take.
 
-use clap::ValueEnum;
+use std::ffi::OsString;
 
+use clap::{Parser, ValueEnum};
+
+use crate::console::escape;
 use crate::failure::{Failure, usage};
+
+/// Like [`Parser::parse`], but an error quotes its argument escaped. A shell pattern such as `*`
+/// turns any file's name into an argument.
+#[expect(dead_code, reason = "`main` is to call this in place of `Cli::parse`")]
+pub fn parse<P: Parser>() -> P {
+    try_parse(&std::env::args_os().collect::<Vec<_>>()).unwrap_or_else(|error| error.exit())
+}
+
+fn try_parse<P: Parser>(arguments: &[OsString]) -> Result<P, clap::Error> {
+    P::try_parse_from(arguments).map_err(|error| {
+        // clap mixes its own colour codes into the message, so that cannot be escaped afterwards.
+        // Its error on bad UTF-8 would not recur, and quotes nothing.
+        if error.kind() == clap::error::ErrorKind::InvalidUtf8 {
+            return error;
+        }
+        let escaped = arguments.iter().map(|argument| escape(argument.display()));
+        P::try_parse_from(escaped).err().unwrap_or(error)
+    })
+}
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 pub enum Level {
@@ -49,4 +71,28 @@ pub fn packing(level: Level, layout: Option<Layout>) -> Result<(p16::Level, p16:
         return usage("--layout goes with --level store alone");
     }
     Ok((level.into(), layout.unwrap_or_default().into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refused_argument_is_quoted_escaped() {
+        let name = "a\x1B[2J\n\u{202E}b";
+        let flag = format!("--{name}");
+        for arguments in [
+            &["p16", name][..],
+            &["p16", "unpack", "x", name],
+            &["p16", "pack", &flag],
+            &["p16", "get", "x", name],
+            &["p16", "pack", "x", "--level", name],
+        ] {
+            let arguments: Vec<_> = arguments.iter().map(OsString::from).collect();
+            let error = try_parse::<crate::Cli>(&arguments).err().unwrap();
+            let shown = error.render().ansi().to_string();
+            assert!(shown.contains(r"a\u001b[2J\u000a\u202eb"), "{shown:?}");
+            assert!(!shown.contains("\x1B[2J") && !shown.contains('\u{202E}'), "{shown:?}");
+        }
+    }
 }

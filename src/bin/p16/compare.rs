@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
-use p16::{CompareOptions, Comparison};
+use p16::{CompareOptions, Comparison, Trial};
 use serde_json::{Value, json};
 
 use crate::console::Console;
 use crate::failure::Outcome;
 use crate::file_names::is_stdout;
 use crate::progress::Unit;
-use crate::report::columns_json;
+use crate::report::{columns_json, warn_of_name};
 use crate::units::{Size, count, ratio};
 
 /// Measure sizes and speeds against PGN and general compressors
@@ -42,10 +42,12 @@ fn size(text: &str) -> Result<u64, String> {
 }
 
 fn to_json(comparison: &Comparison) -> Value {
-    let row = |row: &p16::Trial| {
+    let row = |row: &Trial| {
         json!({
             "name": row.name,
             "bytes": row.bytes,
+            "games": row.games,
+            "source_bytes": row.source_bytes,
             "lossless": row.lossless,
             "pack_seconds": row.pack_seconds,
             "unpack_seconds": row.unpack_seconds,
@@ -67,37 +69,46 @@ fn subject(comparison: &Comparison) -> String {
     format!("{sample}{}, {} of PGN", count(comparison.games, "game"), Size(comparison.source_bytes))
 }
 
-fn to_table(name: &str, comparison: &Comparison) -> String {
+fn table_line(row: &Trial, comparison: &Comparison) -> String {
+    let speed = |bytes: u64, seconds: f64| format!("{:.1}", bytes as f64 / seconds.max(1e-9) / 1e6);
+    let figures = [
+        format!("{:.1}", ratio(row.bytes, row.games)),
+        format!("{:.1}%", 100.0 * ratio(row.bytes, row.source_bytes)),
+        // Packing reads every game, also those that it then leaves out.
+        speed(comparison.source_bytes, row.pack_seconds),
+        speed(row.source_bytes, row.unpack_seconds),
+    ];
+    let [per_game, share, packing, unpacking] =
+        figures.map(|figure| if row.games == 0 { "-".to_owned() } else { figure });
+    format!(
+        "{:<25}{:>15}{per_game:>9}{share:>8}{packing:>11}{unpacking:>13}  {}",
+        row.name,
+        HumanCount(row.bytes).to_string(),
+        if row.lossless { "yes" } else { "no: moves only" },
+    )
+}
+
+fn to_table(name: &str, comparison: &Comparison) -> Vec<String> {
     let hint = if comparison.sampled { " (--all measures everything)" } else { "" };
-    let mut lines = vec![format!("{name}: {}{hint}\n", subject(comparison))];
+    let mut lines = vec![format!("{name}: {}{hint}", subject(comparison)), String::new()];
     lines.push(format!(
         "{:<25}{:>15}{:>9}{:>8}{:>11}{:>13}  lossless",
         "", "bytes", "a game", "of PGN", "pack MB/s", "unpack MB/s"
     ));
-    for row in &comparison.rows {
-        let speed = |seconds: f64| comparison.source_bytes as f64 / seconds.max(1e-9) / 1e6;
-        lines.push(format!(
-            "{:<25}{:>15}{:>9.1}{:>7.1}%{:>11.1}{:>13.1}  {}",
-            row.name,
-            HumanCount(row.bytes).to_string(),
-            ratio(row.bytes, comparison.games),
-            100.0 * ratio(row.bytes, comparison.source_bytes),
-            speed(row.pack_seconds),
-            speed(row.unpack_seconds),
-            if row.lossless { "yes" } else { "no: moves only" },
-        ));
-    }
+    lines.extend(comparison.rows.iter().map(|row| table_line(row, comparison)));
+    lines.push(String::new());
     lines.push(
-        "\nSpeeds are of one thread, in MB of the whole PGN. Every row was unpacked and checked."
+        "Speeds are of one thread, in MB of the original PGN. Every row was unpacked and checked."
             .to_owned(),
     );
     if comparison.unfit_games > 0 {
         lines.push(format!(
-            "The moves-only rows leave out {} that a bare file cannot hold.",
-            count(comparison.unfit_games, "game")
+            "The moves-only rows leave out {} that a bare file cannot hold, and are measured on the other {}.",
+            count(comparison.unfit_games, "game"),
+            HumanCount(comparison.games.saturating_sub(comparison.unfit_games)),
         ));
     }
-    lines.join("\n")
+    lines
 }
 
 impl Compare {
@@ -114,13 +125,15 @@ impl Compare {
         let comparison = console
             .job_writing(svg.unwrap_or(Path::new("compare")), Unit::Steps)?
             .compare(&self.input, options)?;
-        if svg.is_some_and(is_stdout) {
-            return Ok(());
+        if let Some(svg) = svg {
+            warn_of_name(console, svg, "svg");
         }
-        console.print(if console.json {
-            to_json(&comparison).to_string()
+        if svg.is_some_and(is_stdout) {
+            Ok(())
+        } else if console.json {
+            console.print(to_json(&comparison))
         } else {
-            to_table(&name, &comparison)
-        })
+            console.print_lines(to_table(&name, &comparison))
+        }
     }
 }

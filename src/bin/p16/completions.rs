@@ -16,6 +16,6 @@ impl Completions {
     pub fn run(self, console: &Console, mut p16: clap::Command) -> Outcome {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut p16, "p16", &mut script);
-        console.print(String::from_utf8_lossy(&script).trim_end())
+        console.print_trusted(String::from_utf8_lossy(&script).trim_end())
     }
 }

@@ -9,7 +9,6 @@ use crate::failure::Outcome;
 use crate::file_names::check_output;
 use crate::printing::Printing;
 use crate::progress::Unit;
-use crate::report::report_games;
 
 /// Check and print bare .p16 games
 #[derive(clap::Args)]
@@ -28,6 +27,6 @@ impl Decode {
         let options = DecodeOptions::new().layout(self.printing.layout()).format(format);
         let decoded =
             console.job_printing(output, Unit::Bytes).decode(&self.input, output, options)?;
-        report_games(console, output, decoded.games)
+        self.printing.report(console, decoded.games)
     }
 }

@@ -10,6 +10,7 @@ use crate::console::Console;
 use crate::failure::Outcome;
 use crate::file_names::{check_output, default_output};
 use crate::progress::Unit;
+use crate::report::warn_of_name;
 use crate::units::{Size, count};
 
 /// Write bare .p16 games: moves and results, and nothing else
@@ -34,6 +35,7 @@ impl Encode {
             &output,
             EncodeOptions::new().layout(self.layout.into()),
         )?;
+        warn_of_name(console, &output, "p16");
         encoded.warnings.iter().for_each(|warning| console.warn_of_loss(warning));
         let bytes = 2 * (encoded.games + encoded.plies);
         let json = json!({

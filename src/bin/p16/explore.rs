@@ -49,7 +49,7 @@ impl Explore {
         if console.json {
             console.print(to_json(&position, &explored))
         } else {
-            console.print(table(&position, &explored))
+            console.print_lines(table(&position, &explored).lines())
         }
     }
 }

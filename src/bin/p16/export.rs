@@ -6,10 +6,9 @@ use p16::ExportOptions;
 
 use crate::console::Console;
 use crate::failure::Outcome;
-use crate::file_names::warn_of_name;
 use crate::filters::Filters;
 use crate::progress::Unit;
-use crate::report::{report_games, warn_of_problems};
+use crate::report::{report_games, warn_of_name, warn_of_problems};
 
 /// Write games as a typed table, for SQL and data frames
 #[derive(clap::Args)]

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::console::Console;
 use crate::failure::{Outcome, usage};
+pub use crate::report::warn_of_name;
 
 const COMPRESSED: &[&str] = &["zst", "zstd", "bz2", "gz", "xz", "zip"];
 
@@ -55,12 +55,34 @@ pub fn check_output(output: &Path, own: Option<&str>, inputs: &[impl AsRef<Path>
     }
 }
 
-/// Warns that an archive or a table was written under the name of another kind of file.
-pub fn warn_of_name(console: &Console, output: &Path, own: &str) {
-    const OTHERS: &[&str] = &["pgn", "p16", "p16a", "parquet", "csv", "jsonl"];
-    if !has_extension(output, &[own])
-        && (has_extension(output, COMPRESSED) || has_extension(output, OTHERS))
-    {
-        console.warn(format_args!("{}: it is a .{own} file, whatever its name", output.display()));
+/// Whether a name suggests another format than the one that was written, whose usual extension is
+/// `written`.
+///
+/// Formats are too many to list, so any short extension counts as one unless it is known not to.
+pub fn suggests_other_format(output: &Path, written: &str) -> bool {
+    const LONGEST_SHORT_EXTENSION: usize = 4;
+    const LONG_FORMATS: &str = "arrow binpack brotli bzip2 duckdb feather jsonl \
+        msgpack ndjson parquet pickle polyglot safetensors sqlite sqlite3 tfrecord words";
+    const NOT_FORMATS: &str = "all bak copy dat data new old orig out part temp test tmp";
+
+    let Some(extension) = output.extension().and_then(|extension| extension.to_str()) else {
+        return false;
+    };
+    let extension = extension.to_ascii_lowercase();
+    let is_among = |list: &str| list.split(' ').any(|known| known == extension);
+    let other_fitting_extensions = match written {
+        "pgn" | "uci" | "san" | "words" => "txt text log",
+        "jsonl" => "json ndjson txt text log",
+        "parquet" => "parq pq pqt",
+        "svg" => "xml",
+        _ => written,
+    };
+    if extension == written || is_among(other_fitting_extensions) || is_among(NOT_FORMATS) {
+        return false;
     }
+    // As in `games.2024` and `games.v2`.
+    let is_number = extension.trim_start_matches('v').bytes().all(|byte| byte.is_ascii_digit());
+    let is_short = extension.len() <= LONGEST_SHORT_EXTENSION
+        && extension.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    is_short && !is_number || is_among(LONG_FORMATS)
 }

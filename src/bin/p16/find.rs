@@ -33,7 +33,8 @@ impl Find {
     pub fn run(self, console: &Console) -> Outcome {
         let Find { count, printing, level, filters } = self;
         let output = &printing.output;
-        let options = match (has_extension(output, &["p16a"]), printing.has_format(), level) {
+        let makes_archive = has_extension(output, &["p16a"]);
+        let options = match (makes_archive, printing.has_format(), level) {
             (true, true, _) => return usage("--format does not go with an output named .p16a"),
             (true, false, _) => {
                 let (level, layout) = packing(level.unwrap_or_default(), printing.layout)?;
@@ -57,7 +58,8 @@ impl Find {
         match (count, console.json) {
             (true, true) => console.print(serde_json::json!({ "games": found.games })),
             (true, false) => console.print(found.games),
-            (false, _) => report_games(console, output, found.games),
+            (false, _) if makes_archive => report_games(console, output, found.games),
+            (false, _) => printing.report(console, found.games),
         }
     }
 }

@@ -12,7 +12,6 @@ use crate::filters::of_flag;
 use crate::not_archive::Reading;
 use crate::printing::Printing;
 use crate::progress::Unit;
-use crate::report::report_games;
 
 /// Print chosen games, without unpacking the rest
 #[derive(clap::Args)]
@@ -54,7 +53,7 @@ impl Get {
         let by_id = self.id.iter().map(|id| self.with_id(console, &archive, id));
         let games: Selection = by_number.chain(by_id).collect::<Result<_, _>>()?;
         let found = console.job_printing(output, Unit::Steps).print(&games, output, format)?;
-        report_games(console, output, found.games)
+        self.printing.report(console, found.games)
     }
 
     /// The first game that has an id.

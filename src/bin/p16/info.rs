@@ -19,7 +19,7 @@ pub struct Info {
     archives: Vec<PathBuf>,
 }
 
-fn to_table(archive: &Path, info: &p16::Info) -> String {
+fn to_table(archive: &Path, info: &p16::Info) -> Vec<String> {
     let layout =
         info.layout.map(|layout| format!(", layout {}", layout.name())).unwrap_or_default();
     let partial = if info.partial { ", PARTIAL" } else { "" };
@@ -38,11 +38,8 @@ fn to_table(archive: &Path, info: &p16::Info) -> String {
     ] {
         lines.push(format!("  {name:<22}{:>16}", HumanCount(number).to_string()));
     }
-    lines.push(format!(
-        "  {:<22}{:>16.1}\n",
-        "ratio",
-        ratio(info.source_bytes, info.archive_bytes)
-    ));
+    lines.push(format!("  {:<22}{:>16.1}", "ratio", ratio(info.source_bytes, info.archive_bytes)));
+    lines.push(String::new());
     lines.push(format!("  {:<22}{:>16}{:>10}{:>8}", "column", "bytes", "a game", "share"));
     let rest = info.archive_bytes.saturating_sub(info.columns.iter().map(|(_, bytes)| bytes).sum());
     let columns = info.columns.iter().map(|(name, bytes)| (name.as_str(), *bytes));
@@ -55,18 +52,18 @@ fn to_table(archive: &Path, info: &p16::Info) -> String {
             HumanCount(bytes).to_string()
         ));
     }
-    lines.join("\n")
+    lines
 }
 
 impl Info {
     pub fn run(self, console: &Console) -> Outcome {
         console.for_each(&self.archives, |path| {
             let info = Archive::open(path).reading(&[path])?.info();
-            console.print(if console.json {
-                archive_json(path, &info).to_string()
+            if console.json {
+                console.print(archive_json(path, &info))
             } else {
-                to_table(path, &info)
-            })
+                console.print_lines(to_table(path, &info))
+            }
         })
     }
 }

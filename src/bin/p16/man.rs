@@ -24,6 +24,6 @@ impl Man {
         clap_mangen::Man::new(p16.disable_help_subcommand(true))
             .render(&mut page)
             .expect("a Vec takes any text");
-        console.print(String::from_utf8_lossy(&page).trim_end())
+        console.print_trusted(String::from_utf8_lossy(&page).trim_end())
     }
 }

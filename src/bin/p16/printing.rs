@@ -6,8 +6,9 @@ use clap::ValueEnum;
 
 use crate::arguments::Layout;
 use crate::console::Console;
-use crate::failure::{Failure, usage};
+use crate::failure::{Failure, Outcome, usage};
 use crate::file_names::is_stdout;
+use crate::report::{report_games, warn_of_name};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Format {
@@ -49,29 +50,38 @@ impl Printing {
         self.layout.unwrap_or_default().into()
     }
 
-    /// With `--json` and no file, games are JSON lines.
-    pub fn format(&self, console: &Console) -> Result<p16::Format, Failure> {
-        let wants_json = console.json && is_stdout(&self.output);
-        let by_name =
+    /// The format that `--format` names, else the output's extension, else `--json`, else PGN.
+    fn chosen_format(&self, console: &Console) -> Format {
+        let by_extension =
             self.output.extension().and_then(|name| Format::from_str(name.to_str()?, true).ok());
-        Ok(
-            match self.format.or(by_name).unwrap_or(if wants_json {
-                Format::Jsonl
-            } else {
-                Format::Pgn
-            }) {
-                Format::Jsonl => p16::Format::Jsonl,
-                _ if wants_json => {
-                    return usage(
-                        "--json prints games as jsonl, and no other --format goes with it",
-                    );
-                }
-                Format::Pgn => p16::Format::Pgn,
-                Format::Uci => p16::Format::Uci,
-                Format::San => p16::Format::San,
-                Format::P16 => p16::Format::P16(self.layout()),
-                Format::Words => p16::Format::Words(self.layout()),
-            },
-        )
+        let default = if self.must_be_json(console) { Format::Jsonl } else { Format::Pgn };
+        self.format.or(by_extension).unwrap_or(default)
+    }
+
+    /// `--json` applies to whatever goes to stdout: the games, or else the report on them.
+    fn must_be_json(&self, console: &Console) -> bool {
+        console.json && is_stdout(&self.output)
+    }
+
+    /// The format to print in, unless the flags contradict each other.
+    pub fn format(&self, console: &Console) -> Result<p16::Format, Failure> {
+        Ok(match self.chosen_format(console) {
+            Format::Jsonl => p16::Format::Jsonl,
+            _ if self.must_be_json(console) => {
+                return usage("--json prints games as jsonl, and no other --format goes with it");
+            }
+            Format::Pgn => p16::Format::Pgn,
+            Format::Uci => p16::Format::Uci,
+            Format::San => p16::Format::San,
+            Format::P16 => p16::Format::P16(self.layout()),
+            Format::Words => p16::Format::Words(self.layout()),
+        })
+    }
+
+    /// Reports on the games that were printed, and on an output whose name does not fit them.
+    pub fn report(&self, console: &Console, games: u64) -> Outcome {
+        let format = self.chosen_format(console).to_possible_value().expect("no format is skipped");
+        warn_of_name(console, &self.output, format.get_name());
+        report_games(console, &self.output, games)
     }
 }

@@ -1,7 +1,6 @@
 //! Shows how far a job is: a bar on a terminal, or a plain line at intervals for a log.
 
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
@@ -30,10 +29,11 @@ pub struct Meter {
 }
 
 impl Meter {
-    pub fn new(label: &Path, unit: Unit, interval: Option<Duration>, quiet: bool) -> Meter {
+    /// The label is shown as it is, so it must be escaped already.
+    pub fn new(label: String, unit: Unit, interval: Option<Duration>, quiet: bool) -> Meter {
         let started = Instant::now();
         Meter {
-            label: label.file_name().unwrap_or_default().display().to_string(),
+            label,
             unit,
             started,
             lines: interval.map(|interval| (interval, started)),

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::console::Console;
 use crate::failure::Outcome;
-use crate::file_names::is_stdout;
+use crate::file_names::{is_stdout, suggests_other_format};
 use crate::units::count;
 
 pub fn level(info: &p16::Info) -> &'static str {
@@ -41,6 +41,15 @@ pub fn report_games(console: &Console, output: &Path, games: u64) -> Outcome {
     }
     let line = format!("{}: {}", output.display(), count(games, "game"));
     console.summary(json!({ "output": output.to_string_lossy(), "games": games }), line)
+}
+
+/// Warns if a file was written under the name of another format. `written` is the usual extension
+/// of the format that it has.
+pub fn warn_of_name(console: &Console, output: &Path, written: &str) {
+    if suggests_other_format(output, written) {
+        let name = output.display();
+        console.warn(format_args!("{name}: it is a .{written} file, whatever its name"));
+    }
 }
 
 pub fn warn_of_problems(console: &Console, searched_in_part: u64) {

@@ -6,10 +6,12 @@ use p16::Archive;
 
 use crate::console::Console;
 use crate::failure::Outcome;
-use crate::file_names::{check_output, default_output, is_stdout};
+use crate::file_names::{
+    check_output, default_output, has_extension, is_stdout, suggests_other_format,
+};
 use crate::not_archive::Reading;
 use crate::progress::Unit;
-use crate::report::archive_json;
+use crate::report::{archive_json, warn_of_name};
 use crate::units::{Size, count};
 
 /// Give back the original text, byte for byte
@@ -32,6 +34,11 @@ impl Unpack {
         check_output(&output, Some("zst"), &[&self.archive])?;
         let archive = Archive::open(&self.archive).reading(&[&self.archive])?;
         console.job_writing(&output, Unit::Bytes)?.unpack(&archive, &output)?;
+        if !has_extension(&output, &["zst"]) {
+            warn_of_name(console, &output, "pgn");
+        } else if suggests_other_format(&output.with_extension(""), "pgn") {
+            warn_of_name(console, &output, "pgn.zst");
+        }
         let info = archive.info();
         if info.partial {
             console.warn(format_args!(

@@ -22,6 +22,7 @@ use crate::storage::Content;
 use crate::threads::Pool;
 use crate::word::Layout;
 use general::Compressor;
+use moves_only::LeftOut;
 
 /// What [`Job::compare`] measures and draws.
 #[derive(Clone, Debug, Default)]
@@ -74,6 +75,10 @@ pub struct Trial {
     pub name: String,
     /// The size of the result.
     pub bytes: u64,
+    /// The games that it holds. A row that is not lossless lacks [`Comparison::unfit_games`].
+    pub games: u64,
+    /// The original text of those games.
+    pub source_bytes: u64,
     /// Whether it gave back the text byte for byte. If not, it gave back the moves and results.
     pub lossless: bool,
     /// The time to make it from the PGN.
@@ -133,6 +138,9 @@ impl Bench<'_, '_> {
         self.rows.push(Trial {
             name: name.to_owned(),
             bytes,
+            // These two are known only when all rows have run.
+            games: 0,
+            source_bytes: 0,
             lossless,
             pack_seconds,
             unpack_seconds,
@@ -221,7 +229,8 @@ impl Job<'_> {
             );
             bench.run(compressor.name(), (Some(whole), true), pack, unpack)?;
         }
-        let (mut moves, mut unfit_games) = (None, 0);
+        let mut moves = None;
+        let mut left_out = LeftOut::default();
         for (name, layout) in [
             ("moves-only PGN", None),
             (".p16 squares", Some(Layout::Squares)),
@@ -231,8 +240,7 @@ impl Job<'_> {
                 [("", Compressor::None), (" + zstd -3", Compressor::Zstd(3))]
             {
                 let pack = |text: &Path, packed: &Path| {
-                    moves_only::pack(text, packed, layout, compressor)
-                        .map(|unfit| unfit_games = unfit)
+                    moves_only::pack(text, packed, layout, compressor).map(|found| left_out = found)
                 };
                 let unpack = |packed: &Path, out: &mut Digest| {
                     moves_only::unpack(packed, layout, compressor, out)
@@ -245,11 +253,17 @@ impl Job<'_> {
         for level in [Level::Store, Level::Fast, Level::Best] {
             games = bench.archive(level, whole)?;
         }
+        let source_bytes = bench.rows[0].bytes;
+        for row in &mut bench.rows {
+            let missing = if row.lossless { LeftOut::default() } else { left_out };
+            row.games = games.saturating_sub(missing.games);
+            row.source_bytes = source_bytes.saturating_sub(missing.source_bytes);
+        }
         Ok(Comparison {
             games,
-            source_bytes: bench.rows[0].bytes,
+            source_bytes,
             sampled,
-            unfit_games,
+            unfit_games: left_out.games,
             rows: bench.rows,
         })
     }

@@ -9,7 +9,7 @@ use crate::game::{ParsedGame, bare};
 use crate::input::BareFile;
 use crate::input::{CHUNK_BYTES, Chunks, Input};
 use crate::job::take_apart::Remark;
-use crate::pgn::{Reader, Renderer, count_lines, give_plain_text};
+use crate::pgn::{Encoding, Reader, Renderer, count_lines, give_plain_text};
 use crate::threads::Pool;
 use crate::word::Layout;
 
@@ -32,37 +32,65 @@ impl Lines {
     }
 }
 
-/// Returns how many games were left out, since a bare file cannot hold them.
+/// The games that a bare file cannot hold.
+#[derive(Clone, Copy, Default)]
+pub struct LeftOut {
+    pub games: u64,
+    /// The length of their text in the input.
+    pub source_bytes: u64,
+}
+
+/// The length that some of a chunk's text had in the input, which may have been UTF-16.
+fn source_len(text: &[u8], encoding: Encoding) -> u64 {
+    match encoding {
+        Encoding::Bytes => text.len() as u64,
+        _ => encoding.to_utf16(text).map_or(0, |source| source.len() as u64),
+    }
+}
+
+/// Writes the moves and results of the PGN file `text` to `packed`.
 pub fn pack(
     text: &Path,
     packed: &Path,
     layout: Option<Layout>,
     compressor: Compressor,
-) -> Result<u64> {
-    let (mut out, mut bytes, mut writer) =
-        (compressor.writer(packed)?, Vec::new(), Lines::default());
-    let (mut games, mut lines, mut unfit) = (0, 0, 0);
-    let mut convert = |chunk: &[u8]| {
-        let (mut reader, mut game) = (Reader::new(chunk), ParsedGame::default());
-        let refuse = |refusal, games, lines| {
-            Remark::refusal(refusal, chunk, games).error(&text.display().to_string(), 0, lines)
-        };
-        bytes.clear();
-        while reader.read(&mut game).map_err(|refusal| refuse(refusal, games, lines))?.is_some() {
+) -> Result<LeftOut> {
+    let name = text.display().to_string();
+    let mut out = compressor.writer(packed)?;
+    let mut converted = Vec::new();
+    let mut movetext = Lines::default();
+    let mut left_out = LeftOut::default();
+    // How much was read so far, to place an error.
+    let mut games = 0;
+    let mut lines = 0;
+    let mut convert = |chunk: &[u8], encoding: Encoding| {
+        let mut reader = Reader::new(chunk);
+        let mut game = ParsedGame::default();
+        converted.clear();
+        while let Some(place) = reader
+            .read(&mut game)
+            .map_err(|refusal| Remark::refusal(refusal, chunk, games).error(&name, 0, lines))?
+        {
             games += 1;
-            match layout {
-                _ if bare::obstacle(&game).is_some() => unfit += 1,
-                Some(layout) => bare::write(&game, layout, &mut bytes),
-                None => writer.write(&game, &mut bytes)?,
+            if bare::obstacle(&game).is_some() {
+                left_out.games += 1;
+                left_out.source_bytes += source_len(&chunk[place.start..place.end], encoding);
+            } else if let Some(layout) = layout {
+                bare::write(&game, layout, &mut converted);
+            } else {
+                movetext.write(&game, &mut converted)?;
             }
         }
         lines += count_lines(chunk) as u64;
-        out.write_all(&bytes).at(packed.display())
+        out.write_all(&converted).at(packed.display())
     };
     Input::open(text)?.each_text(&Pool::CALLER, |text| {
-        Chunks::new(text, CHUNK_BYTES).try_for_each(|chunk| chunk?.read(&mut convert)?)
+        Chunks::new(text, CHUNK_BYTES).try_for_each(|chunk| {
+            let chunk = chunk?;
+            chunk.read(|text| convert(text, chunk.encoding))?
+        })
     })?;
-    Ok(unfit)
+    Ok(left_out)
 }
 
 pub fn unpack(

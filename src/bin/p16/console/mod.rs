@@ -1,5 +1,7 @@
 //! The flags that every command takes, and how commands talk: data to stdout, the rest to stderr,
-//! and failures to the exit status.
+//! and failures to the exit status. Every line is escaped here, so no command has to do it.
+
+mod escape;
 
 use std::cell::Cell;
 use std::fmt::Display;
@@ -15,6 +17,7 @@ use crate::failure::{Failure, Outcome, usage};
 use crate::file_names::is_stdout;
 use crate::progress::{Meter, Unit};
 use crate::signals;
+pub use escape::escape;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options of every command")]
@@ -44,9 +47,15 @@ fn seconds(text: &str) -> Result<Duration, String> {
     seconds.ok_or_else(|| "expected a number of seconds".to_owned())
 }
 
+fn print_to_stderr(line: impl Display) {
+    // A closed stderr cannot be reported anywhere, and is no reason to stop the work.
+    _ = writeln!(io::stderr(), "{}", escape(line));
+}
+
 impl Console {
     /// A job that shows its progress until it is dropped.
     pub fn job(&self, label: &Path, unit: Unit) -> Job<'static> {
+        let label = escape(label.file_name().unwrap_or_default().display());
         let mut meter = Meter::new(label, unit, self.progress, self.quiet);
         Job::new().threads(self.threads).overwrite(self.force).on_progress(move |progress| {
             meter.show(progress);
@@ -77,9 +86,19 @@ impl Console {
         Ok(self.job_printing(output, unit))
     }
 
-    /// A line of data.
+    /// Prints one line on stdout: JSON, or text for people. A line end in it is escaped too.
     pub fn print(&self, line: impl Display) -> Outcome {
-        writeln!(io::stdout(), "{line}").map_err(|error| Failure::system("stdout", &error))
+        self.print_trusted(&escape(line))
+    }
+
+    /// Prints several lines on stdout, such as those of a table.
+    pub fn print_lines(&self, lines: impl IntoIterator<Item: Display>) -> Outcome {
+        self.print_trusted(&lines.into_iter().map(escape).collect::<Vec<_>>().join("\n"))
+    }
+
+    /// Prints text as it is. No part of it may come from a file or an argument.
+    pub fn print_trusted(&self, text: &str) -> Outcome {
+        writeln!(io::stdout(), "{text}").map_err(|error| Failure::system("stdout", &error))
     }
 
     /// The end of a piece of work: its JSON if that was asked for, or else a line for people.
@@ -93,8 +112,7 @@ impl Console {
 
     pub fn note(&self, line: impl Display) {
         if !self.quiet {
-            // With stderr gone there is nobody to tell, and the work is no worse for it.
-            _ = writeln!(io::stderr(), "{line}");
+            print_to_stderr(line);
         }
     }
 
@@ -104,7 +122,7 @@ impl Console {
 
     /// Says that games are missing. That is something wrong, so even a quiet run says it.
     pub fn warn_of_loss(&self, message: impl Display) {
-        _ = writeln!(io::stderr(), "p16: warning: {message}");
+        print_to_stderr(format_args!("p16: warning: {message}"));
     }
 
     /// Does the work for each item. A failure is reported, and does not stop the rest.
@@ -121,7 +139,7 @@ impl Console {
 
     fn report(&self, failure: Failure) {
         let Some(status) = failure.status() else { return };
-        _ = writeln!(io::stderr(), "p16: {failure}");
+        print_to_stderr(format_args!("p16: {failure}"));
         // Of several failures the gravest sets the status, and being busy is the least grave.
         let gravity = |status: &u8| [0, 75, 1, 2, 3].iter().position(|known| known == status);
         self.status.set(std::cmp::max_by_key(self.status.get(), status, gravity));
