@@ -1,13 +1,12 @@
 //! A game as a Python object, and the iterator that hands games out.
 
-use std::borrow::Cow;
 use std::sync::{Mutex, PoisonError};
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyList, PyString, PyTuple};
 
-use super::Raise;
+use super::{Raise, printable};
 use crate::codec::Need;
 use crate::game::{Eval, decode_text};
 use crate::pgn::Reader;
@@ -105,7 +104,7 @@ impl Game {
 
     fn __repr__(&self) -> String {
         let [white, black] =
-            ["White", "Black"].map(|side| self.0.tag(side).unwrap_or(Cow::Borrowed("?")));
+            ["White", "Black"].map(|side| printable(self.0.tag(side).as_deref().unwrap_or("?")));
         format!("<p16.Game {}: {white} - {black}, {}>", self.number(), self.result())
     }
 

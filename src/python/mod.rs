@@ -26,6 +26,12 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(jobs::unpack, module)?)
 }
 
+/// Text from a file or a path, with what a terminal would obey written as an escape like `\u{1b}`.
+fn printable(text: &str) -> String {
+    // `escape_debug` also escapes quotes and backslashes, which are harmless.
+    text.escape_debug().to_string().replace("\\'", "'").replace("\\\"", "\"").replace("\\\\", "\\")
+}
+
 /// Raises an error as the built-in exception that fits it.
 trait Raise<T> {
     fn raise(self) -> PyResult<T>;
@@ -33,17 +39,20 @@ trait Raise<T> {
 
 impl<T> Raise<T> for Result<T, Error> {
     fn raise(self) -> PyResult<T> {
-        self.map_err(|error| match error.kind() {
-            ErrorKind::Io(kind @ io::ErrorKind::AlreadyExists) => {
-                io::Error::new(kind, format!("{error} (overwrite=True overwrites it)")).into()
+        self.map_err(|error| {
+            let message = printable(&error.to_string());
+            match error.kind() {
+                ErrorKind::Io(kind @ io::ErrorKind::AlreadyExists) => {
+                    io::Error::new(kind, format!("{message} (overwrite=True overwrites it)")).into()
+                }
+                ErrorKind::Io(kind) => io::Error::new(kind, message).into(),
+                ErrorKind::BrokenStream => {
+                    PyValueError::new_err(format!("{message}; partial=True packs what is there"))
+                }
+                ErrorKind::Busy => io::Error::new(io::ErrorKind::WouldBlock, message).into(),
+                ErrorKind::NoSuchGame => PyIndexError::new_err(message),
+                _ => PyValueError::new_err(message),
             }
-            ErrorKind::Io(kind) => io::Error::new(kind, error.to_string()).into(),
-            ErrorKind::BrokenStream => {
-                PyValueError::new_err(format!("{error}; partial=True packs what is there"))
-            }
-            ErrorKind::Busy => io::Error::new(io::ErrorKind::WouldBlock, error.to_string()).into(),
-            ErrorKind::NoSuchGame => PyIndexError::new_err(error.to_string()),
-            _ => PyValueError::new_err(error.to_string()),
         })
     }
 }

@@ -125,3 +125,15 @@ def test_archives_selections_and_games_travel_between_processes(folder, monkeypa
 def test_a_filter_that_is_likely_a_slip_gives_a_warning(mixed):
     with pytest.warns(UserWarning, match=r"write 180\+2"):
         assert len(p16.open(mixed).find(time_control="3+2")) == 0
+
+
+def test_names_are_shown_without_control_codes(tmp_path):
+    name = "O'Hara\x1b[2J\u202e"
+    (tmp_path / "x.pgn").write_text(f'[White "{name}"]\n\n1. e4 *\n', encoding="utf-8")
+    p16.pack(tmp_path / "x.pgn", tmp_path / "x.p16a")
+    game = p16.open(tmp_path / "x.p16a")[0]
+    assert game.tags["White"] == name
+    assert repr(game) == r"<p16.Game 1: O'Hara\u{1b}[2J\u{202e} - ?, *>"
+    with pytest.raises(FileNotFoundError, match="O'Hara") as raised:
+        p16.open(tmp_path / name)
+    assert str(raised.value).isprintable()

@@ -35,7 +35,7 @@ def pack(
         name = KNOWN_ENDINGS.sub("", os.path.basename(dump), count=1) + ".p16a"
         archive = os.path.join(absolute(output_dir), name)
         if dumps.setdefault(archive, dump) != dump:
-            raise ValueError(f"{dumps[archive]} and {dump} would both be packed to {archive}")
+            raise ValueError(f"{dumps[archive]!r} and {dump!r} would both be packed to {archive!r}")
     # The largest go first, so that none of them is left to run alone at the end.
     tasks = sorted(dumps.items(), key=lambda task: -os.path.getsize(task[1]))
     os.makedirs(output_dir, exist_ok=True)
@@ -59,7 +59,7 @@ def _dumps_at(path: str) -> list[str]:
     names = sorted(name for name in os.listdir(path) if not name.startswith("."))
     dumps = [os.path.join(path, name) for name in names if KNOWN_ENDINGS.sub("", name) != name]
     if not dumps:
-        raise FileNotFoundError(f"{path}: the folder has no PGN files")
+        raise FileNotFoundError(f"{path!r}: the folder has no PGN files")
     return dumps
 
 

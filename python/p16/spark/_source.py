@@ -95,7 +95,7 @@ class Reader(DataSourceReader):
         assert isinstance(partition, Run)
         archive = Archive(partition.path, threads=1)
         if len(archive) != partition.games:
-            raise ValueError(f"{partition.path}: the archive was replaced during the job")
+            raise ValueError(f"{partition.path!r}: the archive was replaced during the job")
         games = self._narrow(archive[partition.start : partition.stop])
         for batch in pa.RecordBatchReader.from_stream(games.table(*self.schema.names)):
             yield batch.cast(self.schema)
@@ -130,5 +130,5 @@ def _local(path: str) -> str:
     if path.startswith("file:"):
         return unquote(urlsplit(path).path)
     if "://" in path:
-        raise ValueError(f"{path}: archives must be on a file system that all executors mount")
+        raise ValueError(f"{path!r}: archives must be on a file system that all executors mount")
     return path
