@@ -12,7 +12,7 @@ from pathlib import Path
 
 import chess.pgn
 import pyarrow.parquet as pq
-from pairs import ROUNDS, Command, Setting, measure, print_heading, race, run, timed
+from pairs import ROUNDS, Command, Setup, measure_usage, print_heading, run, time_against, timed
 
 import p16
 
@@ -22,7 +22,7 @@ GAMES_OF_LICHESS = 7_000_000_000
 
 
 def export(command: Command, output: Path) -> str:
-    """Its answer is in the words of the replay."""
+    """Exports, and returns the totals as benches/replay.rs prints them."""
     run(*command)
     plies = pq.read_table(output, columns=["plies"])["plies"].to_numpy()
     return f"{len(plies)} games, {plies.sum()} plies\n"
@@ -42,7 +42,8 @@ def read_with_python_chess(dump: Path) -> tuple[int, int]:
 
 def print_estimates(p16_binary: str, dump: Path, archive: Path) -> None:
     """Scales one thread's rate on this dump to all of Lichess."""
-    games, find = len(p16.open(archive)), ["find", str(archive), "--count"]
+    games = len(p16.open(archive))
+    find = ["find", str(archive), "--count"]
     jobs: dict[str, list[str | Path]] = {
         "`pack`, from plain text": ["pack", dump, "-o", os.devnull],
         "`find --elo`": [*find, "--elo", "2000.."],
@@ -60,22 +61,24 @@ def print_estimates(p16_binary: str, dump: Path, archive: Path) -> None:
 
 
 def main() -> None:
-    setting = Setting.from_arguments(__doc__)
-    dump, archive, output = setting.dump, setting.packed("fast"), setting.folder / "out.parquet"
+    setup = Setup.from_arguments(__doc__)
+    dump = setup.dump
+    archive = setup.packed("fast")
+    output = setup.folder / "out.parquet"
 
     print_heading()
     commands: dict[str, Command] = {
-        f"`-T {threads}`": [setting.p16, "export", f"-qfT{threads}", archive, "-o", output]
+        f"`-T {threads}`": [setup.p16, "export", f"-qfT{threads}", archive, "-o", output]
         for threads in (1, 2)
     }
-    race(
+    time_against(
         "`export`, all columns",
         {name: partial(export, command, output) for name, command in commands.items()},
         "pgn-reader and shakmaty",
-        partial(run, setting.folder / "replay", dump),
+        partial(run, setup.folder / "replay", dump),
     )
     ours = {"`p16.open`": partial(read_with_p16, archive)}
-    race(
+    time_against(
         f"Python, {GAMES_FOR_PYTHON:,} games",
         ours,
         "python-chess",
@@ -85,8 +88,9 @@ def main() -> None:
 
     print("\n| `export` | MB of memory | Parquet, MB |\n| --- | --- | --- |")
     for name, command in commands.items():
-        print(f"| {name} | {measure(command).megabytes:.0f} | {output.stat().st_size / 1e6:.1f} |")
-    print_estimates(setting.p16, dump, archive)
+        memory = measure_usage(command).megabytes
+        print(f"| {name} | {memory:.0f} | {output.stat().st_size / 1e6:.1f} |")
+    print_estimates(setup.p16, dump, archive)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Packs a made-up month of 90 million games through a pipe, and runs the other commands on it.
+"""Packs a synthetic month of 90 million games through a pipe, and runs the other commands on it.
 
 It prints a Markdown table, beside the same for a tenth of the games, so that it shows whatever
 grows faster than the input.
@@ -7,21 +7,22 @@ grows faster than the input.
 import json
 import os
 
-from pairs import Command, Setting, Usage, measure, run
+from pairs import Command, Setup, Usage, measure_usage, run
 
 GAMES = 90_000_000
 
 
-def usages(setting: Setting, games: int) -> dict[str, Usage]:
-    p16, archive = setting.p16, setting.folder / "month.p16a"
-    month: Command = [setting.folder / "month", setting.dump, str(games)]
-    found = {"`pack` from a pipe": measure([p16, "pack", "-qf", "-", "-o", archive], month)}
+def usages(setup: Setup, games: int) -> dict[str, Usage]:
+    p16 = setup.p16
+    archive = setup.folder / "month.p16a"
+    month: Command = [setup.folder / "month", setup.dump, str(games)]
+    found = {"`pack` from a pipe": measure_usage([p16, "pack", "-qf", "-", "-o", archive], month)}
     info = json.loads(run(p16, "info", "--json", archive))
     if (info["games"], info["problem_games"]) != (games, 0):
         raise SystemExit(f"{games} games were packed as {info}")
     sizes = f"{info['source_bytes'] / 1e9:.1f} GB of text in {info['archive_bytes'] / 1e9:.2f} GB"
     print(f"{games:,} games: {info['plies']:,} plies, {sizes}.\n", flush=True)
-    found["`verify --against` a pipe"] = measure(
+    found["`verify --against` a pipe"] = measure_usage(
         [p16, "verify", "-q", archive, "--against", "-"], month
     )
     last = json.loads(run(p16, "get", "--json", archive, str(games)))["tags"]
@@ -38,14 +39,15 @@ def usages(setting: Setting, games: int) -> dict[str, Usage]:
         "`merge`": ["merge", "-o", os.devnull],
     }
     for name, (command, *rest) in jobs.items():
-        found[name] = measure([p16, command, "-q", archive, *rest])
+        found[name] = measure_usage([p16, command, "-q", archive, *rest])
     archive.unlink()
     return found
 
 
 def main() -> None:
-    setting = Setting.from_arguments(__doc__)
-    tenth, whole = usages(setting, GAMES // 10), usages(setting, GAMES)
+    setup = Setup.from_arguments(__doc__)
+    tenth = usages(setup, GAMES // 10)
+    whole = usages(setup, GAMES)
     print("| job | a tenth: seconds | MB | a month: seconds | MB |")
     print("| --- | --- | --- | --- | --- |")
     for name in whole:

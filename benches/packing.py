@@ -11,10 +11,20 @@ import subprocess
 import time
 from pathlib import Path
 
-from pairs import ROUNDS, Command, Setting, Work, direct, measure, print_heading, race, run
+from pairs import (
+    ROUNDS,
+    Command,
+    Setup,
+    Work,
+    discarding_output,
+    measure_usage,
+    print_heading,
+    run,
+    time_against,
+)
 
-# zstd -19 needs a quarter of an hour for a GB, so more text than this gets a lighter level.
-MOST_BYTES_FOR_LEVEL_19 = 200 << 20
+# zstd -19 needs a quarter of an hour for a GB, so it is not timed on more text than this.
+MAX_BYTES_FOR_LEVEL_19 = 200 << 20
 
 
 def shell(template: str, *values: object) -> Work:
@@ -35,7 +45,8 @@ def print_sizes(p16: str, dump: Path, archives: dict[str, Path]) -> None:
     for level, archive in archives.items():
         run(p16, "verify", "-q", archive, "--against", dump)
         info = json.loads(run(p16, "info", "--json", archive))
-        size, columns = info["archive_bytes"], info["columns"]
+        size = info["archive_bytes"]
+        columns = info["columns"]
         each_clock = f"{8 * columns['clocks'] / clocks:.2f}" if clocks else ""
         each_ply = f"{8 * columns['moves'] / max(info['plies'], 1):.2f}"
         each_game = size / max(info["games"], 1)
@@ -43,7 +54,7 @@ def print_sizes(p16: str, dump: Path, archives: dict[str, Path]) -> None:
 
 
 def serial_share(command: Command) -> float:
-    """The part of all processor time that the busiest thread takes, the two workers apart.
+    """The part of all processor time that the busiest thread takes, not counting the two workers.
 
     Each serial stage has a thread of its own. Their times are read while the command runs.
     """
@@ -58,61 +69,66 @@ def serial_share(command: Command) -> float:
 
 
 def main() -> None:
-    setting = Setting.from_arguments(__doc__)
-    p16, dump, folder = setting.p16, setting.dump, setting.folder
-    archives = {level: setting.packed(level) for level in ("store", "fast", "best")}
+    setup = Setup.from_arguments(__doc__)
+    p16 = setup.p16
+    dump = setup.dump
+    folder = setup.folder
+    archives = {level: setup.packed(level) for level in ("store", "fast", "best")}
     print_sizes(p16, dump, archives)
 
-    fast, best, out, zst = archives["fast"], archives["best"], folder / "out", folder / "dump-3.zst"
-    framed = setting.framed or folder / "framed.zst"
-    if not setting.framed:
+    fast = archives["fast"]
+    best = archives["best"]
+    out = folder / "out"
+    zst = folder / "dump-3.zst"
+    framed = setup.pzstd_dump or folder / "framed.zst"
+    if not setup.pzstd_dump:
         run("pzstd", "-3qf", dump, "-o", framed)
     games = json.loads(run(p16, "info", "--json", fast))["games"]
     pack = "{} pack -qf {} -o {} -T{}"
     print()
     print_heading()
-    race(
+    time_against(
         "`pack`, two threads",
         {"`fast`": shell(pack, p16, dump, out, 2)},
         "`zstd -3 -T2`",
         shell("zstd -3qf -T2 {} -o {}", dump, zst),
     )
-    race(
+    time_against(
         "`pack` from pzstd",
         {"`fast`": shell(pack, p16, framed, out, 2)},
         "`zstd -dc \\| zstd -3 -T2`",
         shell("zstd -dcq {} | zstd -3qf -T2 -o {}", framed, zst),
     )
-    race(
+    time_against(
         "`unpack -c`, two threads",
         {"`fast`": shell("{} unpack -cT2 {}", p16, fast)},
         "`zstd -dc`",
         shell("zstd -dc {}", zst),
     )
-    race(
+    time_against(
         "`unpack` to a file",
         {"`fast`": shell("{} unpack -qfT2 {} -o {}", p16, fast, out)},
         "`zstd -d`, which does not sync",
         shell("zstd -dqf {} -o {}", zst, out),
     )
     gets = {
-        f"`{level}`, game {number:,}": direct(p16, "get", archives[level], str(number))
+        f"`{level}`, game {number:,}": discarding_output(p16, "get", archives[level], str(number))
         for level in ("fast", "best")
         for number in (max(games // 2, 1), games)
     }
-    race("`get`", gets, "`zstd -t`", direct("zstd", "-tq", zst))
-    race(
+    time_against("`get`", gets, "`zstd -t`", discarding_output("zstd", "-tq", zst))
+    time_against(
         "`merge`",
         {"`fast`": shell("{0} merge -qf {1} {1} -o {2}", p16, fast, out)},
         "`cat` and `sync`",
         shell("cat {0} {0} > {1}; sync {1}", fast, out),
     )
-    if dump.stat().st_size <= MOST_BYTES_FOR_LEVEL_19:
+    if dump.stat().st_size <= MAX_BYTES_FOR_LEVEL_19:
         ours = {
             "`pack`": shell(pack + " --level best", p16, dump, out, 1),
             "`unpack -c`": shell("{} unpack -cT1 {}", p16, best),
         }
-        race(
+        time_against(
             "`best`, one thread",
             ours,
             "`zstd -19` packing",
@@ -123,12 +139,12 @@ def main() -> None:
     print("\n| two threads | peak memory, MB | seconds |\n| --- | --- | --- |")
     packs: Command = [p16, "pack", "-qfT2", "-o", out]
     usages = {
-        "`pack` from a file": measure([*packs, dump]),
-        "`pack` from a pipe": measure([*packs, "-"], feed=["cat", dump]),
-        "`pack` from pzstd": measure([*packs, framed]),
-        "`pack --level best`": measure([*packs, dump, "--level", "best"]),
-        "`unpack` to a file": measure([p16, "unpack", "-qfT2", fast, "-o", out]),
-        "`unpack -c` at `best`": measure([p16, "unpack", "-cT2", best]),
+        "`pack` from a file": measure_usage([*packs, dump]),
+        "`pack` from a pipe": measure_usage([*packs, "-"], feed=["cat", dump]),
+        "`pack` from pzstd": measure_usage([*packs, framed]),
+        "`pack --level best`": measure_usage([*packs, dump, "--level", "best"]),
+        "`unpack` to a file": measure_usage([p16, "unpack", "-qfT2", fast, "-o", out]),
+        "`unpack -c` at `best`": measure_usage([p16, "unpack", "-cT2", best]),
     }
     for name, usage in usages.items():
         print(f"| {name} | {usage.megabytes:.0f} | {usage.seconds:.1f} |")

@@ -10,26 +10,30 @@ from pathlib import Path
 
 ROUNDS = 5
 
-# It does the work once, and returns an answer that its rival must give too.
+# Does a job once, and returns a result that must equal that of the peer it is timed against.
 Work = Callable[[], object]
 Command = Sequence[str | Path]
 
 
 @dataclass
-class Setting:
+class Setup:
+    """The arguments that scripts/bench gives to each benchmark."""
+
     p16: str
     dump: Path
     folder: Path
-    framed: Path | None
+    pzstd_dump: Path | None
 
     @staticmethod
-    def from_arguments(description: str | None) -> "Setting":
+    def from_arguments(description: str | None) -> "Setup":
         parser = argparse.ArgumentParser(description=description)
         parser.add_argument("p16")
         parser.add_argument("dump", type=Path, help="a plain PGN file")
         parser.add_argument("folder", type=Path, help="for scratch, with benches/*.rs built")
-        parser.add_argument("--framed", type=Path, help="the dump as pzstd wrote it, if at hand")
-        return Setting(**vars(parser.parse_args()))
+        parser.add_argument(
+            "--framed", dest="pzstd_dump", type=Path, help="the dump as pzstd wrote it, if at hand"
+        )
+        return Setup(**vars(parser.parse_args()))
 
     def packed(self, level: str) -> Path:
         archive = self.folder / f"{self.dump.stem}-{level}.p16a"
@@ -48,12 +52,12 @@ def run(*command: str | Path) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def direct(*command: str | Path) -> Work:
+def discarding_output(*command: str | Path) -> Work:
     """A command whose output is thrown away."""
     return lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL).returncode
 
 
-def measure(command: Command, feed: Command = ("true",)) -> Usage:
+def measure_usage(command: Command, feed: Command = ("true",)) -> Usage:
     """Runs a command with the output of `feed` as its input, and throws its output away.
 
     GNU time starts the command, since a child of this process would inherit its peak.
@@ -85,7 +89,7 @@ def print_heading() -> None:
     print("| --- | --- | --- | --- | --- | --- |")
 
 
-def race(
+def time_against(
     job: str, ours: Mapping[str, Work], peer_name: str, peer: Work, rounds: int = ROUNDS
 ) -> None:
     """Prints a row for each of `ours`: medians over rounds in which all take their turn."""

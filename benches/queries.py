@@ -12,10 +12,10 @@ from collections import Counter
 from functools import partial
 from pathlib import Path
 
-from pairs import Setting, Work, print_heading, race, run
+from pairs import Setup, Work, print_heading, run, time_against
 
 # pgn-extract needs minutes for more text than this.
-MOST_BYTES_FOR_POSITIONS = 200 << 20
+MAX_BYTES_FOR_POSITIONS = 200 << 20
 PGN_EXTRACT = shutil.which("pgn-extract", path=f"{os.defpath}:/usr/games") or "pgn-extract"
 
 
@@ -44,7 +44,8 @@ def positions(p16: str, archive: Path, folder: Path) -> dict[str, str]:
 
 
 def extract_count(dump: Path, placement: str, folder: Path) -> int:
-    wanted, found = folder / "position.txt", folder / "found.pgn"
+    wanted = folder / "position.txt"
+    found = folder / "found.pgn"
     wanted.write_text(f'FEN "{placement} w - - 0 1"\n')
     pgn_extract("-t", wanted, "-o", found, dump)
     return len(re.findall(rb"^\[Event ", found.read_bytes(), re.MULTILINE))
@@ -67,31 +68,29 @@ def grep_count(compressed: Path, name: str) -> int:
 
 
 def main() -> None:
-    setting = Setting.from_arguments(__doc__)
-    p16, dump, folder = setting.p16, setting.dump, setting.folder
-    archives = {level: setting.packed(level) for level in ("fast", "store", "best")}
+    setup = Setup.from_arguments(__doc__)
+    p16 = setup.p16
+    dump = setup.dump
+    folder = setup.folder
+    archives = {level: setup.packed(level) for level in ("fast", "store", "best")}
 
     print_heading()
-    if dump.stat().st_size <= MOST_BYTES_FOR_POSITIONS:
+    if dump.stat().st_size <= MAX_BYTES_FOR_POSITIONS:
         for phase, fen in positions(p16, archives["fast"], folder).items():
-            ours, peer = (
-                counters(p16, archives, "--fen", fen),
-                partial(extract_count, dump, fen, folder),
-            )
-            race(f"`find --fen`, {phase}", ours, "pgn-extract", peer, rounds=3)
+            ours = counters(p16, archives, "--fen", fen)
+            peer = partial(extract_count, dump, fen, folder)
+            time_against(f"`find --fen`, {phase}", ours, "pgn-extract", peer, rounds=3)
     compressed = folder / f"{dump.stem}-3.pgn.zst"
     run("zstd", "-3qf", dump, "-o", compressed)
     for kind, name in players(p16, archives["fast"]).items():
-        ours, peer = (
-            counters(p16, archives, "--player", name),
-            partial(grep_count, compressed, name),
-        )
-        race(f"`find --player`, {kind}", ours, "`zstd -dc \\| grep -c`", peer)
+        ours = counters(p16, archives, "--player", name)
+        peer = partial(grep_count, compressed, name)
+        time_against(f"`find --player`, {kind}", ours, "`zstd -dc \\| grep -c`", peer)
 
     print("\n| level | summaries, as a share of the archive |\n| --- | --- |")
     for level, archive in archives.items():
         info = json.loads(run(p16, "info", "--json", archive))
-        # At most: all heads and the index are counted with the column of final material.
+        # An upper bound: all block headers, the block table, and the column of final material.
         spent = (
             info["archive_bytes"]
             - sum(info["columns"].values())

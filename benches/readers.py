@@ -6,10 +6,10 @@ It prints a Markdown table. A short text is repeated, so that starting a process
 import os
 import re
 
-from pairs import Setting, direct, print_heading, race
+from pairs import Setup, discarding_output, print_heading, time_against
 
-LEAST_BYTES = 30 << 20
-MOST_BYTES = 100 << 20
+MIN_BYTES = 30 << 20
+MAX_BYTES = 100 << 20
 
 
 def wrapped(text: bytes) -> bytes:
@@ -22,20 +22,20 @@ def wrapped(text: bytes) -> bytes:
 
 
 def main() -> None:
-    setting = Setting.from_arguments(__doc__)
-    with setting.dump.open("rb") as file:
-        text = file.read(MOST_BYTES)
+    setup = Setup.from_arguments(__doc__)
+    with setup.dump.open("rb") as file:
+        text = file.read(MAX_BYTES)
     text = text[: text.rindex(b"\n[Event ") + 1]
-    text *= LEAST_BYTES // len(text) + 1
-    path = setting.folder / "text.pgn"
+    text *= MIN_BYTES // len(text) + 1
+    path = setup.folder / "text.pgn"
     print_heading()
     for name, form in [("as it is", text), ("wrapped, with CRLF", wrapped(text))]:
         path.write_bytes(form)
-        race(
+        time_against(
             f"`pack`, one thread, {name}",
-            {"`fast`": direct(setting.p16, "pack", "-qT1", path, "-o", os.devnull)},
+            {"`fast`": discarding_output(setup.p16, "pack", "-qT1", path, "-o", os.devnull)},
             "pgn-reader and shakmaty",
-            direct(setting.folder / "replay", path),
+            discarding_output(setup.folder / "replay", path),
         )
 
 

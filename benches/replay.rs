@@ -60,8 +60,9 @@ fn main() -> io::Result<()> {
         eprintln!("usage: cargo bench --bench replay -- GAMES.pgn");
         return Ok(());
     };
-    let (mut reader, mut replay, mut games) =
-        (Reader::new(File::open(path)?), Replay::default(), 0u64);
+    let mut reader = Reader::new(File::open(path)?);
+    let mut replay = Replay::default();
+    let mut games = 0u64;
     while reader.read_game(&mut replay)?.is_some() {
         games += 1;
     }

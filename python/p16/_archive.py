@@ -14,7 +14,8 @@ class _Handle:
     """An open file that is pickled as its path."""
 
     def __init__(self, path: str) -> None:
-        self.path, self.file = path, File(path)
+        self.path = path
+        self.file = File(path)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Handle, (self.path,)
@@ -54,14 +55,14 @@ class Archive(Selection):
             return Selection(
                 partial(self._handle.select, start, max(start, stop)), (), self._threads
             )
-        place = operator.index(index)
-        if not -len(self) <= place < len(self):
-            raise IndexError(f"index {place} is out of range: the archive has {len(self)} games")
-        return self._handle.file.game(place % len(self))
+        position = operator.index(index)
+        if not -len(self) <= position < len(self):
+            raise IndexError(f"index {position} is out of range: the archive has {len(self)} games")
+        return self._handle.file.game(position % len(self))
 
     @property
     def info(self) -> Info:
-        """Its totals, from the index alone."""
+        """Its totals, from the block table alone."""
         return self._handle.file.info()
 
 

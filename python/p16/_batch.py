@@ -18,8 +18,9 @@ class Batch:
     clocks: NDArray[np.float32]
     """The seconds left to the mover, or NaN."""
     white_elo: NDArray[np.int32]
-    """0 if it is unknown. So too `black_elo`."""
+    """0 if it is unknown."""
     black_elo: NDArray[np.int32]
+    """0 if it is unknown."""
     result: NDArray[np.uint8]
     """As in a header word: 0 unknown, 1 Black won, 2 White won, 3 draw."""
     standard: NDArray[np.bool_]

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 Single = str | int | datetime.date | None
 FilterValue = Single | Collection[Single] | Mapping[str, str]
 
+# The filters, by the kind of Python value that they take besides text.
 RANGES = {"elo", "white_elo", "black_elo", "date", "eco", "plies"}
 NAMES = {"player", "white", "black"}
 LISTS = {"result", "time_control", "speed", "variant", "id"}
@@ -14,7 +15,7 @@ REPEATED = {"opening", "has", "tag", "moves", "fen", "pieces", "material"}
 KNOWN = RANGES | NAMES | LISTS | SWITCHES | REPEATED
 
 
-def texts(name: str, value: FilterValue) -> Iterator[str]:
+def flag_values(name: str, value: FilterValue) -> Iterator[str]:
     """The values of the flags that a keyword stands for. All of them must hold."""
     if name not in KNOWN:
         raise TypeError(f"there is no filter {name!r}; there are {', '.join(sorted(KNOWN))}")

@@ -25,7 +25,9 @@ class Selection:
 
     def __init__(self, source: Callable[[], Plan], steps: Sequence[Step], threads: int) -> None:
         """Private: selections come from `p16.open` and `p16.find`."""
-        self._source, self._steps, self._threads = source, tuple(steps), threads
+        self._source = source
+        self._steps = tuple(steps)
+        self._threads = threads
         self._count: int | None = None
         self._plan = source()
         for name, arguments in steps:
@@ -50,16 +52,16 @@ class Selection:
         """
         steps = list(self._steps)
         for name, value in filters.items():
-            for text in _filters.texts(name, value):
+            for text in _filters.flag_values(name, value):
                 if hint := _native.hint(name, text):
                     warnings.warn(hint, stacklevel=2)
                 steps.append(("filter", (name, text)))
         if unique:
             steps.append(("unique", ()))
         if sample is not None:
-            steps.append(("sample", (_whole("sample", sample), _whole("seed", seed))))
+            steps.append(("sample", (_checked_u64("sample", sample), _checked_u64("seed", seed))))
         if limit is not None:
-            steps.append(("limit", (_whole("limit", limit),)))
+            steps.append(("limit", (_checked_u64("limit", limit),)))
         return Selection(self._source, steps, self._threads)
 
     def __len__(self) -> int:
@@ -83,7 +85,7 @@ class Selection:
             raise ValueError(f"size must be at least 1, and is {size}")
         if not 0 <= shard < shards:
             raise ValueError(f"shard must be from 0 to shards - 1, and is {shard} of {shards}")
-        seed = None if seed is None else _whole("seed", seed)
+        seed = None if seed is None else _checked_u64("seed", seed)
         arrays = self._plan.arrays(self._threads, (shard, shards), seed)
         return map(from_buffers, iter(partial(arrays.take, size), None))
 
@@ -103,7 +105,8 @@ class Table:
 
     def __init__(self, games: Selection, columns: Sequence[str]) -> None:
         """Private: tables come from `Selection.table`."""
-        self._games, self._columns = games, list(columns)
+        self._games = games
+        self._columns = list(columns)
         self._table = _native.Table(self._columns)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -123,7 +126,7 @@ def find(paths: Paths, *, threads: int = 0, **filters: Any) -> Selection:
     return Selection(partial(Plan, archives), (), threads).find(**filters)
 
 
-def _whole(name: str, number: int) -> int:
+def _checked_u64(name: str, number: int) -> int:
     if not 0 <= number < 1 << 64:
         raise ValueError(f"{name} must be from 0 to 2**64 - 1, and is {number}")
     return number

@@ -14,41 +14,46 @@ use crate::query::{Batch, Game, ticket};
 use crate::{Archive, Job, Selection};
 
 /// How many games, at least, are shuffled together.
-const WINDOW: usize = 1 << 15;
+const SHUFFLE_WINDOW: usize = 1 << 15;
 
-/// The selected games of a block, at a bit for each, since all of a selection is held at once.
-struct Piece {
+/// The selected games of one block. It is a bit set, since those of all blocks are held at once.
+struct BlockSelection {
     archive: Archive,
     block: usize,
+    /// Bit `i % 64` of word `i / 64` is set if the block's game `i` is selected.
     bits: Vec<u64>,
 }
 
-impl Piece {
-    fn new(archive: Archive, block: usize, places: impl Iterator<Item = usize>) -> Piece {
+impl BlockSelection {
+    fn new(archive: Archive, block: usize, games: impl Iterator<Item = usize>) -> BlockSelection {
         let mut bits = vec![0; archive.entries()[block].info.extent.games.div_ceil(64)];
-        places.for_each(|place| bits[place / 64] |= 1 << (place % 64));
-        Piece { archive, block, bits }
+        games.for_each(|game| bits[game / 64] |= 1 << (game % 64));
+        BlockSelection { archive, block, bits }
     }
 
     fn len(&self) -> u64 {
         self.bits.iter().map(|bits| u64::from(bits.count_ones())).sum()
     }
 
-    fn places(&self) -> impl Iterator<Item = usize> {
-        (0..64 * self.bits.len()).filter(|place| self.bits[place / 64] >> (place % 64) & 1 != 0)
+    /// The selected games, counted from 0 in the block.
+    fn games(&self) -> impl Iterator<Item = usize> {
+        (0..64 * self.bits.len()).filter(|game| self.bits[game / 64] & (1 << (game % 64)) != 0)
     }
 }
 
-struct Example {
+/// What `p16.Batch` holds of one game.
+struct TrainingGame {
     number: u64,
     words: Vec<u16>,
     clocks: Vec<f32>,
-    ratings: [i32; 2],
+    white_elo: i32,
+    black_elo: i32,
     result: u8,
-    is_usual: bool,
+    is_standard: bool,
 }
 
-impl Example {
+impl TrainingGame {
+    /// The columns to decode.
     const NEED: Need<'static> = Need {
         marks: false,
         evals: false,
@@ -58,93 +63,119 @@ impl Example {
         ..Need::ALL
     };
 
-    fn of(game: &Game) -> Example {
+    fn new(game: &Game) -> TrainingGame {
         let parsed = &game.parsed;
         let seconds =
             |ply| parsed.clock(ply).millis().map_or(f32::NAN, |millis| millis as f32 / 1000.0);
         let rating =
-            |name| parsed.head.find(name).and_then(facts::rating).map_or(0, |it| it as i32);
-        Example {
+            |tag| parsed.head.find(tag).and_then(facts::rating).map_or(0, |elo| elo as i32);
+        TrainingGame {
             number: game.number,
             words: game.words().collect(),
             clocks: (0..parsed.words.len()).map(seconds).collect(),
-            ratings: [rating(b"WhiteElo"), rating(b"BlackElo")],
+            white_elo: rating(b"WhiteElo"),
+            black_elo: rating(b"BlackElo"),
             result: parsed.outcome as u8,
-            is_usual: parsed.start.is_usual(),
+            is_standard: parsed.start.is_usual(),
+        }
+    }
+}
+
+/// Seeded Fisher-Yates shuffles.
+struct Shuffler {
+    seed: u64,
+    /// Selects the next random number of the seed's sequence.
+    counter: u64,
+}
+
+impl Shuffler {
+    fn new(seed: u64) -> Shuffler {
+        // Sampling counts from 0 in the same sequence. Starting far from there keeps a shuffle
+        // independent of a sample with the same seed.
+        Shuffler { seed, counter: 1 << 63 }
+    }
+
+    fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in (1..items.len()).rev() {
+            items.swap(last, (ticket(self.seed, self.counter) % (last as u64 + 1)) as usize);
+            self.counter += 1;
         }
     }
 }
 
 /// One worker's games, in the order in which it gets them.
 pub struct Shard {
-    pieces: VecDeque<Piece>,
-    ready: VecDeque<Example>,
-    /// With how many tickets have been drawn from it.
-    seed: Option<(u64, u64)>,
-}
-
-fn shuffle<T>(items: &mut [T], seed: &mut Option<(u64, u64)>) {
-    let Some((seed, drawn)) = seed else { return };
-    for last in (1..items.len()).rev() {
-        items.swap(last, (ticket(*seed, *drawn) % (last as u64 + 1)) as usize);
-        *drawn += 1;
-    }
+    unread: VecDeque<BlockSelection>,
+    decoded: VecDeque<TrainingGame>,
+    /// With none, games come in archive order.
+    shuffler: Option<Shuffler>,
 }
 
 impl Shard {
     /// The shards of one selection and seed hold each game once, and differ in size by at most one.
-    pub fn deal(
+    pub fn new(
         job: &mut Job<'_>,
         games: &Selection,
         (shard, shards): (u64, u64),
         seed: Option<u64>,
     ) -> Result<Shard> {
-        // Samples draw their tickets from 0 on, and must not decide the order of a shuffle.
-        let (mut all, mut seed) = (Vec::new(), seed.map(|seed| (seed, 1 << 63)));
-        let piece = |batch: &mut Batch| {
-            Ok(Piece::new(batch.archive.clone(), batch.number, batch.places.iter().copied()))
+        let mut blocks = Vec::new();
+        let select = |batch: &mut Batch| {
+            Ok(BlockSelection::new(
+                batch.archive.clone(),
+                batch.number,
+                batch.places.iter().copied(),
+            ))
         };
-        let found = job.runner.run(games, &job.runner.pool_for(games)?, piece, |piece| {
-            all.push(piece);
+        let found = job.runner.run(games, &job.runner.pool_for(games)?, select, |block| {
+            blocks.push(block);
             Ok(())
         })?;
-        shuffle(&mut all, &mut seed);
-        let border =
-            |shard: u64| (u128::from(found.games) * u128::from(shard) / u128::from(shards)) as u64;
-        let (mine, mut before, mut pieces) = (border(shard)..border(shard + 1), 0, VecDeque::new());
-        for piece in all {
-            if before < mine.end && before + piece.len() > mine.start {
-                let places = piece.places().zip(before..).filter(|(_, game)| mine.contains(game));
-                pieces.push_back(Piece::new(
-                    piece.archive.clone(),
-                    piece.block,
-                    places.map(|it| it.0),
-                ));
-            }
-            before += piece.len();
+        let mut shuffler = seed.map(Shuffler::new);
+        if let Some(shuffler) = &mut shuffler {
+            shuffler.shuffle(&mut blocks);
         }
-        Ok(Shard { pieces, ready: VecDeque::new(), seed })
+
+        // Games are counted through the shuffled blocks, and each shard takes one range of them.
+        let start_of =
+            |shard: u64| (u128::from(found.games) * u128::from(shard) / u128::from(shards)) as u64;
+        let range = start_of(shard)..start_of(shard + 1);
+        let mut games_before = 0;
+        let mut unread = VecDeque::new();
+        for block in blocks {
+            if games_before < range.end && games_before + block.len() > range.start {
+                let counted = block.games().zip(games_before..);
+                let own = counted.filter(|(_, count)| range.contains(count)).map(|(game, _)| game);
+                unread.push_back(BlockSelection::new(block.archive.clone(), block.block, own));
+            }
+            games_before += block.len();
+        }
+        Ok(Shard { unread, decoded: VecDeque::new(), shuffler })
     }
 
-    /// Reads one window of games.
-    fn read_more(&mut self) -> Result<()> {
+    /// Decodes the next block, or as many as fill a window to shuffle.
+    fn decode_more(&mut self) -> Result<()> {
+        let wanted = if self.shuffler.is_some() { SHUFFLE_WINDOW } else { 1 };
         let mut window = Vec::new();
-        while window.len() < if self.seed.is_some() { WINDOW } else { 1 }
-            && let Some(piece) = self.pieces.pop_front()
+        while window.len() < wanted
+            && let Some(block) = self.unread.pop_front()
         {
             let mut batch =
-                Batch::new(piece.archive.clone(), piece.block, 0, piece.places().collect());
-            batch.each(Example::NEED, |game| {
-                window.push(Example::of(game));
+                Batch::new(block.archive.clone(), block.block, 0, block.games().collect());
+            batch.each(TrainingGame::NEED, |game| {
+                window.push(TrainingGame::new(game));
                 Ok(())
             })?;
         }
-        shuffle(&mut window, &mut self.seed);
-        self.ready.extend(window);
+        if let Some(shuffler) = &mut self.shuffler {
+            shuffler.shuffle(&mut window);
+        }
+        self.decoded.extend(window);
         Ok(())
     }
 }
 
+/// A shard as Python holds it.
 #[pyclass(module = "p16._native")]
 pub struct Arrays(Shard);
 
@@ -163,23 +194,25 @@ impl Arrays {
         size: usize,
     ) -> PyResult<Option<[Bound<'py, PyByteArray>; 8]>> {
         let shard = &mut self.0;
-        while shard.ready.len() < size && !shard.pieces.is_empty() {
+        while shard.decoded.len() < size && !shard.unread.is_empty() {
             py.check_signals()?;
-            py.detach(|| shard.read_more()).raise()?;
+            py.detach(|| shard.decode_more()).raise()?;
         }
         let mut fields: [Vec<u8>; 8] = Default::default();
-        let [numbers, offsets, words, clocks, white, black, results, usual] = &mut fields;
+        let [numbers, offsets, words, clocks, white, black, results, standard] = &mut fields;
         offsets.extend(0i64.to_ne_bytes());
-        for game in shard.ready.drain(..size.min(shard.ready.len())) {
+        for game in shard.decoded.drain(..size.min(shard.decoded.len())) {
             numbers.extend(game.number.to_ne_bytes());
             words.extend(game.words.into_iter().flat_map(u16::to_ne_bytes));
-            offsets.extend((words.len() as i64 / 2).to_ne_bytes());
+            let plies_so_far = words.len() / size_of::<u16>();
+            offsets.extend((plies_so_far as i64).to_ne_bytes());
             clocks.extend(game.clocks.into_iter().flat_map(f32::to_ne_bytes));
-            white.extend(game.ratings[0].to_ne_bytes());
-            black.extend(game.ratings[1].to_ne_bytes());
+            white.extend(game.white_elo.to_ne_bytes());
+            black.extend(game.black_elo.to_ne_bytes());
             results.push(game.result);
-            usual.push(game.is_usual.into());
+            standard.push(game.is_standard.into());
         }
-        Ok((!fields[0].is_empty()).then(|| fields.map(|bytes| PyByteArray::new(py, &bytes))))
+        let has_games = !numbers.is_empty();
+        Ok(has_games.then(|| fields.map(|bytes| PyByteArray::new(py, &bytes))))
     }
 }

@@ -12,14 +12,15 @@ use crate::game::{Eval, decode_text};
 use crate::pgn::Reader;
 use crate::query::{self, Batch, Batches};
 
-/// A game of an archive. Each attribute is worked out when it is read.
+/// A game of an archive. Each attribute is computed when it is read.
 #[pyclass(frozen, module = "p16")]
 pub struct Game(query::Game);
 
 impl Game {
-    pub fn read(batch: &mut Batch, at: usize) -> crate::Result<Game> {
+    /// Decodes one of the games that a batch selects, counted from 0 among them.
+    pub fn read(batch: &mut Batch, nth: usize) -> crate::Result<Game> {
         let mut game = query::Game::blank();
-        batch.fill(at, Need::ALL, &mut game).map(|()| Game(game))
+        batch.fill(nth, Need::ALL, &mut game).map(|()| Game(game))
     }
 }
 
@@ -108,7 +109,7 @@ impl Game {
         format!("<p16.Game {}: {white} - {black}, {}>", self.number(), self.result())
     }
 
-    /// A game travels between processes as its text.
+    /// A game is pickled as its text.
     fn __reduce__<'py>(
         &self,
         py: Python<'py>,
@@ -127,17 +128,23 @@ impl Game {
     }
 }
 
+/// The iterator of a `p16.Selection`.
 #[pyclass(module = "p16._native")]
 pub struct Games {
-    /// The lock is never taken: Python asks that all its objects can be shared between threads.
-    state: Mutex<(Batches, Option<Batch>)>,
-    /// The place of the next game in the batch.
-    at: usize,
+    /// The lock is never taken. It is there because a Python class must be `Sync`.
+    cursor: Mutex<Cursor>,
+}
+
+struct Cursor {
+    batches: Batches,
+    current: Option<Batch>,
+    /// How many games of the current batch were returned.
+    taken: usize,
 }
 
 impl Games {
     pub fn new(batches: Batches) -> Games {
-        Games { state: Mutex::new((batches, None)), at: 0 }
+        Games { cursor: Mutex::new(Cursor { batches, current: None, taken: 0 }) }
     }
 }
 
@@ -148,21 +155,24 @@ impl Games {
     }
 
     fn __next__(&mut self, py: Python<'_>) -> PyResult<Option<Game>> {
-        let (batches, current) = self.state.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let Cursor { batches, current, taken } =
+            self.cursor.get_mut().unwrap_or_else(PoisonError::into_inner);
         loop {
-            if let Some(batch) = current.as_mut().filter(|batch| self.at < batch.places.len()) {
-                self.at += 1;
-                // The first game of a batch is the one that decodes its columns.
-                let game = if self.at == 1 {
+            if let Some(batch) = current.as_mut().filter(|batch| *taken < batch.places.len()) {
+                let nth = *taken;
+                *taken += 1;
+                // Only the first game is slow enough to release the GIL for: it decodes the columns.
+                let game = if nth == 0 {
                     py.detach(|| Game::read(batch, 0))
                 } else {
-                    Game::read(batch, self.at - 1)
+                    Game::read(batch, nth)
                 };
                 return game.raise().map(Some);
             }
             py.check_signals()?;
             let Some(batch) = py.detach(|| batches.next()) else { return Ok(None) };
-            (*current, self.at) = (Some(batch.raise()?), 0);
+            *current = Some(batch.raise()?);
+            *taken = 0;
         }
     }
 }

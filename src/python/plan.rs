@@ -1,4 +1,5 @@
-//! An open archive, and a selection of games, as the Python classes hold them.
+//! The native halves of two Python classes: `File` is under `p16.Archive`, and `Plan` is under
+//! `p16.Selection`.
 
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -15,18 +16,19 @@ use crate::runner::Runner;
 use crate::threads::Pool;
 use crate::{Archive, Filter, Selection};
 
+/// An open archive.
 #[pyclass(frozen, module = "p16._native")]
 pub struct File {
     archive: Archive,
-    /// The block that was last indexed, so that its neighbours come quickly.
-    last: Mutex<Option<Batch>>,
+    /// The block of the game that was last asked for, so that its neighbours need no decoding.
+    cached_block: Mutex<Option<Batch>>,
 }
 
 #[pymethods]
 impl File {
     #[new]
     fn open(path: PathBuf) -> PyResult<File> {
-        Ok(File { archive: Archive::open(path).raise()?, last: Mutex::new(None) })
+        Ok(File { archive: Archive::open(path).raise()?, cached_block: Mutex::new(None) })
     }
 
     fn __len__(&self) -> usize {
@@ -44,22 +46,23 @@ impl File {
 
     /// `index` counts from 0.
     fn game(&self, py: Python<'_>, index: u64) -> PyResult<Game> {
+        // This only checks that the game exists.
         self.archive.select(index + 1..=index + 1).raise()?;
         let block = self.archive.block_of(index);
         // The lock is held only with the GIL, so a fork never finds it taken.
-        let last = self.last.lock().ok().and_then(|mut last| last.take());
-        let last = last.filter(|batch| batch.number == block);
+        let cached = self.cached_block.lock().ok().and_then(|mut cached| cached.take());
+        let cached = cached.filter(|batch| batch.number == block);
         let mut batch =
-            last.unwrap_or_else(|| Batch::new(self.archive.clone(), block, 0, Vec::new()));
+            cached.unwrap_or_else(|| Batch::new(self.archive.clone(), block, 0, Vec::new()));
         batch.places = vec![(index - batch.info().first_game) as usize];
         let game = py.detach(|| Game::read(&mut batch, 0)).raise()?;
-        if let Ok(mut last) = self.last.lock() {
-            *last = Some(batch);
+        if let Ok(mut cached) = self.cached_block.lock() {
+            *cached = Some(batch);
         }
         Ok(game)
     }
 
-    /// The games of a slice.
+    /// The games of a Python slice: counted from 0, and without `stop`.
     fn select(&self, start: u64, stop: u64) -> PyResult<Plan> {
         if start >= stop {
             return Ok(Plan(Selection::default()));
@@ -68,7 +71,7 @@ impl File {
     }
 }
 
-fn read_filter(name: &str, value: &str) -> PyResult<Filter> {
+fn parse_filter(name: &str, value: &str) -> PyResult<Filter> {
     Filter::new(&name.replace('_', "-"), value)
         .map_err(|cause| PyValueError::new_err(format!("{name}={value:?}: {cause}")))
 }
@@ -76,13 +79,15 @@ fn read_filter(name: &str, value: &str) -> PyResult<Filter> {
 /// A warning, if a filter is most likely not what was meant.
 #[pyfunction]
 pub fn hint(name: &str, value: &str) -> PyResult<Option<String>> {
-    Ok(read_filter(name, value)?.hint().map(|hint| format!("{name}={value:?}: {hint}")))
+    Ok(parse_filter(name, value)?.hint().map(|hint| format!("{name}={value:?}: {hint}")))
 }
 
+/// A selection of games. Each method that narrows it returns a new one.
 #[pyclass(frozen, module = "p16._native")]
 pub struct Plan(Selection);
 
 impl Plan {
+    /// The selected games of each block, and the threads that search for them.
     pub fn batches(&self, threads: usize) -> PyResult<(Batches, Pool)> {
         let pool = Runner { threads, ..Runner::default() }.pool_for(&self.0).raise()?;
         Ok((self.0.batches(&pool), pool))
@@ -102,7 +107,7 @@ impl Plan {
     }
 
     fn filter(&self, name: &str, value: &str) -> PyResult<Plan> {
-        Ok(Plan(self.0.clone().filter(read_filter(name, value)?)))
+        Ok(Plan(self.0.clone().filter(parse_filter(name, value)?)))
     }
 
     fn unique(&self) -> Plan {
@@ -132,7 +137,7 @@ impl Plan {
         shard: (u64, u64),
         seed: Option<u64>,
     ) -> PyResult<Arrays> {
-        jobs::run(py, threads, |mut job| Shard::deal(&mut job, &self.0, shard, seed))
+        jobs::run(py, threads, |mut job| Shard::new(&mut job, &self.0, shard, seed))
             .map(Arrays::new)
     }
 }

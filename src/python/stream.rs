@@ -1,4 +1,5 @@
-//! The table, through Arrow's C stream interface.
+//! Hands the table of games to DuckDB, Polars and PyArrow, through Arrow's C stream interface.
+//! The columns themselves are defined in `export::arrow`.
 
 use arrow_array::RecordBatchIterator;
 use arrow_array::ffi::FFI_ArrowSchema;
@@ -14,6 +15,7 @@ use crate::error::Result;
 use crate::export::arrow;
 use crate::query::Batch;
 
+/// A choice of columns.
 #[pyclass(frozen, module = "p16._native")]
 pub struct Table(arrow::Table);
 
@@ -37,9 +39,10 @@ impl Table {
         plan: &Plan,
         threads: usize,
     ) -> PyResult<Bound<'py, PyCapsule>> {
-        let (table, (batches, pool)) = (self.0.clone(), plan.batches(threads)?);
+        let table = self.0.clone();
+        let (batches, pool) = plan.batches(threads)?;
         let has_games =
-            |batch: &Result<Batch>| !batch.as_ref().is_ok_and(|it| it.places.is_empty());
+            |batch: &Result<Batch>| !batch.as_ref().is_ok_and(|batch| batch.places.is_empty());
         let rows = pool.map(batches.filter(has_games), move |batch| table.read(&mut batch?));
         let rows = rows.map(|rows| rows.map_err(|error| ArrowError::ExternalError(error.into())));
         let reader = Box::new(RecordBatchIterator::new(rows, self.0.schema()));

@@ -12,7 +12,8 @@ def order(games, **options):
 
 def test_arrays_hold_what_the_games_hold(mixed):
     archive = p16.open(mixed)
-    games, batches = list(archive), list(archive.batches(1000, seed=1))
+    games = list(archive)
+    batches = list(archive.batches(1000, seed=1))
     assert [len(batch) for batch in batches] == [1000, 1000, 1000, 3]
     for batch in batches:
         assert batch.words.flags.writeable and batch.offsets[-1] == len(batch.words)

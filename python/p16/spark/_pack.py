@@ -13,7 +13,7 @@ from .._jobs import Info, Level
 from .._native import File
 from .._paths import AnyPath, Paths, absolute, all_absolute
 
-KNOWN_ENDINGS = re.compile(r"(\.pgn)?(\.(zst|zstd|bz2|gz|xz|zip))?$", re.IGNORECASE)
+PGN_EXTENSIONS = re.compile(r"(\.pgn)?(\.(zst|zstd|bz2|gz|xz|zip))?$", re.IGNORECASE)
 SECONDS_BETWEEN_TRIES = 1
 
 
@@ -32,7 +32,7 @@ def pack(
     """
     dumps: dict[str, str] = {}
     for dump in (dump for path in all_absolute(inputs) for dump in _dumps_at(path)):
-        name = KNOWN_ENDINGS.sub("", os.path.basename(dump), count=1) + ".p16a"
+        name = PGN_EXTENSIONS.sub("", os.path.basename(dump), count=1) + ".p16a"
         archive = os.path.join(absolute(output_dir), name)
         if dumps.setdefault(archive, dump) != dump:
             raise ValueError(f"{dumps[archive]!r} and {dump!r} would both be packed to {archive!r}")
@@ -45,7 +45,7 @@ def pack(
     def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for number in (number for batch in batches for number in batch["id"].to_pylist()):
             archive, dump = tasks[number]
-            _pack_in_turn(dump, archive, level, threads)
+            _pack_when_unlocked(dump, archive, level, threads)
         yield from ()
 
     # A data frame, since Spark Connect has no other way to run a task.
@@ -57,14 +57,14 @@ def _dumps_at(path: str) -> list[str]:
     if not os.path.isdir(path):
         return [path]
     names = sorted(name for name in os.listdir(path) if not name.startswith("."))
-    dumps = [os.path.join(path, name) for name in names if KNOWN_ENDINGS.sub("", name) != name]
+    dumps = [os.path.join(path, name) for name in names if PGN_EXTENSIONS.sub("", name) != name]
     if not dumps:
         raise FileNotFoundError(f"{path!r}: the folder has no PGN files")
     return dumps
 
 
-def _pack_in_turn(dump: str, archive: str, level: Level, threads: int) -> Info:
-    """Waits while another attempt holds the archive. The lock goes when that attempt does."""
+def _pack_when_unlocked(dump: str, archive: str, level: Level, threads: int) -> Info:
+    """Waits while another attempt holds the archive. Its lock is released when it ends."""
     while True:
         try:
             return _jobs.pack(dump, archive, level=level, skip_existing=True, threads=threads)

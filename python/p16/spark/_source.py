@@ -1,9 +1,10 @@
-"""The data source: a partition for each run of blocks, read as Arrow batches."""
+"""The data source: a partition for each range of blocks, read as Arrow batches."""
 
 import inspect
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -19,7 +20,7 @@ from .._native import File, Plan
 from .._paths import all_absolute
 from .._selection import Selection, find
 
-# Some 60,000 games of today, which take about a second.
+# About 60,000 games of a recent dump, which take about a second to decode.
 BLOCKS_PER_PARTITION = 32
 OWN_OPTIONS = {"path", "paths", "columns", "blocks_per_partition", "pushdown"}
 
@@ -34,10 +35,12 @@ def register(spark: SparkSession) -> None:
 
 
 @dataclass
-class Run(InputPartition):
+class GameRange(InputPartition):
+    """The games `start:stop` of an archive, which begin and end with a block."""
+
     path: str
-    # Of the whole archive, to notice if it is replaced.
-    games: int
+    # To notice if the archive is replaced during the job.
+    archive_games: int
     start: int
     stop: int
 
@@ -65,8 +68,8 @@ class Source(DataSource):
             raise ValueError(f"blocks_per_partition must be at least 1, and is {blocks}")
         options = {name: value for name, value in self.options.items() if name not in OWN_OPTIONS}
         # The option is accepted and has no effect: see Reader.
-        _is_true("pushdown", self.options.get("pushdown", "false"))
-        return Reader(all_absolute(map(_local, paths)), schema, blocks, options)
+        _parse_bool("pushdown", self.options.get("pushdown", "false"))
+        return Reader(all_absolute(map(_local_path, paths)), schema, blocks, options)
 
 
 class Reader(DataSourceReader):
@@ -78,29 +81,30 @@ class Reader(DataSourceReader):
     ) -> None:
         self.archives = [str(path) for path in Plan(paths).paths()]
         self.schema = _arrow_schema(schema)
-        self.blocks = blocks
+        self.blocks_per_partition = blocks
         self.filters = [_as_filter(name, value) for name, value in options.items()]
         # A mistake is reported now, and not by every task.
-        self._narrow(find([])).table(*self.schema.names)
+        self._apply_filters(find([])).table(*self.schema.names)
 
-    def partitions(self) -> list[Run]:
-        runs = []
+    def partitions(self) -> list[GameRange]:
+        ranges = []
         for path in self.archives:
-            ends = [0, *File(path).block_ends()]
-            borders = [*ends[: -1 : self.blocks], ends[-1]]
-            runs += [Run(path, ends[-1], *run) for run in zip(borders, borders[1:], strict=False)]
-        return runs or [Run(self.archives[0], 0, 0, 0)]
+            *block_starts, games = [0, *File(path).block_ends()]
+            borders = [*block_starts[:: self.blocks_per_partition], games]
+            ranges += [GameRange(path, games, start, stop) for start, stop in pairwise(borders)]
+        # Spark needs at least one partition.
+        return ranges or [GameRange(self.archives[0], 0, 0, 0)]
 
     def read(self, partition: InputPartition) -> Iterator[pa.RecordBatch]:
-        assert isinstance(partition, Run)
+        assert isinstance(partition, GameRange)
         archive = Archive(partition.path, threads=1)
-        if len(archive) != partition.games:
+        if len(archive) != partition.archive_games:
             raise ValueError(f"{partition.path!r}: the archive was replaced during the job")
-        games = self._narrow(archive[partition.start : partition.stop])
+        games = self._apply_filters(archive[partition.start : partition.stop])
         for batch in pa.RecordBatchReader.from_stream(games.table(*self.schema.names)):
             yield batch.cast(self.schema)
 
-    def _narrow(self, games: Selection) -> Selection:
+    def _apply_filters(self, games: Selection) -> Selection:
         for keywords in self.filters:
             games = games.find(**keywords)
         return games
@@ -113,7 +117,7 @@ def _arrow_schema(schema: StructType) -> pa.Schema:
     return to_arrow_schema(schema, **options)
 
 
-def _is_true(option: str, value: str) -> bool:
+def _parse_bool(option: str, value: str) -> bool:
     if value.lower() not in ("true", "false"):
         raise ValueError(f"the option {option} is true or false, not {value!r}")
     return value.lower() == "true"
@@ -123,10 +127,10 @@ def _as_filter(option: str, value: str) -> dict[str, Any]:
     name = option.replace("-", "_")
     if name not in KNOWN:
         raise ValueError(f"the format p16 has no option {option!r}")
-    return {name: _is_true(option, value) if name in SWITCHES else value}
+    return {name: _parse_bool(option, value) if name in SWITCHES else value}
 
 
-def _local(path: str) -> str:
+def _local_path(path: str) -> str:
     if path.startswith("file:"):
         return unquote(urlsplit(path).path)
     if "://" in path:

@@ -65,7 +65,7 @@ impl From<Layout> for p16::Layout {
     }
 }
 
-/// The level and layout of a new archive.
+/// The level and layout of a new archive, unless the two flags contradict each other.
 pub fn packing(level: Level, layout: Option<Layout>) -> Result<(p16::Level, p16::Layout), Failure> {
     if layout.is_some() && level != Level::Store {
         return usage("--layout goes with --level store alone");

@@ -1,4 +1,4 @@
-//! `p16 compare`
+//! `p16 compare` prints the sizes and speeds that the library measures, as a table or as JSON.
 
 use std::path::{Path, PathBuf};
 
@@ -19,7 +19,7 @@ pub struct Compare {
     /// A PGN file, plain or compressed
     input: PathBuf,
     /// Measure about this much of the start of the text, such as 500k, 100M or 2G
-    #[arg(long, value_name = "SIZE", default_value = "16M", value_parser = size)]
+    #[arg(long, value_name = "SIZE", default_value = "16M", value_parser = parse_size)]
     sample: u64,
     /// Measure all of the text; xz and zstd -19 each take a second or two for each MB
     #[arg(long, conflicts_with = "sample")]
@@ -29,7 +29,7 @@ pub struct Compare {
     svg: Option<PathBuf>,
 }
 
-fn size(text: &str) -> Result<u64, String> {
+fn parse_size(text: &str) -> Result<u64, String> {
     let text = text.trim_end_matches(['B', 'b']).to_ascii_lowercase();
     let units = [("k", 1e3), ("m", 1e6), ("g", 1e9), ("", 1.0)];
     let bytes = units
@@ -114,14 +114,15 @@ fn to_table(name: &str, comparison: &Comparison) -> Vec<String> {
 impl Compare {
     pub fn run(self, console: &Console) -> Outcome {
         let name = self.input.file_name().unwrap_or_default().display().to_string();
-        let (mut options, svg) = (CompareOptions::new(), self.svg.as_deref());
+        let svg = self.svg.as_deref();
+        let mut options = CompareOptions::new();
         if !self.all {
             options = options.sample_bytes(self.sample);
         }
         if let Some(svg) = svg {
             options = options.svg(svg);
         }
-        // Asked to stop, it must remove its copies of the text, as a job that writes a file would.
+        // Even with no chart it writes temporary files, which must be removed after a Ctrl-C.
         let comparison = console
             .job_writing(svg.unwrap_or(Path::new("compare")), Unit::Steps)?
             .compare(&self.input, options)?;

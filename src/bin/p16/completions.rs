@@ -1,4 +1,4 @@
-//! `p16 completions`
+//! `p16 completions` prints the completion script that clap generates for a shell.
 
 use clap_complete::Shell;
 

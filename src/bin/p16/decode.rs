@@ -1,4 +1,4 @@
-//! `p16 decode`
+//! `p16 decode` prints the games of a bare `.p16` file, in any format of `get`.
 
 use std::path::PathBuf;
 
@@ -22,7 +22,8 @@ pub struct Decode {
 
 impl Decode {
     pub fn run(self, console: &Console) -> Outcome {
-        let (format, output) = (self.printing.format(console)?, &self.printing.output);
+        let format = self.printing.format(console)?;
+        let output = &self.printing.output;
         check_output(output, None, &[&self.input])?;
         let options = DecodeOptions::new().layout(self.printing.layout()).format(format);
         let decoded =

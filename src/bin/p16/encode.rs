@@ -1,4 +1,4 @@
-//! `p16 encode`
+//! `p16 encode` writes the moves of PGN as a bare `.p16` file, and says what was dropped.
 
 use std::path::PathBuf;
 
@@ -37,6 +37,7 @@ impl Encode {
         )?;
         warn_of_name(console, &output, "p16");
         encoded.warnings.iter().for_each(|warning| console.warn_of_loss(warning));
+        // A 16-bit word for each game's header and for each ply.
         let bytes = 2 * (encoded.games + encoded.plies);
         let json = json!({
             "output": output.to_string_lossy(),

@@ -1,4 +1,4 @@
-//! `p16 export`
+//! `p16 export` writes the games that pass the filters as a Parquet file.
 
 use std::path::PathBuf;
 

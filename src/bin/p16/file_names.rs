@@ -7,13 +7,15 @@ pub use crate::report::warn_of_name;
 
 const COMPRESSED: &[&str] = &["zst", "zstd", "bz2", "gz", "xz", "zip"];
 
+/// Whether an output goes to stdout.
 pub fn is_stdout(output: &Path) -> bool {
     output == Path::new("-") || output == Path::new("/dev/stdout")
 }
 
 /// Whether a name ends in one of these, in any letter case.
 pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|found| extensions.iter().any(|it| found.eq_ignore_ascii_case(it)))
+    path.extension()
+        .is_some_and(|found| extensions.iter().any(|known| found.eq_ignore_ascii_case(known)))
 }
 
 fn without_extension(path: &Path, extensions: &[&str]) -> PathBuf {
@@ -36,12 +38,15 @@ pub fn default_output(input: &Path, extension: &str) -> PathBuf {
         .with_added_extension(extension)
 }
 
-/// Refuses a name that stands for another kind of file than games, printed plainly.
-/// `own` is an extension that the command does write.
-pub fn check_output(output: &Path, own: Option<&str>, inputs: &[impl AsRef<Path>]) -> Outcome {
+/// For commands that write plain games: refuses an output that is named as an archive, a table or a
+/// compressed file, and says which command makes one. `allowed` is such an extension that this
+/// command does write.
+pub fn check_output(output: &Path, allowed: Option<&str>, inputs: &[impl AsRef<Path>]) -> Outcome {
     let extension = output.extension().unwrap_or_default();
-    // An input's own name gets the graver message, from the library.
-    if own.is_some_and(|own| extension == own) || inputs.iter().any(|it| it.as_ref() == output) {
+    // The library refuses to overwrite an input, and that is the more useful message.
+    if allowed.is_some_and(|allowed| extension == allowed)
+        || inputs.iter().any(|input| input.as_ref() == output)
+    {
         return Ok(());
     }
     let others = [

@@ -1,4 +1,5 @@
-//! The archives and filters that `find`, `explore` and `export` share.
+//! The archives and filter flags that `find`, `explore` and `export` share, and the `Selection` of
+//! games that they stand for. The library parses each value.
 
 use std::path::PathBuf;
 
@@ -105,8 +106,8 @@ pub struct Flags {
     limit: Option<u64>,
 }
 
-/// Names the flag and its value in the library's complaint.
-pub fn of_flag<T>(name: &str, value: &str, result: p16::Result<T>) -> Result<T, Failure> {
+/// Turns the library's error into a usage error that names the flag and its value.
+pub fn blame_flag<T>(name: &str, value: &str, result: p16::Result<T>) -> Result<T, Failure> {
     result.or_else(|cause| usage(format_args!("--{name} {value:?}: {cause}")))
 }
 
@@ -151,8 +152,8 @@ impl Flags {
             ("material", &self.material),
         ] {
             for value in values {
-                let read = if name == "moves" { &self.with_rules(value) } else { value };
-                let filter = of_flag(name, value, Filter::new(name, read))?;
+                let text = if name == "moves" { &self.with_variant(value) } else { value };
+                let filter = blame_flag(name, value, Filter::new(name, text))?;
                 if let Some(hint) = filter.hint() {
                     console.warn(format_args!("--{name} {value:?}: {hint}"));
                 }
@@ -165,8 +166,8 @@ impl Flags {
         Ok(filters)
     }
 
-    /// Puts the name of the variant before some moves, if `--variant` names only one.
-    pub fn with_rules(&self, moves: &str) -> String {
+    /// Moves in the library's form `variant:moves`, if `--variant` names exactly one variant.
+    pub fn with_variant(&self, moves: &str) -> String {
         match &self.variant[..] {
             [name] if Position::from_moves(&format!("{name}:")).is_ok() => {
                 format!("{name}:{moves}")
@@ -175,15 +176,17 @@ impl Flags {
         }
     }
 
-    /// Whether a game's being chosen depends on which others pass the filters.
+    /// Whether `--unique`, `--sample` or `--limit` thins out the games that pass the filters.
     pub fn narrows_after_filters(&self) -> bool {
         self.unique || self.sample.is_some() || self.limit.is_some()
     }
 }
 
 impl Filters {
+    /// Opens the archives, and applies the filters.
     pub fn select(&self, console: &Console) -> Result<Selection, Failure> {
-        let (flags, filters) = (&self.flags, self.flags.filters(console)?);
+        let flags = &self.flags;
+        let filters = flags.filters(console)?;
         let all: Selection = self
             .archives
             .iter()
@@ -200,6 +203,9 @@ impl Filters {
         if let Some(size) = flags.sample {
             games = games.sample(size, flags.seed.unwrap_or(0));
         }
-        Ok(flags.limit.into_iter().fold(games, Selection::limit))
+        if let Some(limit) = flags.limit {
+            games = games.limit(limit);
+        }
+        Ok(games)
     }
 }

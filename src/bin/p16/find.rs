@@ -1,4 +1,4 @@
-//! `p16 find`
+//! `p16 find` counts or prints the games that pass the filters, or makes an archive of them.
 
 use std::path::Path;
 
@@ -34,32 +34,37 @@ impl Find {
         let Find { count, printing, level, filters } = self;
         let output = &printing.output;
         let makes_archive = has_extension(output, &["p16a"]);
-        let options = match (makes_archive, printing.has_format(), level) {
-            (true, true, _) => return usage("--format does not go with an output named .p16a"),
-            (true, false, _) => {
-                let (level, layout) = packing(level.unwrap_or_default(), printing.layout)?;
-                Some(ExtractOptions::new().level(level).layout(layout))
+        let archive_options = if makes_archive {
+            if printing.has_format() {
+                return usage("--format does not go with an output named .p16a");
             }
-            (false, _, Some(_)) => return usage("--level goes with an output named .p16a"),
-            (false, _, None) => {
-                check_output(output, None, &filters.archives)?;
-                None
+            let (level, layout) = packing(level.unwrap_or_default(), printing.layout)?;
+            Some(ExtractOptions::new().level(level).layout(layout))
+        } else {
+            if level.is_some() {
+                return usage("--level goes with an output named .p16a");
             }
+            check_output(output, None, &filters.archives)?;
+            None
         };
-        let (format, games) = (printing.format(console)?, filters.select(console)?);
+        let format = printing.format(console)?;
+        let games = filters.select(console)?;
         let found = if count {
             console.job(Path::new("find"), Unit::Steps).count(&games)?
-        } else if let Some(options) = options {
+        } else if let Some(options) = archive_options {
             console.job_printing(output, Unit::Steps).extract(&games, output, options)?
         } else {
             console.job_printing(output, Unit::Steps).print(&games, output, format)?
         };
         warn_of_problems(console, found.searched_in_part);
-        match (count, console.json) {
-            (true, true) => console.print(serde_json::json!({ "games": found.games })),
-            (true, false) => console.print(found.games),
-            (false, _) if makes_archive => report_games(console, output, found.games),
-            (false, _) => printing.report(console, found.games),
+        if count && console.json {
+            console.print(serde_json::json!({ "games": found.games }))
+        } else if count {
+            console.print(found.games)
+        } else if makes_archive {
+            report_games(console, output, found.games)
+        } else {
+            printing.report(console, found.games)
         }
     }
 }

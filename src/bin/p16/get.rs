@@ -1,4 +1,4 @@
-//! `p16 get`
+//! `p16 get` prints games of one archive, chosen by number or by Lichess id.
 
 use std::ops::Bound;
 use std::path::PathBuf;
@@ -8,7 +8,7 @@ use p16::{Archive, ErrorKind, Filter, Selection};
 use crate::console::Console;
 use crate::failure::{Failure, Outcome, usage};
 use crate::file_names::check_output;
-use crate::filters::of_flag;
+use crate::filters::blame_flag;
 use crate::not_archive::Reading;
 use crate::printing::Printing;
 use crate::progress::Unit;
@@ -19,8 +19,8 @@ pub struct Get {
     /// The archive to read
     archive: PathBuf,
     /// Games by number, from 1: N, A-B, or A- for all from A on
-    #[arg(required_unless_present = "id", value_name = "GAMES", value_parser = numbers)]
-    numbers: Vec<Numbers>,
+    #[arg(required_unless_present = "id", value_name = "GAMES", value_parser = parse_range)]
+    numbers: Vec<GameRange>,
     /// A Lichess game, by its id or address; it is printed after those given by number
     #[arg(long, value_name = "LICHESS_ID")]
     id: Vec<String>,
@@ -28,42 +28,47 @@ pub struct Get {
     printing: Printing,
 }
 
-type Numbers = (Bound<u64>, Bound<u64>);
+/// Games by their numbers, from 1.
+type GameRange = (Bound<u64>, Bound<u64>);
 
-fn numbers(text: &str) -> Result<Numbers, String> {
-    let (first, last) = text.split_once('-').unwrap_or((text, text));
+fn parse_range(text: &str) -> Result<GameRange, &'static str> {
     let number = |text: &str| {
         text.parse::<u64>().or(Err("expected N, A-B or A-; a Lichess id goes after --id"))
     };
-    match (number(first)?, (!last.is_empty()).then(|| number(last)).transpose()?) {
-        (first, Some(last)) if last < first => Err("the range runs backward".to_owned()),
-        (first, last) => {
-            Ok((Bound::Included(first), last.map_or(Bound::Unbounded, Bound::Included)))
-        }
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    let first = number(first)?;
+    if last.is_empty() {
+        return Ok((Bound::Included(first), Bound::Unbounded));
     }
+    let last = number(last)?;
+    if last < first {
+        return Err("the range runs backward");
+    }
+    Ok((Bound::Included(first), Bound::Included(last)))
 }
 
 impl Get {
     pub fn run(self, console: &Console) -> Outcome {
-        let (output, inputs) = (&self.printing.output, &[&self.archive]);
+        let output = &self.printing.output;
+        let inputs = &[&self.archive];
         check_output(output, None, inputs)?;
         let format = self.printing.format(console)?;
         let archive = Archive::open(&self.archive).reading(inputs)?;
-        let by_number = self.numbers.iter().map(|&numbers| Ok(archive.select(numbers)?));
-        let by_id = self.id.iter().map(|id| self.with_id(console, &archive, id));
+        let by_number = self.numbers.iter().map(|&range| Ok(archive.select(range)?));
+        let by_id = self.id.iter().map(|id| self.select_by_id(console, &archive, id));
         let games: Selection = by_number.chain(by_id).collect::<Result<_, _>>()?;
         let found = console.job_printing(output, Unit::Steps).print(&games, output, format)?;
         self.printing.report(console, found.games)
     }
 
     /// The first game that has an id.
-    fn with_id(
+    fn select_by_id(
         &self,
         console: &Console,
         archive: &Archive,
         id: &str,
     ) -> Result<Selection, Failure> {
-        let filter = of_flag("id", id, Filter::new("id", id))?;
+        let filter = blame_flag("id", id, Filter::new("id", id))?;
         if id.contains(',') {
             return usage("--id takes one game, and may be given again");
         }

@@ -1,4 +1,4 @@
-//! `p16 info`
+//! `p16 info` prints each archive's totals and the size of each column, without decoding games.
 
 use std::path::{Path, PathBuf};
 
@@ -41,14 +41,14 @@ fn to_table(archive: &Path, info: &p16::Info) -> Vec<String> {
     lines.push(format!("  {:<22}{:>16.1}", "ratio", ratio(info.source_bytes, info.archive_bytes)));
     lines.push(String::new());
     lines.push(format!("  {:<22}{:>16}{:>10}{:>8}", "column", "bytes", "a game", "share"));
-    let rest = info.archive_bytes.saturating_sub(info.columns.iter().map(|(_, bytes)| bytes).sum());
+    let framing =
+        info.archive_bytes.saturating_sub(info.columns.iter().map(|(_, bytes)| bytes).sum());
     let columns = info.columns.iter().map(|(name, bytes)| (name.as_str(), *bytes));
-    for (name, bytes) in
-        columns.chain([("(framing and index)", rest)]).filter(|&(_, bytes)| bytes > 0)
-    {
-        let (each, share) = (ratio(bytes, info.games), 100.0 * ratio(bytes, info.archive_bytes));
+    for (name, bytes) in columns.chain([("(framing)", framing)]).filter(|&(_, bytes)| bytes > 0) {
+        let per_game = ratio(bytes, info.games);
+        let share = 100.0 * ratio(bytes, info.archive_bytes);
         lines.push(format!(
-            "  {name:<22}{:>16}{each:>10.2}{share:>7.1}%",
+            "  {name:<22}{:>16}{per_game:>10.2}{share:>7.1}%",
             HumanCount(bytes).to_string()
         ));
     }

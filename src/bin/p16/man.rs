@@ -1,4 +1,4 @@
-//! `p16 man`
+//! `p16 man` makes man pages from the commands' help.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,5 @@
-//! Points to `pack` when PGN is given in place of an archive.
+//! Suggests `p16 pack` when PGN is given in place of an archive. The library says only that the
+//! file is not an archive.
 
 use std::fs::File;
 use std::io::Read;
@@ -9,8 +10,9 @@ use p16::ErrorKind;
 use crate::failure::Failure;
 use crate::file_names::is_named_pgn;
 
+/// For the result of a call that opens archives.
 pub trait Reading<T> {
-    /// Adds the pointer, if the call failed because one of the archives that it opened is PGN.
+    /// Adds the suggestion, if the call failed because one of `archives` is PGN.
     fn reading(self, archives: &[impl AsRef<Path>]) -> Result<T, Failure>;
 }
 

@@ -8,8 +8,8 @@ use p16::Progress;
 
 use crate::units::Size;
 
-/// Work that is over sooner shows no bar.
-const PATIENCE: Duration = Duration::from_millis(250);
+/// A job that ends sooner shows no bar.
+const BAR_DELAY: Duration = Duration::from_millis(250);
 
 /// What a job counts its progress in.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,12 +18,14 @@ pub enum Unit {
     Steps,
 }
 
+/// The progress display of one job. A bar is cleared when this is dropped.
 pub struct Meter {
     label: String,
     unit: Unit,
     started: Instant,
-    /// The interval, and when the last line was due.
-    lines: Option<(Duration, Instant)>,
+    /// How often to print a plain line, if `--progress` asks for them.
+    line_interval: Option<Duration>,
+    last_line_at: Instant,
     wants_bar: bool,
     bar: Option<ProgressBar>,
 }
@@ -36,24 +38,25 @@ impl Meter {
             label,
             unit,
             started,
-            lines: interval.map(|interval| (interval, started)),
+            line_interval: interval,
+            last_line_at: started,
             wants_bar: !quiet && interval.is_none() && io::stderr().is_terminal(),
             bar: None,
         }
     }
 
     pub fn show(&mut self, Progress { done, total, .. }: Progress) {
-        if let Some((interval, last)) = &mut self.lines
-            && last.elapsed() >= *interval
-        {
-            *last = Instant::now();
+        if self.line_interval.is_some_and(|interval| self.last_line_at.elapsed() >= interval) {
+            self.last_line_at = Instant::now();
             _ = writeln!(io::stderr(), "{}", self.line(done, total));
         }
-        if self.wants_bar && self.bar.is_none() && self.started.elapsed() > PATIENCE {
+        if self.wants_bar && self.bar.is_none() && self.started.elapsed() > BAR_DELAY {
             self.bar = Some(self.new_bar(done, total));
         }
         if let Some(bar) = &self.bar {
-            total.into_iter().for_each(|total| bar.set_length(total));
+            if let Some(total) = total {
+                bar.set_length(total);
+            }
             bar.set_position(done);
         }
     }

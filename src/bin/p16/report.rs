@@ -1,4 +1,4 @@
-//! What several commands say of their results.
+//! The summaries, warnings and JSON fields that several commands share.
 
 use std::path::Path;
 
@@ -9,6 +9,7 @@ use crate::failure::Outcome;
 use crate::file_names::{is_stdout, suggests_other_format};
 use crate::units::count;
 
+/// The name of an archive's level. A merged archive may have several.
 pub fn level(info: &p16::Info) -> &'static str {
     info.level.map_or("mixed", p16::Level::name)
 }
@@ -30,6 +31,7 @@ pub fn archive_json(archive: &Path, info: &p16::Info) -> Value {
     })
 }
 
+/// An object of each column's name and bytes.
 pub fn columns_json(columns: &[(String, u64)]) -> Value {
     columns.iter().cloned().collect()
 }
@@ -52,6 +54,7 @@ pub fn warn_of_name(console: &Console, output: &Path, written: &str) {
     }
 }
 
+/// Warns that a search met problem games, whose moves are known only up to the problem.
 pub fn warn_of_problems(console: &Console, searched_in_part: u64) {
     if searched_in_part > 0 {
         console.warn(format_args!(

@@ -1,4 +1,4 @@
-//! Numbers as people read them.
+//! Formats sizes, counts and ratios for messages and tables.
 
 use std::fmt;
 
@@ -18,7 +18,7 @@ pub fn count(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", HumanCount(number), if number == 1 { "" } else { "s" })
 }
 
-/// `a / b`, or 0 if `b` is.
+/// `a / b`, or 0 if `b` is 0.
 pub fn ratio(a: u64, b: u64) -> f64 {
     if b == 0 { 0.0 } else { a as f64 / b as f64 }
 }

@@ -1,4 +1,4 @@
-//! `p16 unpack`
+//! `p16 unpack` writes an archive's original text, plain or compressed with zstd.
 
 use std::path::PathBuf;
 

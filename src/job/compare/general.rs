@@ -1,4 +1,5 @@
-//! General compressors, through the libraries that p16 reads their files with.
+//! The general-purpose compressors that p16 is compared with. They run in this process, through
+//! the libraries that p16 reads compressed inputs with.
 
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Write};
@@ -6,6 +7,10 @@ use std::path::Path;
 
 use crate::error::{At, Result};
 
+/// About the buffer size of the command-line tools. A small one would make them look slow.
+const BUFFER_BYTES: usize = 128 << 10;
+
+/// A compressor at level 9, or for zstd at the given level.
 #[derive(Clone, Copy)]
 pub enum Compressor {
     None,
@@ -36,7 +41,7 @@ impl Compressor {
         }
     }
 
-    /// The stream ends when the writer is dropped. If that fails, reading it back finds out.
+    /// The stream ends when the writer is dropped. An error then is lost, but unpacking detects it.
     pub fn writer(self, path: &Path) -> Result<Box<dyn Write>> {
         let file = BufWriter::new(File::create(path).at(path.display())?);
         Ok(match self {
@@ -55,7 +60,7 @@ impl Compressor {
     }
 
     pub fn reader(self, path: &Path) -> Result<Box<dyn Read + Send>> {
-        let file = BufReader::with_capacity(BUFFER, File::open(path).at(path.display())?);
+        let file = BufReader::with_capacity(BUFFER_BYTES, File::open(path).at(path.display())?);
         Ok(match self {
             Compressor::None => Box::new(file),
             Compressor::Gzip => Box::new(flate2::bufread::GzDecoder::new(file)),
@@ -74,9 +79,6 @@ impl Compressor {
     }
 }
 
-/// What the tools themselves work with. Small pieces would make them look slow.
-const BUFFER: usize = 128 << 10;
-
 fn copy(from: impl Read, to: &mut impl Write) -> io::Result<()> {
-    io::copy(&mut BufReader::with_capacity(BUFFER, from), to).map(drop)
+    io::copy(&mut BufReader::with_capacity(BUFFER_BYTES, from), to).map(drop)
 }

@@ -1,4 +1,5 @@
-//! Moves and results alone: as bare .p16 games, or with no layout as a line of PGN for each game.
+//! The rows of a comparison that keep moves and results alone. With a layout they are bare .p16
+//! games, and with none a line of PGN for each game. All of them unpack to that PGN.
 
 use std::io::Write;
 use std::path::Path;
@@ -6,8 +7,7 @@ use std::path::Path;
 use super::general::Compressor;
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::game::{ParsedGame, bare};
-use crate::input::BareFile;
-use crate::input::{CHUNK_BYTES, Chunks, Input};
+use crate::input::{BareFile, CHUNK_BYTES, Chunks, Input};
 use crate::job::take_apart::Remark;
 use crate::pgn::{Encoding, Reader, Renderer, count_lines, give_plain_text};
 use crate::threads::Pool;
@@ -15,12 +15,12 @@ use crate::word::Layout;
 
 /// Writes games as movetext and nothing else.
 #[derive(Default)]
-struct Lines {
+struct MovetextWriter {
     plain: ParsedGame,
     renderer: Renderer,
 }
 
-impl Lines {
+impl MovetextWriter {
     fn write(&mut self, game: &ParsedGame, out: &mut Vec<u8>) -> Result<()> {
         self.plain.words.clone_from(&game.words);
         self.plain.outcome = game.outcome;
@@ -58,7 +58,7 @@ pub fn pack(
     let name = text.display().to_string();
     let mut out = compressor.writer(packed)?;
     let mut converted = Vec::new();
-    let mut movetext = Lines::default();
+    let mut movetext = MovetextWriter::default();
     let mut left_out = LeftOut::default();
     // How much was read so far, to place an error.
     let mut games = 0;
@@ -93,6 +93,7 @@ pub fn pack(
     Ok(left_out)
 }
 
+/// Writes the games of `packed` to `out`, as a line of PGN each.
 pub fn unpack(
     packed: &Path,
     layout: Option<Layout>,
@@ -102,11 +103,13 @@ pub fn unpack(
     let Some(layout) = layout else { return compressor.unpack(packed, out) };
     let name = packed.display().to_string();
     let mut file = BareFile::new(name.clone(), compressor.reader(packed)?)?;
-    let (mut game, mut text, mut writer) = (ParsedGame::default(), Vec::new(), Lines::default());
+    let mut game = ParsedGame::default();
+    let mut text = Vec::new();
+    let mut movetext = MovetextWriter::default();
     while let Some(bare) = file.next_game()? {
         bare.read(&name, layout, &mut game)?;
         text.clear();
-        writer.write(&game, &mut text)?;
+        movetext.write(&game, &mut text)?;
         out.write_all(&text).at(&name)?;
     }
     Ok(())

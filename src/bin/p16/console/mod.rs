@@ -5,7 +5,7 @@ mod escape;
 
 use std::cell::Cell;
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::process::ExitCode;
@@ -18,6 +18,10 @@ use crate::file_names::is_stdout;
 use crate::progress::{Meter, Unit};
 use crate::signals;
 pub use escape::escape;
+
+/// Success, output busy, failure, wrong usage and damaged archive. A run with several failures
+/// exits with the most severe.
+const STATUSES_BY_SEVERITY: [u8; 5] = [0, 75, 1, 2, 3];
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options of every command")]
@@ -35,14 +39,14 @@ pub struct Console {
     #[arg(long, global = true)]
     pub json: bool,
     /// Print a line of progress this often, in place of the bar; for logs
-    #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = parse_seconds)]
     progress: Option<Duration>,
     /// The exit status so far.
     #[arg(skip)]
     status: Cell<u8>,
 }
 
-fn seconds(text: &str) -> Result<Duration, String> {
+fn parse_seconds(text: &str) -> Result<Duration, String> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     seconds.ok_or_else(|| "expected a number of seconds".to_owned())
 }
@@ -63,22 +67,23 @@ impl Console {
         })
     }
 
-    /// A job that writes `output`, and tidies up if the process is asked to stop.
+    /// A job that writes `output`, which may be stdout. After SIGINT or SIGTERM, one that writes a
+    /// file gets time to clean up.
     pub fn job_printing(&self, output: &Path, unit: Unit) -> Job<'static> {
         if !is_stdout(output) {
             signals::stop_gently();
             return self.job(output, unit);
         }
-        // A bar would be drawn through the text.
-        let is_shown = io::IsTerminal::is_terminal(&io::stdout());
-        if is_shown {
+        // On a terminal, a progress bar would be drawn in the middle of the output.
+        if io::stdout().is_terminal() {
             Job::new().threads(self.threads)
         } else {
             self.job(Path::new("stdout"), unit)
         }
     }
 
-    /// The same, for a command whose JSON is a report and not its output.
+    /// Like [`Console::job_printing`], for a command where `--json` asks for a report on stdout,
+    /// which must not mix with the output.
     pub fn job_writing(&self, output: &Path, unit: Unit) -> Result<Job<'static>, Failure> {
         if self.json && is_stdout(output) {
             return usage("--json and the output cannot both go to stdout");
@@ -101,7 +106,7 @@ impl Console {
         writeln!(io::stdout(), "{text}").map_err(|error| Failure::system("stdout", &error))
     }
 
-    /// The end of a piece of work: its JSON if that was asked for, or else a line for people.
+    /// Reports a result: as JSON on stdout with `--json`, and otherwise as a line on stderr.
     pub fn summary(&self, json: serde_json::Value, line: impl Display) -> Outcome {
         if self.json {
             return self.print(json);
@@ -110,17 +115,19 @@ impl Console {
         Ok(())
     }
 
+    /// Prints a line on stderr, unless the run is quiet.
     pub fn note(&self, line: impl Display) {
         if !self.quiet {
             print_to_stderr(line);
         }
     }
 
+    /// Prints a warning, unless the run is quiet.
     pub fn warn(&self, message: impl Display) {
         self.note(format_args!("p16: warning: {message}"));
     }
 
-    /// Says that games are missing. That is something wrong, so even a quiet run says it.
+    /// Warns that something was left out or lost, even if the run is quiet.
     pub fn warn_of_loss(&self, message: impl Display) {
         print_to_stderr(format_args!("p16: warning: {message}"));
     }
@@ -140,11 +147,11 @@ impl Console {
     fn report(&self, failure: Failure) {
         let Some(status) = failure.status() else { return };
         print_to_stderr(format_args!("p16: {failure}"));
-        // Of several failures the gravest sets the status, and being busy is the least grave.
-        let gravity = |status: &u8| [0, 75, 1, 2, 3].iter().position(|known| known == status);
-        self.status.set(std::cmp::max_by_key(self.status.get(), status, gravity));
+        let severity = |status: &u8| STATUSES_BY_SEVERITY.iter().position(|known| known == status);
+        self.status.set(std::cmp::max_by_key(self.status.get(), status, severity));
     }
 
+    /// Reports the outcome of the command, and gives the exit status of the whole run.
     pub fn finish(self, outcome: Outcome) -> ExitCode {
         outcome.unwrap_or_else(|failure| self.report(failure));
         signals::die_if_stopping();
