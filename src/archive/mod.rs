@@ -2,6 +2,7 @@
 //! `Writer` and `Archive` are its two ends, and `docs/format.md` specifies it.
 
 mod assemble;
+pub mod facts;
 mod frame;
 mod group;
 mod head;

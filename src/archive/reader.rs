@@ -23,6 +23,7 @@ struct Shared {
     path: Option<PathBuf>,
     storage: Box<dyn Storage>,
     index: BlockTable,
+    summaries_cover_tags: bool,
     names: NameCache,
 }
 
@@ -76,7 +77,15 @@ impl Archive {
         index: BlockTable,
     ) -> Archive {
         let (name, path) = (name_of(path), path.map(Path::to_owned));
-        Archive(Arc::new(Shared { name, path, storage, index, names: NameCache::default() }))
+        let summaries_cover_tags = index.summaries_cover_tags();
+        Archive(Arc::new(Shared {
+            name,
+            path,
+            storage,
+            index,
+            summaries_cover_tags,
+            names: NameCache::default(),
+        }))
     }
 
     pub(crate) fn path(&self) -> Option<&Path> {
@@ -93,6 +102,11 @@ impl Archive {
 
     pub(crate) fn table(&self) -> &BlockTable {
         &self.0.index
+    }
+
+    /// See `BlockTable::summaries_cover_tags`.
+    pub(crate) fn summaries_cover_tags(&self) -> bool {
+        self.0.summaries_cover_tags
     }
 
     pub(crate) fn entries(&self) -> &[BlockEntry] {

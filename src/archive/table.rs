@@ -39,6 +39,25 @@ impl BlockTable {
         self.entries.last().map_or(HEADER_LEN, |last| last.bytes.end)
     }
 
+    /// Whether the summaries and the dictionaries of names can rule blocks out by players, ratings
+    /// and dates. They cover only the usual spellings of those tags, and the totals show whether
+    /// any block has another.
+    pub fn summaries_cover_tags(&self) -> bool {
+        const SUMMARISED: [&[u8]; 6] =
+            [b"White", b"Black", b"WhiteElo", b"BlackElo", b"UTCDate", b"Date"];
+        // A block has columns for 64 names, and up to four of those are not listed as tags.
+        // Past that, a name has no column and so no total.
+        const MOST_LISTED_TAGS: usize = 60;
+        let names = self.totals.iter().filter_map(|(id, _)| match id {
+            ColumnId::Tag(name) => Some(name.as_slice()),
+            _ => None,
+        });
+        let is_respelled = |name: &[u8]| {
+            SUMMARISED.iter().any(|&usual| name != usual && name.eq_ignore_ascii_case(usual))
+        };
+        names.clone().count() < MOST_LISTED_TAGS && !names.clone().any(is_respelled)
+    }
+
     pub fn push(&mut self, bytes: Range<u64>, head: &BlockHead) {
         self.entries.push(BlockEntry { bytes, info: head.info });
         for listing in &head.directory {

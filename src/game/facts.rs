@@ -1,10 +1,13 @@
-//! What the values of well-known tags mean.
+//! What the values of well-known tags mean: ratings, dates, times, Lichess ids and speeds.
+//! `archive::facts` applies these to the games of a block.
+
+pub use super::time_control::TimeControl;
 
 /// A plain decimal number of at most nine digits.
 #[inline]
 pub fn number(text: &[u8]) -> Option<u32> {
-    let sound = (1..=9).contains(&text.len()) && text.iter().all(u8::is_ascii_digit);
-    sound.then(|| text.iter().fold(0, |number, digit| number * 10 + u32::from(digit - b'0')))
+    let is_valid = (1..=9).contains(&text.len()) && text.iter().all(u8::is_ascii_digit);
+    is_valid.then(|| text.iter().fold(0, |number, digit| number * 10 + u32::from(digit - b'0')))
 }
 
 /// A rating. Some writers put 0 for none.
@@ -64,42 +67,56 @@ pub fn time(value: &[u8]) -> Option<u32> {
     Some(field([h, hh], 24)? * 3600 + field([m, mm], 60)? * 60 + field([s, ss], 60)?)
 }
 
-/// A time control of the form `300+3` or `300`, in seconds.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct TimeControl {
-    pub base: f64,
-    pub increment: f64,
+/// Lichess's classes of time controls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Speed {
+    UltraBullet,
+    Bullet,
+    Blitz,
+    Rapid,
+    Classical,
+    Correspondence,
 }
 
-impl TimeControl {
-    pub fn read(value: &[u8]) -> Option<TimeControl> {
-        let seconds = |text: &str| {
-            let is_plain = text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
-            text.parse().ok().filter(|_| is_plain)
-        };
-        let text = str::from_utf8(value.trim_ascii()).ok()?;
-        let (base, increment) = text.split_once('+').unwrap_or((text, "0"));
-        Some(TimeControl { base: seconds(base)?, increment: seconds(increment)? })
+impl Speed {
+    /// From the fastest to the slowest.
+    pub const ALL: [Speed; 6] = [
+        Speed::UltraBullet,
+        Speed::Bullet,
+        Speed::Blitz,
+        Speed::Rapid,
+        Speed::Classical,
+        Speed::Correspondence,
+    ];
+
+    /// The name in filters and exports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Speed::UltraBullet => "ultrabullet",
+            Speed::Bullet => "bullet",
+            Speed::Blitz => "blitz",
+            Speed::Rapid => "rapid",
+            Speed::Classical => "classical",
+            Speed::Correspondence => "correspondence",
+        }
     }
-}
 
-/// Lichess's classes of games, each with the expected seconds for one player that it stays below.
-pub const SPEEDS: [(&str, f64); 6] = [
-    ("ultrabullet", 30.0),
-    ("bullet", 180.0),
-    ("blitz", 480.0),
-    ("rapid", 1500.0),
-    ("classical", 21600.0),
-    ("correspondence", f64::INFINITY),
-];
+    /// Reads a name in any letter case.
+    pub fn from_name(name: &str) -> Option<Speed> {
+        Speed::ALL.into_iter().find(|speed| speed.name().eq_ignore_ascii_case(name))
+    }
 
-/// The class of a TimeControl tag. Lichess expects 40 moves, and writes `-` for correspondence.
-pub fn speed(value: &[u8]) -> Option<&'static str> {
-    let expected = match value.trim_ascii() {
-        b"-" => f64::MAX,
-        value => TimeControl::read(value).map(|it| it.base + 40.0 * it.increment)?,
-    };
-    SPEEDS.into_iter().find(|&(_, limit)| expected < limit).map(|(name, _)| name)
+    /// The class of a game in which each player can expect to have so many seconds.
+    pub(super) fn of_expected_seconds(seconds: f64) -> Speed {
+        match seconds {
+            ..30.0 => Speed::UltraBullet,
+            ..180.0 => Speed::Bullet,
+            ..480.0 => Speed::Blitz,
+            ..1500.0 => Speed::Rapid,
+            ..21600.0 => Speed::Classical,
+            _ => Speed::Correspondence,
+        }
+    }
 }
 
 #[cfg(test)]
@@ -115,15 +132,6 @@ mod tests {
             [time(b"23:01:03"), time(b"24:00:00"), time(b"1:00")],
             [Some(82863), None, None]
         );
-    }
-
-    #[test]
-    fn speeds_change_where_lichess_changes_them() {
-        let controls =
-            ["29+0", "30", "139+1", "140+1", "479+0", "0+12", "1499+0", "1500+0", "21600+0", "-"];
-        let places = [0, 1, 1, 2, 2, 3, 3, 4, 5, 5];
-        assert_eq!(controls.map(|it| speed(it.as_bytes())), places.map(|at| Some(SPEEDS[at].0)));
-        assert_eq!([speed(b"?"), speed(b"40/7200:3600"), speed(b"inf"), speed(b"")], [None; 4]);
     }
 
     #[test]

@@ -7,6 +7,7 @@ mod start;
 pub mod style;
 mod tag_section;
 mod text;
+mod time_control;
 mod trace;
 pub mod uci;
 

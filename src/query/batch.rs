@@ -2,10 +2,8 @@
 
 use super::Game;
 use crate::archive::{Archive, BlockInfo};
-use crate::codec::tags::{Cell, Kind, TagTable};
 use crate::codec::{Block, Fault, Need};
 use crate::error::{Error, Result};
-use crate::game::facts;
 
 /// A batch goes on to the end of a query even when it has no games left, so that progress shows.
 pub struct Batch {
@@ -19,20 +17,6 @@ pub struct Batch {
     /// How many of its games were problem games when moves were first looked at.
     pub searched_in_part: Option<u64>,
     block: Option<Box<Block>>,
-}
-
-/// A tag's value as a block keeps it.
-#[derive(Clone, Copy)]
-pub(super) enum Value<'a> {
-    Text(&'a [u8]),
-    /// What it stands for depends on the tag's `Kind`. A player's name is never a number.
-    Number(u64),
-}
-
-impl<'a> Value<'a> {
-    pub fn text(self) -> Option<&'a [u8]> {
-        if let Value::Text(text) = self { Some(text) } else { None }
-    }
 }
 
 impl Batch {
@@ -126,55 +110,15 @@ impl Batch {
         Ok(())
     }
 
-    /// For each name and each game, what `read` makes of the first tag of that name.
-    /// A text that many games share is read once.
-    pub(super) fn tags<T: Copy, const N: usize>(
+    /// Keeps the games whose fact passes a test. `facts` gives a fact for each game, as the
+    /// functions of `archive::facts` do.
+    pub(super) fn retain_by<T>(
         &mut self,
-        names: [&[u8]; N],
-        read: impl Fn(Value<'_>) -> Option<T>,
-    ) -> Result<[Vec<Option<T>>; N]> {
-        self.read(|block, places| {
-            let table = block.tags(Need { tags: &names, ..Need::default() })?;
-            let read_text = |text| read(Value::Text(text));
-            let mut players = None;
-            Ok(names.map(|name| {
-                let Some(column) = table.column(name) else {
-                    return places.iter().map(|&at| read_text(inline(table, name, at)?)).collect();
-                };
-                let texts: Vec<_> = column.texts.iter().map(read_text).collect();
-                let players: Option<&Vec<_>> = (column.kind == Kind::Player).then(|| {
-                    &*players.get_or_insert_with(|| table.players.iter().map(read_text).collect())
-                });
-                let value = |&place: &usize| match (column.cell(place), players) {
-                    (Cell::Absent, _) => None,
-                    (Cell::Text(number), _) => *texts.get(number as usize)?,
-                    (Cell::Number(number), Some(players)) => *players.get(number as usize)?,
-                    (Cell::Number(number), None) => read(Value::Number(number)),
-                };
-                places.iter().map(value).collect()
-            }))
-        })
+        facts: impl FnOnce(&mut Block, &[usize]) -> Result<Vec<T>, Fault>,
+        test: impl FnMut(T) -> bool,
+    ) -> Result<()> {
+        let facts = self.read(|block, places| facts(block, places))?;
+        self.keep(facts.into_iter().map(test));
+        Ok(())
     }
-
-    /// For each of these tags and each game, the rating if it is known.
-    pub(super) fn ratings<const N: usize>(
-        &mut self,
-        names: [&[u8]; N],
-    ) -> Result<[Vec<Option<u32>>; N]> {
-        self.tags(names, |value| match value {
-            Value::Text(text) => facts::rating(text),
-            Value::Number(number) => u32::try_from(number).ok().filter(|&rating| rating > 0),
-        })
-    }
-
-    /// For each game, UTCDate or else Date, as `facts::date` gives it.
-    pub(super) fn dates(&mut self) -> Result<Vec<Option<u32>>> {
-        let [utc, local] = self.tags([b"UTCDate", b"Date"], |value| facts::date(value.text()?))?;
-        Ok(utc.into_iter().zip(local).map(|(utc, local)| utc.or(local)).collect())
-    }
-}
-
-/// The value of a tag that has no column.
-fn inline<'a>(table: &'a TagTable, name: &'a [u8], place: usize) -> Option<&'a [u8]> {
-    table.shapes.get(*table.shape_of.get(place)? as usize)?.inline(name).next()
 }

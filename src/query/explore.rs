@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::search::{Target, Trail};
 use super::{Batch, Position, Selection};
+use crate::archive::facts;
 use crate::error::Result;
 use crate::game::decode_text;
 use crate::rules::Rules;
@@ -127,9 +128,9 @@ fn tally(batch: &mut Batch, target: &Target) -> Result<Table> {
     if visits.is_empty() {
         return Ok(table);
     }
-    let [white, black] = batch.ratings([b"WhiteElo", b"BlackElo"])?;
-    for (at, (next, outcome)) in visits.into_iter().enumerate() {
-        let game = Tally::of_game(outcome, [white[at], black[at]]);
+    let ratings = batch.read(|block, games| facts::ratings(block, games))?;
+    for ((next, outcome), ratings) in visits.into_iter().zip(ratings) {
+        let game = Tally::of_game(outcome, ratings);
         table.total.add(&game);
         if let Some(next) = next.and_then(|word| table.moves.get_mut(&word)) {
             next.tally.add(&game);

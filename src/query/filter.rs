@@ -9,8 +9,9 @@ use super::names::Names;
 use super::position::read_placement;
 use super::range::{self, Span};
 use super::search::Target;
+use crate::archive::facts::LichessId;
 use crate::error::{Error, Result};
-use crate::game::facts::{self, TimeControl};
+use crate::game::facts::{self, Speed, TimeControl};
 use crate::rules::Variant;
 use crate::word::Outcome;
 
@@ -23,11 +24,12 @@ use crate::word::Outcome;
 /// | --- | --- | --- |
 /// | `player`, `white`, `black` | names, one to a line | the whole name, in any letter case |
 /// | `elo`, `white-elo`, `black-elo` | `2000..` | both ratings, or that one, known and in range |
+/// | `average-elo` | `2000..2199` | the mean of both ratings, rounded down |
 /// | `date` | `2024-03..2024-05-15` | UTCDate, else Date |
 /// | `result` | `1-0,1/2-1/2` | the result |
 /// | `eco` | `B20..B99` | the ECO tag |
 /// | `opening` | `najdorf` | the Opening tag contains it, in any letter case |
-/// | `time-control` | `180+0,180+2` | the TimeControl tag |
+/// | `time-control` | `180+0,180+2` | the time control, in seconds |
 /// | `speed` | `blitz,rapid` | Lichess's class for the time control |
 /// | `variant` | `standard,chess960` | the rules |
 /// | `plies` | `..20` | the length of the main line |
@@ -51,13 +53,13 @@ pub(super) enum Test {
     /// `None` is standard chess from a position of its own.
     Variant(Vec<Option<Variant>>),
     Problems,
-    Id(Vec<[u8; 8]>),
+    Id(Vec<LichessId>),
     Player(Sides, Arc<Names>),
     Elo(Sides, Span),
+    AverageElo(Span),
     Date(Span),
-    /// `None` is `-`.
-    TimeControl(Vec<Option<TimeControl>>),
-    Speed(Vec<&'static str>),
+    TimeControl(Vec<TimeControl>),
+    Speed(Vec<Speed>),
     Tag {
         name: String,
         value: String,
@@ -97,7 +99,7 @@ impl Filter {
     /// ```
     pub fn hint(&self) -> Option<String> {
         match &*self.0 {
-            Test::TimeControl(controls) => controls.iter().flatten().find_map(minutes_hint),
+            Test::TimeControl(controls) => controls.iter().find_map(minutes_hint),
             Test::Reaches(target) => target.exact_material()?.hint(),
             _ => None,
         }
@@ -106,7 +108,8 @@ impl Filter {
 
 /// Players give the base in minutes, and PGN in seconds. The least on Lichess is 15 seconds, and
 /// so short a game hardly ever has a long increment.
-fn minutes_hint(&TimeControl { base, increment }: &TimeControl) -> Option<String> {
+fn minutes_hint(control: &TimeControl) -> Option<String> {
+    let (base, increment) = control.single_period().map(|it| (it.base, it.increment))?;
     let is_minutes = base > 0.0 && (base < 15.0 || base < 60.0 && increment >= 10.0);
     is_minutes.then(|| {
         format!("times are in seconds; if {base} is minutes, write {}+{increment}", 60.0 * base)
@@ -120,24 +123,18 @@ fn read(name: &str, untrimmed: &str) -> Result<Test, String> {
     Ok(match name {
         "player" | "white" | "black" => Test::Player(sides, Arc::new(Names::new(value))),
         "elo" | "white-elo" | "black-elo" => Test::Elo(sides, range::numbers(value)?),
+        "average-elo" => Test::AverageElo(range::numbers(value)?),
         "date" => Test::Date(range::dates(value)?),
         "result" => Test::Result(list(value, "a result: 1-0, 0-1, 1/2-1/2 or *", outcome)?),
         "eco" => Test::Eco(range::ecos(value)?),
         "opening" => Test::Opening(untrimmed.to_lowercase()),
         "time-control" => {
-            let read = |text: &str| {
-                if text == "-" { Some(None) } else { TimeControl::read(text.as_bytes()).map(Some) }
-            };
-            Test::TimeControl(list(
-                value,
-                "a time control like 180+2 or -; the filter \"tag\" takes any other",
-                read,
-            )?)
+            let expected = "a time control like 180+2 or -; the filter \"tag\" takes any other";
+            Test::TimeControl(list(value, expected, |text| TimeControl::read(text.as_bytes()))?)
         }
         "speed" => {
-            let names = facts::SPEEDS.map(|(name, _)| name);
-            let read = |text: &str| names.into_iter().find(|name| name.eq_ignore_ascii_case(text));
-            Test::Speed(list(value, &format!("a speed: {}", names.join(", ")), read)?)
+            let names = Speed::ALL.map(Speed::name).join(", ");
+            Test::Speed(list(value, &format!("a speed: {names}"), Speed::from_name)?)
         }
         "variant" => {
             let names = Variant::ALL.map(Variant::name).join(", ");
@@ -152,7 +149,8 @@ fn read(name: &str, untrimmed: &str) -> Result<Test, String> {
         "tag" => tag(untrimmed).ok_or("expected NAME=VALUE or NAME!=VALUE")?,
         "id" => {
             let read = |text: &str| {
-                facts::lichess_id(text.as_bytes()).or_else(|| facts::bare_id(text.as_bytes()))
+                let text = text.as_bytes();
+                LichessId::from_letters(facts::lichess_id(text).or_else(|| facts::bare_id(text))?)
             };
             Test::Id(list(value, "the id or the address of a Lichess game", read)?)
         }

@@ -32,9 +32,13 @@ impl Game {
             .map(|(name, value)| (decode_text(name), TagSection::unescape(value)))
     }
 
-    /// The value of the first tag of that name.
+    /// The value of the first tag of that name, or else of the first whose name differs from it
+    /// only in letter case.
     pub fn tag(&self, name: &str) -> Option<Cow<'_, str>> {
-        self.tags().find(|(other, _)| other == name).map(|(_, value)| value)
+        let exact = self.tags().find(|(other, _)| other == name);
+        let found =
+            exact.or_else(|| self.tags().find(|(other, _)| other.eq_ignore_ascii_case(name)));
+        found.map(|(_, value)| value)
     }
 
     /// The Result tag, or else the token that ends the moves.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::Batch;
 use super::source::Batches;
 use crate::archive::Archive;
+use crate::archive::facts::player_key;
 use crate::error::Result;
-use crate::game::TagSection;
 use crate::threads::Pool;
 
 #[derive(Debug)]
@@ -43,12 +43,14 @@ impl Names {
         {
             return false;
         }
-        self.lower_case.contains(&TagSection::unescape(name).trim().to_lowercase())
+        self.lower_case.contains(&player_key(name))
     }
 
     /// Whether a batch's block adds one of the names to its group. It may have, if it is not read.
     fn may_come_with(&self, batch: &Batch) -> Result<bool> {
-        if batch.places.is_empty() || batch.info().summary.has_stray_names {
+        let lists_all_names =
+            batch.archive.summaries_cover_tags() && !batch.info().summary.has_stray_names;
+        if batch.places.is_empty() || !lists_all_names {
             return Ok(true);
         }
         let names = batch.archive.new_names(batch.number).map_err(|fault| batch.explain(fault))?;

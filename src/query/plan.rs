@@ -3,18 +3,15 @@
 
 use std::sync::Arc;
 
-use super::batch::Value;
-use super::filter::{Sides, Test};
+use super::filter::Test;
 use super::range::{self, Span};
 use super::search::Trail;
 use super::source::Batches;
 use super::{Batch, Filter, Game, names};
-use crate::archive::BlockInfo;
+use crate::archive::facts;
 use crate::codec::Need;
-use crate::codec::tags::{Kind, id_number};
 use crate::error::Result;
 use crate::game::TagSection;
-use crate::game::facts::{self, TimeControl};
 use crate::rules::Variant;
 use crate::threads::Pool;
 
@@ -24,7 +21,7 @@ pub(super) fn sift(batches: Batches, filters: &[Filter], pool: &Pool) -> Batches
     let by_index = tests.clone();
     let mut batches: Batches = Box::new(batches.map(move |batch| {
         let mut batch = batch?;
-        if !by_index.iter().all(|test| test.may_pass(batch.info())) {
+        if !by_index.iter().all(|test| test.may_pass(&batch)) {
             batch.places.clear();
         }
         Ok(batch)
@@ -55,6 +52,7 @@ impl Test {
             Test::Result(_) | Test::Variant(_) | Test::Problems => 0,
             Test::Id(_)
             | Test::Elo(..)
+            | Test::AverageElo(_)
             | Test::Date(_)
             | Test::TimeControl(_)
             | Test::Speed(_)
@@ -68,7 +66,8 @@ impl Test {
     }
 
     /// Whether the index leaves it open that a game of a block passes.
-    fn may_pass(&self, info: &BlockInfo) -> bool {
+    fn may_pass(&self, batch: &Batch) -> bool {
+        let info = batch.info();
         let summary = &info.summary;
         let meets = |span: &Span, least, most| *span.start() <= most && least <= *span.end();
         let uncapped = |most: u16| if most == u16::MAX { u32::MAX } else { most.into() };
@@ -77,7 +76,12 @@ impl Test {
                 variants.iter().any(|it| summary.variants >> it.unwrap_or_default() as u8 & 1 != 0)
             }
             Test::Problems => info.problems > 0,
-            Test::Elo(_, span) => {
+            Test::Elo(..) | Test::AverageElo(_) | Test::Date(_)
+                if !batch.archive.summaries_cover_tags() =>
+            {
+                true
+            }
+            Test::Elo(_, span) | Test::AverageElo(span) => {
                 meets(span, summary.ratings.0.into(), uncapped(summary.ratings.1))
             }
             Test::Date(span) => meets(span, summary.dates.0, summary.dates.1),
@@ -104,39 +108,35 @@ impl Test {
                 Ok(variants.iter().any(|it| it.map_or(is_from_position, |it| it == start.variant)))
             }),
             Test::Problems => by_game(batch, Need::default(), |game| game.problem().is_some()),
-            Test::Id(ids) => by_id(batch, ids),
-            Test::Player(sides, names) => {
-                let is_named = |name: Value<'_>| names.contains(name.text()?).then_some(());
-                let [white, black] = batch.tags([b"White", b"Black"], is_named)?;
-                let either = |(white, black): (Option<()>, Option<()>)| {
-                    sides[0] & white.is_some() | sides[1] & black.is_some()
-                };
-                batch.keep(white.into_iter().zip(black).map(either));
-                Ok(())
-            }
-            Test::Elo(sides, span) => by_rating(batch, *sides, span),
-            Test::Date(span) => {
-                let within =
-                    |date: u32| span.contains(&date) && span.contains(&range::last_day(date));
-                batch
-                    .dates()
-                    .map(|dates| batch.keep(dates.into_iter().map(|it| it.is_some_and(within))))
-            }
-            Test::TimeControl(controls) => by_text(batch, b"TimeControl", true, |text| {
-                let control = TimeControl::read(text);
-                (control.is_some() || text == b"-") && controls.contains(&control)
+            Test::Id(wanted) => batch.retain_by(facts::lichess_ids, |ids| {
+                ids.iter().flatten().any(|id| wanted.contains(id))
             }),
-            Test::Speed(speeds) => by_text(batch, b"TimeControl", true, |text| {
-                facts::speed(text).is_some_and(|speed| speeds.contains(&speed))
+            Test::Player(sides, names) => batch.retain_by(
+                |block, games| facts::players(block, games, |it| names.contains(it).then_some(())),
+                |[white, black]| sides[0] && white.is_some() || sides[1] && black.is_some(),
+            ),
+            Test::Elo(sides, span) => batch.retain_by(facts::ratings, |[white, black]| {
+                let is_within = |rating: Option<u32>| rating.is_some_and(|it| span.contains(&it));
+                (!sides[0] || is_within(white)) && (!sides[1] || is_within(black))
             }),
-            Test::Tag { name, value, is_equal } => match Kind::of(name.as_bytes()) {
-                Kind::Text | Kind::Player => by_text(batch, name.as_bytes(), *is_equal, |text| {
-                    TagSection::unescape(text) == *value
-                }),
-                _ => by_game(batch, Need { tags: &[name.as_bytes()], ..Need::default() }, |game| {
-                    game.tag(name).is_some_and(|found| found == *value) == *is_equal
-                }),
-            },
+            Test::AverageElo(span) => batch.retain_by(facts::ratings, |[white, black]| {
+                white.zip(black).is_some_and(|(white, black)| span.contains(&white.midpoint(black)))
+            }),
+            Test::Date(span) => batch.retain_by(facts::dates, |date| {
+                date.is_some_and(|it| span.contains(&it) && span.contains(&range::last_day(it)))
+            }),
+            Test::TimeControl(wanted) => batch.retain_by(
+                |block, games| {
+                    facts::time_controls(block, games, |it| {
+                        wanted.iter().any(|one| it.matches(one))
+                    })
+                },
+                |is_wanted| is_wanted == Some(true),
+            ),
+            Test::Speed(wanted) => batch.retain_by(facts::speeds, |speed| {
+                speed.is_some_and(|speed| wanted.contains(&speed))
+            }),
+            Test::Tag { name, value, is_equal } => by_tag(batch, name, value, *is_equal),
             Test::NoBots => [b"WhiteTitle", b"BlackTitle"]
                 .into_iter()
                 .try_for_each(|name| by_text(batch, name, false, |title| title == b"BOT")),
@@ -176,28 +176,20 @@ fn by_text(
     wanted: bool,
     test: impl Fn(&[u8]) -> bool,
 ) -> Result<()> {
-    let [passes] = batch.tags([name], |value| test(value.text()?).then_some(()))?;
-    batch.keep(passes.into_iter().map(|passes| passes.is_some() == wanted));
-    Ok(())
+    batch.retain_by(
+        |block, games| facts::texts(block, games, name, |text| test(text).then_some(())),
+        |passes| passes.is_some() == wanted,
+    )
 }
 
-fn by_rating(batch: &mut Batch, sides: Sides, span: &Span) -> Result<()> {
-    for (name, _) in [b"WhiteElo", b"BlackElo"].into_iter().zip(sides).filter(|side| side.1) {
-        let [ratings] = batch.ratings([name])?;
-        batch.keep(ratings.into_iter().map(|it| it.is_some_and(|rating| span.contains(&rating))));
+/// Keeps the games whose tag has a value, or unless `is_equal`, the others.
+fn by_tag(batch: &mut Batch, name: &str, value: &str, is_equal: bool) -> Result<()> {
+    if batch.read(|block, _| facts::is_stored_as_text(block, name.as_bytes()))? {
+        return by_text(batch, name.as_bytes(), is_equal, |it| TagSection::unescape(it) == value);
     }
-    Ok(())
-}
-
-fn by_id(batch: &mut Batch, ids: &[[u8; 8]]) -> Result<()> {
-    let numbers: Vec<u64> = ids.iter().copied().filter_map(id_number).collect();
-    let [sites] = batch.tags([b"Site"], |value| match value {
-        Value::Number(number) => Some(numbers.contains(&number)),
-        Value::Text(address) => Some(ids.contains(&facts::lichess_id(address)?)),
-    })?;
-    // As numbers, these only repeat the Site tag.
-    let [old, new] = batch
-        .tags([b"LichessId", b"GameId"], |value| Some(ids.contains(value.text()?.as_array()?)))?;
-    batch.keep((0..sites.len()).map(|at| [sites[at], old[at], new[at]].contains(&Some(true))));
-    Ok(())
+    let spellings = batch.read(|block, _| facts::spellings(block, &[name.as_bytes()]))?;
+    let tags: Vec<&[u8]> = spellings.iter().map(Vec::as_slice).collect();
+    by_game(batch, Need { tags: &tags, ..Need::default() }, |game| {
+        game.tag(name).is_some_and(|found| found == value) == is_equal
+    })
 }

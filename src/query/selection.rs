@@ -98,7 +98,8 @@ impl Selection {
         self
     }
 
-    /// The first of any games that have the same players, date, start and moves.
+    /// The first of any games that have the same players, date, start, moves and result.
+    /// Games with no moves must also have the same round.
     #[must_use]
     pub fn unique(self) -> Selection {
         self.then(Step::Unique)

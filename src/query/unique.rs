@@ -6,9 +6,9 @@ use twox_hash::XxHash3_128;
 
 use super::source::Batches;
 use super::{Batch, Game};
+use crate::archive::facts;
 use crate::codec::Need;
 use crate::error::Result;
-use crate::game::TagSection;
 use crate::rules::{Start, VariantRules};
 use crate::threads::Pool;
 
@@ -47,17 +47,19 @@ fn hashes(batch: &mut Batch) -> Result<Vec<u128>> {
     if batch.places.is_empty() {
         return Ok(Vec::new());
     }
-    let [whites, blacks] = batch.tags([b"White", b"Black"], |name| {
-        Some(XxHash3_128::oneshot(TagSection::unescape(name.text()?).as_bytes()))
-    })?;
-    let (dates, mut game, mut key) = (batch.dates()?, Game::blank(), Vec::new());
+    let hash_name = |name: &[u8]| Some(XxHash3_128::oneshot(facts::player_key(name).as_bytes()));
+    let players = batch.read(|block, games| facts::players(block, games, hash_name))?;
+    let dates = batch.read(|block, games| facts::dates(block, games))?;
+    let rounds = rounds_of_unplayed_games(batch)?;
+    let mut game = Game::blank();
+    let mut key = Vec::new();
     let hash = |at: usize| {
         batch.fill(at, Need { moves: true, ..Need::default() }, &mut game)?;
         key.clear();
-        key.extend(
-            [whites[at], blacks[at]].map(|name| name.unwrap_or(0).to_le_bytes()).as_flattened(),
-        );
+        key.extend(players[at].map(|name| name.unwrap_or(0).to_le_bytes()).as_flattened());
         key.extend(dates[at].unwrap_or(0).to_le_bytes());
+        key.extend(rounds[at].unwrap_or(0).to_le_bytes());
+        key.push(game.result() as u8);
         key.extend((game.parsed.words.len() as u64).to_le_bytes());
         key.extend(game.words().flat_map(u16::to_le_bytes));
         write_start(&game.parsed.start, &mut key);
@@ -72,6 +74,21 @@ fn hashes(batch: &mut Batch) -> Result<Vec<u128>> {
         Ok(XxHash3_128::oneshot(&key))
     };
     (0..dates.len()).map(hash).collect()
+}
+
+/// A hash of the round of each game that has no moves. Nothing else tells two forfeits apart.
+fn rounds_of_unplayed_games(batch: &mut Batch) -> Result<Vec<Option<u128>>> {
+    batch.read(|block, games| {
+        let unplayed: Vec<usize> =
+            games.iter().copied().filter(|&it| block.plies(it) == 0).collect();
+        let hash = |round: &[u8]| match round.trim_ascii() {
+            b"" | b"?" | b"-" => None,
+            round => Some(XxHash3_128::oneshot(round)),
+        };
+        let mut rounds = facts::texts(block, &unplayed, b"Round", hash)?.into_iter();
+        let round = |&game: &usize| if block.plies(game) == 0 { rounds.next()? } else { None };
+        Ok(games.iter().map(round).collect())
+    })
 }
 
 /// Appends a start in a form that does not depend on how its FEN was spelled.

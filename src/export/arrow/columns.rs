@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use self::Content::{Integer, Text};
 use super::row::{Row, Tag};
-use crate::game::facts;
 use crate::rules::Variant;
 use crate::word::Outcome;
 
@@ -45,8 +44,16 @@ pub static COLUMNS: [Column; 28] = [
     column("black_title", &[Tag::BlackTitle], Text(|row| row.text(Tag::BlackTitle))),
     column("result", &[], Text(result)),
     column("timestamp", &[Tag::UtcDate, Tag::UtcTime], Content::Timestamp),
-    column("time_base", &[Tag::TimeControl], Integer(|row| Some(row.time_control()?[0]))),
-    column("time_increment", &[Tag::TimeControl], Integer(|row| Some(row.time_control()?[1]))),
+    column(
+        "time_base",
+        &[Tag::TimeControl],
+        Integer(|row| Some(row.timing?.base_and_increment?[0])),
+    ),
+    column(
+        "time_increment",
+        &[Tag::TimeControl],
+        Integer(|row| Some(row.timing?.base_and_increment?[1])),
+    ),
     column("speed", &[Tag::TimeControl], Text(speed)),
     column("eco", &[Tag::Eco], Text(|row| row.text(Tag::Eco))),
     column("opening", &[Tag::Opening], Text(|row| row.text(Tag::Opening))),
@@ -68,7 +75,7 @@ fn result<'a>(row: &Row<'a>) -> Option<Cow<'a, str>> {
 }
 
 fn speed<'a>(row: &Row<'a>) -> Option<Cow<'a, str>> {
-    facts::speed(row.raw(Tag::TimeControl)?).map(Cow::Borrowed)
+    Some(row.timing?.speed.name().into())
 }
 
 fn variant<'a>(row: &Row<'a>) -> Option<Cow<'a, str>> {

@@ -9,12 +9,13 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 use arrow_schema::{Field, Schema, SchemaRef};
 
+use crate::archive::facts;
 use crate::codec::Need;
 use crate::error::{Error, Result};
 use crate::query::Batch;
 use columns::{COLUMNS, Column, Content};
 use fill::Filler;
-use row::Row;
+use row::{Row, Tag, Timing};
 
 /// A choice of columns.
 #[derive(Clone)]
@@ -57,7 +58,11 @@ impl Table {
     /// A row for each game. Only what the chosen columns need is decoded.
     pub fn read(&self, batch: &mut Batch) -> Result<RecordBatch> {
         let tags = self.columns.iter().flat_map(|column| column.tags);
-        let tags: Vec<&[u8]> = tags.map(|tag| tag.name()).collect();
+        let names: Vec<&[u8]> = tags.map(|tag| tag.name()).collect();
+        let spellings = batch.read(|block, _| facts::spellings(block, &names))?;
+        let mut tags: Vec<&[u8]> = spellings.iter().map(Vec::as_slice).collect();
+        // A tag that has no column of its own comes only if some tag is asked for.
+        tags.extend(names.first());
         let has = |wanted: fn(Content) -> bool| self.columns.iter().any(|it| wanted(it.content));
         let need = Need {
             moves: has(|it| matches!(it, Content::Moves | Content::Words)),
@@ -69,12 +74,18 @@ impl Table {
         };
         let plies: Vec<usize> = batch
             .read(|block, places| Ok(places.iter().map(|&game| block.plies(game)).collect()))?;
+        let timings = if need.all_tags || names.contains(&Tag::TimeControl.name()) {
+            batch.read(|block, games| facts::time_controls(block, games, Timing::new))?
+        } else {
+            vec![None; plies.len()]
+        };
         let filler =
             |column: &&Column| Filler::new(column.content, plies.len(), plies.iter().sum());
-        let (mut fillers, mut plies): (Vec<_>, _) =
-            (self.columns.iter().map(filler).collect(), plies.iter());
+        let mut fillers: Vec<_> = self.columns.iter().map(filler).collect();
+        let mut game_facts = plies.into_iter().zip(timings);
         batch.each(need, |game| {
-            let row = Row::new(game, *plies.next().expect("each game has a length"));
+            let (plies, timing) = game_facts.next().expect("each game has its facts");
+            let row = Row::new(game, plies, timing);
             fillers.iter_mut().for_each(|filler| filler.push(&row));
             Ok(())
         })?;

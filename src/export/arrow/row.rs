@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::game::facts::{self, TimeControl};
+use crate::game::facts::{self, Speed, TimeControl};
 use crate::game::{TagSection, decode_text};
 use crate::query::Game;
 
@@ -66,11 +66,36 @@ impl Tag {
     fn named(name: &[u8]) -> Option<Tag> {
         TAGS.iter().find(|known| known.1 == name).map(|known| known.0)
     }
+
+    fn named_in_any_case(name: &[u8]) -> Option<Tag> {
+        TAGS.iter().find(|known| known.1.eq_ignore_ascii_case(name)).map(|known| known.0)
+    }
+}
+
+/// What the columns hold of a time control.
+#[derive(Clone, Copy)]
+pub struct Timing {
+    pub speed: Speed,
+    /// If there is one period, and both are whole seconds.
+    pub base_and_increment: Option<[i32; 2]>,
+    /// Whether the tag says nothing that those two do not.
+    is_in_columns: bool,
+}
+
+impl Timing {
+    pub fn new(control: &TimeControl) -> Timing {
+        let whole = |seconds: f64| Some(seconds as i32).filter(|&it| f64::from(it) == seconds);
+        let base_and_increment =
+            control.single_period().and_then(|it| Some([whole(it.base)?, whole(it.increment)?]));
+        let is_in_columns = base_and_increment.is_some() && control.is_in_seconds();
+        Timing { speed: control.speed(), base_and_increment, is_in_columns }
+    }
 }
 
 pub struct Row<'a> {
     pub game: &'a Game,
     pub plies: usize,
+    pub timing: Option<Timing>,
     /// By `Tag`, the first value.
     values: [Option<&'a [u8]>; TAGS.len()],
     /// The tags that are no `Tag`.
@@ -82,7 +107,7 @@ fn is_unknown(value: &[u8]) -> bool {
 }
 
 impl<'a> Row<'a> {
-    pub fn new(game: &'a Game, plies: usize) -> Row<'a> {
+    pub fn new(game: &'a Game, plies: usize, timing: Option<Timing>) -> Row<'a> {
         let (mut values, mut strangers) = ([None; TAGS.len()], Vec::new());
         for (name, value) in game.parsed.head.tags() {
             match Tag::named(name) {
@@ -90,7 +115,15 @@ impl<'a> Row<'a> {
                 None => strangers.push((name, value)),
             }
         }
-        Row { game, plies, values, strangers }
+        // A name in another letter case counts only where the usual spelling is absent.
+        strangers.retain(|&(name, value)| match Tag::named_in_any_case(name) {
+            Some(tag) if values[tag as usize].is_none() => {
+                values[tag as usize] = Some(value);
+                false
+            }
+            _ => true,
+        });
+        Row { game, plies, timing, values, strangers }
     }
 
     pub fn raw(&self, tag: Tag) -> Option<&'a [u8]> {
@@ -121,14 +154,6 @@ impl<'a> Row<'a> {
         str::from_utf8(self.raw(tag)?).ok()?.parse().ok()
     }
 
-    /// The base and the increment, if both are whole seconds.
-    pub fn time_control(&self) -> Option<[i32; 2]> {
-        let TimeControl { base, increment } = TimeControl::read(self.raw(Tag::TimeControl)?)?;
-        let whole =
-            |seconds: f64| Some(seconds as i32).filter(|&whole| f64::from(whole) == seconds);
-        Some([whole(base)?, whole(increment)?])
-    }
-
     /// In seconds since 1970.
     pub fn timestamp(&self) -> Option<i64> {
         let days = facts::days_since_1970(facts::date(self.raw(Tag::UtcDate)?)?)?;
@@ -143,7 +168,7 @@ impl<'a> Row<'a> {
             Tag::WhiteElo | Tag::BlackElo => self.rating(tag).is_some(),
             Tag::WhiteDiff | Tag::BlackDiff => self.difference(tag).is_some(),
             Tag::UtcDate | Tag::UtcTime => self.timestamp().is_some(),
-            Tag::TimeControl => self.time_control().is_some(),
+            Tag::TimeControl => self.timing.is_some_and(|timing| timing.is_in_columns),
             Tag::Result => value == self.game.result().as_str().as_bytes(),
             Tag::Variant => value == self.game.parsed.start.variant.name().as_bytes(),
             _ => true,
