@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::frame::{BLOCK, Section, skip_extensions};
-use super::is_intact;
+use super::{GameNumber, is_intact};
 use crate::codec::part::{OUT_OF_RANGE, PartReader, write_varint};
 use crate::codec::{Codec, Column, ColumnId, Extent, Fault, Method, Summary};
 use crate::pgn::Encoding;
@@ -29,6 +29,16 @@ impl BlockInfo {
     /// Its games, counted from 0.
     pub fn games(&self) -> Range<u64> {
         self.first_game..self.first_game + self.extent.games as u64
+    }
+
+    /// The number in the archive of a game that is counted from 0 in this block.
+    pub fn game_number(&self, game: usize) -> GameNumber {
+        GameNumber::from_zero_based(self.first_game + game as u64)
+    }
+
+    /// How many of this block's games come before a game of the archive.
+    pub fn games_before(&self, game: GameNumber) -> usize {
+        game.zero_based().saturating_sub(self.first_game).min(self.extent.games as u64) as usize
     }
 
     pub fn write(&self, out: &mut Vec<u8>) {

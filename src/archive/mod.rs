@@ -4,6 +4,7 @@
 mod assemble;
 pub mod facts;
 mod frame;
+mod game_number;
 mod group;
 mod head;
 mod info;
@@ -16,6 +17,7 @@ mod writer;
 
 pub use assemble::Assembler;
 pub use frame::MAGIC;
+pub use game_number::GameNumber;
 pub use group::{Admitted, Grouper, Unplaced};
 pub use head::{BlockInfo, Sealed};
 pub use info::Info;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::head::BlockHead;
 use super::names::NameCache;
-use super::{BlockEntry, BlockTable, Info, Sealed, frame};
+use super::{BlockEntry, BlockTable, GameNumber, Info, Sealed, frame};
 use crate::codec::{Block, Codec, ColumnId, ColumnSource, Fault, Strings, decode_names};
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::display_name;
@@ -113,9 +113,9 @@ impl Archive {
         &self.0.index.entries
     }
 
-    /// The block that holds a game, counted from 0.
-    pub(crate) fn block_of(&self, game: u64) -> usize {
-        self.entries().partition_point(|entry| entry.info.games().end <= game)
+    /// The block that holds a game.
+    pub(crate) fn block_of(&self, game: GameNumber) -> usize {
+        self.entries().partition_point(|entry| entry.info.games().end <= game.zero_based())
     }
 
     /// Gives a block's fault the archive's name and the games affected.

@@ -1,10 +1,16 @@
-//! What the index knows of a block's games, so that a query can skip the block unread.
-//! Each fact errs on the side of "may be there".
+//! What the block table records of a block's games, so that a query can skip the block unread.
+//! It may overstate what is there. It covers only the usual spellings of tag names.
 
 use super::Fault;
 use super::part::PartReader;
 use super::tags::{Cell, TagTable};
 use crate::game::{ParsedGame, facts};
+use crate::rules::Variant;
+
+// The bits of the stored flags.
+const HAS_CLOCKS: u8 = 1;
+const HAS_EVALS: u8 = 2;
+const HAS_STRAY_NAMES: u8 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Summary {
@@ -45,10 +51,18 @@ fn capped(number: u64) -> u16 {
     number.try_into().unwrap_or(u16::MAX)
 }
 
+fn variant_bit(variant: Variant) -> u16 {
+    1 << variant as u8
+}
+
 impl Summary {
+    pub fn has_variant(&self, variant: Variant) -> bool {
+        self.variants & variant_bit(variant) != 0
+    }
+
     pub fn add_game(&mut self, game: &ParsedGame) {
         self.longest = self.longest.max(capped(game.words.len() as u64));
-        self.variants |= 1 << game.start.variant as u8;
+        self.variants |= variant_bit(game.start.variant);
         self.has_clocks |= !game.clocks.is_empty();
         self.has_evals |= !game.evals.is_empty();
     }
@@ -75,26 +89,29 @@ impl Summary {
                 .map(u16::to_le_bytes)
                 .as_flattened(),
         );
+        let flag = |is_set: bool, bit: u8| if is_set { bit } else { 0 };
         out.push(
-            u8::from(self.has_clocks)
-                | u8::from(self.has_evals) << 1
-                | u8::from(self.has_stray_names) << 2,
+            flag(self.has_clocks, HAS_CLOCKS)
+                | flag(self.has_evals, HAS_EVALS)
+                | flag(self.has_stray_names, HAS_STRAY_NAMES),
         );
     }
 
     pub fn read(input: &mut PartReader<'_>) -> Result<Summary, Fault> {
         let dates = (u32::from_le_bytes(input.array()?), u32::from_le_bytes(input.array()?));
-        let mut short = || input.array().map(u16::from_le_bytes);
-        let (ratings, longest, variants) = ((short()?, short()?), short()?, short()?);
+        let mut read_u16 = || input.array().map(u16::from_le_bytes);
+        let ratings = (read_u16()?, read_u16()?);
+        let longest = read_u16()?;
+        let variants = read_u16()?;
         let flags = input.byte()?;
         Ok(Summary {
             dates,
             ratings,
             longest,
             variants,
-            has_clocks: flags & 1 != 0,
-            has_evals: flags & 2 != 0,
-            has_stray_names: flags & 4 != 0,
+            has_clocks: flags & HAS_CLOCKS != 0,
+            has_evals: flags & HAS_EVALS != 0,
+            has_stray_names: flags & HAS_STRAY_NAMES != 0,
         })
     }
 }

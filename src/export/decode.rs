@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::Format;
+use crate::archive::GameNumber;
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::{BareFile, BareGame};
 use crate::path::{display_name, total_len};
@@ -82,7 +83,7 @@ impl Runner<'_> {
             let (mut text, mut renderer, mut game) =
                 (Vec::new(), Renderer::default(), Game::blank());
             let mut each = |bare: &BareGame| {
-                game.number = bare.number;
+                game.number = GameNumber::from_one_based(bare.number);
                 bare.read(&name, layout, &mut game.parsed)?;
                 if format == Format::Pgn {
                     give_plain_text(&mut game.parsed);

@@ -82,7 +82,7 @@ impl Runner<'_> {
         let found = self.run(
             games,
             &pool,
-            |batch| Ok(batch.unopened()),
+            |batch| Ok(batch.without_columns()),
             |batch| {
                 if !group.has_room_for(&batch) {
                     start(std::mem::take(&mut group))?;
@@ -129,12 +129,14 @@ struct Group {
 impl Group {
     /// A group keeps to one archive, so that few are open at a time.
     fn has_room_for(&self, batch: &Batch) -> bool {
-        self.batches.last().is_none_or(|last| self.text < GROUP_TEXT && last.is_of(&batch.archive))
+        self.batches
+            .last()
+            .is_none_or(|last| self.text < GROUP_TEXT && last.is_from(&batch.archive))
     }
 
     fn push(&mut self, batch: Batch) {
         let extent = batch.info().extent;
-        self.text += extent.source_bytes * batch.places.len() / extent.games;
+        self.text += extent.source_bytes * batch.games.len() / extent.games;
         self.batches.push(batch);
     }
 

@@ -21,8 +21,8 @@ impl Runner<'_> {
             (self.output(output.as_ref(), format.content(), &games.paths())?, Buffers::default());
         let print = move |batch: &mut Batch| {
             let (mut text, mut renderer) = (buffers.take(), Renderer::default());
-            let (archive, block) = (batch.archive.clone(), batch.number);
-            batch.each(format.need(), |game| {
+            let (archive, block) = (batch.archive.clone(), batch.block);
+            batch.for_each_game(format.need(), |game| {
                 if let Some(cause) = format.obstacle(game) {
                     let place = format_args!("{}: game {}", archive.name(), game.number);
                     return Err(Error::at(ErrorKind::BadInput, place, cause));

@@ -7,10 +7,10 @@ use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 
 use super::Raise;
+use crate::archive::facts;
 use crate::codec::Need;
 use crate::error::Result;
-use crate::game::facts;
-use crate::query::{Batch, Game, ticket};
+use crate::query::{Batch, Game, random_key};
 use crate::{Archive, Job, Selection};
 
 /// How many games, at least, are shuffled together.
@@ -54,27 +54,20 @@ struct TrainingGame {
 
 impl TrainingGame {
     /// The columns to decode.
-    const NEED: Need<'static> = Need {
-        marks: false,
-        evals: false,
-        layout: false,
-        all_tags: false,
-        tags: &[b"WhiteElo", b"BlackElo"],
-        ..Need::ALL
-    };
+    const NEED: Need<'static> =
+        Need { marks: false, evals: false, layout: false, all_tags: false, ..Need::ALL };
 
-    fn new(game: &Game) -> TrainingGame {
+    fn new(game: &Game, ratings: [Option<u32>; 2]) -> TrainingGame {
         let parsed = &game.parsed;
         let seconds =
             |ply| parsed.clock(ply).millis().map_or(f32::NAN, |millis| millis as f32 / 1000.0);
-        let rating =
-            |tag| parsed.head.find(tag).and_then(facts::rating).map_or(0, |elo| elo as i32);
+        let [white_elo, black_elo] = ratings.map(|elo| elo.unwrap_or(0) as i32);
         TrainingGame {
-            number: game.number,
+            number: game.number(),
             words: game.words().collect(),
             clocks: (0..parsed.words.len()).map(seconds).collect(),
-            white_elo: rating(b"WhiteElo"),
-            black_elo: rating(b"BlackElo"),
+            white_elo,
+            black_elo,
             result: parsed.outcome as u8,
             is_standard: parsed.start.is_usual(),
         }
@@ -97,7 +90,7 @@ impl Shuffler {
 
     fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
-            items.swap(last, (ticket(self.seed, self.counter) % (last as u64 + 1)) as usize);
+            items.swap(last, (random_key(self.seed, self.counter) % (last as u64 + 1)) as usize);
             self.counter += 1;
         }
     }
@@ -121,11 +114,7 @@ impl Shard {
     ) -> Result<Shard> {
         let mut blocks = Vec::new();
         let select = |batch: &mut Batch| {
-            Ok(BlockSelection::new(
-                batch.archive.clone(),
-                batch.number,
-                batch.places.iter().copied(),
-            ))
+            Ok(BlockSelection::new(batch.archive.clone(), batch.block, batch.games.iter().copied()))
         };
         let found = job.runner.run(games, &job.runner.pool_for(games)?, select, |block| {
             blocks.push(block);
@@ -162,8 +151,9 @@ impl Shard {
         {
             let mut batch =
                 Batch::new(block.archive.clone(), block.block, 0, block.games().collect());
-            batch.each(TrainingGame::NEED, |game| {
-                window.push(TrainingGame::new(game));
+            let mut ratings = batch.read(|block, games| facts::ratings(block, games))?.into_iter();
+            batch.for_each_game(TrainingGame::NEED, |game| {
+                window.push(TrainingGame::new(game, ratings.next().unwrap_or_default()));
                 Ok(())
             })?;
         }

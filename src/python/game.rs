@@ -7,6 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyList, PyString, PyTuple};
 
 use super::{Raise, printable};
+use crate::archive::GameNumber;
 use crate::codec::Need;
 use crate::game::{Eval, decode_text};
 use crate::pgn::Reader;
@@ -120,7 +121,8 @@ impl Game {
 
     #[staticmethod]
     fn _from_text(number: u64, text: &[u8]) -> PyResult<Game> {
-        let mut game = query::Game { number, ..query::Game::blank() };
+        let mut game =
+            query::Game { number: GameNumber::from_one_based(number), ..query::Game::blank() };
         match Reader::new(text).read(&mut game.parsed) {
             Ok(Some(place)) if place.end == text.len() => Ok(Game(game)),
             _ => Err(PyValueError::new_err(format!("game {number}: its text is not one game"))),
@@ -158,7 +160,7 @@ impl Games {
         let Cursor { batches, current, taken } =
             self.cursor.get_mut().unwrap_or_else(PoisonError::into_inner);
         loop {
-            if let Some(batch) = current.as_mut().filter(|batch| *taken < batch.places.len()) {
+            if let Some(batch) = current.as_mut().filter(|batch| *taken < batch.games.len()) {
                 let nth = *taken;
                 *taken += 1;
                 // Only the first game is slow enough to release the GIL for: it decodes the columns.

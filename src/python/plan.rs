@@ -11,6 +11,7 @@ use pyo3::types::PyDict;
 use super::arrays::{Arrays, Shard};
 use super::game::{Game, Games};
 use super::{Raise, jobs};
+use crate::archive::GameNumber;
 use crate::query::{Batch, Batches};
 use crate::runner::Runner;
 use crate::threads::Pool;
@@ -48,13 +49,14 @@ impl File {
     fn game(&self, py: Python<'_>, index: u64) -> PyResult<Game> {
         // This only checks that the game exists.
         self.archive.select(index + 1..=index + 1).raise()?;
-        let block = self.archive.block_of(index);
+        let number = GameNumber::from_zero_based(index);
+        let block = self.archive.block_of(number);
         // The lock is held only with the GIL, so a fork never finds it taken.
         let cached = self.cached_block.lock().ok().and_then(|mut cached| cached.take());
-        let cached = cached.filter(|batch| batch.number == block);
+        let cached = cached.filter(|batch| batch.block == block);
         let mut batch =
             cached.unwrap_or_else(|| Batch::new(self.archive.clone(), block, 0, Vec::new()));
-        batch.places = vec![(index - batch.info().first_game) as usize];
+        batch.games = vec![batch.info().games_before(number)];
         let game = py.detach(|| Game::read(&mut batch, 0)).raise()?;
         if let Ok(mut cached) = self.cached_block.lock() {
             *cached = Some(batch);

@@ -42,7 +42,7 @@ impl Table {
         let table = self.0.clone();
         let (batches, pool) = plan.batches(threads)?;
         let has_games =
-            |batch: &Result<Batch>| !batch.as_ref().is_ok_and(|batch| batch.places.is_empty());
+            |batch: &Result<Batch>| !batch.as_ref().is_ok_and(|batch| batch.games.is_empty());
         let rows = pool.map(batches.filter(has_games), move |batch| table.read(&mut batch?));
         let rows = rows.map(|rows| rows.map_err(|error| ArrowError::ExternalError(error.into())));
         let reader = Box::new(RecordBatchIterator::new(rows, self.0.schema()));

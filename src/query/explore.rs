@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::search::{Target, Trail};
+use super::search::{MoveHistory, Target};
 use super::{Batch, Position, Selection};
 use crate::archive::facts;
 use crate::error::Result;
@@ -23,6 +23,7 @@ pub struct Tally {
     pub draws: u64,
     /// Those that Black won.
     pub black: u64,
+    /// How many ratings are known.
     ratings: u64,
     rating_sum: u64,
 }
@@ -78,8 +79,9 @@ pub struct Explored {
     pub searched_in_part: u64,
 }
 
+/// The tallies of one block, or of all blocks so far.
 #[derive(Default)]
-struct Table {
+struct MoveTable {
     total: Tally,
     moves: BTreeMap<Word, Continuation>,
 }
@@ -87,8 +89,9 @@ struct Table {
 impl Runner<'_> {
     /// Tallies the moves played in a position. A game counts once, with the move of its first visit.
     pub fn explore(&mut self, games: &Selection, position: &Position) -> Result<Explored> {
-        let (target, mut all) = (Target::position(position.clone()), Table::default());
-        let add = |table: Table| {
+        let target = Target::position(position.clone());
+        let mut all = MoveTable::default();
+        let add = |table: MoveTable| {
             all.total.add(&table.total);
             for (word, next) in table.moves {
                 all.moves
@@ -106,21 +109,25 @@ impl Runner<'_> {
     }
 }
 
-fn tally(batch: &mut Batch, target: &Target) -> Result<Table> {
+fn tally(batch: &mut Batch, target: &Target) -> Result<MoveTable> {
     batch.count_problems()?;
-    let (mut table, mut trail, mut visits) = (Table::default(), Trail::default(), Vec::new());
+    let mut table = MoveTable::default();
+    let mut history = MoveHistory::default();
+    // For each game that reaches the target, its next move and its result.
+    let mut visits = Vec::new();
     batch.retain(|block, game| {
-        if !target.is_reached(block, game, &mut trail)? {
+        if !target.is_reached(block, game, &mut history)? {
             return Ok(false);
         }
-        let (mut ply, mut next) = (0, None);
+        let mut ply = 0;
+        let mut next = None;
         block.replay(game, |word, _| {
-            next = (ply == trail.plies()).then_some(word);
+            next = (ply == history.plies()).then_some(word);
             ply += 1;
             next.is_none()
         })?;
         if let Some(word) = next {
-            table.moves.entry(word).or_insert_with(|| name(word, &mut trail));
+            table.moves.entry(word).or_insert_with(|| empty_continuation(word, &mut history));
         }
         visits.push((next, block.outcome(game)));
         Ok(true)
@@ -139,11 +146,12 @@ fn tally(batch: &mut Batch, target: &Target) -> Result<Table> {
     Ok(table)
 }
 
-/// The move that follows a trail, with no games yet.
-fn name(word: Word, trail: &mut Trail) -> Continuation {
+/// Names the move that follows a history. Its tally is empty.
+fn empty_continuation(word: Word, history: &mut MoveHistory) -> Continuation {
     let mut uci = Vec::new();
-    trail.board().write_uci(word, &mut uci);
-    let san = trail.position().and_then(|position| position.clone().play(word)).unwrap_or_default();
+    history.board().write_uci(word, &mut uci);
+    let san =
+        history.position().and_then(|position| position.clone().play(word)).unwrap_or_default();
     Continuation {
         uci: decode_text(&uci).into_owned(),
         san: decode_text(&san.padded()[..san.len()]).into_owned(),

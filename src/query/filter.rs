@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::Position;
 use super::line::Line;
 use super::material::Material;
-use super::names::Names;
+use super::names::NameSet;
 use super::position::read_placement;
-use super::range::{self, Span};
+use super::range::{self, ValueRange};
 use super::search::Target;
 use crate::archive::facts::LichessId;
 use crate::error::{Error, Result};
@@ -42,22 +42,27 @@ use crate::word::Outcome;
 /// | `material` | `KRPkr` | some position has exactly this material |
 /// | `no-bots`, `problems` | empty | neither title is BOT; problem games |
 #[derive(Clone, Debug)]
-pub struct Filter(pub(super) Arc<Test>);
+pub struct Filter(pub(super) Arc<Condition>);
 
-/// The tags of White, of Black, or of both.
-pub(super) type Sides = [bool; 2];
+/// The players that a condition is about.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sides {
+    pub white: bool,
+    pub black: bool,
+}
 
+/// A filter with its value parsed. `plan` applies it.
 #[derive(Debug)]
-pub(super) enum Test {
+pub(super) enum Condition {
     Result(Vec<Outcome>),
     /// `None` is standard chess from a position of its own.
     Variant(Vec<Option<Variant>>),
     Problems,
     Id(Vec<LichessId>),
-    Player(Sides, Arc<Names>),
-    Elo(Sides, Span),
-    AverageElo(Span),
-    Date(Span),
+    Player(Sides, Arc<NameSet>),
+    Elo(Sides, ValueRange),
+    AverageElo(ValueRange),
+    Date(ValueRange),
     TimeControl(Vec<TimeControl>),
     Speed(Vec<Speed>),
     Tag {
@@ -66,14 +71,14 @@ pub(super) enum Test {
         is_equal: bool,
     },
     NoBots,
-    Eco(Span),
+    Eco(ValueRange),
     /// In lower case.
     Opening(String),
     Has {
         clocks: bool,
         evals: bool,
     },
-    Plies(Span),
+    Plies(ValueRange),
     Line(Line),
     Reaches(Box<Target>),
 }
@@ -87,7 +92,7 @@ impl Filter {
     /// assert_eq!(error.to_string(), "2. Ke3 is illegal");
     /// ```
     pub fn new(name: &str, value: &str) -> Result<Filter> {
-        read(name, value).map(|test| Filter(Arc::new(test))).map_err(Error::argument)
+        parse(name, value).map(|condition| Filter(Arc::new(condition))).map_err(Error::argument)
     }
 
     /// A remark for people, if the value is valid but most likely not what they meant.
@@ -99,8 +104,8 @@ impl Filter {
     /// ```
     pub fn hint(&self) -> Option<String> {
         match &*self.0 {
-            Test::TimeControl(controls) => controls.iter().find_map(minutes_hint),
-            Test::Reaches(target) => target.exact_material()?.hint(),
+            Condition::TimeControl(controls) => controls.iter().find_map(minutes_hint),
+            Condition::Reaches(target) => target.exact_material()?.hint(),
             _ => None,
         }
     }
@@ -116,35 +121,37 @@ fn minutes_hint(control: &TimeControl) -> Option<String> {
     })
 }
 
-fn read(name: &str, untrimmed: &str) -> Result<Test, String> {
-    let (value, sides) =
-        (untrimmed.trim(), [!name.starts_with("black"), !name.starts_with("white")]);
-    let reaches = |target| Test::Reaches(Box::new(target));
+fn parse(name: &str, untrimmed: &str) -> Result<Condition, String> {
+    let value = untrimmed.trim();
+    let sides = Sides { white: !name.starts_with("black"), black: !name.starts_with("white") };
+    let reaches = |target| Condition::Reaches(Box::new(target));
     Ok(match name {
-        "player" | "white" | "black" => Test::Player(sides, Arc::new(Names::new(value))),
-        "elo" | "white-elo" | "black-elo" => Test::Elo(sides, range::numbers(value)?),
-        "average-elo" => Test::AverageElo(range::numbers(value)?),
-        "date" => Test::Date(range::dates(value)?),
-        "result" => Test::Result(list(value, "a result: 1-0, 0-1, 1/2-1/2 or *", outcome)?),
-        "eco" => Test::Eco(range::ecos(value)?),
-        "opening" => Test::Opening(untrimmed.to_lowercase()),
+        "player" | "white" | "black" => Condition::Player(sides, Arc::new(NameSet::new(value))),
+        "elo" | "white-elo" | "black-elo" => Condition::Elo(sides, range::numbers(value)?),
+        "average-elo" => Condition::AverageElo(range::numbers(value)?),
+        "date" => Condition::Date(range::dates(value)?),
+        "result" => Condition::Result(list(value, "a result: 1-0, 0-1, 1/2-1/2 or *", outcome)?),
+        "eco" => Condition::Eco(range::ecos(value)?),
+        "opening" => Condition::Opening(untrimmed.to_lowercase()),
         "time-control" => {
             let expected = "a time control like 180+2 or -; the filter \"tag\" takes any other";
-            Test::TimeControl(list(value, expected, |text| TimeControl::read(text.as_bytes()))?)
+            Condition::TimeControl(list(value, expected, |text| {
+                TimeControl::read(text.as_bytes())
+            })?)
         }
         "speed" => {
             let names = Speed::ALL.map(Speed::name).join(", ");
-            Test::Speed(list(value, &format!("a speed: {names}"), Speed::from_name)?)
+            Condition::Speed(list(value, &format!("a speed: {names}"), Speed::from_name)?)
         }
         "variant" => {
             let names = Variant::ALL.map(Variant::name).join(", ");
-            Test::Variant(list(value, &format!("a variant: From Position, {names}"), variant)?)
+            Condition::Variant(list(value, &format!("a variant: From Position, {names}"), variant)?)
         }
-        "plies" => Test::Plies(range::numbers(value)?),
+        "plies" => Condition::Plies(range::numbers(value)?),
         "has" => {
             let read = |text: &str| ["clocks", "evals"].into_iter().find(|&known| known == text);
             let notes = list(value, "clocks or evals", read)?;
-            Test::Has { clocks: notes.contains(&"clocks"), evals: notes.contains(&"evals") }
+            Condition::Has { clocks: notes.contains(&"clocks"), evals: notes.contains(&"evals") }
         }
         "tag" => tag(untrimmed).ok_or("expected NAME=VALUE or NAME!=VALUE")?,
         "id" => {
@@ -152,19 +159,20 @@ fn read(name: &str, untrimmed: &str) -> Result<Test, String> {
                 let text = text.as_bytes();
                 LichessId::from_letters(facts::lichess_id(text).or_else(|| facts::bare_id(text))?)
             };
-            Test::Id(list(value, "the id or the address of a Lichess game", read)?)
+            Condition::Id(list(value, "the id or the address of a Lichess game", read)?)
         }
-        "moves" => Test::Line(Line::read(value)?.0),
+        "moves" => Condition::Line(Line::read(value)?.0),
         "fen" => reaches(Target::position(Position::read(value)?)),
         "pieces" => reaches(Target::pieces(read_placement(value)?)),
         "material" => reaches(Target::material(Material::read(value)?)),
         "no-bots" | "problems" if !value.is_empty() => return Err("it takes no value".to_owned()),
-        "no-bots" => Test::NoBots,
-        "problems" => Test::Problems,
+        "no-bots" => Condition::NoBots,
+        "problems" => Condition::Problems,
         _ => return Err(format!("there is no filter \"{name}\"")),
     })
 }
 
+/// Reads a list with commas. `expected` describes an item, for the error message.
 fn list<T>(text: &str, expected: &str, read: impl Fn(&str) -> Option<T>) -> Result<Vec<T>, String> {
     let item = |item: &str| read(item).ok_or_else(|| format!("\"{item}\" is not {expected}"));
     text.split(',').map(str::trim).map(item).collect()
@@ -179,6 +187,7 @@ fn outcome(text: &str) -> Option<Outcome> {
     }
 }
 
+/// The inner `None` is standard chess from a position of its own.
 fn variant(text: &str) -> Option<Option<Variant>> {
     match (&*text.to_lowercase().replace([' ', '-', '_'], ""), Variant::from_name(text.as_bytes()))
     {
@@ -189,9 +198,10 @@ fn variant(text: &str) -> Option<Option<Variant>> {
     }
 }
 
-fn tag(text: &str) -> Option<Test> {
+/// Reads `NAME=VALUE` or `NAME!=VALUE`.
+fn tag(text: &str) -> Option<Condition> {
     let (name, value) = text.split_once('=')?;
     let (name, is_equal) = name.strip_suffix('!').map_or((name, true), |name| (name, false));
     let name = Some(name.trim()).filter(|name| !name.is_empty())?.to_owned();
-    Some(Test::Tag { name, value: value.to_owned(), is_equal })
+    Some(Condition::Tag { name, value: value.to_owned(), is_equal })
 }

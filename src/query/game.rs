@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::time::Duration;
 
+use crate::archive::GameNumber;
 use crate::codec::Fault;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::{Eval, ParsedGame, TagSection, decode_text};
@@ -14,14 +15,14 @@ use crate::word::Outcome;
 #[derive(Clone, Debug)]
 #[cfg_attr(test, derive(PartialEq))]
 pub struct Game {
-    pub(crate) number: u64,
+    pub(crate) number: GameNumber,
     pub(crate) parsed: ParsedGame,
 }
 
 impl Game {
     /// Its number in its archive, from 1.
     pub fn number(&self) -> u64 {
-        self.number
+        self.number.one_based()
     }
 
     /// Each tag's name and value, in the order of the text, with `\"` and `\\` unescaped.
@@ -93,9 +94,9 @@ impl Game {
         }
     }
 
-    /// No game yet, but room to read one into.
+    /// An empty game, as a buffer to decode into.
     pub(crate) fn blank() -> Game {
-        Game { number: 0, parsed: ParsedGame::default() }
+        Game { number: GameNumber::FIRST, parsed: ParsedGame::default() }
     }
 
     pub(crate) fn each_uci(&self, mut each: impl FnMut(&[u8])) {

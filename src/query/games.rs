@@ -1,6 +1,6 @@
 //! The games of a selection, one by one.
 
-use super::source::Batches;
+use super::archives::Batches;
 use super::{Batch, Game, Selection};
 use crate::codec::Need;
 use crate::error::Result;
@@ -10,7 +10,7 @@ use crate::threads::Pool;
 /// An iterator over the games of a [`Selection`].
 pub struct Games {
     batches: Batches,
-    /// With the place in it of the next game.
+    /// The current batch, and how many of its games were returned.
     current: Option<(Batch, usize)>,
 }
 
@@ -34,11 +34,11 @@ impl Iterator for Games {
     fn next(&mut self) -> Option<Result<Game>> {
         loop {
             if let Some((mut batch, at)) = self.current.take()
-                && at < batch.places.len()
+                && at < batch.games.len()
             {
                 let mut game = Game::blank();
                 let filled = batch.fill(at, Need::ALL, &mut game);
-                // An error names all games of its block, and so is given once.
+                // An error covers the whole block, so the rest of the batch is dropped.
                 self.current = filled.is_ok().then_some((batch, at + 1));
                 return Some(filled.map(|()| game));
             }

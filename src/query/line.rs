@@ -7,13 +7,13 @@ use crate::word::{Outcome, Role, Square, Word};
 
 #[derive(Debug)]
 pub(super) struct Line {
-    first: Board,
+    start_board: Board,
     /// Each move, and its word in Chess960, where castling names the rook.
     words: Vec<[Word; 2]>,
 }
 
 /// A token without its move number and its marks.
-fn bare(token: &str) -> &str {
+fn strip_number_and_marks(token: &str) -> &str {
     let after_number = token.trim_start_matches(|c: char| c.is_ascii_digit());
     let is_numbered =
         after_number.starts_with(['.', '…']) || after_number.is_empty() && token != "0000";
@@ -25,16 +25,19 @@ impl Line {
     /// Reads SAN or UCI, with or without numbers, after a variant's name and a colon if the rules
     /// are not standard. It also gives the position at the end.
     pub fn read(text: &str) -> Result<(Line, VariantRules), String> {
-        let (mut variant, mut text) = (Variant::Standard, text);
+        let mut variant = Variant::Standard;
+        let mut text = text;
         while let Some((name, rest)) = text.split_once(':')
             && let named = Variant::from_name(name.trim().as_bytes())
             && named != Variant::Unknown
         {
-            (variant, text) = (named, rest);
+            variant = named;
+            text = rest;
         }
         let start = Start { variant, fen: Vec::new() };
         let mut rules = VariantRules::new(&start).expect("a variant's usual start is legal");
-        let mut tokens: Vec<&str> = text.split([' ', ',', '\t', '\r', '\n']).map(bare).collect();
+        let mut tokens: Vec<&str> =
+            text.split([' ', ',', '\t', '\r', '\n']).map(strip_number_and_marks).collect();
         tokens.retain(|token| !token.is_empty());
         tokens.pop_if(|last| Outcome::ALL.iter().any(|outcome| outcome.as_str() == *last));
         let mut words = Vec::new();
@@ -51,28 +54,29 @@ impl Line {
             words.push([word, if castles { Word::new(from, rook) } else { word }]);
             rules.play(word);
         }
-        Ok((Line { first: start.board(), words }, rules))
+        Ok((Line { start_board: start.board(), words }, rules))
     }
 
+    /// Whether a game starts from the same placement with these moves.
     pub fn begins(&self, block: &mut Block, game: usize) -> Result<bool, Fault> {
-        if block.plies(game) < self.words.len() || !self.starts_like(block.start(game)) {
+        if block.plies(game) < self.words.len() || !self.has_same_start(block.start(game)) {
             return Ok(false);
         }
-        let mut left = &self.words[..];
-        if !left.is_empty() {
+        let mut remaining = &self.words[..];
+        if !remaining.is_empty() {
             block.replay(game, |word, _| {
-                let is_next = left[0].contains(&word);
-                left = &left[usize::from(is_next)..];
-                is_next && !left.is_empty()
+                let is_next = remaining[0].contains(&word);
+                remaining = &remaining[usize::from(is_next)..];
+                is_next && !remaining.is_empty()
             })?;
         }
-        Ok(left.is_empty())
+        Ok(remaining.is_empty())
     }
 
-    fn starts_like(&self, start: &Start) -> bool {
+    fn has_same_start(&self, start: &Start) -> bool {
         start.valid_board().is_some_and(|board| {
-            (board.turn(), board.us()) == (self.first.turn(), self.first.us())
-                && Role::ALL.into_iter().all(|role| board.role(role) == self.first.role(role))
+            (board.turn(), board.us()) == (self.start_board.turn(), self.start_board.us())
+                && Role::ALL.into_iter().all(|role| board.role(role) == self.start_board.role(role))
         })
     }
 }

@@ -3,7 +3,7 @@
 use crate::rules::Board;
 use crate::word::{Color, Role};
 
-/// By colour and role.
+/// Counts by colour and then by role.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Material([[u32; 6]; 2]);
 
@@ -51,8 +51,9 @@ impl Material {
 
     /// Whether moves may lead from this to at least `goal`, where pieces are never dropped.
     #[inline]
-    pub fn may_yield(&self, goal: &Material) -> bool {
+    pub fn can_reach(&self, goal: &Material) -> bool {
         self.0.iter().zip(&goal.0).all(|(has, needs)| {
+            // Each missing piece takes a pawn to promote. Role 0 is the pawn.
             let promotions: u32 = (1..6).map(|role| needs[role].saturating_sub(has[role])).sum();
             needs[Role::Pawn as usize] + promotions <= has[Role::Pawn as usize]
         })

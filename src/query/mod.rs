@@ -1,5 +1,7 @@
 //! Asking archives for games: by number, by filter and by position.
+//! A `Selection` describes the games. It yields a `Batch` for each block, which each step narrows.
 
+mod archives;
 mod batch;
 mod explore;
 mod filter;
@@ -8,7 +10,7 @@ mod games;
 mod line;
 mod material;
 mod names;
-mod origins;
+mod pawn_origins;
 mod plan;
 mod position;
 mod range;
@@ -16,9 +18,10 @@ mod run;
 mod sample;
 mod search;
 mod selection;
-mod source;
 mod unique;
 
+#[cfg(feature = "python")]
+pub(crate) use archives::Batches;
 pub(crate) use batch::Batch;
 pub use explore::{Continuation, Explored, Tally};
 pub use filter::Filter;
@@ -27,7 +30,5 @@ pub use games::Games;
 pub use position::Position;
 pub use run::Found;
 #[cfg(feature = "python")]
-pub(crate) use sample::ticket;
+pub(crate) use sample::random_key;
 pub use selection::Selection;
-#[cfg(feature = "python")]
-pub(crate) use source::Batches;

@@ -4,34 +4,43 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::Batch;
-use super::source::Batches;
+use super::archives::Batches;
 use crate::archive::Archive;
 use crate::archive::facts::player_key;
 use crate::error::Result;
 use crate::threads::Pool;
 
 #[derive(Debug)]
-pub(super) struct Names {
-    lower_case: HashSet<String, foldhash::fast::RandomState>,
-    /// By first byte, a bit for each second byte (its low six bits) that a match may have.
-    /// Most names fail this test, and need no more.
-    openings: Box<[u64; 256]>,
+pub(super) struct NameSet {
+    /// In the form of `player_key`.
+    keys: HashSet<String, foldhash::fast::RandomState>,
+    /// A quick first test, which most names fail: `prefixes[first]` has the `second_byte_bit` of
+    /// each name that starts with the byte `first`, in either case.
+    prefixes: Box<[u64; 256]>,
 }
 
-impl Names {
+/// One of 64 bits, chosen by the low six bits of a byte.
+#[inline]
+fn second_byte_bit(byte: u8) -> u64 {
+    1 << (byte % 64)
+}
+
+impl NameSet {
     /// One name to a line.
-    pub fn new(list: &str) -> Names {
+    pub fn new(list: &str) -> NameSet {
         let names = list.lines().map(str::trim).filter(|name| !name.is_empty());
-        let lower_case: HashSet<_, _> = names.map(str::to_lowercase).collect();
-        let mut openings = Box::new([0; 256]);
-        for name in &lower_case {
-            let cases = |byte: &u8| [*byte, byte.to_ascii_uppercase()].map(usize::from);
+        let keys: HashSet<_, _> = names.map(str::to_lowercase).collect();
+        let mut prefixes = Box::new([0; 256]);
+        for name in &keys {
+            let cases = |byte: &u8| [*byte, byte.to_ascii_uppercase()];
             let seconds = name.as_bytes().get(1).map_or([0; 2], cases);
             for first in cases(&name.as_bytes()[0]) {
-                seconds.iter().for_each(|second| openings[first] |= 1 << (second & 63));
+                for second in seconds {
+                    prefixes[usize::from(first)] |= second_byte_bit(second);
+                }
             }
         }
-        Names { lower_case, openings }
+        NameSet { keys, prefixes }
     }
 
     #[inline]
@@ -39,41 +48,42 @@ impl Names {
         let is_plain = |byte: u8| byte.is_ascii_graphic() && byte != b'\\';
         if let &[first, second, ..] = name
             && is_plain(first) & is_plain(second)
-            && self.openings[usize::from(first)] >> (second & 63) & 1 == 0
+            && self.prefixes[usize::from(first)] & second_byte_bit(second) == 0
         {
             return false;
         }
-        self.lower_case.contains(&player_key(name))
+        self.keys.contains(&player_key(name))
     }
 
-    /// Whether a batch's block adds one of the names to its group. It may have, if it is not read.
-    fn may_come_with(&self, batch: &Batch) -> Result<bool> {
+    /// Whether a block may add one of the names to its group's dictionary. The block of an empty
+    /// batch is not read, so it may.
+    fn may_be_added_by(&self, batch: &Batch) -> Result<bool> {
         let lists_all_names =
             batch.archive.summaries_cover_tags() && !batch.info().summary.has_stray_names;
-        if batch.places.is_empty() || !lists_all_names {
+        if batch.games.is_empty() || !lists_all_names {
             return Ok(true);
         }
-        let names = batch.archive.new_names(batch.number).map_err(|fault| batch.explain(fault))?;
+        let names = batch.archive.new_names(batch.block).map_err(|fault| batch.explain(fault))?;
         Ok(names.iter().any(|name| self.contains(name)))
     }
 }
 
-/// Empties the batches whose group has met none of the names so far.
-pub(super) fn skip_strangers(batches: Batches, names: Arc<Names>, pool: &Pool) -> Batches {
+/// Empties each batch whose group, up to and including its block, has none of the names.
+pub(super) fn skip_blocks_without(batches: Batches, names: Arc<NameSet>, pool: &Pool) -> Batches {
     let checked = pool.map(batches, move |batch| {
         let batch = batch?;
-        names.may_come_with(&batch).map(|comes| (batch, comes))
+        names.may_be_added_by(&batch).map(|may_add| (batch, may_add))
     });
-    // The last block, if its group has met none of the names.
-    let mut clear: Option<(Archive, usize)> = None;
+    // The previous block, if it was skipped.
+    let mut last_skipped: Option<(Archive, usize)> = None;
     Box::new(checked.map(move |checked| {
-        let before = clear.take();
-        let (mut batch, comes): (Batch, bool) = checked?;
-        let follows = before
-            .is_some_and(|(archive, number)| batch.is_of(&archive) && number + 1 == batch.number);
-        if !comes && (follows || batch.info().place == 0) {
-            batch.places.clear();
-            clear = Some((batch.archive.clone(), batch.number));
+        let previous = last_skipped.take();
+        let (mut batch, may_add): (Batch, bool) = checked?;
+        let follows_skipped = previous
+            .is_some_and(|(archive, block)| batch.is_from(&archive) && block + 1 == batch.block);
+        if !may_add && (follows_skipped || batch.info().place == 0) {
+            batch.games.clear();
+            last_skipped = Some((batch.archive.clone(), batch.block));
         }
         Ok(batch)
     }))

@@ -1,12 +1,12 @@
-//! Puts batches through filters with the least work: the index first, then the names of
-//! players, then a column at a time from the cheapest, and the moves last.
+//! Applies filters to batches with the least work: first the summaries in the block table, then
+//! the names of players, then a column at a time from the cheapest, and the moves last.
 
 use std::sync::Arc;
 
-use super::filter::Test;
-use super::range::{self, Span};
-use super::search::Trail;
-use super::source::Batches;
+use super::archives::Batches;
+use super::filter::Condition;
+use super::range::{self, ValueRange};
+use super::search::MoveHistory;
 use super::{Batch, Filter, Game, names};
 use crate::archive::facts;
 use crate::codec::Need;
@@ -15,117 +15,127 @@ use crate::game::TagSection;
 use crate::rules::Variant;
 use crate::threads::Pool;
 
-pub(super) fn sift(batches: Batches, filters: &[Filter], pool: &Pool) -> Batches {
-    let mut tests: Vec<Arc<Test>> = filters.iter().map(|filter| Arc::clone(&filter.0)).collect();
-    tests.sort_by_key(|test| test.cost());
-    let by_index = tests.clone();
+pub(super) fn apply_filters(batches: Batches, filters: &[Filter], pool: &Pool) -> Batches {
+    let mut conditions: Vec<Arc<Condition>> =
+        filters.iter().map(|filter| Arc::clone(&filter.0)).collect();
+    conditions.sort_by_key(|condition| condition.cost());
+    let for_summaries = conditions.clone();
     let mut batches: Batches = Box::new(batches.map(move |batch| {
         let mut batch = batch?;
-        if !by_index.iter().all(|test| test.may_pass(&batch)) {
-            batch.places.clear();
+        if !for_summaries.iter().all(|condition| condition.may_pass(&batch)) {
+            batch.games.clear();
         }
         Ok(batch)
     }));
-    let names = tests
+    let names = conditions
         .iter()
-        .find_map(|test| if let Test::Player(_, names) = &**test { Some(names) } else { None });
+        .find_map(|it| if let Condition::Player(_, names) = &**it { Some(names) } else { None });
     if let Some(names) = names {
-        batches = names::skip_strangers(batches, Arc::clone(names), pool);
+        batches = names::skip_blocks_without(batches, Arc::clone(names), pool);
     }
     Box::new(pool.map(batches, move |batch| {
         let mut batch = batch?;
-        for test in &tests {
-            if !batch.places.is_empty() {
-                test.apply(&mut batch)?;
+        for condition in &conditions {
+            if !batch.games.is_empty() {
+                condition.apply(&mut batch)?;
             }
         }
         Ok(batch)
     }))
 }
 
-/// Tests of this cost and above look at the main line.
+/// Conditions of this cost and above look at the main line.
 const COST_OF_MOVES: u8 = 4;
 
-impl Test {
+impl Condition {
+    /// The order in which conditions are applied, cheapest first.
     fn cost(&self) -> u8 {
         match self {
-            Test::Result(_) | Test::Variant(_) | Test::Problems => 0,
-            Test::Id(_)
-            | Test::Elo(..)
-            | Test::AverageElo(_)
-            | Test::Date(_)
-            | Test::TimeControl(_)
-            | Test::Speed(_)
-            | Test::NoBots => 1,
-            Test::Player(..) | Test::Tag { .. } => 2,
-            Test::Eco(_) | Test::Opening(_) | Test::Has { .. } => 3,
-            Test::Plies(_) => COST_OF_MOVES,
-            Test::Line(_) => COST_OF_MOVES + 1,
-            Test::Reaches(_) => COST_OF_MOVES + 2,
+            Condition::Result(_) | Condition::Variant(_) | Condition::Problems => 0,
+            Condition::Id(_)
+            | Condition::Elo(..)
+            | Condition::AverageElo(_)
+            | Condition::Date(_)
+            | Condition::TimeControl(_)
+            | Condition::Speed(_)
+            | Condition::NoBots => 1,
+            Condition::Player(..) | Condition::Tag { .. } => 2,
+            Condition::Eco(_) | Condition::Opening(_) | Condition::Has { .. } => 3,
+            Condition::Plies(_) => COST_OF_MOVES,
+            Condition::Line(_) => COST_OF_MOVES + 1,
+            Condition::Reaches(_) => COST_OF_MOVES + 2,
         }
     }
 
-    /// Whether the index leaves it open that a game of a block passes.
+    /// Whether a game of the batch may pass, to judge by the block's summary alone.
     fn may_pass(&self, batch: &Batch) -> bool {
         let info = batch.info();
         let summary = &info.summary;
-        let meets = |span: &Span, least, most| *span.start() <= most && least <= *span.end();
+        let overlaps =
+            |range: &ValueRange, least, most| *range.start() <= most && least <= *range.end();
         let uncapped = |most: u16| if most == u16::MAX { u32::MAX } else { most.into() };
         match self {
-            Test::Variant(variants) => {
-                variants.iter().any(|it| summary.variants >> it.unwrap_or_default() as u8 & 1 != 0)
+            Condition::Variant(variants) => {
+                variants.iter().any(|it| summary.has_variant(it.unwrap_or_default()))
             }
-            Test::Problems => info.problems > 0,
-            Test::Elo(..) | Test::AverageElo(_) | Test::Date(_)
+            Condition::Problems => info.problems > 0,
+            Condition::Elo(..) | Condition::AverageElo(_) | Condition::Date(_)
                 if !batch.archive.summaries_cover_tags() =>
             {
                 true
             }
-            Test::Elo(_, span) | Test::AverageElo(span) => {
-                meets(span, summary.ratings.0.into(), uncapped(summary.ratings.1))
+            Condition::Elo(_, range) | Condition::AverageElo(range) => {
+                overlaps(range, summary.ratings.0.into(), uncapped(summary.ratings.1))
             }
-            Test::Date(span) => meets(span, summary.dates.0, summary.dates.1),
-            Test::Has { clocks, evals } => {
-                summary.has_clocks >= *clocks && summary.has_evals >= *evals
+            Condition::Date(range) => overlaps(range, summary.dates.0, summary.dates.1),
+            Condition::Has { clocks, evals } => {
+                (summary.has_clocks || !clocks) && (summary.has_evals || !evals)
             }
             // A problem game may be longer than is known, and has to be counted.
-            Test::Plies(span) => info.problems > 0 || meets(span, 0, uncapped(summary.longest)),
+            Condition::Plies(range) => {
+                info.problems > 0 || overlaps(range, 0, uncapped(summary.longest))
+            }
             _ => true,
         }
     }
 
+    /// Removes the games that fail.
     fn apply(&self, batch: &mut Batch) -> Result<()> {
         if self.cost() >= COST_OF_MOVES {
             batch.count_problems()?;
         }
         match self {
-            Test::Result(outcomes) => {
+            Condition::Result(outcomes) => {
                 batch.retain(|block, game| Ok(outcomes.contains(&block.outcome(game))))
             }
-            Test::Variant(variants) => batch.retain(|block, game| {
+            Condition::Variant(variants) => batch.retain(|block, game| {
                 let start = block.start(game);
                 let is_from_position = start.variant == Variant::Standard && !start.is_usual();
                 Ok(variants.iter().any(|it| it.map_or(is_from_position, |it| it == start.variant)))
             }),
-            Test::Problems => by_game(batch, Need::default(), |game| game.problem().is_some()),
-            Test::Id(wanted) => batch.retain_by(facts::lichess_ids, |ids| {
+            Condition::Problems => {
+                retain_by_game(batch, Need::default(), |game| game.problem().is_some())
+            }
+            Condition::Id(wanted) => batch.retain_by(facts::lichess_ids, |ids| {
                 ids.iter().flatten().any(|id| wanted.contains(id))
             }),
-            Test::Player(sides, names) => batch.retain_by(
+            Condition::Player(sides, names) => batch.retain_by(
                 |block, games| facts::players(block, games, |it| names.contains(it).then_some(())),
-                |[white, black]| sides[0] && white.is_some() || sides[1] && black.is_some(),
+                |[white, black]| sides.white && white.is_some() || sides.black && black.is_some(),
             ),
-            Test::Elo(sides, span) => batch.retain_by(facts::ratings, |[white, black]| {
-                let is_within = |rating: Option<u32>| rating.is_some_and(|it| span.contains(&it));
-                (!sides[0] || is_within(white)) && (!sides[1] || is_within(black))
+            Condition::Elo(sides, range) => batch.retain_by(facts::ratings, |[white, black]| {
+                let is_within = |rating: Option<u32>| rating.is_some_and(|it| range.contains(&it));
+                (!sides.white || is_within(white)) && (!sides.black || is_within(black))
             }),
-            Test::AverageElo(span) => batch.retain_by(facts::ratings, |[white, black]| {
-                white.zip(black).is_some_and(|(white, black)| span.contains(&white.midpoint(black)))
+            Condition::AverageElo(range) => batch.retain_by(facts::ratings, |[white, black]| {
+                white
+                    .zip(black)
+                    .is_some_and(|(white, black)| range.contains(&white.midpoint(black)))
             }),
-            Test::Date(span) => batch.retain_by(facts::dates, |date| {
-                date.is_some_and(|it| span.contains(&it) && span.contains(&range::last_day(it)))
+            Condition::Date(range) => batch.retain_by(facts::dates, |date| {
+                date.is_some_and(|it| range.contains(&it) && range.contains(&range::last_day(it)))
             }),
-            Test::TimeControl(wanted) => batch.retain_by(
+            Condition::TimeControl(wanted) => batch.retain_by(
                 |block, games| {
                     facts::time_controls(block, games, |it| {
                         wanted.iter().any(|one| it.matches(one))
@@ -133,44 +143,47 @@ impl Test {
                 },
                 |is_wanted| is_wanted == Some(true),
             ),
-            Test::Speed(wanted) => batch.retain_by(facts::speeds, |speed| {
+            Condition::Speed(wanted) => batch.retain_by(facts::speeds, |speed| {
                 speed.is_some_and(|speed| wanted.contains(&speed))
             }),
-            Test::Tag { name, value, is_equal } => by_tag(batch, name, value, *is_equal),
-            Test::NoBots => [b"WhiteTitle", b"BlackTitle"]
+            Condition::Tag { name, value, is_equal } => {
+                retain_by_tag(batch, name, value, *is_equal)
+            }
+            Condition::NoBots => [b"WhiteTitle", b"BlackTitle"]
                 .into_iter()
-                .try_for_each(|name| by_text(batch, name, false, |title| title == b"BOT")),
-            Test::Eco(span) => by_text(batch, b"ECO", true, |code| {
-                range::eco(code).is_some_and(|code| span.contains(&code))
+                .try_for_each(|name| retain_by_text(batch, name, false, |title| title == b"BOT")),
+            Condition::Eco(range) => retain_by_text(batch, b"ECO", true, |code| {
+                range::eco(code).is_some_and(|code| range.contains(&code))
             }),
-            Test::Opening(part) => by_text(batch, b"Opening", true, |name| {
+            Condition::Opening(part) => retain_by_text(batch, b"Opening", true, |name| {
                 TagSection::unescape(name).to_lowercase().contains(part)
             }),
-            &Test::Has { clocks, evals } => {
-                by_game(batch, Need { clocks, evals, ..Need::default() }, |game| {
+            &Condition::Has { clocks, evals } => {
+                retain_by_game(batch, Need { clocks, evals, ..Need::default() }, |game| {
                     (!clocks || game.parsed.clocks.iter().any(|clock| clock.millis().is_some()))
                         && (!evals || game.parsed.evals.iter().any(|eval| eval.get().is_some()))
                 })
             }
-            Test::Plies(span) => {
-                batch.retain(|block, game| Ok(span.contains(&(block.plies(game) as u32))))
+            Condition::Plies(range) => {
+                batch.retain(|block, game| Ok(range.contains(&(block.plies(game) as u32))))
             }
-            Test::Line(line) => batch.retain(|block, game| line.begins(block, game)),
-            Test::Reaches(target) => {
-                let mut trail = Trail::default();
-                batch.retain(|block, game| target.is_reached(block, game, &mut trail))
+            Condition::Line(line) => batch.retain(|block, game| line.begins(block, game)),
+            Condition::Reaches(target) => {
+                let mut history = MoveHistory::default();
+                batch.retain(|block, game| target.is_reached(block, game, &mut history))
             }
         }
     }
 }
 
-fn by_game(batch: &mut Batch, need: Need<'_>, test: impl Fn(&Game) -> bool) -> Result<()> {
+/// Keeps the games that pass a test, which sees the needed parts of each.
+fn retain_by_game(batch: &mut Batch, need: Need<'_>, test: impl Fn(&Game) -> bool) -> Result<()> {
     let mut game = Game::blank();
-    batch.retain(|block, place| block.fill(place, need, &mut game.parsed).map(|()| test(&game)))
+    batch.retain(|block, index| block.fill(index, need, &mut game.parsed).map(|()| test(&game)))
 }
 
-/// Keeps the games that have a tag whose text passes, or if that is not `wanted`, the others.
-fn by_text(
+/// Keeps the games that have a tag whose text passes, or unless `wanted`, the others.
+fn retain_by_text(
     batch: &mut Batch,
     name: &[u8],
     wanted: bool,
@@ -183,13 +196,15 @@ fn by_text(
 }
 
 /// Keeps the games whose tag has a value, or unless `is_equal`, the others.
-fn by_tag(batch: &mut Batch, name: &str, value: &str, is_equal: bool) -> Result<()> {
+fn retain_by_tag(batch: &mut Batch, name: &str, value: &str, is_equal: bool) -> Result<()> {
     if batch.read(|block, _| facts::is_stored_as_text(block, name.as_bytes()))? {
-        return by_text(batch, name.as_bytes(), is_equal, |it| TagSection::unescape(it) == value);
+        return retain_by_text(batch, name.as_bytes(), is_equal, |it| {
+            TagSection::unescape(it) == value
+        });
     }
     let spellings = batch.read(|block, _| facts::spellings(block, &[name.as_bytes()]))?;
     let tags: Vec<&[u8]> = spellings.iter().map(Vec::as_slice).collect();
-    by_game(batch, Need { tags: &tags, ..Need::default() }, |game| {
+    retain_by_game(batch, Need { tags: &tags, ..Need::default() }, |game| {
         game.tag(name).is_some_and(|found| found == value) == is_equal
     })
 }

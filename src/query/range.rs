@@ -4,28 +4,31 @@ use std::ops::RangeInclusive;
 
 use crate::game::facts;
 
-pub(super) type Span = RangeInclusive<u32>;
+pub(super) type ValueRange = RangeInclusive<u32>;
 
-/// `end` reads one value, which may itself cover a span, as a year covers its days.
-fn range(text: &str, end: impl Fn(&str) -> Result<Span, String>) -> Result<Span, String> {
+/// `end` reads one value, which may itself cover a range, as a year covers its days.
+fn parse_range(
+    text: &str,
+    end: impl Fn(&str) -> Result<ValueRange, String>,
+) -> Result<ValueRange, String> {
     let Some((first, last)) = text.split_once("..") else { return end(text) };
     let (first, last) = (first.trim(), last.trim());
     let end = |text: &str| if text.is_empty() { Ok(0..=u32::MAX) } else { end(text) };
-    let span = *end(first)?.start()..=*end(last)?.end();
-    if span.is_empty() {
+    let range = *end(first)?.start()..=*end(last)?.end();
+    if range.is_empty() {
         return Err(format!("the range runs backward: {first} comes after {last}"));
     }
-    Ok(span)
+    Ok(range)
 }
 
-pub(super) fn numbers(text: &str) -> Result<Span, String> {
-    range(text, |end| {
+pub(super) fn numbers(text: &str) -> Result<ValueRange, String> {
+    parse_range(text, |end| {
         let number = facts::number(end.as_bytes()).map(|number| number..=number);
         number.ok_or_else(|| format!("\"{end}\" is not a number; a range is written A..B"))
     })
 }
 
-/// The latest day that a date with an unknown month or day may mean.
+/// The latest day that a `yyyymmdd` with 0 for its month or day may mean.
 pub(super) fn last_day(date: u32) -> u32 {
     match (date % 10_000, date % 100) {
         (0, _) => date + 1231,
@@ -35,8 +38,8 @@ pub(super) fn last_day(date: u32) -> u32 {
 }
 
 /// Dates as `facts::date` numbers them.
-pub(super) fn dates(text: &str) -> Result<Span, String> {
-    range(text, |end| {
+pub(super) fn dates(text: &str) -> Result<ValueRange, String> {
+    parse_range(text, |end| {
         let fields: Option<Vec<u32>> =
             end.split(['-', '.', '/']).map(|field| facts::number(field.as_bytes())).collect();
         let date = match fields.as_deref() {
@@ -53,7 +56,7 @@ pub(super) fn dates(text: &str) -> Result<Span, String> {
     })
 }
 
-/// An ECO code as a number from 0 to 499. What follows its three letters is ignored.
+/// An ECO code as a number from 0 to 499. What follows its three characters is ignored.
 pub(super) fn eco(code: &[u8]) -> Option<u32> {
     let [letter, digits @ ..] = code.trim_ascii().first_chunk::<3>()?;
     let volume = b"ABCDE".iter().position(|known| known.eq_ignore_ascii_case(letter))?;
@@ -61,12 +64,12 @@ pub(super) fn eco(code: &[u8]) -> Option<u32> {
 }
 
 /// `B` and `B2` stand for all the codes that start so.
-pub(super) fn ecos(text: &str) -> Result<Span, String> {
-    range(text, |end| {
+pub(super) fn ecos(text: &str) -> Result<ValueRange, String> {
+    parse_range(text, |end| {
         let code = |padded: String| eco(padded.as_bytes()).filter(|_| padded.len() == 3);
-        let span = code(format!("{end:0<3}")).zip(code(format!("{end:9<3}")));
-        let span = span.map(|(first, last)| first..=last);
-        span.ok_or_else(|| {
+        let range = code(format!("{end:0<3}")).zip(code(format!("{end:9<3}")));
+        let range = range.map(|(first, last)| first..=last);
+        range.ok_or_else(|| {
             format!("\"{end}\" is not an ECO code, from A00 to E99; a range is written A..B")
         })
     })

@@ -1,11 +1,12 @@
-//! Takes a selection through a job: work on all threads, results in order, progress and totals.
+//! Runs work on the batches of a selection: on all threads, with results in order, and with
+//! progress and totals.
 
 use super::{Batch, Selection};
 use crate::error::Result;
 use crate::runner::Runner;
 use crate::threads::Pool;
 
-/// What going through a [`Selection`] came to.
+/// The totals of a pass over a [`Selection`].
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Found {
@@ -36,18 +37,19 @@ impl Runner<'_> {
     ) -> Result<Found> {
         let work = move |batch: Result<Batch>| {
             let mut batch = batch?;
-            let games = batch.places.len() as u64;
+            let games = batch.games.len() as u64;
             let result = (games > 0).then(|| work(&mut batch)).transpose()?;
             let searched_in_part = batch.searched_in_part.unwrap_or(0);
-            Result::Ok((batch.serial, Found { games, searched_in_part }, result))
+            Result::Ok((batch.sequence, Found { games, searched_in_part }, result))
         };
-        let (mut total, blocks) = (Found::default(), games.blocks());
+        let mut total = Found::default();
+        let blocks = games.blocks();
         for done in pool.map(games.batches(pool), work) {
-            let (serial, found, result): (u64, Found, Option<T>) = done?;
+            let (sequence, found, result): (u64, Found, Option<T>) = done?;
             result.map_or(Ok(()), &mut take)?;
             total.games += found.games;
             total.searched_in_part += found.searched_in_part;
-            self.report(serial + 1, Some(blocks))?;
+            self.report(sequence + 1, Some(blocks))?;
         }
         Ok(total)
     }

@@ -1,68 +1,80 @@
-//! A uniform sample. Each game draws a ticket from the seed and its place among the selected
-//! games, and the lowest tickets win. A first pass finds them, and a second one hands them out.
+//! A uniform sample. Each game gets a random key from the seed and its position among the
+//! selected games. A first pass finds the games with the lowest keys, and a second one yields them.
 
 use std::collections::BinaryHeap;
 
 use twox_hash::XxHash3_128;
 
 use super::Batch;
-use super::source::Batches;
+use super::archives::Batches;
 use crate::error::Result;
 
-struct Draw {
+/// Ordered by its key first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate {
+    key: u64,
+    /// `Batch::sequence` of its block.
+    sequence: u64,
+    /// Counted from 0 in the block.
+    game: usize,
+}
+
+/// The games with the lowest keys so far.
+struct Reservoir {
     size: u64,
     seed: u64,
-    games: u64,
-    /// Ticket, serial of the block, and place.
-    best: BinaryHeap<(u64, u64, usize)>,
+    games_seen: u64,
+    lowest: BinaryHeap<Candidate>,
 }
 
-/// The number at `place` in the stream of a seed.
-pub(crate) fn ticket(seed: u64, place: u64) -> u64 {
-    XxHash3_128::oneshot_with_seed(seed, &place.to_le_bytes()) as u64
+/// The random number at a position in the stream of a seed.
+pub(crate) fn random_key(seed: u64, position: u64) -> u64 {
+    XxHash3_128::oneshot_with_seed(seed, &position.to_le_bytes()) as u64
 }
 
-impl Draw {
-    /// Takes all games out of a batch.
-    fn enter(&mut self, mut batch: Batch) -> Batch {
-        for place in batch.places.drain(..) {
-            let entry = (ticket(self.seed, self.games), batch.serial, place);
-            self.games += 1;
-            if (self.best.len() as u64) < self.size {
-                self.best.push(entry);
-            } else if let Some(mut worst) = self.best.peek_mut().filter(|worst| entry < **worst) {
-                *worst = entry;
+impl Reservoir {
+    /// Considers all games of a batch. The emptied batch goes on, so that progress shows.
+    fn consider(&mut self, mut batch: Batch) -> Batch {
+        for game in batch.games.drain(..) {
+            let key = random_key(self.seed, self.games_seen);
+            let candidate = Candidate { key, sequence: batch.sequence, game };
+            self.games_seen += 1;
+            if (self.lowest.len() as u64) < self.size {
+                self.lowest.push(candidate);
+            } else if let Some(mut highest) = self.lowest.peek_mut().filter(|it| candidate < **it) {
+                *highest = candidate;
             }
         }
         batch
     }
 
-    /// Puts the winners into the batches of a second pass.
-    fn hand_out(&mut self, again: Batches) -> Batches {
-        let mut winners = std::mem::take(&mut self.best).into_vec();
-        winners.sort_unstable_by_key(|&(_, serial, place)| (serial, place));
-        let mut winners = winners.into_iter().peekable();
-        Box::new(again.map(move |batch: Result<Batch>| {
+    /// Puts the chosen games into the batches of the second pass.
+    fn select_in(&mut self, second_pass: Batches) -> Batches {
+        let mut chosen = std::mem::take(&mut self.lowest).into_vec();
+        chosen.sort_unstable_by_key(|it| (it.sequence, it.game));
+        let mut chosen = chosen.into_iter().peekable();
+        Box::new(second_pass.map(move |batch: Result<Batch>| {
             let mut batch = batch?;
-            batch.places.clear();
-            while let Some((_, serial, place)) = winners.next_if(|it| it.1 <= batch.serial) {
-                batch.places.extend((serial == batch.serial).then_some(place));
+            batch.games.clear();
+            while let Some(next) = chosen.next_if(|it| it.sequence <= batch.sequence) {
+                batch.games.extend((next.sequence == batch.sequence).then_some(next.game));
             }
+            // The first pass has counted the problem games.
             batch.searched_in_part = Some(0);
             Ok(batch)
         }))
     }
 }
 
-/// `again` goes through the same blocks as `batches`.
-pub(super) fn draw(mut batches: Batches, again: Batches, size: u64, seed: u64) -> Batches {
-    let (mut draw, mut again) =
-        (Draw { size, seed, games: 0, best: BinaryHeap::new() }, Some(again));
+/// Samples the games of `batches`. `second_pass` must go through the same blocks.
+pub(super) fn sample(mut batches: Batches, second_pass: Batches, size: u64, seed: u64) -> Batches {
+    let mut reservoir = Reservoir { size, seed, games_seen: 0, lowest: BinaryHeap::new() };
+    let mut second_pass = Some(second_pass);
     Box::new(std::iter::from_fn(move || match batches.next() {
-        Some(batch) if again.is_some() => Some(batch.map(|batch| draw.enter(batch))),
+        Some(batch) if second_pass.is_some() => Some(batch.map(|batch| reservoir.consider(batch))),
         Some(batch) => Some(batch),
         None => {
-            batches = draw.hand_out(again.take()?);
+            batches = reservoir.select_in(second_pass.take()?);
             batches.next()
         }
     }))

@@ -3,14 +3,14 @@
 
 use super::Position;
 use super::material::Material;
-use super::origins::Origins;
+use super::pawn_origins::PawnOrigins;
 use crate::codec::{Block, Fault};
 use crate::rules::{AnyPosition, Board, Rules, Start, Variant};
 use crate::word::{Bitboard, Color, Role, Word};
 
 const SIDES: [Color; 2] = [Color::White, Color::Black];
-/// Counting material is dear, and is done once in this many plies.
-const STRIDE: usize = 8;
+/// Counting material is slow, so it is done only once in this many plies.
+const MATERIAL_CHECK_PLIES: usize = 8;
 
 #[derive(Debug)]
 enum Goal {
@@ -25,22 +25,23 @@ enum Goal {
 pub(super) struct Target {
     goal: Goal,
     material: Material,
-    /// By side, all pieces of `material`.
+    /// The number of pieces in `material`, for White and for Black.
     totals: [u32; 2],
     /// For games without pawns on a first rank, and for games with them.
-    origins: [Origins; 2],
+    origins: [PawnOrigins; 2],
 }
 
-/// The moves of one game so far, and its rights, which are worked out only when they are asked for.
+/// The moves of one game so far. The full position, with its castling and en passant rights,
+/// is worked out only when it is asked for.
 #[derive(Default)]
-pub(super) struct Trail {
+pub(super) struct MoveHistory {
     start: Start,
     words: Vec<Word>,
-    /// With the number of words played on it.
+    /// The position that was last worked out, and the number of moves played to reach it.
     position: Option<(AnyPosition, usize)>,
 }
 
-impl Trail {
+impl MoveHistory {
     pub fn plies(&self) -> usize {
         self.words.len()
     }
@@ -70,7 +71,7 @@ impl Trail {
 impl Target {
     /// `board` has the pieces whose squares are known.
     fn new(goal: Goal, material: Material, board: &Board) -> Target {
-        let origins = [false, true].map(|from_first_rank| Origins::new(board, from_first_rank));
+        let origins = [false, true].map(|from_first_rank| PawnOrigins::new(board, from_first_rank));
         Target { goal, material, totals: material.totals(), origins }
     }
 
@@ -92,58 +93,62 @@ impl Target {
         matches!(self.goal, Goal::Material).then_some(&self.material)
     }
 
-    /// Whether a game reaches the target. If so, `trail` holds the moves up to its first visit.
+    /// Whether a game reaches the target. If so, `history` holds the moves up to its first visit.
     pub fn is_reached(
         &self,
         block: &mut Block,
         game: usize,
-        trail: &mut Trail,
+        history: &mut MoveHistory,
     ) -> Result<bool, Fault> {
+        // Whether a board has every piece of the goal on its square.
         let covers = |board: &Board, goal: &Board| {
-            let sides = SIDES.map(|side| goal.color(side) & !board.color(side));
-            (sides[0] | sides[1]).is_empty()
+            let missing = SIDES.map(|side| goal.color(side) & !board.color(side));
+            (missing[0] | missing[1]).is_empty()
                 && Role::ALL.iter().all(|&role| (goal.role(role) & !board.role(role)).is_empty())
         };
         match &self.goal {
-            Goal::Pieces(goal) => self.follow(block, game, trail, |board, _| covers(board, goal)),
-            _ if self.ends_too_rich(block, game)? => Ok(false),
-            Goal::Material => self.follow(block, game, trail, |board, _| {
+            Goal::Pieces(goal) => {
+                self.replay_until(block, game, history, |board, _| covers(board, goal))
+            }
+            _ if self.keeps_too_many_pieces(block, game)? => Ok(false),
+            Goal::Material => self.replay_until(block, game, history, |board, _| {
                 board.occupied().count() == self.totals[0] + self.totals[1]
                     && Material::of(board) == self.material
             }),
-            Goal::Position(goal) => self.follow(block, game, trail, |board, trail| {
-                let variant = trail.start.variant;
+            Goal::Position(goal) => self.replay_until(block, game, history, |board, history| {
+                let variant = history.start.variant;
                 board.occupied() == goal.board().occupied()
                     && covers(board, goal.board())
                     && goal.turn().is_none_or(|turn| turn == board.turn())
                     && (!goal.names_rights()
-                        || trail.position().is_some_and(|it| goal.has_rights_of(it, variant)))
+                        || history.position().is_some_and(|it| goal.has_rights_of(it, variant)))
             }),
         }
     }
 
     /// Whether a side never gets down to as few pieces as the target has.
     #[inline]
-    fn ends_too_rich(&self, block: &mut Block, game: usize) -> Result<bool, Fault> {
-        let ([white, black], most) = (block.fewest_pieces(game)?, self.totals);
-        Ok((white > most[0]) | (black > most[1]))
+    fn keeps_too_many_pieces(&self, block: &mut Block, game: usize) -> Result<bool, Fault> {
+        let [white, black] = block.fewest_pieces(game)?;
+        Ok((white > self.totals[0]) | (black > self.totals[1]))
     }
 
+    /// Replays a game until a board passes `is_goal`, or until the target is out of reach.
     #[inline]
-    fn follow(
+    fn replay_until(
         &self,
         block: &mut Block,
         game: usize,
-        trail: &mut Trail,
-        is_goal: impl Fn(&Board, &mut Trail) -> bool,
+        history: &mut MoveHistory,
+        is_goal: impl Fn(&Board, &mut MoveHistory) -> bool,
     ) -> Result<bool, Fault> {
         let start = block.start(game);
         let Some(first) = start.valid_board() else { return Ok(false) };
-        trail.start.variant = start.variant;
-        trail.start.fen.clone_from(&start.fen);
-        trail.words.clear();
-        trail.position = None;
-        if is_goal(&first, trail) {
+        history.start.variant = start.variant;
+        history.start.fen.clone_from(&start.fen);
+        history.words.clear();
+        history.position = None;
+        if is_goal(&first, history) {
             return Ok(true);
         }
         let has_drops = start.variant == Variant::Crazyhouse;
@@ -155,22 +160,22 @@ impl Target {
             game,
             #[inline(always)]
             |word, board| {
-                if !has_drops & !origins.are_manned(board) {
+                if !has_drops & !origins.can_all_arrive(board) {
                     return false;
                 }
-                trail.words.push(word);
-                is_reached = is_goal(board, trail);
+                history.words.push(word);
+                is_reached = is_goal(board, history);
                 !is_reached
-                    && (!trail.plies().is_multiple_of(STRIDE)
+                    && (!history.plies().is_multiple_of(MATERIAL_CHECK_PLIES)
                         || has_drops
-                        || self.is_rich_enough(board))
+                        || self.has_enough_material(board))
             },
         )?;
         Ok(is_reached)
     }
 
     #[inline(never)]
-    fn is_rich_enough(&self, board: &Board) -> bool {
-        Material::of(board).may_yield(&self.material)
+    fn has_enough_material(&self, board: &Board) -> bool {
+        Material::of(board).can_reach(&self.material)
     }
 }

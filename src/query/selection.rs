@@ -3,9 +3,9 @@
 use std::ops::{Bound, RangeBounds};
 use std::path::Path;
 
-use super::source::{Batches, Source};
+use super::archives::{Batches, SelectedArchive};
 use super::{Filter, Game, plan, sample, unique};
-use crate::archive::Archive;
+use crate::archive::{Archive, GameNumber};
 use crate::error::{Error, ErrorKind, Result};
 use crate::threads::Pool;
 
@@ -13,13 +13,16 @@ use crate::threads::Pool;
 ///
 /// Each method narrows what the calls before it have left. Selections are joined with `collect`.
 #[derive(Clone, Debug)]
-pub struct Selection(Plan);
+pub struct Selection(Node);
 
+/// A selection as a tree, with archives as its leaves.
 #[derive(Clone, Debug)]
-enum Plan {
-    Source(Source),
-    Chain(Vec<Plan>),
-    Then(Box<Plan>, Step),
+enum Node {
+    Archive(SelectedArchive),
+    /// The games of each node in turn.
+    Chain(Vec<Node>),
+    /// The games of a node that a step keeps.
+    Then(Box<Node>, Step),
 }
 
 #[derive(Clone, Debug)]
@@ -51,10 +54,11 @@ impl Archive {
         let missing = first
             .filter(|first| !(1..=self.len()).contains(first))
             .or((last > self.len()).then_some(last));
-        let games = first.map_or(0, |first| first.saturating_sub(1))..last;
+        let games = first.map_or(GameNumber::FIRST, GameNumber::from_one_based)
+            ..GameNumber::from_zero_based(last);
         match missing {
             Some(number) => Err(self.no_such_game(number)),
-            None => Ok(Selection(Plan::Source(Source::Run(self.clone(), games)))),
+            None => Ok(Selection(Node::Archive(SelectedArchive::Open(self.clone(), games)))),
         }
     }
 
@@ -70,28 +74,28 @@ impl Archive {
 impl Default for Selection {
     /// No games.
     fn default() -> Selection {
-        Selection(Plan::Chain(Vec::new()))
+        Selection(Node::Chain(Vec::new()))
     }
 }
 
 impl FromIterator<Selection> for Selection {
     /// The games of each selection in turn.
     fn from_iter<I: IntoIterator<Item = Selection>>(selections: I) -> Selection {
-        Selection(Plan::Chain(selections.into_iter().map(|selection| selection.0).collect()))
+        Selection(Node::Chain(selections.into_iter().map(|selection| selection.0).collect()))
     }
 }
 
 impl Selection {
     /// All games of an archive, or of a folder's `.p16a` files in the order of their names.
     pub fn open(path: impl AsRef<Path>) -> Result<Selection> {
-        let sources = Source::open(path.as_ref())?;
-        Ok(Selection(Plan::Chain(sources.into_iter().map(Plan::Source).collect())))
+        let archives = SelectedArchive::open(path.as_ref())?;
+        Ok(Selection(Node::Chain(archives.into_iter().map(Node::Archive).collect())))
     }
 
     /// The games that pass a filter. Filters in a row are tested cheapest first.
     #[must_use]
     pub fn filter(mut self, filter: Filter) -> Selection {
-        let Plan::Then(_, Step::Filter(filters)) = &mut self.0 else {
+        let Node::Then(_, Step::Filter(filters)) = &mut self.0 else {
             return self.then(Step::Filter(vec![filter]));
         };
         filters.push(filter);
@@ -119,17 +123,17 @@ impl Selection {
     }
 
     fn then(self, step: Step) -> Selection {
-        Selection(Plan::Then(Box::new(self.0), step))
+        Selection(Node::Then(Box::new(self.0), step))
     }
 
     /// Whether any of its archives is marked as partial, so that games may be missing.
     pub fn is_partial(&self) -> bool {
-        self.0.sources().into_iter().any(Source::is_partial)
+        self.0.archives().into_iter().any(SelectedArchive::is_partial)
     }
 
     /// The files that are read.
     pub(crate) fn paths(&self) -> Vec<&Path> {
-        self.0.sources().into_iter().filter_map(Source::path).collect()
+        self.0.archives().into_iter().filter_map(SelectedArchive::path).collect()
     }
 
     /// How many blocks one pass goes through.
@@ -143,56 +147,56 @@ impl Selection {
     }
 }
 
-impl Plan {
-    fn sources(&self) -> Vec<&Source> {
+impl Node {
+    fn archives(&self) -> Vec<&SelectedArchive> {
         match self {
-            Plan::Source(source) => vec![source],
-            Plan::Chain(plans) => plans.iter().flat_map(Plan::sources).collect(),
-            Plan::Then(plan, _) => plan.sources(),
+            Node::Archive(archive) => vec![archive],
+            Node::Chain(nodes) => nodes.iter().flat_map(Node::archives).collect(),
+            Node::Then(node, _) => node.archives(),
         }
     }
 
     fn blocks(&self) -> u64 {
-        self.sources().into_iter().map(Source::blocks).sum()
+        self.archives().into_iter().map(SelectedArchive::blocks).sum()
     }
 
     /// The same blocks, with no game taken out.
-    fn whole(&self) -> Plan {
-        Plan::Chain(self.sources().into_iter().cloned().map(Plan::Source).collect())
+    fn unfiltered(&self) -> Node {
+        Node::Chain(self.archives().into_iter().cloned().map(Node::Archive).collect())
     }
 
-    /// `serial` is that of the first block.
-    fn batches(self, pool: Pool, mut serial: u64) -> Batches {
-        let (plan, step) = match self {
-            Plan::Source(source) => return source.batches(serial),
-            Plan::Chain(plans) => {
-                return Box::new(plans.into_iter().flat_map(move |plan| {
-                    let first = serial;
-                    serial += plan.blocks();
-                    plan.batches(pool.clone(), first)
+    /// `sequence` is the `Batch::sequence` of the first block.
+    fn batches(self, pool: Pool, mut sequence: u64) -> Batches {
+        let (node, step) = match self {
+            Node::Archive(archive) => return archive.batches(sequence),
+            Node::Chain(nodes) => {
+                return Box::new(nodes.into_iter().flat_map(move |node| {
+                    let first = sequence;
+                    sequence += node.blocks();
+                    node.batches(pool.clone(), first)
                 }));
             }
-            Plan::Then(plan, step) => (*plan, step),
+            Node::Then(node, step) => (*node, step),
         };
-        let batches = |plan: Plan| plan.batches(pool.clone(), serial);
+        let batches = |node: Node| node.batches(pool.clone(), sequence);
         match step {
-            Step::Filter(filters) => plan::sift(batches(plan), &filters, &pool),
-            Step::Unique => unique::drop_repeats(batches(plan), &pool),
+            Step::Filter(filters) => plan::apply_filters(batches(node), &filters, &pool),
+            Step::Unique => unique::drop_repeats(batches(node), &pool),
             Step::Sample { size, seed } => {
-                let again = batches(plan.whole());
-                sample::draw(batches(plan), again, size, seed)
+                let second_pass = batches(node.unfiltered());
+                sample::sample(batches(node), second_pass, size, seed)
             }
-            Step::Limit(count) => limit(batches(plan), count),
+            Step::Limit(count) => limit(batches(node), count),
         }
     }
 }
 
-fn limit(mut batches: Batches, mut left: u64) -> Batches {
+fn limit(mut batches: Batches, mut remaining: u64) -> Batches {
     Box::new(std::iter::from_fn(move || {
-        let batch = if left > 0 { batches.next()? } else { return None };
+        let batch = if remaining > 0 { batches.next()? } else { return None };
         Some(batch.map(|mut batch| {
-            batch.places.truncate(left.try_into().unwrap_or(usize::MAX));
-            left -= batch.places.len() as u64;
+            batch.games.truncate(remaining.try_into().unwrap_or(usize::MAX));
+            remaining -= batch.games.len() as u64;
             batch
         }))
     }))

@@ -4,7 +4,7 @@
 use hashbrown::HashTable;
 use twox_hash::XxHash3_128;
 
-use super::source::Batches;
+use super::archives::Batches;
 use super::{Batch, Game};
 use crate::archive::facts;
 use crate::codec::Need;
@@ -14,17 +14,18 @@ use crate::threads::Pool;
 
 /// A slot takes 11 bytes, and at least 7 of 16 are in use: at most 26 bytes a game.
 /// The tables are many so that only a small one at a time is held twice while it grows.
-struct Seen(Vec<HashTable<[u8; 10]>>);
+struct SeenHashes(Vec<HashTable<[u8; 10]>>);
 
-impl Seen {
+impl SeenHashes {
     /// Whether the hash is new.
     fn insert(&mut self, hash: u128) -> bool {
+        // One byte of the hash picks a table, and the next ten are stored in it.
         let [table, key @ .., _, _, _, _, _] = hash.to_le_bytes();
-        let spread = |&[bytes @ .., _, _]: &[u8; 10]| u64::from_le_bytes(bytes);
+        let table_hash = |&[bytes @ .., _, _]: &[u8; 10]| u64::from_le_bytes(bytes);
         let table = &mut self.0[usize::from(table)];
-        let is_new = table.find(spread(&key), |other| *other == key).is_none();
+        let is_new = table.find(table_hash(&key), |other| *other == key).is_none();
         if is_new {
-            table.insert_unique(spread(&key), key, spread);
+            table.insert_unique(table_hash(&key), key, table_hash);
         }
         is_new
     }
@@ -35,7 +36,7 @@ pub(super) fn drop_repeats(batches: Batches, pool: &Pool) -> Batches {
         let mut batch = batch?;
         hashes(&mut batch).map(|hashes| (batch, hashes))
     });
-    let mut seen = Seen(vec![HashTable::new(); 256]);
+    let mut seen = SeenHashes(vec![HashTable::new(); 256]);
     Box::new(hashed.map(move |hashed| {
         let (mut batch, hashes) = hashed?;
         batch.keep(hashes.into_iter().map(|hash| seen.insert(hash)));
@@ -43,8 +44,9 @@ pub(super) fn drop_repeats(batches: Batches, pool: &Pool) -> Batches {
     }))
 }
 
+/// For each game, a hash of all that makes it the same game as another.
 fn hashes(batch: &mut Batch) -> Result<Vec<u128>> {
-    if batch.places.is_empty() {
+    if batch.games.is_empty() {
         return Ok(Vec::new());
     }
     let hash_name = |name: &[u8]| Some(XxHash3_128::oneshot(facts::player_key(name).as_bytes()));
@@ -66,10 +68,10 @@ fn hashes(batch: &mut Batch) -> Result<Vec<u128>> {
         if game.problem().is_some() {
             // What follows the problem is known only as text, and may tell two games apart.
             batch.fill(at, Need::ALL, &mut game)?;
-            let mut head = Vec::new();
-            game.parsed.head.write(&mut head);
+            let mut tags = Vec::new();
+            game.parsed.head.write(&mut tags);
             let text = game.pgn()?;
-            key.extend(text.strip_prefix(&head[..]).unwrap_or(&text).trim_ascii());
+            key.extend(text.strip_prefix(&tags[..]).unwrap_or(&text).trim_ascii());
         }
         Ok(XxHash3_128::oneshot(&key))
     };
@@ -112,7 +114,7 @@ mod tests {
 
     #[test]
     fn a_game_takes_at_most_32_bytes_at_any_size() {
-        let mut seen = Seen(vec![HashTable::new(); 256]);
+        let mut seen = SeenHashes(vec![HashTable::new(); 256]);
         let hash = |game: usize| XxHash3_128::oneshot(&game.to_le_bytes());
         for game in 1..300_000 {
             assert!(seen.insert(hash(game)));

@@ -81,7 +81,7 @@ impl Filler {
         match self {
             Filler::Text(texts, value) => texts.append_option(value(row)),
             Filler::Integer(integers, value) => integers.append_option(value(row)),
-            Filler::Number(numbers) => numbers.append_value(row.game.number as i64),
+            Filler::Number(numbers) => numbers.append_value(row.game.number() as i64),
             Filler::Timestamp(times) => {
                 times.append_option(row.timestamp().map(|seconds| seconds * 1_000_000))
             }

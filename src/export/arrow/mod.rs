@@ -83,7 +83,7 @@ impl Table {
             |column: &&Column| Filler::new(column.content, plies.len(), plies.iter().sum());
         let mut fillers: Vec<_> = self.columns.iter().map(filler).collect();
         let mut game_facts = plies.into_iter().zip(timings);
-        batch.each(need, |game| {
+        batch.for_each_game(need, |game| {
             let (plies, timing) = game_facts.next().expect("each game has its facts");
             let row = Row::new(game, plies, timing);
             fillers.iter_mut().for_each(|filler| filler.push(&row));

@@ -4,22 +4,25 @@
 use crate::rules::{Board, attacks};
 use crate::word::{Bitboard, Color, Role, Square};
 
-/// Of a side's pawns, so many are looked at.
+/// Only this many of a side's pawns are checked.
 const MOST_PAWNS: usize = 8;
 
 #[derive(Debug)]
-pub(super) struct Origins {
-    /// By side and pawn, the squares from which it may come. Spare places are empty.
+pub(super) struct PawnOrigins {
+    /// By side and pawn, the squares from which it may come. Unused entries are empty.
     squares: [[Bitboard; MOST_PAWNS]; 2],
+    /// How many entries are in use.
     pawns: usize,
 }
 
-impl Origins {
+impl PawnOrigins {
     /// `from_first_rank` says whether pawns may stand on their first rank, and so enter the second.
-    pub fn new(goal: &Board, from_first_rank: bool) -> Origins {
+    pub fn new(goal: &Board, from_first_rank: bool) -> PawnOrigins {
         let of_side = |side: Color| {
-            let (pawns, back) = (goal.role(Role::Pawn) & goal.color(side), side.other());
-            // A pawn that is wanted on its second rank has to stay there, and serves for no other.
+            let pawns = goal.role(Role::Pawn) & goal.color(side);
+            // A pawn is traced back by moving it as one of the other colour.
+            let back = side.other();
+            // A pawn that is wanted on its second rank stays there, so no other comes from it.
             let second_rank = attacks::pawn_rank(side);
             let staying = if from_first_rank { Bitboard::EMPTY } else { pawns & second_rank };
             let step_back = |set, _| set | attacks::forward(back, set) | attacks::pawns(back, set);
@@ -28,23 +31,26 @@ impl Origins {
             std::array::from_fn(|_| all.next().unwrap_or_default())
         };
         let squares = [Color::White, Color::Black].map(of_side);
-        Origins { squares, pawns: squares.as_flattened().iter().filter(|set| set.any()).count() }
+        PawnOrigins {
+            squares,
+            pawns: squares.as_flattened().iter().filter(|set| set.any()).count(),
+        }
     }
 
-    /// Whether each pawn can still come.
+    /// Whether each wanted pawn still has a pawn on one of its origin squares.
     #[inline(always)]
-    pub fn are_manned(&self, board: &Board) -> bool {
+    pub fn can_all_arrive(&self, board: &Board) -> bool {
         if self.pawns == 0 {
             return true;
         }
         // Loading both colours at once would wait for the move's two separate stores.
         let white = board.role(Role::Pawn) & board.color(Color::White);
-        let mut manned = 0;
+        let mut occupied = 0;
         for (squares, pawns) in self.squares.iter().zip([white, board.role(Role::Pawn) ^ white]) {
             for set in squares {
-                manned += usize::from(set.intersects(pawns));
+                occupied += usize::from(set.intersects(pawns));
             }
         }
-        manned == self.pawns
+        occupied == self.pawns
     }
 }

@@ -1,0 +1,127 @@
+//! The archives that a selection reads. A file is open only while it is read, so that a query
+//! over thousands of archives holds few of them at a time.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use super::Batch;
+use crate::archive::{Archive, GameNumber};
+use crate::error::{At, Error, ErrorKind, Result};
+use crate::path::is_standard;
+
+/// A batch for each block, in order.
+pub(crate) type Batches = Box<dyn Iterator<Item = Result<Batch>> + Send>;
+
+#[derive(Clone, Debug)]
+pub(super) enum SelectedArchive {
+    /// A range of the games of an open archive.
+    Open(Archive, Range<GameNumber>),
+    /// All games of a file, with what it held when it was selected.
+    Closed { path: PathBuf, games: u64, blocks: usize, is_partial: bool },
+}
+
+/// The blocks that hold some games.
+fn blocks_of(archive: &Archive, games: &Range<GameNumber>) -> Range<usize> {
+    if games.is_empty() {
+        return 0..0;
+    }
+    let last = GameNumber::from_zero_based(games.end.zero_based() - 1);
+    archive.block_of(games.start)..archive.block_of(last) + 1
+}
+
+fn all_games(archive: &Archive) -> Range<GameNumber> {
+    GameNumber::FIRST..GameNumber::from_zero_based(archive.len())
+}
+
+impl SelectedArchive {
+    /// An archive, or those of a folder. Each is opened now, so that a bad one fails at once.
+    pub fn open(path: &Path) -> Result<Vec<SelectedArchive>> {
+        let is_folder = !is_standard(path) && path.is_dir();
+        let paths = if is_folder { archives_in(path)? } else { vec![path.to_owned()] };
+        let open = |path: PathBuf| {
+            let archive = Archive::open(&path)?;
+            let games = archive.len();
+            let blocks = blocks_of(&archive, &all_games(&archive)).len();
+            // A pipe cannot be opened twice.
+            Ok(match !is_standard(&path) && path.is_file() {
+                true => SelectedArchive::Closed {
+                    path,
+                    games,
+                    blocks,
+                    is_partial: archive.table().is_partial,
+                },
+                false => SelectedArchive::Open(archive.clone(), all_games(&archive)),
+            })
+        };
+        paths.into_iter().map(open).collect()
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            SelectedArchive::Open(archive, _) => archive.path(),
+            SelectedArchive::Closed { path, .. } => Some(path),
+        }
+    }
+
+    pub fn is_partial(&self) -> bool {
+        match self {
+            SelectedArchive::Open(archive, _) => archive.table().is_partial,
+            SelectedArchive::Closed { is_partial, .. } => *is_partial,
+        }
+    }
+
+    pub fn blocks(&self) -> u64 {
+        match self {
+            SelectedArchive::Open(archive, games) => blocks_of(archive, games).len() as u64,
+            SelectedArchive::Closed { blocks, .. } => *blocks as u64,
+        }
+    }
+
+    fn reopen(self) -> Result<(Archive, Range<GameNumber>)> {
+        match self {
+            SelectedArchive::Open(archive, games) => Ok((archive, games)),
+            SelectedArchive::Closed { path, games, blocks, .. } => {
+                let archive = Archive::open(&path)?;
+                if archive.len() != games
+                    || blocks_of(&archive, &all_games(&archive)).len() != blocks
+                {
+                    let cause = "the archive was replaced during the run";
+                    return Err(Error::at(ErrorKind::BadInput, archive.name(), cause));
+                }
+                let games = all_games(&archive);
+                Ok((archive, games))
+            }
+        }
+    }
+
+    /// A batch for each block, with sequence numbers from `first`.
+    pub fn batches(self, first: u64) -> Batches {
+        let (archive, games) = match self.reopen() {
+            Ok(opened) => opened,
+            Err(error) => return Box::new(std::iter::once(Err(error))),
+        };
+        Box::new(blocks_of(&archive, &games).zip(first..).map(move |(block, sequence)| {
+            let info = &archive.entries()[block].info;
+            let selected = info.games_before(games.start)..info.games_before(games.end);
+            Ok(Batch::new(archive.clone(), block, sequence, selected.collect()))
+        }))
+    }
+}
+
+/// The `.p16a` files of a folder, in the order of their names. Hidden files are left out.
+fn archives_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for entry in folder.read_dir().at(folder.display())? {
+        let entry = entry.at(folder.display())?;
+        let name = entry.file_name();
+        if name.as_encoded_bytes().ends_with(b".p16a") && name.as_encoded_bytes()[0] != b'.' {
+            paths.push(entry.path());
+        }
+    }
+    if paths.is_empty() {
+        let kind = ErrorKind::Io(std::io::ErrorKind::NotFound);
+        return Err(Error::at(kind, folder.display(), "the folder has no .p16a archives"));
+    }
+    paths.sort();
+    Ok(paths)
+}
