@@ -104,7 +104,7 @@ impl Admitted {
         columns.extend(encode_roster(
             &self.block.draft.players.names,
             &self.backs,
-            self.info.method.level,
+            self.info.method,
         ));
         Sealed::new(self.info, self.block.text_checksum, columns)
     }

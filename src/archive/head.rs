@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::frame::{BLOCK, Section, skip_extensions};
 use super::{GameNumber, is_intact};
 use crate::codec::part::{OUT_OF_RANGE, PartReader, write_varint};
-use crate::codec::{Codec, Column, ColumnId, Extent, Fault, Method, Summary};
+use crate::codec::{Column, ColumnCodec, ColumnId, Extent, Fault, Method, Summary};
 use crate::pgn::Encoding;
 use crate::storage::Storage;
 
@@ -82,7 +82,7 @@ impl BlockInfo {
 #[derive(Clone, Debug)]
 pub struct Listing {
     pub id: ColumnId,
-    pub codec: Codec,
+    pub codec: ColumnCodec,
     /// Counted from the end of the head.
     pub bytes: Range<u64>,
     checksum: u32,
@@ -135,7 +135,7 @@ impl BlockHead {
             (BlockInfo::read(&mut input)?, u32::from_le_bytes(input.array()?));
         let mut head = BlockHead { info, text_checksum, directory: Vec::new() };
         for _ in 0..input.varint()? {
-            let (id, codec) = (ColumnId::read(&mut input)?, Codec(input.byte()?));
+            let (id, codec) = (ColumnId::read(&mut input)?, ColumnCodec(input.byte()?));
             if id.is_unknown_and_needed() {
                 return Err(Fault::Unknown(id.name()));
             }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::head::BlockHead;
 use super::names::NameCache;
 use super::{BlockEntry, BlockTable, GameNumber, Info, Sealed, frame};
-use crate::codec::{Block, Codec, ColumnId, ColumnSource, Fault, Strings, decode_names};
+use crate::codec::{Block, ColumnCodec, ColumnId, ColumnSource, Fault, Strings, decode_names};
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::display_name;
 use crate::storage::Storage;
@@ -151,7 +151,10 @@ impl Archive {
     /// The names that a block adds to its group's dictionary.
     pub(crate) fn new_names(&self, block: usize) -> Result<Arc<Strings>, Fault> {
         self.0.names.get(block, || match self.source(block)?.column(&ColumnId::Names)? {
-            Some((codec, bytes)) => decode_names(codec, &bytes, self.entries()[block].info.extent),
+            Some((codec, bytes)) => {
+                let info = &self.entries()[block].info;
+                decode_names(info.method, codec, &bytes, info.extent)
+            }
             None => Ok(Strings::default()),
         })
     }
@@ -201,7 +204,7 @@ struct BlockSource {
 }
 
 impl ColumnSource for BlockSource {
-    fn column(&self, id: &ColumnId) -> Result<Option<(Codec, Vec<u8>)>, Fault> {
+    fn column(&self, id: &ColumnId) -> Result<Option<(ColumnCodec, Vec<u8>)>, Fault> {
         let Some(listing) = self.head.directory.iter().find(|listing| listing.id == *id) else {
             return Ok(None);
         };

@@ -1,16 +1,18 @@
 //! One block being read. It fetches and decodes a column when it is first needed,
 //! and hands out any game in any order.
 
+use super::block_codec::{ModelDecoder, Outline};
 use super::layout::Layouts;
-use super::modelled::{Basis, CLOCK_TAGS, Notes};
-use super::moves::{ANY_MATERIAL, Moves};
+use super::moves::Moves;
 use super::offsets::{Offsets, PerPly};
 use super::part::{PartReader, exactly};
 use super::problems::Problems;
+use super::source::{ColumnSource, MISSING, StoredBlock, get_or_load};
 use super::starts::Starts;
-use super::stored::{ColumnSource, MISSING, NoteColumn, Stored, once};
 use super::tags::{Kind, TagTable};
-use super::{ColumnId, Extent, Fault, Method, clocks, evals, marks, players};
+use super::{
+    ColumnCodec, ColumnId, Extent, Fault, Method, clocks, evals, marks, material, players,
+};
 use crate::game::{Clock, Mark, PackedEval, ParsedGame};
 use crate::rules::{Board, Start};
 use crate::word::{Outcome, Word};
@@ -45,16 +47,23 @@ impl Need<'_> {
     };
 }
 
+/// The column of clocks, evaluations or marks.
+enum AnnotationColumn<T> {
+    Decoded(PerPly<T>),
+    /// The `ModelDecoder` of the moves has it.
+    Modelled,
+}
+
 pub struct Block {
-    stored: Stored,
+    stored: StoredBlock,
     offsets: Offsets,
     starts: Starts,
     problems: Problems,
     moves: Option<Moves>,
     material: Option<Vec<u8>>,
-    marks: Option<NoteColumn<Mark>>,
-    clocks: Option<NoteColumn<Clock>>,
-    evals: Option<NoteColumn<PackedEval>>,
+    marks: Option<AnnotationColumn<Mark>>,
+    clocks: Option<AnnotationColumn<Clock>>,
+    evals: Option<AnnotationColumn<PackedEval>>,
     layouts: Option<Layouts>,
     tags: Option<TagTable>,
     has_all_tags: bool,
@@ -66,7 +75,7 @@ impl Block {
         method: Method,
         extent: Extent,
     ) -> Result<Block, Fault> {
-        let stored = Stored { source, method, extent };
+        let stored = StoredBlock { source, codec: method.codec(), extent };
         let offsets = stored.parts(ColumnId::Offsets, |input| Offsets::decode(input, extent))?;
         Ok(Block {
             offsets: Some(offsets)
@@ -115,13 +124,10 @@ impl Block {
     #[inline]
     pub fn fewest_pieces(&mut self, game: usize) -> Result<[u32; 2], Fault> {
         let games = self.games();
-        let material = once(&mut self.material, || {
+        let material = get_or_load(&mut self.material, || {
             self.stored.parts(ColumnId::Material, |mut input| exactly(games, input.run(games)?))
         })?;
-        Ok(match material.get(game) {
-            None | Some(&ANY_MATERIAL) => [0, 0],
-            Some(missing) => [missing >> 4, missing & 15].map(|missing| 16 - u32::from(missing)),
-        })
+        Ok(material::fewest_pieces(material, game))
     }
 
     /// Passes a game's moves to `each`, with the board after the move, while it answers `true`.
@@ -131,14 +137,18 @@ impl Block {
         game: usize,
         each: impl FnMut(Word, &Board) -> bool,
     ) -> Result<(), Fault> {
-        moves(&mut self.moves, &self.stored)?.replay(game, &self.offsets, &self.starts, each)
+        let outline = Outline { offsets: &self.offsets, starts: &self.starts };
+        moves(&mut self.moves, &self.stored)?.replay(game, outline, each)
     }
 
     /// The table of tags, in which at least the columns that are needed have their cells.
     /// No cell of theirs is a guess from the moves.
     pub fn tags(&mut self, need: Need<'_>) -> Result<&TagTable, Fault> {
         let (table, mut words) = (self.load_tags(need)?, Vec::new());
-        if table.columns.iter().any(|column| column.label.is_some() && need.wants_tag(&column.name))
+        if table
+            .columns
+            .iter()
+            .any(|column| column.opening_tag.is_some() && need.wants_tag(&column.name))
         {
             let guessed: Vec<usize> =
                 (0..table.shape_of.len()).filter(|&game| table.has_guess(game, need)).collect();
@@ -146,7 +156,8 @@ impl Block {
                 // ECO is decoded from the stored cells of Opening, so it is loaded before those change.
                 self.load_tags(Need { tags: &[b"ECO"], ..Need::default() })?;
                 self.read_words(game, &mut words)?;
-                self.load_tags(need)?.settle_guesses(game, &words)?;
+                let codec = self.stored.codec;
+                self.load_tags(need)?.resolve_guesses(game, &words, codec)?;
             }
         }
         Ok(self.load_tags(need)?)
@@ -154,7 +165,7 @@ impl Block {
 
     fn load_tags(&mut self, need: Need<'_>) -> Result<&mut TagTable, Fault> {
         let (stored, extent) = (&self.stored, self.stored.extent);
-        let table = once(&mut self.tags, || {
+        let table = get_or_load(&mut self.tags, || {
             stored.parts(ColumnId::Heads, |input| TagTable::decode_shapes(input, extent))
         })?;
         let needs_site = need.tags.iter().any(|name| Kind::of(name) == Kind::SiteId);
@@ -168,13 +179,9 @@ impl Block {
                     players::decode_roster(input, extent, &*stored.source)
                 })?;
             }
-            table.load(
-                place,
-                &|id| stored.needed(id),
-                stored.method.level,
-                extent,
-                &self.offsets,
-            )?;
+            if table.columns[place].cells.is_empty() {
+                stored.codec.decode_tag(table, place, stored, &self.offsets)?;
+            }
         }
         self.has_all_tags |= need.all_tags;
         Ok(table)
@@ -189,84 +196,102 @@ impl Block {
         })
     }
 
-    fn read_clocks(&mut self, game: usize) -> Result<&[Clock], Fault> {
-        let decode = |input: PartReader<'_>| clocks::decode(input, &self.offsets);
-        if let NoteColumn::Modelled(_) =
-            once(&mut self.clocks, || self.stored.notes(ColumnId::Clocks, Notes::LISTS, decode))?
-        {
-            self.load_tags(Need { tags: &CLOCK_TAGS, ..Need::default() })?;
-        }
-        match self.clocks.as_mut().ok_or(MISSING)? {
-            NoteColumn::Plain(clocks) => Ok(clocks.of(game)),
-            NoteColumn::Modelled(clocks) => {
-                let basis = basis(&mut self.moves, &self.stored, &self.offsets, &self.starts)?;
-                clocks.clocks(game, basis, self.tags.as_ref().ok_or(MISSING)?)
+    /// Fetches a column of annotations, and decodes it or hands it to the model of the moves.
+    fn load_annotations<T>(
+        &mut self,
+        id: ColumnId,
+        decode: fn(PartReader<'_>, &Offsets) -> Result<PerPly<T>, Fault>,
+    ) -> Result<AnnotationColumn<T>, Fault> {
+        let stored = &self.stored;
+        match stored.source.column(&id)? {
+            None => Ok(AnnotationColumn::Decoded(PerPly::default())),
+            Some((ColumnCodec::PARTS, bytes)) => {
+                decode(stored.reader(&bytes), &self.offsets).map(AnnotationColumn::Decoded)
             }
+            Some((ColumnCodec::MODEL, bytes)) => {
+                model(&mut self.moves, stored)?.add_column(
+                    &id,
+                    stored.reader(&bytes),
+                    stored.extent,
+                )?;
+                Ok(AnnotationColumn::Modelled)
+            }
+            Some((codec, _)) => Err(codec.unknown(&id)),
         }
+    }
+
+    fn read_clocks(&mut self, game: usize) -> Result<&[Clock], Fault> {
+        if self.clocks.is_none() {
+            self.clocks = Some(self.load_annotations(ColumnId::Clocks, clocks::decode)?);
+        }
+        if let Some(AnnotationColumn::Modelled) = self.clocks {
+            let tags = model(&mut self.moves, &self.stored)?.clock_tags();
+            self.load_tags(Need { tags, ..Need::default() })?;
+        }
+        if let Some(AnnotationColumn::Decoded(clocks)) = &self.clocks {
+            return Ok(clocks.of(game));
+        }
+        let outline = Outline { offsets: &self.offsets, starts: &self.starts };
+        let tags = self.tags.as_ref().ok_or(MISSING)?;
+        model(&mut self.moves, &self.stored)?.clocks(game, outline, tags)
     }
 
     fn read_evals(&mut self, game: usize) -> Result<&[PackedEval], Fault> {
-        match once(&mut self.evals, || {
-            self.stored.notes(ColumnId::Evals, 1, |input| evals::decode(input, &self.offsets))
-        })? {
-            NoteColumn::Plain(evals) => Ok(evals.of(game)),
-            NoteColumn::Modelled(evals) => evals
-                .evals(game, basis(&mut self.moves, &self.stored, &self.offsets, &self.starts)?),
+        if self.evals.is_none() {
+            self.evals = Some(self.load_annotations(ColumnId::Evals, evals::decode)?);
         }
+        if let Some(AnnotationColumn::Decoded(evals)) = &self.evals {
+            return Ok(evals.of(game));
+        }
+        let outline = Outline { offsets: &self.offsets, starts: &self.starts };
+        model(&mut self.moves, &self.stored)?.evals(game, outline)
     }
 
     fn read_marks(&mut self, game: usize) -> Result<&[Mark], Fault> {
-        let (mut evals, decode) =
-            (PerPly::default(), |input: PartReader<'_>| marks::decode(input, &self.offsets));
-        if let NoteColumn::Modelled(marks) =
-            once(&mut self.marks, || self.stored.notes(ColumnId::Marks, 1, decode))?
-        {
-            for companion in marks.companions(game) {
-                evals.push_game(self.read_evals(companion)?);
+        if self.marks.is_none() {
+            self.marks = Some(self.load_annotations(ColumnId::Marks, marks::decode)?);
+        }
+        let mut evals = PerPly::default();
+        if let Some(AnnotationColumn::Modelled) = self.marks {
+            for other in model(&mut self.moves, &self.stored)?.evals_for_marks(game) {
+                evals.push_game(self.read_evals(other)?);
             }
         }
-        match self.marks.as_mut().ok_or(MISSING)? {
-            NoteColumn::Plain(marks) => Ok(marks.of(game)),
-            NoteColumn::Modelled(marks) => marks.marks(
-                game,
-                basis(&mut self.moves, &self.stored, &self.offsets, &self.starts)?,
-                &evals,
-            ),
+        if let Some(AnnotationColumn::Decoded(marks)) = &self.marks {
+            return Ok(marks.of(game));
         }
+        let outline = Outline { offsets: &self.offsets, starts: &self.starts };
+        model(&mut self.moves, &self.stored)?.marks(game, outline, &evals)
     }
 
-    /// Fills in the needed parts of a game, counted from 0 in the block. The others may be any game's.
+    /// Fills in the needed parts of a game, counted from 0 in the block. The other parts are left as they were.
     pub fn fill(
         &mut self,
         game: usize,
         need: Need<'_>,
-        parts: &mut ParsedGame,
+        parsed: &mut ParsedGame,
     ) -> Result<(), Fault> {
-        parts.start.variant = self.start(game).variant;
-        parts.start.fen.clone_from(&self.start(game).fen);
-        parts.outcome = self.outcome(game);
-        parts.problem = self.problems.of(game);
-        parts.trace.clear();
+        parsed.start.variant = self.start(game).variant;
+        parsed.start.fen.clone_from(&self.start(game).fen);
+        parsed.outcome = self.outcome(game);
+        parsed.problem = self.problems.of(game);
+        parsed.trace.clear();
         let needs_tags = need.all_tags || !need.tags.is_empty();
         let needs_moves = need.moves || needs_tags && self.load_tags(need)?.has_guess(game, need);
-        let is_spelled = need.moves
-            && moves(&mut self.moves, &self.stored)?.spell(
-                game,
-                &self.offsets,
-                &self.starts,
-                parts,
-            );
-        if needs_moves && !is_spelled {
-            self.read_words(game, &mut parts.words)?;
+        let outline = Outline { offsets: &self.offsets, starts: &self.starts };
+        let has_words = need.moves
+            && moves(&mut self.moves, &self.stored)?.fill_with_san(game, outline, parsed);
+        if needs_moves && !has_words {
+            self.read_words(game, &mut parsed.words)?;
         }
         if need.marks {
-            self.read_marks(game)?.clone_into(&mut parts.marks);
+            self.read_marks(game)?.clone_into(&mut parsed.marks);
         }
         if need.clocks {
-            self.read_clocks(game)?.clone_into(&mut parts.clocks);
+            self.read_clocks(game)?.clone_into(&mut parsed.clocks);
         }
         if need.evals {
-            self.read_evals(game)?.clone_into(&mut parts.evals);
+            self.read_evals(game)?.clone_into(&mut parsed.evals);
         }
         if need.layout {
             let (stored, extent) = (&self.stored, self.stored.extent);
@@ -275,31 +300,30 @@ impl Block {
                     .parts(ColumnId::Comments, |mut input| input.strings(3 * extent.plies))?;
                 stored.parts(ColumnId::Layout, |input| Layouts::decode(input, comments, extent))
             };
-            once(&mut self.layouts, load)?.fill(game, parts)?;
+            get_or_load(&mut self.layouts, load)?.fill(game, parsed)?;
         }
         if needs_tags {
-            self.load_tags(need)?.fill(game, need, parts)?;
+            let codec = self.stored.codec;
+            self.load_tags(need)?.fill(game, need, codec, parsed)?;
         }
         Ok(())
     }
 }
 
 #[inline]
-fn moves<'a>(slot: &'a mut Option<Moves>, stored: &Stored) -> Result<&'a mut Moves, Fault> {
-    once(slot, || {
-        let (codec, bytes) = stored.needed(&ColumnId::Moves)?;
-        Moves::decode(codec, bytes, stored.method, stored.extent)
+fn moves<'a>(slot: &'a mut Option<Moves>, stored: &StoredBlock) -> Result<&'a mut Moves, Fault> {
+    get_or_load(slot, || {
+        let (codec, bytes) = stored.required(&ColumnId::Moves)?;
+        stored.codec.decode_moves(codec, bytes, stored.extent)
     })
 }
 
-fn basis<'a>(
+fn model<'a>(
     slot: &'a mut Option<Moves>,
-    stored: &Stored,
-    offsets: &'a Offsets,
-    starts: &'a Starts,
-) -> Result<Basis<'a>, Fault> {
+    stored: &StoredBlock,
+) -> Result<&'a mut dyn ModelDecoder, Fault> {
     match moves(slot, stored)? {
-        Moves::Modelled(moves) => Ok(Basis { moves, offsets, starts }),
+        Moves::Modelled(model) => Ok(&mut **model),
         _ => Err(Fault::Corrupt("a modelled column has no modelled moves")),
     }
 }

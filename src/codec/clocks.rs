@@ -3,7 +3,7 @@
 
 use super::offsets::{Offsets, PerPly};
 use super::part::{CUT_SHORT, OUT_OF_RANGE, PartReader, PartWriter, Smalls, unzigzag, zigzag};
-use super::{Column, ColumnId, Fault, Level};
+use super::{Column, ColumnId, Fault, Packing};
 use crate::game::Clock;
 use crate::rules::cpu;
 
@@ -137,8 +137,8 @@ impl ClockEncoder {
             .unwrap_or(UNITS.len() - 1)
     }
 
-    pub fn finish(self, level: Level) -> Option<Column> {
-        let mut writer = PartWriter::new(level);
+    pub fn finish(self, packing: &'static Packing) -> Option<Column> {
+        let mut writer = PartWriter::new(packing);
         writer
             .numbers(&self.kinds)
             .numbers(&self.firsts)
@@ -215,7 +215,10 @@ mod tests {
             plain.push_any(&clocks);
         }
         assert!(!tuned.symbols.is_empty());
-        assert_eq!(tuned.finish(Level::Fast), plain.finish(Level::Fast));
+        assert_eq!(
+            tuned.finish(&crate::codec::fast1::PACKING),
+            plain.finish(&crate::codec::fast1::PACKING)
+        );
     }
 
     #[test]
@@ -240,7 +243,7 @@ mod tests {
             });
             games.push(clocks);
         }
-        let column = encoder.finish(Level::Fast).unwrap();
+        let column = encoder.finish(&crate::codec::fast1::PACKING).unwrap();
         let decoded = decode(PartReader::new(&column.bytes, 1 << 20), &offsets).unwrap();
         games.iter().enumerate().for_each(|(game, clocks)| assert_eq!(decoded.of(game), clocks));
     }

@@ -1,25 +1,24 @@
 //! Turns the games of one block into its columns.
 
+use super::block_codec::MoveEncoder;
 use super::clocks::ClockEncoder;
 use super::dictionary::Players;
 use super::evals::EvalEncoder;
 use super::layout::LayoutEncoder;
 use super::marks::MarkEncoder;
-use super::modelled::ModelEncoder;
-use super::moves::MoveEncoder;
 use super::offsets::Offsets;
 use super::part::{Effort, PartWriter};
 use super::problems::Problems;
 use super::starts::StartEncoder;
 use super::tags::TagBuilder;
-use super::{Column, ColumnId, Level, Method, Summary};
+use super::{BlockCodec, Column, ColumnId, Method, Summary};
 use crate::game::ParsedGame;
 
 pub struct Encoder {
-    method: Method,
+    codec: &'static dyn BlockCodec,
     offsets: Offsets,
     starts: StartEncoder,
-    moves: MoveEncoder,
+    moves: Box<dyn MoveEncoder>,
     marks: MarkEncoder,
     clocks: ClockEncoder,
     evals: EvalEncoder,
@@ -27,10 +26,9 @@ pub struct Encoder {
     problems: Problems,
     tags: TagBuilder,
     summary: Summary,
-    models: Option<Box<ModelEncoder>>,
 }
 
-/// A block that lacks only its roster, for which it must wait its turn in the group.
+/// A block that lacks only its roster, which depends on the earlier blocks of its group.
 #[derive(Default)]
 pub struct Draft {
     /// The moves come first.
@@ -45,25 +43,27 @@ pub struct Draft {
 impl Draft {
     /// A block with no games, for an input that is all white space.
     pub fn blank(text: &[u8], method: Method) -> Draft {
-        let column = PartWriter::new(method.level).run(text, Effort::Prose).finish(ColumnId::Blank);
+        let column = PartWriter::new(method.codec().packing())
+            .run(text, Effort::Prose)
+            .finish(ColumnId::Blank);
         Draft { columns: vec![column], ..Draft::default() }
     }
 }
 
 impl Encoder {
     pub fn new(method: Method) -> Encoder {
+        let codec = method.codec();
         Encoder {
-            method,
+            codec,
             offsets: Offsets::default(),
             starts: StartEncoder::default(),
-            moves: MoveEncoder::new(method),
+            moves: codec.move_encoder(),
             marks: MarkEncoder::default(),
             clocks: ClockEncoder::default(),
             evals: EvalEncoder::default(),
             layout: LayoutEncoder::default(),
             problems: Problems::default(),
-            tags: TagBuilder::new(method.level),
-            models: (method.level == Level::Best).then(|| Box::new(ModelEncoder::new())),
+            tags: TagBuilder::new(),
             summary: Summary::default(),
         }
     }
@@ -83,29 +83,25 @@ impl Encoder {
         self.clocks.push(&game.clocks);
         self.evals.push(&game.evals);
         self.layout.push(game);
-        self.tags.push(game);
-        self.models.iter_mut().for_each(|models| models.push(game));
+        self.tags.push(game, self.codec);
         self.summary.add_game(game);
     }
 
     pub fn finish(mut self) -> Draft {
-        let (level, tags) = (self.method.level, self.tags.finish());
+        let packing = self.codec.packing();
+        let tags = self.tags.finish();
         self.summary.add_tags(&tags);
-        let mut columns = self.moves.finish();
-        columns.push(self.offsets.encode(level));
-        columns.extend(self.starts.finish(level));
-        columns.extend(self.marks.finish(level));
-        columns.extend(self.clocks.finish(level));
-        columns.extend(self.evals.finish(level));
-        columns.extend(self.layout.finish(level));
-        columns.extend(self.problems.encode(level));
-        columns.push(tags.encode_shapes(level));
-        columns.extend(tags.encode_cells(level, &self.offsets));
-        if let Some(models) = self.models {
-            models.improve(&mut columns, &self.offsets, &tags);
-        }
+        let mut columns = vec![self.offsets.encode(packing)];
+        columns.extend(self.starts.finish(packing));
+        columns.extend(self.marks.finish(packing));
+        columns.extend(self.clocks.finish(packing));
+        columns.extend(self.evals.finish(packing));
+        columns.extend(self.layout.finish(packing));
+        columns.extend(self.problems.encode(packing));
+        columns.push(tags.encode_shapes(packing));
+        columns.extend(self.codec.encode_tags(&tags, &self.offsets));
         Draft {
-            columns,
+            columns: self.moves.finish(columns, &self.offsets, &tags),
             players: Players::new(tags.players),
             games: self.offsets.games(),
             plies: self.offsets.total(),

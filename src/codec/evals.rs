@@ -3,7 +3,7 @@
 
 use super::offsets::{Offsets, PerPly};
 use super::part::{PartReader, PartWriter, Smalls, unzigzag, zigzag};
-use super::{Column, ColumnId, Fault, Level};
+use super::{Column, ColumnId, Fault, Packing};
 use crate::game::{Eval, PackedEval};
 
 const NO_EVAL: u64 = 0;
@@ -41,9 +41,9 @@ impl EvalEncoder {
         }
     }
 
-    pub fn finish(self, level: Level) -> Option<Column> {
+    pub fn finish(self, packing: &'static Packing) -> Option<Column> {
         self.present.contains(&1).then(|| {
-            PartWriter::new(level)
+            PartWriter::new(packing)
                 .numbers(&self.present)
                 .smalls(&self.symbols)
                 .smalls(&self.mates)
@@ -94,7 +94,7 @@ mod tests {
         let (mut encoder, mut offsets) = (EvalEncoder::default(), Offsets::default());
         encoder.push(&evals);
         offsets.push(&ParsedGame { words: vec![Word::NULL; evals.len()], ..ParsedGame::default() });
-        let column = encoder.finish(Level::Fast).unwrap();
+        let column = encoder.finish(&crate::codec::fast1::PACKING).unwrap();
         assert_eq!(decode(PartReader::new(&column.bytes, 1 << 20), &offsets).unwrap().of(0), evals);
     }
 }

@@ -142,15 +142,15 @@ impl ColumnId {
 
 /// How a column's bytes are to be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Codec(pub u8);
+pub struct ColumnCodec(pub u8);
 
-impl Codec {
+impl ColumnCodec {
     /// A run of parts, as `part` defines them.
-    pub const PARTS: Codec = Codec(0);
+    pub const PARTS: ColumnCodec = ColumnCodec(0);
     /// Plain .p16 games in the block's layout.
-    pub const WORDS: Codec = Codec(1);
+    pub const WORDS: ColumnCodec = ColumnCodec(1);
     /// Some parts, and then what the range coder wrote under the column's model.
-    pub const MODEL: Codec = Codec(2);
+    pub const MODEL: ColumnCodec = ColumnCodec(2);
 
     pub fn unknown(self, id: &ColumnId) -> Fault {
         Fault::Unknown(format!("codec {} for column {}", self.0, id.name()))
@@ -161,6 +161,6 @@ impl Codec {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Column {
     pub id: ColumnId,
-    pub codec: Codec,
+    pub codec: ColumnCodec,
     pub bytes: Vec<u8>,
 }

@@ -4,7 +4,7 @@
 use super::offsets::PerPly;
 use super::part::{CUT_SHORT, Effort, OUT_OF_RANGE, PartReader, PartWriter, write_bytes};
 use super::strings::{FirstUse, Interner};
-use super::{Column, ColumnId, Extent, Fault, Level, Strings};
+use super::{Column, ColumnId, Extent, Fault, Packing, Strings};
 use crate::game::ParsedGame;
 use crate::game::style::{
     BlackNumbers, Breaks, Castling, Dots, Edit, Fill, Habits, LineEnd, Notation, Numbers, Piece,
@@ -112,8 +112,8 @@ impl LayoutEncoder {
         );
     }
 
-    pub fn finish(self, level: Level) -> impl Iterator<Item = Column> {
-        let mut writer = PartWriter::new(level);
+    pub fn finish(self, packing: &'static Packing) -> impl Iterator<Item = Column> {
+        let mut writer = PartWriter::new(packing);
         writer.strings(self.styles.strings(), Effort::Prose).numbers(&self.references);
         writer
             .numbers(&self.edit_counts)
@@ -173,22 +173,22 @@ impl Layouts {
         Ok(Layouts { styles, style_of, edits, texts, break_gaps })
     }
 
-    pub fn fill(&self, game: usize, parts: &mut ParsedGame) -> Result<(), Fault> {
+    pub fn fill(&self, game: usize, parsed: &mut ParsedGame) -> Result<(), Fault> {
         let style = self.style_of.get(game).and_then(|&number| self.styles.get(number as usize));
-        parts.style.clone_from(style.ok_or(OUT_OF_RANGE)?);
-        parts.edits.clear();
+        parsed.style.clone_from(style.ok_or(OUT_OF_RANGE)?);
+        parsed.edits.clear();
         let mut ply = 0usize;
         for &(place, text) in self.edits.of(game) {
             ply = ply.wrapping_add((place / PIECES) as usize);
             let text = self.texts.get(text as usize).ok_or(OUT_OF_RANGE)?;
-            parts.edits.push(Edit {
+            parsed.edits.push(Edit {
                 ply,
                 piece: Piece::from_byte((place % PIECES) as u8).unwrap_or_default(),
                 text,
             });
         }
         let mut space = 0u32;
-        parts.edits.wrong_breaks.extend(self.break_gaps.of(game).iter().map(|&gap| {
+        parsed.edits.wrong_breaks.extend(self.break_gaps.of(game).iter().map(|&gap| {
             space = space.wrapping_add(gap as u32);
             space
         }));

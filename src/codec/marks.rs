@@ -2,7 +2,7 @@
 
 use super::offsets::{Offsets, PerPly};
 use super::part::{CUT_SHORT, Effort, PartReader, PartWriter};
-use super::{Column, ColumnId, Fault, Level};
+use super::{Column, ColumnId, Fault, Packing};
 use crate::game::Mark;
 
 #[derive(Default)]
@@ -17,9 +17,9 @@ impl MarkEncoder {
         self.bytes.extend(marks.iter().map(|mark| mark.byte()));
     }
 
-    pub fn finish(self, level: Level) -> Option<Column> {
+    pub fn finish(self, packing: &'static Packing) -> Option<Column> {
         (!self.bytes.is_empty()).then(|| {
-            PartWriter::new(level)
+            PartWriter::new(packing)
                 .numbers(&self.present)
                 .run(&self.bytes, Effort::Symbols)
                 .finish(ColumnId::Marks)

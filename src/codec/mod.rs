@@ -1,8 +1,13 @@
-//! Games to bytes and back, a block at a time, with a file for each kind of column.
-//! `Encoder` and `Block` are the two ends. Where the bytes are kept is for `archive`.
+//! Games to columns and back, a block at a time. `Encoder` and `Block` are the two ends, and
+//! `archive` decides where the bytes are kept.
+//!
+//! The files here hold what all levels share, with a file for each kind of column. The folders
+//! `store`, `fast1` and `best1` are the released codecs, and `method` picks one by the id in the
+//! archive. What any of this code decodes is frozen: it may be made faster, but never different.
 
 pub mod best1;
 mod block;
+mod block_codec;
 mod clocks;
 mod dictionary;
 mod encoder;
@@ -11,15 +16,16 @@ pub mod fast1;
 mod id;
 mod layout;
 mod marks;
-mod modelled;
+mod material;
+mod method;
 mod moves;
 mod offsets;
 pub mod part;
 mod players;
 mod problems;
-mod ranks;
+mod source;
 mod starts;
-mod stored;
+mod store;
 mod strings;
 mod summary;
 pub mod tags;
@@ -27,73 +33,15 @@ pub mod tags;
 pub use block::{Block, Need};
 pub use dictionary::Dictionary;
 pub use encoder::{Draft, Encoder};
-pub use id::{Codec, Column, ColumnId};
+pub use id::{Column, ColumnCodec, ColumnId};
+pub use method::{Level, Method};
 pub use players::{decode_names, encode_roster};
-pub use stored::ColumnSource;
+pub use source::ColumnSource;
 pub use strings::Strings;
 pub use summary::Summary;
 
-use crate::word::Layout;
-
-/// How hard an archive is packed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Level {
-    /// Plain .p16 words and no compression, for programs that map the file.
-    Store,
-    /// A cheap transform and zstd.
-    #[default]
-    Fast,
-    /// Models of human play and an entropy coder: the smallest, at some thirty times the work.
-    Best,
-}
-
-impl Level {
-    /// The name used on the command line and in JSON.
-    pub fn name(self) -> &'static str {
-        match self {
-            Level::Store => "store",
-            Level::Fast => "fast",
-            Level::Best => "best",
-        }
-    }
-}
-
-/// How the blocks of a group are encoded.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Method {
-    pub level: Level,
-    /// It counts at `Level::Store` alone.
-    pub layout: Layout,
-}
-
-impl Method {
-    pub fn new(level: Level, layout: Layout) -> Method {
-        Method { level, layout: if level == Level::Store { layout } else { Layout::Squares } }
-    }
-
-    /// The stored form: a number for the level and layout, and the id of the model.
-    pub fn bytes(self) -> [u8; 2] {
-        match (self.level, self.layout) {
-            (Level::Store, Layout::Squares) => [0, 0],
-            (Level::Store, Layout::San) => [1, 0],
-            (Level::Fast, _) => [2, crate::codec::fast1::MODEL],
-            (Level::Best, _) => [3, crate::codec::best1::best::MODEL],
-        }
-    }
-
-    pub fn from_bytes(bytes: [u8; 2]) -> Result<Method, Fault> {
-        let known = [
-            (Level::Store, Layout::Squares),
-            (Level::Store, Layout::San),
-            (Level::Fast, Layout::Squares),
-            (Level::Best, Layout::Squares),
-        ];
-        let mut known = known.into_iter().map(|(level, layout)| Method { level, layout });
-        let unknown = || Fault::Unknown(format!("model {} at level {}", bytes[1], bytes[0]));
-        known.find(|method| method.bytes() == bytes).ok_or_else(unknown)
-    }
-}
+use block_codec::BlockCodec;
+use part::Packing;
 
 /// Why bytes cannot be decoded.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

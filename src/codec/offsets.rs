@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::part::{OUT_OF_RANGE, PartReader, PartWriter};
-use super::{Column, ColumnId, Extent, Fault, Level};
+use super::{Column, ColumnId, Extent, Fault, Packing};
 use crate::game::ParsedGame;
 use crate::word::Outcome;
 
@@ -40,14 +40,14 @@ impl Offsets {
         Outcome::from_bits(self.outcomes[game])
     }
 
-    pub fn encode(&self, level: Level) -> Column {
+    pub fn encode(&self, packing: &'static Packing) -> Column {
         // Who won goes with who moved last, so the two are stored side by side.
         let halves: Vec<u32> =
             (0..self.games()).map(|game| self.plies(game).len() as u32 / 2).collect();
         let ends: Vec<u8> = (0..self.games())
             .map(|game| self.outcomes[game] * 2 + (self.plies(game).len() % 2) as u8)
             .collect();
-        PartWriter::new(level).numbers(&halves).numbers(&ends).finish(ColumnId::Offsets)
+        PartWriter::new(packing).numbers(&halves).numbers(&ends).finish(ColumnId::Offsets)
     }
 
     pub fn decode(mut input: PartReader<'_>, extent: Extent) -> Result<Offsets, Fault> {

@@ -4,61 +4,49 @@
 use std::sync::Arc;
 
 use super::part::{Effort, OUT_OF_RANGE, PartReader, PartWriter};
-use super::{Codec, Column, ColumnId, ColumnSource, Extent, Fault, Level, Strings};
-use crate::codec::best1::coder::{Decoder, Encoder};
-use crate::codec::best1::spelling;
+use super::{Column, ColumnCodec, ColumnId, ColumnSource, Extent, Fault, Method, Packing, Strings};
 
-/// The columns that say who a block's players are. `backs` are from `Dictionary::admit`.
-pub fn encode_roster(players: &Strings, backs: &[u32], level: Level) -> Vec<Column> {
-    let (mut writer, mut new_names) = (PartWriter::new(level), Strings::default());
+/// The columns that say who a block's players are. `distances` are from `Dictionary::admit`.
+pub fn encode_roster(players: &Strings, distances: &[u32], method: Method) -> Vec<Column> {
+    let codec = method.codec();
+    let (mut writer, mut new_names) = (PartWriter::new(codec.packing()), Strings::default());
     players
         .iter()
-        .zip(backs)
-        .filter(|&(_, &back)| back == 0)
+        .zip(distances)
+        .filter(|&(_, &distance)| distance == 0)
         .for_each(|(name, _)| new_names.push(name));
     // Apart, the flags are one cheap list and the references have no zeros to pay for.
-    let is_known: Vec<u8> = backs.iter().map(|&back| u8::from(back > 0)).collect();
-    let backs: Vec<u32> = backs.iter().copied().filter(|&back| back > 0).collect();
+    let is_known: Vec<u8> = distances.iter().map(|&distance| u8::from(distance > 0)).collect();
+    let distances: Vec<u32> = distances.iter().copied().filter(|&distance| distance > 0).collect();
     let roster = (!is_known.is_empty())
-        .then(|| writer.numbers(&is_known).numbers(&backs).finish(ColumnId::Roster));
-    let names = (new_names.len() > 0).then(|| {
-        let plain = writer.strings(&new_names, Effort::Names).finish(ColumnId::Names);
-        let spelled = (level == Level::Best).then(|| spell(&new_names));
-        spelled.filter(|spelled| spelled.bytes.len() < plain.bytes.len()).unwrap_or(plain)
-    });
+        .then(|| writer.numbers(&is_known).numbers(&distances).finish(ColumnId::Roster));
+    let names = (new_names.len() > 0).then(|| codec.encode_names(&new_names));
     roster.into_iter().chain(names).collect()
 }
 
-/// The number of names, and then each under the model of spelling.
-fn spell(names: &Strings) -> Column {
-    let (mut coder, mut scratch) = (Encoder::default(), Vec::new());
-    names.iter().for_each(|name| spelling::code(&mut coder, name, name.len(), &mut scratch));
-    PartWriter::new(Level::Best)
-        .numbers(&[names.len() as u64])
-        .finish_with_stream(ColumnId::Names, &coder.finish())
+/// The names that one block adds to its group's dictionary. Only that column is needed.
+pub fn decode_names(
+    method: Method,
+    codec: ColumnCodec,
+    bytes: &[u8],
+    extent: Extent,
+) -> Result<Strings, Fault> {
+    let input = PartReader::of_column(bytes, extent, method.codec().packing());
+    method.codec().decode_names(codec, input, extent)
 }
 
-/// The names that one block adds to its group's dictionary. Only that column is needed.
-pub fn decode_names(codec: Codec, bytes: &[u8], extent: Extent) -> Result<Strings, Fault> {
+pub fn encode_plain_names(names: &Strings, packing: &'static Packing) -> Column {
+    PartWriter::new(packing).strings(names, Effort::Names).finish(ColumnId::Names)
+}
+
+pub fn decode_plain_names(
+    codec: ColumnCodec,
+    mut input: PartReader<'_>,
+    extent: Extent,
+) -> Result<Strings, Fault> {
     match codec {
-        Codec::PARTS => PartReader::new(bytes, extent.longest_part()).strings(2 * extent.games),
-        Codec::MODEL => {
-            let mut input = PartReader::new(bytes, 1);
-            let count = Some(input.each(1)?[0])
-                .filter(|&count| count <= 2 * extent.games as u64)
-                .ok_or(OUT_OF_RANGE)?;
-            let (mut coder, mut names, mut name) =
-                (Decoder::new(input.rest()), Strings::default(), Vec::new());
-            for _ in 0..count {
-                let room = (2 * extent.source_bytes)
-                    .checked_sub(names.bytes().len())
-                    .ok_or(OUT_OF_RANGE)?;
-                spelling::code(&mut coder, b"", room, &mut name);
-                names.push(&name);
-            }
-            Ok(names)
-        }
-        unknown => Err(unknown.unknown(&ColumnId::Names)),
+        ColumnCodec::PARTS => input.strings(2 * extent.games),
+        codec => Err(codec.unknown(&ColumnId::Names)),
     }
 }
 
@@ -70,14 +58,14 @@ pub fn decode_roster(
 ) -> Result<Strings, Fault> {
     const LOST: Fault = Fault::Corrupt("the names of its players are in a damaged block");
     let is_known = input.numbers(2 * extent.games)?;
-    let mut backs = input.numbers(is_known.len())?.into_iter();
+    let mut distances = input.numbers(is_known.len())?.into_iter();
     let starts = source.name_starts();
     let mut fetched: Vec<Option<Arc<Strings>>> = vec![None; starts.len()];
     let (mut players, mut new) = (Strings::default(), starts[0]..);
     for is_known in is_known {
         let number = match is_known {
             0 => new.next(),
-            _ => backs.next().and_then(|back| starts[0].checked_sub(back as usize)),
+            _ => distances.next().and_then(|distance| starts[0].checked_sub(distance as usize)),
         };
         let number = number.ok_or(OUT_OF_RANGE)?;
         let block = starts.partition_point(|&start| start > number);

@@ -1,7 +1,7 @@
 //! Which games are problem games, and why.
 
 use super::part::{Effort, PartReader, PartWriter};
-use super::{Column, ColumnId, Extent, Fault, Level, Strings};
+use super::{Column, ColumnId, Extent, Fault, Packing, Strings};
 
 #[derive(Debug, Default)]
 pub struct Problems {
@@ -24,9 +24,9 @@ impl Problems {
         Some(String::from_utf8_lossy(cause).into_owned())
     }
 
-    pub fn encode(&self, level: Level) -> Option<Column> {
+    pub fn encode(&self, packing: &'static Packing) -> Option<Column> {
         (self.count() > 0).then(|| {
-            PartWriter::new(level)
+            PartWriter::new(packing)
                 .numbers(&self.games)
                 .strings(&self.causes, Effort::Prose)
                 .finish(ColumnId::Problems)

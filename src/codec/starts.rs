@@ -3,7 +3,7 @@
 
 use super::part::{Effort, OUT_OF_RANGE, PartReader, PartWriter};
 use super::strings::{FirstUse, Interner};
-use super::{Column, ColumnId, Extent, Fault, Level};
+use super::{Column, ColumnId, Extent, Fault, Packing};
 use crate::rules::{Start, Variant};
 
 #[derive(Default)]
@@ -25,10 +25,10 @@ impl StartEncoder {
         self.references.push(reference);
     }
 
-    pub fn finish(self, level: Level) -> Option<Column> {
+    pub fn finish(self, packing: &'static Packing) -> Option<Column> {
         let known = self.known.strings();
         (known.len() > 0).then(|| {
-            PartWriter::new(level)
+            PartWriter::new(packing)
                 .numbers(&self.references)
                 .strings(known, Effort::Prose)
                 .finish(ColumnId::Starts)

@@ -13,8 +13,7 @@ pub fn splitter(text: &[u8]) {
 /// The readers agree, and the text comes back from an archive. Its length picks the level.
 pub fn readers(text: &[u8]) {
     check::readers_agree(text);
-    let codes = (0..8).flat_map(|level| (0..4).map(move |model| [level, model]));
-    let methods: Vec<_> = codes.filter_map(|code| Method::from_bytes(code).ok()).collect();
+    let methods: Vec<_> = Method::all().collect();
     let taken = take_apart(text, methods[text.len() % methods.len()], Encoding::Bytes).unwrap();
     let (mut grouper, mut writer) = (Grouper::default(), Writer::new(Vec::new()).unwrap());
     for block in taken.blocks {

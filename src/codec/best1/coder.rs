@@ -67,19 +67,19 @@ pub trait Coder {
 const LEAST_RANGE: u64 = 1 << 48;
 const FULL_RANGE: u64 = 1 << 56;
 
-pub struct Encoder {
+pub struct RangeEncoder {
     bytes: Vec<u8>,
     low: u64,
     range: u64,
 }
 
-impl Default for Encoder {
-    fn default() -> Encoder {
-        Encoder { bytes: Vec::new(), low: 0, range: FULL_RANGE }
+impl Default for RangeEncoder {
+    fn default() -> RangeEncoder {
+        RangeEncoder { bytes: Vec::new(), low: 0, range: FULL_RANGE }
     }
 }
 
-impl Encoder {
+impl RangeEncoder {
     #[inline(always)]
     fn shift(&mut self) {
         if self.low >= FULL_RANGE {
@@ -103,7 +103,7 @@ impl Encoder {
     }
 }
 
-impl Coder for Encoder {
+impl Coder for RangeEncoder {
     const DECODES: bool = false;
 
     #[inline(always)]
@@ -119,16 +119,16 @@ impl Coder for Encoder {
 }
 
 /// Any bytes decode to some symbols. Checksums tell whether they are the right ones.
-pub struct Decoder<'a> {
+pub struct RangeDecoder<'a> {
     rest: &'a [u8],
     /// How far the stream's number is above the low end of the range.
     offset: u64,
     range: u64,
 }
 
-impl<'a> Decoder<'a> {
-    pub fn new(bytes: &'a [u8]) -> Decoder<'a> {
-        let mut decoder = Decoder { rest: bytes, offset: 0, range: 1 };
+impl<'a> RangeDecoder<'a> {
+    pub fn new(bytes: &'a [u8]) -> RangeDecoder<'a> {
+        let mut decoder = RangeDecoder { rest: bytes, offset: 0, range: 1 };
         while decoder.range < FULL_RANGE {
             decoder.shift();
         }
@@ -143,7 +143,7 @@ impl<'a> Decoder<'a> {
     }
 }
 
-impl Coder for Decoder<'_> {
+impl Coder for RangeDecoder<'_> {
     const DECODES: bool = true;
 
     #[inline(always)]
@@ -179,9 +179,9 @@ mod tests {
     #[test]
     fn any_symbols_come_back() {
         for seed in 0..2000 {
-            let mut encoder = Encoder::default();
+            let mut encoder = RangeEncoder::default();
             let written = run(&mut encoder, seed, !0);
-            assert_eq!(run(&mut Decoder::new(&encoder.finish()), seed, 0), written);
+            assert_eq!(run(&mut RangeDecoder::new(&encoder.finish()), seed, 0), written);
         }
     }
 }

@@ -1,7 +1,19 @@
 //! A model that learns as it goes, for what no built-in table can know: a block's own tags.
 //! Each bit is predicted under a few contexts, and the predictions are mixed by their record.
 
-use super::coder::Coder;
+use super::coder::{Coder, RangeDecoder, RangeEncoder};
+use crate::codec::part::RunModel;
+
+/// Mixes short runs of any column. That takes a hundred times as long as zstd.
+pub const RUN_MODEL: RunModel = RunModel {
+    max_len: 1 << 16,
+    encode: |bytes| {
+        let mut mixer = Mixer::new(RangeEncoder::default(), bytes.len());
+        mixer.bytes(&mut bytes.to_vec());
+        mixer.coder.finish()
+    },
+    decode: |stream, bytes| Mixer::new(RangeDecoder::new(stream), bytes.len()).bytes(bytes),
+};
 
 /// The most contexts of one value.
 const CONTEXTS: usize = 4;
@@ -163,7 +175,7 @@ impl<C: Coder> Mixer<C> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::codec::best1::coder::{Decoder, Encoder};
+
     use crate::rules::random::Random;
 
     #[test]
@@ -171,13 +183,13 @@ mod tests {
         let mut random = Random::new(12);
         let numbers: Vec<i64> =
             (0..3000).map(|_| random.next() as i64 >> (3 + random.below(61))).collect();
-        let mut mixer = Mixer::new(Encoder::default(), 3000);
+        let mut mixer = Mixer::new(RangeEncoder::default(), 3000);
         numbers.iter().for_each(|&number| _ = mixer.signed(0, &[0], 3, number));
         let bytes = mixer.coder.finish();
-        let mut mixer = Mixer::new(Decoder::new(&bytes), 3000);
+        let mut mixer = Mixer::new(RangeDecoder::new(&bytes), 3000);
         assert!(numbers.iter().all(|&number| mixer.signed(0, &[0], 3, 0) == number));
 
-        let mut mixer = Mixer::new(Encoder::default(), 3000);
+        let mut mixer = Mixer::new(RangeEncoder::default(), 3000);
         (0..3000).for_each(|place| _ = mixer.number(0, &[0, place % 5], 8, place % 5 * 20));
         assert!(mixer.coder.finish().len() < 100);
     }

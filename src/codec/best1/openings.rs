@@ -4,34 +4,15 @@
 //! of the vocabulary, the likelier first.
 
 use super::moves::book::{self, DEPTH};
+use super::tables;
 use crate::codec::fast1::vocabulary;
+use crate::codec::tags::OpeningTag;
 use crate::rules::Board;
 use crate::word::Word;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Label {
-    Eco,
-    Opening,
-}
-
-impl Label {
-    pub fn of(name: &[u8]) -> Option<Label> {
-        match name {
-            b"ECO" => Some(Label::Eco),
-            b"Opening" => Some(Label::Opening),
-            _ => None,
-        }
-    }
-}
 
 /// In an entry: there is no second guess.
 #[cfg(feature = "dev")]
 pub const NO_WORD: u16 = u16::MAX;
-
-static FILES: [&[u8]; 2] = [
-    include_bytes!("../../../data/best-1/eco.bin"),
-    include_bytes!("../../../data/best-1/openings.bin"),
-];
 
 /// The key of the position after each of a game's first moves.
 pub fn keys(line: &[Word]) -> impl Iterator<Item = u32> {
@@ -43,8 +24,12 @@ pub fn keys(line: &[Word]) -> impl Iterator<Item = u32> {
 }
 
 /// The likely values of a tag, the likeliest first. Those of later positions come before.
-pub fn guesses(label: Label, line: &[Word]) -> Vec<&'static [u8]> {
-    let entries = FILES[label as usize].as_chunks::<8>().0;
+pub fn guesses(opening_tag: OpeningTag, line: &[Word]) -> Vec<&'static [u8]> {
+    let file = match opening_tag {
+        OpeningTag::Eco => tables::ECO,
+        OpeningTag::Opening => tables::OPENINGS,
+    };
+    let entries = file.as_chunks::<8>().0;
     let entry = |key: u32| {
         let found = entries.binary_search_by_key(&key, |&entry| u64::from_le_bytes(entry) as u32);
         found.ok().map(|place| u64::from_le_bytes(entries[place]))

@@ -1,17 +1,20 @@
 //! The pieces that columns are made of: runs of bytes, lists of numbers and lists of texts.
 //! All of them come down to runs.
 
+mod packing;
 mod run;
 mod smalls;
 
+pub use packing::{Packing, RunModel, Vocabulary};
 pub use run::Effort;
 pub use smalls::Smalls;
 
-use super::{Codec, Column, ColumnId, Fault, Level, Strings};
+use super::{Column, ColumnCodec, ColumnId, Extent, Fault, Strings};
 
 pub const CUT_SHORT: Fault = Fault::Corrupt("a column ends too soon");
 pub const OUT_OF_RANGE: Fault = Fault::Corrupt("a stored number is out of range");
 
+/// Appends a number as LEB128: seven bits to a byte, low bits first, with 128 set if more follow.
 pub fn write_varint(mut number: u64, out: &mut Vec<u8>) {
     while number >= 128 {
         out.push(number as u8 | 128);
@@ -39,13 +42,17 @@ pub fn unzigzag(number: u64) -> i64 {
 
 /// Builds one column.
 pub struct PartWriter {
-    level: Level,
+    packing: &'static Packing,
     out: Vec<u8>,
 }
 
 impl PartWriter {
-    pub fn new(level: Level) -> PartWriter {
-        PartWriter { level, out: Vec::new() }
+    pub fn new(packing: &'static Packing) -> PartWriter {
+        PartWriter { packing, out: Vec::new() }
+    }
+
+    pub fn vocabulary(&self) -> &'static Vocabulary {
+        &self.packing.vocabulary
     }
 
     /// Writes the width of the largest number, then a run for each byte of that width.
@@ -67,27 +74,37 @@ impl PartWriter {
         self.numbers(&lengths).run(strings.bytes(), effort)
     }
 
-    /// Ends the column with what the range coder wrote.
+    /// Ends the column with what a model's range coder wrote.
     pub fn finish_with_stream(&mut self, id: ColumnId, stream: &[u8]) -> Column {
         self.out.extend_from_slice(stream);
-        Column { codec: Codec::MODEL, ..self.finish(id) }
+        Column { codec: ColumnCodec::MODEL, ..self.finish(id) }
     }
 
     pub fn finish(&mut self, id: ColumnId) -> Column {
-        Column { id, codec: Codec::PARTS, bytes: std::mem::take(&mut self.out) }
+        Column { id, codec: ColumnCodec::PARTS, bytes: std::mem::take(&mut self.out) }
     }
 }
 
 /// Reads what a `PartWriter` or the `write_` functions wrote.
 pub struct PartReader<'a> {
     rest: &'a [u8],
-    longest: usize,
+    max_len: usize,
+    packing: &'static Packing,
 }
 
 impl<'a> PartReader<'a> {
-    /// No run may be longer than `longest` once it is unpacked.
-    pub fn new(bytes: &'a [u8], longest: usize) -> PartReader<'a> {
-        PartReader { rest: bytes, longest }
+    /// No run may be longer than `max_len` once it is unpacked.
+    pub fn new(bytes: &'a [u8], max_len: usize) -> PartReader<'a> {
+        PartReader { rest: bytes, max_len, packing: &Packing::NONE }
+    }
+
+    /// Reads a column of a block that was written with `packing`.
+    pub fn of_column(bytes: &'a [u8], extent: Extent, packing: &'static Packing) -> PartReader<'a> {
+        PartReader { rest: bytes, max_len: extent.longest_part(), packing }
+    }
+
+    pub fn vocabulary(&self) -> &'static Vocabulary {
+        &self.packing.vocabulary
     }
 
     pub fn rest(&self) -> &'a [u8] {
@@ -127,13 +144,13 @@ impl<'a> PartReader<'a> {
         self.take(len)
     }
 
-    /// A list of at most `most` numbers.
-    pub fn numbers(&mut self, most: usize) -> Result<Vec<u64>, Fault> {
+    /// A list of at most `max_count` numbers.
+    pub fn numbers(&mut self, max_count: usize) -> Result<Vec<u64>, Fault> {
         let width =
             Some(self.byte()?).filter(|width| (1..=8).contains(width)).ok_or(OUT_OF_RANGE)?;
-        let mut numbers: Vec<u64> = self.run(most)?.into_iter().map(u64::from).collect();
+        let mut numbers: Vec<u64> = self.run(max_count)?.into_iter().map(u64::from).collect();
         for place in 1..width {
-            let plane = exactly(numbers.len(), self.run(most)?)?;
+            let plane = exactly(numbers.len(), self.run(max_count)?)?;
             numbers
                 .iter_mut()
                 .zip(plane)
@@ -147,10 +164,10 @@ impl<'a> PartReader<'a> {
         exactly(count, self.numbers(count)?)
     }
 
-    /// A list of at most `most` texts.
-    pub fn strings(&mut self, most: usize) -> Result<Strings, Fault> {
-        let lengths = self.numbers(most)?;
-        Strings::from_lengths(self.run(self.longest)?, &lengths).ok_or(OUT_OF_RANGE)
+    /// A list of at most `max_count` texts.
+    pub fn strings(&mut self, max_count: usize) -> Result<Strings, Fault> {
+        let lengths = self.numbers(max_count)?;
+        Strings::from_lengths(self.run(self.max_len)?, &lengths).ok_or(OUT_OF_RANGE)
     }
 }
 
@@ -175,7 +192,7 @@ mod tests {
                 (0..random.below(600)).map(|_| random.next() >> bits >> random.below(4)).collect();
             let mut smalls = Smalls::default();
             numbers.iter().for_each(|&number| smalls.push(number));
-            let column = PartWriter::new(Level::Fast)
+            let column = PartWriter::new(&crate::codec::fast1::PACKING)
                 .numbers(&numbers)
                 .smalls(&smalls)
                 .finish(ColumnId::Moves);

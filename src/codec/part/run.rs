@@ -4,17 +4,15 @@ use std::cell::RefCell;
 
 use zstd::zstd_safe::{CCtx, CParameter, DCtx, ParamSwitch, compress_bound};
 
-use super::{OUT_OF_RANGE, PartReader, PartWriter, write_bytes, write_varint};
-use crate::codec::best1::coder::{Decoder, Encoder};
-use crate::codec::best1::mixer::Mixer;
-use crate::codec::{Fault, Level};
+use super::{OUT_OF_RANGE, Packing, PartReader, PartWriter, write_bytes, write_varint};
+use crate::codec::Fault;
 
+// The kinds of run.
 const RAW: u8 = 0;
 const ZSTD: u8 = 1;
 pub(super) const REPEAT: u8 = 2;
-const MIXED: u8 = 3;
-/// The longest run that may be mixed, which takes a hundred times as long as zstd.
-const LONGEST_MIXED: usize = 1 << 16;
+/// Coded by the `RunModel` of the block's codec.
+const MODELLED: u8 = 3;
 
 thread_local! {
     static COMPRESSOR: RefCell<CCtx<'static>> = RefCell::new(CCtx::create());
@@ -28,17 +26,13 @@ pub enum Effort {
     Noise,
     /// Symbols with few repeats. Short matches would cost more than they save.
     Symbols,
+    /// Short texts, or moves with long repeats. They get a quick search.
     Names,
+    /// Comments and other text, which get a thorough one.
     Prose,
 }
 
-fn mix(bytes: &[u8]) -> Vec<u8> {
-    let mut mixer = Mixer::new(Encoder::default(), bytes.len());
-    mixer.bytes(&mut bytes.to_vec());
-    mixer.coder.finish()
-}
-
-fn compress(bytes: &[u8], effort: Effort, level: Level) -> Option<Vec<u8>> {
+fn compress(bytes: &[u8], effort: Effort, packing: &Packing) -> Option<Vec<u8>> {
     /// A search at full depth through more comments than this would take longer than reading them.
     const LONG_PROSE: usize = 128 << 10;
     // 0 leaves a value to zstd.
@@ -46,7 +40,7 @@ fn compress(bytes: &[u8], effort: Effort, level: Level) -> Option<Vec<u8>> {
         Effort::Noise => (-10_000, 7, 6, 0),
         Effort::Symbols => (1, 7, 8, 0),
         Effort::Names => (1, 6, 0, 0),
-        Effort::Prose if level == Level::Best => (19, 0, 0, 0),
+        Effort::Prose if packing.searches_deeply => (19, 0, 0, 0),
         Effort::Prose if bytes.len() > LONG_PROSE => (7, 6, 17, 2),
         Effort::Prose => (7, 0, 0, 0),
     };
@@ -77,15 +71,17 @@ impl PartWriter {
             self.out.extend_from_slice(&[REPEAT, bytes[0]]);
             return self;
         }
-        let zstd =
-            (self.level != Level::Store).then(|| compress(bytes, effort, self.level)).flatten();
-        let mixes = self.level == Level::Best
-            && bytes.len() <= LONGEST_MIXED
-            && !matches!(effort, Effort::Noise | Effort::Names);
-        let mixed = mixes
-            .then(|| mix(bytes))
-            .filter(|mixed| mixed.len() + 1 < zstd.as_ref().map_or(bytes.len(), Vec::len));
-        match mixed.map(|mixed| (MIXED, mixed)).or(zstd.map(|zstd| (ZSTD, zstd))) {
+        let zstd = self.packing.uses_zstd.then(|| compress(bytes, effort, self.packing)).flatten();
+        let suits_model = matches!(effort, Effort::Symbols | Effort::Prose);
+        let model = self
+            .packing
+            .run_model
+            .as_ref()
+            .filter(|model| suits_model && bytes.len() <= model.max_len);
+        let modelled = model
+            .map(|model| (model.encode)(bytes))
+            .filter(|modelled| modelled.len() + 1 < zstd.as_ref().map_or(bytes.len(), Vec::len));
+        match modelled.map(|modelled| (MODELLED, modelled)).or(zstd.map(|zstd| (ZSTD, zstd))) {
             Some((kind, packed)) => {
                 self.out.push(kind);
                 write_bytes(&packed, &mut self.out);
@@ -100,10 +96,10 @@ impl PartWriter {
 }
 
 impl PartReader<'_> {
-    /// A run of at most `most` bytes.
-    pub fn run(&mut self, most: usize) -> Result<Vec<u8>, Fault> {
+    /// A run of at max_len `max_len` bytes.
+    pub fn run(&mut self, max_len: usize) -> Result<Vec<u8>, Fault> {
         let len = self.size()?;
-        if len > most.min(self.longest) {
+        if len > max_len.min(self.max_len) {
             return Err(OUT_OF_RANGE);
         }
         if len == 0 {
@@ -112,9 +108,10 @@ impl PartReader<'_> {
         match self.byte()? {
             RAW => Ok(self.take(len)?.to_vec()),
             REPEAT => Ok(vec![self.byte()?; len]),
-            MIXED if len <= LONGEST_MIXED => {
+            MODELLED => {
+                let model = self.packing.run_model.as_ref().filter(|model| len <= model.max_len);
                 let mut bytes = vec![0; len];
-                Mixer::new(Decoder::new(self.bytes()?), len).bytes(&mut bytes);
+                (model.ok_or(OUT_OF_RANGE)?.decode)(self.bytes()?, &mut bytes);
                 Ok(bytes)
             }
             ZSTD => {
@@ -124,7 +121,7 @@ impl PartReader<'_> {
                     .then_some(bytes)
                     .ok_or(Fault::Corrupt("a zstd frame does not decode"))
             }
-            MIXED => Err(OUT_OF_RANGE),
+
             kind => Err(Fault::Unknown(format!("a run of kind {kind}"))),
         }
     }

@@ -1,21 +1,19 @@
 //! Fills a `TagTable` from games.
 
-use super::kind::Facts;
+use super::kind::GameValues;
 use super::shape::column_for;
 use super::{Cell, Kind, Shape, SlotValue, TagTable};
-use crate::codec::Level;
-use crate::codec::best1::openings;
+use crate::codec::BlockCodec;
 use crate::codec::strings::Interner;
 use crate::game::{ParsedGame, TagSection};
 
-/// How many shapes are compared with a head before it is looked up by its stored form.
+/// How many shapes are compared with a tag section before it is looked up by its stored form.
 const RECENT_SHAPES: usize = 6;
 
 #[derive(Default)]
 pub struct TagBuilder {
     table: TagTable,
-    /// Whether ECO and Opening are guessed from the moves.
-    guesses: bool,
+
     stored_shapes: Interner,
     /// Shapes with no inline value, the last used first.
     recent: Vec<u32>,
@@ -25,16 +23,17 @@ pub struct TagBuilder {
 }
 
 impl TagBuilder {
-    pub fn new(level: Level) -> TagBuilder {
+    pub fn new() -> TagBuilder {
         // A block of today has some 3,500 players.
         let players = Interner::with_room_for(4000);
-        TagBuilder { guesses: level == Level::Best, players, ..TagBuilder::default() }
+        TagBuilder { players, ..TagBuilder::default() }
     }
 
-    pub fn push(&mut self, game: &ParsedGame) {
+    pub(in crate::codec) fn push(&mut self, game: &ParsedGame, codec: &dyn BlockCodec) {
         let (row, shape) = (self.table.shape_of.len(), self.shape(&game.head));
         self.table.shape_of.push(shape);
-        let mut facts = Facts { outcome: game.outcome, fen: &game.start.fen, site_id: None };
+        let mut repeatable =
+            GameValues { outcome: game.outcome, fen: &game.start.fen, site_id: None };
         let mut players = [None; 2];
         for (source, value) in
             self.table.shapes[shape as usize].sources.iter().zip(game.head.values())
@@ -44,12 +43,13 @@ impl TagBuilder {
             let cell = if column.kind == Kind::Player {
                 players[usize::from(column.name[0] == b'B')] = Some((place, value));
                 continue;
-            } else if let Some(number) = column.kind.number(value, &mut facts) {
+            } else if let Some(number) = column.kind.number(value, &mut repeatable) {
                 Cell::Number(number)
-            } else if let Some(label) =
-                column.label.filter(|_| self.guesses && game.start.is_usual())
-                && let Some(rank) =
-                    openings::guesses(label, &game.words).iter().position(|&guess| guess == value)
+            } else if let Some(opening_tag) = column.opening_tag.filter(|_| game.start.is_usual())
+                && let Some(rank) = codec
+                    .guess_opening(opening_tag, &game.words)
+                    .iter()
+                    .position(|&guess| guess == value)
             {
                 Cell::Number(rank as u64)
             } else {

@@ -1,13 +1,11 @@
 //! The cells of a `TagTable` as stored columns: one for each name, and one for both players.
 
-use super::people::SIDES;
-use super::{Cell, Kind, TagColumn, TagTable};
-use crate::codec::fast1::vocabulary;
+use super::{Cell, Kind, SIDES, TagColumn, TagTable};
 use crate::codec::part::{
     CUT_SHORT, Effort, OUT_OF_RANGE, PartReader, PartWriter, unzigzag, zigzag,
 };
 use crate::codec::strings::FirstUse;
-use crate::codec::{Column, ColumnId, Extent, Fault, Level, Strings};
+use crate::codec::{Column, ColumnCodec, ColumnId, Extent, Fault, Packing, Strings};
 
 const ABSENT: u64 = 0;
 const NUMBER: u64 = 1;
@@ -15,7 +13,7 @@ const NUMBER: u64 = 1;
 const TEXT: u64 = 2;
 
 impl TagColumn {
-    pub fn encode(&self, level: Level) -> Column {
+    pub fn encode(&self, packing: &'static Packing) -> Column {
         let (mut numbers, mut last, mut first_use) = (Vec::new(), 0, FirstUse::default());
         let choose = |game| match self.cell(game) {
             Cell::Absent => ABSENT,
@@ -27,17 +25,17 @@ impl TagColumn {
             }
         };
         let choices: Vec<u64> = (0..self.cells.len()).map(choose).collect();
-        let mut writer = PartWriter::new(level);
-        self.write_texts(level, writer.numbers(&choices).numbers(&numbers));
+        let mut writer = PartWriter::new(packing);
+        self.write_texts(writer.numbers(&choices).numbers(&numbers));
         writer.finish(ColumnId::Tag(self.name.clone()))
     }
 
     /// For each text, 0 if it is spelled out and else 1 plus its number in the vocabulary.
     /// Then those that are spelled out.
-    pub fn write_texts(&self, level: Level, writer: &mut PartWriter) {
+    pub fn write_texts(&self, writer: &mut PartWriter) {
         let (mut words, mut spelled) = (Vec::new(), Strings::default());
         for text in self.texts.iter() {
-            let word = (level != Level::Store).then(|| vocabulary::number(text)).flatten();
+            let word = (writer.vocabulary().number)(text);
             words.push(word.map_or(0, |word| word as u32 + 1));
             if word.is_none() {
                 spelled.push(text);
@@ -53,7 +51,7 @@ impl TagColumn {
         for word in words {
             let text = word
                 .checked_sub(1)
-                .map_or_else(|| spelled.next(), |word| vocabulary::word(word as usize));
+                .map_or_else(|| spelled.next(), |word| (input.vocabulary().word)(word as usize));
             self.texts.push(text.ok_or(OUT_OF_RANGE)?);
         }
         Ok(())
@@ -86,8 +84,35 @@ impl TagColumn {
 }
 
 impl TagTable {
+    /// The columns of all cells, in order of first use.
+    pub(in crate::codec) fn encode_cells(&self, packing: &'static Packing) -> Vec<Column> {
+        let mut columns: Vec<Column> = Vec::new();
+        for column in &self.columns {
+            if column.kind != Kind::Player {
+                columns.push(column.encode(packing));
+            } else if columns.iter().all(|column| column.id != ColumnId::Players) {
+                columns.push(self.encode_players(packing));
+            }
+        }
+        columns
+    }
+
+    /// Fills in the cells of the tag at `place` from the column that `encode_cells` made for it.
+    pub(in crate::codec) fn decode_cells(
+        &mut self,
+        place: usize,
+        codec: ColumnCodec,
+        input: PartReader<'_>,
+        extent: Extent,
+    ) -> Result<(), Fault> {
+        match (codec, self.columns[place].kind) {
+            (ColumnCodec::PARTS, Kind::Player) => self.decode_players(input, extent),
+            (ColumnCodec::PARTS, _) => self.columns[place].decode(input, extent),
+            _ => Err(codec.unknown(&self.columns[place].id())),
+        }
+    }
     /// For each game, White and then Black: 0 for no such tag, else 1 plus a reference.
-    pub fn encode_players(&self, level: Level) -> Column {
+    fn encode_players(&self, packing: &'static Packing) -> Column {
         let (sides, mut first_use) = (SIDES.map(|side| self.column(side)), FirstUse::default());
         let cells = (0..self.shape_of.len())
             .flat_map(|game| sides.map(|side| side.map(|column| column.cell(game))));
@@ -95,14 +120,10 @@ impl TagTable {
             if let Some(Cell::Number(player)) = cell { 1 + first_use.reference(player) } else { 0 }
         };
         let references: Vec<u64> = cells.map(reference).collect();
-        PartWriter::new(level).numbers(&references).finish(ColumnId::Players)
+        PartWriter::new(packing).numbers(&references).finish(ColumnId::Players)
     }
 
-    pub fn decode_players(
-        &mut self,
-        mut input: PartReader<'_>,
-        extent: Extent,
-    ) -> Result<(), Fault> {
+    fn decode_players(&mut self, mut input: PartReader<'_>, extent: Extent) -> Result<(), Fault> {
         let mut first_use = FirstUse::default();
         let cell = |reference: u64| {
             reference

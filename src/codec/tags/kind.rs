@@ -2,14 +2,14 @@
 //! that number gives the very same text. Any other value is kept as text.
 
 use crate::codec::part::{unzigzag, zigzag};
-use crate::game::facts;
+
 use crate::pgn::write_number;
 use crate::word::Outcome;
 
-/// The type of a tag, which follows from its name.
+/// How a tag is stored, which follows from its name. The names in `Kind::of` are part of the format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    /// A number only in ECO and Opening at level `best`: its place among the guesses from the moves.
+    /// A number only in an `OpeningTag`: its place in `BlockCodec::guess_opening`.
     Text,
     /// Always a number: a place in the block's players.
     Player,
@@ -29,8 +29,25 @@ pub enum Kind {
     Fen,
 }
 
-/// What a tag's value may repeat.
-pub struct Facts<'a> {
+/// A tag whose value a codec may guess from the moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OpeningTag {
+    Eco,
+    Opening,
+}
+
+impl OpeningTag {
+    pub fn of(name: &[u8]) -> Option<OpeningTag> {
+        match name {
+            b"ECO" => Some(OpeningTag::Eco),
+            b"Opening" => Some(OpeningTag::Opening),
+            _ => None,
+        }
+    }
+}
+
+/// What is stored elsewhere for a game, so that a tag which repeats it needs no value of its own.
+pub struct GameValues<'a> {
     pub outcome: Outcome,
     pub fen: &'a [u8],
     pub site_id: Option<[u8; 8]>,
@@ -39,8 +56,8 @@ pub struct Facts<'a> {
 const SITE: &[u8] = b"https://lichess.org/";
 const DIGITS: &[u8; 62] = b"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 /// Old ids are in base 36 and take the numbers below this. The others follow in base 62.
-pub(super) const OLD_IDS: u64 = 36u64.pow(8);
-pub(super) const NEW_IDS: u64 = 62u64.pow(8);
+pub const OLD_IDS: u64 = 36u64.pow(8);
+pub const NEW_IDS: u64 = 62u64.pow(8);
 
 /// The number of an eight-letter Lichess id.
 #[inline]
@@ -75,10 +92,18 @@ fn id_text(number: u64) -> [u8; 8] {
     number.checked_sub(OLD_IDS).map_or_else(|| in_base::<36>(number), in_base::<62>)
 }
 
+/// One to nine digits. The format depends on this, so it must not follow `facts::number`, which
+/// may become more lenient.
+#[inline]
+pub fn decimal(text: &[u8]) -> Option<u32> {
+    let is_number = (1..=9).contains(&text.len()) && text.iter().all(u8::is_ascii_digit);
+    is_number.then(|| text.iter().fold(0, |number, digit| number * 10 + u32::from(digit - b'0')))
+}
+
 /// A number with no needless zero in front.
 #[inline]
 fn plain(text: &[u8]) -> Option<u64> {
-    facts::number(text).filter(|_| text[0] != b'0' || text.len() == 1).map(u64::from)
+    decimal(text).filter(|_| text[0] != b'0' || text.len() == 1).map(u64::from)
 }
 
 impl Kind {
@@ -98,30 +123,30 @@ impl Kind {
 
     /// The number for a value, if it has one. Players are numbered elsewhere.
     #[inline]
-    pub(super) fn number(self, value: &[u8], facts: &mut Facts<'_>) -> Option<u64> {
+    pub(super) fn number(self, value: &[u8], repeatable: &mut GameValues<'_>) -> Option<u64> {
         match (self, value) {
             (Kind::Count, _) => plain(value),
             (Kind::Difference, [sign @ (b'+' | b'-'), digits @ ..]) if value != b"-0" => {
                 Some(zigzag(plain(digits)? as i64 * if *sign == b'+' { 1 } else { -1 }))
             }
             (Kind::Time, &[h, hh, b':', m @ b'0'..=b'5', mm, b':', s @ b'0'..=b'5', ss]) => {
-                let pair = |tens, units| facts::number(&[tens, units]).map(u64::from);
+                let pair = |tens, units| decimal(&[tens, units]).map(u64::from);
                 Some(pair(h, hh)? * 3600 + pair(m, mm)? * 60 + pair(s, ss)?)
             }
             (Kind::Site, _) => {
                 let id = value.strip_prefix(SITE)?.try_into().ok()?;
-                id_number(id).inspect(|_| facts.site_id = Some(id))
+                id_number(id).inspect(|_| repeatable.site_id = Some(id))
             }
-            (Kind::SiteId, _) => (facts.site_id? == value).then_some(0),
-            (Kind::Result, _) => (facts.outcome.as_str().as_bytes() == value).then_some(0),
-            (Kind::Fen, _) => (facts.fen == value).then_some(0),
+            (Kind::SiteId, _) => (repeatable.site_id? == value).then_some(0),
+            (Kind::Result, _) => (repeatable.outcome.as_str().as_bytes() == value).then_some(0),
+            (Kind::Fen, _) => (repeatable.fen == value).then_some(0),
             _ => None,
         }
     }
 
     /// Appends the value for a number.
     #[inline]
-    pub(super) fn write(self, number: u64, facts: &mut Facts<'_>, out: &mut Vec<u8>) {
+    pub(super) fn write(self, number: u64, repeatable: &mut GameValues<'_>, out: &mut Vec<u8>) {
         match self {
             Kind::Text | Kind::Player => {}
             Kind::Count => write_number(number as u32, 1, out),
@@ -144,11 +169,11 @@ impl Kind {
             }
             Kind::Site => {
                 out.extend_from_slice(SITE);
-                out.extend_from_slice(facts.site_id.insert(id_text(number)));
+                out.extend_from_slice(repeatable.site_id.insert(id_text(number)));
             }
-            Kind::SiteId => out.extend(facts.site_id.into_iter().flatten()),
-            Kind::Result => out.extend_from_slice(facts.outcome.as_str().as_bytes()),
-            Kind::Fen => out.extend_from_slice(facts.fen),
+            Kind::SiteId => out.extend(repeatable.site_id.into_iter().flatten()),
+            Kind::Result => out.extend_from_slice(repeatable.outcome.as_str().as_bytes()),
+            Kind::Fen => out.extend_from_slice(repeatable.fen),
         }
     }
 }
@@ -161,7 +186,7 @@ mod tests {
     #[test]
     fn a_value_that_becomes_a_number_comes_back() {
         let mut random = Random::new(7);
-        let mut facts = Facts { outcome: Outcome::Draw, fen: b"", site_id: None };
+        let mut repeatable = GameValues { outcome: Outcome::Draw, fen: b"", site_id: None };
         for (kind, model) in [
             (Kind::Count, "1500"),
             (Kind::Difference, "+1"),
@@ -174,9 +199,9 @@ mod tests {
                 let mut value = model.as_bytes().to_vec();
                 let at = random.below(value.len());
                 value[at] = *random.pick(b"0069+-:azZ/ ").unwrap();
-                if let Some(number) = kind.number(&value, &mut facts) {
+                if let Some(number) = kind.number(&value, &mut repeatable) {
                     let mut out = Vec::new();
-                    kind.write(number, &mut facts, &mut out);
+                    kind.write(number, &mut repeatable, &mut out);
                     assert_eq!(out, value);
                     numbered += 1;
                 }

@@ -3,21 +3,21 @@
 
 mod build;
 mod cells;
-mod guess;
 mod kind;
-mod people;
 mod shape;
-mod store;
 
 pub use build::TagBuilder;
-pub use kind::{Kind, id_number};
+pub use kind::{Kind, OpeningTag, id_number};
+pub(super) use kind::{NEW_IDS, OLD_IDS, decimal};
 pub use shape::{Shape, SlotValue};
 
 use super::part::OUT_OF_RANGE;
-use super::{Fault, Need, Strings};
-use crate::codec::best1::openings::{self, Label};
+use super::{BlockCodec, ColumnId, Fault, Need, Strings};
 use crate::game::ParsedGame;
 use crate::word::Word;
+
+/// The tags that name the players.
+pub(super) const SIDES: [&[u8]; 2] = [b"White", b"Black"];
 
 /// What one game has in one column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +29,8 @@ pub enum Cell {
     Text(u64),
 }
 
-/// A `Cell` in eight bytes.
+/// A `Cell` in eight bytes: its number times 4, plus 1 for `Number` or 2 for `Text`.
+/// Models hash these bits, so they are part of the format.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct PackedCell(u64);
 
@@ -65,7 +66,7 @@ pub struct TagColumn {
     pub name: Vec<u8>,
     pub kind: Kind,
     /// Which tag it is, if it is one that may be guessed from the moves.
-    pub label: Option<Label>,
+    pub opening_tag: Option<OpeningTag>,
     /// One for each game, or none at all if the column was not asked for.
     pub cells: Vec<PackedCell>,
     pub texts: Strings,
@@ -76,10 +77,15 @@ impl TagColumn {
         TagColumn {
             name: name.to_vec(),
             kind: Kind::of(name),
-            label: Label::of(name),
+            opening_tag: OpeningTag::of(name),
             cells: Vec::new(),
             texts: Strings::default(),
         }
+    }
+
+    /// The stored column that holds its cells, unless a codec has one of its own for them.
+    pub(super) fn id(&self) -> ColumnId {
+        if self.kind == Kind::Player { ColumnId::Players } else { ColumnId::Tag(self.name.clone()) }
     }
 
     #[inline]
@@ -88,8 +94,13 @@ impl TagColumn {
     }
 }
 
-fn guessed(label: Label, line: &[Word], rank: u64) -> Result<&'static [u8], Fault> {
-    openings::guesses(label, line).get(rank as usize).copied().ok_or(OUT_OF_RANGE)
+fn guessed(
+    codec: &dyn BlockCodec,
+    opening_tag: OpeningTag,
+    line: &[Word],
+    rank: u64,
+) -> Result<&'static [u8], Fault> {
+    codec.guess_opening(opening_tag, line).get(rank as usize).copied().ok_or(OUT_OF_RANGE)
 }
 
 /// All the tags of a block.
@@ -110,12 +121,12 @@ impl TagTable {
         self.columns.iter().find(|column| column.name == name)
     }
 
-    fn place(&self, name: &[u8]) -> Option<usize> {
+    pub(super) fn place(&self, name: &[u8]) -> Option<usize> {
         self.columns.iter().position(|column| column.name == name)
     }
 
     /// For each game, whether its shape has a slot for the column at `place`.
-    fn presence(&self, place: usize) -> impl Iterator<Item = bool> {
+    pub(super) fn presence(&self, place: usize) -> impl Iterator<Item = bool> {
         let by_shape: Vec<bool> = self
             .shapes
             .iter()
@@ -125,8 +136,8 @@ impl TagTable {
     }
 
     /// The numbers of White and Black.
-    fn players_of(&self, game: usize) -> [Option<u64>; 2] {
-        people::SIDES.map(|side| {
+    pub(super) fn players_of(&self, game: usize) -> [Option<u64>; 2] {
+        SIDES.map(|side| {
             if let Cell::Number(player) = self.column(side)?.cell(game) {
                 Some(player)
             } else {
@@ -135,7 +146,11 @@ impl TagTable {
         })
     }
 
-    fn set_cells<const N: usize>(&mut self, names: [&[u8]; N], cells: [Vec<PackedCell>; N]) {
+    pub(super) fn set_cells<const N: usize>(
+        &mut self,
+        names: [&[u8]; N],
+        cells: [Vec<PackedCell>; N],
+    ) {
         for (name, cells) in names.into_iter().zip(cells) {
             if let Some(place) = self.place(name) {
                 self.columns[place].cells = cells;
@@ -156,19 +171,25 @@ impl TagTable {
     /// Whether a game has a needed tag whose cell is a guess from the moves.
     #[inline]
     pub fn has_guess(&self, game: usize, need: Need<'_>) -> bool {
-        let mut labels = self
+        let mut guessable = self
             .columns
             .iter()
-            .filter(|column| column.label.is_some() && need.wants_tag(&column.name));
-        labels.any(|column| matches!(column.cell(game), Cell::Number(_)))
+            .filter(|column| column.opening_tag.is_some() && need.wants_tag(&column.name));
+        guessable.any(|column| matches!(column.cell(game), Cell::Number(_)))
     }
 
     /// Turns a game's guesses into texts, given its moves.
-    pub fn settle_guesses(&mut self, game: usize, line: &[Word]) -> Result<(), Fault> {
+    pub(super) fn resolve_guesses(
+        &mut self,
+        game: usize,
+        line: &[Word],
+        codec: &dyn BlockCodec,
+    ) -> Result<(), Fault> {
         for column in &mut self.columns {
-            if let (Some(label), Cell::Number(rank)) = (column.label, column.cell(game)) {
+            if let (Some(opening_tag), Cell::Number(rank)) = (column.opening_tag, column.cell(game))
+            {
                 column.cells[game] = Cell::Text(column.texts.len() as u64).pack();
-                column.texts.push(guessed(label, line, rank)?);
+                column.texts.push(guessed(codec, opening_tag, line, rank)?);
             }
         }
         Ok(())
@@ -180,17 +201,24 @@ impl TagTable {
         self.column(name).into_iter().flat_map(|column| column.texts.iter()).chain(inline)
     }
 
-    /// Fills in a game's head, given its outcome, its start and, if it `has_guess`, its words. Tags that were not asked for are empty.
-    pub fn fill(&self, game: usize, need: Need<'_>, parts: &mut ParsedGame) -> Result<(), Fault> {
+    /// Fills in a game's tag section. `parsed` must have its outcome, its start and, if it
+    /// `has_guess`, its words. Tags that were not asked for are empty.
+    pub(super) fn fill(
+        &self,
+        game: usize,
+        need: Need<'_>,
+        codec: &dyn BlockCodec,
+        parsed: &mut ParsedGame,
+    ) -> Result<(), Fault> {
         let shape = self
             .shape_of
             .get(game)
             .and_then(|&shape| self.shapes.get(shape as usize))
             .ok_or(OUT_OF_RANGE)?;
-        let ParsedGame { head, start, outcome, words, .. } = parts;
+        let ParsedGame { head, start, outcome, words, .. } = parsed;
         head.frame.clone_from(&shape.frame);
         head.clear_values();
-        let mut facts = kind::Facts { outcome: *outcome, fen: &start.fen, site_id: None };
+        let mut repeatable = kind::GameValues { outcome: *outcome, fen: &start.fen, site_id: None };
         for source in &shape.sources {
             let column = match source {
                 SlotValue::Column(column) => &self.columns[usize::from(*column)],
@@ -211,11 +239,14 @@ impl TagTable {
                 (Cell::Number(number), Kind::Player) => {
                     head.push_value(self.players.get(number as usize).ok_or(OUT_OF_RANGE)?)
                 }
-                (Cell::Number(rank), Kind::Text) => {
-                    head.push_value(guessed(column.label.ok_or(OUT_OF_RANGE)?, words, rank)?)
-                }
+                (Cell::Number(rank), Kind::Text) => head.push_value(guessed(
+                    codec,
+                    column.opening_tag.ok_or(OUT_OF_RANGE)?,
+                    words,
+                    rank,
+                )?),
                 (Cell::Number(number), kind) => {
-                    head.push_value_with(|out| kind.write(number, &mut facts, out))
+                    head.push_value_with(|out| kind.write(number, &mut repeatable, out))
                 }
             }
         }

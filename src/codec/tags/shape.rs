@@ -4,7 +4,7 @@ use super::{TagColumn, TagTable};
 use crate::codec::id::{coded_name, name_code};
 use crate::codec::part::{Effort, OUT_OF_RANGE, PartReader, PartWriter, write_bytes};
 use crate::codec::strings::FirstUse;
-use crate::codec::{Column, ColumnId, Extent, Fault, Level, Strings};
+use crate::codec::{Column, ColumnId, Extent, Fault, Packing, Strings};
 use crate::game::Frame;
 
 /// The most tag names of a block that get a column. It bounds the size of a `TagTable`.
@@ -113,12 +113,12 @@ impl Shape {
 }
 
 impl TagTable {
-    pub fn encode_shapes(&self, level: Level) -> Column {
+    pub fn encode_shapes(&self, packing: &'static Packing) -> Column {
         let (mut shapes, mut first_use) = (Strings::default(), FirstUse::default());
         self.shapes.iter().for_each(|shape| shapes.push(&shape.to_bytes()));
         let references: Vec<u64> =
             self.shape_of.iter().map(|&shape| first_use.reference(shape.into())).collect();
-        PartWriter::new(level)
+        PartWriter::new(packing)
             .strings(&shapes, Effort::Prose)
             .numbers(&references)
             .finish(ColumnId::Heads)

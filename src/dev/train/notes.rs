@@ -2,10 +2,10 @@
 
 use super::learner::{Example, Learner, Rates};
 use super::{Report, shuffled};
-use crate::codec::best1::coder::Encoder;
+use crate::codec::best1::annotations::clocks::{self, Control, Setting};
+use crate::codec::best1::annotations::{Alphabet, GameContext, HIDDEN, SymbolCoder, evals, marks};
+use crate::codec::best1::coder::RangeEncoder;
 use crate::codec::best1::moves::MoveModel;
-use crate::codec::best1::notes::clocks::{self, Control, Setting};
-use crate::codec::best1::notes::{Alphabet, Guesser, HIDDEN, Known, evals, marks};
 use crate::game::ParsedGame;
 use crate::rules::random::Random;
 
@@ -13,7 +13,7 @@ use crate::rules::random::Random;
 #[derive(Default)]
 struct Examples(Vec<(Vec<usize>, usize)>);
 
-impl Guesser for Examples {
+impl SymbolCoder for Examples {
     fn symbol(&mut self, inputs: &[usize], symbol: usize) -> usize {
         self.0.push((inputs.to_vec(), symbol));
         symbol
@@ -57,7 +57,7 @@ pub fn train(games: Vec<ParsedGame>, mut model: MoveModel, report: Report<'_>) -
         let mut move_stats = Vec::new();
         if model
             .code(
-                &mut Encoder::default(),
+                &mut RangeEncoder::default(),
                 &game.start,
                 game.outcome,
                 &mut game.words,
@@ -67,17 +67,18 @@ pub fn train(games: Vec<ParsedGame>, mut model: MoveModel, report: Report<'_>) -
         {
             continue;
         }
-        let (known, tag) = (Known { move_stats: &move_stats, outcome: game.outcome }, |name| {
-            game.head.find(name).unwrap_or_default()
-        });
+        let (context, tag) =
+            (GameContext { move_stats: &move_stats, outcome: game.outcome }, |name| {
+                game.head.find(name).unwrap_or_default()
+            });
         let setting = Setting {
             control: Control::of_tag(tag(b"TimeControl")).fitted(&game.clocks),
             parts: clocks::parts_of_second(&game.clocks),
             is_timeout: clocks::is_timeout(tag(b"Termination")),
         };
-        clocks::code(&mut of_clocks, setting, known, &mut game.clocks);
-        evals::code(&mut of_evals, known, &mut game.evals);
-        marks::code(&mut of_marks, known, &game.evals, &mut game.marks);
+        clocks::code(&mut of_clocks, setting, context, &mut game.clocks);
+        evals::code(&mut of_evals, context, &mut game.evals);
+        marks::code(&mut of_marks, context, &game.evals, &mut game.marks);
     }
     [
         of_clocks.train("clocks", clocks::ALPHABET, 3, report),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::codec::best1::spelling::{
-    CONTEXTS, ENDINGS, FOLDS, SYMBOLS, TOTAL, contexts, symbol_of,
+    CLASSES, CONTEXTS, ENDINGS, SYMBOLS, TOTAL, contexts, symbol_of,
 };
 
 type Row = [f64; SYMBOLS];
@@ -32,7 +32,7 @@ pub fn train(names: &BTreeSet<Vec<u8>>) -> Vec<u8> {
     }
     let overall = smoothed(&sum(&counts), &[1.0 / SYMBOLS as f64; SYMBOLS], 5000.0);
     let mut file = Vec::new();
-    for rows in counts.chunks(FOLDS) {
+    for rows in counts.chunks(CLASSES) {
         let after_one = smoothed(&sum(rows), &overall, 60.0);
         for row in rows {
             let spare = f64::from(TOTAL) - SYMBOLS as f64;

@@ -2,7 +2,7 @@
 //! found odd tends to lose more, and a lopsided position swings further.
 
 use super::scale::{scale, signed_scale};
-use super::{Alphabet, Guesser, Known};
+use super::{Alphabet, GameContext, SymbolCoder};
 use crate::codec::best1::net::Feature;
 use crate::game::{Eval, PackedEval};
 
@@ -51,8 +51,8 @@ struct History {
     unrest: i64,
 }
 
-fn inputs(known: Known<'_>, ply: usize, sign: i64, history: &History) -> [usize; 16] {
-    let (this, next) = (known.near(ply, 0), known.near(ply, 1));
+fn inputs(context: GameContext<'_>, ply: usize, sign: i64, history: &History) -> [usize; 16] {
+    let (this, next) = (context.near(ply, 0), context.near(ply, 1));
     let last = match history.last {
         None => [0, usize::from(ply == 0)],
         Some(Eval::Centipawns(number)) => [1, usize::from(number == 0)],
@@ -66,22 +66,29 @@ fn inputs(known: Known<'_>, ply: usize, sign: i64, history: &History) -> [usize;
         CHANGE.at([0, signed_scale(history.changes[0], 1, 12)]),
         CHANGE.at([1, signed_scale(history.changes[1], 1, 12)]),
         UNREST.at([scale(history.unrest, 2, 23)]),
-        SURPRISE.at([0, known.surprise(ply, -1)]),
-        SURPRISE.at([1, known.surprise(ply, 0)]),
-        SURPRISE.at([2, known.surprise(ply, 1)]),
-        UNCERTAINTY.at([0, known.uncertainty(ply, 0)]),
-        UNCERTAINTY.at([1, known.uncertainty(ply, 1)]),
+        SURPRISE.at([0, context.surprise(ply, -1)]),
+        SURPRISE.at([1, context.surprise(ply, 0)]),
+        SURPRISE.at([2, context.surprise(ply, 1)]),
+        UNCERTAINTY.at([0, context.uncertainty(ply, 0)]),
+        UNCERTAINTY.at([1, context.uncertainty(ply, 1)]),
         MOVE.at([this.mover.into(), this.victim.into(), this.is_recapture.into()]),
-        SEQUEL.at([next.victim.into(), known.near(ply, 2).victim.into(), next.is_recapture.into()]),
+        SEQUEL.at([
+            next.victim.into(),
+            context.near(ply, 2).victim.into(),
+            next.is_recapture.into(),
+        ]),
         CHOICES.at([scale(this.choices.into(), 2, 11), this.was_check.into(), this.is_book.into()]),
         PLY.at([scale(ply as i64, 2, 15)]),
-        ENDING.at([known.result_for(ply), scale((known.move_stats.len() - ply - 1) as i64, 2, 13)]),
+        ENDING.at([
+            context.result_for(ply),
+            scale((context.move_stats.len() - ply - 1) as i64, 2, 13),
+        ]),
         PIECES.at([usize::from(this.pieces / 2).min(16)]),
     ]
 }
 
 /// Codes an evaluation for each ply.
-pub fn code(guesser: &mut impl Guesser, known: Known<'_>, evals: &mut [PackedEval]) {
+pub fn code(coder: &mut impl SymbolCoder, context: GameContext<'_>, evals: &mut [PackedEval]) {
     let mut history = History::default();
     for (ply, eval) in evals.iter_mut().enumerate() {
         let sign = 1 - 2 * (ply % 2) as i64;
@@ -102,22 +109,22 @@ pub fn code(guesser: &mut impl Guesser, known: Known<'_>, evals: &mut [PackedEva
         };
         let changed =
             |change: i64| Some(Eval::Centipawns((history.centipawns + sign * change) as i32));
-        let coded = match guesser.symbol(&inputs(known, ply, sign, &history), symbol) {
+        let coded = match coder.symbol(&inputs(context, ply, sign, &history), symbol) {
             MISSING => None,
             LEVEL => Some(Eval::Centipawns(0)),
             SAME_MATE => Some(Eval::Mate(last_mate)),
             NEARER_MATE => Some(Eval::Mate(last_mate - last_mate.signum())),
             symbol @ (OWN_MATE | OTHERS_MATE) => {
                 let side = if symbol == OWN_MATE { sign } else { -sign };
-                Some(Eval::Mate((side * guesser.number(amount.unsigned_abs()) as i64) as i32))
+                Some(Eval::Mate((side * coder.number(amount.unsigned_abs()) as i64) as i32))
             }
             LEAP => {
-                let direction = 1 - 2 * guesser.uniform(2, (amount < 0).into()) as i64;
-                changed(direction * guesser.number(amount.unsigned_abs()) as i64)
+                let direction = 1 - 2 * coder.uniform(2, (amount < 0).into()) as i64;
+                changed(direction * coder.number(amount.unsigned_abs()) as i64)
             }
             symbol => {
                 let size =
-                    guesser.within((symbol - CHANGES).abs_diff(LAST_STEP), STEPS, amount.abs());
+                    coder.within((symbol - CHANGES).abs_diff(LAST_STEP), STEPS, amount.abs());
                 changed(if symbol - CHANGES < LAST_STEP { -size } else { size })
             }
         };

@@ -1,27 +1,37 @@
-//! The per-ply columns at level `best`: moves, clocks, evaluations and marks, each under its
-//! model. A column is cut into a stream for every few dozen games, so one game is quick to reach.
+//! The columns with a value for each ply: moves, clocks, evaluations and marks, each under its model.
+//! A column has a stream for each segment of 64 games, so that one game is quick to reach.
 
 mod decode;
 mod encode;
 
-pub use decode::{Basis, Modelled, Notes};
-pub use encode::ModelEncoder;
+pub use decode::Best1Decoder;
+pub use encode::Best1Encoder;
 
 use std::ops::Range;
 
-use super::part::{CUT_SHORT, PartReader, PartWriter};
-use super::tags::TagTable;
-use super::{Column, ColumnId, Extent, Fault, Level};
-use crate::codec::best1::notes::clocks::{self, Control, Setting};
+use super::PACKING;
+use crate::codec::best1::annotations::clocks::{self, Control, Setting};
+use crate::codec::part::{CUT_SHORT, PartReader, PartWriter};
+use crate::codec::tags::TagTable;
+use crate::codec::{Column, ColumnId, Extent, Fault};
 
-/// The games of one stream.
-const SEGMENT: usize = 64;
+const SEGMENT_GAMES: usize = 64;
 
-/// The tags that the model of clocks goes by.
-pub const CLOCK_TAGS: [&[u8]; 2] = [b"TimeControl", b"Termination"];
+// The lists of a column of annotations. Only clocks have more than the first.
+/// 1 if the game has any value.
+const IS_PRESENT: usize = 0;
+/// The digits of a second's fraction.
+const FRACTION_DIGITS: usize = 1;
+/// 0 if the TimeControl tag is right, and else 1 plus the seconds.
+const BASE: usize = 2;
+const INCREMENT: usize = 3;
+const CLOCK_LISTS: usize = 4;
+
+/// The tags that the model of clocks reads.
+const CLOCK_TAGS: [&[u8]; 2] = [b"TimeControl", b"Termination"];
 
 fn segment_games(segment: usize, games: usize) -> Range<usize> {
-    segment * SEGMENT..games.min((segment + 1) * SEGMENT)
+    segment * SEGMENT_GAMES..games.min((segment + 1) * SEGMENT_GAMES)
 }
 
 /// One column: some lists with a number for each game, and a stream for each segment.
@@ -44,18 +54,17 @@ impl Streams {
     }
 
     fn encode(&self, id: ColumnId) -> Column {
-        let mut writer = PartWriter::new(Level::Best);
+        let mut writer = PartWriter::new(&PACKING);
         self.lists.iter().for_each(|list| _ = writer.numbers(list));
         let lengths: Vec<u64> =
             (0..self.ends.len()).map(|segment| self.get(segment).len() as u64).collect();
         writer.numbers(&lengths).finish_with_stream(id, &self.bytes)
     }
 
-    fn decode(bytes: &[u8], lists: usize, extent: Extent) -> Result<Streams, Fault> {
-        let mut input = PartReader::new(bytes, extent.longest_part());
+    fn decode(mut input: PartReader<'_>, lists: usize, extent: Extent) -> Result<Streams, Fault> {
         let lists = (0..lists).map(|_| input.each(extent.games)).collect::<Result<_, _>>()?;
         let mut streams = Streams { lists, ..Streams::default() };
-        for len in input.each(extent.games.div_ceil(SEGMENT))? {
+        for len in input.each(extent.games.div_ceil(SEGMENT_GAMES))? {
             streams.push(input.take(len.try_into().or(Err(CUT_SHORT))?)?);
         }
         Ok(streams)

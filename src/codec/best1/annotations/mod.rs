@@ -1,5 +1,5 @@
 //! Models of what a text says about each move: clocks, evaluations and marks.
-//! Each is written once against `Guesser`, and so serves packing, unpacking and training.
+//! Each is written once against `SymbolCoder`, and so serves packing, unpacking and training.
 
 pub mod clocks;
 pub mod evals;
@@ -16,7 +16,7 @@ use scale::{scale, span};
 pub const HIDDEN: usize = 64;
 
 /// Codes the symbols of one model. Like a `Coder`, it returns what is in the stream.
-pub trait Guesser {
+pub trait SymbolCoder {
     /// One of the model's symbols, given the network's inputs.
     fn symbol(&mut self, inputs: &[usize], symbol: usize) -> usize;
 
@@ -73,19 +73,19 @@ impl Alphabet {
 }
 
 /// A model's network at one end of a stream.
-pub struct Coding<C> {
+pub struct NetCoder<C> {
     alphabet: Alphabet,
     evaluator: Box<Evaluator<HIDDEN>>,
     pub coder: C,
 }
 
-impl<C: Coder> Coding<C> {
-    pub fn new(alphabet: Alphabet, file: &'static [u8], coder: C) -> Coding<C> {
-        Coding { alphabet, evaluator: Evaluator::new(Net::new(file, alphabet.shape())), coder }
+impl<C: Coder> NetCoder<C> {
+    pub fn new(alphabet: Alphabet, file: &'static [u8], coder: C) -> NetCoder<C> {
+        NetCoder { alphabet, evaluator: Evaluator::new(Net::new(file, alphabet.shape())), coder }
     }
 }
 
-impl<C: Coder> Guesser for Coding<C> {
+impl<C: Coder> SymbolCoder for NetCoder<C> {
     fn symbol(&mut self, inputs: &[usize], symbol: usize) -> usize {
         crate::rules::cpu::widest(
             #[inline(always)]
@@ -105,13 +105,13 @@ impl<C: Coder> Guesser for Coding<C> {
 
 /// What is known of a game when its notes are coded.
 #[derive(Clone, Copy)]
-pub struct Known<'a> {
+pub struct GameContext<'a> {
     /// One for each ply.
     pub move_stats: &'a [MoveStats],
     pub outcome: Outcome,
 }
 
-impl Known<'_> {
+impl GameContext<'_> {
     /// The stats some plies later or earlier, or an empty one.
     fn near(&self, ply: usize, distance: isize) -> MoveStats {
         self.move_stats.get(ply.wrapping_add_signed(distance)).copied().unwrap_or_default()

@@ -1,14 +1,13 @@
-//! Who played, and their ratings, at level `best`. Players come back soon, often for a rematch,
+//! Who played, and their ratings. Players come back soon, often for a rematch,
 //! and with their last rating plus their last difference.
 
-use super::{Cell, Kind, PackedCell, TagTable};
 use crate::codec::best1::coder::Coder;
 use crate::codec::best1::mixer::{Mixer, context, squash};
 use crate::codec::offsets::Offsets;
 use crate::codec::part::{unzigzag, zigzag};
+use crate::codec::tags::{Cell, Kind, PackedCell, SIDES, TagTable};
 use crate::word::Outcome;
 
-pub const SIDES: [&[u8]; 2] = [b"White", b"Black"];
 /// The tags that share the column of ratings, in the order in which a game's are coded.
 pub const RATINGS: [&[u8]; 4] = [b"WhiteElo", b"BlackElo", b"WhiteRatingDiff", b"BlackRatingDiff"];
 

@@ -2,9 +2,10 @@
 //! obvious the move was, and how long the game has yet to run.
 
 use super::scale::{scale, signed_scale, span};
-use super::{Alphabet, Guesser, Known};
+use super::{Alphabet, GameContext, SymbolCoder};
 use crate::codec::best1::net::Feature;
-use crate::game::{Clock, facts};
+use crate::codec::tags::decimal;
+use crate::game::Clock;
 
 const CONTROL: Feature<2> = Feature::NONE.then([24, 8]);
 const LEFT: Feature<2> = CONTROL.then([2, 44]);
@@ -51,8 +52,7 @@ pub struct Control {
 impl Control {
     /// From a TimeControl tag such as `180+2`.
     pub fn of_tag(value: &[u8]) -> Control {
-        let mut fields =
-            value.split(|&byte| byte == b'+').map(|field| facts::number(field).unwrap_or(0));
+        let mut fields = value.split(|&byte| byte == b'+').map(|field| decimal(field).unwrap_or(0));
         Control { base: fields.next().unwrap_or(0), increment: fields.next().unwrap_or(0) }
     }
 
@@ -121,18 +121,18 @@ impl Player {
 
 fn inputs(
     setting: Setting,
-    known: Known<'_>,
+    context: GameContext<'_>,
     ply: usize,
     us: &Player,
     them: &Player,
 ) -> [usize; 27] {
     let (base, this, to_come) = (
         i64::from(setting.control.base),
-        known.near(ply, 0),
-        (known.move_stats.len() - ply) as i64,
+        context.near(ply, 0),
+        (context.move_stats.len() - ply) as i64,
     );
-    let (last, next) = (known.near(ply, -1), known.near(ply, 1));
-    let end = known.result_for(ply) * 2 + usize::from(setting.is_timeout);
+    let (last, next) = (context.near(ply, -1), context.near(ply, 1));
+    let end = context.result_for(ply) * 2 + usize::from(setting.is_timeout);
     [
         CONTROL.at([scale(base / 15, 2, 23), scale(us.increment, 1, 7)]),
         LEFT.at([0, scale(us.left, 4, 43)]),
@@ -151,12 +151,12 @@ fn inputs(
         HASTE.at([(us.haste / 32).clamp(0, 8) as usize]),
         BUDGET.at([end, scale(16 * us.left / (to_come + 2) + 8 * us.increment, 2, 39)]),
         ENDING.at([end, scale(to_come - 1, 2, 13)]),
-        SURPRISE.at([0, known.surprise(ply, -1)]),
-        SURPRISE.at([1, known.surprise(ply, 0)]),
-        SURPRISE.at([2, known.surprise(ply, 1)]),
-        SURPRISE.at([3, known.surprise(ply, 2)]),
-        UNCERTAINTY.at([0, known.uncertainty(ply, 0)]),
-        UNCERTAINTY.at([1, known.uncertainty(ply, 2)]),
+        SURPRISE.at([0, context.surprise(ply, -1)]),
+        SURPRISE.at([1, context.surprise(ply, 0)]),
+        SURPRISE.at([2, context.surprise(ply, 1)]),
+        SURPRISE.at([3, context.surprise(ply, 2)]),
+        UNCERTAINTY.at([0, context.uncertainty(ply, 0)]),
+        UNCERTAINTY.at([1, context.uncertainty(ply, 2)]),
         CHOICES.at([scale(this.choices.into(), 2, 11), this.was_check.into(), this.is_book.into()]),
         MOVE.at([this.mover.into(), this.victim.into(), this.is_recapture.into()]),
         AROUND.at([last.victim.into(), next.victim.into(), next.was_check.into()]),
@@ -165,13 +165,18 @@ fn inputs(
 }
 
 /// Codes a clock for each ply.
-pub fn code(guesser: &mut impl Guesser, setting: Setting, known: Known<'_>, clocks: &mut [Clock]) {
+pub fn code(
+    coder: &mut impl SymbolCoder,
+    setting: Setting,
+    context: GameContext<'_>,
+    clocks: &mut [Clock],
+) {
     let Control { base, increment } = setting.control;
     let (left, increment) = (i64::from(base), i64::from(increment));
     let mut players = [Player { left, increment, spent: [0; 2], paces: [0; 2], haste: 0 }; 2];
     let unit = 1000 / setting.parts;
     for (ply, clock) in clocks.iter_mut().enumerate() {
-        let inputs = inputs(setting, known, ply, &players[ply % 2], &players[1 - ply % 2]);
+        let inputs = inputs(setting, context, ply, &players[ply % 2], &players[1 - ply % 2]);
         let us = &mut players[ply % 2];
         // Lichess adds no increment to a player's first move.
         let most = us.left + if ply < 2 { 0 } else { us.increment };
@@ -184,7 +189,7 @@ pub fn code(guesser: &mut impl Guesser, setting: Setting, known: Known<'_>, cloc
             -1 => ROUNDED,
             _ => ROUNDED + 1 + scale(spent, STEPS, LAST_STEP),
         };
-        let spent = match guesser.symbol(&inputs, symbol) {
+        let spent = match coder.symbol(&inputs, symbol) {
             MISSING => {
                 *clock = Clock::NONE;
                 continue;
@@ -193,13 +198,13 @@ pub fn code(guesser: &mut impl Guesser, setting: Setting, known: Known<'_>, cloc
                 (us.left, us.increment) = (most / 2, 0);
                 None
             }
-            GAINED => Some(-2 - guesser.number((-2 - spent).max(0) as u64) as i64),
+            GAINED => Some(-2 - coder.number((-2 - spent).max(0) as u64) as i64),
             ROUNDED => Some(-1),
             symbol if symbol == ROUNDED + 1 + LAST_STEP => {
                 let (first, _) = span(LAST_STEP, STEPS);
-                Some(first + guesser.number((spent - first).max(0) as u64) as i64)
+                Some(first + coder.number((spent - first).max(0) as u64) as i64)
             }
-            symbol => Some(guesser.within(symbol - ROUNDED - 1, STEPS, spent)),
+            symbol => Some(coder.within(symbol - ROUNDED - 1, STEPS, spent)),
         };
         if let Some(spent) = spent {
             us.left = (most - spent).clamp(0, u32::MAX.into());
@@ -207,7 +212,7 @@ pub fn code(guesser: &mut impl Guesser, setting: Setting, known: Known<'_>, cloc
                 us.note(spent, ply as i64 / 2);
             }
         }
-        let fraction = guesser.uniform(setting.parts.into(), (millis % 1000 / unit).into());
+        let fraction = coder.uniform(setting.parts.into(), (millis % 1000 / unit).into());
         *clock = Clock::from_millis(us.left as u64 * 1000 + fraction * u64::from(unit));
     }
 }

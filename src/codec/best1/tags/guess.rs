@@ -1,13 +1,12 @@
-//! A tag's cells at level `best`. Each is first compared with a few guesses: what went with the
+//! The cells of any other tag. Each is first compared with a few guesses: what went with the
 //! same value of a related tag, what each player had last time, and the last game's.
 
 use foldhash::HashMap;
 
-use super::kind::{NEW_IDS, OLD_IDS};
-use super::{Cell, Kind, PackedCell, TagColumn, TagTable};
 use crate::codec::best1::coder::Coder;
 use crate::codec::best1::mixer::{Mixer, context};
 use crate::codec::offsets::Offsets;
+use crate::codec::tags::{Cell, Kind, NEW_IDS, OLD_IDS, PackedCell, TagColumn, TagTable};
 
 const GUESS: usize = 0;
 const IS_TEXT: usize = 4;

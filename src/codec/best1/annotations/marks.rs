@@ -2,7 +2,7 @@
 //! chances of winning. The model sees both measures, and which of them the game has followed.
 
 use super::scale::scale;
-use super::{Alphabet, Guesser, Known};
+use super::{Alphabet, GameContext, SymbolCoder};
 use crate::codec::best1::mixer::squash;
 use crate::codec::best1::net::{Feature, bucket};
 use crate::game::{Eval, Mark, PackedEval};
@@ -33,8 +33,8 @@ fn standing(eval: PackedEval, sign: i32) -> (usize, Option<i32>) {
 
 /// Codes a mark for each ply. `evals` may be empty.
 pub fn code(
-    guesser: &mut impl Guesser,
-    known: Known<'_>,
+    coder: &mut impl SymbolCoder,
+    context: GameContext<'_>,
     evals: &[PackedEval],
     marks: &mut [Mark],
 ) {
@@ -59,13 +59,20 @@ pub fn code(
             PAWNS_LOST.at([scale(pawns / 8, 4, 23)]),
             STATES.at([before.0, after.0]),
             HABIT.at([habit]),
-            SURPRISE.at([known.surprise(ply, 0)]),
+            SURPRISE.at([context.surprise(ply, 0)]),
         ];
-        *mark = Mark::from_byte(guesser.symbol(&inputs, mark.byte().into()) as u8);
+        *mark = Mark::from_byte(coder.symbol(&inputs, mark.byte().into()) as u8);
         if *mark != Mark::NONE {
             habit = 1 + usize::from(mark.byte() / 8);
         }
-        let given = ["", "?!", "?", "??"].iter().position(|&glyph| glyph == mark.glyph());
+        // By NAG number: no judgement, `?!`, `?` and `??` are the verdicts 0 to 3.
+        let given = match mark.byte() % 8 {
+            0 | 7 => Some(0),
+            6 => Some(1),
+            2 => Some(2),
+            4 => Some(3),
+            _ => None,
+        };
         evidence =
             (evidence + i32::from(given == Some(new)) - i32::from(given == Some(old))).clamp(-2, 2);
     }

@@ -1,0 +1,152 @@
+//! Moves as bytes. The high six bits are the rank of the move's target in a built-in table, and the
+//! low two are the mover's place among `Board::reachers`. Bytes 253 to 255 have meanings of their own.
+
+use std::hint::select_unpredictable;
+use std::ops::Range;
+
+use super::san_batch::SanBatch;
+use super::targets::{Context, RANKS};
+use crate::codec::block_codec::Outline;
+use crate::codec::part::{Effort, PartReader, PartWriter, exactly};
+use crate::codec::{Column, ColumnId, Extent, Fault, Packing};
+use crate::game::ParsedGame;
+use crate::rules::{Board, RankKey, cpu};
+use crate::word::{Bitboard, Color, Square, Word};
+
+/// The move's word is in a list of its own.
+const ESCAPE: u8 = RankKey::ESCAPE as u8;
+/// The next byte is long castling.
+pub const SHORT_CASTLING: u8 = RankKey::SHORT_CASTLING as u8;
+
+#[derive(Default)]
+pub struct RankEncoder {
+    bytes: Vec<u8>,
+    escaped: Vec<u16>,
+}
+
+impl RankEncoder {
+    pub fn push(&mut self, words: &[Word], rank_keys: &[RankKey]) {
+        let (ranks, mut context, start) = (RANKS.table(), Context::FIRST, self.bytes.len());
+        self.bytes.resize(start + rank_keys.len(), 0);
+        let mut has_escape = false;
+        for (ply, (byte, &rank_key)) in self.bytes[start..].iter_mut().zip(rank_keys).enumerate() {
+            // A place of 253 or more has all the bits of a rank set already.
+            *byte = ranks[context.place(rank_key.key as u8)] << 2 | rank_key.place as u8;
+            // A ranked move whose byte would read as castling is escaped.
+            let collides = (*byte >= SHORT_CASTLING) & (rank_key.place < 4);
+            *byte |= u8::from(collides) * ESCAPE;
+            has_escape |= *byte == ESCAPE;
+            context = Context::after(rank_key.key, ply + 1);
+        }
+        if has_escape {
+            let escapes = memchr::memchr_iter(ESCAPE, &self.bytes[start..]);
+            self.escaped.extend(escapes.map(|ply| words[ply].bits()));
+        }
+    }
+
+    pub fn finish(self, packing: &'static Packing) -> Column {
+        let effort = if has_repeats(&self.bytes) { Effort::Names } else { Effort::Noise };
+        PartWriter::new(packing)
+            .run(&self.bytes, effort)
+            .numbers(&self.escaped)
+            .finish(ColumnId::Moves)
+    }
+}
+
+/// Whether a few samples suggest that long lines recur, as in engine matches and opening books.
+/// In people's games they do not, and a search for them would be time lost.
+fn has_repeats(bytes: &[u8]) -> bool {
+    const SAMPLE: usize = 12;
+    let recurs = |&eighth: &usize| {
+        let (before, rest) = bytes.split_at(bytes.len() * eighth / 8);
+        rest.get(..SAMPLE).is_some_and(|sample| memchr::memmem::find(before, sample).is_some())
+    };
+    (2..8).filter(recurs).count() > 1
+}
+
+#[derive(Debug)]
+pub struct RankDecoder {
+    bytes: Vec<u8>,
+    /// Each escape's ply in the block, and its word.
+    escaped: Vec<(usize, Word)>,
+    batch: SanBatch,
+    /// The game after the last one that `fill_with_san` was asked for.
+    next_game: Option<usize>,
+}
+
+impl RankDecoder {
+    pub fn new(mut input: PartReader<'_>, extent: Extent) -> Result<RankDecoder, Fault> {
+        let bytes = exactly(extent.plies, input.run(extent.plies)?)?;
+        let plies: Vec<usize> = memchr::memchr_iter(ESCAPE, &bytes).collect();
+        let words = input.each(plies.len())?.into_iter().map(|bits| Word::from_bits(bits as u16));
+        let escaped = plies.into_iter().zip(words).collect();
+        Ok(RankDecoder { bytes, escaped, batch: SanBatch::default(), next_game: None })
+    }
+
+    /// Fills in a game's words and their SAN from a batch, and returns whether it did. A batch pays
+    /// off only for a reader who takes one game after another, so no other gets one.
+    pub fn fill_with_san(
+        &mut self,
+        game: usize,
+        outline: Outline<'_>,
+        parsed: &mut ParsedGame,
+    ) -> bool {
+        const BATCH_GAMES: usize = 192;
+        let Outline { offsets, starts } = outline;
+        let plies = offsets.plies(game);
+        if self.next_game.replace(game + 1) == Some(game) && !self.batch.covers(&plies) {
+            let games = game..offsets.games().min(game + BATCH_GAMES);
+            let all = plies.start..offsets.plies(games.end - 1).end;
+            let usual = games.filter(|&game| starts.of(game).is_usual());
+            self.batch.decode(&self.bytes, all, usual.map(|game| offsets.plies(game)).collect());
+        }
+        self.batch.fill(plies, parsed)
+    }
+
+    /// Passes the moves of some plies to `each`, with the board after, while it answers `true`.
+    #[inline]
+    pub fn replay(
+        &self,
+        plies: Range<usize>,
+        mut board: Board,
+        mut each: impl FnMut(Word, &Board) -> bool,
+    ) {
+        cpu::tuned(
+            #[inline(always)]
+            || {
+                let mut context = Context::FIRST;
+                for (ply, &byte) in self.bytes[plies.clone()].iter().enumerate() {
+                    let side = board.turn();
+                    let (word, step) = if byte >= SHORT_CASTLING {
+                        let word = self.rare_word(plies.start + ply, side);
+                        (word, board.play(word))
+                    } else {
+                        let to = context.square(byte >> 2).seen_by(side);
+                        board.play_reacher(nth(board.reachers(to), byte), to)
+                    };
+                    context = Context::after(RankKey::key(step, word.to().seen_by(side)), ply + 1);
+                    if !each(word, &board) {
+                        break;
+                    }
+                }
+            },
+        );
+    }
+
+    #[inline]
+    fn rare_word(&self, ply: usize, side: Color) -> Word {
+        match self.bytes[ply] {
+            // `new` has listed a word for each escape.
+            ESCAPE => self.escaped[self.escaped.partition_point(|escape| escape.0 < ply)].1,
+            castling => Word::castling(side, castling != SHORT_CASTLING),
+        }
+    }
+}
+
+/// The square at a place from 0 to 3 in a set.
+#[inline(always)]
+fn nth(set: Bitboard, place: u8) -> Square {
+    let set = select_unpredictable(place & 2 == 0, set, set.without_first().without_first());
+    // Subtracting 1 drops one more square, and subtracting 0 drops none.
+    Bitboard(set.0 & set.0.wrapping_sub(u64::from(place & 1))).first()
+}
