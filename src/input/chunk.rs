@@ -1,12 +1,13 @@
-//! The unit of work: a run of whole games, which a worker reads where it lies.
+//! The unit of work: a run of whole games, which a worker reads without a copy if it lies in
+//! one piece.
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
-use super::piece::{Buffers, Piece};
-use super::source::Origin;
-use crate::error::{Error, Result};
+use super::origin::Origin;
+use super::piece::{Buffers, InputOffset, Piece, join};
+use crate::error::{At, Result};
 use crate::pgn::Encoding;
 
 /// Some whole games, or all of a text that is blank.
@@ -16,35 +17,25 @@ pub struct Chunk {
     /// Where it is in its text, as UTF-8.
     pub place: Range<u64>,
     pub(super) pieces: Vec<Piece>,
-    pub(super) joins: Buffers,
+    /// Where several pieces are joined.
+    pub(super) scratch: Buffers,
 }
 
 impl Chunk {
-    /// About how far into its input it ends, if asked as soon as it is cut.
-    pub fn position(&self) -> u64 {
-        self.origin.position(self.place.end * if self.encoding == Encoding::Bytes { 1 } else { 2 })
+    /// How far into the input its own text ends, however far the input has been read ahead.
+    pub fn position(&self) -> InputOffset {
+        self.pieces.last().map_or(0, |piece| piece.span().end)
     }
 
     /// Passes the text to `work`, whose result counts only if the input has not changed meanwhile.
     pub fn read<T>(&self, work: impl FnOnce(&[u8]) -> T) -> Result<T> {
-        self.pieces.iter().for_each(Piece::prepare);
-        let mut joined = self.joins.take();
-        let text: &[u8] = match &self.pieces[..] {
-            [piece] => piece,
-            pieces => {
-                pieces.iter().for_each(|piece| joined.extend_from_slice(piece));
-                &joined
-            }
-        };
-        // Text that changes under a reader's eyes may well make it panic.
+        self.pieces.iter().for_each(Piece::prefetch);
+        let mut scratch = self.scratch.take();
+        let text = join(&self.pieces, &mut scratch);
+        // A mapped text that changes while it is read can make `work` panic.
         let result = catch_unwind(AssertUnwindSafe(|| work(text)));
         self.origin.check_unchanged()?;
-        if !self.pieces.iter().all(Piece::is_sound) {
-            return Err(Error::io(
-                &self.origin.name,
-                &std::io::Error::from_raw_os_error(libc::EIO),
-            ));
-        }
+        self.pieces.iter().try_for_each(Piece::check_read).at(&self.origin.name)?;
         Ok(result.unwrap_or_else(|panic| resume_unwind(panic)))
     }
 }

@@ -4,93 +4,118 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
-use super::backlog::Backlog;
+use super::Chunk;
+use super::format::Format;
+use super::origin::{Origin, Text};
 use super::piece::Buffers;
-use super::source::{Origin, Text};
-use super::{Chunk, utf16};
+use super::selection::PROBE_BYTES;
+use super::stream::Stream;
+use super::utf16::Section;
 use crate::error::{Error, ErrorKind, Result};
+use crate::pgn::MAX_GAME_BYTES;
 use crate::pgn::split::{self, LOOKAHEAD, Splitter};
-use crate::pgn::{Encoding, MAX_GAME_BYTES};
 
 /// A chunk is cut at about this length.
 pub const CHUNK_BYTES: usize = 4 << 20;
-/// A text that shows no game in this much is not PGN.
-const PROBE_BYTES: usize = 1 << 20;
-/// How far a sure border is looked for, before games are walked one by one.
-const REACH: usize = 64 << 10;
+/// How far an unmistakable start of a game is looked for, before games are walked one by one.
+const BORDER_SEARCH_BYTES: usize = 64 << 10;
 
 /// The chunks of one text. If its stream is broken, the error comes after all that was decoded.
 pub struct Chunks {
     origin: Arc<Origin>,
-    encoding: Encoding,
-    backlog: Backlog,
+    /// The part of the text that is being cut. A chunk never spans two encodings.
+    section: Section,
+    /// How much of the text is in chunks already, as UTF-8.
     offset: u64,
-    target: usize,
-    joins: Buffers,
+    target_len: usize,
+    /// Whether the last chunk ended inside a game that is over the limit.
+    has_overlong_game: bool,
+    has_failed: bool,
+    scratch: Buffers,
 }
 
 impl Chunks {
-    pub fn new(text: Text, target: usize) -> Chunks {
-        let (encoding, pieces) = utf16::transcode(text.pieces);
+    pub fn new(text: Text, target_len: usize) -> Chunks {
         Chunks {
-            backlog: Backlog::new(Arc::clone(&text.origin), pieces),
             origin: text.origin,
-            encoding,
+            section: Section::new(Stream::new(text.pieces)),
             offset: 0,
-            target,
-            joins: Buffers::default(),
+            target_len,
+            has_overlong_game: false,
+            has_failed: false,
+            scratch: Buffers::default(),
         }
     }
 
+    fn refusal(&self, cause: impl std::fmt::Display) -> Error {
+        Error::at(ErrorKind::BadInput, &self.origin.name, cause)
+    }
+
+    /// Fails if the input has changed, or if reading it has met an error.
+    fn check_stream(&self) -> Result<()> {
+        match self.section.text.failure() {
+            Some(error) => Err(self.origin.explain(&error)),
+            None => self.origin.check_unchanged(),
+        }
+    }
+
+    /// Checks the start of a section.
     fn check_is_pgn(&mut self) -> Result<()> {
-        self.backlog.exceeds(PROBE_BYTES);
-        let start = self.backlog.window(0..PROBE_BYTES);
+        let follows_utf16 = self.offset > 0;
+        let text = &mut self.section.text;
+        let start = text.peek(PROBE_BYTES);
+        let format = Format::detect(&start);
+        if follows_utf16 && format != Format::Plain {
+            let format = format.name();
+            return Err(self.refusal(format_args!("{format} data is joined to its UTF-16 text")));
+        }
         if split::holds_game(&start) {
             return Ok(());
         }
-        let (is_archive, may_be_blank) =
-            (start.starts_with(crate::archive::MAGIC), split::is_blank(&start));
-        if may_be_blank
-            && !self.backlog.exceeds(MAX_GAME_BYTES)
-            && split::is_blank(&self.backlog.window(0..MAX_GAME_BYTES))
+        let is_archive = start.starts_with(crate::archive::MAGIC);
+        if split::is_blank(&start)
+            && !text.exceeds(MAX_GAME_BYTES)
+            && split::is_blank(&text.window(0..MAX_GAME_BYTES))
         {
             return Ok(());
         }
-        let cause = match is_archive {
-            true => "not PGN: it is a p16 archive already",
-            false => "not PGN: its first MiB holds neither a tag pair nor a legal first move",
-        };
-        self.origin.check_unchanged()?;
-        Err(self
-            .backlog
-            .take_failure()
-            .unwrap_or_else(|| Error::at(ErrorKind::BadInput, &self.origin.name, cause)))
+        self.check_stream()?;
+        Err(self.refusal(if follows_utf16 {
+            "not PGN: its UTF-16 text is followed by other data that holds no game"
+        } else if is_archive {
+            "not PGN: it is a p16 archive already"
+        } else {
+            "not PGN: its first MiB holds neither a tag pair nor a legal first move"
+        }))
     }
 
     /// The length of the next chunk.
     fn cut(&mut self) -> usize {
-        // What precedes the first game belongs to it, so no border in that text counts.
-        let first = if self.offset == 0 { self.walk_games(1) } else { 0 };
-        if first >= self.target {
-            return first;
+        let target = self.target_len;
+        // Text before the first game belongs to that game, so no border in it counts.
+        let first_end = if self.section.text.offset() == 0 { self.walk_games(1) } else { 0 };
+        if first_end >= target || self.has_overlong_game {
+            return first_end;
         }
-        let target = self.target;
-        if !self.backlog.exceeds(target + REACH) {
-            return self.backlog.len();
+        let text = &mut self.section.text;
+        if !text.exceeds(target + BORDER_SEARCH_BYTES) {
+            return text.buffered_len();
         }
-        let found = split::border_in_window(&self.backlog.window(target..target + REACH));
+        let found = split::border_in_window(&text.window(target..target + BORDER_SEARCH_BYTES));
         found.map_or_else(|| self.walk_games(target), |border| target + border)
     }
 
     /// The end of the first game that reaches `target`, or of the last before it if that one is
-    /// long. For a game over the limit, enough of it for the reader to see that it is.
+    /// long. For a game over the limit, enough of it for the parser to see that it is.
     fn walk_games(&mut self, target: usize) -> usize {
         let mut len = target + 2 * LOOKAHEAD;
         loop {
-            let is_all = !self.backlog.exceeds(len);
-            let window = self.backlog.window(0..len);
+            let is_all = !self.section.text.exceeds(len);
+            let window = self.section.text.window(0..len);
+            // A border close to the window's end might move if more text were seen.
             let trusted = if is_all { window.len() } else { len - LOOKAHEAD };
-            let (mut splitter, mut end) = (Splitter::new(&window), 0);
+            let mut splitter = Splitter::new(&window);
+            let mut end = 0;
             while end < target.min(window.len())
                 && let Some(next) = Some(splitter.game_end(end)).filter(|&next| next <= trusted)
             {
@@ -100,36 +125,35 @@ impl Chunks {
                 return end;
             }
             if len > MAX_GAME_BYTES + LOOKAHEAD {
-                let cause = "a game is longer than the limit";
-                self.backlog
-                    .end_at(len, Some(Error::at(ErrorKind::BadInput, &self.origin.name, cause)));
+                self.has_overlong_game = true;
                 return len;
             }
             len = (4 * len).min(MAX_GAME_BYTES + 2 * LOOKAHEAD);
         }
     }
 
-    fn take(&mut self, len: usize) -> Chunk {
-        let place = self.offset..self.offset + len as u64;
-        self.offset = place.end;
-        Chunk {
-            origin: Arc::clone(&self.origin),
-            encoding: self.encoding,
-            place,
-            pieces: self.backlog.take(len),
-            joins: self.joins.clone(),
-        }
-    }
-
     fn next_chunk(&mut self) -> Result<Option<Chunk>> {
-        if !self.backlog.exceeds(0) {
-            return self.backlog.take_failure().map_or(Ok(None), Err);
+        if self.has_overlong_game {
+            return Err(self.refusal("a game is longer than the limit"));
         }
-        if self.offset == 0 {
+        while !self.section.text.exceeds(0) {
+            self.check_stream()?;
+            let Some(next) = self.section.following() else { return Ok(None) };
+            self.section = next;
+        }
+        if self.section.text.offset() == 0 {
             self.check_is_pgn()?;
         }
         let len = self.cut();
-        Ok(Some(self.take(len)))
+        let place = self.offset..self.offset + len as u64;
+        self.offset = place.end;
+        Ok(Some(Chunk {
+            origin: Arc::clone(&self.origin),
+            encoding: self.section.encoding,
+            place,
+            pieces: self.section.text.next_pieces(len),
+            scratch: self.scratch.clone(),
+        }))
     }
 }
 
@@ -137,11 +161,13 @@ impl Iterator for Chunks {
     type Item = Result<Chunk>;
 
     fn next(&mut self) -> Option<Result<Chunk>> {
+        if self.has_failed {
+            return None;
+        }
+        // A mapped text that changes while it is read can make the splitter panic.
         let next = catch_unwind(AssertUnwindSafe(|| self.next_chunk()))
             .unwrap_or_else(|panic| self.origin.check_unchanged().map(|()| resume_unwind(panic)));
-        if next.is_err() {
-            self.backlog.end_at(0, None);
-        }
+        self.has_failed = next.is_err();
         next.transpose()
     }
 }
@@ -156,7 +182,8 @@ mod tests {
 
     /// Where the games of a file end, if each chunk is split by itself. And how many chunks.
     fn ends_by_chunks(path: &std::path::Path, target: usize) -> (Vec<usize>, usize) {
-        let (mut ends, mut chunks) = (Vec::new(), 0);
+        let mut ends = Vec::new();
+        let mut chunks = 0;
         let split = |text| {
             Chunks::new(text, target).try_for_each(|chunk| {
                 let chunk = chunk?;
@@ -173,10 +200,12 @@ mod tests {
     #[test]
     fn the_games_are_the_same_wherever_chunks_are_cut() {
         let odd_games = include_str!("../../tests/fuzz/seeds.pgn");
-        let (mut random, file) = (Random::new(6), tempfile::NamedTempFile::new().unwrap());
+        let mut random = Random::new(6);
+        let file = tempfile::NamedTempFile::new().unwrap();
         // Without an Event tag there is no sure border, and games are walked one by one.
         for first_tag in ["[Event ", "[Match "] {
-            let (source, mut text) = (odd_games.replace("[Event ", first_tag), Vec::new());
+            let source = odd_games.replace("[Event ", first_tag);
+            let mut text = Vec::new();
             while text.len() < 5 * LOOKAHEAD {
                 text.extend(
                     source.bytes().skip(random.below(source.len())).take(random.below(999)),

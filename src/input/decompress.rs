@@ -1,58 +1,185 @@
-//! Tells compressed formats apart by their first bytes, and decodes them.
+//! Decoders for the compressions of files and of zip members.
+//! A compressed file may be several streams, in any mix of formats, with zeros after each.
 
-use std::io::{self, BufReader, Read};
+use std::io::{self, Read};
 
-use super::piece::{Pieces, read_pieces};
+use super::format::Format;
+use super::origin::{corrupt, cut_short};
+use super::piece::{InputOffset, Pieces, TEXT_PIECE_BYTES, read_pieces};
 use super::pzstd;
-use crate::threads::Pool;
+use super::stream::Stream;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Wrapping {
-    Plain,
+pub enum Compression {
     Zstd,
     Gzip,
     Bzip2,
     Xz,
-    Zip,
+    /// Only in zips.
+    Deflate,
+    /// Only in zips.
+    Deflate64,
 }
 
-impl Wrapping {
-    /// How many bytes `detect` looks at.
-    pub const SIGN_LEN: u64 = 6;
-
-    pub fn detect(start: &[u8]) -> Wrapping {
-        match start {
-            [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => Wrapping::Zstd,
-            [0x1F, 0x8B, ..] => Wrapping::Gzip,
-            [b'B', b'Z', b'h', b'1'..=b'9', ..] => Wrapping::Bzip2,
-            [0xFD, b'7', b'z', b'X', b'Z', ..] => Wrapping::Xz,
-            [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Wrapping::Zip,
-            // A download that stopped within the first few bytes.
-            [0x28, 0xB5] | [0x28, 0xB5, 0x2F] | [0x50, 0x2A] | [0x50, 0x2A, 0x4D] => Wrapping::Zstd,
-            _ => Wrapping::Plain,
+impl Compression {
+    pub fn name(self) -> &'static str {
+        match self {
+            Compression::Zstd => "zstd",
+            Compression::Gzip => "gzip",
+            Compression::Bzip2 => "bzip2",
+            Compression::Xz => "xz",
+            Compression::Deflate => "deflate",
+            Compression::Deflate64 => "deflate64",
         }
     }
 
-    pub fn name(self) -> &'static str {
-        ["plain", "zstd", "gzip", "bzip2", "xz", "zip"][self as usize]
+    fn decoder(self, source: Stream) -> io::Result<Box<dyn Decoder>> {
+        /// 2 GiB, as `zstd --long=31` writes.
+        const MAX_WINDOW_LOG: u32 = 31;
+        Ok(match self {
+            Compression::Zstd => {
+                let mut decoder = zstd::Decoder::with_buffer(source)?.single_frame();
+                decoder.window_log_max(MAX_WINDOW_LOG)?;
+                Box::new(decoder)
+            }
+            Compression::Gzip => Box::new(flate2::bufread::GzDecoder::new(source)),
+            Compression::Bzip2 => Box::new(bzip2::bufread::BzDecoder::new(source)),
+            Compression::Xz => Box::new(liblzma::bufread::XzDecoder::new(source)),
+            Compression::Deflate => Box::new(flate2::bufread::DeflateDecoder::new(source)),
+            Compression::Deflate64 => Box::new(deflate64::Deflate64Decoder::with_buffer(source)),
+        })
+    }
+}
+
+/// Decodes one compressed stream, and leaves what follows it in the source.
+trait Decoder: Read {
+    fn source(&mut self) -> &mut Stream;
+    fn position(&self) -> InputOffset;
+}
+
+macro_rules! impl_decoder {
+    ($($decoder:ty),*) => {$(
+        impl Decoder for $decoder {
+            fn source(&mut self) -> &mut Stream {
+                self.get_mut()
+            }
+
+            fn position(&self) -> InputOffset {
+                self.get_ref().position()
+            }
+        }
+    )*};
+}
+
+impl_decoder!(
+    zstd::Decoder<'static, Stream>,
+    flate2::bufread::GzDecoder<Stream>,
+    bzip2::bufread::BzDecoder<Stream>,
+    liblzma::bufread::XzDecoder<Stream>,
+    flate2::bufread::DeflateDecoder<Stream>,
+    deflate64::Deflate64Decoder<Stream>
+);
+
+/// The decoder of no stream, for a source that is between two.
+struct Between(Stream);
+
+impl Read for Between {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        Ok(0)
+    }
+}
+
+impl Decoder for Between {
+    fn source(&mut self) -> &mut Stream {
+        &mut self.0
     }
 
-    /// The text of a stream, with all of its frames or members. A zip is not a stream.
-    pub fn decode(self, stream: impl Read + 'static, pool: &Pool) -> Pieces {
-        let buffered = |stream| BufReader::with_capacity(128 << 10, stream);
-        match self {
-            Wrapping::Plain | Wrapping::Zip => read_pieces(stream),
-            Wrapping::Zstd => pzstd::decode(Box::new(stream), pool),
-            Wrapping::Gzip => read_pieces(flate2::bufread::MultiGzDecoder::new(buffered(stream))),
-            Wrapping::Bzip2 => read_pieces(bzip2::bufread::MultiBzDecoder::new(buffered(stream))),
-            Wrapping::Xz => {
-                read_pieces(liblzma::bufread::XzDecoder::new_multi_decoder(buffered(stream)))
+    fn position(&self) -> InputOffset {
+        self.0.position()
+    }
+}
+
+/// Decodes the rest of a compressed file, on the calling thread. Each stream is told by its
+/// signature, and `compression` is that of the first or the latest.
+pub fn decode(source: Stream, compression: Compression) -> Pieces {
+    let decoder = Box::new(Between(source));
+    Streams { decoder, name: compression.name(), is_zip_member: false }.into_pieces()
+}
+
+/// Decodes the data of a zip's member, which may have no signature.
+pub fn decode_zip_member(source: Stream, compression: Compression) -> io::Result<Pieces> {
+    let decoder = compression.decoder(source)?;
+    Ok(Streams { decoder, name: Format::Zip.name(), is_zip_member: true }.into_pieces())
+}
+
+/// Reads one compressed stream after another.
+struct Streams {
+    decoder: Box<dyn Decoder>,
+    /// The format that errors name.
+    name: &'static str,
+    is_zip_member: bool,
+}
+
+impl Streams {
+    fn into_pieces(self) -> Pieces {
+        read_pieces(self, TEXT_PIECE_BYTES, |streams, _| streams.decoder.position())
+    }
+
+    /// Moves on from a stream that has ended. Returns whether there is another.
+    fn next_stream(&mut self) -> io::Result<bool> {
+        /// Fewer bytes than this may be the start of a signature.
+        const SHORTEST_SIGNATURE: usize = 4;
+        let name = self.name;
+        let source = self.decoder.source();
+        let end = source.offset();
+        source.skip_zeros();
+        let lacks_frame = pzstd::is_header_without_frame(source);
+        let next = source.peek(Format::SIGNATURE_LEN);
+        let next_len = next.len();
+        let follower = match Format::detect(&next) {
+            _ if next_len == 0 => return source.failure().map_or(Ok(false), Err),
+            Format::Compressed(compression) if !lacks_frame => {
+                self.decoder = compression.decoder(std::mem::take(source))?;
+                if !self.is_zip_member {
+                    self.name = compression.name();
+                }
+                return Ok(true);
+            }
+            _ if lacks_frame || next_len < SHORTEST_SIGNATURE => {
+                let len = source.offset() + next_len as u64;
+                return Err(source.failure().unwrap_or_else(|| cut_short(name, len)));
+            }
+            Format::Plain => "uncompressed or corrupt",
+            format => format.name(),
+        };
+        let cause = format!("the {name} data is followed by {follower} data after byte {end}");
+        Err(io::Error::other(cause))
+    }
+
+    /// Describes a decoder's error. If the source itself broke off there, that is the cause.
+    fn explain(&mut self, error: io::Error) -> io::Error {
+        let name = self.name;
+        let source = self.decoder.source();
+        match error.kind() {
+            io::ErrorKind::OutOfMemory => error,
+            io::ErrorKind::UnexpectedEof => {
+                source.failure().unwrap_or_else(|| cut_short(name, source.offset()))
+            }
+            _ => source
+                .failure()
+                .filter(|_| source.buffered_len() == 0)
+                .unwrap_or_else(|| corrupt(name, source.offset(), error)),
+        }
+    }
+}
+
+impl Read for Streams {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let len = self.decoder.read(buffer).map_err(|error| self.explain(error))?;
+            if len > 0 || buffer.is_empty() || !self.next_stream()? {
+                return Ok(len);
             }
         }
     }
-}
-
-/// Whether an error came from a decoder that found its data wrong, and not from the system.
-pub fn is_broken_stream(error: &io::Error) -> bool {
-    error.raw_os_error().is_none() && error.kind() != io::ErrorKind::OutOfMemory
 }

@@ -1,24 +1,34 @@
-//! From a path to chunks of whole games: files, maps, pipes, decompressors and zip members.
-//! Text travels in shared pieces, so that the one reading thread copies next to nothing.
+//! From a path to chunks of whole games: files, maps, pipes, decompressors, zips and tars.
+//! Bytes travel in shared pieces, so that the one reading thread copies next to nothing.
+//!
+//! [`Input::each_text`] removes the layers of an input and yields each text in it. [`Chunks`]
+//! cuts a text into units of work. Every byte ends in a text, is a container's framing, or is
+//! named in a warning or an error.
 
-mod backlog;
 mod bare;
 mod bus_error;
 mod chunk;
 mod cut;
 mod decompress;
+mod format;
+mod layers;
 mod map;
+mod open;
+mod origin;
 mod piece;
 mod pzstd;
-mod source;
+mod selection;
 mod stamp;
+mod stream;
+mod tar;
 mod utf16;
 mod zip;
 
 pub use bare::{BareFile, BareGame};
+pub use bus_error::allow_memory_maps;
 pub use chunk::Chunk;
 pub use cut::{CHUNK_BYTES, Chunks};
+pub use open::Input;
 pub use piece::{Buffer, Buffers};
 pub use pzstd::frame_header;
-pub use source::Input;
 pub use stamp::Stamp;

@@ -1,10 +1,19 @@
-//! Shared runs of bytes, and the reused buffers that hold them when no map does.
+//! Pieces: shared slices of a memory map or of a reused buffer.
+//! Each knows which part of the input it was decoded from, which is what progress counts.
 
 use std::io::{self, Read};
 use std::ops::{Deref, DerefMut, Range};
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// Buffers that have been used and are free. A fresh one costs a page fault for every 4 KiB.
+/// A number of bytes from the start of an input, as it is stored.
+pub type InputOffset = u64;
+
+/// The size of a piece of text that is read from a pipe or a decoder.
+pub const TEXT_PIECE_BYTES: usize = 1 << 20;
+/// The size of a piece of a compressed file or a container.
+pub const STORED_PIECE_BYTES: usize = 128 << 10;
+
+/// A pool of free buffers. A fresh one costs a page fault for every 4 KiB.
 #[derive(Clone, Default)]
 pub struct Buffers(Arc<Mutex<Vec<Vec<u8>>>>);
 
@@ -14,14 +23,14 @@ impl Buffers {
         let mut bytes =
             self.0.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or_default();
         bytes.clear();
-        Buffer { bytes, home: self.clone() }
+        Buffer { bytes, pool: self.clone() }
     }
 }
 
 /// A `Vec` that goes back to its `Buffers` when it is dropped.
 pub struct Buffer {
     bytes: Vec<u8>,
-    home: Buffers,
+    pool: Buffers,
 }
 
 impl Deref for Buffer {
@@ -41,20 +50,20 @@ impl DerefMut for Buffer {
 impl Drop for Buffer {
     fn drop(&mut self) {
         let bytes = std::mem::take(&mut self.bytes);
-        self.home.0.lock().unwrap_or_else(PoisonError::into_inner).push(bytes);
+        self.pool.0.lock().unwrap_or_else(PoisonError::into_inner).push(bytes);
     }
 }
 
-/// What a piece is a part of.
+/// The memory that a piece is a slice of.
 pub trait Backing: Send + Sync {
     fn bytes(&self) -> &[u8];
 
-    /// Says that all of a range is about to be read.
-    fn prepare(&self, _range: Range<usize>) {}
+    /// Hints that all of a range is about to be read.
+    fn prefetch(&self, _range: Range<usize>) {}
 
-    /// Whether all that was read so far was the input's.
-    fn is_sound(&self) -> bool {
-        true
+    /// Whether a page could not be read, so that zeros stand in for the input's bytes.
+    fn has_faulted(&self) -> bool {
+        false
     }
 }
 
@@ -68,26 +77,42 @@ impl Backing for Buffer {
 pub struct Piece {
     backing: Arc<dyn Backing>,
     range: Range<usize>,
+    span: Range<InputOffset>,
 }
 
 impl Piece {
-    pub fn new(backing: impl Backing + 'static) -> Piece {
-        Piece { range: 0..backing.bytes().len(), backing: Arc::new(backing) }
+    pub fn new(backing: impl Backing + 'static, span: Range<InputOffset>) -> Piece {
+        Piece { range: 0..backing.bytes().len(), backing: Arc::new(backing), span }
     }
 
-    /// Takes up to `len` bytes off the front.
+    /// The part of the input that it comes from. Within decoded data this is an estimate.
+    pub fn span(&self) -> Range<InputOffset> {
+        self.span.clone()
+    }
+
+    /// Takes `len` bytes off the front.
     pub fn split_front(&mut self, len: usize) -> Piece {
-        let start = self.range.start;
-        self.range.start = self.range.end.min(start + len);
-        Piece { backing: Arc::clone(&self.backing), range: start..self.range.start }
+        let front = Piece {
+            backing: Arc::clone(&self.backing),
+            range: self.range.start..self.range.start + len,
+            span: self.span.start..interpolate(&self.span, len as u64, self.range.len() as u64),
+        };
+        self.range.start = front.range.end;
+        self.span.start = front.span.end;
+        front
     }
 
-    pub fn prepare(&self) {
-        self.backing.prepare(self.range.clone());
+    pub fn prefetch(&self) {
+        self.backing.prefetch(self.range.clone());
     }
 
-    pub fn is_sound(&self) -> bool {
-        self.backing.is_sound()
+    /// Fails if what was read from it may not be the input's bytes.
+    pub fn check_read(&self) -> io::Result<()> {
+        if self.backing.has_faulted() {
+            Err(io::Error::from_raw_os_error(libc::EIO))
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -99,21 +124,45 @@ impl Deref for Piece {
     }
 }
 
-/// A text in order. All the text before an error comes before it, and nothing after it.
+/// The place that lies `part / whole` of the way through a span.
+pub fn interpolate(span: &Range<InputOffset>, part: u64, whole: u64) -> InputOffset {
+    let len = u128::from(span.end.saturating_sub(span.start));
+    span.start + (len * u128::from(part) / u128::from(whole.max(1))) as u64
+}
+
+/// The bytes of several pieces as one slice. They are copied to `scratch` unless there is one.
+pub fn join<'a>(pieces: &'a [Piece], scratch: &'a mut Vec<u8>) -> &'a [u8] {
+    if let [piece] = pieces {
+        return piece;
+    }
+    pieces.iter().for_each(|piece| scratch.extend_from_slice(piece));
+    scratch
+}
+
+/// Bytes in order. An error comes after all the bytes before it, and is the last item.
 pub type Pieces = Box<dyn Iterator<Item = io::Result<Piece>>>;
 
-/// Reads a stream to its end.
-pub fn read_pieces(reader: impl Read + 'static) -> Pieces {
-    const PIECE_BYTES: u64 = 1 << 20;
-    let (buffers, mut reader, mut failure) = (Buffers::default(), Some(reader), None);
+/// Reads to the end. `position` gives the reader's place in the input, from the reader and the
+/// number of bytes that it has given.
+pub fn read_pieces<R: Read + 'static>(
+    mut reader: R,
+    piece_bytes: usize,
+    position: impl Fn(&R, u64) -> InputOffset + 'static,
+) -> Pieces {
+    let buffers = Buffers::default();
+    let mut bytes_read = 0;
+    let mut has_ended = false;
+    let mut failure = None;
     Box::new(std::iter::from_fn(move || {
-        let Some(stream) = &mut reader else { return failure.take().map(Err) };
-        let mut buffer = buffers.take();
-        buffer.reserve_exact(PIECE_BYTES as usize);
-        failure = stream.take(PIECE_BYTES).read_to_end(&mut buffer).err();
-        if failure.is_some() || (buffer.len() as u64) < PIECE_BYTES {
-            reader = None;
+        if has_ended {
+            return failure.take().map(Err);
         }
-        Some(Ok(Piece::new(buffer)))
+        let start = position(&reader, bytes_read);
+        let mut buffer = buffers.take();
+        buffer.reserve_exact(piece_bytes);
+        failure = reader.by_ref().take(piece_bytes as u64).read_to_end(&mut buffer).err();
+        has_ended = failure.is_some() || buffer.len() < piece_bytes;
+        bytes_read += buffer.len() as u64;
+        Some(Ok(Piece::new(buffer, start..position(&reader, bytes_read))))
     }))
 }

@@ -1,36 +1,149 @@
-//! Finds out whether a text is UTF-16, and if so passes it on as UTF-8.
+//! Passes UTF-16 on as UTF-8, and finds where it ends.
+//! Plain text that is joined to UTF-16 would otherwise be read as Chinese characters, so a text
+//! is a sequence of sections, each in one encoding.
 
-use super::piece::{Buffers, Piece, Pieces};
-use crate::pgn::Encoding;
+use std::cell::Cell;
+use std::io;
+use std::rc::Rc;
 
-pub fn transcode(mut pieces: Pieces) -> (Encoding, Pieces) {
-    let (mut first, mut sign) = (Vec::new(), Vec::new());
-    while sign.len() < Encoding::SIGN_LEN
-        && let Some(piece) = pieces.next()
-    {
-        sign.extend(piece.iter().flat_map(|piece| piece.iter().take(Encoding::SIGN_LEN)));
-        first.push(piece);
+use super::format::Format;
+use super::piece::{Buffers, Piece};
+use super::stream::Stream;
+use crate::pgn::{Encoding, split};
+
+/// UTF-16 is converted in steps of fixed size, so sections do not depend on how it arrives.
+const STEP_BYTES: usize = 256 << 10;
+/// How much is looked at to tell whether something else starts at a place.
+const SAMPLE_BYTES: usize = 4 << 10;
+
+/// A part of a text that is in one encoding. One that is not UTF-16 runs to the text's end.
+pub struct Section {
+    pub encoding: Encoding,
+    /// As UTF-8, if it was UTF-16.
+    pub text: Stream,
+    /// What follows the section, once `text` has been read to its end.
+    rest: Rc<Cell<Option<Stream>>>,
+}
+
+impl Section {
+    pub fn new(mut source: Stream) -> Section {
+        let encoding = Encoding::detect(&source.peek(Encoding::SIGN_LEN));
+        let rest = Rc::default();
+        let pieces = match encoding {
+            Encoding::Bytes => source.into_pieces(),
+            _ => Box::new(Transcoder {
+                encoding,
+                start: source.offset(),
+                source: Some(source),
+                rest: Rc::clone(&rest),
+                buffers: Buffers::default(),
+            }),
+        };
+        Section { encoding, text: Stream::new(pieces), rest }
     }
-    let (encoding, mut pieces) = (Encoding::detect(&sign), first.into_iter().chain(pieces));
-    if encoding == Encoding::Bytes {
-        return (encoding, Box::new(pieces));
+
+    /// The next section, once this one has been read to its end.
+    pub fn following(&self) -> Option<Section> {
+        self.rest.take().map(Section::new)
     }
-    let (buffers, mut source, mut ending) = (Buffers::default(), Vec::new(), None);
-    let next = move || {
-        if let Some(error) = &mut ending {
-            return Option::take(error).map(Err);
+}
+
+struct Transcoder {
+    encoding: Encoding,
+    /// Where the section starts in `source`.
+    start: u64,
+    /// It moves to `rest` at the end of the section.
+    source: Option<Stream>,
+    rest: Rc<Cell<Option<Stream>>>,
+    buffers: Buffers,
+}
+
+impl Iterator for Transcoder {
+    type Item = io::Result<Piece>;
+
+    fn next(&mut self) -> Option<io::Result<Piece>> {
+        let source = self.source.as_mut()?;
+        if !source.exceeds(0) {
+            return self.source.take()?.failure().map(Err);
         }
-        match pieces.next() {
-            Some(Ok(piece)) => {
-                source.extend_from_slice(&piece);
-                ending =
-                    (!piece.is_sound()).then(|| Some(std::io::Error::from_raw_os_error(libc::EIO)));
-            }
-            end => ending = Some(end.and_then(Result::err)),
+        let position = source.position();
+        // The first code unit always belongs to the section, so none is empty.
+        let search_from = if source.offset() == self.start { 2 } else { 0 };
+        let window = source.peek(STEP_BYTES + SAMPLE_BYTES);
+        let end = section_end(&window, search_from, self.encoding);
+        let is_last = end.is_some() || window.len() <= STEP_BYTES;
+        let step = &window[..end.unwrap_or(window.len().min(STEP_BYTES))];
+        let mut text = self.buffers.take();
+        let used = self.encoding.to_utf8(step, is_last, &mut text);
+        let read = source.next_pieces(used).iter().try_for_each(Piece::check_read);
+        let span = position..source.position();
+        if end.is_some() {
+            self.rest.set(self.source.take());
         }
-        let mut text = buffers.take();
-        source.drain(..encoding.to_utf8(&source, ending.is_some(), &mut text));
-        Some(Ok(Piece::new(text)))
-    };
-    (encoding, Box::new(std::iter::from_fn(next)))
+        Some(read.map(|()| Piece::new(text, span)))
+    }
+}
+
+/// The first place in a step where something other than this UTF-16 starts.
+fn section_end(window: &[u8], from: usize, encoding: Encoding) -> Option<usize> {
+    let mut follows_ascii = true;
+    for at in (from..STEP_BYTES.min(window.len().saturating_sub(1))).step_by(2) {
+        if ascii([window[at], window[at + 1]], encoding).is_some() {
+            follows_ascii = true;
+            continue;
+        }
+        let sample = &window[at..window.len().min(at + SAMPLE_BYTES)];
+        // After an odd number of bytes, even the same byte order needs a new section.
+        if starts_with_mark(&sample[1..]) {
+            return Some(at + 1);
+        }
+        if is_other_byte_order(sample, encoding)
+            || follows_ascii && (is_plain_text(sample) || is_binary_format(sample))
+        {
+            return Some(at);
+        }
+        follows_ascii = false;
+    }
+    None
+}
+
+/// The printable ASCII character or white space that a code unit stands for.
+fn ascii(unit: [u8; 2], encoding: Encoding) -> Option<u8> {
+    let [low, high] = if encoding == Encoding::Utf16Be { [unit[1], unit[0]] } else { unit };
+    (high == 0 && is_printable(low)).then_some(low)
+}
+
+fn is_printable(byte: u8) -> bool {
+    byte.is_ascii_graphic() || byte.is_ascii_whitespace()
+}
+
+/// Whether a byte order mark is followed by ASCII in that order.
+fn starts_with_mark(sample: &[u8]) -> bool {
+    matches!(sample, [0xFF, 0xFE, _, 0, _, 0, _, 0, ..] | [0xFE, 0xFF, 0, _, 0, _, 0, _, ..])
+}
+
+fn is_other_byte_order(sample: &[u8], encoding: Encoding) -> bool {
+    const MIN_UNITS: usize = 7;
+    let other = if encoding == Encoding::Utf16Be { Encoding::Utf16Le } else { Encoding::Utf16Be };
+    if starts_with_mark(sample) {
+        return Encoding::detect(sample) == other;
+    }
+    // U+3000, the ideographic space, is a swapped `0`, and does come in long runs.
+    let is_swapped = |unit: &&[u8; 2]| ascii(**unit, other).is_some_and(|letter| letter != b'0');
+    sample.as_chunks().0.iter().take(MIN_UNITS).take_while(is_swapped).count() == MIN_UNITS
+}
+
+fn is_binary_format(sample: &[u8]) -> bool {
+    // A last character or two must not pass for a signature that is cut short.
+    sample.len() >= 8 && Format::detect(sample) != Format::Plain
+}
+
+/// Whether the bytes before the next zero are PGN in a one-byte encoding. A few characters of
+/// UTF-16 can look like a move by chance, so more evidence is asked for.
+fn is_plain_text(sample: &[u8]) -> bool {
+    let run = &sample[..memchr::memchr(0, sample).unwrap_or(sample.len())];
+    let printable = run.iter().take_while(|&&byte| is_printable(byte)).count();
+    let contains = |part: &[u8]| run.windows(part.len()).any(|window| window == part);
+    let has_evidence = printable >= 12 || contains(b"1.") || contains(b"\"]");
+    printable >= 256 || has_evidence && split::holds_game(run)
 }

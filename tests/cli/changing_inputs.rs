@@ -14,7 +14,8 @@ use crate::support::{SAMPLE, games};
 fn fails(bytes: &[u8], options: &PackOptions, report: usize, change: impl Fn(&File), cause: &str) {
     let folder = Folder::new();
     let input = folder.write("x", bytes);
-    let (file, mut reports) = (File::options().write(true).open(&input).unwrap(), 0..);
+    let file = File::options().write(true).open(&input).unwrap();
+    let mut reports = 0..;
     let mut job = Job::new().threads(1).on_progress(|_| {
         if reports.next() == Some(report) {
             change(&file);
@@ -45,7 +46,25 @@ fn an_input_that_shrinks_grows_or_is_rewritten_is_an_error() {
 
 #[test]
 fn an_input_that_changes_while_it_is_compared_is_not_removed() {
-    let (text, options) = (games(0..3).as_bytes(), &PackOptions::new().remove_inputs(true));
+    let text = games(0..3).as_bytes();
+    let options = &PackOptions::new().remove_inputs(true);
     let grow = |file: &File| file.write_all_at(b"1. e4 *", text.len() as u64).unwrap();
     fails(text, options, 1, grow, "it grew");
+}
+
+#[test]
+#[expect(unsafe_code, reason = "a signal's handler has no safe interface")]
+fn the_library_installs_no_signal_handler_unasked() {
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only reads.
+    let handler = || unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        assert_eq!(libc::sigaction(libc::SIGBUS, std::ptr::null(), &mut action), 0);
+        (action.sa_sigaction, action.sa_flags & libc::SA_RESTART)
+    };
+    let before = handler();
+    let folder = Folder::new();
+    let input = folder.write("x.pgn", games(0..3));
+    Job::new().pack(&[&input], folder.path("y"), PackOptions::new()).unwrap();
+    // The flag would show a handler that another test's job had installed earlier.
+    assert_eq!(handler(), (before.0, 0));
 }

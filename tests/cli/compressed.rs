@@ -11,15 +11,31 @@ fn all(mut reader: impl Read) -> Vec<u8> {
     bytes
 }
 
-fn zstd(text: &[u8]) -> Vec<u8> {
+pub fn zstd(text: &[u8]) -> Vec<u8> {
     let mut zstd = zstd::bulk::Compressor::new(1).unwrap();
     zstd.include_checksum(true).unwrap();
     zstd.compress(text).unwrap()
 }
 
-fn pzstd(text: &[u8]) -> Vec<u8> {
+pub fn pzstd(text: &[u8]) -> Vec<u8> {
     let frame = zstd(text);
     [&b"\x50\x2A\x4D\x18\x04\0\0\0"[..], &(frame.len() as u32).to_le_bytes(), &frame].concat()
+}
+
+pub fn gzip(text: &[u8]) -> Vec<u8> {
+    all(flate2::read::GzEncoder::new(text, Default::default()))
+}
+
+pub fn bzip2(text: &[u8]) -> Vec<u8> {
+    all(bzip2::read::BzEncoder::new(text, Default::default()))
+}
+
+pub fn xz(text: &[u8]) -> Vec<u8> {
+    all(liblzma::read::XzEncoder::new(text, 0))
+}
+
+pub fn deflate(text: &[u8]) -> Vec<u8> {
+    all(flate2::read::DeflateEncoder::new(text, Default::default()))
 }
 
 fn zip(members: &[(&str, &str)]) -> Vec<u8> {
@@ -39,9 +55,9 @@ fn in_every_format(text: &str) -> [(&'static str, Vec<u8>); 6] {
     [
         ("zstd", streams(zstd)),
         ("zstd", streams(pzstd)),
-        ("gzip", streams(|text| all(flate2::read::GzEncoder::new(text, Default::default())))),
-        ("bzip2", streams(|text| all(bzip2::read::BzEncoder::new(text, Default::default())))),
-        ("xz", streams(|text| all(liblzma::read::XzEncoder::new(text, 0)))),
+        ("gzip", streams(gzip)),
+        ("bzip2", streams(bzip2)),
+        ("xz", streams(xz)),
         ("zip", zip(&[("games.pgn", text)])),
     ]
 }
@@ -60,7 +76,8 @@ fn every_format_is_known_by_its_content_and_gives_the_same_archive() {
 
 #[test]
 fn zstd_may_mix_its_framings_and_ask_for_a_large_window() {
-    let (folder, text) = (Folder::new(), games(0..9).as_bytes());
+    let folder = Folder::new();
+    let text = games(0..9).as_bytes();
     // One raw block, in a frame that declares a window of 2 GiB.
     let wide = [&b"\x28\xB5\x2F\xFD\0\xA8\x41\0\0"[..], &text[..8]].concat();
     let frames = [pzstd(b""), wide, pzstd(&text[8..99]), zstd(&text[99..999]), pzstd(&text[999..])];
@@ -126,4 +143,32 @@ fn what_a_zip_holds_besides_pgn_is_named_and_keeps_it_from_removal() {
     }
     assert_eq!(folder.names(), ["x.p16", "x.p16a", "x.zip"]);
     assert_eq!(folder.text(&["get", "x.p16a", "1-", "--format", "san"]), "e4\nd4\n");
+}
+
+#[test]
+fn streams_may_be_padded_with_zeros_and_differ_in_format() {
+    let folder = Folder::new();
+    let text = games(0..4).as_bytes();
+    let formats = [zstd, pzstd, gzip, bzip2, xz];
+    for first in formats {
+        for second in formats {
+            let streams = [first(&text[..999]), vec![0; 3], second(&text[999..]), vec![0; 513]];
+            folder.write("x", streams.concat());
+            folder.ok(&["pack", "-f", "--rm", "x"]);
+            assert!(folder.ok(&["unpack", "-c", "x.p16a"]) == text);
+            assert_eq!(folder.names(), ["x.p16a"]);
+        }
+    }
+}
+
+#[test]
+fn other_data_after_a_stream_is_refused() {
+    let folder = Folder::new();
+    let more = games(2..3);
+    for compress in [zstd, pzstd, gzip, bzip2, xz] {
+        for (rest, format) in [(more.into(), "uncompressed"), (zip(&[("b.pgn", more)]), "zip")] {
+            folder.write("x", [compress(games(0..2).as_bytes()), vec![0; 8], rest].concat());
+            refused(&folder, 1, &["pack", "x"], &format!("data is followed by {format}"));
+        }
+    }
 }

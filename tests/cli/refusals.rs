@@ -30,7 +30,8 @@ fn a_missing_file_and_a_folder_are_refused() {
 
 #[test]
 fn what_is_not_pgn_is_refused() {
-    let (folder, mut dice) = (Folder::new(), Dice(0x16B));
+    let folder = Folder::new();
+    let mut dice = Dice(0x16B);
     let noise = (0..200_000).map(|_| dice.below(256) as u8);
     round_trip(&folder, games(0..1), &[]);
     for bytes in [
@@ -44,6 +45,16 @@ fn what_is_not_pgn_is_refused() {
     ] {
         folder.write("y", bytes);
         refused(&folder, 1, &["pack", "y"], "y: not PGN");
+    }
+}
+
+#[test]
+fn formats_that_are_not_read_are_named() {
+    let folder = Folder::new();
+    for (signature, name) in [(&b"7z\xBC\xAF\x27\x1C"[..], "7z"), (b"Rar!\x1A\x07\x01\0", "rar")] {
+        // Both formats can store a file as it is.
+        folder.write("x", [signature, b"\n", games(0..1).as_bytes()].concat());
+        refused(&folder, 1, &["pack", "x"], &format!("x: it is a {name} file"));
     }
 }
 

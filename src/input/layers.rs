@@ -1,0 +1,199 @@
+//! Removes the layers of an input, compressions and containers alike, until texts are left.
+//! It collects a warning for everything on the way that is neither text nor framing.
+
+use std::fmt::Display;
+use std::io;
+use std::sync::Arc;
+
+use super::decompress::{self, Compression};
+use super::format::Format;
+use super::origin::{Origin, Text};
+use super::piece::Pieces;
+use super::selection::{PROBE_BYTES, Rule, is_metadata};
+use super::stream::Stream;
+use super::tar::{Entry, TarReader};
+use super::zip::ZipFile;
+use super::{Input, pzstd};
+use crate::error::{At, Error, ErrorKind, Result};
+use crate::game::decode_text;
+use crate::threads::Pool;
+
+/// How many layers may lie around a text: `x.pgn.zst` in a `.tar.gz` has three. Each takes a
+/// decoder's memory, and a container can be made to hold itself.
+const MAX_LAYERS: usize = 8;
+
+/// Walks through one input. In its methods, `layers` counts those that are removed or entered.
+pub struct Walker<'a> {
+    input: &'a Arc<Input>,
+    pool: &'a Pool,
+    each: &'a mut dyn FnMut(Text) -> Result<()>,
+    has_passed_text: bool,
+    warnings: Vec<String>,
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(
+        input: &'a Arc<Input>,
+        pool: &'a Pool,
+        each: &'a mut dyn FnMut(Text) -> Result<()>,
+    ) -> Walker<'a> {
+        Walker { input, pool, each, has_passed_text: false, warnings: Vec::new() }
+    }
+
+    /// Returns the warnings, or refuses an input of which everything was left out.
+    pub fn finish(self, name: &str) -> Result<Vec<String>> {
+        if !self.has_passed_text || !self.warnings.is_empty() {
+            self.origin(name).check_unchanged()?;
+        }
+        match self.warnings.first() {
+            Some(first) if !self.has_passed_text => {
+                let cause = format_args!("not PGN: none of its members was read ({first})");
+                Err(Error::at(ErrorKind::BadInput, name, cause))
+            }
+            _ => Ok(self.warnings),
+        }
+    }
+
+    fn origin(&self, name: &str) -> Origin {
+        Origin { name: name.to_owned(), input: Arc::clone(self.input) }
+    }
+
+    pub fn pass_text(&mut self, name: &str, pieces: Pieces) -> Result<()> {
+        self.has_passed_text = true;
+        let origin = Arc::new(self.origin(name));
+        (self.each)(Text { origin, pieces })
+    }
+
+    fn pass_failure(&mut self, name: &str, failure: Option<io::Error>) -> Result<()> {
+        failure.map_or(Ok(()), |error| self.pass_text(name, Box::new(std::iter::once(Err(error)))))
+    }
+
+    fn leave_out(&mut self, name: &str, reason: impl Display) {
+        self.warnings.push(printable(&format!("{name}: left out, as {reason}")));
+    }
+
+    /// Refuses what must be read and cannot be. Anything else is left out.
+    fn cannot_read(&mut self, name: &str, rule: Rule, reason: impl Display) -> Result<()> {
+        if rule == Rule::Always {
+            return Err(Error::at(ErrorKind::BadInput, name, reason));
+        }
+        self.leave_out(name, reason);
+        Ok(())
+    }
+
+    pub fn read_input(&mut self, name: &str, stream: Stream) -> Result<()> {
+        self.read(name, stream, Rule::Always, 0)
+    }
+
+    fn read(&mut self, name: &str, mut stream: Stream, rule: Rule, layers: usize) -> Result<()> {
+        let format = Format::detect(&stream.peek(Format::SIGNATURE_LEN));
+        match format {
+            _ if rule == Rule::Never => self.read_plain(name, stream, rule),
+            Format::Plain => self.read_plain(name, stream, rule),
+            Format::Unsupported(format) => {
+                let reason = format_args!("it is a {format} file, which must be extracted first");
+                self.cannot_read(name, rule, reason)
+            }
+            _ if layers == MAX_LAYERS => {
+                let cause = format!("compressions and containers nest more than {MAX_LAYERS} deep");
+                Err(Error::at(ErrorKind::BadInput, name, cause))
+            }
+            Format::Compressed(compression) => {
+                let decoded = match compression {
+                    Compression::Zstd => pzstd::decode(stream, self.pool),
+                    _ => decompress::decode(stream, compression),
+                };
+                self.read(name, Stream::new(decoded), rule, layers + 1)
+            }
+            Format::Tar => self.read_tar(name, stream, layers + 1),
+            Format::Zip => {
+                let zip = ZipFile::spool(&mut stream).at(name)?;
+                self.read_zip(name, &zip, layers + 1)?;
+                self.pass_failure(name, stream.failure())
+            }
+        }
+    }
+
+    fn read_plain(&mut self, name: &str, mut stream: Stream, rule: Rule) -> Result<()> {
+        if rule == Rule::Always {
+            return self.pass_text(name, stream.into_pieces());
+        }
+        let start = stream.peek(if rule == Rule::Never { 1 } else { PROBE_BYTES });
+        if !start.is_empty() && rule.accepts(&start) {
+            return self.pass_text(name, stream.into_pieces());
+        }
+        if start.is_empty() || rule == Rule::UnlessMetadata && is_metadata(&start) {
+            return self.pass_failure(name, stream.failure());
+        }
+        match rule {
+            Rule::Never => self.leave_out(name, "it is not named .pgn"),
+            _ => self.leave_out(name, "it is not named .pgn and does not start like PGN"),
+        }
+        Ok(())
+    }
+
+    pub fn read_zip(&mut self, name: &str, zip: &ZipFile, layers: usize) -> Result<()> {
+        let contents = zip.contents().map_err(|error| self.origin(name).explain(&error))?;
+        let rule_of = |name: &[u8]| Rule::for_name(&decode_text(name));
+        let has_pgn_name =
+            contents.members.iter().any(|member| rule_of(&member.name) == Some(Rule::Always));
+        let default_rule = if has_pgn_name { Rule::Never } else { Rule::IfHoldsGame };
+        for member in &contents.members {
+            let rule = rule_of(&member.name).unwrap_or(default_rule);
+            let name = member_name(name, &member.name);
+            match zip.open(member) {
+                Ok(pieces) => self.read(&name, Stream::new(pieces), rule, layers)?,
+                Err(reason) => self.cannot_read(&name, rule, reason)?,
+            }
+        }
+        for member in &contents.unlisted {
+            self.leave_out(
+                &member_name(name, &member.name),
+                "the zip's directory does not list it",
+            );
+        }
+        for stray in &contents.strays {
+            let name = format!("{name}: bytes {} to {}", stray.start + 1, stray.end);
+            self.leave_out(&name, "they are in no member of the zip");
+        }
+        self.pass_failure(name, contents.failure)
+    }
+
+    fn read_tar(&mut self, name: &str, stream: Stream, layers: usize) -> Result<()> {
+        let mut tar = TarReader::new(stream);
+        loop {
+            match tar.next_entry() {
+                Ok(Entry::File { name: member, pieces }) => {
+                    let rule = Rule::for_name(&decode_text(&member));
+                    let rule = rule.unwrap_or(Rule::IfStartsWithTag);
+                    self.read(&member_name(name, &member), Stream::new(pieces), rule, layers)?
+                }
+                Ok(Entry::Link { name: member }) => {
+                    if Rule::for_name(&decode_text(&member)) == Some(Rule::Always) {
+                        self.leave_out(&member_name(name, &member), "it is only a link");
+                    }
+                }
+                Ok(Entry::Sparse { name: member }) => {
+                    let name = member_name(name, &member);
+                    return self.cannot_read(&name, Rule::Always, "it is stored as a sparse file");
+                }
+                Ok(Entry::Trailing { offset, pieces }) => {
+                    let name = format!("{name}: the data after byte {offset}");
+                    return self.read(&name, Stream::new(pieces), Rule::IfHoldsGame, layers);
+                }
+                Ok(Entry::End) => return Ok(()),
+                Err(error) => return self.pass_failure(name, Some(error)),
+            }
+        }
+    }
+}
+
+/// A member's name in messages.
+fn member_name(container: &str, member: &[u8]) -> String {
+    format!("{container}: {}", printable(&decode_text(member)))
+}
+
+/// Names come from the input, and must not send escape codes to a terminal.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{FFFD}")
+}

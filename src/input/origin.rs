@@ -1,0 +1,51 @@
+//! A text and where it comes from, and the errors that name that place.
+
+use std::io;
+use std::sync::Arc;
+
+use super::Input;
+use super::piece::Pieces;
+use crate::error::{Error, ErrorKind, Result};
+
+/// The text of a file or of a container's member, decompressed.
+pub struct Text {
+    pub origin: Arc<Origin>,
+    pub pieces: Pieces,
+}
+
+/// Where a text comes from. The threads that work on its chunks share it.
+pub struct Origin {
+    /// The input's name, followed by those of the members that lead to the text.
+    pub name: String,
+    pub(super) input: Arc<Input>,
+}
+
+impl Origin {
+    /// Fails if the input is no longer as it was when it was opened.
+    pub fn check_unchanged(&self) -> Result<()> {
+        let Some(change) = self.input.change()? else { return Ok(()) };
+        let cause = format_args!("changed while it was being read: {change}");
+        Err(Error::at(ErrorKind::BadInput, &self.name, cause))
+    }
+
+    /// Names the cause of an error that came instead of a piece.
+    pub fn explain(&self, error: &io::Error) -> Error {
+        if let Err(changed) = self.check_unchanged() {
+            return changed;
+        }
+        if error.raw_os_error().is_some() || error.kind() == io::ErrorKind::OutOfMemory {
+            return Error::io(&self.name, error);
+        }
+        Error::at(ErrorKind::BrokenStream, &self.name, error)
+    }
+}
+
+/// The error for compressed data or a container that ends too early.
+pub fn cut_short(format: &str, len: u64) -> io::Error {
+    io::Error::other(format!("the {format} data is cut short after {len} bytes"))
+}
+
+/// The error for compressed data or a container that is found wrong on reaching `offset`.
+pub fn corrupt(format: &str, offset: u64, cause: impl std::fmt::Display) -> io::Error {
+    io::Error::other(format!("the {format} data is corrupt before byte {offset} ({cause})"))
+}

@@ -1,0 +1,74 @@
+//! Decides which members of a zip or a tar are read as PGN, by their names and first bytes.
+
+use crate::pgn::{Encoding, split};
+
+/// A text that shows no game in this much is not PGN.
+pub const PROBE_BYTES: usize = 1 << 20;
+
+const COMPRESSED_EXTENSIONS: &[&str] = &["zst", "zstd", "gz", "bz2", "xz"];
+const CONTAINER_EXTENSIONS: &[&str] = &["zip", "tar", "tgz", "tbz", "tbz2", "txz", "tzst"];
+
+/// When a member's text is read. One that is not read is named in a warning, unless it is empty.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rule {
+    /// It is refused if it is not PGN.
+    Always,
+    IfHoldsGame,
+    /// A stricter test, so that notes which quote a game are left out.
+    IfStartsWithTag,
+    /// As `IfHoldsGame`, but the metadata that macOS adds to containers needs no warning.
+    UnlessMetadata,
+    Never,
+}
+
+impl Rule {
+    /// The rule that a member's name asks for, if it asks for any.
+    pub fn for_name(name: &str) -> Option<Rule> {
+        let name = name.trim_end().to_ascii_lowercase();
+        let mut parts = name.rsplit(['/', '\\']);
+        let file_name = parts.next().unwrap_or_default();
+        if file_name.starts_with("._")
+            || file_name == ".ds_store"
+            || parts.any(|folder| folder == "__macosx")
+        {
+            return Some(Rule::UnlessMetadata);
+        }
+        let (stem, extension) = file_name.rsplit_once('.')?;
+        let is_compressed = COMPRESSED_EXTENSIONS.contains(&extension);
+        if extension == "pgn" || is_compressed && stem.ends_with(".pgn") {
+            return Some(Rule::Always);
+        }
+        (is_compressed || CONTAINER_EXTENSIONS.contains(&extension))
+            .then_some(Rule::IfStartsWithTag)
+    }
+
+    /// Whether a text is read. `start` is its first `PROBE_BYTES`.
+    pub fn accepts(self, start: &[u8]) -> bool {
+        let mut converted = Vec::new();
+        let text = match Encoding::detect(start) {
+            Encoding::Bytes => start,
+            encoding => {
+                encoding.to_utf8(start, true, &mut converted);
+                &converted
+            }
+        };
+        match self {
+            Rule::Always => true,
+            Rule::IfHoldsGame => split::holds_game(text) || split::is_blank(text),
+            Rule::IfStartsWithTag => {
+                let text = text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text);
+                text.trim_ascii_start().starts_with(b"[") && split::holds_game(text)
+            }
+            Rule::UnlessMetadata => split::holds_game(text),
+            Rule::Never => false,
+        }
+    }
+}
+
+/// Whether a member that is named like macOS's metadata, and shows no game, can hide none either.
+/// `start` is its first `PROBE_BYTES`.
+pub fn is_metadata(start: &[u8]) -> bool {
+    const APPLE_DOUBLE: &[u8] = b"\0\x05\x16\x07";
+    const DS_STORE: &[u8] = b"\0\0\0\x01Bud1";
+    start.len() < PROBE_BYTES || start.starts_with(APPLE_DOUBLE) || start.starts_with(DS_STORE)
+}
