@@ -67,6 +67,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use export::ExportOptions;
 pub use export::{DecodeOptions, Decoded, ExtractOptions, Format};
 pub use game::Eval;
+pub use input::allow_memory_maps;
 pub use job::{
     CompareOptions, Comparison, CrossChecked, EncodeOptions, Encoded, Job, PackOptions, Packed,
     Problem, Salvaged, Trial,

@@ -85,6 +85,7 @@ enum Command {
 fn main() -> ExitCode {
     let Cli { command, console } = Cli::parse();
     signals::survive_size_limit();
+    p16::allow_memory_maps();
     let result = match command {
         Command::Pack(command) => command.run(&console),
         Command::Unpack(command) => command.run(&console),
