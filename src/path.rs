@@ -1,4 +1,5 @@
 //! Paths as jobs take them: `-` stands for stdin or stdout.
+//! These helpers name, open and measure an input, whichever it is.
 
 use std::fs::File;
 use std::io;
@@ -17,12 +18,12 @@ pub fn display_name(path: &Path) -> String {
     if is_standard(path) { "stdin".to_owned() } else { path.display().to_string() }
 }
 
-/// The path under which the system knows an input.
+/// The path to ask the operating system about: `/dev/stdin` for `-`.
 pub fn system_path(path: &Path) -> &Path {
     if is_standard(path) { Path::new("/dev/stdin") } else { path }
 }
 
-/// Opens an input that is not a folder.
+/// Opens an input for reading, and refuses a folder.
 pub fn open_file(path: &Path) -> Result<File> {
     let name = display_name(path);
     let file = if is_standard(path) {

@@ -1,5 +1,7 @@
-//! Reads a bare .p16 file, a game at a time.
+//! Reads a bare .p16 file, a game at a time. Such a file has no tags and no container:
+//! each game is a header word followed by a word for each move, all 16-bit little-endian.
 
+use std::fmt::Display;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
@@ -8,6 +10,8 @@ use crate::game::{Mark, ParsedGame, bare, set_at};
 use crate::path::{display_name, open_file};
 use crate::rules::Standard;
 use crate::word::{Header, Layout};
+
+const WORD_BYTES: usize = 2;
 
 /// One game of a bare file, not yet checked.
 pub struct BareGame {
@@ -26,22 +30,25 @@ impl BareGame {
         game.outcome = self.header.outcome;
         let mut position = Standard::START;
         for (ply, &bits) in self.words.iter().enumerate() {
-            game.words.push(bare::play(&mut position, bits, layout).map_err(|cause| {
-                let (number, offset, layout) =
-                    (self.number, self.offset + 2 + 2 * ply as u64, layout.name());
-                let place = format_args!("{name}: game {number}, ply {}, byte {offset}", ply + 1);
-                Error::at(
-                    ErrorKind::BadInput,
-                    place,
-                    format_args!("word {bits:04X} in layout {layout}: {cause} (has the file the other layout?)"),
-                )
-            })?);
-            if bare::mark_of(bits, layout) != Mark::NONE {
-                set_at(&mut game.marks, ply, bare::mark_of(bits, layout));
+            let word = bare::play(&mut position, bits, layout)
+                .map_err(|cause| self.wrong_word(name, ply, layout, cause))?;
+            game.words.push(word);
+            let mark = bare::mark_of(bits, layout);
+            if mark != Mark::NONE {
+                set_at(&mut game.marks, ply, mark);
             }
         }
         game.pad_notes();
         Ok(())
+    }
+
+    /// The error for the word of `ply`, counted from 0.
+    fn wrong_word(&self, name: &str, ply: usize, layout: Layout, cause: impl Display) -> Error {
+        let offset = self.offset + (WORD_BYTES * (1 + ply)) as u64;
+        let place = format!("{name}: game {}, ply {}, byte {offset}", self.number, ply + 1);
+        let word = format!("word {:04X} in layout {}", self.words[ply], layout.name());
+        let cause = format!("{word}: {cause} (has the file the other layout?)");
+        Error::at(ErrorKind::BadInput, place, cause)
     }
 }
 
@@ -49,6 +56,7 @@ impl BareGame {
 pub struct BareFile {
     name: String,
     reader: BufReader<Box<dyn Read + Send>>,
+    /// How many games have been started.
     games: u64,
     offset: u64,
 }
@@ -71,11 +79,11 @@ impl BareFile {
     }
 
     fn read_words(&mut self, count: usize) -> Result<Vec<u16>> {
-        let mut bytes = Vec::with_capacity(2 * count);
-        self.offset +=
-            self.reader.by_ref().take(2 * count as u64).read_to_end(&mut bytes).at(&self.name)?
-                as u64;
-        if bytes.len() < 2 * count {
+        let len = WORD_BYTES * count;
+        let mut bytes = Vec::with_capacity(len);
+        self.reader.by_ref().take(len as u64).read_to_end(&mut bytes).at(&self.name)?;
+        self.offset += bytes.len() as u64;
+        if bytes.len() < len {
             let place = format_args!("{}: game {}, byte {}", self.name, self.games, self.offset);
             return Err(Error::at(
                 ErrorKind::BadInput,
@@ -91,7 +99,8 @@ impl BareFile {
             return Ok(None);
         }
         self.games += 1;
-        let (offset, header) = (self.offset, Header::from_bits(self.read_words(1)?[0]));
+        let offset = self.offset;
+        let header = Header::from_bits(self.read_words(1)?[0]);
         Ok(Some(BareGame {
             number: self.games,
             offset,

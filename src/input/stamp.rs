@@ -1,5 +1,7 @@
-//! What tells whether a file is still the one that it was, without reading it.
+//! A file's inode, length and modification time.
+//! Comparing two stamps shows whether a file has changed, without reading it.
 
+use std::cmp::Ordering;
 use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
 
@@ -7,6 +9,7 @@ use std::os::unix::fs::MetadataExt;
 pub struct Stamp {
     inode: u64,
     len: u64,
+    /// Seconds and nanoseconds.
     modified: (i64, i64),
 }
 
@@ -23,14 +26,14 @@ impl Stamp {
         self.len
     }
 
-    /// What has become of a file since, if anything has.
+    /// Describes how the file has changed between this stamp and `now`, if it has.
     pub fn change(self, now: Stamp) -> Option<String> {
         (self != now).then(|| match now.len.cmp(&self.len) {
-            std::cmp::Ordering::Less => format!("it shrank from {} to {} bytes", self.len, now.len),
-            std::cmp::Ordering::Greater => {
+            Ordering::Less => format!("it shrank from {} to {} bytes", self.len, now.len),
+            Ordering::Greater => {
                 format!("it grew from {} to {} bytes", self.len, now.len)
             }
-            std::cmp::Ordering::Equal => "it was written to".to_owned(),
+            Ordering::Equal => "it was written to".to_owned(),
         })
     }
 }
