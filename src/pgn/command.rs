@@ -53,7 +53,7 @@ impl Commands {
 fn argument(comment: &[u8], at: usize) -> Option<(Range<usize>, u8)> {
     let value = comment[at..].trim_ascii_start();
     let start = comment.len() - value.len();
-    let is_in_value = |byte: &&u8| matches!(byte, b'0'..=b':' | b'.' | b'#' | b'+' | b'-');
+    let is_in_value = |byte: &&u8| matches!(byte, b'0'..=b':' | b'.' | b'#' | b'M' | b'+' | b'-');
     let len = value.iter().take_while(is_in_value).count();
     let next =
         *value.get(len).filter(|next| next.is_ascii_whitespace() || matches!(next, b']' | b','))?;
@@ -99,10 +99,14 @@ fn clock(text: &[u8]) -> Option<Clock> {
 /// `next` is the byte after the text.
 #[inline]
 fn eval(text: &[u8], next: u8) -> Option<PackedEval> {
-    let (mate, signed) = text.strip_prefix(b"#").map_or((false, text), |rest| (true, rest));
-    let (sign, digits) = match signed {
-        [b'-', digits @ ..] => (-1, digits),
-        [b'+', digits @ ..] | digits => (1, digits),
+    // A mate is `#-3`, `-#3`, `M-3` or `-M3`.
+    let (mate, sign, digits) = match text {
+        [b'#' | b'M', b'-', digits @ ..] | [b'-', b'#' | b'M', digits @ ..] => (true, -1, digits),
+        [b'#' | b'M', b'+', digits @ ..]
+        | [b'+', b'#' | b'M', digits @ ..]
+        | [b'#' | b'M', digits @ ..] => (true, 1, digits),
+        [b'-', digits @ ..] => (false, -1, digits),
+        [b'+', digits @ ..] | digits => (false, 1, digits),
     };
     // ChessBase writes centipawns and a depth, as in `25,18`. Others write pawns.
     let is_whole = mate || next == b',' && !digits.contains(&b'.');

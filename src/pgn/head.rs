@@ -5,6 +5,7 @@ use std::collections::HashSet;
 
 use super::lex::{Kind, Lexer, Token};
 use super::pattern::{is_first_move, parse_move};
+use super::stray;
 use super::tag::Tag;
 
 /// Where a head ends.
@@ -14,6 +15,8 @@ pub struct HeadEnd {
     pub is_game: bool,
     /// The start of the next game, if its tags follow with no movetext between.
     pub next_game: Option<usize>,
+    /// Whether it ends at moves that stand in the prose of a preamble.
+    pub ends_at_stray_moves: bool,
 }
 
 /// Passes each tag of the game at `start`, whole or broken, to `each`.
@@ -31,17 +34,25 @@ pub fn walk_head(text: &[u8], start: usize, mut each: impl FnMut(&Token)) -> Hea
         fresh_line |= token.line_ends > 0;
         let starts_moves = match &token.kind {
             Kind::Tag(tag) if !tagged && !opens_head(tag, &lexer) => false,
-            Kind::Tag(_) | Kind::BrokenTag => {
+            // Before any tag it is a game of its own, so that it spoils no other.
+            Kind::Binary if !tagged => true,
+            Kind::Tag(_) | Kind::BrokenTag | Kind::Binary => {
                 if !names.add(&token, parted, &lexer) {
                     let border = border_before(text, &token);
                     let end = after_tags.map_or(border, |end| border.min(end));
-                    return HeadEnd { end, is_game: true, next_game: Some(border) };
+                    return HeadEnd {
+                        end,
+                        is_game: true,
+                        next_game: Some(border),
+                        ends_at_stray_moves: false,
+                    };
                 }
                 each(&token);
                 (after_tags, tagged, parted) = (None, true, false);
                 false
             }
             Kind::End => true,
+            Kind::OpenComment => stray::hidden_by(lexer.text(&token)).is_some(),
             Kind::Result(_) if tagged => true,
             Kind::Number { .. } if tagged => {
                 lexer.text(&token).ends_with(b".") || lexer.move_follows()
@@ -51,9 +62,15 @@ pub fn walk_head(text: &[u8], start: usize, mut each: impl FnMut(&Token)) -> Hea
             Kind::Word => fresh_line && is_first_move(lexer.text(&token)),
             _ => false,
         };
-        if starts_moves {
+        let is_stray = !starts_moves && stray::starts_moves(&token, &lexer);
+        if starts_moves || is_stray {
             let is_game = tagged || token.kind != Kind::End;
-            return HeadEnd { end: after_tags.unwrap_or(token.start), is_game, next_game: None };
+            return HeadEnd {
+                end: after_tags.unwrap_or(token.start),
+                is_game,
+                next_game: None,
+                ends_at_stray_moves: is_stray && !tagged,
+            };
         }
         fresh_line &= token.kind == Kind::Comment;
     }
@@ -75,9 +92,9 @@ impl<'a> Names<'a> {
         const BROKEN: &[u8] = b"";
         let text = lexer.whole_text();
         let Kind::Tag(tag) = &token.kind else { return self.insert(BROKEN) || !parted };
-        let (repeated, is_event) = (!self.insert(tag.name(text)), tag.name(text) == b"Event");
+        let (repeated, is_event) = (!self.insert(tag.name(text)), tag.is_event(text));
         let next_repeats = || match lexer.peek().kind {
-            Kind::Tag(next) => next.name(text) != b"Event" && self.contains(next.name(text)),
+            Kind::Tag(next) => !next.is_event(text) && self.contains(next.name(text)),
             _ => false,
         };
         !(repeated && parted && opens_head(tag, lexer)
@@ -105,12 +122,12 @@ impl<'a> Names<'a> {
 /// prose, such as `[White resigns]`, unless the rest of a game follows it.
 pub fn opens_head(tag: &Tag, lexer: &Lexer<'_>) -> bool {
     let text = lexer.whole_text();
-    if tag.is_quoted(text) || tag.name(text) == b"Event" {
+    if tag.is_quoted(text) || tag.is_event(text) {
         return true;
     }
     let next = lexer.peek();
     match &next.kind {
-        Kind::Tag(next) if next.name(text) == b"Event" => !next.is_quoted(text),
+        Kind::Tag(next) if next.is_event(text) => !next.is_quoted(text),
         Kind::Tag(next) => next.name(text) != tag.name(text),
         Kind::Number { .. } => true,
         Kind::Word => parse_move(lexer.text(&next)).is_some(),

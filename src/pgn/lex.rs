@@ -1,6 +1,7 @@
 //! Cuts any bytes into PGN tokens. The splitter and the general reader share this one view.
 
-use super::pattern::looks_like_move;
+use super::binary;
+use super::pattern::{looks_like_move, parse_move};
 use super::tag::{self, Bracket, Tag};
 use crate::word::Outcome;
 
@@ -21,6 +22,10 @@ pub enum Kind {
     Escape,
     OpenLine,
     CloseLine,
+    /// A `}` or `]` that closes nothing.
+    StrayBracket,
+    /// Bytes that are not text, up to the next tag.
+    Binary,
     Nag,
     /// A run of `!` and `?`.
     Glyph,
@@ -63,6 +68,7 @@ static ENDS_WORD: [bool; 256] = {
                 | b'('
                 | b')'
                 | b'['
+                | b']'
                 | b';'
                 | b'$'
                 | b'!'
@@ -149,8 +155,10 @@ impl<'a> Lexer<'a> {
         matches!(before, [] | [.., b'\n' | b'\r'])
     }
 
+    /// A zero byte ends a line too, so that a last comment cannot hide a file joined to it.
     fn line_end(&self, from: usize) -> usize {
-        memchr::memchr2(b'\n', b'\r', &self.text[from..]).map_or(self.text.len(), |len| from + len)
+        let len = memchr::memchr3(b'\n', b'\r', 0, &self.text[from..]);
+        len.map_or(self.text.len(), |len| from + len)
     }
 
     #[inline]
@@ -158,7 +166,10 @@ impl<'a> Lexer<'a> {
         let rest = &self.text[start..];
         let Some(&first) = rest.first() else { return (Kind::End, start) };
         match first {
-            b'A'..=b'Z' | b'a'..=b'z' => (Kind::Word, self.word_end(start)),
+            0..=0x1F | b'(' | b'B' | b'P' | b'[' | 0xFD.. if binary::kind_at(rest).is_some() => {
+                (Kind::Binary, binary::end(self.text, start))
+            }
+            b'A'..=b'Z' | b'a'..=b'z' => self.word_or_tag(start),
             b'0'..=b'9' => self.digits(start),
             b'{' => self.comment(start),
             b'[' => match tag::bracket_at(self.text, start) {
@@ -170,8 +181,14 @@ impl<'a> Lexer<'a> {
             b'%' if self.starts_line(start) => (Kind::Escape, self.line_end(start)),
             b'(' => (Kind::OpenLine, start + 1),
             b')' => (Kind::CloseLine, start + 1),
+            b'}' | b']' => (Kind::StrayBracket, start + 1),
             b'$' if rest.get(1).is_some_and(u8::is_ascii_digit) => {
-                (Kind::Nag, self.run(start + 1, |byte| byte.is_ascii_digit()))
+                let end = self.run(start + 1, |byte| byte.is_ascii_digit());
+                // In `$181-0` the last digit is the result's.
+                let touches_result = end > start + 2
+                    && matches!(self.text.get(end), Some(b'-' | b'/'))
+                    && result_at(&self.text[end - 1..]).is_some();
+                (Kind::Nag, end - usize::from(touches_result))
             }
             b'!' | b'?' => (Kind::Glyph, self.run(start, |byte| matches!(byte, b'!' | b'?'))),
             // An ellipsis in Windows-1252.
@@ -188,12 +205,42 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// A word, or a tag that has lost its `[`.
+    #[inline]
+    fn word_or_tag(&self, start: usize) -> (Kind, usize) {
+        let end = self.word_end(start);
+        if self.text[end..].starts_with(b" \"")
+            && self.starts_line(start)
+            && parse_move(&self.text[start..end]).is_none()
+            && let Some(tag) = tag::without_bracket(self.text, start..end)
+        {
+            return (Kind::Tag(tag.clone()), tag.end);
+        }
+        (Kind::Word, end)
+    }
+
+    /// Where a result starts that is joined to the move before it, as in `Nf31-0`.
+    #[cold]
+    fn joined_result(&self, start: usize, end: usize) -> Option<usize> {
+        const LONGEST_MOVE: usize = 10;
+        (start + 2..end.min(start + LONGEST_MOVE)).find(|&at| {
+            result_at(&self.text[at..]).is_some_and(|(_, len)| at + len == end)
+                && parse_move(&self.text[start..at]).is_some()
+        })
+    }
+
     #[inline]
     fn word_end(&self, start: usize) -> usize {
         let mut end = self.run(start + 1, |byte| !ENDS_WORD[usize::from(byte)]);
         // That byte is a no-break space in Latin-1, but in UTF-8 it may be part of any letter.
         while matches!(self.text[end - 1..], [0x80..=0xC1 | 0xC3.., 0xA0, ..]) {
             end = self.run(end + 1, |byte| !ENDS_WORD[usize::from(byte)]);
+        }
+        if end - start > 4
+            && matches!(self.text[end - 1], b'0'..=b'2' | b'5' | 0xBD)
+            && let Some(result) = self.joined_result(start, end)
+        {
+            return result;
         }
         match self.text[end..] {
             [b'(', b'Q' | b'R' | b'B' | b'N', b')', ..] => end += 3,
@@ -310,7 +357,10 @@ pub fn result_at(text: &[u8]) -> Option<(Outcome, usize)> {
         (2, 0) => Outcome::WhiteWon,
         (0, 2) => Outcome::BlackWon,
         (1, 1) => Outcome::Draw,
-        _ => return None,
+        // That is castling.
+        (0, 0) => return None,
+        // An arbiter's score, such as `1/2-0`, ends the game but is none of PGN's results.
+        _ => Outcome::Unknown,
     };
     let len = second + black_len;
     (!text.get(len).is_some_and(u8::is_ascii_digit)).then_some((outcome, len))

@@ -1,6 +1,7 @@
 //! Text to games and back: the splitter, the tuned Lichess scanner, the general reader,
 //! and the renderer that proves both of them exact.
 
+mod binary;
 #[cfg(any(test, feature = "dev"))]
 pub mod check;
 mod command;
@@ -14,7 +15,9 @@ mod pattern;
 mod play;
 mod predict;
 mod render;
+mod restart;
 pub mod split;
+mod stray;
 mod swar;
 mod tag;
 mod template;

@@ -23,6 +23,24 @@ pub fn looks_like_move(word: &[u8]) -> bool {
         || matches!(word, [b'A'..=b'Z' | b'n' | b'q' | b'r' | b'k', rest @ ..] if parse_plain(rest).is_some())
 }
 
+/// Whether a word is no move, but would be one if its piece had an English letter.
+pub fn has_foreign_letter(word: &[u8]) -> bool {
+    const LONGEST: usize = 24;
+    if word.len() > LONGEST || parse_move(word).is_some() {
+        return false;
+    }
+    let word = decode_text(word);
+    let word = word.trim_end_matches(['+', '#']);
+    let is_foreign = |letter: char| {
+        letter.is_alphabetic() && !letter.is_ascii_lowercase() && !"PNBRQKO".contains(letter)
+    };
+    let is_move = |english: String| parse_plain(english.as_bytes()).is_some();
+    let after_piece = word.trim_start_matches(is_foreign);
+    let before_promotion = word.trim_end_matches(is_foreign);
+    after_piece != word && is_move(format!("N{after_piece}"))
+        || before_promotion != word && is_move(format!("{before_promotion}Q"))
+}
+
 /// A move as books print it: with long dashes or a times sign, or with a remark joined to it.
 #[cold]
 fn parse_typeset(word: &[u8]) -> Option<Pattern> {

@@ -6,8 +6,9 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::head::{border_before, opens_head, walk_head};
-use super::lex::{COMMENT_LOOKAHEAD, Kind, Lexer};
+use super::lex::{COMMENT_LOOKAHEAD, Kind, Lexer, Token};
 use super::pattern::{is_first_move, looks_like_move};
+use super::restart::GameSoFar;
 use super::tag;
 
 /// How much text must follow a border before more text cannot move it.
@@ -24,10 +25,14 @@ pub fn holds_game(text: &[u8]) -> bool {
         tagged |= matches!(&token.kind, Kind::Tag(tag) if tag.is_quoted(text));
     });
     let mut lexer = Lexer::new(text, head.end);
-    let first_word = std::iter::repeat_with(|| lexer.next())
-        .find(|token| matches!(token.kind, Kind::Word | Kind::End));
+    let first = std::iter::repeat_with(|| lexer.next())
+        .find(|token| matches!(token.kind, Kind::Word | Kind::Tag(_) | Kind::End));
+    let starts_game = |token: Token| match &token.kind {
+        Kind::Tag(tag) => tag.is_quoted(text),
+        _ => !head.ends_at_stray_moves && is_first_move(lexer.text(&token)),
+    };
     tagged
-        || first_word.is_some_and(|token| is_first_move(&text[token.start..token.end]))
+        || first.is_some_and(starts_game)
         || memchr::memchr_iter(b'[', text).any(|open| {
             (open == 0 || matches!(text[open - 1], b'\n' | b'\r'))
                 && tag::is_well_formed(text, open)
@@ -132,6 +137,8 @@ impl<'a> Splitter<'a> {
 fn movetext_end(text: &[u8], start: usize) -> usize {
     let mut lexer = Lexer::new(text, start);
     let (mut depth, mut moves, mut ended) = (0usize, 0usize, false);
+    let mut game = GameSoFar::new(start);
+    let mut last_number = None;
     loop {
         let token = lexer.next();
         let starts_line = token.line_ends > 0;
@@ -139,10 +146,14 @@ fn movetext_end(text: &[u8], start: usize) -> usize {
             Kind::End => return text.len(),
             Kind::Tag(tag) => tag.is_quoted(text) || starts_line && opens_head(tag, &lexer),
             Kind::BrokenTag => starts_line || ended || lexer.text(&token).contains(&b'"'),
-            Kind::Number { value: 1, black: false } => {
-                // Some number Black's first move so too.
-                let restarts = depth == 0 && (moves > 1 || moves == 1 && token.line_ends > 1);
-                (ended || restarts) && lexer.move_follows()
+            Kind::Binary => ended,
+            Kind::Number { value: 0 | 1, black: false } if ended => lexer.move_follows(),
+            Kind::Number { value, black } if depth == 0 => {
+                // Some writers give Black's first move the same number and one dot.
+                let is_past_first = moves > 1 || moves == 1 && token.line_ends > 1;
+                let is_first_number = *value == 0 || *value == 1 && last_number != Some(0);
+                last_number = Some(*value);
+                is_first_number && !black && is_past_first && game.is_restarted(&lexer)
             }
             Kind::Word => {
                 moves +=

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::binary;
+
 /// A tag pair, by offsets in the text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tag {
@@ -13,6 +15,10 @@ pub struct Tag {
 impl Tag {
     pub fn name<'a>(&self, text: &'a [u8]) -> &'a [u8] {
         &text[self.name.clone()]
+    }
+
+    pub fn is_event(&self, text: &[u8]) -> bool {
+        self.name(text).eq_ignore_ascii_case(b"Event")
     }
 
     pub fn is_quoted(&self, text: &[u8]) -> bool {
@@ -61,14 +67,22 @@ pub fn bracket_at(text: &[u8], open: usize) -> Bracket {
     let is_bare = matches!(&text[open + 1..after], b"" | super::BYTE_ORDER_MARK);
     match text.get(after) {
         Some(b'"') if first.is_some_and(|byte| byte != b'%') => quoted(text, name, after + 1),
-        // UTF-16 that was appended to other text. Its games cannot be read, and must be reported.
-        Some(0) if matches!(text[start..], [0, b'A'..=b'Z', 0, b'a'..=b'z', 0, ..]) => {
-            Bracket::Broken(after)
-        }
         None | Some(b'[' | b'\n' | b'\r') if capital || is_bare => Bracket::Broken(after),
+        // Binary data may start a game, and a text must split alike if it is cut there.
+        Some(&byte) if binary::is_control(byte) && (capital || is_bare) => Bracket::Broken(after),
         Some(_) if capital && after > name.end => unquoted(text, name, after),
         _ => Bracket::Other,
     }
+}
+
+/// The tag of a line like `Event "x"]`, given its name.
+#[cold]
+pub fn without_bracket(text: &[u8], name: Range<usize>) -> Option<Tag> {
+    let start = name.end + b" \"".len();
+    let quote = start + memchr::memchr3(b'"', b'\n', b'\r', &text[start..])?;
+    let is_tag = text[quote..].starts_with(b"\"]")
+        && text[name.clone()].iter().all(u8::is_ascii_alphanumeric);
+    is_tag.then(|| Tag { name, value: start..quote, end: quote + b"\"]".len() })
 }
 
 fn unquoted(text: &[u8], name: Range<usize>, start: usize) -> Bracket {

@@ -17,7 +17,7 @@ fn bytes_a_game(report: &Value) -> f64 {
 }
 
 #[test]
-#[ignore = "needs real games"]
+#[ignore = "needs the real games in P16_REAL_GAMES"]
 fn dumps_come_back_and_meet_their_size_targets() {
     let folder = Folder::new();
     let report = round_trip(&folder, dump("2013-01"), &[]);
@@ -31,7 +31,7 @@ fn dumps_come_back_and_meet_their_size_targets() {
 }
 
 #[test]
-#[ignore = "needs real games"]
+#[ignore = "needs the real games in P16_REAL_GAMES"]
 fn dump_slices_cost_about_the_same_however_they_were_saved() {
     for month in MODERN_SLICES.into_iter().chain(["2017-02"]) {
         check_cost_of_layout(str::from_utf8(&dump(month)).unwrap());
@@ -39,7 +39,7 @@ fn dump_slices_cost_about_the_same_however_they_were_saved() {
 }
 
 #[test]
-#[ignore = "needs real games"]
+#[ignore = "needs the real games in P16_REAL_GAMES"]
 fn other_writers_games_are_sound_and_smaller_than_under_zstd() {
     let folder = Folder::new();
     let files: Vec<_> =
@@ -67,7 +67,7 @@ fn reads_as(games: &[Value], expected: &Value) -> bool {
 }
 
 #[test]
-#[ignore = "needs real games"]
+#[ignore = "needs the real games in P16_REAL_GAMES"]
 fn odd_files_come_back_and_read_as_expected() {
     let (folder, mut misread) = (Folder::new(), Vec::new());
     let lines = std::fs::read_to_string(real_games("wild/expected.jsonl")).unwrap();

@@ -8,7 +8,7 @@ use crate::game::style::{
 use crate::game::{ParsedGame, is_same};
 use crate::pgn::predict::{self, Numbering};
 use crate::pgn::template::{self, LICHESS_NOTES, Places, Values};
-use crate::word::{Color, Word};
+use crate::word::Color;
 
 /// Remembers the last style, so that a game which gives no evidence shares it.
 #[derive(Default)]
@@ -30,9 +30,9 @@ impl Accountant {
     /// Fills in the style and the edits that make `text` from the game's main line.
     pub fn account(&mut self, text: &[u8], line: &MainLine, game: &mut ParsedGame) {
         if let Some(numbering) = line.numbering {
-            let missed = self.list_edits(text, &line.plies, numbering, game);
-            if self.learn(&missed, text, &line.plies, numbering, game) {
-                self.list_edits(text, &line.plies, numbering, game);
+            let missed = self.list_edits(text, line, numbering, game);
+            if self.learn(&missed, text, line, numbering, game) {
+                self.list_edits(text, line, numbering, game);
             }
         }
         self.assume(text, line, game);
@@ -43,27 +43,28 @@ impl Accountant {
         &mut self,
         missed: &Missed,
         text: &[u8],
-        plies: &[Ply],
+        line: &MainLine,
         numbering: Numbering,
         game: &ParsedGame,
     ) -> bool {
+        let plies = &line.plies;
         let (habits, mut has_new_note) = (self.style.habits, false);
         if missed.lead {
             learn_numbers(&mut self.style.habits, text, plies, numbering);
         }
         if missed.moves {
-            learn_moves(&mut self.style.habits, text, plies, &game.words, &mut self.scratch);
+            learn_moves(&mut self.style.habits, text, plies, game, &mut self.scratch);
         }
         // No template can beat one that fits half of its notes.
         for kind in (0..LICHESS_NOTES.len()).filter(|&kind| missed.notes[kind] > 0) {
-            has_new_note |= self.learn_note(kind, text, plies, game);
+            has_new_note |= self.learn_note(kind, text, line, game);
         }
         has_new_note || self.style.habits != habits
     }
 
     /// Fills in the last style, with this game's ending.
     pub fn assume(&self, text: &[u8], line: &MainLine, game: &mut ParsedGame) {
-        let ending = line.plies.last().map_or(0, |ply| ply.note.end)..text.len();
+        let ending = line.plies.last().map_or(0, |ply| ply.note().end)..text.len();
         let places = Places { result: line.result.clone(), ..Places::default() };
         game.style.clone_from(&self.style);
         let values = Values { outcome: game.outcome, ..Values::default() };
@@ -86,7 +87,7 @@ impl Accountant {
             if values.note_kind() == Some(kind) {
                 self.scratch.clear();
                 template::expand(template, values, &mut self.scratch);
-                if self.scratch != text[ply.note.clone()] {
+                if self.scratch != text[ply.note()] {
                     missed = (missed.0 + 1, index);
                 }
             }
@@ -95,7 +96,8 @@ impl Accountant {
     }
 
     /// Returns whether it found a better template.
-    fn learn_note(&mut self, kind: usize, text: &[u8], plies: &[Ply], game: &ParsedGame) -> bool {
+    fn learn_note(&mut self, kind: usize, text: &[u8], line: &MainLine, game: &ParsedGame) -> bool {
+        let plies = &line.plies;
         // Longer notes are prose, and trying them on every ply would not take linear time.
         const LONGEST: usize = 128;
         let mut best = std::mem::take(&mut self.style.notes[kind]);
@@ -107,15 +109,15 @@ impl Accountant {
             }
             let is_short = |&index: &usize| {
                 predict::values(game, index).note_kind() == Some(kind)
-                    && plies[index].note.len() <= LONGEST
+                    && plies[index].note().len() <= LONGEST
             };
             let Some(index) = (0..=example).rev().find(is_short) else { break };
             let mut trial = Vec::new();
             let ply = &plies[index];
             template::make(
                 text,
-                ply.note.clone(),
-                &ply.places(),
+                ply.note(),
+                &line.places(index),
                 predict::values(game, index),
                 &mut trial,
             );
@@ -136,10 +138,11 @@ impl Accountant {
     fn list_edits(
         &mut self,
         text: &[u8],
-        plies: &[Ply],
+        line: &MainLine,
         numbering: Numbering,
         game: &mut ParsedGame,
     ) -> Missed {
+        let plies = &line.plies;
         game.edits.clear_pieces();
         let (style, guess) = (&self.style, &mut self.scratch);
         let (mut previous, mut missed) = (0..0, Missed::default());
@@ -147,7 +150,7 @@ impl Accountant {
             let values = predict::values(game, index);
             let mut edit = |piece, text| game.edits.push(Edit { ply: index, piece, text });
 
-            let lead = &text[previous.end..ply.text.start];
+            let lead = &text[previous.end..ply.move_text().start];
             guess.clear();
             numbering.write_lead(&style.habits, index, &text[previous], guess);
             if !is_same(guess, lead) {
@@ -156,24 +159,24 @@ impl Accountant {
             }
 
             guess.clear();
-            predict::write_move(&style.habits, game.words[index], ply.san, guess);
-            if !is_same(guess, &text[ply.text.clone()]) {
+            predict::write_move(&style.habits, game.words[index], game.trace.sans[index], guess);
+            if !is_same(guess, &text[ply.move_text()]) {
                 missed.moves = true;
-                edit(Piece::Move, &text[ply.text.clone()]);
+                edit(Piece::Move, &text[ply.move_text()]);
             }
 
             guess.clear();
             template::expand(predict::usual_note(style, values), values, guess);
-            let is_hit = is_same(guess, &text[ply.note.clone()]);
+            let is_hit = is_same(guess, &text[ply.note()]);
             if let Some(kind) = values.note_kind() {
                 missed.notes[kind] += if is_hit { -1 } else { 1 };
             }
             if !is_hit {
                 guess.clear();
-                template::make(text, ply.note.clone(), &ply.places(), values, guess);
+                template::make(text, ply.note(), &line.places(index), values, guess);
                 game.edits.push(Edit { ply: index, piece: Piece::Note, text: guess });
             }
-            previous = ply.note.clone();
+            previous = ply.note();
         }
         missed
     }
@@ -199,7 +202,7 @@ fn learn_numbers(habits: &mut Habits, text: &[u8], plies: &[Ply], numbering: Num
     let (mut numbers, mut black, mut dots) = (Votes::default(), Votes::default(), Votes::default());
     let mut previous = 0..0;
     for (index, ply) in plies.iter().enumerate() {
-        let lead = &text[previous.end..ply.text.start];
+        let lead = &text[previous.end..ply.move_text().start];
         let (tight, spaced) = (lead.ends_with(b"."), lead.ends_with(b". "));
         if numbering.mover(index) == Color::White {
             numbers.add(if spaced {
@@ -225,7 +228,7 @@ fn learn_numbers(habits: &mut Habits, text: &[u8], plies: &[Ply], numbering: Num
                 } as u8);
             }
         }
-        previous = ply.note.clone();
+        previous = ply.note();
     }
     habits.numbers = numbers.winner(Numbers::ALL, habits.numbers);
     habits.black_numbers = black.winner(BlackNumbers::ALL, habits.black_numbers);
@@ -236,16 +239,16 @@ fn learn_moves(
     habits: &mut Habits,
     text: &[u8],
     plies: &[Ply],
-    words: &[Word],
+    game: &ParsedGame,
     guess: &mut Vec<u8>,
 ) {
     let mut misses = |habits: &Habits, count: usize| {
-        let wrong = |(ply, word): &(&Ply, &Word)| {
+        let wrong = |&(index, ply): &(usize, &Ply)| {
             guess.clear();
-            predict::write_move(habits, **word, ply.san, guess);
-            *guess != text[ply.text.clone()]
+            predict::write_move(habits, game.words[index], game.trace.sans[index], guess);
+            *guess != text[ply.move_text()]
         };
-        plies.iter().zip(words).take(count).filter(wrong).count()
+        plies.iter().enumerate().take(count).filter(wrong).count()
     };
     let mut fewest = misses(habits, plies.len());
     let changes = (Notation::ALL.iter().map(|&notation| (Some(notation), None, None)))

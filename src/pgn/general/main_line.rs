@@ -7,35 +7,38 @@ use super::numbers::Numbers;
 use crate::game::{Clock, Mark, MarkSpelling, PackedEval, ParsedGame, excerpt, set_at};
 use crate::pgn::command::Commands;
 use crate::pgn::lex::{Kind, Lexer, Token, result_at};
-use crate::pgn::pattern::{is_remark, parse_move};
+use crate::pgn::pattern::{has_foreign_letter, is_remark};
 use crate::pgn::play::play_any;
 use crate::pgn::predict::Numbering;
 use crate::pgn::template::Places;
+use crate::pgn::{binary, stray};
 use crate::rules::{AnyPosition, MoveFault, San};
 use crate::word::{Color, Outcome};
 
 /// How deep side lines may nest.
 const MAX_DEPTH: usize = 1000;
 
-/// Where one ply's pieces are in the text. Its lead runs from the note before to `text`.
-#[derive(Clone, Debug)]
+const FOREIGN_LETTERS: &str = "; the piece letters look foreign, and only English ones are read";
+
+/// Where one ply's move and note are in the movetext. The text from the note before up to the
+/// move is its lead. The offsets are 32 bits, because a giant game has millions of plies.
+#[derive(Clone, Copy, Debug)]
 pub struct Ply {
-    pub text: Range<usize>,
-    pub note: Range<usize>,
-    pub clock: Range<u32>,
-    pub eval: Range<u32>,
-    pub san: San,
+    move_start: u32,
+    move_end: u32,
+    note_start: u32,
+    note_end: u32,
 }
 
 impl Ply {
     #[inline(always)]
-    pub fn new(text: Range<usize>, san: San) -> Ply {
-        Ply { note: text.end..text.end, text, clock: 0..0, eval: 0..0, san }
+    pub fn move_text(self) -> Range<usize> {
+        self.move_start as usize..self.move_end as usize
     }
 
-    pub fn places(&self) -> Places {
-        let widen = |place: &Range<u32>| place.start as usize..place.end as usize;
-        Places { clock: widen(&self.clock), eval: widen(&self.eval), result: 0..0 }
+    #[inline(always)]
+    pub fn note(self) -> Range<usize> {
+        self.note_start as usize..self.note_end as usize
     }
 }
 
@@ -43,8 +46,11 @@ impl Ply {
 #[derive(Default)]
 pub struct MainLine {
     pub plies: Vec<Ply>,
+    /// By ply, where its clock and its evaluation are written. They stop at the last that has one.
+    clocks: Vec<Range<u32>>,
+    evals: Vec<Range<u32>>,
     pub result: Range<usize>,
-    /// Whether a move after the first is numbered `1.`.
+    /// Whether a move after the first is numbered `1.` or `0.`.
     pub restarts: bool,
     /// Whether a side line holds a tag.
     pub has_tag: bool,
@@ -55,26 +61,60 @@ pub struct MainLine {
 }
 
 /// The offset and the cause of a problem.
-type Problem = (usize, String);
+pub type Problem = (usize, String);
 
 impl MainLine {
+    /// A reader that takes every token from the lexer, to check the quick loop against.
+    #[cfg(any(test, feature = "dev"))]
+    pub fn plain() -> MainLine {
+        MainLine { is_plain: true, ..MainLine::default() }
+    }
+
+    /// Where a ply's clock and evaluation are written.
+    pub fn places(&self, ply: usize) -> Places {
+        let place = |places: &[Range<u32>]| {
+            places.get(ply).map_or(0..0, |place| place.start as usize..place.end as usize)
+        };
+        Places { clock: place(&self.clocks), eval: place(&self.evals), result: 0..0 }
+    }
+
+    /// Records the move that was just played, which is written at `text`.
+    #[inline(always)]
+    pub(super) fn push_ply(&mut self, text: Range<usize>, san: San, game: &mut ParsedGame) {
+        let end = text.end as u32;
+        self.plies.push(Ply {
+            move_start: text.start as u32,
+            move_end: end,
+            note_start: end,
+            note_end: end,
+        });
+        game.trace.sans.push(san);
+    }
+
     /// Fills in all of `game` that its movetext means, given its head.
     /// Returns the offset of its problem, if it has one.
-    pub fn read(&mut self, body: &[u8], broken_tag: bool, game: &mut ParsedGame) -> Option<usize> {
+    pub fn read(
+        &mut self,
+        body: &[u8],
+        tag_problem: Option<&str>,
+        game: &mut ParsedGame,
+    ) -> Option<usize> {
         self.plies.clear();
+        self.clocks.clear();
+        self.evals.clear();
         (self.result, self.restarts, self.has_tag) = (0..0, false, false);
         let start = crate::game::read_start(&mut game.start, &game.head);
-        let start =
-            if broken_tag { Err("a tag is cut off or malformed".to_owned()) } else { start };
+        let start = tag_problem.map_or(start, |cause| Err(cause.to_owned()));
         self.numbering = start.as_ref().ok().map(Numbering::new);
         let read = start.map_err(|cause| (0, cause)).and_then(|start| self.play(body, start, game));
         game.pad_notes();
-        let tagged = game.head.find(b"Result").map(<[u8]>::trim_ascii).and_then(|value| {
-            result_at(value).filter(|&(_, len)| len == value.len()).map(|(outcome, _)| outcome)
-        });
+        let tagged =
+            game.head.find_in_any_case(b"Result").map(<[u8]>::trim_ascii).and_then(|value| {
+                result_at(value).filter(|&(_, len)| len == value.len()).map(|(outcome, _)| outcome)
+            });
         let (written, problem) = match read {
             Ok(outcome) => (outcome, None),
-            Err(problem) => (self.last_result(body), Some(problem)),
+            Err((at, mut cause)) => (self.survey_problem(body, &mut cause), Some((at, cause))),
         };
         game.outcome = tagged.unwrap_or(written);
         let (at, cause) = problem?;
@@ -82,18 +122,36 @@ impl MainLine {
         Some(at)
     }
 
-    fn last_result(&mut self, body: &[u8]) -> Outcome {
+    /// Goes over all of a problem game. Returns its last result, and adds to `cause` what else
+    /// in the text may explain the problem.
+    fn survey_problem(&mut self, body: &[u8], cause: &mut String) -> Outcome {
         let mut lexer = Lexer::new(body, 0);
         let mut last = Outcome::Unknown;
+        let mut binary_data = None;
+        let mut has_foreign_letters = false;
         loop {
-            match lexer.next() {
-                Token { kind: Kind::End, .. } => return last,
-                Token { kind: Kind::Result(outcome), start, end, .. } => {
-                    (last, self.result) = (outcome, start..end)
+            let token = lexer.next();
+            let text = lexer.text(&token);
+            match token.kind {
+                Kind::End => break,
+                Kind::Result(outcome) => {
+                    last = outcome;
+                    self.result = token.start..token.end;
                 }
+                Kind::Binary | Kind::OpenComment if binary_data.is_none() => {
+                    binary_data = binary::cause_in(text);
+                }
+                Kind::Word => has_foreign_letters = has_foreign_letters || has_foreign_letter(text),
                 _ => {}
             }
         }
+        match binary_data {
+            Some(data) if data == *cause => {}
+            Some(data) => *cause = format!("{cause}; {data}"),
+            None if has_foreign_letters => cause.push_str(FOREIGN_LETTERS),
+            None => {}
+        }
+        last
     }
 
     fn play(
@@ -121,21 +179,22 @@ impl MainLine {
             };
             let mut note_end = token.end;
             self.restarts |=
-                ply > 0 && matches!(token.kind, Kind::Number { value: 1, black: false });
+                ply > 0 && matches!(token.kind, Kind::Number { value: 0 | 1, black: false });
             match token.kind {
                 // Both players lost.
                 Kind::Word
                     if matches!(text, b"0-0" | b"--") && ends_as_tagged(text, &lexer, game) =>
                 {
-                    return after_result(lexer).map(|()| Outcome::Unknown);
+                    return stray::check_after_result(lexer).map(|()| Outcome::Unknown);
                 }
                 // In `Nf3+--` the move has taken the plus of a remark, and the rest is no null move.
                 Kind::Word if body[..token.start].ends_with(b"+") && is_remark(b"+", text) => {}
                 Kind::Word => match play_any(&mut position, text, game) {
-                    Some(Ok(san)) => self.plies.push(Ply::new(token.start..token.end, san)),
+                    Some(Ok(san)) => self.push_ply(token.start..token.end, san, game),
                     Some(Err(MoveFault::Illegal)) => return fail("illegal move"),
                     Some(Err(MoveFault::Ambiguous)) => return fail("ambiguous move"),
                     None if is_remark(b"", text) => {}
+                    None if ends_as_tagged(text, &lexer, game) => return Ok(Outcome::Unknown),
                     None => return fail("unknown token at move"),
                 },
                 Kind::Number { value, .. } if numbers.accept(value, text, ply, &lexer) => continue,
@@ -145,18 +204,23 @@ impl MainLine {
                 }
                 Kind::Glyph | Kind::Nag => self.read_mark(body, &token, game),
                 Kind::Escape => {}
+                Kind::StrayBracket | Kind::CloseLine if !numbers.show_extra_moves(ply, &lexer) => {}
+                Kind::StrayBracket | Kind::CloseLine => {
+                    return fail("a bracket is not opened at move");
+                }
+                Kind::Binary => return Err(binary_problem(&token, &lexer)),
                 Kind::OpenLine => {
                     note_end = skip_side_line(&mut lexer, token.start, &mut self.has_tag)?
                 }
                 Kind::Result(outcome) => {
                     self.result = token.start..token.end;
-                    return after_result(lexer).map(|()| outcome);
+                    return stray::check_after_result(lexer).map(|()| outcome);
                 }
                 Kind::End => return Ok(Outcome::Unknown),
                 Kind::Comment | Kind::OpenComment => {
                     return Err((token.start, "a comment is not closed".to_owned()));
                 }
-                Kind::Number { .. } | Kind::CloseLine | Kind::Tag(_) | Kind::BrokenTag => {
+                Kind::Number { .. } | Kind::Tag(_) | Kind::BrokenTag => {
                     return fail("unknown token at move");
                 }
             }
@@ -167,7 +231,7 @@ impl MainLine {
     #[inline(always)]
     pub(super) fn end_note(&mut self, end: usize) {
         if let Some(last) = self.plies.last_mut() {
-            last.note.end = end;
+            last.note_end = end as u32;
         }
     }
 
@@ -178,11 +242,11 @@ impl MainLine {
         let Commands { clock, eval } = Commands::find(comment);
         if let Some((clock, place)) = clock.filter(|_| game.clock(ply) == Clock::NONE) {
             set_at(&mut game.clocks, ply, clock);
-            self.plies[ply].clock = shift(place);
+            set_at(&mut self.clocks, ply, shift(place));
         }
         if let Some((eval, place)) = eval.filter(|_| game.eval(ply) == PackedEval::NONE) {
             set_at(&mut game.evals, ply, eval);
-            self.plies[ply].eval = shift(place);
+            set_at(&mut self.evals, ply, shift(place));
         }
     }
 
@@ -192,8 +256,8 @@ impl MainLine {
             return;
         };
         // A line feed here may stay in the text, and then is not the space that a style predicts.
-        let spelling = match (&token.kind, &body[last.text.end..token.start.min(last.text.end + 2)])
-        {
+        let move_end = last.move_end as usize;
+        let spelling = match (&token.kind, &body[move_end..token.start.min(move_end + 2)]) {
             (Kind::Glyph, b"") => MarkSpelling::Glyph,
             (Kind::Nag, b" ") => MarkSpelling::Nag,
             _ => MarkSpelling::InNote,
@@ -204,16 +268,20 @@ impl MainLine {
         };
         if let Some(mark) = mark {
             set_at(&mut game.marks, ply, mark);
-            last.note.start += mark.text().len();
+            last.note_start += mark.text().len() as u32;
         }
     }
 }
 
-/// Whether a word that could be a move is the game's last, and is what its Result tag says.
+fn binary_problem(token: &Token, lexer: &Lexer<'_>) -> Problem {
+    (token.start, binary::cause_in(lexer.text(token)).unwrap_or_default())
+}
+
+/// Whether a word is the game's last, and is what its Result tag says.
 fn ends_as_tagged(word: &[u8], lexer: &Lexer<'_>, game: &ParsedGame) -> bool {
     let mut ahead = lexer.clone();
     let next = std::iter::repeat_with(|| ahead.next().kind).find(|kind| *kind != Kind::Comment);
-    next == Some(Kind::End) && game.head.find(b"Result") == Some(word)
+    next == Some(Kind::End) && game.head.find_in_any_case(b"Result") == Some(word)
 }
 
 /// Returns the end of the side line that was just opened.
@@ -234,33 +302,9 @@ fn skip_side_line(
             Kind::CloseLine => depth -= 1,
             Kind::Tag(_) | Kind::BrokenTag => *has_tag = true,
             Kind::OpenComment => return Err((token.start, "a comment is not closed".to_owned())),
+            Kind::Binary => return Err(binary_problem(&token, lexer)),
             Kind::End => return Err((start, "a side line is not closed".to_owned())),
             _ => {}
         }
-    }
-}
-
-/// Any prose may follow a game. Moves may not, for they would be lost to every search.
-fn after_result(mut lexer: Lexer<'_>) -> Result<(), Problem> {
-    let (mut leads, mut depth) = (true, 0usize);
-    loop {
-        let token = lexer.next();
-        leads |= token.line_ends > 0;
-        let is_move = match token.kind {
-            Kind::End => return Ok(()),
-            Kind::Number { .. } => lexer.move_follows(),
-            Kind::Word => {
-                token.line_ends == 0
-                    && lexer.text(&token) != b"--"
-                    && parse_move(lexer.text(&token)).is_some()
-            }
-            _ => false,
-        };
-        if is_move && leads && depth == 0 {
-            return Err((token.start, "moves follow the result".to_owned()));
-        }
-        depth = (depth + usize::from(token.kind == Kind::OpenLine))
-            .saturating_sub(usize::from(token.kind == Kind::CloseLine));
-        leads &= token.kind != Kind::Word;
     }
 }

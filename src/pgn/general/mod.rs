@@ -10,13 +10,15 @@ use super::head::walk_head;
 use super::lex::Kind;
 use super::lichess::HeadScanner;
 use super::wrap::Wrapper;
-use super::{Renderer, count_lines, line_end, split};
+use super::{Renderer, binary, count_lines, line_end, split, stray};
 use crate::game::style::{Breaks, Seam, Wrap};
 use crate::game::{ParsedGame, TagSection};
-use main_line::MainLine;
+use main_line::{MainLine, Problem};
 
 /// A longer movetext keeps its line feeds as text, for wrapping takes memory for every space.
 const LONGEST_WRAPPED: usize = 1 << 20;
+
+const BROKEN_TAG: &str = "a tag is cut off or malformed";
 
 /// Holds the buffers that reading reuses, and what earlier games taught about the file.
 #[derive(Default)]
@@ -40,7 +42,7 @@ impl Reader {
     /// One that reads token by token, to check the quicker ways against.
     #[cfg(any(test, feature = "dev"))]
     pub fn plain() -> Reader {
-        Reader { line: MainLine { is_plain: true, ..MainLine::default() }, ..Reader::default() }
+        Reader { line: MainLine::plain(), ..Reader::default() }
     }
 
     /// Fills `game` from the whole of its text. Returns the line of its problem, or 0.
@@ -66,7 +68,8 @@ impl Reader {
         {
             (seam, body) = (Seam::SpaceAndLineFeed, &self.seamless);
         }
-        let problem_at = self.line.read(body, broken_tag.is_some(), game);
+        let problem_at =
+            self.line.read(body, broken_tag.as_ref().map(|(_, cause)| &cause[..]), game);
         // Another game needs a tag, a second move 1, or something after the result.
         self.was_one_game = is_one_head
             && problem_at.is_none()
@@ -78,7 +81,6 @@ impl Reader {
 
         self.unwrapped.clear();
         self.unwrapped.extend(body.iter().map(|&byte| if byte == b'\n' { b' ' } else { byte }));
-        game.trace.sans.extend(self.line.plies.iter().map(|ply| ply.san));
         // Most games are written just like the one before, and the proof alone can show that.
         let mut prove = |game: &mut ParsedGame, wrap| {
             (game.style.habits.line_end, game.style.habits.wrap) = (line_end, wrap);
@@ -105,7 +107,7 @@ impl Reader {
             prove(game, wrap)
         };
         let problem_line = match (broken_tag, problem_at) {
-            (Some(at), _) => count_lines(&head[..at]),
+            (Some((at, _)), _) => count_lines(&head[..at]),
             (None, Some(at)) => count_lines(head) + count_lines(&body[..at]),
             (None, None) => 0,
         };
@@ -115,7 +117,7 @@ impl Reader {
 
 /// Returns where the head ends, where its first broken tag starts, and whether it is a game's
 /// and is surely followed by no other.
-fn read_head(text: &[u8], head: &mut TagSection) -> (usize, Option<usize>, bool) {
+fn read_head(text: &[u8], head: &mut TagSection) -> (usize, Option<Problem>, bool) {
     head.clear();
     let (mut copied, mut broken) = (0, None);
     let walk = walk_head(text, split::past_preamble(text), |token| match &token.kind {
@@ -127,8 +129,14 @@ fn read_head(text: &[u8], head: &mut TagSection) -> (usize, Option<usize>, bool)
             head.push_value(&text[tag.value.clone()]);
             copied = tag.value.end;
         }
-        _ => broken = broken.or(Some(token.start)),
+        _ => match binary::cause_in(&text[token.start..token.end]) {
+            Some(cause) => broken = Some((token.start, cause)),
+            None => _ = broken.get_or_insert_with(|| (token.start, BROKEN_TAG.to_owned())),
+        },
     });
+    if walk.ends_at_stray_moves {
+        broken = Some((walk.end, stray::MOVES_OF_NO_GAME.to_owned()));
+    }
     // Text in which no game can be found is all movetext, and so a problem.
     let end = if walk.is_game { walk.end } else { 0 };
     head.frame.text.extend_from_slice(&text[copied..end]);

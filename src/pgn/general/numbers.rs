@@ -47,6 +47,12 @@ impl Numbers {
         })
     }
 
+    /// Whether the closing bracket that was just read lacks its opening one, so that the moves
+    /// before it were a note's.
+    pub fn show_extra_moves(&self, ply: usize, lexer: &Lexer<'_>) -> bool {
+        self.next_number_misfits(ply, lexer.clone()) == Some(true)
+    }
+
     /// `None` if no number comes before the moves end or another doubt arises.
     fn next_number_misfits(&self, mut ply: usize, mut ahead: Lexer<'_>) -> Option<bool> {
         loop {

@@ -1,7 +1,7 @@
 //! Strides through the plain stretches of a movetext: right numbers, moves in standard notation
 //! and simple comments. It stops at any doubt. The token loop of `MainLine` is its plain twin.
 
-use super::main_line::{MainLine, Ply};
+use super::main_line::MainLine;
 use super::numbers::Numbers;
 use crate::game::ParsedGame;
 use crate::pgn::play::play_plain;
@@ -67,7 +67,7 @@ impl MainLine {
                     return at;
                 };
                 at = start + len;
-                self.plies.push(Ply::new(start..at, san));
+                self.push_ply(start..at, san, game);
             },
         )
     }

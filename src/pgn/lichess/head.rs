@@ -7,6 +7,8 @@ use crate::rules::{Start, Variant};
 
 const BETWEEN: &[u8] = b"\"]\n[";
 const CLOSING: &[u8] = b"\"]\n\n";
+/// A game with more tags is left to the general reader, which needs less memory for each.
+const MOST_TAGS: usize = 256;
 
 /// The text before one value, if it is short, in a form that is compared without a loop.
 #[derive(Clone, Copy)]
@@ -103,10 +105,10 @@ impl HeadScanner {
             rest.split_at(rest.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count());
         let len = text.len() - rest.strip_prefix(b" \"")?.len();
         // A later Event may start another game, which is for the splitter to say.
-        if name.is_empty() || slot > 0 && name == b"Event" {
+        if name.is_empty() || slot > 0 && name.eq_ignore_ascii_case(b"Event") || slot == MOST_TAGS {
             return None;
         }
-        if name == b"Result" {
+        if name.eq_ignore_ascii_case(b"Result") {
             self.result.get_or_insert(slot);
         } else if name.eq_ignore_ascii_case(b"FEN") || name.eq_ignore_ascii_case(b"Variant") {
             self.start.get_or_insert(slot);

@@ -97,3 +97,23 @@ impl Scanner {
         lanes::play_all(&mut games, &mut self.rows);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_vector_lanes_settle_nearly_all_games_of_the_sample() {
+        let sample = zstd::decode_all(&include_bytes!("../../../data/sample.pgn.zst")[..]).unwrap();
+        let mut scanner = Scanner::default();
+        scanner.read_ahead(&sample);
+        assert_eq!(scanner.waiting.len(), BATCH);
+        let settled = scanner.batch.iter().filter(|game| game.shown.is_some()).count();
+        if crate::rules::lanes::are_quicker() {
+            assert!(settled > BATCH * 9 / 10, "{settled} of {BATCH}");
+        } else {
+            eprintln!("skipped: this processor has no vector lanes");
+            assert_eq!(settled, 0);
+        }
+    }
+}

@@ -1,6 +1,8 @@
 //! Tests of reading as a whole: from a text to its games, and back.
 
 mod dumps;
+mod leniency;
+mod losses;
 mod mutations;
 mod oddities;
 mod styles;

@@ -127,7 +127,7 @@ fn any_text_splits_alike_and_comes_back() {
 }
 
 #[test]
-#[ignore = "needs real games"]
+#[ignore = "needs the real games in P16_REAL_GAMES"]
 fn the_readers_agree_with_pgn_reader_on_all_real_games() {
     let corpus = Path::new(&std::env::var_os("P16_REAL_GAMES").unwrap()).join("corpus");
     let mut count = 0;
