@@ -1,15 +1,19 @@
-//! `p16 verify`
+//! `p16 verify`: checks archives, alone, against their inputs, or against a second reader.
 
 use std::path::{Path, PathBuf};
 
+use p16::{CrossChecked, ErrorKind, Info};
 use serde_json::json;
 
 use crate::console::Console;
-use crate::failure::{Outcome, usage};
+use crate::failure::{Failure, Outcome, usage};
 use crate::not_archive::Reading;
 use crate::progress::Unit;
 use crate::report::archive_json;
 use crate::units::count;
+
+/// How many of the games that differ a message names.
+const NAMED_GAMES: usize = 20;
 
 /// Decode everything in an archive, and check it
 #[derive(clap::Args)]
@@ -20,6 +24,9 @@ pub struct Verify {
     /// Check too that the archive holds exactly this input; repeat it for an archive of several
     #[arg(long, value_name = "INPUT")]
     against: Vec<PathBuf>,
+    /// Also read each game's text with pgn-reader and shakmaty, and compare the main lines
+    #[arg(long)]
+    cross_check: bool,
 }
 
 impl Verify {
@@ -31,23 +38,62 @@ impl Verify {
     }
 
     fn check(&self, console: &Console, path: &Path) -> Outcome {
-        let result = match &self.against[..] {
-            [] => console.job(path, Unit::Bytes).verify(path),
-            inputs => console.job(path, Unit::Bytes).verify_against(path, inputs),
-        };
-        let result = result.reading(&[path]);
+        let result = self.run_job(console, path).reading(&[path]);
         if let Err(error) = &result
             && console.json
         {
-            let (archive, error) = (path.to_string_lossy(), error.to_string());
+            let archive = path.to_string_lossy();
             // A closed pipe must not hide the damage from the exit status.
-            _ = console.print(json!({ "archive": archive, "ok": false, "error": error }));
+            _ = console
+                .print(json!({ "archive": archive, "ok": false, "error": error.to_string() }));
         }
-        let info = result?;
+        let (info, cross_checked) = result?;
         let mut json = archive_json(path, &info);
         json["ok"] = json!(true);
         let partial = if info.partial { ", but marked as partial" } else { "" };
-        let games = count(info.games, "game");
-        console.summary(json, format_args!("{}: ok, {games}{partial}", path.display()))
+        let mut line = format!("{}: ok, {}{partial}", path.display(), count(info.games, "game"));
+        if let Some(checked) = cross_checked {
+            json["agreed"] = json!(checked.agreed);
+            json["differed"] = json!(checked.differed);
+            json["unread"] = json!(checked.unread);
+            json["differing_games"] = json!(checked.differing_games);
+            if checked.differed > 0 {
+                let failure = differences(path, &checked);
+                if console.json {
+                    json["ok"] = json!(false);
+                    json["error"] = json!(failure.to_string());
+                    _ = console.print(json);
+                }
+                return Err(failure);
+            }
+            line += &format!("; pgn-reader agrees on {}", count(checked.agreed, "game"));
+            if checked.unread > 0 {
+                line += &format!(" and cannot read {}", count(checked.unread, "game"));
+            }
+        }
+        console.summary(json, line)
     }
+
+    fn run_job(&self, console: &Console, path: &Path) -> p16::Result<(Info, Option<CrossChecked>)> {
+        let mut job = console.job(path, Unit::Bytes);
+        let checked = match (self.cross_check, &self.against[..]) {
+            (false, []) => return Ok((job.verify(path)?, None)),
+            (false, inputs) => return Ok((job.verify_against(path, inputs)?, None)),
+            (true, []) => job.cross_check(path)?,
+            (true, inputs) => job.cross_check_against(path, inputs)?,
+        };
+        Ok((checked.info.clone(), Some(checked)))
+    }
+}
+
+fn differences(path: &Path, checked: &CrossChecked) -> Failure {
+    let named = checked.differing_games.iter().take(NAMED_GAMES);
+    let numbers = named.map(u64::to_string).collect::<Vec<_>>().join(", ");
+    let more = if checked.differed > NAMED_GAMES as u64 { " and more" } else { "" };
+    let message = format!(
+        "{}: pgn-reader reads another main line in {}: {numbers}{more}",
+        path.display(),
+        count(checked.differed, "game")
+    );
+    Failure::new(ErrorKind::Mismatch, message)
 }

@@ -1,6 +1,9 @@
-//! Checks an archive: against its own checksums, and against the text that it was made from.
+//! Checks an archive against its own checksums, against the text that it was made from, and
+//! against a second reading of that text. One decode serves all three.
 
+mod against;
 mod cross_check;
+mod second_reader;
 
 pub use cross_check::CrossChecked;
 
@@ -9,82 +12,116 @@ use std::path::Path;
 use super::Job;
 use super::unpack::block_texts;
 use crate::archive::{Archive, Info, Survey};
+use crate::codec::Fault;
 use crate::error::{Error, ErrorKind, Result};
-use crate::input::{Buffers, Input};
-use crate::path::display_name;
+use crate::input::Buffers;
+use cross_check::Tally;
+
+/// Checks one block of an archive, and fills the buffer with its text.
+type BlockCheck = fn(&Archive, usize, &mut Vec<u8>) -> Result<Tally, Fault>;
+
+fn verify_block(archive: &Archive, block: usize, text: &mut Vec<u8>) -> Result<Tally, Fault> {
+    archive.sealed(block)?;
+    archive.block_text(block, text).map(|()| Tally::default())
+}
 
 impl Job<'_> {
     /// Checks every stored byte and decodes every game.
     /// The error for a damaged archive names all the games affected.
     pub fn verify(&mut self, archive: impl AsRef<Path>) -> Result<Info> {
-        self.verified(archive.as_ref()).map(|archive| archive.info())
+        Ok(self.check_alone(&Survey::open(archive.as_ref())?, verify_block)?.info)
     }
 
     /// Like [`Job::verify`], and checks too that the archive holds exactly the text of `inputs`.
+    /// A member of a container that packing leaves out is a mismatch: the archive lacks it.
     pub fn verify_against(
         &mut self,
         archive: impl AsRef<Path>,
         inputs: &[impl AsRef<Path>],
     ) -> Result<Info> {
-        let archive = self.verified(archive.as_ref())?;
-        self.compare_with_inputs(&archive, inputs).map(|()| archive.info())
+        Ok(self.check_against(&Survey::open(archive.as_ref())?, verify_block, inputs)?.info)
     }
 
-    fn verified(&mut self, path: &Path) -> Result<Archive> {
-        let (survey, buffers) = (Survey::open(path)?, Buffers::default());
-        let check = move |archive: &Archive, block| {
-            archive.sealed(block)?;
-            archive.block_text(block, &mut buffers.take())
+    /// Like [`Job::verify`], and reads the text again with pgn-reader and shakmaty.
+    /// Games that they read otherwise are no error: the report counts and lists them.
+    pub fn cross_check(&mut self, archive: impl AsRef<Path>) -> Result<CrossChecked> {
+        self.check_alone(&Survey::open(archive.as_ref())?, cross_check::check_block)
+    }
+
+    /// [`Job::cross_check`] and [`Job::verify_against`] at once.
+    pub fn cross_check_against(
+        &mut self,
+        archive: impl AsRef<Path>,
+        inputs: &[impl AsRef<Path>],
+    ) -> Result<CrossChecked> {
+        self.check_against(&Survey::open(archive.as_ref())?, cross_check::check_block, inputs)
+    }
+
+    fn check_alone(&mut self, survey: &Survey, check: BlockCheck) -> Result<CrossChecked> {
+        let buffers = Buffers::default();
+        let mut tally = Tally::default();
+        let losses = self.examine(
+            survey,
+            move |archive, block| check(archive, block, &mut buffers.take()),
+            |of_block| {
+                tally.add(of_block);
+                Ok(())
+            },
+        )?;
+        match losses.error(survey.archive.name()) {
+            Some(error) => Err(error),
+            None => Ok(tally.report(survey.archive.info())),
+        }
+    }
+
+    fn check_against(
+        &mut self,
+        survey: &Survey,
+        check: BlockCheck,
+        inputs: &[impl AsRef<Path>],
+    ) -> Result<CrossChecked> {
+        if survey.flaw.is_some() {
+            self.check_alone(survey, verify_block)?;
+        }
+        let archive = &survey.archive;
+        let pool = self.runner.pool()?;
+        let shared = archive.clone();
+        let buffers = Buffers::default();
+        let checked = pool.map(0..archive.entries().len(), move |block| {
+            let mut text = buffers.take();
+            let tally = check(&shared, block, &mut text).map_err(|it| shared.explain(block, it))?;
+            Ok((text, tally))
+        });
+        let mut tally = Tally::default();
+        let texts = checked.map(|block: Result<_>| {
+            let (text, of_block) = block?;
+            tally.add(of_block);
+            Ok(text)
+        });
+        let left_out = match against::compare(&mut self.runner, &pool, archive, texts, inputs) {
+            // Damage outranks a mismatch, and only a whole pass can name all the games affected.
+            Err(error) if matches!(error.kind(), ErrorKind::Damaged | ErrorKind::Mismatch) => {
+                return self.check_alone(survey, verify_block).and(Err(error));
+            }
+            compared => compared?,
         };
-        let losses = self.examine(&survey, check, Ok)?;
-        losses.error(survey.archive.name()).map_or(Ok(survey.archive), Err)
+        if !left_out.is_empty() {
+            let cause =
+                format!("holds the text, but not all of the input: {}", left_out.join("; "));
+            return Err(Error::at(ErrorKind::Mismatch, archive.name(), cause));
+        }
+        Ok(tally.report(archive.info()))
     }
 
+    /// Checks that an archive holds the text that packing takes from `inputs`.
+    /// Members that were left out are no error here, for packing has warned of them.
     pub(super) fn compare_with_inputs(
         &mut self,
         archive: &Archive,
         inputs: &[impl AsRef<Path>],
     ) -> Result<()> {
-        let (pool, total) = (self.runner.pool()?, archive.info().source_bytes);
-        let mut blocks = block_texts(archive, &pool, |text| text);
-        // The current block, how much of it was compared, and how much of all.
-        let (mut block, mut used, mut done) = (Buffers::default().take(), 0, 0u64);
-        let mismatch = |cause: String| Error::at(ErrorKind::Mismatch, archive.name(), cause);
-        for input in inputs {
-            Input::open(input.as_ref())?.each_text(&pool, |text| {
-                let name = &text.origin.name;
-                for piece in text.pieces {
-                    let piece = piece.map_err(|error| text.origin.explain(&error))?;
-                    let mut rest = &piece[..];
-                    while !rest.is_empty() {
-                        if used == block.len() {
-                            let ended = || {
-                                mismatch(format!(
-                                    "{name} goes on after the archive's {done} bytes of text"
-                                ))
-                            };
-                            (block, used) = (blocks.next().ok_or_else(ended)??, 0);
-                            self.runner.report(done, Some(total))?;
-                        }
-                        let len = rest.len().min(block.len() - used);
-                        let (theirs, ours) = (&rest[..len], &block[used..used + len]);
-                        if theirs != ours {
-                            text.origin.check_unchanged()?;
-                            let same =
-                                theirs.iter().zip(ours).take_while(|(a, b)| a == b).count() as u64;
-                            return Err(mismatch(format!(
-                                "differs from {name} at byte {} of the text",
-                                done + same + 1
-                            )));
-                        }
-                        (rest, used, done) = (&rest[len..], used + len, done + len as u64);
-                    }
-                }
-                text.origin.check_unchanged()
-            })?;
-        }
-        let last = inputs.last().map_or("the input".to_owned(), |last| display_name(last.as_ref()));
-        let ended = || mismatch(format!("has {total} bytes of text, but {last} ends after {done}"));
-        (done == total).then_some(()).ok_or_else(ended)
+        let pool = self.runner.pool()?;
+        let texts = block_texts(archive, &pool, |text| text);
+        against::compare(&mut self.runner, &pool, archive, texts, inputs).map(drop)
     }
 }
