@@ -1,4 +1,5 @@
-//! Games as plain .p16 words, in either layout, checked against the rules when read.
+//! Games as bare .p16 words, in either layout: a header word and then a word for each move.
+//! Words that are read are checked against the rules.
 
 use super::{Mark, MarkSpelling, ParsedGame};
 use crate::rules::{Rules, Standard, Start};
@@ -63,7 +64,9 @@ fn origins(position: &Standard, role: Role, to: Square) -> Bitboard {
 }
 
 fn play_as_san(position: &mut Standard, word: Word) -> SanWord {
-    let (board, from, to) = (*position.board(), word.from(), word.to());
+    let board = *position.board();
+    let from = word.from();
+    let to = word.to();
     let role = Role::from_index(board.piece_at(from)).unwrap_or(Role::Pawn);
     SanWord {
         color: board.turn(),
@@ -80,7 +83,8 @@ pub fn play(position: &mut Standard, bits: u16, layout: Layout) -> Result<Word, 
     const ILLEGAL: &str = "the move is illegal";
     if layout == Layout::Squares {
         let given = Word::from_bits(bits);
-        let (from, to) = (given.from(), given.to());
+        let from = given.from();
+        let to = given.to();
         let role = Role::from_index(position.board().piece_at(from)).ok_or(ILLEGAL)?;
         if !origins(position, role, to).contains(from) {
             return Err(ILLEGAL);

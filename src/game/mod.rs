@@ -21,10 +21,11 @@ use crate::rules::Start;
 use crate::word::{Outcome, Word};
 use style::{Edits, Style};
 
-/// A game in parts, from which its text can be written again byte for byte.
+/// A parsed game, from which its text can be written again byte for byte.
 /// Readers and decoders fill one over and over, so that its buffers are reused.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ParsedGame {
+    /// All the text before the movetext.
     pub head: TagSection,
     pub start: Start,
     /// The main line, up to the problem if there is one.
@@ -37,6 +38,7 @@ pub struct ParsedGame {
     pub outcome: Outcome,
     /// Why the main line cannot be replayed to its end.
     pub problem: Option<String>,
+    /// How the movetext was written, and where the text departs from that.
     pub style: Style,
     pub edits: Edits,
     pub trace: Trace,

@@ -4,6 +4,7 @@
 use std::time::Duration;
 
 /// A judgement such as `?!`, and how the text spells it.
+/// Bits 0 to 2 are its NAG number, and bits 3 and 4 its `MarkSpelling`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Mark(u8);
 
@@ -20,12 +21,14 @@ pub enum MarkSpelling {
 
 impl Mark {
     pub const NONE: Mark = Mark(0);
+    const NAG_BITS: u8 = 0b111;
+    const SPELLING_SHIFT: u8 = 3;
     /// By NAG number.
     const GLYPHS: [&'static str; 8] = ["", "!", "?", "!!", "??", "!?", "?!", ""];
 
     /// `None` unless the NAG is one of the six that judge a move.
     pub fn new(nag: u8, spelling: MarkSpelling) -> Option<Mark> {
-        (1..=6).contains(&nag).then_some(Mark(nag | (spelling as u8) << 3))
+        (1..=6).contains(&nag).then_some(Mark(nag | (spelling as u8) << Mark::SPELLING_SHIFT))
     }
 
     pub fn from_glyph(glyph: &[u8], spelling: MarkSpelling) -> Option<Mark> {
@@ -43,15 +46,16 @@ impl Mark {
     }
 
     pub fn glyph(self) -> &'static str {
-        Mark::GLYPHS[usize::from(self.0 & 7)]
+        Mark::GLYPHS[usize::from(self.0 & Mark::NAG_BITS)]
     }
 
     /// What follows the move directly in the text.
     #[inline]
     pub fn text(self) -> &'static str {
-        match self.0 >> 3 {
+        match self.0 >> Mark::SPELLING_SHIFT {
             0 => self.glyph(),
-            1 => ["", " $1", " $2", " $3", " $4", " $5", " $6", ""][usize::from(self.0 & 7)],
+            1 => ["", " $1", " $2", " $3", " $4", " $5", " $6", ""]
+                [usize::from(self.0 & Mark::NAG_BITS)],
             _ => "",
         }
     }

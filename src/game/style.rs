@@ -1,5 +1,5 @@
-//! The account of a text's layout: a style that predicts the movetext from the moves,
-//! and the edits that say where the text departs from it. All numbers here are in the format.
+//! The layout of a movetext: a style that predicts the text from the moves, and the edits that say
+//! where the text departs from it. The numbers of all cases here are part of the archive format.
 
 /// Defines an enum that is stored as one byte.
 macro_rules! byte_enum {
@@ -148,7 +148,7 @@ pub struct Style {
     /// The usual note of a move with a clock, with an evaluation, and with both.
     /// An empty one stands for that of the Lichess dumps.
     pub notes: [Vec<u8>; 3],
-    /// What follows the last move's note, up to the end of the last word.
+    /// What follows the last move's note, up to the last text that is not white space.
     pub ending: Vec<u8>,
     /// The white space after that. It is plain text, and is never wrapped.
     pub trailer: Vec<u8>,
@@ -189,11 +189,18 @@ pub struct Edit<'a> {
     pub text: &'a [u8],
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct EditEntry {
+    ply: u32,
+    piece: Piece,
+    /// Where the edit's text ends in `Edits::texts`.
+    end: u32,
+}
+
 /// All that the style does not predict, in the order of the text.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Edits {
-    /// The ply, the piece, and where the edit's text ends in `texts`.
-    places: Vec<(u32, Piece, u32)>,
+    entries: Vec<EditEntry>,
     texts: Vec<u8>,
     /// The spaces of the unwrapped movetext, counted from 0, at which the wrap rule is wrong.
     pub wrong_breaks: Vec<u32>,
@@ -206,30 +213,35 @@ impl Edits {
     }
 
     pub fn clear_pieces(&mut self) {
-        self.places.clear();
+        self.entries.clear();
         self.texts.clear();
     }
 
     pub fn push(&mut self, edit: Edit<'_>) {
         self.texts.extend_from_slice(edit.text);
-        self.places.push((edit.ply as u32, edit.piece, self.texts.len() as u32));
+        self.entries.push(EditEntry {
+            ply: edit.ply as u32,
+            piece: edit.piece,
+            end: self.texts.len() as u32,
+        });
     }
 
     pub fn len(&self) -> usize {
-        self.places.len()
+        self.entries.len()
     }
 
     /// The text of the edit with that number, if it replaces this piece.
     #[inline(always)]
     pub fn text_if(&self, number: usize, ply: usize, piece: Piece) -> Option<&[u8]> {
-        let place = self.places.get(number).filter(|it| (it.0 as usize, it.1) == (ply, piece))?;
-        let start = number.checked_sub(1).map_or(0, |before| self.places[before].2);
-        Some(&self.texts[start as usize..place.2 as usize])
+        let entry =
+            self.entries.get(number).filter(|it| it.ply as usize == ply && it.piece == piece)?;
+        let start = number.checked_sub(1).map_or(0, |before| self.entries[before].end);
+        Some(&self.texts[start as usize..entry.end as usize])
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Edit<'_>> {
         let mut start = 0;
-        self.places.iter().map(move |&(ply, piece, end)| {
+        self.entries.iter().map(move |&EditEntry { ply, piece, end }| {
             let text = &self.texts[std::mem::replace(&mut start, end as usize)..end as usize];
             Edit { ply: ply as usize, piece, text }
         })

@@ -29,7 +29,7 @@ pub struct Slot {
     pub gap: u32,
 }
 
-/// A head without its tag values.
+/// The text of a tag section with its values cut out, and the places where they go.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Frame {
     pub text: Vec<u8>,
@@ -89,7 +89,7 @@ impl TagSection {
         self.clear_values();
     }
 
-    /// Makes it a tag to a line, and an empty line.
+    /// Replaces the section by these tags, one on each line, and an empty line.
     pub fn set_plain<'a>(&mut self, tags: impl IntoIterator<Item = (&'a str, &'a str)>) {
         self.clear();
         for (name, value) in tags {
@@ -168,11 +168,13 @@ impl TagSection {
 
     /// Appends the text.
     pub fn write(&self, out: &mut Vec<u8>) {
-        let (mut frame, mut values) = (0, 0);
+        let mut frame = 0;
+        let mut values = 0;
         for (slot, &end) in self.frame.slots.iter().zip(&self.ends) {
             append(out, &self.frame.text, frame..slot.gap as usize);
             append(out, &self.values, values..end as usize);
-            (frame, values) = (slot.gap as usize, end as usize);
+            frame = slot.gap as usize;
+            values = end as usize;
         }
         out.extend_from_slice(&self.frame.text[frame..]);
     }

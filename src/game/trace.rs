@@ -1,4 +1,4 @@
-//! What playing through a game showed, kept so that the next stage need not play it again.
+//! By-products of playing through a game, kept so that the next stage need not play it again.
 //! Either list may be empty, and whoever needs it then works it out from the words.
 
 use crate::rules::{RankKey, San};
@@ -17,7 +17,7 @@ impl Trace {
     }
 }
 
-/// It follows from the words, so it makes no two games differ.
+/// A trace follows from the words, so it is ignored when games are compared.
 impl PartialEq for Trace {
     fn eq(&self, _: &Trace) -> bool {
         true

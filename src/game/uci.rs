@@ -1,4 +1,5 @@
-//! A game's main line in UCI notation.
+//! A game's main line in UCI notation. A word does not say whether it is a promotion, so that is
+//! taken from the move's SAN where the trace has it, and from a replay otherwise.
 
 use super::ParsedGame;
 use crate::rules::uci::write;
@@ -31,13 +32,15 @@ mod tests {
 
     #[test]
     fn the_texts_of_the_moves_tell_promotions_as_the_board_does() {
-        let (mut random, mut promotions) = (Random::new(21), 0);
+        let mut random = Random::new(21);
+        let mut promotions = 0;
         for round in 0..90 {
             let start = random.start(Variant::ALL[round % 9]);
             let mut position = start.position().unwrap();
             let mut game =
                 ParsedGame { words: random.words(&start, 300), start, ..ParsedGame::default() };
-            let (mut by_board, mut by_texts) = (Vec::new(), Vec::new());
+            let mut by_board = Vec::new();
+            let mut by_texts = Vec::new();
             write_all(&game, &mut by_board, |out| out.push(b' '));
             game.trace.sans.extend(game.words.iter().map(|&word| position.play(word).unwrap()));
             write_all(&game, &mut by_texts, |out| out.push(b' '));

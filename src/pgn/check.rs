@@ -1,5 +1,5 @@
-//! The promises of the splitter and the readers, as checks that hold for any text.
-//! Tests and fuzzers share them. Each panics if its promise is broken.
+//! The invariants of the splitter and the readers, as checks that hold for any text.
+//! Tests and fuzzers share them. Each panics if its invariant is broken.
 
 use super::split::{self, Splitter};
 use super::{Renderer, general, lichess};
@@ -8,7 +8,9 @@ use crate::rules::{Rules, VariantRules};
 
 /// Where each game ends.
 pub fn game_ends(text: &[u8]) -> Vec<usize> {
-    let (mut splitter, mut ends, mut at) = (Splitter::new(text), Vec::new(), 0);
+    let mut splitter = Splitter::new(text);
+    let mut ends = Vec::new();
+    let mut at = 0;
     let len = if split::is_blank(text) { 0 } else { text.len() };
     while at < len {
         let end = splitter.game_end(at);
@@ -19,11 +21,11 @@ pub fn game_ends(text: &[u8]) -> Vec<usize> {
     ends
 }
 
-/// Every sure border is a border, and a cut at any border changes no other.
+/// Every certain border is a border, and a cut at any border changes no other.
 pub fn borders_hold(text: &[u8]) {
     let ends = game_ends(text);
     let mut from = ends.first().copied().unwrap_or(text.len());
-    while let Some(border) = split::sure_border(text, from) {
+    while let Some(border) = split::certain_border(text, from) {
         assert!(ends.contains(&border), "{border} is passed over in {}", text.escape_ascii());
         from = border + 1;
     }
@@ -42,16 +44,22 @@ pub fn meaning(game: &ParsedGame) -> impl PartialEq + std::fmt::Debug + use<> {
     (tags.collect::<Vec<_>>(), game.start.clone(), plies, game.outcome, game.problem.clone())
 }
 
-/// Each game comes back exactly and has only moves that shakmaty allows. If the tuned scanner
+/// Each game comes back exactly and has only moves that shakmaty allows. If the Lichess reader
 /// takes it, that agrees with the splitter and the general reader. Returns how many it took.
 pub fn readers_agree(text: &[u8]) -> usize {
-    let (mut tuned, mut general) = (lichess::Scanner::default(), general::Reader::default());
-    let (mut plain, mut plainly_read) = (general::Reader::plain(), ParsedGame::default());
-    let (mut scanned, mut read) = (ParsedGame::default(), ParsedGame::default());
-    let (mut reader, mut game) = (super::Reader::new(text), ParsedGame::default());
+    let mut lichess = lichess::LichessReader::default();
+    let mut general = general::GeneralReader::default();
+    let mut plain = general::GeneralReader::plain();
+    let mut plainly_read = ParsedGame::default();
+    let mut scanned = ParsedGame::default();
+    let mut read = ParsedGame::default();
+    let mut reader = super::Reader::new(text);
+    let mut game = ParsedGame::default();
     let ends = std::iter::from_fn(|| reader.read(&mut game).unwrap().map(|place| place.end));
     assert_eq!(ends.collect::<Vec<_>>(), game_ends(text), "{}", text.escape_ascii());
-    let (mut renderer, mut start, mut taken) = (Renderer::default(), 0, 0);
+    let mut renderer = Renderer::default();
+    let mut start = 0;
+    let mut taken = 0;
     for end in game_ends(text) {
         let original = &text[start..end];
         let shown = || original.escape_ascii();
@@ -65,7 +73,7 @@ pub fn readers_agree(text: &[u8]) -> usize {
         for &word in &read.words {
             assert!(rules.as_mut().and_then(|rules| rules.play(word)).is_some(), "{}", shown());
         }
-        if let Some(len) = tuned.scan(&text[start..], &mut scanned) {
+        if let Some(len) = lichess.read(&text[start..], &mut scanned) {
             assert_eq!(len, original.len(), "{}", shown());
             assert_eq!(meaning(&scanned), meaning(&read), "{}", shown());
             assert_eq!(scanned.trace.rank_keys, read.trace.rank_keys, "{}", shown());

@@ -3,13 +3,23 @@
 
 use std::ops::Range;
 
-use super::swar::{self, Short, clock_seconds, clock_text, equal, load, place};
+use super::swar::{self, ShortText, clock_seconds, clock_text, equal, first_index, load};
 use crate::game::{Clock, Eval, PackedEval, facts};
 
 /// Bits 0 and 1: digits of fraction, or 0 for as many as needed. Bit 2: two digits of hours.
 pub const CLOCK_FORMS: u8 = 8;
 /// Bit 0: a plus sign. Bits 1 and 2: 0 for one or two decimals, 1 for two, 2 for centipawns.
 pub const EVAL_FORMS: u8 = 6;
+
+const CLOCK_FRACTION_DIGITS: u8 = 0b011;
+const CLOCK_TWO_DIGIT_HOURS: u8 = 0b100;
+const EVAL_PLUS_SIGN: u8 = 0b001;
+/// The bits of an evaluation's form that give its unit, and two of their values.
+const EVAL_UNIT: u8 = 0b110;
+const EVAL_SHORT_PAWNS: u8 = 0b000;
+const EVAL_CENTIPAWNS: u8 = 0b100;
+
+const TEN_HOURS: u32 = 36_000;
 
 /// What a comment says of its move, and where each value is. The first command of a name counts.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -21,26 +31,31 @@ pub struct Commands {
 impl Commands {
     #[inline(always)]
     pub fn find(comment: &[u8]) -> Commands {
-        let (mut found, mut has_clock, mut has_eval) = (Commands::default(), false, false);
+        let mut found = Commands::default();
+        let mut has_clock = false;
+        let mut has_eval = false;
         let mut at = 0;
         while at < comment.len() {
-            let len = place(equal(swar::first(&comment[at..]), b'%'));
+            let len = first_index(equal(swar::first(&comment[at..]), b'%'));
             at += (len + 1).min(8);
             if len == 8 || !comment[..at].ends_with(b"[%") {
                 continue;
             }
             if !has_clock && comment[at..].starts_with(b"clk") {
                 if let Some((clock, place)) = plain_clock(comment, at + 3) {
-                    (at, has_clock, found.clock) = (place.end, true, Some((clock, place)));
+                    at = place.end;
+                    has_clock = true;
+                    found.clock = Some((clock, place));
                 } else if let Some((place, _)) = argument(comment, at + 3) {
-                    (has_clock, found.clock) =
-                        (true, clock(&comment[place.clone()]).zip(Some(place)));
+                    has_clock = true;
+                    found.clock = clock(&comment[place.clone()]).zip(Some(place));
                 }
             } else if !has_eval
                 && comment[at..].starts_with(b"eval")
                 && let Some((place, next)) = argument(comment, at + 4)
             {
-                (at, has_eval) = (place.end, true);
+                at = place.end;
+                has_eval = true;
                 found.eval = eval(&comment[place.clone()], next).zip(Some(place));
             }
         }
@@ -91,7 +106,8 @@ fn scaled(text: &[u8], places: usize) -> Option<u64> {
 fn clock(text: &[u8]) -> Option<Clock> {
     let mut fields = text.rsplitn(3, |&byte| byte == b':');
     let millis = scaled(fields.next()?, 3)?;
-    let (minutes, hours) = (whole(fields.next()?)?, fields.next().map_or(Some(0), whole)?);
+    let minutes = whole(fields.next()?)?;
+    let hours = fields.next().map_or(Some(0), whole)?;
     let clock = Clock::from_millis((hours * 60 + minutes) * 60_000 + millis);
     (clock != Clock::NONE).then_some(clock)
 }
@@ -122,20 +138,26 @@ pub fn write_number(number: u32, width: usize, out: &mut Vec<u8>) {
     #[cold]
     fn write_long(number: u32, out: &mut Vec<u8>) {
         write_number(number / 10_000, 1, out);
-        Short::number(number % 10_000, 4).write(out);
+        ShortText::number(number % 10_000, 4).write(out);
     }
-    if number < 10_000 { Short::number(number, width).write(out) } else { write_long(number, out) }
+    if number < 10_000 {
+        ShortText::number(number, width).write(out)
+    } else {
+        write_long(number, out)
+    }
 }
 
 #[inline]
 pub fn write_clock(clock: Clock, form: u8, out: &mut Vec<u8>) {
     let Some(millis) = clock.millis() else { return };
-    let (seconds, fraction) = (millis / 1000, millis % 1000);
-    if seconds >= 36_000 || form & 4 != 0 {
-        write_number(seconds / 36_000, 1, out);
+    let seconds = millis / 1000;
+    let fraction = millis % 1000;
+    if seconds >= TEN_HOURS || form & CLOCK_TWO_DIGIT_HOURS != 0 {
+        write_number(seconds / TEN_HOURS, 1, out);
     }
-    Short { letters: clock_text(seconds % 36_000).letters >> 8, len: 7 }.write(out);
-    let digits = match form & 3 {
+    // The shift drops the leading space.
+    ShortText { letters: clock_text(seconds % TEN_HOURS).letters >> 8, len: 7 }.write(out);
+    let digits = match form & CLOCK_FRACTION_DIGITS {
         0 if fraction == 0 => 0,
         0 => [1000, 100, 10].iter().filter(|&&unit| fraction % unit != 0).count(),
         fixed => usize::from(fixed),
@@ -149,22 +171,26 @@ pub fn write_clock(clock: Clock, form: u8, out: &mut Vec<u8>) {
 pub fn write_eval(eval: PackedEval, form: u8, out: &mut Vec<u8>) {
     let (number, is_whole) = match eval.get() {
         None => return,
-        Some(Eval::Centipawns(number)) => (number, form >> 1 == 2),
+        Some(Eval::Centipawns(number)) => (number, form & EVAL_UNIT == EVAL_CENTIPAWNS),
         Some(Eval::Mate(number)) => {
             out.push(b'#');
             (number, true)
         }
     };
     let sign = if number < 0 { b'-' } else { b'+' };
-    let is_signed = (number < 0) | (number > 0) & (form & 1 == 1);
-    Short { letters: sign.into(), len: is_signed.into() }.write(out);
+    let is_signed = (number < 0) | (number > 0) & (form & EVAL_PLUS_SIGN != 0);
+    ShortText { letters: sign.into(), len: is_signed.into() }.write(out);
     let size = number.unsigned_abs();
     if is_whole {
         return write_number(size, 1, out);
     }
     write_number(size / 100, 1, out);
-    let letters = Short::number(size % 100, 2).letters << 8 | u64::from(b'.');
-    Short { letters, len: 3 - usize::from((size % 10 == 0) & (form >> 1 == 0)) }.write(out);
+    let letters = ShortText::number(size % 100, 2).letters << 8 | u64::from(b'.');
+    ShortText {
+        letters,
+        len: 3 - usize::from((size % 10 == 0) & (form & EVAL_UNIT == EVAL_SHORT_PAWNS)),
+    }
+    .write(out);
 }
 
 #[cfg(test)]
@@ -191,7 +217,8 @@ mod tests {
 
     #[test]
     fn the_quick_way_reads_a_clock_as_the_general_way_does() {
-        let (mut random, mut taken) = (crate::rules::random::Random::new(19), 0);
+        let mut random = crate::rules::random::Random::new(19);
+        let mut taken = 0;
         for round in 0..20_000 {
             let mut text = [&b" 1:23:45]]]"[..], b" 1:23:45.6]"][round % 2].to_vec();
             text[random.below(11)] = *random.pick(b"0569:. ]x").unwrap();

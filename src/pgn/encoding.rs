@@ -1,16 +1,17 @@
 //! UTF-16 is read as UTF-8 and turned back on the way out. Any bytes survive the trip: a lone
 //! surrogate takes three bytes as if it were a letter, and an odd last byte takes two of its own.
 
-/// How the source's bytes stand to the text that was taken apart. The numbers are in the format.
+/// How the source encodes the text that was parsed. The numbers are in the format.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Encoding {
-    /// They are that text, whether it is UTF-8 or not.
+    /// The bytes are parsed as they are, whether it is UTF-8 or not.
     #[default]
     Bytes = 0,
     Utf16Le = 1,
     Utf16Be = 2,
 }
 
+/// An odd last byte `b` becomes `ODD_BYTE + b / 64` and `0x80 + b % 64`, which UTF-8 never uses.
 const ODD_BYTE: u8 = 0xF8;
 
 impl Encoding {
@@ -42,6 +43,7 @@ impl Encoding {
             match letter.map_err(|error| error.unpaired_surrogate()) {
                 Ok(letter) if letter.is_ascii() => out.push(letter as u8),
                 Ok(letter) => out.extend_from_slice(letter.encode_utf8(&mut [0; 4]).as_bytes()),
+                // UTF-8's three-byte form: 1110_1101, then six bits in each of two bytes.
                 Err(lone) => {
                     out.extend([0xED, 0x80 | (lone >> 6) as u8 & 63, 0x80 | lone as u8 & 63])
                 }
@@ -57,6 +59,7 @@ impl Encoding {
     pub fn to_utf16(self, mut text: &[u8]) -> Option<Vec<u8>> {
         let mut out = Vec::with_capacity(2 * text.len());
         while let Some(&first) = text.split_off_first() {
+            // As in UTF-8: the number of bytes that follow, and the high bits of the code.
             let (more, bits) = match first {
                 0..0x80 => (0, first),
                 0xC0..0xE0 => (1, first & 31),
@@ -95,7 +98,8 @@ mod tests {
             let encoding = Encoding::ALL[1 + round % 2];
             let byte = |_| *random.pick(b"\0\0a\x07\xD8\xDB\xDC\xDF\xFF\xE9").unwrap();
             let source: Vec<u8> = (0..round % 13).map(byte).collect();
-            let (mut whole, mut pieces) = (Vec::new(), Vec::new());
+            let mut whole = Vec::new();
+            let mut pieces = Vec::new();
             encoding.to_utf8(&source, true, &mut whole);
             let used = encoding.to_utf8(&source[..random.below(source.len())], false, &mut pieces);
             encoding.to_utf8(&source[used..], true, &mut pieces);

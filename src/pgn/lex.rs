@@ -1,4 +1,5 @@
-//! Cuts any bytes into PGN tokens. The splitter and the general reader share this one view.
+//! Cuts any bytes into PGN tokens. The splitter and the general reader both use it,
+//! so they agree on what is a comment or a tag.
 
 use super::binary;
 use super::pattern::{looks_like_move, parse_move};
@@ -11,17 +12,17 @@ pub const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 pub const COMMENT_LOOKAHEAD: usize = 64 << 10;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     Tag(Tag),
     BrokenTag,
     /// In braces, or from `;` to the end of the line.
     Comment,
     /// It ends at the tags of the next game, or with the text.
-    OpenComment,
+    UnclosedComment,
     /// A line that starts with `%`.
     Escape,
-    OpenLine,
-    CloseLine,
+    OpenSideLine,
+    CloseSideLine,
     /// A `}` or `]` that closes nothing.
     StrayBracket,
     /// Bytes that are not text, up to the next tag.
@@ -31,6 +32,7 @@ pub enum Kind {
     Glyph,
     Number {
         value: u32,
+        /// Whether several dots follow it.
         black: bool,
     },
     Dots,
@@ -42,7 +44,7 @@ pub enum Kind {
 
 #[derive(Clone, Debug)]
 pub struct Token {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub start: usize,
     pub end: usize,
     /// The number of line ends between the token before and this one. A text starts with one.
@@ -118,7 +120,7 @@ impl<'a> Lexer<'a> {
 
     pub fn move_follows(&self) -> bool {
         let token = self.peek();
-        token.kind == Kind::Word && looks_like_move(self.text(&token))
+        token.kind == TokenKind::Word && looks_like_move(self.text(&token))
     }
 
     #[inline]
@@ -145,6 +147,7 @@ impl<'a> Lexer<'a> {
         Token { kind, start, end, line_ends }
     }
 
+    /// The end of the run of `wanted` bytes that starts at `from`.
     #[inline]
     fn run(&self, from: usize, wanted: impl Fn(u8) -> bool) -> usize {
         from + self.text[from..].iter().take_while(|&&byte| wanted(byte)).count()
@@ -162,61 +165,61 @@ impl<'a> Lexer<'a> {
     }
 
     #[inline]
-    fn token(&self, start: usize) -> (Kind, usize) {
+    fn token(&self, start: usize) -> (TokenKind, usize) {
         let rest = &self.text[start..];
-        let Some(&first) = rest.first() else { return (Kind::End, start) };
+        let Some(&first) = rest.first() else { return (TokenKind::End, start) };
         match first {
             0..=0x1F | b'(' | b'B' | b'P' | b'[' | 0xFD.. if binary::kind_at(rest).is_some() => {
-                (Kind::Binary, binary::end(self.text, start))
+                (TokenKind::Binary, binary::end(self.text, start))
             }
             b'A'..=b'Z' | b'a'..=b'z' => self.word_or_tag(start),
             b'0'..=b'9' => self.digits(start),
             b'{' => self.comment(start),
             b'[' => match tag::bracket_at(self.text, start) {
-                Bracket::Tag(tag) => (Kind::Tag(tag.clone()), tag.end),
-                Bracket::Broken(end) => (Kind::BrokenTag, end),
-                Bracket::Other => (Kind::Word, self.word_end(start)),
+                Bracket::Tag(tag) => (TokenKind::Tag(tag.clone()), tag.end),
+                Bracket::Broken(end) => (TokenKind::BrokenTag, end),
+                Bracket::Other => (TokenKind::Word, self.word_end(start)),
             },
-            b';' => (Kind::Comment, self.line_end(start)),
-            b'%' if self.starts_line(start) => (Kind::Escape, self.line_end(start)),
-            b'(' => (Kind::OpenLine, start + 1),
-            b')' => (Kind::CloseLine, start + 1),
-            b'}' | b']' => (Kind::StrayBracket, start + 1),
+            b';' => (TokenKind::Comment, self.line_end(start)),
+            b'%' if self.starts_line(start) => (TokenKind::Escape, self.line_end(start)),
+            b'(' => (TokenKind::OpenSideLine, start + 1),
+            b')' => (TokenKind::CloseSideLine, start + 1),
+            b'}' | b']' => (TokenKind::StrayBracket, start + 1),
             b'$' if rest.get(1).is_some_and(u8::is_ascii_digit) => {
                 let end = self.run(start + 1, |byte| byte.is_ascii_digit());
                 // In `$181-0` the last digit is the result's.
                 let touches_result = end > start + 2
                     && matches!(self.text.get(end), Some(b'-' | b'/'))
                     && result_at(&self.text[end - 1..]).is_some();
-                (Kind::Nag, end - usize::from(touches_result))
+                (TokenKind::Nag, end - usize::from(touches_result))
             }
-            b'!' | b'?' => (Kind::Glyph, self.run(start, |byte| matches!(byte, b'!' | b'?'))),
+            b'!' | b'?' => (TokenKind::Glyph, self.run(start, |byte| matches!(byte, b'!' | b'?'))),
             // An ellipsis in Windows-1252.
-            0x85 => (Kind::Dots, start + 1),
-            b'.' => (Kind::Dots, self.run(start, |byte| byte == b'.')),
-            _ if rest.starts_with("…".as_bytes()) => (Kind::Dots, start + 3),
+            0x85 => (TokenKind::Dots, start + 1),
+            b'.' => (TokenKind::Dots, self.run(start, |byte| byte == b'.')),
+            _ if rest.starts_with("…".as_bytes()) => (TokenKind::Dots, start + 3),
             _ => match result_at(rest) {
-                Some((outcome, len)) => (Kind::Result(outcome), start + len),
+                Some((outcome, len)) => (TokenKind::Result(outcome), start + len),
                 None if b"+-=#".contains(&first) => {
-                    (Kind::Word, self.run(start, |byte| b"+-=#/:".contains(&byte)))
+                    (TokenKind::Word, self.run(start, |byte| b"+-=#/:".contains(&byte)))
                 }
-                None => (Kind::Word, self.word_end(start)),
+                None => (TokenKind::Word, self.word_end(start)),
             },
         }
     }
 
     /// A word, or a tag that has lost its `[`.
     #[inline]
-    fn word_or_tag(&self, start: usize) -> (Kind, usize) {
+    fn word_or_tag(&self, start: usize) -> (TokenKind, usize) {
         let end = self.word_end(start);
         if self.text[end..].starts_with(b" \"")
             && self.starts_line(start)
             && parse_move(&self.text[start..end]).is_none()
             && let Some(tag) = tag::without_bracket(self.text, start..end)
         {
-            return (Kind::Tag(tag.clone()), tag.end);
+            return (TokenKind::Tag(tag.clone()), tag.end);
         }
-        (Kind::Word, end)
+        (TokenKind::Word, end)
     }
 
     /// Where a result starts that is joined to the move before it, as in `Nf31-0`.
@@ -232,7 +235,7 @@ impl<'a> Lexer<'a> {
     #[inline]
     fn word_end(&self, start: usize) -> usize {
         let mut end = self.run(start + 1, |byte| !ENDS_WORD[usize::from(byte)]);
-        // That byte is a no-break space in Latin-1, but in UTF-8 it may be part of any letter.
+        // 0xA0 is a no-break space in Latin-1, but in UTF-8 it may be part of any letter.
         while matches!(self.text[end - 1..], [0x80..=0xC1 | 0xC3.., 0xA0, ..]) {
             end = self.run(end + 1, |byte| !ENDS_WORD[usize::from(byte)]);
         }
@@ -250,38 +253,39 @@ impl<'a> Lexer<'a> {
         self.run(end, |byte| matches!(byte, b'+' | b'#'))
     }
 
+    /// A move number, a result, or a word that starts with a digit.
     #[inline]
-    fn digits(&self, start: usize) -> (Kind, usize) {
+    fn digits(&self, start: usize) -> (TokenKind, usize) {
         let digits_end = self.run(start, |byte| byte.is_ascii_digit());
-        let (digits, end) =
-            (&self.text[start..digits_end], self.run(digits_end, |byte| byte == b'.'));
+        let digits = &self.text[start..digits_end];
+        let end = self.run(digits_end, |byte| byte == b'.');
         if matches!(digits, b"0" | b"1")
             && let Some((outcome, len)) = result_at(&self.text[start..])
         {
-            return (Kind::Result(outcome), start + len);
+            return (TokenKind::Result(outcome), start + len);
         }
         let stands_alone = end > digits_end
             || self.text.get(end).is_none_or(|&byte| ENDS_WORD[usize::from(byte)])
             || matches!(self.text[end..], [0xE2, 0x80, 0xA6, ..] | [0x85, ..]);
         if !stands_alone || digits == b"0000" {
-            return (Kind::Word, self.word_end(start));
+            return (TokenKind::Word, self.word_end(start));
         }
         let value = digits.iter().fold(0u32, |value, digit| {
             value.saturating_mul(10).saturating_add((digit - b'0').into())
         });
-        (Kind::Number { value, black: end - digits_end > 1 }, end)
+        (TokenKind::Number { value, black: end - digits_end > 1 }, end)
     }
 
     /// A comment ends at the first `}`. But if it holds a game's tags, and another `{` comes
     /// before any `}`, then it was never closed, and it must not swallow that game.
-    fn comment(&self, start: usize) -> (Kind, usize) {
+    fn comment(&self, start: usize) -> (TokenKind, usize) {
         let text = self.text;
         let mut has_brace = false;
         for at in memchr::memchr3_iter(b'}', b'{', b'"', &text[start + 1..]) {
             let at = start + 1 + at;
             if text[at] == b'}' {
                 let nested_end = has_brace.then(|| self.nested_comment_end(start)).flatten();
-                return (Kind::Comment, nested_end.unwrap_or(at + 1));
+                return (TokenKind::Comment, nested_end.unwrap_or(at + 1));
             }
             if text[at] == b'{' {
                 has_brace = true;
@@ -296,21 +300,21 @@ impl<'a> Lexer<'a> {
             if let Some(open) = tag::opener_before(text, at).filter(opens_game) {
                 let near = &text[at..text.len().min(at + COMMENT_LOOKAHEAD)];
                 return match memchr::memchr2(b'{', b'}', near) {
-                    Some(len) if near[len] == b'}' => (Kind::Comment, at + len + 1),
-                    _ => (Kind::OpenComment, open),
+                    Some(len) if near[len] == b'}' => (TokenKind::Comment, at + len + 1),
+                    _ => (TokenKind::UnclosedComment, open),
                 };
             }
         }
-        (Kind::OpenComment, text.len())
+        (TokenKind::UnclosedComment, text.len())
     }
 
-    /// PGN's comments do not nest, but people's do. If the braces balance soon, and before any
-    /// tag, then that is what was meant: read otherwise, the last `}` would be no token at all.
+    /// The standard forbids nested comments, but real files have them. If the braces balance soon,
+    /// and before any tag, the comment is taken to end there.
     fn nested_comment_end(&self, start: usize) -> Option<usize> {
-        const MOST_SIGNS: usize = 32;
+        const MOST_BRACES_AND_QUOTES: usize = 32;
         let near = &self.text[start..self.text.len().min(start + COMMENT_LOOKAHEAD)];
         let mut depth = 0;
-        for at in memchr::memchr3_iter(b'}', b'{', b'"', near).take(MOST_SIGNS) {
+        for at in memchr::memchr3_iter(b'}', b'{', b'"', near).take(MOST_BRACES_AND_QUOTES) {
             match near[at] {
                 b'{' => depth += 1,
                 b'}' if depth == 1 => return Some(start + at + 1),
@@ -327,6 +331,7 @@ impl<'a> Lexer<'a> {
 fn score_at(text: &[u8]) -> Option<(u8, usize)> {
     match text {
         [b'1', b'/', b'2', ..] | [b'0', b'.' | b',', b'5', ..] => Some((1, 3)),
+        // `½` in UTF-8 and in Latin-1.
         [0xC2, 0xBD, ..] => Some((1, 2)),
         [0xBD, ..] => Some((1, 1)),
         [b'1', ..] => Some((2, 1)),
@@ -344,6 +349,7 @@ pub fn result_at(text: &[u8]) -> Option<(Outcome, usize)> {
     let past_space = |at: usize| at + usize::from(text.get(at) == Some(&b' '));
     let dash = past_space(white_len);
     let dash_len = match text[dash..] {
+        // A hyphen, a colon, or a longer dash in Windows-1252 or in UTF-8.
         [b'-' | b':' | 0x96 | 0x97, ..] => 1,
         [0xE2, 0x80, 0x90..=0x94, ..] => 3,
         _ if white == 1 && text.get(white_len).is_none_or(u8::is_ascii_whitespace) => {

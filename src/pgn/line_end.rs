@@ -1,4 +1,5 @@
-//! A game whose lines all end alike is read and stored as if they ended in line feeds.
+//! Line ends. A game whose lines all end alike is read and stored as if they ended in line feeds,
+//! and its own kind of line end is put back when it is rendered.
 
 use crate::game::style::LineEnd;
 
@@ -34,12 +35,14 @@ pub fn restore(line_end: LineEnd, text: &mut Vec<u8>, start: usize, scratch: &mu
 
 /// Appends `text` with each `old`, which ends in a line feed, replaced. Returns how many were.
 pub fn replace(text: &[u8], old: &[u8], new: &[u8], out: &mut Vec<u8>) -> usize {
-    let (mut copied, mut count) = (0, 0);
+    let mut copied = 0;
+    let mut count = 0;
     for feed in memchr::memchr_iter(b'\n', text) {
         if let Some(line) = text[copied..=feed].strip_suffix(old) {
             out.extend_from_slice(line);
             out.extend_from_slice(new);
-            (copied, count) = (feed + 1, count + 1);
+            copied = feed + 1;
+            count = count + 1;
         }
     }
     out.extend_from_slice(&text[copied..]);

@@ -1,5 +1,8 @@
-//! Text to games and back: the splitter, the tuned Lichess scanner, the general reader,
-//! and the renderer that proves both of them exact.
+//! Text to games and back. `split` finds where games start. `lichess` reads and writes the form of
+//! the Lichess dumps quickly, `general` reads any other, and `render` writes any game back.
+//!
+//! A ply's text has three pieces: its *lead* (the space and move number before it), its move, and
+//! its *note* (the comments, NAGs and side lines after it). A *border* is where a game starts.
 
 mod binary;
 #[cfg(any(test, feature = "dev"))]
@@ -7,7 +10,6 @@ pub mod check;
 mod command;
 mod encoding;
 mod general;
-mod head;
 mod lex;
 mod lichess;
 mod line_end;
@@ -20,6 +22,7 @@ pub mod split;
 mod stray;
 mod swar;
 mod tag;
+mod tag_walk;
 mod template;
 #[cfg(test)]
 mod tests;
@@ -45,22 +48,22 @@ pub struct Place {
     pub problem_line: usize,
 }
 
-/// Why a text cannot be taken apart. Each holds the offset of the game at fault.
+/// Why a text cannot be parsed. Each holds the offset of the game at fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refusal {
     TooLarge(usize),
-    /// The parts did not give the text back. That is a bug in p16, caught before it lost anything.
+    /// The parsed game did not render to the same text. That is a bug in p16, caught before it lost anything.
     Inexact(usize),
 }
 
-/// Takes apart the games of a text that starts with a game, and ends with one.
+/// Parses the games of a text that holds only whole games.
 pub struct Reader<'a> {
     text: &'a [u8],
     at: usize,
     splitter: split::Splitter<'a>,
-    tuned: lichess::Scanner,
-    general: general::Reader,
-    /// Whether the last game that the general reader took ended where it was likely to.
+    lichess: lichess::LichessReader,
+    general: general::GeneralReader,
+    /// Whether the last game that the general reader took ended at the next Event tag.
     ended_as_likely: bool,
 }
 
@@ -70,8 +73,8 @@ impl<'a> Reader<'a> {
             text,
             at: if split::is_blank(text) { text.len() } else { 0 },
             splitter: split::Splitter::new(text),
-            tuned: lichess::Scanner::default(),
-            general: general::Reader::default(),
+            lichess: lichess::LichessReader::default(),
+            general: general::GeneralReader::default(),
             ended_as_likely: false,
         }
     }
@@ -82,30 +85,30 @@ impl<'a> Reader<'a> {
         if start == self.text.len() {
             return Ok(None);
         }
-        // Only a text this long needs the look ahead, which spares taking a huge game apart.
+        // Only a text this long needs the look ahead, which saves parsing a game that is too large.
         if self.text.len() - start > MAX_GAME_BYTES
             && self.splitter.game_end(start) - start > MAX_GAME_BYTES
         {
             return Err(Refusal::TooLarge(start));
         }
-        let (end, problem_line) = match self.tuned.scan(&self.text[start..], game) {
+        let (end, problem_line) = match self.lichess.read(&self.text[start..], game) {
             Some(len) => (start + len, 0),
-            None => self.read_any(start, game).ok_or(Refusal::Inexact(start))?,
+            None => self.read_general(start, game).ok_or(Refusal::Inexact(start))?,
         };
         self.at = end;
         Ok(Some(Place { start, end, problem_line }))
     }
 
-    /// Returns the game's end and the line of its problem. A game mostly runs to the next Event
-    /// tag, and reading it so may show that the splitter need not go over it as well.
-    fn read_any(&mut self, start: usize, game: &mut ParsedGame) -> Option<(usize, usize)> {
+    /// Returns the game's end and the line of its problem. Most games run to the next Event tag,
+    /// so that text is parsed first. If it proves to be one game, the splitter is not needed.
+    fn read_general(&mut self, start: usize, game: &mut ParsedGame) -> Option<(usize, usize)> {
         let likely = self.splitter.likely_end(start);
         let guess = likely
             .filter(|_| self.ended_as_likely)
             .map(|end| (end, self.general.read(&self.text[start..end], game)));
-        let sure = guess.filter(|_| self.general.was_one_game).map(|(end, _)| end);
-        debug_assert!(sure.is_none_or(|end| self.splitter.game_end(start) == end));
-        let end = sure.unwrap_or_else(|| self.splitter.game_end(start));
+        let proved_end = guess.filter(|_| self.general.was_one_game).map(|(end, _)| end);
+        debug_assert!(proved_end.is_none_or(|end| self.splitter.game_end(start) == end));
+        let end = proved_end.unwrap_or_else(|| self.splitter.game_end(start));
         self.ended_as_likely = likely == Some(end);
         let line = match guess {
             Some((_, line)) if self.ended_as_likely => line,

@@ -1,4 +1,5 @@
 //! Reads the text of one move, in any common notation, without looking at a board.
+//! The result is a `Pattern`, which the rules then match against the legal moves.
 
 use crate::game::decode_text;
 
@@ -49,7 +50,7 @@ fn parse_typeset(word: &[u8]) -> Option<Pattern> {
     let word = word.replace(['‐', '‑', '–', '—', '−'], "-").replace('×', "x");
     let shorter = REMARKS.iter().filter_map(|remark| word.strip_suffix(remark));
     let mut readings = std::iter::once(&word[..]).chain(shorter);
-    // A dash is too many things to be taken for a null move.
+    // Long dashes have too many other uses to be read as a null move.
     readings.find_map(|word| parse_plain(word.as_bytes()).filter(|&it| it != Pattern::Null))
 }
 
@@ -96,6 +97,7 @@ fn leading_role(word: &[u8]) -> (Option<Role>, &[u8]) {
     const FIGURINES: [Role; 6] =
         [Role::King, Role::Queen, Role::Rook, Role::Bishop, Role::Knight, Role::Pawn];
     match word {
+        // U+2654 to U+265F in UTF-8: the six white figurines, then the six black.
         [0xE2, 0x99, figurine @ 0x94..=0x9F, rest @ ..] => {
             (Some(FIGURINES[usize::from(figurine - 0x94) % 6]), rest)
         }

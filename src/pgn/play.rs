@@ -1,4 +1,5 @@
-//! Plays the move that a word of text stands for. Both readers do that here, a game at a time.
+//! Plays the move that a word of text stands for, and adds it to the game being read.
+//! Both readers use this, except for games that the vector lanes play.
 
 use super::parse_move;
 use crate::game::ParsedGame;
@@ -21,11 +22,12 @@ pub fn play_any(
     }))
 }
 
-/// The same for the nine moves in ten that `Standard::play_written` takes. Others change nothing.
+/// The fast path for a move in plain SAN, as `Standard::play_written` takes it.
+/// For any other text it returns `None` and changes nothing.
 #[inline(always)]
 pub fn play_plain(position: &mut Standard, written: San, game: &mut ParsedGame) -> Option<San> {
-    let (word, san, print) = position.play_written(written)?;
+    let (word, san, rank_key) = position.play_written(written)?;
     game.words.push(word);
-    game.trace.rank_keys.push(print);
+    game.trace.rank_keys.push(rank_key);
     Some(san)
 }

@@ -2,7 +2,7 @@
 //! The renderer writes these predictions, and the general reader stores where they fail.
 
 use super::command::write_number;
-use super::swar::Short;
+use super::swar::ShortText;
 use super::template::{LICHESS_NOTES, Values};
 use crate::game::ParsedGame;
 use crate::game::style::{BlackNumbers, Castling, Dots, Habits, Notation, Numbers, Signs, Style};
@@ -41,14 +41,14 @@ impl Numbering {
         }
         let dots = match (habits.numbers, self.mover(ply)) {
             (Numbers::None, _) => return,
-            (Numbers::Spaced, Color::White) => const { Short::new(b". ") },
-            (Numbers::Tight, Color::White) => const { Short::new(b".") },
+            (Numbers::Spaced, Color::White) => const { ShortText::new(b". ") },
+            (Numbers::Tight, Color::White) => const { ShortText::new(b".") },
             (_, Color::Black) => match (habits.black_numbers, habits.dots) {
                 (BlackNumbers::Never, _) if ply > 0 => return,
                 (BlackNumbers::AfterComment, _) if ply > 0 && !ends_in_comment(note) => return,
-                (_, Dots::Spaced) => const { Short::new(b"... ") },
-                (_, Dots::Tight) => const { Short::new(b"...") },
-                (_, Dots::Apart) => const { Short::new(b". ... ") },
+                (_, Dots::Spaced) => const { ShortText::new(b"... ") },
+                (_, Dots::Tight) => const { ShortText::new(b"...") },
+                (_, Dots::Apart) => const { ShortText::new(b". ... ") },
             },
         };
         write_number(self.number(ply), 1, out);

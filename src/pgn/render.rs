@@ -1,4 +1,5 @@
-//! Writes a game's original text from its parts.
+//! Writes a parsed game back as its original text: what its style predicts, changed by its edits.
+//! This is part of the archive format, so its output must never change.
 
 use super::predict::{self, Numbering};
 use super::wrap::Wrapper;
@@ -7,14 +8,14 @@ use crate::game::style::{Breaks, Piece};
 use crate::game::{Mark, ParsedGame};
 use crate::rules::Rules;
 
-/// The parts are not those of any game: they come from damaged data.
+/// The moves cannot be played, or the text is too long: the game comes from damaged data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Unplayable;
 
 /// Holds the buffers that rendering reuses.
 #[derive(Default)]
 pub struct Renderer {
-    tuned: lichess::Writer,
+    lichess: lichess::LichessWriter,
     wrapper: Wrapper,
     scratch: Vec<u8>,
 }
@@ -22,10 +23,11 @@ pub struct Renderer {
 impl Renderer {
     /// Appends the text of a game.
     pub fn render(&mut self, game: &ParsedGame, out: &mut Vec<u8>) -> Result<(), Unplayable> {
-        let (start, habits) = (out.len(), game.style.habits);
+        let start = out.len();
+        let habits = game.style.habits;
         game.head.write(out);
         let body = out.len();
-        if !self.tuned.write_plies(game, out) {
+        if !self.lichess.write_plies(game, out) {
             write_plies(game, out)?;
         }
         template::expand(
@@ -50,10 +52,12 @@ pub(super) fn write_plies(game: &ParsedGame, out: &mut Vec<u8>) -> Result<(), Un
         return Ok(());
     }
     let mut position = game.start.position().ok_or(Unplayable)?;
-    let (numbering, habits) = (Numbering::new(&position), &game.style.habits);
+    let numbering = Numbering::new(&position);
+    let habits = &game.style.habits;
     let has_sans = game.trace.sans.len() == game.words.len();
     let mut edits = 0;
-    let (start, mut note_start) = (out.len(), out.len());
+    let start = out.len();
+    let mut note_start = out.len();
     for (ply, &word) in game.words.iter().enumerate() {
         let mut edit = |piece| {
             let text = game.edits.text_if(edits, ply, piece);

@@ -1,7 +1,7 @@
 //! Decides whether a move numbered 1, in a game that has no result yet, starts another game
 //! or is only numbered wrongly.
 
-use super::lex::{COMMENT_LOOKAHEAD, Kind, Lexer};
+use super::lex::{COMMENT_LOOKAHEAD, Lexer, TokenKind};
 use super::pattern::{is_first_move, parse_move};
 use crate::rules::{Rules, Standard};
 
@@ -25,7 +25,7 @@ impl GameSoFar {
     /// The first must be legal from the start, and the rest must not fit only the game so far.
     pub fn is_restarted(&mut self, lexer: &Lexer<'_>) -> bool {
         let first = lexer.peek();
-        if first.kind != Kind::Word || !is_first_move(lexer.text(&first)) {
+        if first.kind != TokenKind::Word || !is_first_move(lexer.text(&first)) {
             return false;
         }
         let text = lexer.whole_text();
@@ -55,18 +55,18 @@ fn replay(mut position: Standard, text: &[u8], start: usize, until: Until) -> Op
         let token = lexer.next();
         let may_start_game = matches!(
             token.kind,
-            Kind::Number { value: 0 | 1, black: false }
-                | Kind::Result(_)
-                | Kind::Tag(_)
-                | Kind::BrokenTag
+            TokenKind::Number { value: 0 | 1, black: false }
+                | TokenKind::Result(_)
+                | TokenKind::Tag(_)
+                | TokenKind::BrokenTag
         );
         let is_far = token.end - start > REPLAYED_BYTES;
         match token.kind {
             _ if until == Until::NextGame && (may_start_game || is_far) => return Some(position),
-            Kind::End => return Some(position),
-            Kind::OpenLine => depth += 1,
-            Kind::CloseLine => depth = depth.saturating_sub(1),
-            Kind::Word if depth == 0 => {
+            TokenKind::End => return Some(position),
+            TokenKind::OpenSideLine => depth += 1,
+            TokenKind::CloseSideLine => depth = depth.saturating_sub(1),
+            TokenKind::Word if depth == 0 => {
                 if let Some(pattern) = parse_move(lexer.text(&token)) {
                     position.make(pattern).ok()?;
                 }

@@ -5,31 +5,32 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use super::head::{border_before, opens_head, walk_head};
-use super::lex::{COMMENT_LOOKAHEAD, Kind, Lexer, Token};
+use super::lex::{COMMENT_LOOKAHEAD, Lexer, Token, TokenKind};
 use super::pattern::{is_first_move, looks_like_move};
 use super::restart::GameSoFar;
 use super::tag;
+use super::tag_walk::{border_before, may_open_section, walk_tags};
 
 /// How much text must follow a border before more text cannot move it.
 pub const LOOKAHEAD: usize = 2 * COMMENT_LOOKAHEAD;
 
+/// Whether a text is nothing but white space and byte order marks.
 pub fn is_blank(text: &[u8]) -> bool {
-    Lexer::new(text, 0).next().kind == Kind::End
+    Lexer::new(text, 0).next().kind == TokenKind::End
 }
 
 /// Whether a text holds a tag pair or a legal first move.
 pub fn holds_game(text: &[u8]) -> bool {
     let mut tagged = false;
-    let head = walk_head(text, 0, |token| {
-        tagged |= matches!(&token.kind, Kind::Tag(tag) if tag.is_quoted(text));
+    let tags = walk_tags(text, 0, |token| {
+        tagged |= matches!(&token.kind, TokenKind::Tag(tag) if tag.is_quoted(text));
     });
-    let mut lexer = Lexer::new(text, head.end);
+    let mut lexer = Lexer::new(text, tags.end);
     let first = std::iter::repeat_with(|| lexer.next())
-        .find(|token| matches!(token.kind, Kind::Word | Kind::Tag(_) | Kind::End));
+        .find(|token| matches!(token.kind, TokenKind::Word | TokenKind::Tag(_) | TokenKind::End));
     let starts_game = |token: Token| match &token.kind {
-        Kind::Tag(tag) => tag.is_quoted(text),
-        _ => !head.ends_at_stray_moves && is_first_move(lexer.text(&token)),
+        TokenKind::Tag(tag) => tag.is_quoted(text),
+        _ => !tags.ends_at_stray_moves && is_first_move(lexer.text(&token)),
     };
     tagged
         || first.is_some_and(starts_game)
@@ -39,9 +40,9 @@ pub fn holds_game(text: &[u8]) -> bool {
         })
 }
 
-/// The first sure border at or after `from`: after movetext, an empty line and then an Event
+/// The first certain border at or after `from`: after movetext, an empty line and then an Event
 /// tag. This rule outranks all others, so a block can be cut here without reading what is before.
-pub fn sure_border(text: &[u8], from: usize) -> Option<usize> {
+pub fn certain_border(text: &[u8], from: usize) -> Option<usize> {
     static EVENT: LazyLock<Finder> = LazyLock::new(|| Finder::new(b"[Event \""));
     EVENT.find_iter(&text[from..]).map(|len| from + len).find(|&open| {
         let before = text[..open].trim_ascii_end();
@@ -60,18 +61,18 @@ fn ends_with_tag(text: &[u8]) -> bool {
     text[text.len().saturating_sub(TAG_END)..text.len() - 1].trim_ascii_end().ends_with(b"\"")
 }
 
-/// The first border in a piece of a text that is sure whatever stands around that piece.
+/// The first border in a piece of a text that is certain whatever stands around that piece.
 pub fn border_in_window(window: &[u8]) -> Option<usize> {
     let context = window.iter().skip(TAG_END).position(|byte| !byte.is_ascii_whitespace())?;
-    sure_border(window, TAG_END + context + 1)
+    certain_border(window, TAG_END + context + 1)
 }
 
-/// Where to start reading the head of one game's text. Only a preamble can hold a sure border.
+/// Where to start reading the tags of one game's text. Only a preamble can hold a certain border.
 pub fn past_preamble(game: &[u8]) -> usize {
     if game.first() == Some(&b'[') && tag::is_well_formed(game, 0) {
         return 0;
     }
-    std::iter::successors(Some(0), |&from| sure_border(game, game.len().min(from + 1)))
+    std::iter::successors(Some(0), |&from| certain_border(game, game.len().min(from + 1)))
         .last()
         .unwrap_or(0)
 }
@@ -79,7 +80,7 @@ pub fn past_preamble(game: &[u8]) -> usize {
 /// Finds the ends of games in one text.
 pub struct Splitter<'a> {
     text: &'a [u8],
-    /// The first sure border after the last game's start. No token reaches past it.
+    /// The first certain border after the last game's start. No token reaches past it.
     limit: usize,
     /// Likewise the first line that starts as an Event tag, if it comes before that.
     likely: usize,
@@ -91,10 +92,10 @@ impl<'a> Splitter<'a> {
     }
 
     fn next_limit(&self, after: usize) -> usize {
-        sure_border(self.text, after + 1).unwrap_or(self.text.len())
+        certain_border(self.text, after + 1).unwrap_or(self.text.len())
     }
 
-    /// The first sure border after `start`. The game there ends at it or before.
+    /// The first certain border after `start`. The game there ends at it or before.
     fn limit(&mut self, start: usize) -> usize {
         if self.limit <= start {
             self.limit = self.next_limit(start);
@@ -123,9 +124,9 @@ impl<'a> Splitter<'a> {
         let mut from = start;
         loop {
             let text = &self.text[from..self.limit];
-            let head = walk_head(text, 0, |_| {});
-            if head.is_game || self.limit == self.text.len() {
-                return from + head.next_game.unwrap_or_else(|| movetext_end(text, head.end));
+            let tags = walk_tags(text, 0, |_| {});
+            if tags.is_game || self.limit == self.text.len() {
+                return from + tags.next_game.unwrap_or_else(|| movetext_end(text, tags.end));
             }
             // Text before the first game belongs to it.
             from = self.limit;
@@ -134,42 +135,48 @@ impl<'a> Splitter<'a> {
     }
 }
 
+/// The end of the game whose movetext starts at `start`: the next border, or the end.
 fn movetext_end(text: &[u8], start: usize) -> usize {
     let mut lexer = Lexer::new(text, start);
-    let (mut depth, mut moves, mut ended) = (0usize, 0usize, false);
+    let mut depth = 0usize;
+    // The moves of the main line, counted only up to two.
+    let mut moves = 0usize;
+    let mut has_result = false;
     let mut game = GameSoFar::new(start);
     let mut last_number = None;
     loop {
         let token = lexer.next();
         let starts_line = token.line_ends > 0;
         let starts_game = match &token.kind {
-            Kind::End => return text.len(),
-            Kind::Tag(tag) => tag.is_quoted(text) || starts_line && opens_head(tag, &lexer),
-            Kind::BrokenTag => starts_line || ended || lexer.text(&token).contains(&b'"'),
-            Kind::Binary => ended,
-            Kind::Number { value: 0 | 1, black: false } if ended => lexer.move_follows(),
-            Kind::Number { value, black } if depth == 0 => {
+            TokenKind::End => return text.len(),
+            TokenKind::Tag(tag) => {
+                tag.is_quoted(text) || starts_line && may_open_section(tag, &lexer)
+            }
+            TokenKind::BrokenTag => starts_line || has_result || lexer.text(&token).contains(&b'"'),
+            TokenKind::Binary => has_result,
+            TokenKind::Number { value: 0 | 1, black: false } if has_result => lexer.move_follows(),
+            TokenKind::Number { value, black } if depth == 0 => {
                 // Some writers give Black's first move the same number and one dot.
                 let is_past_first = moves > 1 || moves == 1 && token.line_ends > 1;
                 let is_first_number = *value == 0 || *value == 1 && last_number != Some(0);
                 last_number = Some(*value);
                 is_first_number && !black && is_past_first && game.is_restarted(&lexer)
             }
-            Kind::Word => {
+            TokenKind::Word => {
                 moves +=
                     usize::from(moves < 2 && depth == 0 && looks_like_move(lexer.text(&token)));
-                ended && starts_line && is_first_move(lexer.text(&token))
+                has_result && starts_line && is_first_move(lexer.text(&token))
             }
-            Kind::OpenLine => {
+            TokenKind::OpenSideLine => {
                 depth += 1;
                 false
             }
-            Kind::CloseLine => {
+            TokenKind::CloseSideLine => {
                 depth = depth.saturating_sub(1);
                 false
             }
-            Kind::Result(_) => {
-                ended |= depth == 0;
+            TokenKind::Result(_) => {
+                has_result |= depth == 0;
                 false
             }
             _ => false,

@@ -2,7 +2,7 @@
 //! would be lost to every search, so they make a problem game.
 
 use super::binary;
-use super::lex::{Kind, Lexer, Token};
+use super::lex::{Lexer, Token, TokenKind};
 use super::pattern::{looks_like_move, parse_move};
 
 pub const MOVES_OF_NO_GAME: &str = "moves belong to no game";
@@ -13,11 +13,11 @@ pub fn starts_moves(token: &Token, lexer: &Lexer<'_>) -> bool {
     let is_move = |word: &[u8]| !matches!(word, b"--" | b"0-0" | b"0000") && looks_like_move(word);
     let move_follows = || {
         let next = lexer.peek();
-        next.kind == Kind::Word && is_move(lexer.text(&next))
+        next.kind == TokenKind::Word && is_move(lexer.text(&next))
     };
     match token.kind {
-        Kind::Number { .. } => lexer.text(token).ends_with(b".") && move_follows(),
-        Kind::Word => is_move(lexer.text(token)) && move_follows(),
+        TokenKind::Number { .. } => lexer.text(token).ends_with(b".") && move_follows(),
+        TokenKind::Word => is_move(lexer.text(token)) && move_follows(),
         _ => false,
     }
 }
@@ -28,8 +28,8 @@ pub fn hidden_by(open_comment: &[u8]) -> Option<String> {
         let mut lexer = Lexer::new(part, 0);
         loop {
             let token = lexer.next();
-            if token.kind == Kind::End || starts_moves(&token, &lexer) {
-                return token.kind != Kind::End;
+            if token.kind == TokenKind::End || starts_moves(&token, &lexer) {
+                return token.kind != TokenKind::End;
             }
         }
     };
@@ -52,14 +52,16 @@ pub fn check_after_result(mut lexer: Lexer<'_>) -> Result<(), (usize, String)> {
         let text = lexer.text(&token);
         is_line_fresh |= token.line_ends > 0;
         let is_lone_move = match token.kind {
-            Kind::End => return moves_in_side_line.map_or(Ok(()), lost),
-            Kind::OpenComment => match hidden_by(text) {
+            TokenKind::End => return moves_in_side_line.map_or(Ok(()), lost),
+            TokenKind::UnclosedComment => match hidden_by(text) {
                 Some(cause) => return Err((token.start, cause)),
                 None => false,
             },
-            Kind::Binary => return Err((token.start, binary::cause_in(text).unwrap_or_default())),
-            Kind::Number { .. } => lexer.move_follows(),
-            Kind::Word => token.line_ends == 0 && text != b"--" && parse_move(text).is_some(),
+            TokenKind::Binary => {
+                return Err((token.start, binary::cause_in(text).unwrap_or_default()));
+            }
+            TokenKind::Number { .. } => lexer.move_follows(),
+            TokenKind::Word => token.line_ends == 0 && text != b"--" && parse_move(text).is_some(),
             _ => false,
         };
         if is_lone_move && is_line_fresh || starts_moves(&token, &lexer) {
@@ -69,13 +71,13 @@ pub fn check_after_result(mut lexer: Lexer<'_>) -> Result<(), (usize, String)> {
             moves_in_side_line.get_or_insert(token.start);
         }
         match token.kind {
-            Kind::OpenLine => depth += 1,
-            Kind::CloseLine if depth > 1 => depth -= 1,
-            Kind::CloseLine => {
+            TokenKind::OpenSideLine => depth += 1,
+            TokenKind::CloseSideLine if depth > 1 => depth -= 1,
+            TokenKind::CloseSideLine => {
                 depth = 0;
                 moves_in_side_line = None;
             }
-            Kind::Word => is_line_fresh = false,
+            TokenKind::Word => is_line_fresh = false,
             _ => {}
         }
     }

@@ -1,40 +1,44 @@
-//! Text eight bytes at a time, read as a little-endian number. Short texts are then found,
-//! compared and copied with no loop whose length the processor would have to guess.
+//! SWAR (SIMD within a register): eight bytes of text are read as one little-endian number. Short
+//! texts are then found, compared and copied without a loop, whose exit would be mispredicted.
 
+/// Multiplying a byte by this repeats it eight times.
 pub const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
 
-/// Up to eight bytes of text.
+/// Up to eight bytes of text. The first is the lowest byte of `letters`.
 #[derive(Clone, Copy)]
-pub struct Short {
+pub struct ShortText {
     pub letters: u64,
     pub len: usize,
 }
 
-impl Short {
-    pub const EMPTY: Short = Short::new(b"");
+impl ShortText {
+    pub const EMPTY: ShortText = ShortText::new(b"");
 
-    pub const fn new(text: &[u8]) -> Short {
-        Short { letters: 0, len: 0 }.then(text)
+    pub const fn new(text: &[u8]) -> ShortText {
+        ShortText { letters: 0, len: 0 }.then(text)
     }
 
-    pub const fn then(mut self, mut text: &[u8]) -> Short {
+    pub const fn then(mut self, mut text: &[u8]) -> ShortText {
         while let [letter, rest @ ..] = text {
             self.letters |= (*letter as u64) << (self.len * 8);
-            (self.len, text) = (self.len + 1, rest);
+            self.len = self.len + 1;
+            text = rest;
         }
         self
     }
 
     /// A number below 10,000, with at least `width` digits, from 1 to 4.
     #[inline(always)]
-    pub fn number(number: u32, width: usize) -> Short {
+    pub fn number(number: u32, width: usize) -> ShortText {
+        // Two pairs of digits in 16 bits each. For those, `* 103 >> 10` divides by ten.
         let pairs = (number / 100) | ((number % 100) << 16);
         let tens = (pairs * 103) >> 10 & 0x000F_000F;
         let digits = tens | (pairs - 10 * tens) << 8;
         let zeros = (digits.trailing_zeros() as usize / 8).min(4 - width);
-        Short { letters: u64::from(digits | 0x3030_3030) >> (8 * zeros), len: 4 - zeros }
+        ShortText { letters: u64::from(digits | 0x3030_3030) >> (8 * zeros), len: 4 - zeros }
     }
 
+    /// Whether the eight bytes of `text` start with this text, which must not be empty.
     #[inline(always)]
     pub fn starts(self, text: u64) -> bool {
         (text ^ self.letters).wrapping_shl(64 - 8 * self.len as u32) == 0
@@ -88,26 +92,27 @@ pub fn equal(text: u64, byte: u8) -> u64 {
     below(text ^ (EACH_BYTE * u64::from(byte)), 1)
 }
 
-/// The place of the first byte that `below` or `equal` found, or 8.
+/// The index of the first byte that `below` or `equal` found, or 8.
 #[inline(always)]
-pub fn place(found: u64) -> usize {
+pub fn first_index(found: u64) -> usize {
     found.trailing_zeros() as usize / 8
 }
 
-/// The offset of the first byte from `at` on that `stops` finds. It must find a zero.
+/// The offset of the first byte from `at` on that `stops` finds. It must stop at a zero byte,
+/// which is what `load` gives past the end.
 #[inline(always)]
 pub fn find(text: &[u8], mut at: usize, stops: impl Fn(u64) -> u64) -> usize {
     loop {
         let found = stops(load(text, at));
         if found != 0 {
-            return at + place(found);
+            return at + first_index(found);
         }
         at += 8;
     }
 }
 
 /// The digits of a clock are added to this.
-pub const ZERO_CLOCK: Short = Short::new(b" 0:00:00");
+pub const ZERO_CLOCK: ShortText = ShortText::new(b" 0:00:00");
 
 /// The seconds of a text like ` 0:03:00`.
 #[inline(always)]
@@ -125,10 +130,11 @@ pub fn clock_seconds(text: u64) -> Option<u64> {
 
 /// That text, for under ten hours.
 #[inline(always)]
-pub fn clock_text(seconds: u32) -> Short {
+pub fn clock_text(seconds: u32) -> ShortText {
     /// For each second of an hour, its minutes and seconds as they are added to `ZERO_CLOCK`.
     static DIGITS: [u64; 3600] = {
-        let (mut digits, mut second) = ([0; 3600], 0);
+        let mut digits = [0; 3600];
+        let mut second = 0;
         while second < 3600 {
             let fields = [second / 600, second / 60 % 10, 0, second / 10 % 6, second % 10];
             digits[second as usize] =
@@ -138,14 +144,14 @@ pub fn clock_text(seconds: u32) -> Short {
         digits
     };
     let digits = u64::from(seconds / 3600) << 8 | DIGITS[(seconds % 3600) as usize];
-    Short { letters: ZERO_CLOCK.letters + digits, len: 8 }
+    ShortText { letters: ZERO_CLOCK.letters + digits, len: 8 }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn text(short: Short) -> String {
+    fn text(short: ShortText) -> String {
         let mut out = Vec::new();
         short.write(&mut out);
         String::from_utf8(out).unwrap()
@@ -155,7 +161,7 @@ mod tests {
     fn every_number_is_written_as_format_writes_it() {
         for number in 0..10_000 {
             for width in 1..=4 {
-                assert_eq!(text(Short::number(number, width)), format!("{number:0width$}"));
+                assert_eq!(text(ShortText::number(number, width)), format!("{number:0width$}"));
             }
         }
     }
@@ -163,7 +169,9 @@ mod tests {
     #[test]
     fn every_clock_is_written_as_format_writes_it_and_comes_back() {
         for all in 0..36_000 {
-            let (hours, minutes, seconds) = (all / 3600, all / 60 % 60, all % 60);
+            let hours = all / 3600;
+            let minutes = all / 60 % 60;
+            let seconds = all % 60;
             assert_eq!(text(clock_text(all)), format!(" {hours}:{minutes:02}:{seconds:02}"));
             assert_eq!(clock_seconds(clock_text(all).letters), Some(all.into()));
         }
@@ -173,7 +181,7 @@ mod tests {
     fn a_text_of_any_length_is_padded_with_zeros() {
         for len in 0..=10 {
             let text = &b"abcdefghij"[..len];
-            assert_eq!(first(text), Short::new(&text[..len.min(8)]).letters);
+            assert_eq!(first(text), ShortText::new(&text[..len.min(8)]).letters);
         }
     }
 }

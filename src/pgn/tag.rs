@@ -1,4 +1,5 @@
-//! Finds where a tag pair's name and value are, in all the ways that people write them.
+//! Finds where a tag pair's name and value are. It accepts what real files have: bare quotes in a
+//! value, no quotes, a wrapped value, or a missing quote or bracket.
 
 use std::ops::Range;
 
@@ -114,7 +115,10 @@ fn quoted(text: &[u8], name: Range<usize>, start: usize) -> Bracket {
         let tag = || Tag { name: name.clone(), value: start..quote, end: bracket + 1 };
         (text.get(bracket) == Some(&b']')).then(|| Bracket::Tag(tag()))
     };
-    let (mut at, mut fallback, mut first_line_end, mut lines) = (start, None, None, 1);
+    let mut at = start;
+    let mut fallback = None;
+    let mut first_line_end = None;
+    let mut lines = 1;
     while let Some(&byte) = text.get(at) {
         match byte {
             b'\\' if matches!(text.get(at + 1), Some(b'"' | b'\\')) => {

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::command::{CLOCK_FORMS, EVAL_FORMS, write_clock, write_eval};
-use super::swar::{self, Short, below, place};
+use super::swar::{self, ShortText, below, first_index};
 use crate::game::{Clock, PackedEval};
 use crate::word::Outcome;
 
@@ -47,9 +47,9 @@ impl Values {
     }
 }
 
-/// Where a text spells out its values. An empty range is no place.
+/// Where a text spells out its values. An empty range means that it does not.
 #[derive(Clone, Debug, Default)]
-pub struct Places {
+pub struct ValueSpans {
     pub clock: Range<usize>,
     pub eval: Range<usize>,
     pub result: Range<usize>,
@@ -60,8 +60,8 @@ pub struct Places {
 fn copy_plain<'a>(mut text: &'a [u8], out: &mut Vec<u8>) -> &'a [u8] {
     loop {
         let letters = swar::first(text);
-        let len = place(below(letters, RESULT + 1));
-        Short { letters, len }.write(out);
+        let len = first_index(below(letters, RESULT + 1));
+        ShortText { letters, len }.write(out);
         text = &text[len..];
         if len < 8 {
             return text;
@@ -81,14 +81,20 @@ pub fn expand(mut template: &[u8], values: Values, out: &mut Vec<u8>) {
 }
 
 /// Appends a template for `text[span]`. A value that no form can write stays as text.
-pub fn make(text: &[u8], span: Range<usize>, places: &Places, values: Values, out: &mut Vec<u8>) {
-    if places.clock.is_empty() && places.eval.is_empty() && places.result.is_empty() {
+pub fn make(
+    text: &[u8],
+    span: Range<usize>,
+    spans: &ValueSpans,
+    values: Values,
+    out: &mut Vec<u8>,
+) {
+    if spans.clock.is_empty() && spans.eval.is_empty() && spans.result.is_empty() {
         return quote(&text[span], out);
     }
     let mut fields = [
-        (&places.clock, CLOCK, CLOCK_FORMS),
-        (&places.eval, EVAL, EVAL_FORMS),
-        (&places.result, RESULT, 1),
+        (&spans.clock, CLOCK, CLOCK_FORMS),
+        (&spans.eval, EVAL, EVAL_FORMS),
+        (&spans.result, RESULT, 1),
     ];
     fields.sort_by_key(|field| field.0.start);
     let mut copied = span.start;

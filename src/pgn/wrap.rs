@@ -3,12 +3,13 @@
 
 use crate::game::style::{Breaks, Fill, Seam, Wrap};
 
+// The flags that describe where a space is.
 const IN_COMMENT: u8 = 1;
 const AFTER_NUMBER: u8 = 2;
 const BEFORE_NOTE: u8 = 4;
 const NOT_BEFORE_NUMBER: u8 = 8;
 
-/// The traits that forbid a break at a space.
+/// The flags that forbid a break at a space.
 fn forbidding(breaks: Breaks) -> u8 {
     match breaks {
         Breaks::Nowhere | Breaks::Anywhere => 0,
@@ -21,7 +22,7 @@ fn forbidding(breaks: Breaks) -> u8 {
 }
 
 #[inline]
-fn traits(line: &[u8], at: usize, in_comment: bool) -> u8 {
+fn space_flags(line: &[u8], at: usize, in_comment: bool) -> u8 {
     let next = &line[at + 1..];
     let before_number = next.first().is_some_and(u8::is_ascii_digit)
         && next.iter().find(|byte| !byte.is_ascii_digit()) == Some(&b'.');
@@ -39,8 +40,9 @@ fn end_line(line: &[u8], seam: Seam, out: &mut Vec<u8>) {
 /// What `Wrapper::wrap_any` does with no wrong breaks, by a look at the end of each line alone.
 fn wrap_by_rule(line: &[u8], wrap: Wrap, out: &mut Vec<u8>) {
     let forbidden = forbidding(wrap.breaks);
-    let may_break = |at: usize, in_comment| traits(line, at, in_comment) & forbidden == 0;
-    let (mut start, mut starts_in_comment) = (0, false);
+    let may_break = |at: usize, in_comment| space_flags(line, at, in_comment) & forbidden == 0;
+    let mut start = 0;
+    let mut starts_in_comment = false;
     while let Some(end) = Some(start + usize::from(wrap.width)).filter(|&end| end < line.len()) {
         let is_in_comment = |at: usize| {
             let text = if forbidden == 0 { &[] } else { &line[start..at] };
@@ -60,7 +62,8 @@ fn wrap_by_rule(line: &[u8], wrap: Wrap, out: &mut Vec<u8>) {
         };
         let Some((at, inside)) = before.or_else(after) else { break };
         end_line(&line[start..at], wrap.seam, out);
-        (start, starts_in_comment) = (at + 1, inside);
+        start = at + 1;
+        starts_in_comment = inside;
     }
     out.extend_from_slice(&line[start..]);
 }
@@ -68,18 +71,18 @@ fn wrap_by_rule(line: &[u8], wrap: Wrap, out: &mut Vec<u8>) {
 #[derive(Clone, Copy)]
 struct Space {
     at: u32,
-    traits: u8,
+    flags: u8,
 }
 
-/// Buffers for wrapping, and what the last game taught about the file.
+/// Buffers for wrapping, and the rule of the last game, which is tried first.
 #[derive(Default)]
 pub struct Wrapper {
     spaces: Vec<Space>,
     len: usize,
     last: Wrap,
     trial: Vec<u8>,
-    /// Searches to skip, because the last one found nothing better.
-    rest: u32,
+    /// How many games go without a search for a better rule, because the last found no exact one.
+    searches_to_skip: u32,
 }
 
 impl Wrapper {
@@ -87,19 +90,19 @@ impl Wrapper {
         self.spaces.clear();
         self.len = line.len();
         let mut in_comment = false;
-        // The signs of 64 bytes are found without a branch, which spaces would only mislead.
+        // A bit for each space or brace in 64 bytes. A branch on each byte would be mispredicted.
         for (start, bytes) in (0..).step_by(64).zip(line.chunks(64)) {
-            let is_sign = |(place, byte): (usize, &u8)| {
+            let bit_if_wanted = |(place, byte): (usize, &u8)| {
                 u64::from(matches!(byte, b' ' | b'{' | b'}')) << place
             };
-            let mut signs: u64 = bytes.iter().enumerate().map(is_sign).sum();
-            while signs != 0 {
-                let at = start + signs.trailing_zeros() as usize;
-                signs &= signs - 1;
+            let mut found: u64 = bytes.iter().enumerate().map(bit_if_wanted).sum();
+            while found != 0 {
+                let at = start + found.trailing_zeros() as usize;
+                found &= found - 1;
                 match line[at] {
                     b' ' => self
                         .spaces
-                        .push(Space { at: at as u32, traits: traits(line, at, in_comment) }),
+                        .push(Space { at: at as u32, flags: space_flags(line, at, in_comment) }),
                     brace => in_comment = brace == b'{',
                 }
             }
@@ -109,18 +112,19 @@ impl Wrapper {
     /// Offers each space to `decide`, with its number, its offset and what the rule says of it.
     /// `decide` answers whether the line does break there.
     fn walk(&self, wrap: Wrap, mut decide: impl FnMut(usize, usize, bool) -> bool) {
-        let (forbidden, width) = (forbidding(wrap.breaks), usize::from(wrap.width));
+        let forbidden = forbidding(wrap.breaks);
+        let width = usize::from(wrap.width);
         let mut line_start = 0;
         for (number, space) in self.spaces.iter().enumerate() {
             let at = space.at as usize;
-            let next_chance = || {
+            let next_allowed_break = || {
                 let next =
-                    self.spaces[number + 1..].iter().find(|next| next.traits & forbidden == 0);
+                    self.spaces[number + 1..].iter().find(|next| next.flags & forbidden == 0);
                 next.map_or(self.len, |next| next.at as usize)
             };
-            let expected = space.traits & forbidden == 0
+            let expected = space.flags & forbidden == 0
                 && match wrap.fill {
-                    Fill::Within => next_chance() - line_start > width,
+                    Fill::Within => next_allowed_break() - line_start > width,
                     Fill::Past => at - line_start >= width,
                 };
             if decide(number, at, expected) {
@@ -187,7 +191,7 @@ impl Wrapper {
         }
         self.find_spaces(line);
         self.list_wrong(best, body, wrong);
-        if !wrong.is_empty() && self.rest == 0 {
+        if !wrong.is_empty() && self.searches_to_skip == 0 {
             let longest = lengths().max().unwrap_or(0).min(255) as u8;
             let shortest = lengths().take(feeds).min().unwrap_or(0).min(255) as u8;
             let mut trial = Vec::new();
@@ -201,14 +205,15 @@ impl Wrapper {
                     let wrap = Wrap { breaks, fill, seam, width };
                     self.list_wrong(wrap, body, &mut trial);
                     if trial.len() < wrong.len() {
-                        (best, improved) = (wrap, true);
+                        best = wrap;
+                        improved = true;
                         std::mem::swap(wrong, &mut trial);
                     }
                 }
             }
-            self.rest = if improved && wrong.is_empty() { 0 } else { 8 };
+            self.searches_to_skip = if improved && wrong.is_empty() { 0 } else { 8 };
         } else if !wrong.is_empty() {
-            self.rest -= 1;
+            self.searches_to_skip -= 1;
         }
         if seam == Seam::LineFeed && wrong.len() > 2 * feeds {
             wrong.clear();
@@ -231,14 +236,16 @@ mod tests {
             let line: Vec<u8> = (0..random.below(40))
                 .map(|_| *random.pick(b"    e4e4e4e41..${}").unwrap())
                 .collect();
-            let (breaks, seam) = (Breaks::ALL[1 + random.below(6)], Seam::ALL[random.below(2)]);
+            let breaks = Breaks::ALL[1 + random.below(6)];
+            let seam = Seam::ALL[random.below(2)];
             let wrap = Wrap {
                 breaks,
                 seam,
                 fill: Fill::ALL[random.below(2)],
                 width: random.below(14) as u8,
             };
-            let (mut quick, mut general) = (Vec::new(), Vec::new());
+            let mut quick = Vec::new();
+            let mut general = Vec::new();
             wrap_by_rule(&line, wrap, &mut quick);
             Wrapper::default().wrap_any(&line, wrap, &[], &mut general);
             assert_eq!(quick, general);

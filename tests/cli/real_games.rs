@@ -69,7 +69,8 @@ fn reads_as(games: &[Value], expected: &Value) -> bool {
 #[test]
 #[ignore = "needs the real games in P16_REAL_GAMES"]
 fn odd_files_come_back_and_read_as_expected() {
-    let (folder, mut misread) = (Folder::new(), Vec::new());
+    let folder = Folder::new();
+    let mut misread = Vec::new();
     let lines = std::fs::read_to_string(real_games("wild/expected.jsonl")).unwrap();
     assert!(!lines.is_empty());
     for expected in lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {

@@ -1,16 +1,17 @@
 //! Reads a game's movetext for its meaning: the main line, its notes and its result.
-//! A token that is not understood makes a problem game. It is never skipped.
+//! A token that is not understood makes a problem game. Only remarks such as `+-` and stray
+//! closing brackets are skipped.
 
 use std::ops::Range;
 
-use super::numbers::Numbers;
+use super::numbers::NumberCheck;
 use crate::game::{Clock, Mark, MarkSpelling, PackedEval, ParsedGame, excerpt, set_at};
 use crate::pgn::command::Commands;
-use crate::pgn::lex::{Kind, Lexer, Token, result_at};
+use crate::pgn::lex::{Lexer, Token, TokenKind, result_at};
 use crate::pgn::pattern::{has_foreign_letter, is_remark};
 use crate::pgn::play::play_any;
 use crate::pgn::predict::Numbering;
-use crate::pgn::template::Places;
+use crate::pgn::template::ValueSpans;
 use crate::pgn::{binary, stray};
 use crate::rules::{AnyPosition, MoveFault, San};
 use crate::word::{Color, Outcome};
@@ -49,12 +50,13 @@ pub struct MainLine {
     /// By ply, where its clock and its evaluation are written. They stop at the last that has one.
     clocks: Vec<Range<u32>>,
     evals: Vec<Range<u32>>,
+    /// Where the result is written.
     pub result: Range<usize>,
     /// Whether a move after the first is numbered `1.` or `0.`.
     pub restarts: bool,
     /// Whether a side line holds a tag.
     pub has_tag: bool,
-    /// Set by checks, to compare the token loop alone with `stride`.
+    /// Set by checks, to compare the token loop alone with `read_plain_moves`.
     pub is_plain: bool,
     /// `None` if the game has no start to play from.
     pub numbering: Option<Numbering>,
@@ -64,18 +66,18 @@ pub struct MainLine {
 pub type Problem = (usize, String);
 
 impl MainLine {
-    /// A reader that takes every token from the lexer, to check the quick loop against.
+    /// A reader that takes every token from the lexer, to check the fast path against.
     #[cfg(any(test, feature = "dev"))]
     pub fn plain() -> MainLine {
         MainLine { is_plain: true, ..MainLine::default() }
     }
 
     /// Where a ply's clock and evaluation are written.
-    pub fn places(&self, ply: usize) -> Places {
-        let place = |places: &[Range<u32>]| {
-            places.get(ply).map_or(0..0, |place| place.start as usize..place.end as usize)
+    pub fn spans(&self, ply: usize) -> ValueSpans {
+        let place = |spans: &[Range<u32>]| {
+            spans.get(ply).map_or(0..0, |place| place.start as usize..place.end as usize)
         };
-        Places { clock: place(&self.clocks), eval: place(&self.evals), result: 0..0 }
+        ValueSpans { clock: place(&self.clocks), eval: place(&self.evals), result: 0..0 }
     }
 
     /// Records the move that was just played, which is written at `text`.
@@ -91,7 +93,7 @@ impl MainLine {
         game.trace.sans.push(san);
     }
 
-    /// Fills in all of `game` that its movetext means, given its head.
+    /// Fills in all of `game` that its movetext means, given its tags.
     /// Returns the offset of its problem, if it has one.
     pub fn read(
         &mut self,
@@ -102,7 +104,9 @@ impl MainLine {
         self.plies.clear();
         self.clocks.clear();
         self.evals.clear();
-        (self.result, self.restarts, self.has_tag) = (0..0, false, false);
+        self.result = 0..0;
+        self.restarts = false;
+        self.has_tag = false;
         let start = crate::game::read_start(&mut game.start, &game.head);
         let start = tag_problem.map_or(start, |cause| Err(cause.to_owned()));
         self.numbering = start.as_ref().ok().map(Numbering::new);
@@ -114,7 +118,7 @@ impl MainLine {
             });
         let (written, problem) = match read {
             Ok(outcome) => (outcome, None),
-            Err((at, mut cause)) => (self.survey_problem(body, &mut cause), Some((at, cause))),
+            Err((at, mut cause)) => (self.scan_problem_game(body, &mut cause), Some((at, cause))),
         };
         game.outcome = tagged.unwrap_or(written);
         let (at, cause) = problem?;
@@ -124,7 +128,7 @@ impl MainLine {
 
     /// Goes over all of a problem game. Returns its last result, and adds to `cause` what else
     /// in the text may explain the problem.
-    fn survey_problem(&mut self, body: &[u8], cause: &mut String) -> Outcome {
+    fn scan_problem_game(&mut self, body: &[u8], cause: &mut String) -> Outcome {
         let mut lexer = Lexer::new(body, 0);
         let mut last = Outcome::Unknown;
         let mut binary_data = None;
@@ -133,15 +137,17 @@ impl MainLine {
             let token = lexer.next();
             let text = lexer.text(&token);
             match token.kind {
-                Kind::End => break,
-                Kind::Result(outcome) => {
+                TokenKind::End => break,
+                TokenKind::Result(outcome) => {
                     last = outcome;
                     self.result = token.start..token.end;
                 }
-                Kind::Binary | Kind::OpenComment if binary_data.is_none() => {
+                TokenKind::Binary | TokenKind::UnclosedComment if binary_data.is_none() => {
                     binary_data = binary::cause_in(text);
                 }
-                Kind::Word => has_foreign_letters = has_foreign_letters || has_foreign_letter(text),
+                TokenKind::Word => {
+                    has_foreign_letters = has_foreign_letters || has_foreign_letter(text)
+                }
                 _ => {}
             }
         }
@@ -162,14 +168,15 @@ impl MainLine {
     ) -> Result<Outcome, Problem> {
         let numbering = Numbering::new(&position);
         let mut lexer = Lexer::new(body, 0);
-        let mut numbers = Numbers::new(numbering);
+        let mut numbers = NumberCheck::new(numbering);
         loop {
             if let (AnyPosition::Standard(position), false) = (&mut position, self.is_plain) {
-                let at = self.stride(body, lexer.offset(), position, &mut numbers, game);
+                let at = self.read_plain_moves(body, lexer.offset(), position, &mut numbers, game);
                 lexer = Lexer::new(body, at);
             }
             let token = lexer.next();
-            let (text, ply) = (lexer.text(&token), game.words.len());
+            let text = lexer.text(&token);
+            let ply = game.words.len();
             let fail = |what: &str| {
                 let dots = if numbering.mover(ply) == Color::White { "." } else { "..." };
                 Err((
@@ -179,17 +186,18 @@ impl MainLine {
             };
             let mut note_end = token.end;
             self.restarts |=
-                ply > 0 && matches!(token.kind, Kind::Number { value: 0 | 1, black: false });
+                ply > 0 && matches!(token.kind, TokenKind::Number { value: 0 | 1, black: false });
             match token.kind {
                 // Both players lost.
-                Kind::Word
+                TokenKind::Word
                     if matches!(text, b"0-0" | b"--") && ends_as_tagged(text, &lexer, game) =>
                 {
                     return stray::check_after_result(lexer).map(|()| Outcome::Unknown);
                 }
                 // In `Nf3+--` the move has taken the plus of a remark, and the rest is no null move.
-                Kind::Word if body[..token.start].ends_with(b"+") && is_remark(b"+", text) => {}
-                Kind::Word => match play_any(&mut position, text, game) {
+                TokenKind::Word if body[..token.start].ends_with(b"+") && is_remark(b"+", text) => {
+                }
+                TokenKind::Word => match play_any(&mut position, text, game) {
                     Some(Ok(san)) => self.push_ply(token.start..token.end, san, game),
                     Some(Err(MoveFault::Illegal)) => return fail("illegal move"),
                     Some(Err(MoveFault::Ambiguous)) => return fail("ambiguous move"),
@@ -197,30 +205,33 @@ impl MainLine {
                     None if ends_as_tagged(text, &lexer, game) => return Ok(Outcome::Unknown),
                     None => return fail("unknown token at move"),
                 },
-                Kind::Number { value, .. } if numbers.accept(value, text, ply, &lexer) => continue,
-                Kind::Dots => continue,
-                Kind::Comment if !numbers.show_swallowed_moves(text, ply, &lexer) => {
+                TokenKind::Number { value, .. } if numbers.accept(value, text, ply, &lexer) => {
+                    continue;
+                }
+                TokenKind::Dots => continue,
+                TokenKind::Comment if !numbers.comment_swallows_moves(text, ply, &lexer) => {
                     self.read_commands(text, token.start, game);
                 }
-                Kind::Glyph | Kind::Nag => self.read_mark(body, &token, game),
-                Kind::Escape => {}
-                Kind::StrayBracket | Kind::CloseLine if !numbers.show_extra_moves(ply, &lexer) => {}
-                Kind::StrayBracket | Kind::CloseLine => {
+                TokenKind::Glyph | TokenKind::Nag => self.read_mark(body, &token, game),
+                TokenKind::Escape => {}
+                TokenKind::StrayBracket | TokenKind::CloseSideLine
+                    if !numbers.bracket_ends_a_note(ply, &lexer) => {}
+                TokenKind::StrayBracket | TokenKind::CloseSideLine => {
                     return fail("a bracket is not opened at move");
                 }
-                Kind::Binary => return Err(binary_problem(&token, &lexer)),
-                Kind::OpenLine => {
+                TokenKind::Binary => return Err(binary_problem(&token, &lexer)),
+                TokenKind::OpenSideLine => {
                     note_end = skip_side_line(&mut lexer, token.start, &mut self.has_tag)?
                 }
-                Kind::Result(outcome) => {
+                TokenKind::Result(outcome) => {
                     self.result = token.start..token.end;
                     return stray::check_after_result(lexer).map(|()| outcome);
                 }
-                Kind::End => return Ok(Outcome::Unknown),
-                Kind::Comment | Kind::OpenComment => {
+                TokenKind::End => return Ok(Outcome::Unknown),
+                TokenKind::Comment | TokenKind::UnclosedComment => {
                     return Err((token.start, "a comment is not closed".to_owned()));
                 }
-                Kind::Number { .. } | Kind::Tag(_) | Kind::BrokenTag => {
+                TokenKind::Number { .. } | TokenKind::Tag(_) | TokenKind::BrokenTag => {
                     return fail("unknown token at move");
                 }
             }
@@ -258,8 +269,8 @@ impl MainLine {
         // A line feed here may stay in the text, and then is not the space that a style predicts.
         let move_end = last.move_end as usize;
         let spelling = match (&token.kind, &body[move_end..token.start.min(move_end + 2)]) {
-            (Kind::Glyph, b"") => MarkSpelling::Glyph,
-            (Kind::Nag, b" ") => MarkSpelling::Nag,
+            (TokenKind::Glyph, b"") => MarkSpelling::Glyph,
+            (TokenKind::Nag, b" ") => MarkSpelling::Nag,
             _ => MarkSpelling::InNote,
         };
         let mark = match &body[token.start..token.end] {
@@ -280,8 +291,9 @@ fn binary_problem(token: &Token, lexer: &Lexer<'_>) -> Problem {
 /// Whether a word is the game's last, and is what its Result tag says.
 fn ends_as_tagged(word: &[u8], lexer: &Lexer<'_>, game: &ParsedGame) -> bool {
     let mut ahead = lexer.clone();
-    let next = std::iter::repeat_with(|| ahead.next().kind).find(|kind| *kind != Kind::Comment);
-    next == Some(Kind::End) && game.head.find_in_any_case(b"Result") == Some(word)
+    let next =
+        std::iter::repeat_with(|| ahead.next().kind).find(|kind| *kind != TokenKind::Comment);
+    next == Some(TokenKind::End) && game.head.find_in_any_case(b"Result") == Some(word)
 }
 
 /// Returns the end of the side line that was just opened.
@@ -294,16 +306,18 @@ fn skip_side_line(
     loop {
         let token = lexer.next();
         match token.kind {
-            Kind::OpenLine if depth == MAX_DEPTH => {
+            TokenKind::OpenSideLine if depth == MAX_DEPTH => {
                 return Err((token.start, format!("side lines nest more than {MAX_DEPTH} deep")));
             }
-            Kind::OpenLine => depth += 1,
-            Kind::CloseLine if depth == 1 => return Ok(token.end),
-            Kind::CloseLine => depth -= 1,
-            Kind::Tag(_) | Kind::BrokenTag => *has_tag = true,
-            Kind::OpenComment => return Err((token.start, "a comment is not closed".to_owned())),
-            Kind::Binary => return Err(binary_problem(&token, lexer)),
-            Kind::End => return Err((start, "a side line is not closed".to_owned())),
+            TokenKind::OpenSideLine => depth += 1,
+            TokenKind::CloseSideLine if depth == 1 => return Ok(token.end),
+            TokenKind::CloseSideLine => depth -= 1,
+            TokenKind::Tag(_) | TokenKind::BrokenTag => *has_tag = true,
+            TokenKind::UnclosedComment => {
+                return Err((token.start, "a comment is not closed".to_owned()));
+            }
+            TokenKind::Binary => return Err(binary_problem(&token, lexer)),
+            TokenKind::End => return Err((start, "a side line is not closed".to_owned())),
             _ => {}
         }
     }

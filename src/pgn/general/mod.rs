@@ -1,14 +1,14 @@
-//! The general reader: takes apart one game in any style. It proves its work by rendering
-//! the parts and comparing, so a fault in it can refuse a game but never change one.
+//! The general reader: parses one game in any style. It renders the result and compares that with
+//! the text, so a bug in it can refuse a game but never change one.
 
-mod account;
 mod main_line;
 mod numbers;
-mod stride;
+mod plain_moves;
+mod style_fit;
 
-use super::head::walk_head;
-use super::lex::Kind;
-use super::lichess::HeadScanner;
+use super::lex::TokenKind;
+use super::lichess::TagScanner;
+use super::tag_walk::walk_tags;
 use super::wrap::Wrapper;
 use super::{Renderer, binary, count_lines, line_end, split, stray};
 use crate::game::style::{Breaks, Seam, Wrap};
@@ -20,58 +20,65 @@ const LONGEST_WRAPPED: usize = 1 << 20;
 
 const BROKEN_TAG: &str = "a tag is cut off or malformed";
 
-/// Holds the buffers that reading reuses, and what earlier games taught about the file.
+/// Holds the buffers that reading reuses, and the style of earlier games, which is tried first.
 #[derive(Default)]
-pub struct Reader {
+pub struct GeneralReader {
+    /// The text with its line ends changed to line feeds.
     with_feeds: Vec<u8>,
-    seamless: Vec<u8>,
+    /// The movetext without the space before each line feed.
+    trimmed_lines: Vec<u8>,
+    /// The movetext with a space for each line feed.
     unwrapped: Vec<u8>,
-    proof: Vec<u8>,
-    head: HeadScanner,
+    /// The game as it was rendered again.
+    rendered: Vec<u8>,
+    tag_scanner: TagScanner,
     line: MainLine,
-    accountant: account::Accountant,
+    fitter: style_fit::StyleFitter,
     wrapper: Wrapper,
     renderer: Renderer,
     /// The wrap of the last game, if that game needed no edits.
-    usual: Option<Wrap>,
+    last_wrap: Option<Wrap>,
     /// Whether the last text showed that the splitter would find no second game in it.
     pub was_one_game: bool,
 }
 
-impl Reader {
-    /// One that reads token by token, to check the quicker ways against.
+impl GeneralReader {
+    /// A reader without the fast paths, to check them against.
     #[cfg(any(test, feature = "dev"))]
-    pub fn plain() -> Reader {
-        Reader { line: MainLine::plain(), ..Reader::default() }
+    pub fn plain() -> GeneralReader {
+        GeneralReader { line: MainLine::plain(), ..GeneralReader::default() }
     }
 
     /// Fills `game` from the whole of its text. Returns the line of its problem, or 0.
-    /// `None` means that the proof failed.
+    /// `None` means that the game did not render to the same text.
     pub fn read(&mut self, original: &[u8], game: &mut ParsedGame) -> Option<usize> {
         let (line_end, text) = line_end::normalize(original, &mut self.with_feeds);
         game.clear_movetext();
-        let scanned = (!self.line.is_plain).then(|| self.head.scan(text, &mut game.head));
-        let (head_end, broken_tag, is_one_head) = match scanned.flatten() {
-            Some(end) if text[end..].starts_with(b"1.") => (end, None, true),
-            _ => read_head(text, &mut game.head),
+        let scanned = (!self.line.is_plain).then(|| self.tag_scanner.scan(text, &mut game.head));
+        let tags = match scanned.flatten() {
+            Some(end) if text[end..].starts_with(b"1.") => {
+                TagsRead { end, problem: None, is_only_section: true }
+            }
+            _ => read_tags(text, &mut game.head),
         };
-        let (head, movetext) = text.split_at(head_end);
+        let (tag_text, movetext) = text.split_at(tags.end);
         let (mut body, trailer) = movetext.split_at(movetext.trim_ascii_end().len());
 
         let mut seam = Seam::LineFeed;
         let feeds = memchr::memchr_iter(b'\n', body).count();
-        self.seamless.clear();
+        self.trimmed_lines.clear();
         let may_wrap = body.len() <= LONGEST_WRAPPED;
         if may_wrap
             && feeds > 0
-            && line_end::replace(body, b" \n", b"\n", &mut self.seamless) == feeds
+            && line_end::replace(body, b" \n", b"\n", &mut self.trimmed_lines) == feeds
         {
-            (seam, body) = (Seam::SpaceAndLineFeed, &self.seamless);
+            seam = Seam::SpaceAndLineFeed;
+            body = &self.trimmed_lines;
         }
         let problem_at =
-            self.line.read(body, broken_tag.as_ref().map(|(_, cause)| &cause[..]), game);
+            self.line.read(body, tags.problem.as_ref().map(|(_, cause)| &cause[..]), game);
         // Another game needs a tag, a second move 1, or something after the result.
-        self.was_one_game = is_one_head
+        self.was_one_game = tags.is_only_section
             && problem_at.is_none()
             && !self.line.restarts
             && (1..=self.line.result.end).contains(&body.len())
@@ -81,66 +88,81 @@ impl Reader {
 
         self.unwrapped.clear();
         self.unwrapped.extend(body.iter().map(|&byte| if byte == b'\n' { b' ' } else { byte }));
-        // Most games are written just like the one before, and the proof alone can show that.
-        let mut prove = |game: &mut ParsedGame, wrap| {
-            (game.style.habits.line_end, game.style.habits.wrap) = (line_end, wrap);
+        // Most games are written just like the one before, so its style is tried before any is fitted.
+        let mut renders_exactly = |game: &mut ParsedGame, wrap| {
+            game.style.habits.line_end = line_end;
+            game.style.habits.wrap = wrap;
             trailer.clone_into(&mut game.style.trailer);
-            self.proof.clear();
-            self.renderer.render(game, &mut self.proof).is_ok() && self.proof == original
+            self.rendered.clear();
+            self.renderer.render(game, &mut self.rendered).is_ok() && self.rendered == original
         };
         let plain =
             |wrap: Wrap| if wrap.breaks == Breaks::Nowhere { body } else { &self.unwrapped[..] };
-        let is_usual = self.usual.is_some_and(|wrap| {
-            self.accountant.assume(plain(wrap), &self.line, game);
-            may_wrap && (wrap.breaks != Breaks::Nowhere || feeds == 0) && prove(game, wrap)
+        let fits_last_style = self.last_wrap.is_some_and(|wrap| {
+            self.fitter.reuse_style(plain(wrap), &self.line, game);
+            may_wrap
+                && (wrap.breaks != Breaks::Nowhere || feeds == 0)
+                && renders_exactly(game, wrap)
         });
-        let is_proved = is_usual || {
+        let is_exact = fits_last_style || {
             let wrap = match may_wrap {
                 true => {
                     self.wrapper.infer(body, &self.unwrapped, seam, &mut game.edits.wrong_breaks)
                 }
                 false => Wrap::default(),
             };
-            self.accountant.account(plain(wrap), &self.line, game);
-            self.usual =
+            self.fitter.fit(plain(wrap), &self.line, game);
+            self.last_wrap =
                 (game.edits.len() == 0 && game.edits.wrong_breaks.is_empty()).then_some(wrap);
-            prove(game, wrap)
+            renders_exactly(game, wrap)
         };
-        let problem_line = match (broken_tag, problem_at) {
-            (Some((at, _)), _) => count_lines(&head[..at]),
-            (None, Some(at)) => count_lines(head) + count_lines(&body[..at]),
+        let problem_line = match (tags.problem, problem_at) {
+            (Some((at, _)), _) => count_lines(&tag_text[..at]),
+            (None, Some(at)) => count_lines(tag_text) + count_lines(&body[..at]),
             (None, None) => 0,
         };
-        is_proved.then_some(problem_line)
+        is_exact.then_some(problem_line)
     }
 }
 
-/// Returns where the head ends, where its first broken tag starts, and whether it is a game's
-/// and is surely followed by no other.
-fn read_head(text: &[u8], head: &mut TagSection) -> (usize, Option<Problem>, bool) {
-    head.clear();
-    let (mut copied, mut broken) = (0, None);
-    let walk = walk_head(text, split::past_preamble(text), |token| match &token.kind {
-        Kind::Tag(tag) => {
-            head.frame.push(
+/// What reading a tag section found.
+struct TagsRead {
+    end: usize,
+    /// A broken tag, or something else that keeps the moves from being read.
+    problem: Option<Problem>,
+    /// Whether the section is a game's, and is certainly followed by no other section.
+    is_only_section: bool,
+}
+
+fn read_tags(text: &[u8], section: &mut TagSection) -> TagsRead {
+    section.clear();
+    let mut copied = 0;
+    let mut problem = None;
+    let walk = walk_tags(text, split::past_preamble(text), |token| match &token.kind {
+        TokenKind::Tag(tag) => {
+            section.frame.push(
                 &text[copied..tag.value.start],
                 tag.name.start - copied..tag.name.end - copied,
             );
-            head.push_value(&text[tag.value.clone()]);
+            section.push_value(&text[tag.value.clone()]);
             copied = tag.value.end;
         }
         _ => match binary::cause_in(&text[token.start..token.end]) {
-            Some(cause) => broken = Some((token.start, cause)),
-            None => _ = broken.get_or_insert_with(|| (token.start, BROKEN_TAG.to_owned())),
+            Some(cause) => problem = Some((token.start, cause)),
+            None => _ = problem.get_or_insert_with(|| (token.start, BROKEN_TAG.to_owned())),
         },
     });
     if walk.ends_at_stray_moves {
-        broken = Some((walk.end, stray::MOVES_OF_NO_GAME.to_owned()));
+        problem = Some((walk.end, stray::MOVES_OF_NO_GAME.to_owned()));
     }
     // Text in which no game can be found is all movetext, and so a problem.
     let end = if walk.is_game { walk.end } else { 0 };
-    head.frame.text.extend_from_slice(&text[copied..end]);
+    section.frame.text.extend_from_slice(&text[copied..end]);
     // A comment that is open here may be closed by later text, and then takes in more tags.
-    let is_settled = memchr::memchr(b'{', &head.frame.text).is_none();
-    (end, broken, walk.is_game && walk.next_game.is_none() && is_settled)
+    let is_settled = memchr::memchr(b'{', &section.frame.text).is_none();
+    TagsRead {
+        end,
+        problem,
+        is_only_section: walk.is_game && walk.next_game.is_none() && is_settled,
+    }
 }

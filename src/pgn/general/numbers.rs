@@ -1,19 +1,19 @@
-//! What a text's move numbers tell. They are often wrong in a sound game, so they are only
-//! evidence where something else is in doubt.
+//! Uses a text's move numbers as evidence. They are often wrong in a sound game, so they count only
+//! where a token could be read in two ways.
 
-use crate::pgn::lex::{Kind, Lexer};
+use crate::pgn::lex::{Lexer, TokenKind};
 use crate::pgn::pattern::parse_move;
 use crate::pgn::predict::Numbering;
 
-pub struct Numbers {
+pub struct NumberCheck {
     numbering: Numbering,
-    /// What the last number had to be added to the position's count, if there was one.
+    /// The last number in the text less the right one, wrapping. `None` before any number.
     drift: Option<u32>,
 }
 
-impl Numbers {
-    pub fn new(numbering: Numbering) -> Numbers {
-        Numbers { numbering, drift: None }
+impl NumberCheck {
+    pub fn new(numbering: Numbering) -> NumberCheck {
+        NumberCheck { numbering, drift: None }
     }
 
     fn expected(&self, ply: usize) -> u32 {
@@ -27,20 +27,20 @@ impl Numbers {
         let fits = text.ends_with(b".")
             || value == self.expected(ply)
             || self.drift.is_none() && lexer.move_follows()
-            || matches!(lexer.peek().kind, Kind::Dots | Kind::End);
+            || matches!(lexer.peek().kind, TokenKind::Dots | TokenKind::End);
         self.drift = Some(value.wrapping_sub(self.numbering.number(ply)));
         fits
     }
 
-    /// `accept`, for the position's own count and a dot.
+    /// Like `accept`, for a number that is known to be right and to have a dot.
     #[inline(always)]
-    pub fn accept_right_one(&mut self) {
+    pub fn accept_correct(&mut self) {
         self.drift = Some(0);
     }
 
     /// Whether the comment that was just read lacks its `}`, and ran on to that of a later one.
     #[inline]
-    pub fn show_swallowed_moves(&self, comment: &[u8], ply: usize, lexer: &Lexer<'_>) -> bool {
+    pub fn comment_swallows_moves(&self, comment: &[u8], ply: usize, lexer: &Lexer<'_>) -> bool {
         unclosed_part(comment).is_some_and(|part| {
             self.next_number_misfits(ply, lexer.clone())
                 .unwrap_or_else(|| self.goes_on_in(part, ply))
@@ -49,19 +49,19 @@ impl Numbers {
 
     /// Whether the closing bracket that was just read lacks its opening one, so that the moves
     /// before it were a note's.
-    pub fn show_extra_moves(&self, ply: usize, lexer: &Lexer<'_>) -> bool {
+    pub fn bracket_ends_a_note(&self, ply: usize, lexer: &Lexer<'_>) -> bool {
         self.next_number_misfits(ply, lexer.clone()) == Some(true)
     }
 
-    /// `None` if no number comes before the moves end or another doubt arises.
+    /// `None` if no number comes before the moves end or another unclear token comes.
     fn next_number_misfits(&self, mut ply: usize, mut ahead: Lexer<'_>) -> Option<bool> {
         loop {
             let token = ahead.next();
             match token.kind {
-                Kind::Number { value, .. } => return Some(value != self.expected(ply)),
-                Kind::Word => ply += usize::from(parse_move(ahead.text(&token)).is_some()),
-                Kind::Comment if unclosed_part(ahead.text(&token)).is_none() => {}
-                Kind::Nag | Kind::Glyph | Kind::Dots => {}
+                TokenKind::Number { value, .. } => return Some(value != self.expected(ply)),
+                TokenKind::Word => ply += usize::from(parse_move(ahead.text(&token)).is_some()),
+                TokenKind::Comment if unclosed_part(ahead.text(&token)).is_none() => {}
+                TokenKind::Nag | TokenKind::Glyph | TokenKind::Dots => {}
                 _ => return None,
             }
         }
@@ -69,13 +69,16 @@ impl Numbers {
 
     /// Whether a text has a move under one of the next numbers.
     fn goes_on_in(&self, text: &[u8], ply: usize) -> bool {
-        let (mut lexer, next) = (Lexer::new(text, 0), [ply, ply + 1].map(|ply| self.expected(ply)));
+        let mut lexer = Lexer::new(text, 0);
+        let next = [ply, ply + 1].map(|ply| self.expected(ply));
         loop {
             match lexer.next().kind {
-                Kind::Number { value, .. } if next.contains(&value) && lexer.move_follows() => {
+                TokenKind::Number { value, .. }
+                    if next.contains(&value) && lexer.move_follows() =>
+                {
                     return true;
                 }
-                Kind::End => return false,
+                TokenKind::End => return false,
                 _ => {}
             }
         }

@@ -1,7 +1,7 @@
-//! The scanner's second pass for many games at once. `moves` is its plain twin, and takes over
-//! any game that it has a doubt about.
+//! The second pass for eight games at once, in the lanes of a vector. Any game that a lane cannot
+//! settle is left to `moves`, which gives the same result for one game at a time.
 
-use super::moves::Shown;
+use super::moves::SeenNotation;
 use crate::game::ParsedGame;
 use crate::game::style::Notation;
 use crate::pgn::swar::EACH_BYTE;
@@ -14,10 +14,10 @@ pub struct Lane<'a> {
     pub moves: &'a [San],
     pub game: &'a mut ParsedGame,
     /// Set if all of the game's moves were legal and rightly written.
-    pub shown: &'a mut Option<Shown>,
+    pub seen: &'a mut Option<SeenNotation>,
 }
 
-/// Fills in the words and prints of those games that it can settle.
+/// Fills in the words and rank keys of those games that it can settle.
 pub fn play_all(games: &mut [Lane<'_>], rows: &mut Vec<[u64; LANES]>) {
     if !lanes::are_quicker() {
         return;
@@ -30,30 +30,35 @@ pub fn play_all(games: &mut [Lane<'_>], rows: &mut Vec<[u64; LANES]>) {
 
 struct Group<'a, 'b> {
     games: &'a mut [Lane<'b>],
-    /// By ply: first each lane's text, or 0 past its end, and then its word and print.
+    /// By ply: first each lane's text, or 0 past its end, and then its result: the word in bits
+    /// 0 to 15, the rank key's `key` in bits 16 to 31, and its `place` in bits 32 to 47.
     rows: &'a mut Vec<[u64; LANES]>,
 }
 
 /// Plays a guess at each move. Its text is compared afterwards, so a wrong guess does no harm.
 #[inline(always)]
 fn play<V: Vector>(positions: &mut Positions<V>, side: Color, text: V) -> Played<V> {
+    // The bit that small letters and digits have, and capitals lack.
     const SMALL: u64 = 0x20;
     let is_pawn = text & SMALL;
     let rest = is_pawn.pick(text, text >> 8);
-    // The last small letter is the target's file.
+    // The last small letter is the target's file. Small letters, unlike digits, also have 0x40.
     let small = rest & rest >> 1 & (EACH_BYTE * SMALL);
     let small = small | small >> 8;
     let offset = ((small | small >> 16).count_ones() - 1) << 3;
+    // The low three bits of `a` and of `1` are 1, so this leaves the file and rank from 0.
     let name = (rest >> offset) - 0x0101;
     let square = (name & 7) << 3 | name >> 8 & 7;
 
+    // What stands before the target may name the origin's file (0x6_) and rank (0x3_).
     let hint = is_pawn.pick(rest & 255, rest & ((V::splat(1) << offset) - 1));
     let is_no_file = hint & 0x50 ^ 0x40;
     let files = is_no_file.pick(V::splat(!0), V::splat(FILE_A) << (((hint - 1) & 7) << 3));
     let hint = is_no_file.pick(hint, hint >> 8);
     let ranks = (hint & 0x70 ^ 0x30).pick(V::splat(!0), V::splat(RANK_1) << ((hint - 1) & 7));
 
-    let (first, Positions { diagonal, straight, .. }) = (text & 255, *positions);
+    let first = text & 255;
+    let Positions { diagonal, straight, .. } = *positions;
     let role = (first ^ u64::from(b'N')).pick(positions.pawns, positions.knights);
     let role = (first ^ u64::from(b'B')).pick(role, diagonal & !straight);
     let role = (first ^ u64::from(b'R')).pick(role, straight & !diagonal);
@@ -74,17 +79,20 @@ impl Kernel for Group<'_, '_> {
             rows.iter_mut().zip(*moves).for_each(|(row, san)| row[lane] = san.bits());
             rows[moves.len() - 1][lane] = moves[moves.len() - 1].without_mate().bits();
         }
-        // For each lane: whether it is in doubt, and whether a move was not in each notation.
-        let (mut doubt, mut not_short, mut not_long) = (V::splat(0), V::splat(0), V::splat(0));
-        let (mut positions, mut running, mut ends_rightly) =
-            (Positions::<V>::start(), games.len(), [false; LANES]);
+        // For each lane, non-zero once a move was unsettled, or was not in each of two notations.
+        let mut unsettled = V::splat(0);
+        let mut not_short = V::splat(0);
+        let mut not_long = V::splat(0);
+        let mut positions = Positions::<V>::start();
+        let mut running = games.len();
+        let mut ends_rightly = [false; LANES];
         for (ply, row) in rows.iter_mut().enumerate() {
             let text = V::load(*row);
             let (played, next) = match ply % 2 {
                 0 => (play(&mut positions, Color::White, text), Color::Black),
                 _ => (play(&mut positions, Color::Black, text), Color::White),
             };
-            doubt = doubt | text.then(played.unsettled);
+            unsettled = unsettled | text.then(played.unsettled);
             not_short = not_short | text.then(played.san ^ text);
             not_long = not_long | text.then(played.long_san ^ text);
             *row = (played.word | played.key << 16 | played.place << 32).store();
@@ -96,10 +104,12 @@ impl Kernel for Group<'_, '_> {
                     positions.is_mated(next, running) == (last != last.without_mate());
             }
         }
-        let (doubt, not_short, not_long) = (doubt.store(), not_short.store(), not_long.store());
-        for (lane, Lane { moves, game, shown }) in games.iter_mut().enumerate().take(LANES) {
+        let unsettled = unsettled.store();
+        let not_short = not_short.store();
+        let not_long = not_long.store();
+        for (lane, Lane { moves, game, seen }) in games.iter_mut().enumerate().take(LANES) {
             let notation = match (not_short[lane], not_long[lane]) {
-                _ if doubt[lane] != 0 || !ends_rightly[lane] => continue,
+                _ if unsettled[lane] != 0 || !ends_rightly[lane] => continue,
                 (0, 0) => None,
                 (0, _) => Some(Notation::San),
                 (_, 0) => Some(Notation::SanWithSquares),
@@ -111,7 +121,7 @@ impl Kernel for Group<'_, '_> {
                 key: (result >> 16) as u16,
                 place: (result >> 32) as u16,
             }));
-            **shown = Some(Shown(notation));
+            **seen = Some(SeenNotation(notation));
         }
     }
 }

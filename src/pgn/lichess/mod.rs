@@ -1,28 +1,28 @@
-//! The tuned path for games as the Lichess dumps write them. Both halves work on eight bytes
-//! of text at a time.
+//! The fast path for games as the Lichess dumps write them. Reading has two passes: `tokenize`
+//! finds the tags, moves and notes, then `lanes` or `moves` plays the moves. `write` renders.
 
-mod head;
 mod lanes;
 mod moves;
-mod scan;
-mod scanner;
+mod read;
+mod tags;
+mod tokenize;
 mod write;
 
-pub use head::HeadScanner;
-pub use scanner::Scanner;
-pub use write::Writer;
+pub use read::LichessReader;
+pub use tags::TagScanner;
+pub use write::LichessWriter;
 
-use super::swar::Short;
+use super::swar::ShortText;
 
-/// The tuned path takes games up to move 999.
+/// The fast path takes games up to move 999.
 const MAX_PLIES: usize = 2 * 999;
 
 /// By ply, the number before the move: `1. `, ` 1... `, ` 2. `, ` 2... ` and so on.
-static LEADS: [Short; MAX_PLIES] = {
-    let mut leads = [Short::EMPTY; MAX_PLIES];
+static MOVE_NUMBERS: [ShortText; MAX_PLIES] = {
+    let mut leads = [ShortText::EMPTY; MAX_PLIES];
     let mut ply = 0;
     while ply < MAX_PLIES {
-        let mut lead = Short::new(if ply == 0 { b"" } else { b" " });
+        let mut lead = ShortText::new(if ply == 0 { b"" } else { b" " });
         let mut unit = 100;
         while unit > 0 {
             if ply / 2 + 1 >= unit {
@@ -36,8 +36,8 @@ static LEADS: [Short; MAX_PLIES] = {
     leads
 };
 
-const SPACE: Short = Short::new(b" ");
-const OPEN_CLOCK: Short = Short::new(b" { [%clk");
+const SPACE: ShortText = ShortText::new(b" ");
+const OPEN_CLOCK: ShortText = ShortText::new(b" { [%clk");
 const OPEN_EVAL: &[u8] = b" { [%eval ";
-const THEN_CLOCK: Short = Short::new(b"] [%clk");
-const CLOSE: Short = Short::new(b"] }");
+const THEN_CLOCK: ShortText = ShortText::new(b"] [%clk");
+const CLOSE: ShortText = ShortText::new(b"] }");

@@ -1,5 +1,5 @@
-//! The scanner's second pass, a game at a time and under any rules. It finds each move from its
-//! letters, and accepts it only if the renderer would write those same letters.
+//! The second pass, a game at a time and under any rules. It finds each move from its text, and
+//! accepts it only if the renderer would write that same text.
 
 use crate::game::ParsedGame;
 use crate::game::style::Notation;
@@ -7,13 +7,18 @@ use crate::pgn::play::{play_any, play_plain};
 use crate::pgn::predict;
 use crate::rules::{AnyPosition, San};
 
-/// What a game's moves showed of its notation. The first move that shows one settles it.
+/// The notation of a game's moves. `None` if all of them are written alike in both that the dumps use.
 #[derive(Clone, Copy, Default)]
-pub struct Shown(pub Option<Notation>);
+pub struct SeenNotation(pub Option<Notation>);
 
 /// Fills in the words of a game whose moves are numbered from White's first.
-pub fn play(mut position: AnyPosition, moves: &[San], game: &mut ParsedGame) -> Option<Shown> {
-    let (numbering, mut notation) = (predict::Numbering::new(&position), None);
+pub fn play(
+    mut position: AnyPosition,
+    moves: &[San],
+    game: &mut ParsedGame,
+) -> Option<SeenNotation> {
+    let numbering = predict::Numbering::new(&position);
+    let mut notation = None;
     if !moves.is_empty() && (numbering.number(0), numbering.number(1)) != (1, 1) {
         return None;
     }
@@ -25,12 +30,11 @@ pub fn play(mut position: AnyPosition, moves: &[San], game: &mut ParsedGame) -> 
         let text = &written.padded()[..written.len()];
         let san = plain.or_else(|| play_any(&mut position, text, game)?.ok())?;
         let long = san.with_square(game.words.last()?.from());
-        let shown = if written == san { Notation::San } else { Notation::SanWithSquares };
-        if written != san && written != long
-            || long != san && *notation.get_or_insert(shown) != shown
+        let used = if written == san { Notation::San } else { Notation::SanWithSquares };
+        if written != san && written != long || long != san && *notation.get_or_insert(used) != used
         {
             return None;
         }
     }
-    Some(Shown(notation))
+    Some(SeenNotation(notation))
 }

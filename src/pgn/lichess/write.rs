@@ -1,49 +1,51 @@
-//! The tuned renderer. It stores eight bytes at a time and then steps over those that count.
+//! The fast renderer for games in the form of the dumps. It stores eight bytes at a time, and then
+//! advances by the number of them that belong to the text.
 
-use super::{CLOSE, LEADS, MAX_PLIES, OPEN_CLOCK, OPEN_EVAL, SPACE, THEN_CLOCK};
+use super::{CLOSE, MAX_PLIES, MOVE_NUMBERS, OPEN_CLOCK, OPEN_EVAL, SPACE, THEN_CLOCK};
 use crate::game::style::{BlackNumbers, Habits, Notation, Numbers};
 use crate::game::{Clock, PackedEval, ParsedGame};
 use crate::pgn::command::write_eval;
-use crate::pgn::swar::{Short, clock_text};
+use crate::pgn::swar::{ShortText, clock_text};
 use crate::rules::{San, Standard, cpu};
 
 /// More than any one ply's text, and the eight bytes of its last store.
 const PLY_ROOM: usize = 96;
 
 #[derive(Default)]
-pub struct Writer {
+pub struct LichessWriter {
     /// Only ever grows, so that it is not zeroed for each game.
     buffer: Vec<u8>,
     sans: Vec<San>,
     eval: Vec<u8>,
 }
 
-/// The room for one ply.
-struct Cursor<'a> {
+/// Writes one ply's text into its part of the buffer.
+struct PlyWriter<'a> {
     room: &'a mut [u8],
     len: usize,
 }
 
-impl Cursor<'_> {
+impl PlyWriter<'_> {
     #[inline(always)]
-    fn new(buffer: &mut [u8], at: usize) -> Cursor<'_> {
-        Cursor { room: &mut buffer[at..at + PLY_ROOM], len: 0 }
+    fn new(buffer: &mut [u8], at: usize) -> PlyWriter<'_> {
+        PlyWriter { room: &mut buffer[at..at + PLY_ROOM], len: 0 }
     }
 
     #[inline(always)]
-    fn put(&mut self, text: Short) {
+    fn put(&mut self, text: ShortText) {
         self.room[self.len..self.len + 8].copy_from_slice(&text.letters.to_le_bytes());
+        // The mask changes nothing, but lets the compiler drop later bounds checks.
         self.len += text.len & 15;
     }
 
     #[inline(always)]
-    fn put_move(&mut self, lead: Short, san: San) {
+    fn put_move(&mut self, lead: ShortText, san: San) {
         self.put(lead);
-        self.put(Short { letters: u64::from_le_bytes(san.padded()), len: san.len() });
+        self.put(ShortText { letters: u64::from_le_bytes(san.padded()), len: san.len() });
     }
 
     #[inline(always)]
-    fn put_clock(&mut self, opening: Short, millis: u32) {
+    fn put_clock(&mut self, opening: ShortText, millis: u32) {
         self.put(opening);
         self.put(clock_text(millis / 1000));
         self.put(CLOSE);
@@ -56,11 +58,11 @@ impl Cursor<'_> {
     }
 }
 
-impl Writer {
+impl LichessWriter {
     /// Appends the moves with their numbers and notes, if the game is in the dumps' form.
     pub fn write_plies(&mut self, game: &ParsedGame, out: &mut Vec<u8>) -> bool {
         let Habits { line_end, wrap, numbers, black_numbers, notation, .. } = game.style.habits;
-        let suits = game.style.habits
+        let is_dump_style = game.style.habits
             == Habits { line_end, wrap, numbers, black_numbers, notation, ..Habits::default() }
             && black_numbers != BlackNumbers::Always
             && (numbers == Numbers::Spaced
@@ -70,7 +72,7 @@ impl Writer {
             && game.edits.len() == 0
             && game.start.is_usual()
             && game.words.len() <= MAX_PLIES;
-        suits
+        is_dump_style
             && cpu::tuned(
                 #[inline(always)]
                 || self.write(game, out),
@@ -80,7 +82,8 @@ impl Writer {
     #[inline(always)]
     fn write(&mut self, game: &ParsedGame, out: &mut Vec<u8>) -> bool {
         // Whole seconds under ten hours are plain, and a missing clock takes the slower loop.
-        let (mut are_plain, mut are_all) = (true, true);
+        let mut are_plain = true;
+        let mut are_all = true;
         for clock in &game.clocks {
             let millis = clock.millis().unwrap_or(0);
             are_plain &= (millis % 1000 == 0) & (millis < 36_000_000);
@@ -95,53 +98,63 @@ impl Writer {
             sans = &self.sans;
         }
         self.buffer.resize(self.buffer.len().max(sans.len() * PLY_ROOM), 0);
-        let (buffer, habits, mut at) = (&mut self.buffer[..], game.style.habits, 0);
+        let buffer = &mut self.buffer[..];
+        let habits = game.style.habits;
+        let mut at = 0;
         let numbers_black = habits.black_numbers == BlackNumbers::AfterComment;
-        let plies = sans.iter().zip(&game.words).zip(&LEADS).map(|((&san, word), &number)| {
-            let number =
-                Short { len: number.len - usize::from(habits.numbers == Numbers::Tight), ..number };
-            (
-                if habits.notation == Notation::San { san } else { san.with_square(word.from()) },
-                number,
-            )
-        });
+        let plies =
+            sans.iter().zip(&game.words).zip(&MOVE_NUMBERS).map(|((&san, word), &number)| {
+                let number = ShortText {
+                    len: number.len - usize::from(habits.numbers == Numbers::Tight),
+                    ..number
+                };
+                (
+                    if habits.notation == Notation::San {
+                        san
+                    } else {
+                        san.with_square(word.from())
+                    },
+                    number,
+                )
+            });
         if game.marks.is_empty() && game.evals.is_empty() && game.clocks.is_empty() {
             for (ply, (san, number)) in plies.enumerate() {
-                let mut cursor = Cursor::new(buffer, at);
-                cursor.put_move(if ply % 2 == 0 { number } else { SPACE }, san);
-                at += cursor.len;
+                let mut writer = PlyWriter::new(buffer, at);
+                writer.put_move(if ply % 2 == 0 { number } else { SPACE }, san);
+                at += writer.len;
             }
         } else if game.marks.is_empty() && game.evals.is_empty() && are_all && numbers_black {
             for ((san, number), clock) in plies.zip(&game.clocks) {
-                let mut cursor = Cursor::new(buffer, at);
-                cursor.put_move(number, san);
-                cursor.put_clock(OPEN_CLOCK, clock.millis().unwrap_or(u32::MAX));
-                at += cursor.len;
+                let mut writer = PlyWriter::new(buffer, at);
+                writer.put_move(number, san);
+                writer.put_clock(OPEN_CLOCK, clock.millis().unwrap_or(u32::MAX));
+                at += writer.len;
             }
         } else {
-            let mut is_noted = false;
+            let mut has_comment = false;
             for (ply, (san, number)) in plies.enumerate() {
-                let mut cursor = Cursor::new(buffer, at);
-                cursor.put_move(
-                    if (ply % 2 == 0) | is_noted & numbers_black { number } else { SPACE },
+                let mut writer = PlyWriter::new(buffer, at);
+                writer.put_move(
+                    if (ply % 2 == 0) | has_comment & numbers_black { number } else { SPACE },
                     san,
                 );
-                cursor.put(Short::new(game.mark(ply).text().as_bytes()));
-                let (clock, eval) = (game.clock(ply), game.eval(ply));
+                writer.put(ShortText::new(game.mark(ply).text().as_bytes()));
+                let clock = game.clock(ply);
+                let eval = game.eval(ply);
                 if eval != PackedEval::NONE {
                     self.eval.clear();
                     write_eval(eval, 0, &mut self.eval);
-                    cursor.put_all(OPEN_EVAL);
-                    cursor.put_all(&self.eval);
+                    writer.put_all(OPEN_EVAL);
+                    writer.put_all(&self.eval);
                 }
                 match (clock.millis(), eval.get()) {
-                    (Some(millis), None) => cursor.put_clock(OPEN_CLOCK, millis),
-                    (Some(millis), Some(_)) => cursor.put_clock(THEN_CLOCK, millis),
-                    (None, Some(_)) => cursor.put(CLOSE),
+                    (Some(millis), None) => writer.put_clock(OPEN_CLOCK, millis),
+                    (Some(millis), Some(_)) => writer.put_clock(THEN_CLOCK, millis),
+                    (None, Some(_)) => writer.put(CLOSE),
                     (None, None) => {}
                 }
-                is_noted = (clock != Clock::NONE) | (eval != PackedEval::NONE);
-                at += cursor.len;
+                has_comment = (clock != Clock::NONE) | (eval != PackedEval::NONE);
+                at += writer.len;
             }
         }
         out.extend_from_slice(&buffer[..at]);

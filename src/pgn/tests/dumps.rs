@@ -1,6 +1,6 @@
-//! Every form that the Lichess dumps have had takes the tuned path, and is understood.
+//! Every form that the Lichess dumps have had takes the fast path, and is understood.
 
-use super::{check, games, reads, story};
+use super::{check, games, moves_and_problem, reads};
 use crate::game::{Eval, ParsedGame};
 use crate::word::Outcome;
 
@@ -9,7 +9,7 @@ const TAGS: &str = "[Event \"Rated Blitz game\"]\n[Site \"https://lichess.org/a1
 #[track_caller]
 fn scanned(tags: &str, movetext: &str) -> ParsedGame {
     let text = format!("{TAGS}{tags}\n{movetext}\n\n").repeat(2);
-    assert_eq!(check::readers_agree(text.as_bytes()), 2, "not on the tuned path");
+    assert_eq!(check::readers_agree(text.as_bytes()), 2, "not on the fast path");
     games(text).remove(1)
 }
 
@@ -22,7 +22,7 @@ fn clocks_are_read_with_or_without_blacks_numbers() {
     for number in ["1... ", ""] {
         let text = format!("1. e4 {{ [%clk 3:00:00] }} {number}c5 {{ [%clk 0:02:59] }} 0-1");
         let game = scanned("", &text);
-        assert_eq!((story(&game).as_str(), game.outcome), ("e4 c5", Outcome::BlackWon));
+        assert_eq!((moves_and_problem(&game).as_str(), game.outcome), ("e4 c5", Outcome::BlackWon));
         assert_eq!(seconds(&game), [Some(10_800), Some(179)]);
     }
 }
@@ -34,7 +34,8 @@ fn either_part_of_a_comment_may_be_missing_on_any_ply() {
         "1. e4 { [%eval 0.0] [%clk 0:00:09] } 1... f6?! { [%eval 12.35] } 2. d4? g5?? \
          { [%eval #1] } 3. a3 { [%eval #-4] } 3... a6 { [%eval -0.4] } 4. Qh5# { [%clk 0:00:00] } 1-0",
     );
-    let (pawns, mate) = (|n| Some(Eval::Centipawns(n)), |n| Some(Eval::Mate(n)));
+    let pawns = |n| Some(Eval::Centipawns(n));
+    let mate = |n| Some(Eval::Mate(n));
     let evals: Vec<_> = game.evals.iter().map(|eval| eval.get()).collect();
     assert_eq!(evals, [pawns(0), pawns(1235), None, mate(1), mate(-4), pawns(-40), None]);
     assert_eq!(seconds(&game), [Some(9), None, None, None, None, None, Some(0)]);
@@ -52,7 +53,7 @@ fn a_draw_offer_does_not_hide_the_clock() {
 fn a_game_with_no_moves_is_its_result() {
     for movetext in ["0-1", " 0-1", " 0-1\n\n"] {
         let game = scanned("[Result \"0-1\"]\n", movetext);
-        assert_eq!((story(&game).as_str(), game.outcome), ("", Outcome::BlackWon));
+        assert_eq!((moves_and_problem(&game).as_str(), game.outcome), ("", Outcome::BlackWon));
     }
 }
 
@@ -69,15 +70,15 @@ fn optional_tags_may_come_and_go() {
 #[test]
 fn the_oldest_dumps_give_a_whole_square_for_a_rank() {
     let game = scanned("", "1. Nf3 a6 2. Nd4 a5 3. Nb3 a4 4. d3 h6 5. Nb1d2 *");
-    assert_eq!(story(&game), "Nf3 a6 Nd4 a5 Nb3 a4 d3 h6 N1d2");
+    assert_eq!(moves_and_problem(&game), "Nf3 a6 Nd4 a5 Nb3 a4 d3 h6 N1d2");
 }
 
 #[test]
-fn variants_and_set_up_positions_take_the_tuned_path() {
+fn variants_and_set_up_positions_take_the_fast_path() {
     let game = scanned("[Variant \"Crazyhouse\"]\n", "1. e4 d5 2. exd5 Qxd5 3. P@e4 *");
-    assert_eq!(story(&game), "e4 d5 exd5 Qxd5 P@e4");
+    assert_eq!(moves_and_problem(&game), "e4 d5 exd5 Qxd5 P@e4");
     let tags = "[FEN \"1k6/8/8/8/8/8/8/RK6 w Q - 0 1\"]\n[SetUp \"1\"]\n[Variant \"Chess960\"]\n";
-    assert_eq!(story(&scanned(tags, "1. O-O-O *")), "O-O-O");
+    assert_eq!(moves_and_problem(&scanned(tags, "1. O-O-O *")), "O-O-O");
 }
 
 #[test]
@@ -103,11 +104,11 @@ fn bad_data_costs_no_other_game_anything() {
 }
 
 #[test]
-fn a_fifth_reacher_that_goes_where_a_king_castles_is_told_alike_on_every_processor() {
+fn a_rook_move_from_e1_to_c1_gets_the_same_rank_key_on_every_processor() {
     let text = "[Event \"a\"]\n\n1. b3 a6 2. Bb2 a5 3. Nc3 h6 4. e3 h5 5. Nge2 g6 6. g3 Ra7 7. Bg2 f6 \
         8. O-O e6 9. Re1 d6 10. d4 c6 11. Qd2 b6 12. Nf4 Kf7 13. Nd3 Kg7 14. Rec1 *\n\n";
     let places = crate::rules::cpu::tests::on_every_tier(|| {
-        super::games(text)[0].trace.rank_keys.iter().map(|print| print.place).collect::<Vec<_>>()
+        super::games(text)[0].trace.rank_keys.iter().map(|key| key.place).collect::<Vec<_>>()
     });
     assert_eq!(places[26], crate::rules::RankKey::ESCAPE);
 }

@@ -16,12 +16,13 @@ fn games(text: impl AsRef<[u8]>) -> Vec<ParsedGame> {
     let text = text.as_ref();
     check::borders_hold(text);
     check::readers_agree(text);
-    let (mut reader, mut game) = (Reader::new(text), ParsedGame::default());
+    let mut reader = Reader::new(text);
+    let mut game = ParsedGame::default();
     std::iter::from_fn(|| reader.read(&mut game).unwrap().map(|_| game.clone())).collect()
 }
 
 /// The main line in standard notation, and then any problem after a `!`.
-fn story(game: &ParsedGame) -> String {
+fn moves_and_problem(game: &ParsedGame) -> String {
     let mut position = game.start.position();
     let san = |&word| {
         let san = position.as_mut().unwrap().play(word).unwrap();
@@ -33,6 +34,6 @@ fn story(game: &ParsedGame) -> String {
 
 #[track_caller]
 fn reads(text: impl AsRef<[u8]>, expected: &[&str]) {
-    let stories: Vec<String> = games(&text).iter().map(story).collect();
+    let stories: Vec<String> = games(&text).iter().map(moves_and_problem).collect();
     assert_eq!(stories, expected, "{}", text.as_ref().escape_ascii());
 }

@@ -11,7 +11,7 @@ use shakmaty::variant::VariantPosition;
 use super::styles::{Model, Style, write};
 use super::{Reader, check, games};
 use crate::game::ParsedGame;
-use crate::pgn::lichess::Scanner;
+use crate::pgn::lichess::LichessReader;
 use crate::rules::random::Random;
 use crate::rules::{Rules, Start, Variant, VariantRules};
 
@@ -61,7 +61,8 @@ impl Visitor for Oracle {
 fn oracle_agrees(text: &[u8], game: &ParsedGame) {
     let mut reader = pgn_reader::Reader::new(text);
     let (line, is_sound) = reader.read_game(&mut Oracle).unwrap().unwrap();
-    let (shown, plies) = (text.escape_ascii(), line.len().saturating_sub(1));
+    let shown = text.escape_ascii();
+    let plies = line.len().saturating_sub(1);
     assert_eq!((game.problem.is_none(), game.words.len()), (is_sound, plies), "{shown}");
     let Some(mut rules) = VariantRules::new(&game.start) else { return };
     for (&word, position) in game.words.iter().zip(&line[1..]) {
@@ -76,8 +77,10 @@ fn dump_text(random: &mut Random) -> Vec<u8> {
 }
 
 #[test]
-fn the_scanner_never_accepts_an_illegal_move() {
-    let (mut random, mut game, mut accepted) = (Random::new(4), ParsedGame::default(), 0);
+fn the_lichess_reader_never_accepts_an_illegal_move() {
+    let mut random = Random::new(4);
+    let mut game = ParsedGame::default();
+    let mut accepted = 0;
     for _ in 0..300 {
         let sound = dump_text(&mut random);
         assert_eq!(check::readers_agree(&sound), 1, "{}", sound.escape_ascii());
@@ -87,7 +90,8 @@ fn the_scanner_never_accepts_an_illegal_move() {
             let ends = memchr::memchr_iter(b' ', &sound).filter(|&at| at > body);
             let Some(&end) = random.pick(&ends.collect::<Vec<_>>()) else { continue };
             let mut text = sound[..end].to_vec();
-            let (at, letter) = (end - 1 - random.below(5).min(end - 1 - body), random.below(27));
+            let at = end - 1 - random.below(5).min(end - 1 - body);
+            let letter = random.below(27);
             let letter = b"abcdefgh12345678NBRQKx+#=O-"[letter];
             match random.below(4) {
                 0 => text.insert(at, letter),
@@ -95,7 +99,7 @@ fn the_scanner_never_accepts_an_illegal_move() {
                 _ => text[at] = letter,
             }
             text.extend(&sound[memchr::memrchr(b' ', &sound).unwrap()..]);
-            if Scanner::default().scan(&text, &mut game).is_some() {
+            if LichessReader::default().read(&text, &mut game).is_some() {
                 check::readers_agree(&text);
                 oracle_agrees(&text, &game);
                 accepted += 1;
@@ -108,11 +112,13 @@ fn the_scanner_never_accepts_an_illegal_move() {
 #[test]
 fn any_text_splits_alike_and_comes_back() {
     let seeds = include_bytes!("../../../tests/fuzz/seeds.pgn");
-    let (mut random, mut read) = (Random::new(5), 0);
+    let mut random = Random::new(5);
+    let mut read = 0;
     for _ in 0..20_000 {
         let mut text = Vec::new();
         for _ in 0..random.below(12) {
-            let (start, len) = (random.below(seeds.len()), 1 << random.below(8));
+            let start = random.below(seeds.len());
+            let len = 1 << random.below(8);
             text.extend(seeds.iter().skip(start).take(len));
             match random.below(6) {
                 0 => text.push(random.next() as u8),
@@ -135,9 +141,11 @@ fn the_readers_agree_with_pgn_reader_on_all_real_games() {
     {
         let path = file.unwrap().path();
         let text = zstd::decode_all(&std::fs::read(&path).unwrap()[..]).unwrap();
-        let (tuned, before) = (check::readers_agree(&text), count);
+        let on_fast_path = check::readers_agree(&text);
+        let before = count;
         let name = path.file_name().unwrap().to_str().unwrap();
-        let (mut reader, mut game) = (Reader::new(&text), ParsedGame::default());
+        let mut reader = Reader::new(&text);
+        let mut game = ParsedGame::default();
         while let Some(place) = reader.read(&mut game).unwrap() {
             // pgn-reader takes UCI for the moves of pawns.
             match name.contains("uci") {
@@ -146,8 +154,8 @@ fn the_readers_agree_with_pgn_reader_on_all_real_games() {
             }
             count += 1;
         }
-        let untuned = count - before - tuned;
-        assert!(!name.starts_with("dump") || untuned <= 1 + tuned / 1000, "{name}: {untuned}");
+        let others = count - before - on_fast_path;
+        assert!(!name.starts_with("dump") || others <= 1 + on_fast_path / 1000, "{name}: {others}");
     }
     assert!(count > 500_000);
 }

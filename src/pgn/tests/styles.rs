@@ -19,8 +19,10 @@ pub struct Model {
 
 impl Model {
     pub fn new(random: &mut Random, variant: Variant) -> Model {
-        let (start, plies) = (random.start(variant), random.below(140));
-        let (words, has_clocks) = (random.words(&start, plies), random.one_in(2));
+        let start = random.start(variant);
+        let plies = random.below(140);
+        let words = random.words(&start, plies);
+        let has_clocks = random.one_in(2);
         let clocks = words.iter().filter(|_| has_clocks);
         let clocks = clocks.map(|_| Clock::from_millis(1000 * random.below(4000) as u64)).collect();
         Model { start, words, clocks, outcome: Outcome::ALL[random.below(4)] }
@@ -60,9 +62,11 @@ pub fn write(model: &Model, style: Style, random: &mut Random) -> String {
     if model.start.variant != Variant::Standard {
         text += &format!("[Variant \"{}\"]\n", model.start.variant.name());
     }
-    let (mut rules, mut line) = (VariantRules::new(&model.start).unwrap(), String::new());
+    let mut rules = VariantRules::new(&model.start).unwrap();
+    let mut line = String::new();
     for (ply, &word) in model.words.iter().enumerate() {
-        let (number, noted) = (ply / 2 + 1, line.ends_with("} "));
+        let number = ply / 2 + 1;
+        let noted = line.ends_with("} ");
         line += &match (style.numbers, rules.position().turn()) {
             (0 | 3, Color::White) => format!("{number}. "),
             (0, Color::Black) if noted => format!("{number}... "),
@@ -78,7 +82,8 @@ pub fn write(model: &Model, style: Style, random: &mut Random) -> String {
             line += *random.pick(&notes).unwrap();
         }
         if let Some(left) = model.clocks.get(ply).and_then(|clock| clock.duration()) {
-            let (left, pad) = (left.as_secs(), if style.numbers == 0 { " " } else { "" });
+            let left = left.as_secs();
+            let pad = if style.numbers == 0 { " " } else { "" };
             let clock = format!("{}:{:02}:{:02}", left / 3600, left / 60 % 60, left % 60);
             line += &format!(" {{{pad}[%clk {clock}]{pad}}}");
         }

@@ -1,74 +1,81 @@
-//! The scanner's first pass: it cuts one game's tags, moves and notes out of the text, without a
-//! look at the board. It accepts only what the renderer would write.
+//! The first pass: it finds one game's tags, moves and notes in the text, without a look at the
+//! board. It accepts only what the renderer would write.
 
-use super::head::HeadScanner;
-use super::{CLOSE, LEADS, MAX_PLIES, OPEN_CLOCK, OPEN_EVAL, SPACE, THEN_CLOCK};
+use super::tags::TagScanner;
+use super::{CLOSE, MAX_PLIES, MOVE_NUMBERS, OPEN_CLOCK, OPEN_EVAL, SPACE, THEN_CLOCK};
 use crate::game::style::{BlackNumbers, Edit, Piece};
 use crate::game::{Clock, Eval, Mark, MarkSpelling, PackedEval, ParsedGame, set_at};
-use crate::pgn::swar::{ZERO_CLOCK, below, clock_seconds, equal, load, place};
+use crate::pgn::swar::{ZERO_CLOCK, below, clock_seconds, equal, first_index, load};
 use crate::pgn::tag;
 use crate::pgn::template::{LICHESS_NOTES, USUAL_ENDING, Values};
 use crate::rules::{San, cpu};
 use crate::word::{Color, Outcome};
 
 /// Room for the longest game, so that the inner loop checks no capacity.
-struct Plies {
+struct PlyBuffers {
     moves: [San; MAX_PLIES],
     clocks: [Clock; MAX_PLIES],
 }
 
-impl Default for Plies {
-    fn default() -> Plies {
-        Plies { moves: [San::default(); _], clocks: [Clock::NONE; _] }
+impl Default for PlyBuffers {
+    fn default() -> PlyBuffers {
+        PlyBuffers { moves: [San::default(); _], clocks: [Clock::NONE; _] }
     }
 }
 
 #[derive(Default)]
-pub struct Cutter {
-    head: HeadScanner,
-    plies: Box<Plies>,
+pub struct Tokenizer {
+    tags: TagScanner,
+    plies: Box<PlyBuffers>,
 }
 
 /// How far the scan of one movetext has come.
 #[derive(Clone, Copy)]
-struct Cursor<'a> {
+struct MovetextCursor<'a> {
     text: &'a [u8],
     at: usize,
     /// Whether the last move had a comment.
-    is_noted: bool,
+    has_comment: bool,
     has_notes: bool,
-    /// Whether Black's move was seen with a number after a comment, and whether without.
-    black_numbers: [bool; 2],
+    /// Whether a move of Black's that follows a comment was seen with a number, and without one.
+    saw_black_numbered: bool,
+    saw_black_unnumbered: bool,
 }
 
 /// More than a move's number, the move and its clock, and the eight bytes of the last load.
 const WINDOW: usize = 48;
 
-impl Cutter {
+impl Tokenizer {
     /// If a game in the dumps' form starts `text`, fills in all but its words and habits, and
     /// appends the text of its moves. Returns its length, and how it numbers Black's moves.
-    pub fn cut(
+    pub fn tokenize(
         &mut self,
         text: &[u8],
         game: &mut ParsedGame,
         moves: &mut Vec<San>,
     ) -> Option<(usize, Option<BlackNumbers>)> {
-        let at = self.head.scan(text, &mut game.head)?;
+        let at = self.tags.scan(text, &mut game.head)?;
         game.clear_movetext();
-        let mut cursor =
-            Cursor { text, at, is_noted: false, has_notes: false, black_numbers: [false; 2] };
+        let mut cursor = MovetextCursor {
+            text,
+            at,
+            has_comment: false,
+            has_notes: false,
+            saw_black_numbered: false,
+            saw_black_unnumbered: false,
+        };
         let count = cpu::tuned(
             #[inline(always)]
             || cursor.plies(&mut self.plies, game),
         )?;
-        let black_numbers = match cursor.black_numbers {
+        let black_numbers = match [cursor.saw_black_numbered, cursor.saw_black_unnumbered] {
             [true, true] => return None,
             [true, false] => Some(BlackNumbers::AfterComment),
             [false, true] => Some(BlackNumbers::Never),
             [false, false] => None,
         };
         let len = self.ending(text, cursor.at, count, game)?;
-        self.head.read_start(&game.head, &mut game.start);
+        self.tags.read_start(&game.head, &mut game.start);
         let clocks = &self.plies.clocks[..count];
         if cursor.has_notes && clocks.iter().any(|&clock| clock != Clock::NONE) {
             game.clocks.extend_from_slice(clocks);
@@ -91,7 +98,7 @@ impl Cutter {
         let is_border = next.is_empty()
             || next.starts_with(b"[Event \"")
             || next[0] == b'[' && tag::is_well_formed(next, 0);
-        let agrees = self.head.result(&game.head).is_none_or(|tagged| tagged == result);
+        let agrees = self.tags.result(&game.head).is_none_or(|tagged| tagged == result);
         if !is_border || !agrees || !spaced && plies > 0 {
             return None;
         }
@@ -103,11 +110,11 @@ impl Cutter {
     }
 }
 
-impl Cursor<'_> {
+impl MovetextCursor<'_> {
     /// Scans plies for as long as there are any, and returns their number.
     #[inline(always)]
-    fn plies(&mut self, plies: &mut Plies, game: &mut ParsedGame) -> Option<usize> {
-        // A copy stays in registers, and each side's code knows its side.
+    fn plies(&mut self, plies: &mut PlyBuffers, game: &mut ParsedGame) -> Option<usize> {
+        // A copy stays in registers, and `ply` is compiled once for each side.
         let mut cursor = *self;
         for ply in (0..MAX_PLIES / 2).map(|number| 2 * number) {
             let white = cursor.ply(ply, Color::White, plies, game)?;
@@ -125,7 +132,7 @@ impl Cursor<'_> {
         &mut self,
         ply: usize,
         side: Color,
-        plies: &mut Plies,
+        plies: &mut PlyBuffers,
         game: &mut ParsedGame,
     ) -> Option<bool> {
         let padded;
@@ -136,23 +143,26 @@ impl Cursor<'_> {
                 &padded
             }
         };
-        let (ahead, number) = (load(window, 0), LEADS[ply]);
+        let ahead = load(window, 0);
+        let number = MOVE_NUMBERS[ply];
         let is_numbered = number.starts(ahead);
+        // Without a number, only a space and a letter go on: a digit or `*` starts the result.
         if !is_numbered
             && (side == Color::White || (ahead >> 8) as u8 <= b'9' || !SPACE.starts(ahead))
         {
             return Some(false);
         }
         if side == Color::Black {
-            if is_numbered & !self.is_noted {
+            if is_numbered & !self.has_comment {
                 return None;
             }
-            self.black_numbers[0] |= is_numbered;
-            self.black_numbers[1] |= !is_numbered & self.is_noted;
+            self.saw_black_numbered |= is_numbered;
+            self.saw_black_unnumbered |= !is_numbered & self.has_comment;
         }
         let mut at = if is_numbered { number.len.min(8) } else { SPACE.len };
         let letters = load(window, at);
-        let len = place(below(letters, b'"') | equal(letters, b'?')) % 8;
+        // A move ends at a space, a control byte, `!` or `?`. Eight letters count as none.
+        let len = first_index(below(letters, b'"') | equal(letters, b'?')) % 8;
         if len == 0 {
             return None;
         }
@@ -160,14 +170,14 @@ impl Cursor<'_> {
         at += len;
 
         let ahead = load(window, at);
-        (plies.clocks[ply], self.is_noted, self.at) = if OPEN_CLOCK.starts(ahead) {
+        (plies.clocks[ply], self.has_comment, self.at) = if OPEN_CLOCK.starts(ahead) {
             (clock(window, at + OPEN_CLOCK.len)?, true, self.at + at + OPEN_CLOCK.len + CLOCK_LEN)
         } else if !SPACE.starts(ahead) || (ahead >> 8) as u8 == b'{' {
             rare_note(self.text, self.at + at, ply, game)?
         } else {
             (Clock::NONE, false, self.at + at)
         };
-        self.has_notes |= self.is_noted;
+        self.has_notes |= self.has_comment;
         Some(true)
     }
 }
@@ -192,7 +202,8 @@ fn rare_note(
         set_at(&mut game.marks, ply, Mark::from_glyph(&text[at..at + glyph], MarkSpelling::Glyph)?);
         at += glyph;
     }
-    let (start, mut values) = (at, Values::default());
+    let start = at;
+    let mut values = Values::default();
     let offers = [b" { White offers draw }", b" { Black offers draw }"];
     let offer = offers.into_iter().find(|offer| text[at..].starts_with(*offer));
     at += offer.map_or(0, |offer| offer.len());
@@ -201,7 +212,8 @@ fn rare_note(
         let len;
         (values.eval, len) = eval(&text[at + OPEN_EVAL.len()..])?;
         set_at(&mut game.evals, ply, values.eval);
-        (at, before_clock) = (at + OPEN_EVAL.len() + len, THEN_CLOCK);
+        at = at + OPEN_EVAL.len() + len;
+        before_clock = THEN_CLOCK;
     }
     if before_clock.starts(load(text, at)) {
         values.clock = clock(text, at + before_clock.len)?;
@@ -230,13 +242,14 @@ fn eval(text: &[u8]) -> Option<(PackedEval, usize)> {
     while (1..10_000).contains(&number)
         && let Some(next) = digit(at)
     {
-        (number, at) = (number * 10 + next, at + 1);
+        number = number * 10 + next;
+        at = at + 1;
     }
     if !is_mate {
-        let (tenths, hundredths) =
-            (digit(at + 1).filter(|_| text[at] == b'.')?, digit(at + 2).unwrap_or(0));
-        (number, at) =
-            (number * 100 + tenths * 10 + hundredths, at + 2 + usize::from(hundredths > 0));
+        let tenths = digit(at + 1).filter(|_| text[at] == b'.')?;
+        let hundredths = digit(at + 2).unwrap_or(0);
+        number = number * 100 + tenths * 10 + hundredths;
+        at = at + 2 + usize::from(hundredths > 0);
     }
     let signed = if is_negative { -number } else { number };
     let eval = if is_mate { Eval::Mate(signed) } else { Eval::Centipawns(signed) };

@@ -1,10 +1,11 @@
-//! The tuned scanner: both passes, over a batch of games that it then hands out one by one.
+//! Reads games in the form of the dumps. It runs both passes over a batch of games, so that the
+//! vector lanes have work, and then hands the games out one by one.
 
 use std::ops::Range;
 
 use super::lanes::{self, Lane};
-use super::moves::{self, Shown};
-use super::scan::Cutter;
+use super::moves::{self, SeenNotation};
+use super::tokenize::Tokenizer;
 use crate::game::ParsedGame;
 use crate::game::style::{BlackNumbers, Habits};
 use crate::rules::San;
@@ -17,33 +18,35 @@ const BATCH: usize = 128;
 #[derive(Default)]
 struct Pending {
     game: ParsedGame,
-    /// Counted back from the end of the text.
-    place: (usize, usize),
+    /// The length of the text from the game's start to the very end, which identifies the game.
+    remaining: usize,
+    len: usize,
     moves: Range<usize>,
     black_numbers: Option<BlackNumbers>,
     /// Set once its words are filled in.
-    shown: Option<Shown>,
+    seen: Option<SeenNotation>,
 }
 
 #[derive(Default)]
-pub struct Scanner {
-    cutter: Cutter,
-    /// Habits are carried from game to game, so that one that shows none shares a style.
+pub struct LichessReader {
+    tokenizer: Tokenizer,
+    /// Carried from game to game, so that a game which gives no evidence shares the last style.
     habits: Habits,
     /// It only ever grows, so that the games' buffers are used again.
     batch: Vec<Pending>,
+    /// The games of `batch` that were not yet handed out.
     waiting: Range<usize>,
     moves: Vec<San>,
     rows: Vec<[u64; LANES]>,
 }
 
-impl Scanner {
+impl LichessReader {
     /// Fills `game` from the start of `text` and returns its length, if it is in the dumps' form.
     /// Each call must be given a later part of the same text, up to its end.
-    pub fn scan(&mut self, text: &[u8], game: &mut ParsedGame) -> Option<usize> {
+    pub fn read(&mut self, text: &[u8], game: &mut ParsedGame) -> Option<usize> {
         while self.batch[self.waiting.clone()]
             .first()
-            .is_some_and(|first| first.place.0 > text.len())
+            .is_some_and(|first| first.remaining > text.len())
         {
             self.waiting.start += 1;
         }
@@ -52,18 +55,18 @@ impl Scanner {
         }
         let next = self.batch[self.waiting.clone()]
             .first_mut()
-            .filter(|next| next.place.0 == text.len())?;
+            .filter(|next| next.remaining == text.len())?;
         self.waiting.start += 1;
         std::mem::swap(game, &mut next.game);
-        let Shown(notation) = match next.shown {
-            Some(shown) => shown,
+        let SeenNotation(notation) = match next.seen {
+            Some(seen) => seen,
             None => moves::play(game.start.position()?, &self.moves[next.moves.clone()], game)?,
         };
         self.habits.notation = notation.unwrap_or(self.habits.notation);
         self.habits.black_numbers = next.black_numbers.unwrap_or(self.habits.black_numbers);
         game.style.habits = self.habits;
         game.pad_notes();
-        Some(next.place.0 - next.place.1)
+        Some(next.len)
     }
 
     fn read_ahead(&mut self, mut text: &[u8]) {
@@ -73,14 +76,18 @@ impl Scanner {
             if self.waiting.end == self.batch.len() {
                 self.batch.push(Pending { game: ParsedGame::with_room(), ..Pending::default() });
             }
-            let (next, first_move) = (&mut self.batch[self.waiting.end], self.moves.len());
-            let Some((len, black_numbers)) = self.cutter.cut(text, &mut next.game, &mut self.moves)
+            let next = &mut self.batch[self.waiting.end];
+            let first_move = self.moves.len();
+            let Some((len, black_numbers)) =
+                self.tokenizer.tokenize(text, &mut next.game, &mut self.moves)
             else {
                 break;
             };
-            (next.place, next.moves) =
-                ((text.len(), text.len() - len), first_move..self.moves.len());
-            (next.black_numbers, next.shown) = (black_numbers, None);
+            next.remaining = text.len();
+            next.len = len;
+            next.moves = first_move..self.moves.len();
+            next.black_numbers = black_numbers;
+            next.seen = None;
             text = &text[len..];
             self.waiting.end += 1;
         }
@@ -91,7 +98,7 @@ impl Scanner {
             .map(|next| Lane {
                 moves: &self.moves[next.moves.clone()],
                 game: &mut next.game,
-                shown: &mut next.shown,
+                seen: &mut next.seen,
             })
             .collect();
         lanes::play_all(&mut games, &mut self.rows);
@@ -105,10 +112,10 @@ mod tests {
     #[test]
     fn the_vector_lanes_settle_nearly_all_games_of_the_sample() {
         let sample = zstd::decode_all(&include_bytes!("../../../data/sample.pgn.zst")[..]).unwrap();
-        let mut scanner = Scanner::default();
-        scanner.read_ahead(&sample);
-        assert_eq!(scanner.waiting.len(), BATCH);
-        let settled = scanner.batch.iter().filter(|game| game.shown.is_some()).count();
+        let mut reader = LichessReader::default();
+        reader.read_ahead(&sample);
+        assert_eq!(reader.waiting.len(), BATCH);
+        let settled = reader.batch.iter().filter(|game| game.seen.is_some()).count();
         if crate::rules::lanes::are_quicker() {
             assert!(settled > BATCH * 9 / 10, "{settled} of {BATCH}");
         } else {

@@ -7,12 +7,12 @@ use crate::game::style::{
 };
 use crate::game::{ParsedGame, is_same};
 use crate::pgn::predict::{self, Numbering};
-use crate::pgn::template::{self, LICHESS_NOTES, Places, Values};
+use crate::pgn::template::{self, LICHESS_NOTES, ValueSpans, Values};
 use crate::word::Color;
 
 /// Remembers the last style, so that a game which gives no evidence shares it.
 #[derive(Default)]
-pub struct Accountant {
+pub struct StyleFitter {
     style: Style,
     scratch: Vec<u8>,
 }
@@ -26,19 +26,19 @@ struct Missed {
     notes: [isize; 3],
 }
 
-impl Accountant {
+impl StyleFitter {
     /// Fills in the style and the edits that make `text` from the game's main line.
-    pub fn account(&mut self, text: &[u8], line: &MainLine, game: &mut ParsedGame) {
+    pub fn fit(&mut self, text: &[u8], line: &MainLine, game: &mut ParsedGame) {
         if let Some(numbering) = line.numbering {
             let missed = self.list_edits(text, line, numbering, game);
             if self.learn(&missed, text, line, numbering, game) {
                 self.list_edits(text, line, numbering, game);
             }
         }
-        self.assume(text, line, game);
+        self.reuse_style(text, line, game);
     }
 
-    /// Tries other habits where the style failed. Returns whether it has changed.
+    /// Tries other choices where the style failed. Returns whether it has changed.
     fn learn(
         &mut self,
         missed: &Missed,
@@ -48,7 +48,8 @@ impl Accountant {
         game: &ParsedGame,
     ) -> bool {
         let plies = &line.plies;
-        let (habits, mut has_new_note) = (self.style.habits, false);
+        let habits = self.style.habits;
+        let mut has_new_note = false;
         if missed.lead {
             learn_numbers(&mut self.style.habits, text, plies, numbering);
         }
@@ -63,12 +64,12 @@ impl Accountant {
     }
 
     /// Fills in the last style, with this game's ending.
-    pub fn assume(&self, text: &[u8], line: &MainLine, game: &mut ParsedGame) {
+    pub fn reuse_style(&self, text: &[u8], line: &MainLine, game: &mut ParsedGame) {
         let ending = line.plies.last().map_or(0, |ply| ply.note().end)..text.len();
-        let places = Places { result: line.result.clone(), ..Places::default() };
+        let spans = ValueSpans { result: line.result.clone(), ..ValueSpans::default() };
         game.style.clone_from(&self.style);
         let values = Values { outcome: game.outcome, ..Values::default() };
-        template::make(text, ending, &places, values, &mut game.style.ending);
+        template::make(text, ending, &spans, values, &mut game.style.ending);
     }
 
     /// How many notes of a kind a template fails to predict, and the ply of the last.
@@ -117,7 +118,7 @@ impl Accountant {
             template::make(
                 text,
                 ply.note(),
-                &line.places(index),
+                &line.spans(index),
                 predict::values(game, index),
                 &mut trial,
             );
@@ -126,7 +127,9 @@ impl Accountant {
             }
             let (count, last) = self.misses(&trial, kind, text, plies, game);
             if count < fewest {
-                (best, fewest, example) = (trial, count, last);
+                best = trial;
+                fewest = count;
+                example = last;
             } else {
                 example = index / 2;
             }
@@ -144,8 +147,10 @@ impl Accountant {
     ) -> Missed {
         let plies = &line.plies;
         game.edits.clear_pieces();
-        let (style, guess) = (&self.style, &mut self.scratch);
-        let (mut previous, mut missed) = (0..0, Missed::default());
+        let style = &self.style;
+        let guess = &mut self.scratch;
+        let mut previous = 0..0;
+        let mut missed = Missed::default();
         for (index, ply) in plies.iter().enumerate() {
             let values = predict::values(game, index);
             let mut edit = |piece, text| game.edits.push(Edit { ply: index, piece, text });
@@ -173,7 +178,7 @@ impl Accountant {
             }
             if !is_hit {
                 guess.clear();
-                template::make(text, ply.note(), &line.places(index), values, guess);
+                template::make(text, ply.note(), &line.spans(index), values, guess);
                 game.edits.push(Edit { ply: index, piece: Piece::Note, text: guess });
             }
             previous = ply.note();
@@ -182,7 +187,7 @@ impl Accountant {
     }
 }
 
-/// Counts evidence for each value of a habit.
+/// Counts evidence for each value of one of the choices in `Habits`.
 #[derive(Default)]
 struct Votes([u32; 3]);
 
@@ -199,11 +204,14 @@ impl Votes {
 }
 
 fn learn_numbers(habits: &mut Habits, text: &[u8], plies: &[Ply], numbering: Numbering) {
-    let (mut numbers, mut black, mut dots) = (Votes::default(), Votes::default(), Votes::default());
+    let mut numbers = Votes::default();
+    let mut black = Votes::default();
+    let mut dots = Votes::default();
     let mut previous = 0..0;
     for (index, ply) in plies.iter().enumerate() {
         let lead = &text[previous.end..ply.move_text().start];
-        let (tight, spaced) = (lead.ends_with(b"."), lead.ends_with(b". "));
+        let tight = lead.ends_with(b".");
+        let spaced = lead.ends_with(b". ");
         if numbering.mover(index) == Color::White {
             numbers.add(if spaced {
                 Numbers::Spaced
@@ -251,6 +259,7 @@ fn learn_moves(
         plies.iter().enumerate().take(count).filter(wrong).count()
     };
     let mut fewest = misses(habits, plies.len());
+    // Each trial changes one of the three choices.
     let changes = (Notation::ALL.iter().map(|&notation| (Some(notation), None, None)))
         .chain(Signs::ALL.iter().map(|&signs| (None, Some(signs), None)))
         .chain(Castling::ALL.iter().map(|&castling| (None, None, Some(castling))));
@@ -265,7 +274,8 @@ fn learn_moves(
         if fewest > 0 && trial != *habits && misses(&trial, 8) < fewest {
             let count = misses(&trial, plies.len());
             if count < fewest {
-                (*habits, fewest) = (trial, count);
+                *habits = trial;
+                fewest = count;
             }
         }
     }

@@ -1,11 +1,11 @@
-//! Strides through the plain stretches of a movetext: right numbers, moves in standard notation
-//! and simple comments. It stops at any doubt. The token loop of `MainLine` is its plain twin.
+//! The fast path through a movetext: right numbers, moves in plain SAN and simple comments.
+//! It stops at anything else, and the token loop of `MainLine`, which gives the same result, goes on.
 
 use super::main_line::MainLine;
-use super::numbers::Numbers;
+use super::numbers::NumberCheck;
 use crate::game::ParsedGame;
 use crate::pgn::play::play_plain;
-use crate::pgn::swar::{self, Short, below, equal, load, place};
+use crate::pgn::swar::{self, ShortText, below, equal, first_index, load};
 use crate::rules::{San, Standard, cpu};
 
 /// Past one space or line feed, if there is one.
@@ -17,10 +17,11 @@ fn past_space(body: &[u8], at: usize) -> usize {
 /// The end of `12.` before White's move, or of `12...` before Black's.
 #[inline(always)]
 fn number_end(body: &[u8], at: usize, ply: usize) -> Option<usize> {
-    let digits = Short::number(u32::try_from(ply / 2 + 1).ok().filter(|&it| it < 10_000)?, 1);
-    let dots = if ply.is_multiple_of(2) { Short::new(b".") } else { Short::new(b"...") };
-    let (text, len) = (load(body, at), digits.len + dots.len);
-    let number = Short { letters: digits.letters | dots.letters << (8 * digits.len), len };
+    let digits = ShortText::number(u32::try_from(ply / 2 + 1).ok().filter(|&it| it < 10_000)?, 1);
+    let dots = if ply.is_multiple_of(2) { ShortText::new(b".") } else { ShortText::new(b"...") };
+    let text = load(body, at);
+    let len = digits.len + dots.len;
+    let number = ShortText { letters: digits.letters | dots.letters << (8 * digits.len), len };
     (number.starts(text) && (text >> (8 * len)) as u8 != b'.').then_some(at + len)
 }
 
@@ -36,12 +37,12 @@ fn comment_end(body: &[u8], at: usize) -> Option<(usize, bool)> {
 
 impl MainLine {
     /// Reads on from `at`, which is the end of a token, and returns the end of the last it took.
-    pub(super) fn stride(
+    pub(super) fn read_plain_moves(
         &mut self,
         body: &[u8],
         mut at: usize,
         position: &mut Standard,
-        numbers: &mut Numbers,
+        numbers: &mut NumberCheck,
         game: &mut ParsedGame,
     ) -> usize {
         cpu::tuned(
@@ -54,15 +55,18 @@ impl MainLine {
                         self.read_commands(&body[start..end], start, game);
                     }
                     self.end_note(end);
-                    (at, start) = (end, past_space(body, end));
+                    at = end;
+                    start = past_space(body, end);
                 }
                 if body.get(start).is_some_and(u8::is_ascii_digit) {
                     let Some(end) = number_end(body, start, game.words.len()) else { return at };
-                    numbers.accept_right_one();
-                    (at, start) = (end, past_space(body, end));
+                    numbers.accept_correct();
+                    at = end;
+                    start = past_space(body, end);
                 }
                 let letters = load(body, start);
-                let len = place(below(letters, b'"') | equal(letters, b'?')) % 8;
+                // A move ends at a space, a control byte, `!` or `?`. Eight letters count as none.
+                let len = first_index(below(letters, b'"') | equal(letters, b'?')) % 8;
                 let Some(san) = play_plain(position, San::cut(letters, len), game) else {
                     return at;
                 };

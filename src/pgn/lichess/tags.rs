@@ -1,5 +1,5 @@
 //! Scans plain tag lines and the empty line after them. Games mostly have the same tags as
-//! the one before, so it compares the text with that game's frame before it parses any name.
+//! the one before, so it compares the text with that game's `Frame` before it parses any name.
 
 use crate::game::{Frame, TagSection};
 use crate::pgn::swar::{self, below, equal, load};
@@ -12,26 +12,26 @@ const MOST_TAGS: usize = 256;
 
 /// The text before one value, if it is short, in a form that is compared without a loop.
 #[derive(Clone, Copy)]
-struct Lead {
+struct ValuePrefix {
     letters: [u64; 3],
     masks: [u64; 3],
     len: usize,
 }
 
-impl Lead {
-    const ROOM: usize = 24;
+impl ValuePrefix {
+    const CAPACITY: usize = 24;
 
-    fn new(text: &[u8]) -> Lead {
-        let ones = &[u8::MAX; Lead::ROOM][..text.len().min(Lead::ROOM)];
+    fn new(text: &[u8]) -> ValuePrefix {
+        let ones = &[u8::MAX; ValuePrefix::CAPACITY][..text.len().min(ValuePrefix::CAPACITY)];
         let words = |text: &[u8]| [0, 8, 16].map(|at| load(text, at));
-        // A longer text gets letters that no masked text can equal.
-        let masks = if text.len() > Lead::ROOM { [0; 3] } else { words(ones) };
-        Lead { letters: words(text), masks, len: text.len() }
+        // A longer text gets empty masks, so that it never matches.
+        let masks = if text.len() > ValuePrefix::CAPACITY { [0; 3] } else { words(ones) };
+        ValuePrefix { letters: words(text), masks, len: text.len() }
     }
 
     #[inline(always)]
     fn starts(&self, text: &[u8]) -> bool {
-        text.get(..Lead::ROOM).is_some_and(|text| {
+        text.get(..ValuePrefix::CAPACITY).is_some_and(|text| {
             (0..3)
                 .fold(0, |wrong, at| wrong | load(text, 8 * at) & self.masks[at] ^ self.letters[at])
                 == 0
@@ -40,24 +40,24 @@ impl Lead {
 }
 
 #[derive(Default)]
-pub struct HeadScanner {
+pub struct TagScanner {
     /// The last frame, or as much of it as was scanned. It lacks its closing text.
     frame: Frame,
     /// One for each slot of the frame.
-    leads: Vec<Lead>,
-    /// The first slots of the frame that are named Result, and FEN or Variant in any case.
+    prefixes: Vec<ValuePrefix>,
+    /// The first slots of the frame that are named Result, and FEN or Variant.
     result: Option<usize>,
     start: Option<usize>,
 }
 
-impl HeadScanner {
-    /// Fills `head`, and returns its length.
-    pub fn scan(&mut self, text: &[u8], head: &mut TagSection) -> Option<usize> {
-        head.clear_values();
+impl TagScanner {
+    /// Fills `section`, and returns its length.
+    pub fn scan(&mut self, text: &[u8], section: &mut TagSection) -> Option<usize> {
+        section.clear_values();
         let mut at = 0;
         for slot in 0.. {
-            at += match self.leads.get(slot).filter(|lead| lead.starts(&text[at..])) {
-                Some(lead) => lead.len,
+            at += match self.prefixes.get(slot).filter(|prefix| prefix.starts(&text[at..])) {
+                Some(prefix) => prefix.len,
                 None => {
                     self.forget_from(slot);
                     if slot > 0 && text[at..].starts_with(CLOSING) {
@@ -67,30 +67,30 @@ impl HeadScanner {
                 }
             };
             let end = value_end(text, at);
-            head.push_value_from(text, at..end);
+            section.push_value_from(text, at..end);
             at = end;
         }
-        head.frame.clone_from(&self.frame);
-        head.frame.text.extend_from_slice(CLOSING);
+        section.frame.clone_from(&self.frame);
+        section.frame.text.extend_from_slice(CLOSING);
         Some(at + CLOSING.len())
     }
 
-    /// Fills in the start of the head that was scanned last, whether it is valid or not.
-    pub fn read_start(&self, head: &TagSection, start: &mut Start) {
+    /// Fills in the start of the section that was scanned last, whether it is valid or not.
+    pub fn read_start(&self, section: &TagSection, start: &mut Start) {
         start.variant = Variant::Standard;
         start.fen.clear();
         if self.start.is_some() {
-            _ = crate::game::read_start(start, head);
+            _ = crate::game::read_start(start, section);
         }
     }
 
-    /// The Result tag of the head that was scanned last.
-    pub fn result<'a>(&self, head: &'a TagSection) -> Option<&'a [u8]> {
-        head.value(self.result?)
+    /// The Result tag of the section that was scanned last.
+    pub fn result<'a>(&self, section: &'a TagSection) -> Option<&'a [u8]> {
+        section.value(self.result?)
     }
 
     fn forget_from(&mut self, slot: usize) {
-        self.leads.truncate(slot);
+        self.prefixes.truncate(slot);
         self.frame.slots.truncate(slot);
         self.frame.text.truncate(self.frame.slots.last().map_or(0, |last| last.gap as usize));
         self.result = self.result.filter(|&known| known < slot);
@@ -99,7 +99,7 @@ impl HeadScanner {
 
     /// Adds a slot for the text up to a value, and returns the length of that text.
     fn scan_name(&mut self, text: &[u8]) -> Option<usize> {
-        let slot = self.leads.len();
+        let slot = self.prefixes.len();
         let rest = text.strip_prefix(if slot == 0 { &b"["[..] } else { BETWEEN })?;
         let (name, rest) =
             rest.split_at(rest.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count());
@@ -114,7 +114,7 @@ impl HeadScanner {
             self.start.get_or_insert(slot);
         }
         self.frame.push(&text[..len], len - 2 - name.len()..len - 2);
-        self.leads.push(Lead::new(&text[..len]));
+        self.prefixes.push(ValuePrefix::new(&text[..len]));
         Some(len)
     }
 }
