@@ -162,7 +162,9 @@ fn tag_values<T: Clone, const N: usize>(
     }
     let spellings = spellings(block, &names)?;
     let spellings: Vec<&[u8]> = spellings.iter().map(Vec::as_slice).collect();
-    let table = block.tags(Need { tags: &spellings, ..Need::default() })?;
+    let need = Need { tags: &spellings, ..Need::default() };
+    block.prefetch(need)?;
+    let table = block.tags(need)?;
     let read_text = |text| read(StoredValue::Text(text));
 
     let mut texts_by_column = vec![Vec::new(); table.columns.len()];

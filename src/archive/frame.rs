@@ -3,11 +3,10 @@
 use super::is_intact;
 use crate::codec::Fault;
 use crate::codec::part::PartReader;
-use crate::storage::ReadError;
-use crate::storage::Storage;
+use crate::storage::{ByteOffset, ReadError, Storage};
 
 pub const MAGIC: &[u8; 8] = b"\x89p16a\r\n\x1A";
-const END_MAGIC: &[u8; 8] = b"p16a-end";
+pub const END_MAGIC: &[u8; 8] = b"p16a-end";
 pub const FORMAT_VERSION: u32 = 1;
 pub const HEADER_LEN: u64 = 16;
 pub const TRAILER_LEN: u64 = 20;
@@ -18,20 +17,20 @@ impl From<ReadError> for Fault {
     fn from(error: ReadError) -> Fault {
         match error {
             ReadError::PastEnd => CUT_SHORT,
-            ReadError::Io(error) => Fault::Io(error.to_string()),
+            ReadError::Io(error) => Fault::Io(error.kind(), error.to_string()),
         }
     }
 }
 
-/// What a section holds, and the longest body that it may have.
+/// A kind of section: its marker, and the longest body that it may have.
 #[derive(Clone, Copy)]
 pub struct Section {
     pub marker: &'static [u8; 4],
-    longest: u64,
+    max_body_len: u64,
 }
 
-pub const BLOCK: Section = Section { marker: b"p16B", longest: 1 << 20 };
-pub const INDEX: Section = Section { marker: b"p16I", longest: 1 << 30 };
+pub const BLOCK: Section = Section { marker: b"p16B", max_body_len: 1 << 20 };
+pub const TABLE: Section = Section { marker: b"p16I", max_body_len: 1 << 30 };
 
 fn with_checksum(mut bytes: Vec<u8>) -> Vec<u8> {
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
@@ -47,8 +46,9 @@ pub fn header() -> Vec<u8> {
     with_checksum([&MAGIC[..], &FORMAT_VERSION.to_le_bytes()].concat())
 }
 
-pub fn check_header(storage: &dyn Storage) -> Result<(), Fault> {
-    let bytes = storage.read(0, HEADER_LEN)?;
+/// `offset` is 0, unless archives were joined end to end.
+pub fn check_header(storage: &dyn Storage, offset: ByteOffset) -> Result<(), Fault> {
+    let bytes = storage.read(offset, HEADER_LEN)?;
     let version =
         without_checksum(&bytes).and_then(|bytes| bytes.strip_prefix(MAGIC)?.try_into().ok());
     match version.map(u32::from_le_bytes) {
@@ -65,13 +65,13 @@ pub fn has_magic(storage: &dyn Storage) -> Result<bool, Fault> {
         || storage.read(storage.len() - len, len)? == END_MAGIC)
 }
 
-pub fn trailer(index_offset: u64) -> Vec<u8> {
-    [&with_checksum(index_offset.to_le_bytes().to_vec())[..], END_MAGIC].concat()
+pub fn trailer(table_offset: ByteOffset) -> Vec<u8> {
+    [&with_checksum(table_offset.to_le_bytes().to_vec())[..], END_MAGIC].concat()
 }
 
-/// Where the trailer says that the index is.
-pub fn index_offset(storage: &dyn Storage) -> Result<u64, Fault> {
-    let start = storage.len().checked_sub(TRAILER_LEN).ok_or(CUT_SHORT)?;
+/// The offset of the block table, from the trailer that ends at `end`.
+pub fn read_trailer(storage: &dyn Storage, end: ByteOffset) -> Result<ByteOffset, Fault> {
+    let start = end.checked_sub(TRAILER_LEN).ok_or(CUT_SHORT)?;
     let bytes = storage.read(start, TRAILER_LEN)?;
     let bytes =
         bytes.strip_suffix(END_MAGIC).ok_or(Fault::Corrupt("its end is cut off or overwritten"))?;
@@ -83,17 +83,19 @@ impl Section {
     /// The bytes that a frame adds to its body.
     pub const OVERHEAD: u64 = 12;
 
+    /// The marker, the length of the body, the body, and a checksum of those.
     pub fn frame(self, body: &[u8]) -> Vec<u8> {
         with_checksum([self.marker, &(body.len() as u32).to_le_bytes(), body].concat())
     }
 
     /// The body of the section at an offset.
-    pub fn read(self, storage: &dyn Storage, offset: u64) -> Result<Vec<u8>, Fault> {
+    pub fn read(self, storage: &dyn Storage, offset: ByteOffset) -> Result<Vec<u8>, Fault> {
         const BROKEN: Fault = Fault::Corrupt("a section fails its checksum");
         let start = storage.read(offset, 8)?;
         let len = start.strip_prefix(self.marker).and_then(|len| len.try_into().ok());
-        let len =
-            len.map(|len| u64::from(u32::from_le_bytes(len))).filter(|&len| len <= self.longest);
+        let len = len
+            .map(|len| u64::from(u32::from_le_bytes(len)))
+            .filter(|&len| len <= self.max_body_len);
         let bytes = storage.read(offset, len.ok_or(BROKEN)? + Section::OVERHEAD)?;
         Ok(without_checksum(&bytes).ok_or(BROKEN)?[start.len()..].to_vec())
     }

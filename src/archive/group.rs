@@ -1,5 +1,5 @@
-//! Deals blocks into groups, which share a dictionary of names. Blocks must be placed and
-//! admitted in order, so all that can wait is left to `seal`.
+//! Assigns blocks to groups, which share a dictionary of player names. A block goes from
+//! `Unplaced` to `Admitted` in order, and from there to `Sealed` on any thread.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -22,7 +22,7 @@ pub struct Unplaced {
 }
 
 impl Unplaced {
-    /// `text` is what was taken apart. `None` if it cannot have come from that encoding.
+    /// `text` is what was parsed. `None` if it cannot have come from that encoding.
     pub fn new(draft: Draft, method: Method, encoding: Encoding, text: &[u8]) -> Option<Unplaced> {
         let source = match encoding {
             Encoding::Bytes => text,
@@ -44,7 +44,7 @@ pub struct Grouper {
 }
 
 impl Grouper {
-    /// Gives a block its place, and returns the step that admits its players to the group.
+    /// Gives a block its place in a group, and returns the step that adds its players to the dictionary.
     /// Those steps may run on another thread, in the order in which they were made.
     pub fn place(&mut self, block: Unplaced) -> impl FnOnce() -> Admitted + Send + use<> {
         if block.method != self.method || self.blocks == u8::MAX {
@@ -72,11 +72,11 @@ impl Grouper {
                 dictionary.clear();
             }
             info.known_names = dictionary.len();
-            Admitted { info, backs: dictionary.admit(&block.draft.players), block }
+            Admitted { info, back_references: dictionary.admit(&block.draft.players), block }
         }
     }
 
-    /// If it answers `true`, nothing that was placed so far bears on later blocks.
+    /// Returns whether the group ended. If so, later blocks depend on none before them.
     pub fn end_group_if_full(&mut self) -> bool {
         let is_full =
             self.blocks >= GROUP_BLOCKS || self.text >= GROUP_TEXT || self.names >= GROUP_NAMES;
@@ -87,23 +87,27 @@ impl Grouper {
     }
 
     fn end_group(&mut self) {
-        (self.blocks, self.text, self.names) = (0, 0, 0);
+        self.blocks = 0;
+        self.text = 0;
+        self.names = 0;
     }
 }
 
-/// A block with its place in a group.
+/// A block whose players are in its group's dictionary.
 pub struct Admitted {
     info: BlockInfo,
-    backs: Vec<u32>,
+    /// For each player, how far back the name is in the dictionary, or 0 if it is new.
+    back_references: Vec<u32>,
     block: Unplaced,
 }
 
 impl Admitted {
+    /// Encodes the block's player names, which completes it.
     pub fn seal(self) -> Sealed {
         let mut columns = self.block.draft.columns;
         columns.extend(encode_roster(
             &self.block.draft.players.names,
-            &self.backs,
+            &self.back_references,
             self.info.method,
         ));
         Sealed::new(self.info, self.block.text_checksum, columns)

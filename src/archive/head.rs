@@ -7,14 +7,17 @@ use super::{GameNumber, is_intact};
 use crate::codec::part::{OUT_OF_RANGE, PartReader, write_varint};
 use crate::codec::{Column, ColumnCodec, ColumnId, Extent, Fault, Method, Summary};
 use crate::pgn::Encoding;
-use crate::storage::Storage;
+use crate::storage::{ByteOffset, Storage};
 
-/// What a block's head and the index both say of it.
+/// A bound on game numbers, so that sums of them cannot overflow.
+pub(super) const MOST_GAMES: u64 = 1 << 62;
+
+/// What a block's head and the block table both say of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BlockInfo {
     pub method: Method,
     pub encoding: Encoding,
-    /// Its place in its group, from 0.
+    /// Its position in its group, from 0.
     pub place: u8,
     /// How many games the archive has before it.
     pub first_game: u64,
@@ -70,17 +73,17 @@ impl BlockInfo {
             known_names: input.size()?,
             summary: Summary::read(input)?,
         };
-        let is_sound = info.extent.is_possible()
-            && info.first_game < 1 << 62
+        let is_valid = info.extent.is_possible()
+            && info.first_game < MOST_GAMES
             && info.problems <= info.extent.games
             && info.known_names <= usize::from(info.place) * 2 * Extent::MAX_GAMES;
-        if is_sound { Ok(info) } else { Err(OUT_OF_RANGE) }
+        if is_valid { Ok(info) } else { Err(OUT_OF_RANGE) }
     }
 }
 
-/// A line of the directory.
+/// One column in a block's directory.
 #[derive(Clone, Debug)]
-pub struct Listing {
+pub struct ColumnEntry {
     pub id: ColumnId,
     pub codec: ColumnCodec,
     /// Counted from the end of the head.
@@ -88,7 +91,7 @@ pub struct Listing {
     checksum: u32,
 }
 
-impl Listing {
+impl ColumnEntry {
     pub fn check(&self, bytes: &[u8]) -> Result<(), Fault> {
         is_intact(bytes, self.checksum)
             .then_some(())
@@ -101,7 +104,7 @@ pub struct BlockHead {
     pub info: BlockInfo,
     /// Of the block's text as the source had it.
     pub text_checksum: u32,
-    pub directory: Vec<Listing>,
+    pub directory: Vec<ColumnEntry>,
 }
 
 impl BlockHead {
@@ -112,36 +115,41 @@ impl BlockHead {
 
     /// The framed head of a block at `offset`. The first column then starts at an even offset,
     /// so that a program can take plain words straight from a map of the file.
-    pub fn frame(&self, offset: u64) -> Vec<u8> {
+    pub fn frame(&self, offset: ByteOffset) -> Vec<u8> {
         let mut body = Vec::new();
         self.info.write(&mut body);
         body.extend(self.text_checksum.to_le_bytes());
         write_varint(self.directory.len() as u64, &mut body);
-        for listing in &self.directory {
-            listing.id.write(&mut body);
-            body.push(listing.codec.0);
-            write_varint(listing.bytes.end - listing.bytes.start, &mut body);
-            body.extend(listing.checksum.to_le_bytes());
+        for column in &self.directory {
+            column.id.write(&mut body);
+            body.push(column.codec.0);
+            write_varint(column.bytes.end - column.bytes.start, &mut body);
+            body.extend(column.checksum.to_le_bytes());
         }
+        // A zero is the extension that stands for padding.
         body.resize(body.len() + (offset as usize + body.len()) % 2, 0);
         BLOCK.frame(&body)
     }
 
     /// The head at an offset, and the offset of its first column.
-    pub fn read(storage: &dyn Storage, offset: u64) -> Result<(BlockHead, u64), Fault> {
+    pub fn read(
+        storage: &dyn Storage,
+        offset: ByteOffset,
+    ) -> Result<(BlockHead, ByteOffset), Fault> {
         let body = BLOCK.read(storage, offset)?;
         let mut input = PartReader::new(&body, 0);
-        let (info, text_checksum) =
-            (BlockInfo::read(&mut input)?, u32::from_le_bytes(input.array()?));
+        let info = BlockInfo::read(&mut input)?;
+        let text_checksum = u32::from_le_bytes(input.array()?);
         let mut head = BlockHead { info, text_checksum, directory: Vec::new() };
         for _ in 0..input.varint()? {
-            let (id, codec) = (ColumnId::read(&mut input)?, ColumnCodec(input.byte()?));
+            let id = ColumnId::read(&mut input)?;
+            let codec = ColumnCodec(input.byte()?);
             if id.is_unknown_and_needed() {
                 return Err(Fault::Unknown(id.name()));
             }
             let len = u32::try_from(input.varint()?).or(Err(OUT_OF_RANGE))?;
             let bytes = head.payload_len()..head.payload_len() + u64::from(len);
-            head.directory.push(Listing {
+            head.directory.push(ColumnEntry {
                 id,
                 codec,
                 bytes,
@@ -153,39 +161,44 @@ impl BlockHead {
     }
 }
 
-/// A whole block, ready to be written at any place in any archive, with its group.
+/// A block in its stored form. It can be written anywhere in any archive, together with its group.
 pub struct Sealed {
     pub head: BlockHead,
+    /// The columns, back to back.
     pub payload: Vec<u8>,
 }
 
 impl Sealed {
     pub fn new(info: BlockInfo, text_checksum: u32, columns: Vec<Column>) -> Sealed {
         let mut payload = Vec::with_capacity(columns.iter().map(|column| column.bytes.len()).sum());
-        let list = |Column { id, codec, bytes }| {
+        let append = |Column { id, codec, bytes }| {
             let start = payload.len() as u64;
             payload.extend_from_slice(&bytes);
-            Listing {
+            ColumnEntry {
                 id,
                 codec,
                 bytes: start..payload.len() as u64,
                 checksum: crc32fast::hash(&bytes),
             }
         };
-        let directory = columns.into_iter().map(list).collect();
+        let directory = columns.into_iter().map(append).collect();
         Sealed { head: BlockHead { info, text_checksum, directory }, payload }
     }
 
     /// The columns that follow a head, checked against their checksums.
-    pub fn read(storage: &dyn Storage, head: BlockHead, offset: u64) -> Result<Sealed, Fault> {
+    pub fn read(
+        storage: &dyn Storage,
+        head: BlockHead,
+        offset: ByteOffset,
+    ) -> Result<Sealed, Fault> {
         let sealed = Sealed { payload: storage.read(offset, head.payload_len())?, head };
-        sealed.columns().try_for_each(|(listing, bytes)| listing.check(bytes))?;
+        sealed.columns().try_for_each(|(column, bytes)| column.check(bytes))?;
         Ok(sealed)
     }
 
-    pub fn columns(&self) -> impl Iterator<Item = (&Listing, &[u8])> {
-        self.head.directory.iter().map(|listing| {
-            (listing, &self.payload[listing.bytes.start as usize..listing.bytes.end as usize])
+    pub fn columns(&self) -> impl Iterator<Item = (&ColumnEntry, &[u8])> {
+        self.head.directory.iter().map(|column| {
+            (column, &self.payload[column.bytes.start as usize..column.bytes.end as usize])
         })
     }
 }

@@ -1,4 +1,4 @@
-//! What an archive holds and where its bytes go, from the index alone.
+//! What an archive holds and where its bytes go, from the block table alone.
 
 use super::frame::FORMAT_VERSION;
 use super::{BlockInfo, BlockTable};
@@ -28,25 +28,26 @@ pub struct Info {
     /// Whether it was made from a broken download or a damaged archive, and so lacks games.
     pub partial: bool,
     /// Each column's name and stored bytes, largest first. `moves` and `clocks` are always there.
-    /// Other names may differ between versions. The rest of the archive is heads and index.
+    /// Other names may differ between versions. The rest of the archive is heads and the
+    /// block table.
     pub columns: Vec<(String, u64)>,
 }
 
 impl Info {
-    pub(super) fn new(index: &BlockTable, archive_bytes: u64) -> Info {
-        let blocks = || index.entries.iter().map(|entry| &entry.info);
+    pub(super) fn new(table: &BlockTable, archive_bytes: u64) -> Info {
+        let blocks = || table.entries.iter().map(|entry| &entry.info);
         let sum = |field: fn(&BlockInfo) -> usize| blocks().map(|info| field(info) as u64).sum();
         let first = blocks().next().map(|info| info.method).unwrap_or_default();
         let mut columns: Vec<_> =
-            index.totals.iter().map(|(id, bytes)| (id.name(), *bytes)).collect();
+            table.totals.iter().map(|(id, bytes)| (id.name(), *bytes)).collect();
         for always in [ColumnId::Moves, ColumnId::Clocks] {
-            if index.totals.iter().all(|(id, _)| *id != always) {
+            if table.totals.iter().all(|(id, _)| *id != always) {
                 columns.push((always.name(), 0));
             }
         }
         columns.sort_by_key(|&(_, bytes)| std::cmp::Reverse(bytes));
         Info {
-            games: index.games(),
+            games: table.games(),
             plies: sum(|info| info.extent.plies),
             problem_games: sum(|info| info.problems),
             source_bytes: sum(|info| info.extent.source_bytes),
@@ -55,7 +56,7 @@ impl Info {
             layout: (first.level == Level::Store && blocks().all(|info| info.method == first))
                 .then_some(first.layout),
             format_version: FORMAT_VERSION,
-            partial: index.is_partial,
+            partial: table.is_partial,
             columns,
         }
     }

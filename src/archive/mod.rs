@@ -1,7 +1,8 @@
-//! The container: a header, blocks that describe themselves, and an index.
-//! `Writer` and `Archive` are its two ends, and `docs/format.md` specifies it.
+//! The container: a header, blocks that describe themselves, and a block table.
+//! `Writer` and `Archive` write and read it, and `docs/format.md` specifies it.
 
 mod assemble;
+mod columns;
 pub mod facts;
 mod frame;
 mod game_number;
@@ -9,8 +10,10 @@ mod group;
 mod head;
 mod info;
 mod names;
+mod pieces;
 mod reader;
 mod scan;
+mod survey;
 mod table;
 mod text;
 mod writer;
@@ -21,12 +24,13 @@ pub use game_number::GameNumber;
 pub use group::{Admitted, Grouper, Unplaced};
 pub use head::{BlockInfo, Sealed};
 pub use info::Info;
-pub use reader::Archive;
-pub use scan::{Scanner, Survey};
+pub use reader::{Archive, SALVAGE_HINT};
+pub use scan::Scanner;
+pub use survey::{OnFailedRead, Survey};
 pub use table::{BlockEntry, BlockTable};
 pub use writer::Writer;
 
-/// Whether bytes have a checksum. A fuzzer is let past, so that it reaches the decoders.
+/// Whether bytes match their checksum. Under fuzzing all do, so that the decoders are reached.
 fn is_intact(bytes: &[u8], checksum: u32) -> bool {
     cfg!(fuzzing) || crc32fast::hash(bytes) == checksum
 }

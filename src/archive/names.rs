@@ -1,26 +1,35 @@
-//! Keeps the names of recently read blocks, which the later blocks of their groups refer to.
+//! Caches the player names of recently read blocks, which the later blocks of their groups refer to.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::codec::{Fault, Strings};
 
-type Slot = OnceLock<Result<Arc<Strings>, Fault>>;
+/// Empty until the block's names are loaded. It is locked while they load.
+type Slot = Mutex<Option<Result<Arc<Strings>, Fault>>>;
 
 /// Enough for a few groups, beside those that threads are at work on.
 const MOST_BLOCKS: usize = 256;
 
+/// Slots by block number, the newest first.
 #[derive(Default)]
 pub struct NameCache(Mutex<VecDeque<(usize, Arc<Slot>)>>);
 
 impl NameCache {
     /// The names that a block adds. Threads that want the same block load it once between them.
+    /// Damage is remembered, but a failed read is not, since the next one may succeed.
     pub fn get(
         &self,
         block: usize,
         load: impl FnOnce() -> Result<Strings, Fault>,
     ) -> Result<Arc<Strings>, Fault> {
-        self.slot(block).get_or_init(|| load().map(Arc::new)).clone()
+        let slot = self.slot(block);
+        let mut cached = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        let names = cached.take().unwrap_or_else(|| load().map(Arc::new));
+        if !matches!(names, Err(Fault::Io(..))) {
+            *cached = Some(names.clone());
+        }
+        names
     }
 
     fn slot(&self, block: usize) -> Arc<Slot> {

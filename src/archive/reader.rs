@@ -1,4 +1,4 @@
-//! An open archive. Opening reads the header and the index, and a block is read when asked for.
+//! An open archive. Opening reads the header and the block table, and a block is read when asked for.
 
 use std::fmt;
 use std::io;
@@ -6,13 +6,17 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::columns::ColumnReader;
 use super::head::BlockHead;
 use super::names::NameCache;
 use super::{BlockEntry, BlockTable, GameNumber, Info, Sealed, frame};
-use crate::codec::{Block, ColumnCodec, ColumnId, ColumnSource, Fault, Strings, decode_names};
+use crate::codec::{Block, ColumnId, ColumnSource, Fault, Need, Strings, decode_names};
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::display_name;
-use crate::storage::Storage;
+use crate::storage::{ByteOffset, Storage};
+
+/// Ends every message about damage.
+pub const SALVAGE_HINT: &str = "salvage keeps the intact games";
 
 /// A `.p16a` archive, open for reading. Clones are cheap and share the file.
 #[derive(Clone)]
@@ -22,7 +26,9 @@ struct Shared {
     name: String,
     path: Option<PathBuf>,
     storage: Box<dyn Storage>,
-    index: BlockTable,
+    table: BlockTable,
+    /// Whether the table numbers the games of several joined archives through, unlike their heads.
+    is_renumbered: bool,
     summaries_cover_tags: bool,
     names: NameCache,
 }
@@ -34,7 +40,7 @@ impl fmt::Debug for Archive {
 }
 
 impl Archive {
-    /// Opens a file. It checks the index, and leaves the games to be checked as they are read.
+    /// Opens a file. It checks the block table, and leaves the games to be checked as they are read.
     pub fn open(path: impl AsRef<Path>) -> Result<Archive> {
         Archive::new(Some(path.as_ref()), crate::storage::open(path.as_ref())?)
     }
@@ -46,7 +52,7 @@ impl Archive {
 
     /// The number of games.
     pub fn len(&self) -> u64 {
-        self.0.index.games()
+        self.0.table.games()
     }
 
     /// Whether there are no games.
@@ -56,33 +62,36 @@ impl Archive {
 
     /// What is inside, and where the bytes go.
     pub fn info(&self) -> Info {
-        Info::new(&self.0.index, self.0.storage.len())
+        Info::new(&self.0.table, self.0.storage.len())
     }
 
-    fn new(path: Option<&Path>, storage: Box<dyn Storage>) -> Result<Archive> {
-        let index = match frame::has_magic(&*storage) {
+    pub(crate) fn new(path: Option<&Path>, storage: Box<dyn Storage>) -> Result<Archive> {
+        let table = match frame::has_magic(&*storage) {
             Ok(false) => return Err(not_archive(&name_of(path))),
             known => known
-                .and_then(|_| frame::check_header(&*storage))
+                .and_then(|_| frame::check_header(&*storage, 0))
                 .and_then(|()| BlockTable::read(&*storage)),
         };
-        let index = index.map_err(|fault| explain(&name_of(path), None, fault))?;
-        Ok(Archive::with_index(path, storage, index))
+        let table = table.map_err(|fault| explain(&name_of(path), None, fault))?;
+        Ok(Archive::with_table(path, storage, table, false))
     }
 
-    /// The index may have gaps, if it was made from what is left of a damaged file.
-    pub(super) fn with_index(
+    /// The block table may have gaps, if it was made from what is left of a damaged file.
+    pub(super) fn with_table(
         path: Option<&Path>,
         storage: Box<dyn Storage>,
-        index: BlockTable,
+        table: BlockTable,
+        is_renumbered: bool,
     ) -> Archive {
-        let (name, path) = (name_of(path), path.map(Path::to_owned));
-        let summaries_cover_tags = index.summaries_cover_tags();
+        let name = name_of(path);
+        let path = path.map(Path::to_owned);
+        let summaries_cover_tags = table.summaries_cover_tags();
         Archive(Arc::new(Shared {
             name,
             path,
             storage,
-            index,
+            table,
+            is_renumbered,
             summaries_cover_tags,
             names: NameCache::default(),
         }))
@@ -101,7 +110,7 @@ impl Archive {
     }
 
     pub(crate) fn table(&self) -> &BlockTable {
-        &self.0.index
+        &self.0.table
     }
 
     /// See `BlockTable::summaries_cover_tags`.
@@ -110,7 +119,7 @@ impl Archive {
     }
 
     pub(crate) fn entries(&self) -> &[BlockEntry] {
-        &self.0.index.entries
+        &self.0.table.entries
     }
 
     /// The block that holds a game.
@@ -123,11 +132,20 @@ impl Archive {
         explain(self.name(), Some(self.entries()[block].info.games()), fault)
     }
 
-    pub(super) fn head(&self, block: usize) -> Result<(BlockHead, u64), Fault> {
+    /// Gives a fault that belongs to no one block the archive's name.
+    pub(crate) fn explain_whole(&self, fault: Fault) -> Error {
+        explain(self.name(), None, fault)
+    }
+
+    /// A block's head, checked against the block table, and the offset of its first column.
+    pub(super) fn head(&self, block: usize) -> Result<(BlockHead, ByteOffset), Fault> {
         let entry = &self.entries()[block];
-        let (head, columns) = BlockHead::read(self.storage(), entry.bytes.start)?;
+        let (mut head, columns) = BlockHead::read(self.storage(), entry.bytes.start)?;
+        if self.0.is_renumbered {
+            head.info.first_game = entry.info.first_game;
+        }
         if head.info != entry.info || columns + head.payload_len() != entry.bytes.end {
-            return Err(Fault::Corrupt("a block is not the one that the index lists"));
+            return Err(Fault::Corrupt("a block is not the one that the block table lists"));
         }
         Ok((head, columns))
     }
@@ -138,28 +156,33 @@ impl Archive {
         Sealed::read(self.storage(), head, columns)
     }
 
-    fn source(&self, block: usize) -> Result<BlockSource, Fault> {
-        let (head, columns) = self.head(block)?;
-        Ok(BlockSource { archive: self.clone(), block, head, columns })
+    /// Opens a block. Its columns are read when they are first used.
+    pub(crate) fn block(&self, block: usize) -> Result<Block, Fault> {
+        self.block_for(block, Need::default())
     }
 
-    pub(crate) fn block(&self, block: usize) -> Result<Block, Fault> {
+    /// Opens a block, and reads the needed columns in one request.
+    pub(crate) fn block_for(&self, block: usize, need: Need<'_>) -> Result<Block, Fault> {
         let info = self.entries()[block].info;
-        Block::open(Box::new(self.source(block)?), info.method, info.extent)
+        let columns = ColumnReader::new(self, block)?;
+        columns.prefetch(need)?;
+        Block::open(Box::new(columns), info.method, info.extent)
     }
 
     /// The names that a block adds to its group's dictionary.
     pub(crate) fn new_names(&self, block: usize) -> Result<Arc<Strings>, Fault> {
-        self.0.names.get(block, || match self.source(block)?.column(&ColumnId::Names)? {
-            Some((codec, bytes)) => {
-                let info = &self.entries()[block].info;
-                decode_names(info.method, codec, &bytes, info.extent)
+        self.0.names.get(block, || {
+            match ColumnReader::new(self, block)?.column(&ColumnId::Names)? {
+                Some((codec, bytes)) => {
+                    let info = &self.entries()[block].info;
+                    decode_names(info.method, codec, &bytes, info.extent)
+                }
+                None => Ok(Strings::default()),
             }
-            None => Ok(Strings::default()),
         })
     }
 
-    /// The blocks of a block's group, up to and with itself.
+    /// The blocks of a block's group, up to and including itself.
     pub(crate) fn group_up_to(&self, block: usize) -> Range<usize> {
         let entries = self.entries();
         let follows = |&later: &usize| {
@@ -172,7 +195,7 @@ impl Archive {
     }
 }
 
-fn name_of(path: Option<&Path>) -> String {
+pub(super) fn name_of(path: Option<&Path>) -> String {
     path.map_or("archive in memory".to_owned(), display_name)
 }
 
@@ -189,37 +212,10 @@ pub(super) fn explain(name: &str, games: Option<Range<u64>>, fault: Fault) -> Er
         _ => name.to_owned(),
     };
     match fault {
-        Fault::Corrupt(_) => Error::at(ErrorKind::Damaged, place, format_args!("damaged: {fault}")),
+        Fault::Corrupt(_) => {
+            Error::at(ErrorKind::Damaged, place, format_args!("damaged: {fault}; {SALVAGE_HINT}"))
+        }
         Fault::Unknown(_) => Error::at(ErrorKind::Unsupported, place, fault),
-        Fault::Io(_) => Error::at(ErrorKind::Io(io::ErrorKind::Other), place, fault),
-    }
-}
-
-struct BlockSource {
-    archive: Archive,
-    block: usize,
-    head: BlockHead,
-    /// The offset of the first column.
-    columns: u64,
-}
-
-impl ColumnSource for BlockSource {
-    fn column(&self, id: &ColumnId) -> Result<Option<(ColumnCodec, Vec<u8>)>, Fault> {
-        let Some(listing) = self.head.directory.iter().find(|listing| listing.id == *id) else {
-            return Ok(None);
-        };
-        let Range { start, end } = listing.bytes;
-        let bytes = self.archive.storage().read(self.columns + start, end - start)?;
-        listing.check(&bytes)?;
-        Ok(Some((listing.codec, bytes)))
-    }
-
-    fn name_starts(&self) -> Vec<usize> {
-        let group = &self.archive.entries()[self.archive.group_up_to(self.block)];
-        group.iter().rev().map(|entry| entry.info.known_names).collect()
-    }
-
-    fn names(&self, blocks_back: usize) -> Result<Arc<Strings>, Fault> {
-        self.archive.new_names(self.block - blocks_back)
+        Fault::Io(kind, cause) => Error::io(place, &io::Error::new(kind, cause)),
     }
 }

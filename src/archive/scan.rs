@@ -1,133 +1,145 @@
-//! Finds blocks without the index, by their own heads: to go on with an unfinished archive,
-//! and to see what is left of a damaged one.
+//! Finds blocks without the block table, by their markers and heads: to continue an unfinished
+//! archive, and to see what is left of a damaged one.
 
+use std::io;
 use std::ops::Range;
-use std::path::Path;
 
-use super::frame::{self, BLOCK, HEADER_LEN, TRAILER_LEN};
+use super::frame::{self, BLOCK, END_MAGIC, HEADER_LEN, MAGIC, TABLE, TRAILER_LEN};
 use super::head::BlockHead;
-use super::reader::{explain, not_archive};
-use super::{Archive, BlockTable, Sealed};
+use super::{BlockTable, Sealed};
 use crate::codec::Fault;
-use crate::error::Result;
-use crate::path::display_name;
-use crate::storage::Storage;
+use crate::storage::{ByteOffset, Storage};
 
+/// Every marker and magic number has these bytes at or near its start.
+const SIGNATURE: &[u8] = b"p16";
+/// How much of a file is searched at a time.
+const SEARCH_BYTES: u64 = 16 << 10;
+
+/// Reads the structures of an archive at any offset.
 pub struct Scanner<'a>(pub &'a dyn Storage);
 
+/// A structure whose own checksum holds.
+pub(super) enum Landmark {
+    Header,
+    Block(FoundBlock),
+    /// Its offsets are counted from its own archive's header.
+    Table(BlockTable),
+    /// With the offset that it gives for the block table.
+    Trailer(ByteOffset),
+}
+
+pub(super) struct FoundBlock {
+    pub bytes: Range<ByteOffset>,
+    pub head: BlockHead,
+    /// Whether its columns pass their checksums too.
+    pub is_intact: bool,
+}
+
+/// `None` for damage. Other faults say nothing against the bytes, and stay errors.
+pub(super) fn unless_damaged<T>(result: Result<T, Fault>) -> Result<Option<T>, Fault> {
+    match result {
+        Err(Fault::Corrupt(_)) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
 impl Scanner<'_> {
-    /// Adds to `index` the blocks from its end up to `end`, if all of them are there and sound.
-    pub fn extend(&self, index: &mut BlockTable, end: u64) -> bool {
-        let (mut start, mut blocks) = (index.end(), Vec::new());
-        while start < end {
-            let Ok((head, columns)) = BlockHead::read(self.0, start) else { return false };
-            let Ok(Sealed { head, .. }) = Sealed::read(self.0, head, columns) else { return false };
-            let bytes = start..columns + head.payload_len();
-            start = bytes.end;
-            blocks.push((bytes, head));
+    /// Adds to `table` the blocks from its end up to `end`, if all of them are there and intact,
+    /// and returns whether they are. A failed read is an error.
+    pub fn extend(&self, table: &mut BlockTable, end: ByteOffset) -> io::Result<bool> {
+        let blocks = frame::check_header(self.0, 0).and_then(|()| self.blocks(table.end()..end));
+        match blocks {
+            Ok(blocks) => blocks.into_iter().for_each(|(bytes, head)| table.push(bytes, &head)),
+            Err(Fault::Io(kind, cause)) => return Err(io::Error::new(kind, cause)),
+            Err(_) => return Ok(false),
         }
-        let is_sound = start == end && frame::check_header(self.0).is_ok();
-        if is_sound {
-            blocks.into_iter().for_each(|(bytes, head)| index.push(bytes, &head));
-        }
-        is_sound
+        Ok(true)
     }
 
-    /// Every block whose head is sound, whether its columns are or not.
-    fn heads(&self) -> Result<BlockTable, Fault> {
-        let (mut index, mut from) = (BlockTable::default(), 0);
-        while let Some(start) = self.next_marker(from)? {
-            from = start + 1;
-            match BlockHead::read(self.0, start) {
-                // A block that is out of order is stray data, such as a repeated piece of the file.
-                Ok((head, columns)) if head.info.first_game >= index.games() => {
-                    let end = columns + head.payload_len();
-                    index.push(start..end, &head);
-                    // If bytes were dropped from the columns, the next block starts among them.
-                    from = if Sealed::read(self.0, head, columns).is_ok() { end } else { columns };
-                }
-                Err(unknown @ Fault::Unknown(_)) => return Err(unknown),
-                _ => {}
-            }
+    /// The intact blocks that fill a range exactly.
+    fn blocks(
+        &self,
+        range: Range<ByteOffset>,
+    ) -> Result<Vec<(Range<ByteOffset>, BlockHead)>, Fault> {
+        let mut blocks = Vec::new();
+        let mut start = range.start;
+        while start < range.end {
+            let (head, columns) = BlockHead::read(self.0, start)?;
+            let Sealed { head, .. } = Sealed::read(self.0, head, columns)?;
+            let end = columns + head.payload_len();
+            blocks.push((start..end, head));
+            start = end;
         }
-        Ok(index)
+        if start == range.end {
+            Ok(blocks)
+        } else {
+            Err(Fault::Corrupt("a block overruns the range"))
+        }
     }
 
-    /// Whether what is left of the stored index shows that it did not mark the archive as partial.
-    /// The mark shows twice, in its flag and in the checksum, so one damaged byte cannot hide it.
-    fn was_whole(&self, rebuilt: &BlockTable) -> bool {
-        const START_WITH_FLAG: usize = 12;
-        let [whole, partial] =
-            [false, true].map(|is_partial| BlockTable { is_partial, ..rebuilt.clone() }.frame());
-        let has = |frame: &[u8], place: Range<usize>| {
-            let stored = self.0.read(rebuilt.end() + place.start as u64, place.len() as u64);
-            stored.is_ok_and(|stored| stored == frame[place])
-        };
-        let end = whole.len() - TRAILER_LEN as usize;
-        has(&whole, end - 4..end) || has(&whole, 0..START_WITH_FLAG) && !has(&partial, end - 4..end)
-    }
-
-    fn next_marker(&self, mut from: u64) -> Result<Option<u64>, Fault> {
-        const STEP: u64 = 16 << 10;
+    /// Passes each landmark of the file to `visit`, with its range, in order. A failed read goes
+    /// to `on_failed_read`, and the search continues behind it unless that returns an error.
+    pub(super) fn for_each_landmark(
+        &self,
+        mut visit: impl FnMut(Range<ByteOffset>, Landmark),
+        mut on_failed_read: impl FnMut(Fault) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        let mut from = 0;
         while from < self.0.len() {
-            let len = (STEP + BLOCK.marker.len() as u64).min(self.0.len() - from);
-            // A sector that cannot be read is damage like any other.
-            let bytes = self.0.read(from, len).unwrap_or_default();
-            if let Some(at) = memchr::memmem::find(&bytes, BLOCK.marker) {
-                return Ok(Some(from + at as u64));
-            }
-            from += STEP;
-        }
-        Ok(None)
-    }
-}
-
-/// An archive, opened as far as it can be.
-pub struct Survey {
-    /// Its index may have gaps, and its blocks are yet to be checked.
-    pub archive: Archive,
-    /// What is wrong outside the blocks.
-    pub flaw: Option<String>,
-    /// Whether games may have followed the last block that was found.
-    pub is_open_ended: bool,
-}
-
-impl Survey {
-    pub fn open(path: &Path) -> Result<Survey> {
-        Survey::new(Some(path), crate::storage::open(path)?)
-    }
-
-    #[cfg(feature = "dev")]
-    pub fn of_bytes(bytes: Vec<u8>) -> Result<Survey> {
-        Survey::new(None, Box::new(bytes))
-    }
-
-    fn new(path: Option<&Path>, storage: Box<dyn Storage>) -> Result<Survey> {
-        let name = path.map(display_name).unwrap_or_default();
-        let (header, index) = (frame::check_header(&*storage), BlockTable::read(&*storage));
-        let faults = [header.as_ref().err(), index.as_ref().err()];
-        let fail = |fault| explain(&name, None, fault);
-        if let Some(unknown) =
-            faults.into_iter().flatten().find(|fault| matches!(fault, Fault::Unknown(_)))
-        {
-            return Err(fail(unknown.clone()));
-        }
-        let flaw = faults.into_iter().flatten().next().map(Fault::to_string);
-        let (index, is_open_ended) = match index {
-            Ok(index) => (index, false),
-            Err(_) => {
-                let mut index = Scanner(&*storage).heads().map_err(fail)?;
-                if index.end() == HEADER_LEN && !frame::has_magic(&*storage).map_err(fail)? {
-                    return Err(not_archive(&name));
+            // Windows overlap, so that a marker near the end of one is whole in it.
+            let len = (SEARCH_BYTES + END_MAGIC.len() as u64).min(self.0.len() - from);
+            let window = match self.0.read(from, len) {
+                Ok(window) => window,
+                Err(error) => on_failed_read(error.into()).map(|()| Vec::new())?,
+            };
+            let mut next = from;
+            for at in memchr::memmem::find_iter(&window, SIGNATURE) {
+                let offset = from + at as u64;
+                if offset < next || at as u64 >= SEARCH_BYTES {
+                    continue;
                 }
-                let is_closed = frame::index_offset(&*storage) == Ok(index.end())
-                    || storage
-                        .read(index.end(), 4)
-                        .is_ok_and(|marker| marker == frame::INDEX.marker);
-                index.is_partial = !Scanner(&*storage).was_whole(&index);
-                (index, !is_closed)
+                match unless_damaged(self.landmark(&window[at..], offset)) {
+                    Ok(Some(Some((bytes, landmark)))) => {
+                        // If bytes were dropped from a block's columns, the next starts among them.
+                        if !matches!(&landmark, Landmark::Block(block) if !block.is_intact) {
+                            next = bytes.end;
+                        }
+                        visit(bytes, landmark);
+                    }
+                    Ok(_) => {}
+                    Err(failure @ Fault::Io(..)) => on_failed_read(failure)?,
+                    Err(unknown) => return Err(unknown),
+                }
             }
-        };
-        Ok(Survey { archive: Archive::with_index(path, storage, index), flaw, is_open_ended })
+            from = next.max(from + SEARCH_BYTES);
+        }
+        Ok(())
+    }
+
+    /// The structure whose signature is at `offset`, where the file continues with `bytes`.
+    fn landmark(
+        &self,
+        bytes: &[u8],
+        offset: ByteOffset,
+    ) -> Result<Option<(Range<ByteOffset>, Landmark)>, Fault> {
+        let end_of_magic = offset + END_MAGIC.len() as u64;
+        Ok(Some(if bytes.starts_with(BLOCK.marker) {
+            let (head, columns) = BlockHead::read(self.0, offset)?;
+            let bytes = offset..columns + head.payload_len();
+            // Columns that cannot be read now are tried again, and reported, with the block.
+            let is_intact = Sealed::read(self.0, head.clone(), columns).is_ok();
+            (bytes.clone(), Landmark::Block(FoundBlock { bytes, head, is_intact }))
+        } else if bytes.starts_with(TABLE.marker) {
+            let (table, end) = BlockTable::read_at(self.0, offset)?;
+            (offset..end, Landmark::Table(table))
+        } else if bytes.starts_with(END_MAGIC) {
+            let table_offset = frame::read_trailer(self.0, end_of_magic)?;
+            (end_of_magic - TRAILER_LEN..end_of_magic, Landmark::Trailer(table_offset))
+        } else if bytes.starts_with(&MAGIC[1..]) && offset > 0 {
+            frame::check_header(self.0, offset - 1)?;
+            (offset - 1..offset - 1 + HEADER_LEN, Landmark::Header)
+        } else {
+            return Ok(None);
+        }))
     }
 }

@@ -1,29 +1,32 @@
-//! The index: where each block is and what it holds, and the bytes that each column takes.
+//! The block table: where each block is and what it holds, and the bytes that each column takes.
 //! All of it but the mark of a partial archive can be made again from the blocks' heads.
 
 use std::ops::Range;
 
 use super::BlockInfo;
-use super::frame::{self, HEADER_LEN, INDEX, Section, TRAILER_LEN, skip_extensions};
+use super::frame::{self, HEADER_LEN, Section, TABLE, TRAILER_LEN, skip_extensions};
 use super::head::BlockHead;
+use super::scan::unless_damaged;
 use crate::codec::part::{PartReader, write_varint};
 use crate::codec::{ColumnId, Fault};
-use crate::storage::Storage;
+use crate::storage::{ByteOffset, Storage};
 
 /// The most columns that are totalled, however many tag names the blocks have between them.
 const MOST_TOTALS: usize = 256;
+/// The bit of the flags that marks an archive as partial.
 const PARTIAL: u8 = 1;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BlockEntry {
     /// Where the block is in the file.
-    pub bytes: Range<u64>,
+    pub bytes: Range<ByteOffset>,
     pub info: BlockInfo,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct BlockTable {
     pub entries: Vec<BlockEntry>,
+    /// The stored bytes of each column, summed over the blocks.
     pub totals: Vec<(ColumnId, u64)>,
     /// Whether some of the source is known to be missing.
     pub is_partial: bool,
@@ -35,7 +38,7 @@ impl BlockTable {
     }
 
     /// Where the blocks end.
-    pub fn end(&self) -> u64 {
+    pub fn end(&self) -> ByteOffset {
         self.entries.last().map_or(HEADER_LEN, |last| last.bytes.end)
     }
 
@@ -58,23 +61,23 @@ impl BlockTable {
         names.clone().count() < MOST_LISTED_TAGS && !names.clone().any(is_respelled)
     }
 
-    pub fn push(&mut self, bytes: Range<u64>, head: &BlockHead) {
+    pub fn push(&mut self, bytes: Range<ByteOffset>, head: &BlockHead) {
         self.entries.push(BlockEntry { bytes, info: head.info });
-        for listing in &head.directory {
-            let len = listing.bytes.end - listing.bytes.start;
-            match self.totals.iter().position(|(id, _)| *id == listing.id) {
-                Some(place) => self.totals[place].1 += len,
+        for column in &head.directory {
+            let len = column.bytes.end - column.bytes.start;
+            match self.totals.iter().position(|(id, _)| *id == column.id) {
+                Some(known) => self.totals[known].1 += len,
                 None if self.totals.len() < MOST_TOTALS
-                    || !matches!(listing.id, ColumnId::Tag(_)) =>
+                    || !matches!(column.id, ColumnId::Tag(_)) =>
                 {
-                    self.totals.push((listing.id.clone(), len));
+                    self.totals.push((column.id.clone(), len));
                 }
                 None => {}
             }
         }
     }
 
-    /// All that follows the last block.
+    /// The stored table and the trailer: all that follows the last block.
     pub fn frame(&self) -> Vec<u8> {
         let mut body = vec![u8::from(self.is_partial) * PARTIAL];
         write_varint(self.entries.len() as u64, &mut body);
@@ -87,33 +90,46 @@ impl BlockTable {
             id.write(&mut body);
             write_varint(*bytes, &mut body);
         }
-        [INDEX.frame(&body), frame::trailer(self.end())].concat()
+        [TABLE.frame(&body), frame::trailer(self.end())].concat()
     }
 
+    /// The table that the trailer points to. It must account for every byte of the file.
     pub fn read(storage: &dyn Storage) -> Result<BlockTable, Fault> {
-        const MISFIT: Fault = Fault::Corrupt("the index does not fit the file");
-        let offset = frame::index_offset(storage)?;
-        let body = INDEX.read(storage, offset).map_err(|fault| match fault {
-            Fault::Corrupt(_) => Fault::Corrupt("the index fails its checksum"),
-            other => other,
-        })?;
+        const BROKEN: Fault =
+            Fault::Corrupt("the block table is corrupt, or several archives are joined end to end");
+        let offset = frame::read_trailer(storage, storage.len())?;
+        match unless_damaged(BlockTable::read_at(storage, offset))? {
+            Some((table, end)) if table.end() == offset && end + TRAILER_LEN == storage.len() => {
+                Ok(table)
+            }
+            _ => Err(BROKEN),
+        }
+    }
+
+    /// The table at an offset, and the offset at which it ends.
+    pub(super) fn read_at(
+        storage: &dyn Storage,
+        offset: ByteOffset,
+    ) -> Result<(BlockTable, ByteOffset), Fault> {
+        const INCONSISTENT: Fault = Fault::Corrupt("the block table contradicts itself");
+        let body = TABLE.read(storage, offset)?;
         let mut input = PartReader::new(&body, 0);
-        let mut index =
+        let mut table =
             BlockTable { is_partial: input.byte()? & PARTIAL != 0, ..BlockTable::default() };
         for _ in 0..input.varint()? {
-            let end = index.end().checked_add(input.varint()?).ok_or(MISFIT)?;
+            let end = table.end().checked_add(input.varint()?).ok_or(INCONSISTENT)?;
             let info = BlockInfo::read(&mut input)?;
-            let before = index.entries.last().and_then(|last| last.info.place.checked_add(1));
-            if info.first_game != index.games() || info.place != 0 && Some(info.place) != before {
-                return Err(MISFIT);
+            let next_place = table.entries.last().and_then(|last| last.info.place.checked_add(1));
+            if info.first_game != table.games() || info.place != 0 && Some(info.place) != next_place
+            {
+                return Err(INCONSISTENT);
             }
-            index.entries.push(BlockEntry { bytes: index.end()..end, info });
+            table.entries.push(BlockEntry { bytes: table.end()..end, info });
         }
         for _ in 0..input.varint()? {
-            index.totals.push((ColumnId::read(&mut input)?, input.varint()?.min(offset)));
+            table.totals.push((ColumnId::read(&mut input)?, input.varint()?.min(offset)));
         }
         skip_extensions(input)?;
-        let end = offset + Section::OVERHEAD + body.len() as u64 + TRAILER_LEN;
-        if index.end() == offset && end == storage.len() { Ok(index) } else { Err(MISFIT) }
+        Ok((table, offset + Section::OVERHEAD + body.len() as u64))
     }
 }

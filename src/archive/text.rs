@@ -1,4 +1,4 @@
-//! A block's original text, proved by its checksum.
+//! Renders a block's original text, and checks it against the checksum in the block's head.
 
 use super::{Archive, is_intact};
 use crate::codec::{Fault, Need};
@@ -11,12 +11,14 @@ impl Archive {
     /// Fills `text` with a block's bytes as the source had them.
     pub(crate) fn block_text(&self, number: usize, text: &mut Vec<u8>) -> Result<(), Fault> {
         let (head, _) = self.head(number)?;
-        let (mut block, len) = (self.block(number)?, head.info.extent.source_bytes);
+        let len = head.info.extent.source_bytes;
+        let mut block = self.block_for(number, Need::ALL)?;
         text.clear();
         text.extend(block.blank()?);
-        let (mut renderer, mut game) = (Renderer::default(), ParsedGame::default());
-        for place in 0..block.games() {
-            block.fill(place, Need::ALL, &mut game)?;
+        let mut renderer = Renderer::default();
+        let mut game = ParsedGame::default();
+        for position in 0..block.games() {
+            block.fill(position, Need::ALL, &mut game)?;
             renderer.render(&game, text)?;
             // As UTF-8, text may be half as long again as it was in UTF-16.
             if text.len() > 2 * len {

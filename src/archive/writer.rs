@@ -1,4 +1,5 @@
-//! Writes sealed blocks in order, and then the index. It never seeks, so the output may be a pipe.
+//! Writes blocks in order, and then the block table.
+//! It never seeks, so the output may be a pipe.
 
 use std::io::{self, Write};
 
@@ -6,7 +7,7 @@ use super::{BlockTable, Info, Sealed, frame};
 
 pub struct Writer<W> {
     out: W,
-    index: BlockTable,
+    table: BlockTable,
 }
 
 impl<W: Write> Writer<W> {
@@ -15,13 +16,13 @@ impl<W: Write> Writer<W> {
         Ok(Writer::resume(out, BlockTable::default()))
     }
 
-    /// Goes on after the header and the blocks of `index`, which `out` already holds.
-    pub fn resume(out: W, index: BlockTable) -> Writer<W> {
-        Writer { out, index }
+    /// Continues after the header and the blocks of `table`, which `out` already holds.
+    pub fn resume(out: W, table: BlockTable) -> Writer<W> {
+        Writer { out, table }
     }
 
     pub fn table(&self) -> &BlockTable {
-        &self.index
+        &self.table
     }
 
     pub fn output(&mut self) -> &mut W {
@@ -29,19 +30,19 @@ impl<W: Write> Writer<W> {
     }
 
     pub fn write(&mut self, Sealed { mut head, payload }: Sealed) -> io::Result<()> {
-        head.info.first_game = self.index.games();
-        let start = self.index.end();
+        head.info.first_game = self.table.games();
+        let start = self.table.end();
         let framed = head.frame(start);
         self.out.write_all(&framed)?;
         self.out.write_all(&payload)?;
-        self.index.push(start..start + (framed.len() + payload.len()) as u64, &head);
+        self.table.push(start..start + (framed.len() + payload.len()) as u64, &head);
         Ok(())
     }
 
     pub fn finish(mut self, is_partial: bool) -> io::Result<(W, Info)> {
-        self.index.is_partial = is_partial;
-        let end = self.index.frame();
+        self.table.is_partial = is_partial;
+        let end = self.table.frame();
         self.out.write_all(&end)?;
-        Ok((self.out, Info::new(&self.index, self.index.end() + end.len() as u64)))
+        Ok((self.out, Info::new(&self.table, self.table.end() + end.len() as u64)))
     }
 }

@@ -141,6 +141,11 @@ impl Block {
         moves(&mut self.moves, &self.stored)?.replay(game, outline, each)
     }
 
+    /// Fetches the needed columns together, which saves round trips to a distant storage.
+    pub fn prefetch(&self, need: Need<'_>) -> Result<(), Fault> {
+        self.stored.source.prefetch(need)
+    }
+
     /// The table of tags, in which at least the columns that are needed have their cells.
     /// No cell of theirs is a guess from the moves.
     pub fn tags(&mut self, need: Need<'_>) -> Result<&TagTable, Fault> {

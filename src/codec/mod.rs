@@ -53,8 +53,8 @@ pub enum Fault {
     #[error("{0} is unknown to this p16: a newer one is needed")]
     Unknown(String),
     /// They could not be read.
-    #[error("{0}")]
-    Io(String),
+    #[error("{1}")]
+    Io(std::io::ErrorKind, String),
 }
 
 impl From<crate::pgn::Unplayable> for Fault {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::part::PartReader;
-use super::{BlockCodec, ColumnCodec, ColumnId, Extent, Fault, Strings};
+use super::{BlockCodec, ColumnCodec, ColumnId, Extent, Fault, Need, Strings};
 
 pub const MISSING: Fault = Fault::Corrupt("a column is missing");
 
@@ -11,6 +11,9 @@ pub const MISSING: Fault = Fault::Corrupt("a column is missing");
 pub trait ColumnSource: Send {
     /// A column's bytes, checked against their checksum. `None` if the block has no such column.
     fn column(&self, id: &ColumnId) -> Result<Option<(ColumnCodec, Vec<u8>)>, Fault>;
+
+    /// Reads, in one request, those of the needed columns that were not read yet.
+    fn prefetch(&self, need: Need<'_>) -> Result<(), Fault>;
 
     /// For this block and then for each earlier one of its group, going back: the number that
     /// its first new name has in the group's dictionary.

@@ -52,7 +52,8 @@ pub struct Decoded {
 
 /// The next games, and the error that ended the file after them if one did.
 fn next_batch(file: &mut BareFile) -> (Vec<BareGame>, Result<()>) {
-    let (mut games, mut words) = (Vec::new(), 0);
+    let mut games = Vec::new();
+    let mut words = 0;
     while words < BATCH_WORDS {
         match file.next_game() {
             Ok(Some(game)) => {
@@ -74,15 +75,17 @@ impl Runner<'_> {
         options: DecodeOptions,
     ) -> Result<Decoded> {
         let DecodeOptions { layout, format } = options;
-        let (name, total) = (display_name(input.as_ref()), total_len(&[&input]));
+        let name = display_name(input.as_ref());
+        let total = total_len(&[&input]);
         let mut file = BareFile::open(input.as_ref())?;
         let mut output = self.output(output.as_ref(), format.content(), &[input])?;
         let batches = std::iter::repeat_with(move || next_batch(&mut file));
         let batches = batches.take_while(|(games, ended)| !games.is_empty() || ended.is_err());
         let print = move |(games, ended): (Vec<BareGame>, Result<()>)| {
-            let (mut text, mut renderer, mut game) =
-                (Vec::new(), Renderer::default(), Game::blank());
-            let mut each = |bare: &BareGame| {
+            let mut text = Vec::new();
+            let mut renderer = Renderer::default();
+            let mut game = Game::blank();
+            let mut print_game = |bare: &BareGame| {
                 game.number = GameNumber::from_one_based(bare.number);
                 bare.read(&name, layout, &mut game.parsed)?;
                 if format == Format::Pgn {
@@ -92,14 +95,14 @@ impl Runner<'_> {
                     .write(&game, &mut renderer, &mut text)
                     .map_err(|fault| Error::at(ErrorKind::BadInput, &name, fault))
             };
-            let result = games.iter().try_for_each(&mut each).and(ended);
+            let result = games.iter().try_for_each(&mut print_game).and(ended);
             (text, result.map(|()| games.last().map_or((0, 0), |last| (last.number, last.offset))))
         };
         let mut printed = 0;
         for (text, result) in self.pool()?.map(batches, print) {
             output.put(&text)?;
-            let offset;
-            (printed, offset) = result?;
+            let (last_number, offset) = result?;
+            printed = last_number;
             self.report(offset, total)?;
         }
         output.commit().map(|()| Decoded { games: printed })

@@ -1,16 +1,16 @@
-//! Makes a new archive of selected games. Their parts are encoded again and their text is not
-//! read again, so the very same games come out, whatever their new neighbours are.
+//! Makes a new archive of selected games. The parsed games are encoded again without parsing
+//! their text, so each stays the same game whatever its new neighbours are.
 
+use std::borrow::Cow;
 use std::path::Path;
 
-use super::format::missing_line_ends;
-use crate::archive::Assembler;
-use crate::archive::{BlockTable, Unplaced};
-use crate::codec::{Encoder, Extent, Fault, Level, Method, Need};
+use super::standalone;
+use crate::archive::{Assembler, BlockTable, Unplaced};
+use crate::codec::{Encoder, Extent, Level, Method, Need};
 use crate::error::Result;
 use crate::game::ParsedGame;
 use crate::input::CHUNK_BYTES;
-use crate::pgn::{BYTE_ORDER_MARK, Encoding, Renderer};
+use crate::pgn::{Encoding, Renderer};
 use crate::query::{Batch, Found, Selection};
 use crate::runner::Runner;
 use crate::storage::Content;
@@ -46,14 +46,14 @@ impl ExtractOptions {
 
 /// Games for one block, and their text.
 #[derive(Default)]
-struct Pile {
+struct PendingBlock {
     games: Vec<ParsedGame>,
     text: Vec<u8>,
 }
 
 impl Runner<'_> {
-    /// Writes games to a new archive. As in [`Format::Pgn`](crate::Format::Pgn), they stand apart
-    /// in its text, which is never UTF-16.
+    /// Writes games to a new archive, which unpacks to exactly the text that
+    /// [`Format::Pgn`](crate::Format::Pgn) prints for them.
     pub fn extract(
         &mut self,
         games: &Selection,
@@ -62,22 +62,24 @@ impl Runner<'_> {
     ) -> Result<Found> {
         let mut output = self.output(output.as_ref(), Content::Binary, &games.paths())?;
         let mut assembler = Assembler::new(&mut output, BlockTable::default())?;
-        let (pool, method) = (self.pool_for(games)?, Method::new(options.level, options.layout));
-        let (mut queue, mut pile) = (pool.queue(), Pile::default());
+        let pool = self.pool_for(games)?;
+        let method = Method::new(options.level, options.layout);
+        let mut queue = pool.queue();
+        let mut pending = PendingBlock::default();
         let mut add = |block| assembler.add(vec![block]).map(drop);
         let found = self.run(games, &pool, read, |games| {
             for (game, text) in games {
-                pile.games.push(game);
-                pile.text.extend(text);
-                if pile.text.len() >= CHUNK_BYTES || pile.games.len() == Extent::MAX_GAMES {
-                    std::mem::take(&mut pile).encode(method, &mut queue);
+                pending.games.push(game);
+                pending.text.extend(text);
+                if pending.text.len() >= CHUNK_BYTES || pending.games.len() == Extent::MAX_GAMES {
+                    std::mem::take(&mut pending).encode(method, &mut queue);
                     queue.make_room().map_or(Ok(()), &mut add)?;
                 }
             }
             Ok(())
         })?;
-        if !pile.games.is_empty() {
-            pile.encode(method, &mut queue);
+        if !pending.games.is_empty() {
+            pending.encode(method, &mut queue);
         }
         std::iter::from_fn(|| queue.pop()).try_for_each(add)?;
         assembler.finish(games.is_partial())?;
@@ -85,7 +87,7 @@ impl Runner<'_> {
     }
 }
 
-impl Pile {
+impl PendingBlock {
     fn encode(self, method: Method, queue: &mut Queue<Unplaced>) {
         queue.push(move || {
             let mut encoder = Encoder::new(method);
@@ -96,36 +98,18 @@ impl Pile {
     }
 }
 
-/// Each game, made to stand apart, and its text.
+/// Each game as `standalone::render` leaves it, and its text.
 fn read(batch: &mut Batch) -> Result<Vec<(ParsedGame, Vec<u8>)>> {
     let mut renderer = Renderer::default();
-    batch.read(|block, places| {
-        let read = |&place: &usize| {
-            let mut game = ParsedGame::default();
-            block.fill(place, Need::ALL, &mut game)?;
-            stand_apart(&mut game, &mut renderer).map(|text| (game, text))
+    batch.read(|block, games| {
+        block.prefetch(Need::ALL)?;
+        let read = |&position: &usize| {
+            let mut game: Cow<'_, ParsedGame> = Cow::Owned(ParsedGame::default());
+            block.fill(position, Need::ALL, game.to_mut())?;
+            let mut text = Vec::new();
+            standalone::render(&mut game, &mut renderer, &mut text)?;
+            Ok((game.into_owned(), text))
         };
-        places.iter().map(read).collect()
+        games.iter().map(read).collect()
     })
-}
-
-fn stand_apart(game: &mut ParsedGame, renderer: &mut Renderer) -> Result<Vec<u8>, Fault> {
-    let frame = &mut game.head.frame;
-    if frame.text.starts_with(BYTE_ORDER_MARK) {
-        let len = frame.text.drain(..BYTE_ORDER_MARK.len()).len() as u32;
-        for slot in &mut frame.slots {
-            for offset in [&mut slot.name_start, &mut slot.name_end, &mut slot.gap] {
-                *offset = offset.saturating_sub(len);
-            }
-        }
-    }
-    let mut text = Vec::new();
-    renderer.render(game, &mut text)?;
-    let missing = missing_line_ends(&text);
-    if missing > 0 {
-        game.style.trailer.extend(b"\n".repeat(missing));
-        text.clear();
-        renderer.render(game, &mut text)?;
-    }
-    Ok(text)
 }

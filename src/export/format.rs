@@ -1,9 +1,11 @@
 //! The forms in which a game is printed.
 
-use super::{jsonl, words};
+use std::borrow::Cow;
+
+use super::{jsonl, standalone, words};
 use crate::codec::{Fault, Need};
 use crate::game::bare;
-use crate::pgn::{BYTE_ORDER_MARK, Renderer, count_lines};
+use crate::pgn::Renderer;
 use crate::query::Game;
 use crate::storage::Content;
 use crate::word::Layout;
@@ -12,7 +14,7 @@ use crate::word::Layout;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
-    /// Each game's original text. Games always stand apart, and UTF-16 is printed as UTF-8.
+    /// Each game's original text. An empty line always ends it, and UTF-16 is printed as UTF-8.
     #[default]
     Pgn,
     /// A line of UCI moves for each game.
@@ -62,10 +64,7 @@ impl Format {
             out.extend_from_slice(text);
         };
         match self {
-            Format::Pgn => {
-                renderer.render(&game.parsed, out)?;
-                stand_apart(out, start);
-            }
+            Format::Pgn => standalone::render(&mut Cow::Borrowed(&game.parsed), renderer, out)?,
             Format::Uci => game.each_uci(add_move),
             Format::San => game.each_san(add_move),
             Format::Jsonl => jsonl::write(game, out),
@@ -75,26 +74,4 @@ impl Format {
         out.extend(matches!(self, Format::Uci | Format::San | Format::Jsonl).then_some(b'\n'));
         Ok(())
     }
-}
-
-/// Makes the game at `out[start..]` fit to be followed by another, and to follow one.
-fn stand_apart(out: &mut Vec<u8>, start: usize) {
-    if out[start..].starts_with(BYTE_ORDER_MARK) {
-        out.drain(start..start + BYTE_ORDER_MARK.len());
-    }
-    let missing = missing_line_ends(&out[start..]);
-    if missing > 0 {
-        let has_returns = memchr::memmem::find(&out[start..], b"\r\n").is_some();
-        out.extend(if has_returns { &b"\r\n"[..] } else { b"\n" }.repeat(missing));
-    }
-}
-
-/// How many more line ends a game's text needs, to end in an empty line.
-pub(super) fn missing_line_ends(text: &[u8]) -> usize {
-    if text.ends_with(b"\n\n") {
-        return 0;
-    }
-    let is_open_line = !matches!(text.last(), Some(b'\n' | b'\r'));
-    let missing = 2usize.saturating_sub(count_lines(&text[text.trim_ascii_end().len()..]));
-    missing.max(usize::from(is_open_line))
 }

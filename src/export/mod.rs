@@ -1,4 +1,5 @@
-//! Games written out for people and for other programs.
+//! Games written out for people and for other programs: as PGN, move lists, JSON lines, bare
+//! words, Arrow and Parquet tables, or a new archive.
 
 #[cfg(any(feature = "parquet", feature = "python"))]
 pub mod arrow;
@@ -9,6 +10,7 @@ mod jsonl;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod print;
+mod standalone;
 pub mod svg;
 mod words;
 

@@ -71,14 +71,15 @@ impl Runner<'_> {
         let pool = self.pool_for(games)?;
         let mut queue = pool.queue_of((2 * pool.threads() - 1).min(MOST_GROUPS_AT_ONCE));
         let mut numbers = 0..;
-        let mut start = |group: Group| {
+        let mut start = |group: RowGroup| {
             let writers =
                 factory.create_column_writers(numbers.next().unwrap_or(0)).map_err(failed)?;
-            let (table, name) = (Arc::clone(&table), Arc::clone(&name));
+            let table = Arc::clone(&table);
+            let name = Arc::clone(&name);
             queue.push(move || group.encode(&table, writers, &name));
             queue.make_room().map_or(Ok(()), &mut write)
         };
-        let mut group = Group::default();
+        let mut group = RowGroup::default();
         let found = self.run(
             games,
             &pool,
@@ -109,8 +110,8 @@ fn properties() -> WriterProperties {
         .set_compression(Compression::ZSTD(ZstdLevel::default()))
         .set_statistics_enabled(EnabledStatistics::Chunk)
         .set_column_encoding(path("game"), Encoding::DELTA_BINARY_PACKED);
-    for unrepeated in ["game", "id"] {
-        properties = properties.set_column_dictionary_enabled(path(unrepeated), false);
+    for unique in ["game", "id"] {
+        properties = properties.set_column_dictionary_enabled(path(unique), false);
     }
     // No query is narrowed by the least and greatest of these, and there is one for every ply.
     for items in ["moves.list.item", "words.list.item", "clocks.list.item"] {
@@ -121,12 +122,13 @@ fn properties() -> WriterProperties {
 
 /// The games of one row group, none of them read yet.
 #[derive(Default)]
-struct Group {
+struct RowGroup {
     batches: Vec<Batch>,
+    /// An estimate of the length of their source text.
     text: usize,
 }
 
-impl Group {
+impl RowGroup {
     /// A group keeps to one archive, so that few are open at a time.
     fn has_room_for(&self, batch: &Batch) -> bool {
         self.batches
@@ -148,7 +150,8 @@ impl Group {
     ) -> Result<Vec<ArrowColumnChunk>> {
         let failed = |error| explain(name, error);
         for mut batch in self.batches {
-            let (rows, mut writers) = (table.read(&mut batch)?, writers.iter_mut());
+            let rows = table.read(&mut batch)?;
+            let mut writers = writers.iter_mut();
             for (field, array) in rows.schema().fields().iter().zip(rows.columns()) {
                 for (leaf, writer) in
                     compute_leaves(field, array).map_err(failed)?.iter().zip(&mut writers)

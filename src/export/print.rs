@@ -17,11 +17,14 @@ impl Runner<'_> {
         output: impl AsRef<Path>,
         format: Format,
     ) -> Result<Found> {
-        let (mut output, buffers) =
-            (self.output(output.as_ref(), format.content(), &games.paths())?, Buffers::default());
+        let mut output = self.output(output.as_ref(), format.content(), &games.paths())?;
+        let buffers = Buffers::default();
         let print = move |batch: &mut Batch| {
-            let (mut text, mut renderer) = (buffers.take(), Renderer::default());
-            let (archive, block) = (batch.archive.clone(), batch.block);
+            let mut text = buffers.take();
+            let mut renderer = Renderer::default();
+            let archive = batch.archive.clone();
+            let block = batch.block;
+            batch.read(|block, _| block.prefetch(format.need()))?;
             batch.for_each_game(format.need(), |game| {
                 if let Some(cause) = format.obstacle(game) {
                     let place = format_args!("{}: game {}", archive.name(), game.number);

@@ -11,8 +11,9 @@ fn squares_fields(bits: u16, promotes: bool) -> String {
 }
 
 fn san_fields(SanWord { color, role, to, promotion, origin, check }: SanWord) -> String {
-    let (color, piece, promotion) =
-        (color.name(), role.name(), promotion.map_or("none", |role| role.name()));
+    let color = color.name();
+    let piece = role.name();
+    let promotion = promotion.map_or("none", |role| role.name());
     let check = match check {
         Check::None => "none",
         Check::Plain => "check",

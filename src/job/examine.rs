@@ -1,25 +1,30 @@
-//! Goes through all that is left of an archive, and keeps account of the games that are lost.
+//! Runs a check on every block of an archive that may be damaged, and records which games are
+//! lost. `verify` and `salvage` share it.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use super::Job;
-use crate::archive::{Archive, Survey};
+use crate::archive::{Archive, OnFailedRead, SALVAGE_HINT, Survey};
 use crate::codec::Fault;
 use crate::error::{Error, ErrorKind, Result};
 
+/// The games that could not be had. They are numbered from 1.
 #[derive(Default)]
 pub struct Losses {
-    /// By number, from 1.
     pub games: Vec<RangeInclusive<u64>>,
+    /// The games after which an unknown number are missing, where joined archives are cut.
+    pub after: Vec<u64>,
     /// The first game of those that may have followed the last block that was found.
     pub from: Option<u64>,
-    /// The first thing found wrong.
-    pub cause: Option<String>,
+    /// The first damage that was found.
+    pub damage: Option<String>,
+    /// The first read that failed, if the survey allows going on after one.
+    pub failed_read: Option<Error>,
 }
 
 impl Losses {
     /// `games` are counted from 0.
-    fn add(&mut self, games: std::ops::Range<u64>) {
+    fn add(&mut self, games: Range<u64>) {
         match self.games.last_mut() {
             _ if games.is_empty() => {}
             Some(last) if *last.end() == games.start => *last = *last.start()..=games.end,
@@ -27,27 +32,41 @@ impl Losses {
         }
     }
 
-    /// An error that names every game affected, if anything is wrong.
+    /// Whether every game is accounted for.
+    pub fn is_empty(&self) -> bool {
+        self.games.is_empty() && self.after.is_empty() && self.from.is_none()
+    }
+
+    /// An error that names every game affected, if the file is damaged.
     pub fn error(&self, name: &str) -> Option<Error> {
-        let ranges = self.games.iter().map(|games| format!("{}-{}", games.start(), games.end()));
-        let ranges: Vec<String> =
-            ranges.chain(self.from.map(|first| format!("any from {first} on"))).collect();
+        let known = self.games.iter().map(|games| format!("{}-{}", games.start(), games.end()));
+        let gaps = self.after.iter().map(|game| format!("any between {game} and {}", game + 1));
+        let end = self.from.map(|first| format!("any from {first} on"));
+        let ranges: Vec<String> = known.chain(gaps).chain(end).collect();
         let games = if ranges.is_empty() { "none".to_owned() } else { ranges.join(", ") };
-        let cause = format!("damaged: {}; games affected: {games}", self.cause.as_ref()?);
+        let damage = self.damage.as_ref()?;
+        let cause = format!("damaged: {damage}; games affected: {games}; {SALVAGE_HINT}");
         Some(Error::at(ErrorKind::Damaged, name, cause))
     }
 }
 
 impl Job<'_> {
-    /// Runs `check` on every block, and passes what it makes of the sound ones to `keep`.
+    /// Runs `check` on every block, and passes its results for the intact ones to `keep`, in order.
     pub(super) fn examine<T: Send + 'static>(
         &mut self,
         survey: &Survey,
         check: impl Fn(&Archive, usize) -> Result<T, Fault> + Send + Sync + 'static,
         mut keep: impl FnMut(T) -> Result<()>,
     ) -> Result<Losses> {
-        let (archive, shared) = (&survey.archive, survey.archive.clone());
-        let mut losses = Losses { cause: survey.flaw.clone(), ..Losses::default() };
+        let Survey { archive, findings, on_failed_read } = survey;
+        let mut losses = Losses {
+            games: Vec::new(),
+            after: findings.gaps.clone(),
+            from: findings.is_open_ended.then_some(findings.games + 1),
+            damage: findings.damage.clone(),
+            failed_read: findings.failed_read.clone().map(|fault| archive.explain_whole(fault)),
+        };
+        let shared = archive.clone();
         let results =
             self.runner.pool()?.map(0..archive.entries().len(), move |block| check(&shared, block));
         let mut next_game = 0;
@@ -55,18 +74,22 @@ impl Job<'_> {
             losses.add(next_game..entry.info.first_game);
             next_game = entry.info.games().end;
             match result {
-                Ok(sound) => keep(sound)?,
-                Err(unknown @ Fault::Unknown(_)) => return Err(archive.explain(block, unknown)),
-                Err(fault) => {
+                Ok(checked) => keep(checked)?,
+                Err(Fault::Corrupt(cause)) => {
                     losses.add(entry.info.games());
-                    losses.cause.get_or_insert_with(|| {
-                        format!("in the block at byte {}, {fault}", entry.bytes.start)
+                    losses.damage.get_or_insert_with(|| {
+                        format!("in the block at byte {}, {cause}", entry.bytes.start)
                     });
                 }
+                Err(fault @ Fault::Io(..)) if *on_failed_read == OnFailedRead::Skip => {
+                    losses.add(entry.info.games());
+                    losses.failed_read.get_or_insert_with(|| archive.explain(block, fault));
+                }
+                Err(fault) => return Err(archive.explain(block, fault)),
             }
             self.runner.report(entry.bytes.end, Some(archive.storage().len()))?;
         }
-        losses.from = survey.is_open_ended.then_some(next_game + 1);
+        losses.add(next_game..findings.games);
         Ok(losses)
     }
 }

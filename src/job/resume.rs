@@ -84,7 +84,7 @@ impl Notes {
         let mut unwritten = identity.clone();
         for line in old.strip_prefix(&identity).unwrap_or_default().lines() {
             let Some((next, bytes)) = from_line(line) else { break };
-            if !Scanner(&storage).extend(&mut index, bytes) {
+            if !Scanner(&storage).extend(&mut index, bytes).at(output.name())? {
                 break;
             }
             unwritten += &to_line(&next, bytes);

@@ -7,4 +7,4 @@ mod read;
 mod sink;
 
 pub use output::{Content, Output};
-pub use read::{FileStorage, ReadError, Storage, open};
+pub use read::{ByteOffset, FileStorage, ReadError, Storage, open};

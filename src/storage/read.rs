@@ -11,6 +11,9 @@ use std::sync::Arc;
 use crate::error::{At, Result};
 use crate::path::{display_name, open_file, spool};
 
+/// A position in a file, in bytes from its start.
+pub type ByteOffset = u64;
+
 /// Why bytes could not be had.
 #[derive(Debug)]
 pub enum ReadError {
@@ -26,23 +29,20 @@ pub trait Storage: Send + Sync {
     fn len(&self) -> u64;
 
     /// Fills `buffer` from `offset`. Callers use `read`, which checks the range first.
-    fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()>;
+    fn read_exact_at(&self, buffer: &mut [u8], offset: ByteOffset) -> io::Result<()>;
 
     /// Nothing is allocated unless the range is there.
-    fn read(&self, offset: u64, len: u64) -> Result<Vec<u8>, ReadError> {
+    fn read(&self, offset: ByteOffset, len: u64) -> Result<Vec<u8>, ReadError> {
         if offset.checked_add(len).is_none_or(|end| end > self.len()) {
             return Err(ReadError::PastEnd);
         }
         let mut bytes = vec![0; len as usize];
-        match self.read_exact_at(&mut bytes, offset) {
-            Ok(()) => Ok(bytes),
-            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(ReadError::PastEnd),
-            Err(error) => Err(ReadError::Io(error)),
-        }
+        self.read_exact_at(&mut bytes, offset).map_err(ReadError::Io)?;
+        Ok(bytes)
     }
 
     /// Reads several ranges, which a storage with a long round trip can fetch together.
-    fn read_ranges(&self, ranges: &[Range<u64>]) -> Result<Vec<Vec<u8>>, ReadError> {
+    fn read_ranges(&self, ranges: &[Range<ByteOffset>]) -> Result<Vec<Vec<u8>>, ReadError> {
         ranges.iter().map(|range| self.read(range.start, range.end - range.start)).collect()
     }
 }
@@ -74,8 +74,13 @@ impl Storage for FileStorage {
         self.len
     }
 
-    fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
-        self.file.read_exact_at(buffer, offset)
+    fn read_exact_at(&self, buffer: &mut [u8], offset: ByteOffset) -> io::Result<()> {
+        self.file.read_exact_at(buffer, offset).map_err(|error| match error.kind() {
+            kind @ io::ErrorKind::UnexpectedEof => {
+                io::Error::new(kind, "it shrank while it was read")
+            }
+            _ => error,
+        })
     }
 }
 
@@ -84,7 +89,7 @@ impl Storage for Vec<u8> {
         self.as_slice().len() as u64
     }
 
-    fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+    fn read_exact_at(&self, buffer: &mut [u8], offset: ByteOffset) -> io::Result<()> {
         buffer.copy_from_slice(&self[offset as usize..][..buffer.len()]);
         Ok(())
     }

@@ -15,7 +15,7 @@ fn archive(folder: &Folder, level: &[&str], blocks: usize, games_each: usize) ->
     folder.ok(&pack_command(&[&["-o", "-"], level].concat(), &inputs))
 }
 
-/// Where each block starts, and then the index.
+/// Where each block starts, and then the block table.
 fn borders(archive: &[u8]) -> Vec<usize> {
     let is_marker = |&at: &usize| matches!(&archive[at..at + 4], b"p16B" | b"p16I");
     (0..archive.len() - 4).filter(is_marker).collect()
@@ -145,7 +145,7 @@ fn damage_to_moves_costs_one_block_and_any_damage_at_most_its_group() {
 }
 
 #[test]
-fn a_damaged_index_is_rebuilt_with_its_mark_of_a_partial_archive() {
+fn a_damaged_block_table_is_rebuilt_with_its_mark_of_a_partial_archive() {
     let folder = Folder::new();
     let frame = zstd::encode_all(games(0..2).as_bytes(), 1).unwrap();
     for input in [frame.clone(), [&frame, &frame[..9]].concat()] {
@@ -158,5 +158,65 @@ fn a_damaged_index_is_rebuilt_with_its_mark_of_a_partial_archive() {
             job.salvage(folder.write("x", bytes), folder.path("y")).unwrap();
             assert!(folder.read("y") == sound, "byte {at}");
         }
+    }
+}
+
+/// Archives of two blocks of three games each: games 1-6, 7-12 and 13-18 of the sample.
+fn three_archives(folder: &Folder) -> Vec<Vec<u8>> {
+    let inputs = write_parts(folder, 6, 3);
+    let pack = |(inputs, level): (&[String], &&[&str])| {
+        folder.ok(&pack_command(&[&["-o", "-"], *level].concat(), inputs))
+    };
+    inputs.chunks(2).zip(LEVELS).map(pack).collect()
+}
+
+#[test]
+fn salvage_keeps_all_of_archives_that_were_joined() {
+    let folder = Folder::new();
+    let archives = three_archives(&folder);
+    folder.write("empty.pgn", "");
+    let empty = folder.ok(&["pack", "empty.pgn", "-o", "-"]);
+    for (joined, text) in [
+        (archives.concat(), games(0..18).to_owned()),
+        (archives[0].repeat(2), games(0..6).repeat(2)),
+        ([&empty[..], &archives[0], &empty, &archives[1]].concat(), games(0..12).to_owned()),
+    ] {
+        folder.write("x", joined);
+        for command in ["verify", "info"] {
+            refused(&folder, 3, &[command, "x"], "joined end to end");
+            refused(&folder, 3, &[command, "x"], "salvage");
+        }
+        let output = folder.run(&["salvage", "-f", "x", "-o", "y.p16a"]);
+        assert!(stderr(&output).contains("none lost"), "{}", stderr(&output));
+        assert!(folder.text(&["unpack", "-c", "y.p16a"]) == text);
+        assert_eq!(folder.json(&["info", "--json", "y.p16a"])[0]["partial"], false);
+    }
+}
+
+#[test]
+fn salvage_tells_what_a_damaged_archive_among_joined_ones_has_lost() {
+    let (folder, mut dice) = (Folder::new(), Dice(0xCA7));
+    let archives = three_archives(&folder);
+    let mut job = Job::new().threads(1).overwrite(true);
+    for round in 0..900 {
+        let victim = round % archives.len();
+        let mut joined = archives.clone();
+        joined[victim] = damaged(&archives[victim], &mut dice);
+        // An archive that is cut to nothing leaves no trace.
+        if joined[victim].is_empty() {
+            continue;
+        }
+        let salvaged = job.salvage(folder.write("x", joined.concat()), folder.path("y")).unwrap();
+        job.unpack(&Archive::open(folder.path("y")).unwrap(), folder.path("z")).unwrap();
+        let text = String::from_utf8(folder.read("z")).unwrap();
+        let kept: Vec<usize> = (0..18).filter(|&it| text.contains(games(it..it + 1))).collect();
+        let expected: String = kept.iter().map(|&game| games(game..game + 1)).collect();
+        assert!(text == expected, "round {round}");
+        assert!((0..18).all(|game| game / 6 == victim || kept.contains(&game)), "round {round}");
+
+        let named: usize = salvaged.lost.iter().map(|lost| lost.clone().count()).sum();
+        let is_open = salvaged.lost_from.is_some() || !salvaged.lost_after.is_empty();
+        assert!(is_open || kept.len() + named == 18, "round {round}: {salvaged:?}");
+        assert!(salvaged.info.partial || kept.len() == 18, "round {round}");
     }
 }

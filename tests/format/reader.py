@@ -374,13 +374,13 @@ def read_archive(data: bytes) -> Iterator[Game]:
     require(len(data) >= 36 and data.endswith(b"p16a-end"), "not a whole archive")
     cursor = Cursor(data)
     require(cursor.checked(12).data == b"\x89p16a\r\n\x1a\1\0\0\0", "not version 1")
-    index = Cursor(data, Cursor(data, len(data) - 20).checked(8).uint(8)).section(b"p16I")
-    _flags, blocks = index.uint(), index.varint()
+    table = Cursor(data, Cursor(data, len(data) - 20).checked(8).uint(8)).section(b"p16I")
+    _flags, blocks = table.uint(), table.varint()
     for _ in range(blocks):
-        _length, _record = index.varint(), read_record(index)
-    for _ in range(index.varint()):
-        _column, _total = index.column_id(), index.varint()
-    index.extensions()
+        _length, _record = table.varint(), read_record(table)
+    for _ in range(table.varint()):
+        _column, _total = table.column_id(), table.varint()
+    table.extensions()
 
     names: list[bytes] = []
     for _ in range(blocks):

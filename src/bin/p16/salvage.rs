@@ -30,12 +30,20 @@ impl Salvage {
             .reading(&[&self.archive])?;
         warn_of_name(console, &self.output, "p16a");
         let name = self.archive.display();
+        if let Some(error) = &salvaged.failed_read {
+            console.warn_of_loss(format_args!(
+                "{error}; what could not be read is left out, but may be intact"
+            ));
+        }
         for games in &salvaged.lost {
             console.warn_of_loss(format_args!(
                 "{name}: games {}-{} are lost",
                 games.start(),
                 games.end()
             ));
+        }
+        for game in &salvaged.lost_after {
+            console.warn_of_loss(format_args!("{name}: the end of a joined archive is gone: any games between {game} and {} are lost", game + 1));
         }
         if let Some(first) = salvaged.lost_from {
             console.warn_of_loss(format_args!(
@@ -46,11 +54,13 @@ impl Salvage {
         json["lost"] =
             salvaged.lost.iter().map(|games| json!([games.start(), games.end()])).collect();
         json["lost_from"] = json!(salvaged.lost_from);
-        let lost = if salvaged.lost.is_empty() && salvaged.lost_from.is_none() {
-            ", none lost"
-        } else {
-            ""
-        };
+        json["lost_after"] = json!(salvaged.lost_after);
+        json["failed_read"] = json!(salvaged.failed_read.as_ref().map(ToString::to_string));
+        let is_complete = salvaged.lost.is_empty()
+            && salvaged.lost_after.is_empty()
+            && salvaged.lost_from.is_none()
+            && salvaged.failed_read.is_none();
+        let lost = if is_complete { ", none lost" } else { "" };
         console.summary(
             json,
             format_args!(

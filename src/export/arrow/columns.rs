@@ -1,17 +1,18 @@
-//! The columns of the table: each one's name, content, and the tags that it is made from.
+//! The columns of the table: each one's name, values, and the tags that it is made from.
 
 use std::borrow::Cow;
 
-use self::Content::{Integer, Text};
+use self::Values::{Integer, Text};
 use super::row::{Row, Tag};
 use crate::rules::Variant;
 use crate::word::Outcome;
 
+/// The type of a column, and for the simple ones how a value is got from a row.
 #[derive(Clone, Copy)]
-pub enum Content {
+pub enum Values {
     Text(for<'a> fn(&Row<'a>) -> Option<Cow<'a, str>>),
     Integer(fn(&Row<'_>) -> Option<i32>),
-    Number,
+    GameNumber,
     Timestamp,
     Moves,
     Words,
@@ -23,15 +24,15 @@ pub enum Content {
 pub struct Column {
     pub name: &'static str,
     pub tags: &'static [Tag],
-    pub content: Content,
+    pub values: Values,
 }
 
-const fn column(name: &'static str, tags: &'static [Tag], content: Content) -> Column {
-    Column { name, tags, content }
+const fn column(name: &'static str, tags: &'static [Tag], values: Values) -> Column {
+    Column { name, tags, values }
 }
 
 pub static COLUMNS: [Column; 28] = [
-    column("game", &[], Content::Number),
+    column("game", &[], Values::GameNumber),
     column("id", &[Tag::Site, Tag::LichessId, Tag::GameId], Text(|row| row.id())),
     column("event", &[Tag::Event], Text(|row| row.text(Tag::Event))),
     column("white", &[Tag::White], Text(|row| row.text(Tag::White))),
@@ -43,7 +44,7 @@ pub static COLUMNS: [Column; 28] = [
     column("white_title", &[Tag::WhiteTitle], Text(|row| row.text(Tag::WhiteTitle))),
     column("black_title", &[Tag::BlackTitle], Text(|row| row.text(Tag::BlackTitle))),
     column("result", &[], Text(result)),
-    column("timestamp", &[Tag::UtcDate, Tag::UtcTime], Content::Timestamp),
+    column("timestamp", &[Tag::UtcDate, Tag::UtcTime], Values::Timestamp),
     column(
         "time_base",
         &[Tag::TimeControl],
@@ -61,12 +62,12 @@ pub static COLUMNS: [Column; 28] = [
     column("variant", &[], Text(variant)),
     column("fen", &[], Text(|row| row.fen())),
     column("plies", &[], Integer(|row| row.plies.try_into().ok())),
-    column("moves", &[], Content::Moves),
-    column("words", &[], Content::Words),
-    column("clocks", &[], Content::Clocks),
-    column("evals", &[], Content::Evals),
+    column("moves", &[], Values::Moves),
+    column("words", &[], Values::Words),
+    column("clocks", &[], Values::Clocks),
+    column("evals", &[], Values::Evals),
     column("problem", &[], Text(|row| row.game.problem().map(Cow::Borrowed))),
-    column("tags", &[], Content::OtherTags),
+    column("tags", &[], Values::OtherTags),
 ];
 
 fn result<'a>(row: &Row<'a>) -> Option<Cow<'a, str>> {

@@ -1,7 +1,7 @@
 //! Games as Arrow record batches: the one table behind Parquet, Python and Spark.
 
+mod builder;
 mod columns;
-mod fill;
 mod row;
 
 use std::sync::Arc;
@@ -13,8 +13,8 @@ use crate::archive::facts;
 use crate::codec::Need;
 use crate::error::{Error, Result};
 use crate::query::Batch;
-use columns::{COLUMNS, Column, Content};
-use fill::Filler;
+use builder::ArrayBuilder;
+use columns::{COLUMNS, Column, Values};
 use row::{Row, Tag, Timing};
 
 /// A choice of columns.
@@ -25,7 +25,7 @@ pub struct Table {
 }
 
 impl Table {
-    /// No names stand for all columns.
+    /// An empty list stands for all columns.
     pub fn new(names: &[impl AsRef<str>]) -> Result<Table> {
         let mut columns: Vec<&Column> = Vec::new();
         for name in names.iter().map(AsRef::as_ref) {
@@ -44,7 +44,7 @@ impl Table {
             columns.extend(&COLUMNS);
         }
         let field = |column: &&Column| {
-            let empty = Filler::new(column.content, 0, 0).finish();
+            let empty = ArrayBuilder::new(column.values, 0, 0).finish();
             Field::new(column.name, empty.data_type().clone(), true)
         };
         let schema = Arc::new(Schema::new(columns.iter().map(field).collect::<Vec<_>>()));
@@ -63,34 +63,35 @@ impl Table {
         let mut tags: Vec<&[u8]> = spellings.iter().map(Vec::as_slice).collect();
         // A tag that has no column of its own comes only if some tag is asked for.
         tags.extend(names.first());
-        let has = |wanted: fn(Content) -> bool| self.columns.iter().any(|it| wanted(it.content));
+        let has = |wanted: fn(Values) -> bool| self.columns.iter().any(|it| wanted(it.values));
         let need = Need {
-            moves: has(|it| matches!(it, Content::Moves | Content::Words)),
-            clocks: has(|it| matches!(it, Content::Clocks)),
-            evals: has(|it| matches!(it, Content::Evals)),
-            all_tags: has(|it| matches!(it, Content::OtherTags)),
+            moves: has(|it| matches!(it, Values::Moves | Values::Words)),
+            clocks: has(|it| matches!(it, Values::Clocks)),
+            evals: has(|it| matches!(it, Values::Evals)),
+            all_tags: has(|it| matches!(it, Values::OtherTags)),
             tags: &tags,
             ..Need::default()
         };
-        let plies: Vec<usize> = batch
-            .read(|block, places| Ok(places.iter().map(|&game| block.plies(game)).collect()))?;
+        batch.read(|block, _| block.prefetch(need))?;
+        let plies: Vec<usize> =
+            batch.read(|block, games| Ok(games.iter().map(|&game| block.plies(game)).collect()))?;
         let timings = if need.all_tags || names.contains(&Tag::TimeControl.name()) {
             batch.read(|block, games| facts::time_controls(block, games, Timing::new))?
         } else {
             vec![None; plies.len()]
         };
-        let filler =
-            |column: &&Column| Filler::new(column.content, plies.len(), plies.iter().sum());
-        let mut fillers: Vec<_> = self.columns.iter().map(filler).collect();
+        let builder =
+            |column: &&Column| ArrayBuilder::new(column.values, plies.len(), plies.iter().sum());
+        let mut builders: Vec<_> = self.columns.iter().map(builder).collect();
         let mut game_facts = plies.into_iter().zip(timings);
         batch.for_each_game(need, |game| {
             let (plies, timing) = game_facts.next().expect("each game has its facts");
             let row = Row::new(game, plies, timing);
-            fillers.iter_mut().for_each(|filler| filler.push(&row));
+            builders.iter_mut().for_each(|builder| builder.push(&row));
             Ok(())
         })?;
-        let arrays = fillers.into_iter().map(Filler::finish).collect();
+        let arrays = builders.into_iter().map(ArrayBuilder::finish).collect();
         Ok(RecordBatch::try_new(self.schema(), arrays)
-            .expect("the schema comes from the same fillers"))
+            .expect("the schema comes from the same builders"))
     }
 }

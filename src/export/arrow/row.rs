@@ -98,8 +98,8 @@ pub struct Row<'a> {
     pub timing: Option<Timing>,
     /// By `Tag`, the first value.
     values: [Option<&'a [u8]>; TAGS.len()],
-    /// The tags that are no `Tag`.
-    strangers: Vec<(&'a [u8], &'a [u8])>,
+    /// The names and values of all other tags.
+    unlisted: Vec<(&'a [u8], &'a [u8])>,
 }
 
 fn is_unknown(value: &[u8]) -> bool {
@@ -108,22 +108,23 @@ fn is_unknown(value: &[u8]) -> bool {
 
 impl<'a> Row<'a> {
     pub fn new(game: &'a Game, plies: usize, timing: Option<Timing>) -> Row<'a> {
-        let (mut values, mut strangers) = ([None; TAGS.len()], Vec::new());
+        let mut values = [None; TAGS.len()];
+        let mut unlisted = Vec::new();
         for (name, value) in game.parsed.head.tags() {
             match Tag::named(name) {
                 Some(tag) => _ = values[tag as usize].get_or_insert(value),
-                None => strangers.push((name, value)),
+                None => unlisted.push((name, value)),
             }
         }
         // A name in another letter case counts only where the usual spelling is absent.
-        strangers.retain(|&(name, value)| match Tag::named_in_any_case(name) {
+        unlisted.retain(|&(name, value)| match Tag::named_in_any_case(name) {
             Some(tag) if values[tag as usize].is_none() => {
                 values[tag as usize] = Some(value);
                 false
             }
             _ => true,
         });
-        Row { game, plies, timing, values, strangers }
+        Row { game, plies, timing, values, unlisted }
     }
 
     pub fn raw(&self, tag: Tag) -> Option<&'a [u8]> {
@@ -175,13 +176,13 @@ impl<'a> Row<'a> {
         }
     }
 
-    /// The tags that no column holds, in the order of their names. Of two alike, the first counts.
+    /// The tags that no column holds, in the order of their names. Of two with one name, the first counts.
     pub fn other_tags(&self) -> Vec<(Cow<'a, str>, Cow<'a, str>)> {
         let known = TAGS.iter().zip(self.values).filter_map(|(&(tag, name), value)| {
             value.filter(|value| !self.is_in_column(tag, value)).map(|value| (name, value))
         });
         let decode = |(name, value)| (decode_text(name), TagSection::unescape(value));
-        let mut tags: Vec<_> = known.chain(self.strangers.iter().copied()).map(decode).collect();
+        let mut tags: Vec<_> = known.chain(self.unlisted.iter().copied()).map(decode).collect();
         tags.sort_by(|a, b| a.0.cmp(&b.0));
         tags.dedup_by(|later, first| later.0 == first.0);
         tags

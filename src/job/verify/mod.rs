@@ -80,7 +80,7 @@ impl Job<'_> {
         check: BlockCheck,
         inputs: &[impl AsRef<Path>],
     ) -> Result<CrossChecked> {
-        if survey.flaw.is_some() {
+        if survey.findings.damage.is_some() {
             self.check_alone(survey, verify_block)?;
         }
         let archive = &survey.archive;

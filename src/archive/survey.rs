@@ -1,0 +1,142 @@
+//! Opens a file that may be damaged, as far as it can be opened. Archives that were joined end
+//! to end are read as one, with their games numbered through.
+
+use std::path::Path;
+
+use super::head::MOST_GAMES;
+use super::pieces::Pieces;
+use super::reader::{explain, name_of, not_archive};
+use super::scan::Scanner;
+use super::{Archive, BlockTable, frame};
+use crate::codec::Fault;
+use crate::codec::part::OUT_OF_RANGE;
+use crate::error::Result;
+use crate::storage::Storage;
+
+/// An archive, opened as far as it can be.
+pub struct Survey {
+    /// Its block table may have gaps, and its blocks are yet to be checked.
+    pub archive: Archive,
+    pub findings: Findings,
+    pub on_failed_read: OnFailedRead,
+}
+
+/// What to do when a part of the file cannot be read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OnFailedRead {
+    Stop,
+    /// Go on without it, and report it at the end.
+    Skip,
+}
+
+/// What is known of a file before its blocks are checked.
+#[derive(Default)]
+pub struct Findings {
+    /// What is wrong outside the blocks.
+    pub damage: Option<String>,
+    /// The first read that failed and was skipped.
+    pub failed_read: Option<Fault>,
+    /// How many archives the file holds.
+    pub archives: usize,
+    /// The games that the file is known to have had. The last of them may have no block.
+    pub games: u64,
+    /// For each archive but the last whose end is gone, how many games are numbered before the gap.
+    pub gaps: Vec<u64>,
+    /// Whether more games may have followed those that are known.
+    pub is_open_ended: bool,
+}
+
+impl Survey {
+    /// A failed read is an error.
+    pub fn open(path: &Path) -> Result<Survey> {
+        Survey::new(Some(path), crate::storage::open(path)?, OnFailedRead::Stop)
+    }
+
+    #[cfg(feature = "dev")]
+    pub fn of_bytes(bytes: Vec<u8>) -> Result<Survey> {
+        Survey::new(None, Box::new(bytes), OnFailedRead::Stop)
+    }
+
+    pub fn new(
+        path: Option<&Path>,
+        storage: Box<dyn Storage>,
+        on_failed_read: OnFailedRead,
+    ) -> Result<Survey> {
+        let name = name_of(path);
+        let mut findings = Findings { archives: 1, ..Findings::default() };
+        let table = findings.find_blocks(&*storage, on_failed_read);
+        let table = table.map_err(|fault| explain(&name, None, fault))?;
+        let table = table.ok_or_else(|| not_archive(&name))?;
+        let archive = Archive::with_table(path, storage, table, findings.archives > 1);
+        Ok(Survey { archive, findings, on_failed_read })
+    }
+}
+
+impl Findings {
+    /// Records a fault, or returns it if the survey cannot go on.
+    fn record(&mut self, fault: Fault, on_failed_read: OnFailedRead) -> Result<(), Fault> {
+        match fault {
+            Fault::Corrupt(cause) => _ = self.damage.get_or_insert_with(|| cause.to_owned()),
+            Fault::Io(..) if on_failed_read == OnFailedRead::Skip => {
+                self.failed_read.get_or_insert(fault);
+            }
+            _ => return Err(fault),
+        }
+        Ok(())
+    }
+
+    /// The stored block table, or else one made by searching the file. `None` if it is no archive.
+    fn find_blocks(
+        &mut self,
+        storage: &dyn Storage,
+        on_failed_read: OnFailedRead,
+    ) -> Result<Option<BlockTable>, Fault> {
+        frame::check_header(storage, 0).or_else(|fault| self.record(fault, on_failed_read))?;
+        match BlockTable::read(storage) {
+            Ok(table) => {
+                self.games = table.games();
+                return Ok(Some(table));
+            }
+            Err(fault) => self.record(fault, on_failed_read)?,
+        }
+        let mut pieces = Pieces::default();
+        Scanner(storage).for_each_landmark(
+            |bytes, landmark| pieces.add(bytes, landmark),
+            |fault| self.record(fault, on_failed_read),
+        )?;
+        if pieces.is_empty() {
+            self.failed_read.clone().map_or(Ok(()), Err)?;
+            if !frame::has_magic(storage)? {
+                return Ok(None);
+            }
+        }
+        self.join(pieces, storage).map(Some)
+    }
+
+    /// One table for all archives of the file.
+    fn join(&mut self, pieces: Pieces, storage: &dyn Storage) -> Result<BlockTable, Fault> {
+        let inventories = pieces.into_inventories(storage);
+        self.archives = inventories.len();
+        let with_games = inventories.iter().filter(|inventory| inventory.games > 0).count();
+        if with_games > 1 {
+            self.damage = Some(format!("it holds {with_games} archives joined end to end"));
+        }
+        let mut table = BlockTable::default();
+        for inventory in inventories {
+            if self.is_open_ended {
+                self.gaps.push(self.games);
+            }
+            let games_before = self.games;
+            self.games = (games_before.checked_add(inventory.games))
+                .filter(|&games| games < MOST_GAMES)
+                .ok_or(OUT_OF_RANGE)?;
+            self.is_open_ended = inventory.is_open_ended;
+            table.is_partial |= inventory.is_partial;
+            table.entries.extend(inventory.entries.into_iter().map(|mut entry| {
+                entry.info.first_game += games_before;
+                entry
+            }));
+        }
+        Ok(table)
+    }
+}

@@ -1,0 +1,89 @@
+//! Makes a new archive of all that survives in a damaged one. Each block's text is checked and
+//! packed again, so that nothing in the new archive refers to a block that was lost.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use super::Job;
+use super::take_apart::take_apart;
+use crate::archive::{Archive, Assembler, BlockTable, Info, OnFailedRead, Survey};
+use crate::codec::Fault;
+use crate::error::{Error, Result};
+use crate::input::Buffers;
+use crate::pgn::Encoding;
+use crate::storage::Content;
+
+/// What [`Job::salvage`] kept and lost. Games have the numbers of the damaged archive.
+/// If the file holds several archives joined end to end, their games are numbered through.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Salvaged {
+    /// The totals of the new archive. It is marked as partial if any text may be missing.
+    pub info: Info,
+    /// The games that are known to be lost.
+    pub lost: Vec<RangeInclusive<u64>>,
+    /// If the file's end is gone: any games from this one on are lost too.
+    pub lost_from: Option<u64>,
+    /// If the end of an archive is gone and another is joined to it: the games after which an
+    /// unknown number are lost. 0 stands for the start of the file.
+    pub lost_after: Vec<u64>,
+    /// The first read that failed, if any did. The games that it hid count as lost, though they
+    /// may be intact, and the new archive is marked as partial.
+    pub failed_read: Option<Error>,
+}
+
+impl Job<'_> {
+    /// Writes a new archive of every block that can still be proved right.
+    /// It goes on past parts that cannot be read, and fails only if that leaves nothing.
+    pub fn salvage(
+        &mut self,
+        archive: impl AsRef<Path>,
+        output: impl AsRef<Path>,
+    ) -> Result<Salvaged> {
+        let path = archive.as_ref();
+        self.salvage_from(
+            &Survey::new(Some(path), crate::storage::open(path)?, OnFailedRead::Skip)?,
+            output.as_ref(),
+        )
+    }
+
+    fn salvage_from(&mut self, survey: &Survey, output: &Path) -> Result<Salvaged> {
+        let inputs = survey.archive.path();
+        let mut output = self.runner.output(output, Content::Binary, inputs.as_slice())?;
+        let buffers = Buffers::default();
+        let mut assembler = Assembler::new(&mut output, BlockTable::default())?;
+        let repack = move |archive: &Archive, block: usize| {
+            let info = archive.entries()[block].info;
+            let mut text = buffers.take();
+            archive.block_text(block, &mut text)?;
+            if info.encoding != Encoding::Bytes {
+                info.encoding.to_utf8(&std::mem::take(&mut *text), true, &mut text);
+            }
+            take_apart(&text, info.method, info.encoding)
+                .or(Err(Fault::Corrupt("the text cannot be packed")))
+        };
+        let mut kept = 0;
+        let losses = self.examine(survey, repack, |taken| {
+            kept += 1;
+            assembler.add(taken.blocks).map(drop)
+        })?;
+        if let Some(error) = losses.failed_read.as_ref().filter(|_| kept == 0) {
+            return Err(error.clone());
+        }
+        let old = survey.archive.table();
+        let is_complete =
+            kept == old.entries.len() && losses.is_empty() && losses.failed_read.is_none();
+        let info = assembler.finish(old.is_partial || !is_complete)?;
+        output.commit()?;
+        Ok(Salvaged {
+            info,
+            lost: losses.games,
+            lost_from: losses.from,
+            lost_after: losses.after,
+            failed_read: losses.failed_read,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests;
