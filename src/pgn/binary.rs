@@ -21,7 +21,7 @@ pub fn kind_at(text: &[u8]) -> Option<&'static str> {
         [0xFF, 0xFE, ..]
         | [0xFE, 0xFF, ..]
         | [b'[', 0, ..]
-        | [0, b'\t'..=b'~', 0, b'\t'..=b'~', ..] => "UTF-16 text",
+        | [0, b'\t'..=b'~', 0, b'\t'..=b'~', ..] => "UTF-16",
         [first, ..] if is_control(*first) => "binary data",
         _ => return None,
     })
@@ -41,5 +41,5 @@ pub fn end(text: &[u8], start: usize) -> usize {
 /// The cause of a problem game, if `text` holds binary data.
 pub fn cause_in(text: &[u8]) -> Option<String> {
     let kind = (0..text.len()).find_map(|at| kind_at(&text[at..]))?;
-    Some(format!("{kind} lies in the text, and any games in it are not read"))
+    Some(format!("the text holds {kind}, which is not read"))
 }

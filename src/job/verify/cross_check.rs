@@ -61,6 +61,7 @@ struct StoredGame {
     end: usize,
     /// Where its moves are in `StoredGames::moves`.
     moves: Range<usize>,
+    is_problem: bool,
 }
 
 /// The games of one block.
@@ -91,7 +92,11 @@ pub fn check_block(archive: &Archive, number: usize, text: &mut Vec<u8>) -> Resu
         }
         let first_move = stored.moves.len();
         uci::write_all(&game, &mut stored.moves, |out| out.push(b' '));
-        stored.games.push(StoredGame { end: text.len(), moves: first_move..stored.moves.len() });
+        stored.games.push(StoredGame {
+            end: text.len(),
+            moves: first_move..stored.moves.len(),
+            is_problem: game.problem.is_some(),
+        });
     }
     let tally = stored.compare(text, head.info.first_game + 1);
     if head.info.encoding != Encoding::Bytes {
@@ -150,7 +155,9 @@ impl StoredGames {
             && ours.iter().zip(theirs).all(|(ours, theirs)| is_same_line(ours, theirs));
         let is_understood =
             |reading: &SecondReading| second_reader::understands_all(&text[reading.text.clone()]);
-        (is_same || readings.iter().all(is_understood)).then_some(is_same)
+        // Where both readings stopped at the same junk, nothing was confirmed.
+        let is_confirmed = is_same && !run.iter().any(|game| game.is_problem);
+        (is_confirmed || readings.iter().all(is_understood)).then_some(is_same)
     }
 }
 

@@ -21,12 +21,12 @@ fn binary_data_around_games_is_a_problem_game_of_its_own() {
         (stream(b"BZh91AY&SY"), "bzip2 data"),
         (stream(b"PK\x03\x04"), "zip data"),
         (vec![0; 100], "binary data"),
-        (utf16(u16::to_le_bytes, "\u{FEFF}"), "UTF-16 text"),
-        (utf16(u16::to_le_bytes, ""), "UTF-16 text"),
-        (utf16(u16::to_be_bytes, "\u{FEFF}"), "UTF-16 text"),
-        (utf16(u16::to_be_bytes, ""), "UTF-16 text"),
+        (utf16(u16::to_le_bytes, "\u{FEFF}"), "UTF-16"),
+        (utf16(u16::to_le_bytes, ""), "UTF-16"),
+        (utf16(u16::to_be_bytes, "\u{FEFF}"), "UTF-16"),
+        (utf16(u16::to_be_bytes, ""), "UTF-16"),
     ] {
-        let cause = format!("! {kind} lies in the text, and any games in it are not read");
+        let cause = format!("! the text holds {kind}, which is not read");
         for game in [NEXT.as_bytes(), NEXT.trim_end().as_bytes()] {
             let text = [&data, game, &data, game, &data].concat();
             reads(text, &[&cause, "d4 d5", &cause, "d4 d5", &cause]);
@@ -34,7 +34,7 @@ fn binary_data_around_games_is_a_problem_game_of_its_own() {
         for cut in ["[Event \"a\"]\n", "1. e4 ", "1. e4 (", "1. e4 N", "1. e4 * ; the end"] {
             let games = games([cut.as_bytes(), &data].concat());
             let mut causes = games.iter().filter_map(|game| game.problem.as_ref());
-            assert!(causes.any(|cause| cause.contains("lies in the text")), "{cut} {kind}");
+            assert!(causes.any(|cause| cause.contains("the text holds")), "{cut} {kind}");
         }
     }
     plays("1. e4 {\0\x1F} e5 *", "e4 e5");
