@@ -18,6 +18,7 @@ mod play;
 mod predict;
 mod render;
 mod restart;
+mod result;
 pub mod split;
 mod stray;
 mod swar;
@@ -52,7 +53,7 @@ pub struct Place {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refusal {
     TooLarge(usize),
-    /// The parsed game did not render to the same text. That is a bug in p16, caught before it lost anything.
+    /// The game did not render to the same text: a bug in p16, caught before it lost anything.
     Inexact(usize),
 }
 

@@ -7,10 +7,11 @@ use std::ops::Range;
 use super::numbers::NumberCheck;
 use crate::game::{Clock, Mark, MarkSpelling, PackedEval, ParsedGame, excerpt, set_at};
 use crate::pgn::command::Commands;
-use crate::pgn::lex::{Lexer, Token, TokenKind, result_at};
+use crate::pgn::lex::{Lexer, Token, TokenKind};
 use crate::pgn::pattern::{has_foreign_letter, is_remark};
 use crate::pgn::play::play_any;
 use crate::pgn::predict::Numbering;
+use crate::pgn::result::result_at;
 use crate::pgn::template::ValueSpans;
 use crate::pgn::{binary, stray};
 use crate::rules::{AnyPosition, MoveFault, San};
@@ -194,7 +195,7 @@ impl MainLine {
                 {
                     return stray::check_after_result(lexer).map(|()| Outcome::Unknown);
                 }
-                // In `Nf3+--` the move has taken the plus of a remark, and the rest is no null move.
+                // In `Nf3+--` the plus was lexed with the move, and the rest is no null move.
                 TokenKind::Word if body[..token.start].ends_with(b"+") && is_remark(b"+", text) => {
                 }
                 TokenKind::Word => match play_any(&mut position, text, game) {

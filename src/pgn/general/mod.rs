@@ -88,7 +88,7 @@ impl GeneralReader {
 
         self.unwrapped.clear();
         self.unwrapped.extend(body.iter().map(|&byte| if byte == b'\n' { b' ' } else { byte }));
-        // Most games are written just like the one before, so its style is tried before any is fitted.
+        // Most games are written like the one before, so that style is tried first.
         let mut renders_exactly = |game: &mut ParsedGame, wrap| {
             game.style.habits.line_end = line_end;
             game.style.habits.wrap = wrap;

@@ -1,5 +1,5 @@
 //! The fast path through a movetext: right numbers, moves in plain SAN and simple comments.
-//! It stops at anything else, and the token loop of `MainLine`, which gives the same result, goes on.
+//! It stops at anything else, which is left to the token loop of `MainLine`.
 
 use super::main_line::MainLine;
 use super::numbers::NumberCheck;

@@ -7,7 +7,7 @@ use crate::pgn::play::{play_any, play_plain};
 use crate::pgn::predict;
 use crate::rules::{AnyPosition, San};
 
-/// The notation of a game's moves. `None` if all of them are written alike in both that the dumps use.
+/// The notation of a game's moves. `None` if they fit both of the dumps' notations.
 #[derive(Clone, Copy, Default)]
 pub struct SeenNotation(pub Option<Notation>);
 
