@@ -42,7 +42,7 @@ pub fn replace(text: &[u8], old: &[u8], new: &[u8], out: &mut Vec<u8>) -> usize 
             out.extend_from_slice(line);
             out.extend_from_slice(new);
             copied = feed + 1;
-            count = count + 1;
+            count += 1;
         }
     }
     out.extend_from_slice(&text[copied..]);

@@ -243,7 +243,7 @@ fn eval(text: &[u8]) -> Option<(PackedEval, usize)> {
         && let Some(next) = digit(at)
     {
         number = number * 10 + next;
-        at = at + 1;
+        at += 1;
     }
     if !is_mate {
         let tenths = digit(at + 1).filter(|_| text[at] == b'.')?;
