@@ -70,7 +70,7 @@ pub use game::Eval;
 pub use input::allow_memory_maps;
 pub use job::{
     CompareOptions, Comparison, CrossChecked, EncodeOptions, Encoded, Job, PackOptions, Packed,
-    Problem, Salvaged, Trial,
+    Problem, RepackOptions, Salvaged, Trial,
 };
 pub use query::{Continuation, Explored, Filter, Found, Game, Games, Position, Selection, Tally};
 pub use runner::Progress;

@@ -12,11 +12,10 @@ use crate::threads::Pool;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Progress {
-    /// The bytes that have been dealt with, or for a [`Selection`](crate::Selection) the blocks,
-    /// and for a comparison the rows.
-    /// It starts again for each pass over the data.
+    /// The work that is finished: bytes, or blocks for a [`Selection`](crate::Selection), or rows
+    /// for a comparison. It starts again at each pass over the data.
     pub done: u64,
-    /// All there is to do, unless the input is a pipe.
+    /// The whole work, in the same unit. It is unknown if an input is a pipe.
     pub total: Option<u64>,
 }
 

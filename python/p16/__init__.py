@@ -9,7 +9,7 @@ from types import ModuleType
 
 from ._archive import Archive, open
 from ._batch import Batch
-from ._jobs import Info, pack, unpack
+from ._jobs import Info, pack, repack, unpack
 from ._native import Game
 from ._native import __version__ as __version__
 from ._selection import Selection, Table, find
@@ -24,6 +24,7 @@ __all__ = [
     "find",
     "open",
     "pack",
+    "repack",
     "unpack",
 ]
 

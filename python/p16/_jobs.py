@@ -1,4 +1,4 @@
-"""Packing and unpacking. Both release the GIL, and stop at Ctrl-C."""
+"""Packing, repacking and unpacking. Each releases the GIL, and stops at Ctrl-C."""
 
 import warnings
 from typing import Literal, TypedDict
@@ -28,11 +28,12 @@ def pack(
     input: Paths,
     output: AnyPath,
     *,
-    level: Level = "fast",
+    level: Level | None = None,
     layout: Literal["squares", "san"] = "squares",
     strict: bool = False,
     partial: bool = False,
     skip_existing: bool = False,
+    append: bool = False,
     overwrite: bool = False,
     threads: int = 0,
 ) -> Info:
@@ -40,6 +41,7 @@ def pack(
 
     The options are those of `p16 pack`. The archive appears whole or not at all, and a call that
     was interrupted goes on from where it was. Anything that is left out raises a warning.
+    The level is "fast" unless it is given, or with `append` that of the archive.
     """
     if layout != "squares" and level != "store":
         raise ValueError('a layout goes with level="store" alone')
@@ -49,13 +51,33 @@ def pack(
         "strict": strict,
         "partial": partial,
         "skip_existing": skip_existing,
+        "append": append,
         "overwrite": overwrite,
         "threads": threads,
     }
-    info, losses = _native.pack(all_absolute(input), absolute(output), options)
-    for loss in losses:
-        warnings.warn(loss, stacklevel=2)
+    info, messages = _native.pack(all_absolute(input), absolute(output), options)
+    for message in messages:
+        warnings.warn(message, stacklevel=2)
     return info
+
+
+def repack(
+    archive: AnyPath,
+    output: AnyPath | None = None,
+    *,
+    level: Level | None = None,
+    layout: Literal["squares", "san"] | None = None,
+    overwrite: bool = False,
+    threads: int = 0,
+) -> Info:
+    """Reads an archive's text afresh and packs it again, in place unless `output` is given.
+
+    The level and the layout stay unless they are given. The old file is replaced only once the
+    new one is proved equal.
+    """
+    path = absolute(archive)
+    target = path if output is None else absolute(output)
+    return _native.repack(path, target, level, layout, overwrite, threads)
 
 
 def unpack(archive: AnyPath, output: AnyPath, *, overwrite: bool = False, threads: int = 0) -> None:

@@ -1,15 +1,18 @@
-//! Puts encoded blocks, in order, into an archive in an output.
+//! Puts encoded blocks, in order, into an archive in an output, and opens that archive again
+//! before it has its name.
 
 use std::io::Write;
 
-use super::{Admitted, BlockTable, Grouper, Info, Sealed, Unplaced, Writer};
+use super::{Admitted, Archive, BlockTable, Grouper, Info, Sealed, Unplaced, Writer};
 use crate::error::{At, Result};
 use crate::storage::Output;
 use crate::threads::{Pool, Queue};
 
-/// About a block. A checkpoint waits for the last write, so they are short.
+/// About the length of a block. A checkpoint waits for the last write, so writes are short.
 const WRITE_BYTES: usize = 256 << 10;
 
+/// Takes each block through three steps: its players are admitted to the group's dictionary, it
+/// is sealed with its checksums, and it is written.
 pub struct Assembler<'a> {
     name: String,
     grouper: Grouper,
@@ -21,13 +24,14 @@ pub struct Assembler<'a> {
 }
 
 impl<'a> Assembler<'a> {
-    /// `index` lists the whole groups that the output holds already.
-    pub fn new(output: &'a mut Output, index: BlockTable) -> Result<Assembler<'a>> {
-        let (name, games) = (output.name().to_owned(), index.games());
-        let writer = if index.entries.is_empty() {
+    /// `table` lists the whole groups that the output holds already.
+    pub fn new(output: &'a mut Output, table: BlockTable) -> Result<Assembler<'a>> {
+        let name = output.name().to_owned();
+        let games = table.games();
+        let writer = if table.entries.is_empty() {
             Writer::new(output).at(&name)?
         } else {
-            Writer::resume(output, index)
+            Writer::resume(output, table)
         };
         Ok(Assembler {
             name,
@@ -39,13 +43,13 @@ impl<'a> Assembler<'a> {
         })
     }
 
-    /// Admits, seals and writes blocks on a few threads of its own. On the workers' they would wait
-    /// their turn behind all the text that was read ahead.
+    /// Moves the three steps to a few threads of their own. On the workers' threads they would
+    /// wait behind all the text that was read ahead.
     pub fn keep_up_with(&mut self, workers: &Pool) -> Result<()> {
         if workers.threads() > 1 {
             self.admitting = Pool::spawn(1)?.queue_of(3);
             self.sealing = Pool::spawn(2)?.queue();
-            self.writer.output().write_behind(WRITE_BYTES)?;
+            self.writer.output().write_in_background(WRITE_BYTES)?;
         }
         Ok(())
     }
@@ -54,13 +58,13 @@ impl<'a> Assembler<'a> {
         self.games
     }
 
-    /// Waits until all that was added is in the output, and returns its length.
-    pub fn written(&mut self) -> Result<u64> {
+    /// Waits until all that was added is in the output, and returns the output's length.
+    pub fn flush(&mut self) -> Result<u64> {
         while let Some(admitted) = self.admitting.pop() {
             self.seal(admitted)?;
         }
         while let Some(sealed) = self.sealing.pop() {
-            self.copy(sealed)?;
+            self.write(sealed)?;
         }
         self.writer.output().flush().at(&self.name)?;
         Ok(self.writer.table().end())
@@ -78,16 +82,46 @@ impl<'a> Assembler<'a> {
 
     fn seal(&mut self, admitted: Admitted) -> Result<()> {
         self.sealing.push(|| admitted.seal());
-        self.sealing.make_room().map_or(Ok(()), |sealed| self.copy(sealed))
+        self.sealing.make_room().map_or(Ok(()), |sealed| self.write(sealed))
     }
 
-    /// Writes a block of another archive. All of its group must be copied with it.
-    pub fn copy(&mut self, block: Sealed) -> Result<()> {
+    fn write(&mut self, block: Sealed) -> Result<()> {
         self.writer.write(block).at(&self.name)
     }
 
+    /// Writes a block of another archive. Its whole group must be copied, and before any `add`.
+    pub fn copy(&mut self, block: Sealed) -> Result<()> {
+        self.games += block.head.info.extent.games as u64;
+        self.write(block)
+    }
+
     pub fn finish(mut self, is_partial: bool) -> Result<Info> {
-        self.written()?;
+        self.flush()?;
         self.writer.finish(is_partial).map(|(_, info)| info).at(&self.name)
+    }
+}
+
+impl Archive {
+    /// Opens the finished archive in an output file, as the disk has it and not the page cache.
+    pub(crate) fn read_back(output: &mut Output) -> Result<Archive> {
+        output.sync()?;
+        output.drop_from_cache();
+        Archive::new(Some(output.name().as_ref()), Box::new(output.contents()?))
+    }
+
+    /// Opens the blocks that `table` lists in an output file, which may be unfinished.
+    pub(crate) fn in_output(output: &Output, table: BlockTable) -> Result<Archive> {
+        Ok(Archive::with_table(
+            Some(output.name().as_ref()),
+            Box::new(output.contents()?),
+            table,
+            false,
+        ))
+    }
+
+    /// The CRC-32 of a block's original text, from its head.
+    pub(crate) fn text_checksum(&self, block: usize) -> Result<u32> {
+        let (head, _) = self.head(block).map_err(|fault| self.explain(block, fault))?;
+        Ok(head.text_checksum)
     }
 }

@@ -10,6 +10,7 @@ mod group;
 mod head;
 mod info;
 mod names;
+mod parallel;
 mod pieces;
 mod reader;
 mod scan;

@@ -11,6 +11,7 @@ use crate::input::{CHUNK_BYTES, Chunk, Chunks, Input};
 use crate::path::total_len;
 use crate::pgn::{Reader, count_lines};
 use crate::storage::Content;
+use crate::threads::Weight;
 use crate::word::Layout;
 
 /// How [`Job::encode`] writes bare games.
@@ -87,10 +88,12 @@ impl Encoded {
     }
 }
 
-/// A text's words, their account, and its number of lines.
+/// Returns a text's bare games, their totals, and the text's number of lines.
 fn encode_text(text: &[u8], layout: Layout) -> Result<(Vec<u8>, Encoded, u64), Remark> {
-    let (mut reader, mut game) = (Reader::new(text), ParsedGame::default());
-    let (mut words, mut encoded) = (Vec::new(), Encoded::default());
+    let mut reader = Reader::new(text);
+    let mut game = ParsedGame::default();
+    let mut words = Vec::new();
+    let mut encoded = Encoded::default();
     while let Some(place) =
         reader.read(&mut game).map_err(|refusal| Remark::refusal(refusal, text, encoded.games))?
     {
@@ -114,18 +117,24 @@ impl Job<'_> {
         options: EncodeOptions,
     ) -> Result<Encoded> {
         let EncodeOptions { layout } = options;
-        let (source, pool, total) =
-            (Input::open(input.as_ref())?, self.runner.pool()?, total_len(&[&input]));
+        let source = Input::open(input.as_ref())?;
+        let pool = self.runner.pool()?;
+        let total = total_len(&[&input]);
         let mut output = self.runner.output(output.as_ref(), Content::Binary, &[input])?;
         let mut all = Encoded::default();
         all.warnings = source.each_text(&pool, |text| {
-            let (name, mut lines) = (text.origin.name.clone(), 0);
+            let name = text.origin.name.clone();
+            let mut lines = 0;
             let encode = move |chunk: Result<Chunk>| {
                 chunk.and_then(|chunk| {
                     Ok((chunk.position(), chunk.read(|text| encode_text(text, layout))?))
                 })
             };
-            for result in pool.map(Chunks::new(text, CHUNK_BYTES), encode) {
+            let chunks = Chunks::new(text, CHUNK_BYTES).map(|chunk| {
+                let len = chunk.as_ref().map_or(0, |chunk| chunk.place.end - chunk.place.start);
+                (Weight::of_text(len as usize), chunk)
+            });
+            for result in pool.map_weighted(chunks, encode) {
                 let (position, result) = result?;
                 let (words, encoded, more_lines) =
                     result.map_err(|remark| remark.error(&name, all.games, lines))?;

@@ -1,4 +1,5 @@
 //! The jobs that write games out, as text, as a table or as a new archive.
+//! The work is done in `export`.
 
 use std::path::Path;
 

@@ -1,10 +1,9 @@
-//! Joins archives by copying their blocks. Only the heads and the index are written anew.
+//! Joins archives by copying their blocks. Only the heads and the block table are written anew.
 
 use std::path::Path;
 
 use super::Job;
-use crate::archive::Assembler;
-use crate::archive::{Archive, BlockTable, Info, Sealed};
+use crate::archive::{Archive, Assembler, BlockTable, Info, Sealed};
 use crate::error::Result;
 use crate::storage::Content;
 
@@ -27,17 +26,17 @@ impl Job<'_> {
         output.commit().map(|()| info)
     }
 
-    /// Passes on each block as it is stored, once its checksums have held.
+    /// Passes on each block as it is stored, after checking its checksums.
     pub(super) fn each_sealed(
         &mut self,
         archive: &Archive,
         mut each: impl FnMut(Sealed) -> Result<()>,
     ) -> Result<()> {
-        let shared = archive.clone();
-        let read = move |block| shared.sealed(block).map_err(|fault| shared.explain(block, fault));
-        for (block, entry) in
-            self.runner.pool()?.map(0..archive.entries().len(), read).zip(archive.entries())
-        {
+        let read = |archive: &Archive, block| {
+            archive.sealed(block).map_err(|fault| archive.explain(block, fault))
+        };
+        let blocks = archive.map_blocks(&self.runner.pool()?, 0..archive.entries().len(), read);
+        for (block, entry) in blocks.zip(archive.entries()) {
             each(block?)?;
             self.runner.report(entry.bytes.end, Some(archive.storage().len()))?;
         }

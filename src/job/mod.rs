@@ -1,26 +1,32 @@
-//! Whole jobs on files: pack, unpack, verify, salvage, merge, encode and compare.
-//! This is where threads, order, progress and safe output meet.
+//! Whole jobs on files: pack, repack, unpack, verify, salvage, merge, encode and compare.
+//! Each runs on a pool of threads, reports progress, and writes its output safely.
 
+mod append;
 mod compare;
 mod encode;
 mod examine;
+mod existing;
 mod export;
 mod merge;
 mod pack;
 mod packer;
+mod publish;
 mod query;
-mod removal;
+mod repack;
 mod resume;
 mod salvage;
+mod snapshot;
 mod take_apart;
 #[cfg(test)]
 mod tests;
+mod text_match;
 mod unpack;
 mod verify;
 
 pub use compare::{CompareOptions, Comparison, Trial};
 pub use encode::{EncodeOptions, Encoded};
 pub use pack::{PackOptions, Packed, Problem};
+pub use repack::RepackOptions;
 pub use salvage::Salvaged;
 #[cfg(feature = "dev")]
 pub(crate) use take_apart::take_apart;

@@ -1,16 +1,21 @@
-//! The main job, from its options to its report: what is checked first, skipped, kept and removed.
+//! The main job, from its options to its report. It orders the steps: inspect what is there, lock,
+//! write, read back, publish, and only then delete.
 
 use std::fmt;
 use std::path::Path;
 
 use super::Job;
-use super::packer::Packer;
-use super::removal::Removal;
-use super::resume::Notes;
+use super::append::{AppendJournal, open_base, repeats_end};
+use super::existing::{Existing, check_replacement, may_hold_games};
+use super::packer::Written;
+use super::publish::ReplacedFile;
+use super::resume::CheckpointLog;
+use super::snapshot::{InputSnapshot, InputState, check_untouched, remove_inputs};
+use super::text_match::{Relation, TextMatcher};
 use crate::archive::{Archive, Info};
-use crate::codec::Level;
-use crate::error::{At, Error, ErrorKind, Result};
-use crate::path::is_standard;
+use crate::codec::{Level, Method};
+use crate::error::{Error, ErrorKind, Result};
+use crate::path::display_name;
 use crate::storage::{Content, Output};
 use crate::word::Layout;
 
@@ -18,12 +23,13 @@ use crate::word::Layout;
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct PackOptions {
-    pub(super) level: Level,
+    pub(super) level: Option<Level>,
     pub(super) layout: Layout,
     pub(super) strict: bool,
     pub(super) partial: bool,
     pub(super) skip_existing: bool,
     pub(super) remove_inputs: bool,
+    pub(super) append: bool,
 }
 
 impl PackOptions {
@@ -34,7 +40,7 @@ impl PackOptions {
 
     /// Sets how hard to pack.
     pub fn level(mut self, level: Level) -> PackOptions {
-        self.level = level;
+        self.level = Some(level);
         self
     }
 
@@ -56,8 +62,9 @@ impl PackOptions {
         self
     }
 
-    /// Does nothing if the output is a whole archive, not partial, and no older than the inputs.
-    /// Any other archive, or file named `.p16a`, is replaced.
+    /// Does nothing if the output is a sound archive, not partial, no older than the inputs, and
+    /// holds their text. Any other archive, or file named `.p16a`, is replaced. With
+    /// `remove_inputs` and without [`Job::overwrite`], its text must be the start of the new one.
     pub fn skip_existing(mut self, skip_existing: bool) -> PackOptions {
         self.skip_existing = skip_existing;
         self
@@ -67,6 +74,33 @@ impl PackOptions {
     pub fn remove_inputs(mut self, remove_inputs: bool) -> PackOptions {
         self.remove_inputs = remove_inputs;
         self
+    }
+
+    /// Adds to the archive at the output's name, or starts one. Its blocks are copied, and it keeps
+    /// its permissions. Unless a level is set, the new games get that of its last block.
+    pub fn append(mut self, append: bool) -> PackOptions {
+        self.append = append;
+        self
+    }
+
+    /// How new blocks are encoded, if they follow those of `base`.
+    pub(super) fn method(&self, base: Option<&Archive>) -> Method {
+        match (self.level, base.and_then(|base| base.entries().last())) {
+            (None, Some(last)) => last.info.method,
+            (level, _) => Method::new(level.unwrap_or_default(), self.layout),
+        }
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.remove_inputs && self.partial {
+            return Err(Error::argument(
+                "inputs are never removed for an archive that may be partial",
+            ));
+        }
+        if self.append && self.skip_existing {
+            return Err(Error::argument("an archive cannot be both appended to and skipped"));
+        }
+        Ok(())
     }
 }
 
@@ -90,7 +124,7 @@ impl fmt::Display for Problem {
     }
 }
 
-/// What [`Job::pack`] did.
+/// What [`Job::pack`] or [`Job::repack`] did.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Packed {
@@ -98,7 +132,8 @@ pub struct Packed {
     pub info: Info,
     /// The first few problem games. `info` counts all of them.
     pub problems: Vec<Problem>,
-    /// What was not packed: the rest of a broken input, and members of a zip that are not PGN.
+    /// What was not packed, such as the rest of a broken input, and whatever else may not be as
+    /// intended, such as an empty pipe or a skipped archive at another level.
     pub warnings: Vec<String>,
     /// Whether `skip_existing` left the archive as it was.
     pub skipped: bool,
@@ -106,12 +141,38 @@ pub struct Packed {
     pub resumed_bytes: u64,
 }
 
-/// Whether a file is no archive by its name or by its content. It may well hold someone's games.
-fn is_other_file(path: &Path) -> bool {
-    path.extension().is_none_or(|extension| extension != "p16a")
-        && !is_standard(path)
-        && path.is_file()
-        && Archive::open(path).is_err_and(|error| error.kind() == ErrorKind::NotArchive)
+impl Packed {
+    pub(super) fn of(info: Info) -> Packed {
+        Packed {
+            info,
+            problems: Vec::new(),
+            warnings: Vec::new(),
+            skipped: false,
+            resumed_bytes: 0,
+        }
+    }
+}
+
+/// A locked output, and what it is to replace or extend.
+struct Destination<'a> {
+    path: &'a Path,
+    output: Output,
+    /// Set if the file at `path` was inspected or read.
+    replaced: Option<ReplacedFile<'a>>,
+    /// The totals of the archive that `skip_existing` found outdated.
+    outdated: Option<Info>,
+    /// The archive that is appended to.
+    base: Option<Archive>,
+    /// Set when appending.
+    journal: Option<AppendJournal>,
+}
+
+impl Destination<'_> {
+    /// Whether an earlier run appended this input, and died before it could remove it.
+    fn holds(&self, input: &InputSnapshot) -> bool {
+        let stamp = self.replaced.as_ref().and_then(|replaced| replaced.stamp);
+        self.journal.as_ref().zip(stamp).is_some_and(|(journal, stamp)| journal.holds(stamp, input))
+    }
 }
 
 impl Job<'_> {
@@ -123,83 +184,169 @@ impl Job<'_> {
         output: impl AsRef<Path>,
         options: PackOptions,
     ) -> Result<Packed> {
-        let (inputs, path): (Vec<&Path>, _) =
-            (inputs.iter().map(AsRef::as_ref).collect(), output.as_ref());
+        let path = output.as_ref();
         // A missing input is found before hours are spent on the others.
-        for input in inputs.iter().filter(|input| !is_standard(input)) {
-            input.metadata().at(input.display())?;
+        let snapshots = inputs.iter().map(|input| InputSnapshot::take(input.as_ref()));
+        let snapshots = snapshots.collect::<Result<Vec<_>>>()?;
+        options.check()?;
+        if options.remove_inputs {
+            snapshots.iter().try_for_each(InputSnapshot::check_removable)?;
         }
-        let removal =
-            options.remove_inputs.then(|| Removal::plan(&inputs, options.clone())).transpose()?;
-        if options.skip_existing
-            && let Some(info) = self.up_to_date(&inputs, path)?
-        {
-            return Ok(Packed {
-                info,
-                problems: Vec::new(),
-                warnings: Vec::new(),
-                skipped: true,
-                resumed_bytes: 0,
-            });
+        let mut overwrite = self.runner.overwrite;
+        let mut replaced = None;
+        let mut outdated = None;
+        if options.skip_existing {
+            replaced = Some(ReplacedFile::at(path)?);
+            match self.inspect_existing(&snapshots, path, &options)? {
+                Existing::Skip(packed) => return Ok(packed),
+                Existing::Replace(info) => {
+                    outdated = info.filter(|_| !overwrite);
+                    overwrite = true;
+                }
+                Existing::OtherFile => {}
+            }
         }
-        let overwrite = self.runner.overwrite || options.skip_existing && !is_other_file(path);
-        let mut output = Output::open(path, Content::Binary, &inputs, overwrite)?;
-        let partial_file =
-            output.leftovers().map(|[partial, _]| partial).filter(|_| options.remove_inputs);
-        if options.remove_inputs && partial_file.is_none() {
+        // A dangling link may stand for an archive on a disk that is not mounted.
+        overwrite |= options.append && (path.exists() || !path.is_symlink());
+        let output = Output::open(path, Content::Binary, inputs, overwrite)?;
+        if options.remove_inputs && !output.is_file() {
             return Err(Error::argument("inputs are removed only when the output is a file"));
         }
-        let (mut notes, checkpoint, index) = Notes::open(&mut output, &inputs, &options)?;
-        let packed = Packer::new(self, &mut output, options, &mut notes, checkpoint, index)
-            .and_then(|packer| packer.run(&inputs))
-            .and_then(|packed| {
-                let Some(partial_file) = partial_file else { return Ok(packed) };
-                output.sync()?;
-                output.drop_from_cache();
-                self.compare_with_inputs(&Archive::open(partial_file)?, &inputs).map(|()| packed)
-            });
-        let mut packed = match packed {
-            Err(error)
-                if error.kind() == ErrorKind::Cancelled
-                    && notes.is_some_and(|notes| notes.has_checkpoint()) =>
-            {
-                output.abandon();
-                return Err(error);
-            }
-            packed => packed?,
-        };
-        output.commit()?;
-        match removal {
-            Some(removal) if packed.warnings.is_empty() => removal.carry_out()?,
-            Some(_) => {
-                packed.warnings.push("no input was removed, since not all was packed".into())
-            }
-            None => {}
+        let mut destination =
+            Destination { path, output, replaced, outdated, base: None, journal: None };
+        if options.append {
+            destination.journal = Some(AppendJournal::open(&destination.output)?);
+            destination.replaced = Some(ReplacedFile::at(path)?);
+            destination.base = open_base(path, &mut destination.output)?;
+        }
+        self.pack_to(destination, snapshots, &options)
+    }
+
+    fn pack_to(
+        &mut self,
+        mut destination: Destination,
+        inputs: Vec<InputSnapshot>,
+        options: &PackOptions,
+    ) -> Result<Packed> {
+        let (held, mut inputs): (Vec<_>, Vec<_>) =
+            inputs.into_iter().partition(|input| destination.holds(input));
+        let replaced = destination.replaced.as_ref();
+        let base_stamp = replaced.and_then(|replaced| replaced.stamp).filter(|_| options.append);
+        let mut log = CheckpointLog::new(&destination.output, &inputs, options, base_stamp);
+        let (mut packed, is_complete) =
+            match self.write_and_check(&mut destination, &mut inputs, &mut log, options) {
+                Err(error) if error.kind() == ErrorKind::Cancelled && log.has_checkpoint() => {
+                    destination.output.suspend();
+                    return Err(error);
+                }
+                result => result?,
+            };
+        for input in &held {
+            let name = input.path.display();
+            packed.warnings.push(format!("{name}: an interrupted run had appended it already"));
+        }
+        inputs.extend(held);
+        let removes = options.remove_inputs && is_complete;
+        let Destination { mut output, replaced, journal, .. } = destination;
+        // The sync may take long, so it comes before the last look at the inputs.
+        output.sync()?;
+        check_untouched(&inputs)?;
+        if let Some(journal) = journal.as_ref().filter(|_| removes) {
+            journal.record(&output, &inputs)?;
+        }
+        self.publish(output, replaced.as_ref())?;
+        if removes {
+            remove_inputs(&inputs)?;
+        } else if options.remove_inputs {
+            packed.warnings.push("no input was removed, since not all was packed".to_owned());
+        }
+        if let Some(journal) = journal {
+            journal.remove();
         }
         Ok(packed)
     }
 
-    /// The totals of an archive that need not be made again. Its checksums are all checked,
-    /// for on this answer people delete their originals.
-    fn up_to_date(&mut self, inputs: &[&Path], output: &Path) -> Result<Option<Info>> {
-        let modified = |path: &Path| {
-            let metadata =
-                path.metadata().ok().filter(|metadata| metadata.is_file() && !is_standard(path))?;
-            metadata.modified().ok()
-        };
-        let is_newer =
-            |made| inputs.iter().all(|input| modified(input).is_some_and(|time| time <= made));
-        if !modified(output).is_some_and(is_newer) {
-            return Ok(None);
-        }
-        match Archive::open(output)
-            .and_then(|archive| self.each_sealed(&archive, |_| Ok(())).map(|()| archive.info()))
-        {
-            Ok(info) => Ok(Some(info).filter(|info| !info.partial)),
-            Err(error) if matches!(error.kind(), ErrorKind::Damaged | ErrorKind::NotArchive) => {
-                Ok(None)
+    /// Writes the archive, and checks that it may get its name. Also returns whether it holds
+    /// everything that the inputs do.
+    fn write_and_check(
+        &mut self,
+        destination: &mut Destination,
+        inputs: &mut [InputSnapshot],
+        log: &mut CheckpointLog,
+        options: &PackOptions,
+    ) -> Result<(Packed, bool)> {
+        let Destination { path, output, base, outdated, .. } = destination;
+        let paths: Vec<&Path> = inputs.iter().map(|input| input.path).collect();
+        let Written { mut packed, games_by_input } =
+            self.write_archive(base.as_ref(), &paths, output, log, options)?;
+        let is_complete = packed.warnings.is_empty();
+
+        // A download that fails leaves an empty pipe, and no other sign.
+        for (input, games) in inputs.iter().zip(games_by_input) {
+            if input.metadata.is_none() && games == 0 {
+                let name = display_name(input.path);
+                if output.is_file() && !options.append && may_hold_games(path) {
+                    let cause = format!("has no games, so {} is not replaced", path.display());
+                    return Err(Error::at(ErrorKind::BadInput, name, cause));
+                }
+                packed.warnings.push(format!("{name}: is empty: it has no games"));
             }
-            Err(error) => Err(error),
         }
+        if let Some(outdated) = outdated {
+            packed.warnings.extend(check_replacement(path, outdated, &packed.info)?);
+        }
+
+        let mut touched = None;
+        for input in inputs.iter_mut() {
+            match input.refresh()? {
+                InputState::Unchanged => {}
+                InputState::Touched => touched = Some(input.clone()),
+                // The archive may now be the only copy, so this is no reason to discard it.
+                InputState::Gone => {
+                    let name = input.path.display();
+                    packed.warnings.push(format!("{name}: was moved or deleted during the run"));
+                }
+            }
+        }
+        // A touched file is harmless if its text is the same, which only a second reading shows.
+        let can_compare =
+            output.is_file() && is_complete && inputs.iter().all(|input| input.metadata.is_some());
+        let compares = options.remove_inputs || touched.is_some() && can_compare;
+        if let Some(input) = touched.as_ref().filter(|_| !compares) {
+            return Err(input.changed("it was written to, or its attributes were"));
+        }
+        if !compares && base.is_none() {
+            return Ok((packed, is_complete));
+        }
+
+        let archive = Archive::read_back(output)?;
+        if let Some(base) = base {
+            // The copy is about to replace the original blocks.
+            self.each_sealed(&archive, |_| Ok(()))?;
+            if repeats_end(base, &archive)? {
+                let name = path.display();
+                packed
+                    .warnings
+                    .push(format!("{name}: ended with this text already, and now has it twice"));
+            }
+        }
+        if compares {
+            let pool = self.runner.pool()?;
+            let new_blocks =
+                base.as_ref().map_or(0, |base| base.entries().len())..archive.entries().len();
+            let matcher = TextMatcher::decoding(&archive, new_blocks, &pool);
+            if self.match_inputs(matcher, &paths, &pool, None)? != Relation::Equal {
+                check_untouched(inputs)?;
+                return Err(match touched {
+                    Some(input) => input.changed("it was written to"),
+                    None => Error::at(
+                        ErrorKind::Mismatch,
+                        archive.name(),
+                        "does not hold the text of the inputs",
+                    ),
+                });
+            }
+        }
+        Ok((packed, is_complete))
     }
 }

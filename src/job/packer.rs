@@ -4,140 +4,241 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::resume::{Checkpoint, Notes};
-use super::take_apart::{NAMED_PROBLEMS, Remark, TakenApart, take_apart};
-use super::{Job, PackOptions, Packed, Problem};
-use crate::archive::Assembler;
-use crate::archive::BlockTable;
+use super::resume::{Checkpoint, CheckpointLog};
+use super::take_apart::{EncodedChunk, NAMED_PROBLEMS, Remark, take_apart};
+use super::text_match::{Relation, TextMatcher};
+use super::{Job, PackOptions, Packed};
+use crate::archive::{Archive, Assembler, BlockTable};
 use crate::codec::Method;
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::input::{CHUNK_BYTES, Chunk, Chunks, Input};
 use crate::path::total_len;
+use crate::pgn::Encoding;
 use crate::storage::Output;
-use crate::threads::Queue;
+use crate::threads::{Pool, Queue, Weight};
+
+/// A finished archive that does not have its name yet.
+pub struct Written {
+    pub packed: Packed,
+    /// The games that this run encoded from each input.
+    pub games_by_input: Vec<u64>,
+}
 
 /// What a worker made of a chunk, and where the chunk was.
-struct Done {
-    name: String,
+struct ChunkResult {
+    /// The position of its input in the list of inputs.
+    input: usize,
+    text_name: String,
     starts_text: bool,
     /// How far into all inputs it ends.
     position: u64,
-    taken: Result<Result<TakenApart, Remark>>,
+    /// The outer error is the input's, and the inner one is about a game.
+    encoded: Result<Result<EncodedChunk, Remark>>,
 }
 
-pub struct Packer<'a, 'b> {
-    job: &'a mut Job<'b>,
-    options: PackOptions,
-    assembler: Assembler<'a>,
-    notes: &'a mut Option<Notes>,
-    state: Checkpoint,
-    total: Option<u64>,
-    resumed_bytes: u64,
+/// The chunks that an earlier run has packed, and that this run only compares with its blocks.
+struct SkippedText {
+    chunks_left: u64,
+    matcher: TextMatcher,
 }
 
-impl<'a, 'b> Packer<'a, 'b> {
-    pub fn new(
-        job: &'a mut Job<'b>,
-        output: &'a mut Output,
-        options: PackOptions,
-        notes: &'a mut Option<Notes>,
-        state: Checkpoint,
-        index: BlockTable,
-    ) -> Result<Packer<'a, 'b>> {
-        Ok(Packer {
-            job,
-            options,
-            resumed_bytes: index.entries.iter().map(|it| it.info.extent.source_bytes as u64).sum(),
-            assembler: Assembler::new(output, index)?,
-            notes,
-            state,
-            total: None,
-        })
+impl SkippedText {
+    /// Returns whether the text so far is that of the blocks.
+    fn skip(&mut self, chunk: &Chunk) -> Result<bool> {
+        let matches = chunk
+            .read(|text| match chunk.encoding {
+                Encoding::Bytes => self.matcher.feed(text),
+                utf16 => self.matcher.feed(&utf16.to_utf16(text).unwrap_or_default()),
+            })??
+            .is_none();
+        self.chunks_left -= 1;
+        Ok(matches && (self.chunks_left > 0 || self.matcher.finish() == Relation::Equal))
     }
+}
 
-    pub fn run(mut self, inputs: &[&Path]) -> Result<Packed> {
-        let pool = self.job.runner.pool()?;
-        self.assembler.keep_up_with(&pool)?;
-        let (mut queue, mut breaks, mut left_out) = (pool.queue(), Vec::new(), Vec::new());
-        let (mut to_skip, mut before, is_lenient) = (self.state.chunks, 0, self.options.partial);
-        self.total = total_len(inputs);
-        for input in inputs {
-            let read = Input::open(input)?.each_text(&pool, |text| {
+struct Packer<'a, 'b> {
+    job: &'a mut Job<'b>,
+    options: &'a PackOptions,
+    method: Method,
+    assembler: Assembler<'a>,
+    log: &'a mut CheckpointLog,
+    queue: Queue<ChunkResult>,
+    state: Checkpoint,
+    /// It is `None` once all of that text has matched.
+    skipped: Option<SkippedText>,
+    /// Set if the blocks of the earlier run turn out to hold other text.
+    is_stale: bool,
+    /// The length of all inputs, for progress.
+    total: Option<u64>,
+    games_by_input: Vec<u64>,
+}
+
+impl Job<'_> {
+    /// Writes the blocks of `base`, then those of `inputs`, then the block table.
+    /// It continues from a checkpoint if there is a valid one.
+    pub(super) fn write_archive(
+        &mut self,
+        base: Option<&Archive>,
+        inputs: &[&Path],
+        output: &mut Output,
+        log: &mut CheckpointLog,
+        options: &PackOptions,
+    ) -> Result<Written> {
+        let pool = self.runner.pool()?;
+        let method = options.method(base);
+        let base_blocks = base.map_or(0, |base| base.entries().len());
+        let base_is_partial = base.is_some_and(|base| base.table().is_partial);
+        let mut resumed = log.resume(output)?;
+        // This runs a second time only if a checkpoint proves stale.
+        loop {
+            let (state, table) = resumed.take().unwrap_or_default();
+            let own_blocks = base_blocks.min(table.entries.len())..table.entries.len();
+            let resumed_bytes = text_bytes(&table, own_blocks.start);
+            let skipped = if state.chunks > 0 {
+                let earlier = Archive::in_output(output, table.clone())?;
+                let matcher = TextMatcher::by_checksums(&earlier, own_blocks);
+                Some(SkippedText { chunks_left: state.chunks, matcher })
+            } else {
+                None
+            };
+            let table = if skipped.is_some() {
+                table
+            } else {
+                log.start_afresh(output).map(|()| BlockTable::default())?
+            };
+            let mut assembler = Assembler::new(output, table)?;
+            assembler.keep_up_with(&pool)?;
+            if let Some(base) = base.filter(|_| skipped.is_none()) {
+                self.each_sealed(base, |block| assembler.copy(block))?;
+            }
+            let mut packer = Packer {
+                job: self,
+                options,
+                method,
+                assembler,
+                log,
+                queue: pool.queue(),
+                state,
+                skipped,
+                is_stale: false,
+                total: total_len(inputs),
+                games_by_input: vec![0; inputs.len()],
+            };
+            let read = packer.read_all(inputs, &pool);
+            if packer.is_stale || read.is_ok() && packer.skipped.is_some() {
+                continue;
+            }
+            let Losses { breaks, left_out } = read?;
+            let info = packer.assembler.finish(base_is_partial || !breaks.is_empty())?;
+            let breaks =
+                breaks.iter().map(|error| format!("{error}; the archive is marked as partial"));
+            let warnings = breaks.chain(left_out).collect();
+            let problems = packer.state.problems;
+            let packed = Packed { problems, warnings, resumed_bytes, ..Packed::of(info) };
+            return Ok(Written { packed, games_by_input: packer.games_by_input });
+        }
+    }
+}
+
+fn text_bytes(table: &BlockTable, first_block: usize) -> u64 {
+    table.entries[first_block..].iter().map(|entry| entry.info.extent.source_bytes as u64).sum()
+}
+
+/// What the inputs held and the archive does not.
+#[derive(Default)]
+struct Losses {
+    /// The errors of broken streams that `partial` let pass.
+    breaks: Vec<Error>,
+    /// A warning for each member of a container that was not packed.
+    left_out: Vec<String>,
+}
+
+impl Packer<'_, '_> {
+    fn read_all(&mut self, inputs: &[&Path], pool: &Pool) -> Result<Losses> {
+        let mut losses = Losses::default();
+        let allows_breaks = self.options.partial;
+        let mut input_start = 0;
+        for (input, path) in inputs.iter().enumerate() {
+            let read = Input::open(path)?.each_text(pool, |text| {
                 Chunks::new(text, CHUNK_BYTES).try_for_each(|chunk| match chunk {
-                    Ok(chunk) if to_skip > 0 => {
-                        to_skip -= 1;
-                        self.job.runner.report(before + chunk.position(), self.total)
-                    }
-                    Ok(chunk) => self.start(chunk, before, &mut queue),
+                    Ok(chunk) => self.take_chunk(chunk, input, input_start),
                     Err(error) if error.kind() == ErrorKind::BrokenStream => {
-                        if !is_lenient {
+                        if !allows_breaks {
                             return Err(error);
                         }
-                        breaks.push(error);
+                        losses.breaks.push(error);
                         Ok(())
                     }
-                    // An earlier chunk's error is the one that knows its game and line.
-                    Err(error) => self.finish_all(&mut queue).and(Err(error)),
+                    // An earlier chunk's error is preferred, since it names a game and a line.
+                    Err(error) => self.drain().and(Err(error)),
                 })
             });
             match read {
-                Ok(names) => left_out.extend(names),
-                // A zip may be broken outside its texts.
-                Err(error) if is_lenient && error.kind() == ErrorKind::BrokenStream => {
-                    breaks.push(error)
+                Ok(left_out) => losses.left_out.extend(left_out),
+                // A container may be broken outside its members.
+                Err(error) if allows_breaks && error.kind() == ErrorKind::BrokenStream => {
+                    losses.breaks.push(error)
                 }
                 Err(error) => return Err(error),
             }
-            before += total_len(&[input]).unwrap_or(0);
+            input_start += total_len(&[path]).unwrap_or(0);
         }
-        self.finish_all(&mut queue)?;
-        let info = self.assembler.finish(!breaks.is_empty())?;
-        let breaks =
-            breaks.iter().map(|error| format!("{error}; the archive is marked as partial"));
-        let warnings = breaks.chain(left_out).collect();
-        let (problems, resumed_bytes) = (self.state.problems, self.resumed_bytes);
-        Ok(Packed { info, problems, warnings, skipped: false, resumed_bytes })
+        self.drain().map(|()| losses)
     }
 
-    fn start(&mut self, chunk: Chunk, before: u64, queue: &mut Queue<Done>) -> Result<()> {
-        let method = Method::new(self.options.level, self.options.layout);
-        let (origin, position) = (Arc::clone(&chunk.origin), before + chunk.position());
-        queue.push(move || Done {
-            name: origin.name.clone(),
+    /// Skips a chunk, or hands it to a worker.
+    fn take_chunk(&mut self, chunk: Chunk, input: usize, input_start: u64) -> Result<()> {
+        let position = input_start + chunk.position();
+        if let Some(skipped) = &mut self.skipped {
+            if !skipped.skip(&chunk)? {
+                self.is_stale = true;
+                return Err(Error::new(ErrorKind::Mismatch, "the checkpoint is of other text"));
+            }
+            self.skipped.take_if(|skipped| skipped.chunks_left == 0);
+            return self.job.runner.report(position, self.total);
+        }
+        let weight = Weight::of_text((chunk.place.end - chunk.place.start) as usize);
+        while let Some(result) = self.queue.make_room_for(weight) {
+            self.write(result)?;
+        }
+        let method = self.method;
+        let origin = Arc::clone(&chunk.origin);
+        self.queue.push_weighted(weight, move || ChunkResult {
+            input,
+            text_name: origin.name.clone(),
             starts_text: chunk.place.start == 0,
             position,
-            taken: chunk.read(|text| take_apart(text, method, chunk.encoding)),
+            encoded: chunk.read(|text| take_apart(text, method, chunk.encoding)),
         });
-        queue.make_room().map_or(Ok(()), |done| self.finish(done))
+        self.queue.make_room().map_or(Ok(()), |result| self.write(result))
     }
 
-    fn finish_all(&mut self, queue: &mut Queue<Done>) -> Result<()> {
-        std::iter::from_fn(|| queue.pop()).try_for_each(|done| self.finish(done))
+    /// Writes the results of all workers.
+    fn drain(&mut self) -> Result<()> {
+        while let Some(result) = self.queue.pop() {
+            self.write(result)?;
+        }
+        Ok(())
     }
 
-    fn finish(&mut self, Done { name, starts_text, position, taken }: Done) -> Result<()> {
-        let (games, lines) =
-            (self.assembler.games(), if starts_text { 0 } else { self.state.lines });
-        let taken = taken?.map_err(|refusal| refusal.error(&name, games, lines))?;
-        if let Some(problem) = taken.problems.first().filter(|_| self.options.strict) {
-            return Err(problem.error(&name, games, lines));
+    fn write(&mut self, result: ChunkResult) -> Result<()> {
+        let name = &result.text_name;
+        let games = self.assembler.games();
+        let lines = if result.starts_text { 0 } else { self.state.lines };
+        let encoded = result.encoded?.map_err(|refusal| refusal.error(name, games, lines))?;
+        if let Some(problem) = encoded.problems.first().filter(|_| self.options.strict) {
+            return Err(problem.error(name, games, lines));
         }
-        let problems = taken
-            .problems
-            .into_iter()
-            .take(NAMED_PROBLEMS - self.state.problems.len().min(NAMED_PROBLEMS));
-        self.state.problems.extend(problems.map(|Remark { game, line, cause }| Problem {
-            input: name.clone(),
-            game: games + game + 1,
-            line: lines + line + 1,
-            cause,
-        }));
-        (self.state.chunks, self.state.lines) = (self.state.chunks + 1, lines + taken.lines);
-        if self.assembler.add(taken.blocks)?
-            && let Some(notes) = self.notes
-        {
-            notes.add(&self.state, self.assembler.written()?)?;
+        let problems = encoded.problems.into_iter().map(|it| it.into_problem(name, games, lines));
+        self.state.problems.extend(problems);
+        self.state.problems.truncate(NAMED_PROBLEMS);
+        self.state.chunks += 1;
+        self.state.lines = lines + encoded.lines;
+        let ends_group = self.assembler.add(encoded.blocks)?;
+        self.games_by_input[result.input] += self.assembler.games() - games;
+        if ends_group && self.log.is_active() {
+            self.log.add(&self.state, self.assembler.flush()?)?;
         }
-        self.job.runner.report(position, self.total)
+        self.job.runner.report(result.position, self.total)
     }
 }

@@ -1,4 +1,4 @@
-//! The jobs that ask archives a question.
+//! The methods of `Job` that run queries. The work is done in `query`.
 
 use super::Job;
 use crate::error::Result;

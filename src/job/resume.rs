@@ -1,18 +1,17 @@
-//! The notes that let a killed `pack` go on: a line that says which run they belong to, and then
-//! a line for each checkpoint. Nothing in them is trusted until the blocks have been checked.
+//! The log that lets a killed `pack` continue: a line that identifies the run, then a line for
+//! each checkpoint. A checkpoint counts only if its blocks pass their checksums, and the packer
+//! then checks that they hold the text that it skips.
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::PathBuf;
 
+use super::snapshot::InputSnapshot;
 use super::{PackOptions, Problem};
 use crate::archive::{BlockTable, Scanner};
 use crate::error::{At, Result};
 use crate::input::Stamp;
-use crate::path::is_standard;
-use crate::storage::FileStorage;
 use crate::storage::Output;
 
 /// How far a run had come at the end of a group.
@@ -25,101 +24,113 @@ pub struct Checkpoint {
     pub problems: Vec<Problem>,
 }
 
-type Stored = (u64, u64, u64, Vec<(String, u64, u64, String)>);
+/// A line as JSON: the archive's length, the chunks, the lines, and the fields of each problem.
+type StoredCheckpoint = (u64, u64, u64, Vec<(String, u64, u64, String)>);
 
 fn to_line(checkpoint: &Checkpoint, archive_bytes: u64) -> String {
     let problems = checkpoint.problems.iter().cloned();
     let problems = problems.map(|Problem { input, game, line, cause }| (input, game, line, cause));
-    let stored: Stored = (archive_bytes, checkpoint.chunks, checkpoint.lines, problems.collect());
+    let stored: StoredCheckpoint =
+        (archive_bytes, checkpoint.chunks, checkpoint.lines, problems.collect());
     format!("{}\n", serde_json::json!(stored))
 }
 
 fn from_line(line: &str) -> Option<(Checkpoint, u64)> {
-    let (archive_bytes, chunks, lines, problems): Stored = serde_json::from_str(line).ok()?;
+    let (archive_bytes, chunks, lines, problems): StoredCheckpoint =
+        serde_json::from_str(line).ok()?;
     let problems =
         problems.into_iter().map(|(input, game, line, cause)| Problem { input, game, line, cause });
     Some((Checkpoint { chunks, lines, problems: problems.collect() }, archive_bytes))
 }
 
-/// All that the archive's bytes depend on. `None` if an input cannot be known again.
-fn identity(inputs: &[&Path], options: &PackOptions) -> Option<String> {
-    let stamp = |path: &Path| {
-        let metadata =
-            path.metadata().ok().filter(|metadata| metadata.is_file() && !is_standard(path))?;
-        // The time of the last change of any kind cannot be set back, as the others can.
-        Some(format!("{:?} {}.{}", Stamp::of(&metadata), metadata.ctime(), metadata.ctime_nsec()))
-    };
-    let inputs: Vec<String> = inputs.iter().map(|path| stamp(path)).collect::<Option<_>>()?;
-    let program = Stamp::of(&std::env::current_exe().ok()?.metadata().ok()?);
-    let (version, PackOptions { level, layout, strict, partial, .. }) =
-        (env!("CARGO_PKG_VERSION"), options);
-    Some(format!("p16 {version} {program:?} {level:?} {layout:?} {strict} {partial} {inputs:?}\n"))
+/// The log's first line: all that the archive depends on. `None` if an input is a stream.
+fn run_identity(
+    inputs: &[InputSnapshot],
+    options: &PackOptions,
+    base: Option<Stamp>,
+) -> Option<String> {
+    let inputs: Vec<String> =
+        inputs.iter().map(InputSnapshot::fingerprint).collect::<Option<_>>()?;
+    let version = env!("CARGO_PKG_VERSION");
+    let PackOptions { level, layout, strict, partial, .. } = options;
+    let level = if options.append { *level } else { Some(level.unwrap_or_default()) };
+    Some(format!("p16 {version} {level:?} {layout:?} {strict} {partial} {base:?} {inputs:?}\n"))
 }
 
-pub struct Notes {
-    path: PathBuf,
-    /// Lines that are yet to be written. A run that reaches no checkpoint leaves no notes.
-    unwritten: String,
+pub struct CheckpointLog {
+    /// The log's path and its first line. `None` for a run that could not be resumed.
+    run: Option<(PathBuf, String)>,
+    /// It is created at the first checkpoint.
     file: Option<File>,
-    has_checkpoint: bool,
 }
 
-impl Notes {
-    /// Cuts the output back to the last checkpoint that holds, or else empties it.
-    /// There are no notes for a run that could not be resumed.
-    pub fn open(
-        output: &mut Output,
-        inputs: &[&Path],
+impl CheckpointLog {
+    /// `base` is the stamp of the archive that is appended to.
+    pub fn new(
+        output: &Output,
+        inputs: &[InputSnapshot],
         options: &PackOptions,
-    ) -> Result<(Option<Notes>, Checkpoint, BlockTable)> {
-        let (mut checkpoint, mut index) = (Checkpoint::default(), BlockTable::default());
-        let Some(([partial, path], identity)) = output.leftovers().zip(identity(inputs, options))
-        else {
-            return output.start_at(0).map(|()| (None, checkpoint, index));
-        };
-        let old = fs::read(&path).unwrap_or_default();
-        let old = String::from_utf8_lossy(&old);
-        let storage =
-            File::open(partial).map(Arc::new).and_then(FileStorage::new).at(output.name())?;
-        let mut unwritten = identity.clone();
-        for line in old.strip_prefix(&identity).unwrap_or_default().lines() {
-            let Some((next, bytes)) = from_line(line) else { break };
-            if !Scanner(&storage).extend(&mut index, bytes).at(output.name())? {
+        base: Option<Stamp>,
+    ) -> CheckpointLog {
+        let run = output.checkpoint_path().zip(run_identity(inputs, options, base));
+        CheckpointLog { run, file: None }
+    }
+
+    /// Truncates the output to the last valid checkpoint of an earlier run, if there is one.
+    /// Returns that checkpoint and the blocks before it.
+    pub fn resume(&mut self, output: &mut Output) -> Result<Option<(Checkpoint, BlockTable)>> {
+        let Some((path, identity)) = &self.run else { return Ok(None) };
+        let old_log = fs::read(path).unwrap_or_default();
+        let old_log = String::from_utf8_lossy(&old_log);
+        let storage = output.contents()?;
+        let mut table = BlockTable::default();
+        let mut valid_lines = String::new();
+        let mut last = None;
+        for line in old_log.strip_prefix(identity).unwrap_or_default().lines() {
+            let Some((checkpoint, archive_bytes)) = from_line(line) else { break };
+            if !Scanner(&storage).extend(&mut table, archive_bytes).at(output.name())? {
                 break;
             }
-            unwritten += &to_line(&next, bytes);
-            checkpoint = next;
+            valid_lines += &to_line(&checkpoint, archive_bytes);
+            last = Some(checkpoint);
         }
-        let has_checkpoint = checkpoint.chunks > 0;
-        let mut notes = Notes { path, unwritten, file: None, has_checkpoint };
-        if has_checkpoint {
-            notes.flush().at(output.name())?;
-        }
-        output.start_at(if has_checkpoint { index.end() } else { 0 })?;
-        Ok((Some(notes), checkpoint, index))
+        let Some(last) = last.filter(|_| !table.entries.is_empty()) else { return Ok(None) };
+        self.write(&valid_lines)?;
+        output.start_at(table.end())?;
+        Ok(Some((last, table)))
+    }
+
+    /// Empties the output and the log.
+    pub fn start_afresh(&mut self, output: &mut Output) -> Result<()> {
+        self.file = None;
+        output.start_at(0)
     }
 
     pub fn has_checkpoint(&self) -> bool {
-        self.has_checkpoint
+        self.file.is_some()
+    }
+
+    /// Whether checkpoints are recorded at all.
+    pub fn is_active(&self) -> bool {
+        self.run.is_some()
     }
 
     pub fn add(&mut self, checkpoint: &Checkpoint, archive_bytes: u64) -> Result<()> {
-        self.unwritten += &to_line(checkpoint, archive_bytes);
-        self.has_checkpoint = true;
-        self.flush().at(self.path.display())
+        self.write(&to_line(checkpoint, archive_bytes))
     }
 
-    fn flush(&mut self) -> std::io::Result<()> {
-        let lines = std::mem::take(&mut self.unwritten);
+    fn write(&mut self, lines: &str) -> Result<()> {
+        let Some((path, identity)) = &self.run else { return Ok(()) };
         if let Some(file) = &mut self.file {
-            return file.write_all(lines.as_bytes());
+            return file.write_all(lines.as_bytes()).at(path.display());
         }
-        // Old notes start with these same lines, so a kill at any point here loses none of them.
+        // An old log starts with these same bytes, so it is truncated only after the write.
+        let text = format!("{identity}{lines}");
         let mut options = File::options();
-        let file = self.file.insert(
-            options.write(true).create(true).custom_flags(libc::O_NOFOLLOW).open(&self.path)?,
-        );
-        file.write_all(lines.as_bytes())?;
-        file.set_len(lines.len() as u64)
+        options.write(true).create(true).mode(0o600).custom_flags(libc::O_NOFOLLOW);
+        let file = self.file.insert(options.open(path).at(path.display())?);
+        file.write_all(text.as_bytes())
+            .and_then(|()| file.set_len(text.len() as u64))
+            .at(path.display())
     }
 }

@@ -1,5 +1,6 @@
 //! What a worker does with a chunk of text: read its games and encode them as blocks.
 
+use super::Problem;
 use crate::archive::Unplaced;
 use crate::codec::{Draft, Encoder, Extent, Method};
 use crate::error::{Error, ErrorKind};
@@ -9,7 +10,8 @@ use crate::pgn::{Encoding, MAX_GAME_BYTES, Reader, Refusal, count_lines};
 /// How many problem games are named.
 pub const NAMED_PROBLEMS: usize = 10;
 
-/// Something about one game, with its game and line counted from 0 in the chunk.
+/// A problem with one game, or the reason for refusing it. `game` and `line` are counted from 0
+/// in the chunk.
 #[derive(Clone, Debug)]
 pub struct Remark {
     pub game: u64,
@@ -31,6 +33,12 @@ impl Remark {
         Remark { game, line: count_lines(&text[..start]) as u64, cause }
     }
 
+    /// As a problem game, given the games and lines before the chunk.
+    pub fn into_problem(self, name: &str, games: u64, lines: u64) -> Problem {
+        let Remark { game, line, cause } = self;
+        Problem { input: name.to_owned(), game: games + game + 1, line: lines + line + 1, cause }
+    }
+
     /// As an error, given the games and lines before the chunk.
     pub fn error(&self, name: &str, games: u64, lines: u64) -> Error {
         let place =
@@ -40,19 +48,23 @@ impl Remark {
 }
 
 #[derive(Default)]
-pub struct TakenApart {
+pub struct EncodedChunk {
     pub blocks: Vec<Unplaced>,
     pub lines: u64,
     /// The first few problem games.
     pub problems: Vec<Remark>,
 }
 
-pub fn take_apart(text: &[u8], method: Method, encoding: Encoding) -> Result<TakenApart, Remark> {
+/// Parses a chunk of whole games and encodes it: as one block, or more if it has too many games.
+/// `text` is UTF-8 if the source was UTF-16.
+pub fn take_apart(text: &[u8], method: Method, encoding: Encoding) -> Result<EncodedChunk, Remark> {
     // Counting first draws the text into the cache faster than the scanner would.
-    let mut taken = TakenApart { lines: count_lines(text) as u64, ..TakenApart::default() };
-    let (mut reader, mut game, mut encoder) =
-        (Reader::new(text), ParsedGame::default(), Encoder::new(method));
-    let (mut games, mut block_start) = (0, 0);
+    let mut chunk = EncodedChunk { lines: count_lines(text) as u64, ..EncodedChunk::default() };
+    let mut reader = Reader::new(text);
+    let mut game = ParsedGame::default();
+    let mut encoder = Encoder::new(method);
+    let mut games = 0;
+    let mut block_start = 0;
     let mut end_block = |draft, end: usize, games| {
         let start = std::mem::replace(&mut block_start, end);
         let block = Unplaced::new(draft, method, encoding, &text[start..end]);
@@ -61,20 +73,20 @@ pub fn take_apart(text: &[u8], method: Method, encoding: Encoding) -> Result<Tak
     while let Some(place) =
         reader.read(&mut game).map_err(|refusal| Remark::refusal(refusal, text, games))?
     {
-        if let Some(cause) = game.problem.as_ref().filter(|_| taken.problems.len() < NAMED_PROBLEMS)
+        if let Some(cause) = game.problem.as_ref().filter(|_| chunk.problems.len() < NAMED_PROBLEMS)
         {
             let line = (count_lines(&text[..place.start]) + place.problem_line) as u64;
-            taken.problems.push(Remark { game: games, line, cause: cause.clone() });
+            chunk.problems.push(Remark { game: games, line, cause: cause.clone() });
         }
         encoder.push(&game);
         if encoder.games() == Extent::MAX_GAMES || place.end == text.len() {
             let draft = std::mem::replace(&mut encoder, Encoder::new(method)).finish();
-            taken.blocks.push(end_block(draft, place.end, games)?);
+            chunk.blocks.push(end_block(draft, place.end, games)?);
         }
         games += 1;
     }
     if games == 0 {
-        taken.blocks.push(end_block(Draft::blank(text, method), text.len(), 0)?);
+        chunk.blocks.push(end_block(Draft::blank(text, method), text.len(), 0)?);
     }
-    Ok(taken)
+    Ok(chunk)
 }

@@ -19,15 +19,16 @@ const METHODS: [(Level, Layout); 4] = [
     (Level::Best, Layout::Squares),
 ];
 
-/// Random play in the dumps' form. One game in `odds` is of a variant, or has wild values.
+/// Random play in the dumps' form. One game in `odds` is of a variant, or has extreme values.
 fn random_games(random: &mut Random, games: usize, odds: usize) -> String {
     let mut text = String::new();
     for _ in 0..games {
         let variant =
             if random.one_in(odds) { Variant::ALL[random.below(9)] } else { Variant::Standard };
-        let (start, is_wild) = (random.start(variant), random.one_in(odds));
+        let start = random.start(variant);
+        let is_extreme = random.one_in(odds);
         let size = |random: &mut Random| {
-            if is_wild {
+            if is_extreme {
                 random.next() >> (37 + random.below(27))
             } else {
                 180 - random.below(9) as u64
@@ -56,18 +57,21 @@ fn random_games(random: &mut Random, games: usize, odds: usize) -> String {
                 writeln!(text, "[{name} \"{value}\"]").unwrap();
             }
         }
-        let (plies, is_noted) = (random.below(260), random.one_in(3));
-        let (mut words, mut position) = (random.words(&start, plies), start.position().unwrap());
-        words.extend((is_wild && words.is_empty()).then_some(Word::NULL));
+        let plies = random.below(260);
+        let has_comments = random.one_in(3);
+        let mut words = random.words(&start, plies);
+        let mut position = start.position().unwrap();
+        words.extend((is_extreme && words.is_empty()).then_some(Word::NULL));
         text.push('\n');
         for (ply, word) in words.into_iter().enumerate() {
-            if is_noted || ply % 2 == 0 {
+            if has_comments || ply % 2 == 0 {
                 write!(text, "{}{} ", ply / 2 + 1, [".", "..."][ply % 2]).unwrap();
             }
             let san = position.play(word).unwrap();
             text += str::from_utf8(&san.padded()[..san.len()]).unwrap();
-            if is_noted {
-                let (seconds, eval) = (size(random) % 4_000_000, size(random) as i64 - 176);
+            if has_comments {
+                let seconds = size(random) % 4_000_000;
+                let eval = size(random) as i64 - 176;
                 let eval = if random.one_in(9) {
                     format!("#{}", eval % 9)
                 } else {
@@ -78,7 +82,7 @@ fn random_games(random: &mut Random, games: usize, odds: usize) -> String {
                     seconds / 3600,
                     seconds / 60 % 60,
                     seconds % 60,
-                    if is_wild { ".25" } else { "" }
+                    if is_extreme { ".25" } else { "" }
                 );
                 write!(
                     text,
@@ -111,8 +115,8 @@ fn archive(
         codec: listing.codec,
         bytes: bytes.to_vec(),
     });
-    let (mut columns, mut writer): (Vec<_>, _) =
-        (columns.collect(), Writer::new(Vec::new()).unwrap());
+    let mut columns: Vec<_> = columns.collect();
+    let mut writer = Writer::new(Vec::new()).unwrap();
     change(&mut columns);
     writer.write(Sealed::new(sealed.head.info, sealed.head.text_checksum, columns)).unwrap();
     writer.finish(false).unwrap().0
@@ -155,8 +159,8 @@ fn random_play_costs_little_more_at_best_than_its_legal_moves() {
 #[test]
 fn a_damaged_column_with_a_good_checksum_gives_the_right_text_or_an_error() {
     let mut random = Random::new(16);
-    let (texts, mut refused): ([String; 6], _) =
-        (std::array::from_fn(|_| random_games(&mut random, 4, 3)), 0);
+    let texts: [String; 6] = std::array::from_fn(|_| random_games(&mut random, 4, 3));
+    let mut refused = 0;
     for round in 0..1200 {
         let text = &texts[round / 4 % texts.len()];
         let damage = |columns: &mut [Column]| {

@@ -1,4 +1,4 @@
-//! Gives back an archive's original text. No block is written before its checksum has held.
+//! Gives back an archive's original text. No block is written until it has passed its checksum.
 
 use std::path::Path;
 
@@ -9,18 +9,22 @@ use crate::input::{Buffer, Buffers, frame_header};
 use crate::storage::Content;
 use crate::threads::Pool;
 
-/// The text of each block, passed through `then` on the thread that made it.
+/// A block's original text, checked against its checksum.
+pub(super) fn decode_block(archive: &Archive, block: usize, buffers: &Buffers) -> Result<Buffer> {
+    let mut text = buffers.take();
+    archive.block_text(block, &mut text).map_err(|fault| archive.explain(block, fault))?;
+    Ok(text)
+}
+
+/// The text of each block, passed through `then` on the thread that decoded it.
 pub(super) fn block_texts<T: Send + 'static>(
     archive: &Archive,
     pool: &Pool,
     then: fn(Buffer) -> T,
 ) -> impl Iterator<Item = Result<T>> + use<T> {
-    let (archive, buffers) = (archive.clone(), Buffers::default());
-    pool.map(0..archive.entries().len(), move |block| {
-        let mut text = buffers.take();
-        archive.block_text(block, &mut text).map_err(|fault| archive.explain(block, fault))?;
-        Ok(then(text))
-    })
+    let buffers = Buffers::default();
+    let decode = move |archive: &Archive, block| decode_block(archive, block, &buffers).map(then);
+    archive.map_blocks(pool, 0..archive.entries().len(), decode)
 }
 
 /// Replaces a text by a zstd frame of it, with the header that lets it be read in parallel.
@@ -44,7 +48,8 @@ impl Job<'_> {
         if archive.entries().is_empty() {
             output.put(&then(Buffers::default().take()).at(output.name())?)?;
         }
-        let (mut done, total) = (0, archive.info().source_bytes);
+        let total = archive.info().source_bytes;
+        let mut done = 0;
         if !compresses {
             output.size_hint(total)?;
         }

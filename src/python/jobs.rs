@@ -10,9 +10,9 @@ use pyo3::types::{IntoPyDict, PyDict};
 
 use super::Raise;
 use crate::error::Result;
-use crate::{Archive, Info, Job, Layout, Level, PackOptions};
+use crate::{Archive, Info, Job, Layout, Level, PackOptions, RepackOptions};
 
-/// Each look at the signals waits for the GIL, which a busy thread may hold for milliseconds.
+/// Each check for signals waits for the GIL, which a busy thread may hold for milliseconds.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Raises what a signal handler raised, if that is what stopped the job.
@@ -21,7 +21,8 @@ pub fn run<T: Send>(
     threads: usize,
     work: impl FnOnce(Job<'_>) -> Result<T> + Send,
 ) -> PyResult<T> {
-    let (mut raised, mut checked) = (None, Instant::now());
+    let mut raised = None;
+    let mut checked = Instant::now();
     let result = py.detach(|| {
         work(Job::new().threads(threads).on_progress(|_| {
             if raised.is_none() && checked.elapsed() >= SIGNAL_INTERVAL {
@@ -41,19 +42,29 @@ fn by_name<T: Copy>(all: &[T], name_of: fn(T) -> &'static str, name: &str) -> Py
     })
 }
 
+fn parse_level(name: &str) -> PyResult<Level> {
+    by_name(&[Level::Store, Level::Fast, Level::Best], Level::name, name)
+}
+
+fn parse_layout(name: &str) -> PyResult<Layout> {
+    by_name(&[Layout::Squares, Layout::San], Layout::name, name)
+}
+
+/// The keywords of `p16.pack`.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct Options {
-    level: String,
+    level: Option<String>,
     layout: String,
     strict: bool,
     partial: bool,
     skip_existing: bool,
+    append: bool,
     overwrite: bool,
     threads: usize,
 }
 
-/// The totals of the archive, and a warning for each thing that was not packed.
+/// Returns the totals of the archive, and the warnings.
 #[pyfunction]
 pub fn pack(
     py: Python<'_>,
@@ -61,17 +72,40 @@ pub fn pack(
     output: PathBuf,
     options: Options,
 ) -> PyResult<(Bound<'_, PyDict>, Vec<String>)> {
-    let Options { level, layout, strict, partial, skip_existing, overwrite, threads } = options;
-    let level = by_name(&[Level::Store, Level::Fast, Level::Best], Level::name, &level)?;
-    let layout = by_name(&[Layout::Squares, Layout::San], Layout::name, &layout)?;
-    let options = PackOptions::new()
-        .level(level)
-        .layout(layout)
-        .strict(strict)
-        .partial(partial)
-        .skip_existing(skip_existing);
-    let packed = run(py, threads, |job| job.overwrite(overwrite).pack(&inputs, output, options))?;
+    let mut pack_options = PackOptions::new()
+        .layout(parse_layout(&options.layout)?)
+        .strict(options.strict)
+        .partial(options.partial)
+        .skip_existing(options.skip_existing)
+        .append(options.append);
+    if let Some(level) = &options.level {
+        pack_options = pack_options.level(parse_level(level)?);
+    }
+    let pack = |job: Job<'_>| job.overwrite(options.overwrite).pack(&inputs, output, pack_options);
+    let packed = run(py, options.threads, pack)?;
     Ok((info(py, packed.info)?, packed.warnings))
+}
+
+/// Returns the totals of the new archive.
+#[pyfunction]
+pub fn repack(
+    py: Python<'_>,
+    archive: PathBuf,
+    output: PathBuf,
+    level: Option<String>,
+    layout: Option<String>,
+    overwrite: bool,
+    threads: usize,
+) -> PyResult<Bound<'_, PyDict>> {
+    let mut options = RepackOptions::new();
+    if let Some(level) = level {
+        options = options.level(parse_level(&level)?);
+    }
+    if let Some(layout) = layout {
+        options = options.layout(parse_layout(&layout)?);
+    }
+    let packed = run(py, threads, |job| job.overwrite(overwrite).repack(archive, output, options))?;
+    info(py, packed.info)
 }
 
 #[pyfunction]

@@ -23,6 +23,7 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<stream::Table>()?;
     module.add_function(wrap_pyfunction!(plan::hint, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::pack, module)?)?;
+    module.add_function(wrap_pyfunction!(jobs::repack, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::unpack, module)?)
 }
 

@@ -1,43 +1,44 @@
-//! Writes on a thread of its own, so that the one thread that orders blocks does not also have to
-//! wait for the system to take them. It gathers the bytes into a few aligned trays.
+//! Writes on a background thread, so that the thread that orders blocks does not wait for the
+//! disk. Bytes are collected in a few page-aligned buffers, as direct writes require.
 
 use std::io::{self, Write};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, JoinHandle};
 
-use super::sink::PAGE;
+use super::file_writer::PAGE;
 
-/// How many trays may be with the thread, while another is filled.
+/// How many buffers the thread may hold while another is being filled.
 const BACKLOG: usize = 2;
 
 /// Bytes that start on a page in memory.
 #[derive(Default)]
 struct AlignedBuffer {
-    room: Vec<u8>,
+    memory: Vec<u8>,
+    /// The length of the padding that aligns the rest of `memory`.
     start: usize,
 }
 
 impl AlignedBuffer {
     /// Takes as much as fits in `size`, and returns how much that was.
     fn fill(&mut self, bytes: &[u8], size: usize) -> usize {
-        if self.room.capacity() == 0 {
-            self.room.reserve_exact(PAGE + size);
-            self.start = self.room.as_ptr().addr().wrapping_neg() % PAGE;
-            self.room.resize(self.start, 0);
+        if self.memory.capacity() == 0 {
+            self.memory.reserve_exact(PAGE + size);
+            self.start = self.memory.as_ptr().addr().wrapping_neg() % PAGE;
+            self.memory.resize(self.start, 0);
         }
         let len = bytes.len().min(size - self.bytes().len());
-        self.room.extend_from_slice(&bytes[..len]);
+        self.memory.extend_from_slice(&bytes[..len]);
         len
     }
 
     fn bytes(&self) -> &[u8] {
-        &self.room[self.start..]
+        &self.memory[self.start..]
     }
 }
 
 /// A failed write is reported by a later one, or by `flush`. Dropping it waits for the thread.
 pub struct BackgroundWriter {
-    tray_bytes: usize,
+    buffer_bytes: usize,
     filling: AlignedBuffer,
     spare: Vec<AlignedBuffer>,
     /// `None` only while this is dropped.
@@ -48,22 +49,22 @@ pub struct BackgroundWriter {
 impl BackgroundWriter {
     pub fn new(
         mut out: impl Write + Send + 'static,
-        tray_bytes: usize,
+        buffer_bytes: usize,
     ) -> io::Result<BackgroundWriter> {
-        let ((sender, full), (reply, written)) =
-            (mpsc::channel::<AlignedBuffer>(), mpsc::channel());
+        let (sender, full) = mpsc::channel::<AlignedBuffer>();
+        let (reply, written) = mpsc::channel();
         let write = move || {
-            for mut tray in full {
-                if let Err(error) = out.write_all(tray.bytes()) {
+            for mut buffer in full {
+                if let Err(error) = out.write_all(buffer.bytes()) {
                     _ = reply.send(Err(error));
                     return;
                 }
-                tray.room.truncate(tray.start);
-                _ = reply.send(Ok(tray));
+                buffer.memory.truncate(buffer.start);
+                _ = reply.send(Ok(buffer));
             }
         };
         Ok(BackgroundWriter {
-            tray_bytes,
+            buffer_bytes,
             filling: AlignedBuffer::default(),
             spare: (0..BACKLOG).map(|_| AlignedBuffer::default()).collect(),
             running: Some((sender, thread::Builder::new().spawn(write)?)),
@@ -71,12 +72,12 @@ impl BackgroundWriter {
         })
     }
 
-    fn wait_for_tray(&mut self) -> io::Result<AlignedBuffer> {
+    fn wait_for_buffer(&mut self) -> io::Result<AlignedBuffer> {
         self.written.recv().unwrap_or_else(|_| Err(io::Error::other("the output is closed")))
     }
 
     fn send(&mut self) -> io::Result<()> {
-        let empty = self.spare.pop().map_or_else(|| self.wait_for_tray(), Ok)?;
+        let empty = self.spare.pop().map_or_else(|| self.wait_for_buffer(), Ok)?;
         let full = std::mem::replace(&mut self.filling, empty);
         // If the thread has ended, the next wait gives the cause.
         _ = self.running.as_ref().map(|(sender, _)| sender.send(full));
@@ -86,18 +87,18 @@ impl BackgroundWriter {
 
 impl Write for BackgroundWriter {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.filling.bytes().len() == self.tray_bytes {
+        if self.filling.bytes().len() == self.buffer_bytes {
             self.send()?;
         }
-        Ok(self.filling.fill(bytes, self.tray_bytes))
+        Ok(self.filling.fill(bytes, self.buffer_bytes))
     }
 
     /// Waits until all is written.
     fn flush(&mut self) -> io::Result<()> {
         self.send()?;
         while self.spare.len() < BACKLOG {
-            let tray = self.wait_for_tray()?;
-            self.spare.push(tray);
+            let buffer = self.wait_for_buffer()?;
+            self.spare.push(buffer);
         }
         Ok(())
     }
@@ -118,7 +119,7 @@ mod tests {
 
     use super::*;
     use crate::rules::random::Random;
-    use crate::storage::sink::Sink;
+    use crate::storage::file_writer::FileWriter;
 
     #[test]
     fn writes_of_any_length_arrive_in_order_with_and_without_the_cache() {
@@ -126,32 +127,32 @@ mod tests {
         let text: Vec<u8> = (0..1_500_000).map(|_| random.next() as u8).collect();
         for (bypasses, flush_at) in [(false, 5), (true, 7), (true, usize::MAX)] {
             let file = tempfile::NamedTempFile::new().unwrap();
-            let mut sink = Sink::new(Arc::new(file.reopen().unwrap()));
-            sink.start_at(0).unwrap();
+            let mut file_writer = FileWriter::new(Arc::new(file.reopen().unwrap()));
+            file_writer.start_at(0).unwrap();
             if bypasses {
-                sink.bypass_cache();
+                file_writer.bypass_cache();
             }
-            let mut behind = BackgroundWriter::new(sink, 16 * PAGE).unwrap();
+            let mut writer = BackgroundWriter::new(file_writer, 16 * PAGE).unwrap();
             for (number, piece) in text.chunks(123_457).enumerate() {
-                behind.write_all(piece).unwrap();
+                writer.write_all(piece).unwrap();
                 if number == flush_at {
-                    behind.flush().unwrap();
+                    writer.flush().unwrap();
                     assert_eq!(
                         file.as_file().metadata().unwrap().len(),
                         123_457 * (number as u64 + 1)
                     );
                 }
             }
-            behind.flush().unwrap();
+            writer.flush().unwrap();
             assert!(std::fs::read(file.path()).unwrap() == text);
         }
     }
 
     #[test]
-    fn a_failed_write_is_reported_with_its_cause_and_for_good() {
-        let mut behind = BackgroundWriter::new(io::Cursor::new([0; 10]), PAGE).unwrap();
-        behind.write_all(&[1; 11]).unwrap();
-        assert_eq!(behind.flush().unwrap_err().kind(), io::ErrorKind::WriteZero);
-        assert!(behind.flush().is_err());
+    fn a_failed_write_is_reported_with_its_cause_and_so_is_every_later_one() {
+        let mut writer = BackgroundWriter::new(io::Cursor::new([0; 10]), PAGE).unwrap();
+        writer.write_all(&[1; 11]).unwrap();
+        assert_eq!(writer.flush().unwrap_err().kind(), io::ErrorKind::WriteZero);
+        assert!(writer.flush().is_err());
     }
 }

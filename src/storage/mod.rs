@@ -1,10 +1,12 @@
 //! Where bytes are kept: reading them at an offset, and writing files that appear whole or not
 //! at all. Nothing here knows what the bytes mean.
 
+mod access;
 mod background;
+mod file_writer;
 mod output;
 mod read;
-mod sink;
+mod staging;
 
 pub use output::{Content, Output};
 pub use read::{ByteOffset, FileStorage, ReadError, Storage, open};

@@ -1,24 +1,24 @@
 //! Safe output. A file is written beside its final name under a lock, synced, and renamed,
 //! so that name holds the old file or the whole new one, whenever the process dies.
 
-use std::fs::{self, File, Metadata, TryLockError};
+use std::fs::{self, File, Metadata};
 use std::io::{self, IsTerminal, Write};
 use std::os::fd::AsFd;
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::FileStorage;
+use super::access::AccessLimit;
 use super::background::BackgroundWriter;
-use super::sink::Sink;
+use super::file_writer::FileWriter;
+use super::staging::{PARTIAL_EXTENSION, RESUME_EXTENSION, Staging, is_same_file, side_path};
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::path::{is_standard, system_path};
 
-const PARTIAL_SUFFIX: &str = ".p16-partial";
-const RESUME_SUFFIX: &str = ".p16-resume";
 /// From this length on, an output is worth writing past the page cache.
-const LARGE: u64 = 32 << 20;
-/// The disk gets one such write at a time, so they are long.
-const DIRECT_BYTES: usize = 4 << 20;
+const DIRECT_THRESHOLD: u64 = 32 << 20;
+/// The disk gets one direct write at a time, so they are long.
+const DIRECT_WRITE_BYTES: usize = 4 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Content {
@@ -27,80 +27,21 @@ pub enum Content {
     Binary,
 }
 
+/// A file that appears at `commit`, or a stream: stdout, a pipe or a device.
 pub struct Output {
     name: String,
-    /// It is dropped first, so that nothing is written once the lock is gone.
-    behind: Option<BackgroundWriter>,
-    /// `None` for a pipe or a device. It is dropped before `sink`, and so under the lock.
+    /// Declared first, so that its thread has ended before the partial file is removed.
+    background: Option<BackgroundWriter>,
+    /// `None` for a stream.
     staging: Option<Staging>,
-    sink: Sink,
-}
-
-struct Staging {
-    target: PathBuf,
-    overwrite: bool,
-    /// Whether the leftovers stay when this is dropped.
-    keep: bool,
-}
-
-fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(suffix);
-    name.into()
-}
-
-fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
-    a.is_file() && (a.dev(), a.ino()) == (b.dev(), b.ino())
-}
-
-impl Staging {
-    fn check_is_free(&self, name: &str) -> Result<()> {
-        if self.overwrite || self.target.symlink_metadata().is_err() {
-            return Ok(());
-        }
-        Err(Error::at(ErrorKind::Io(io::ErrorKind::AlreadyExists), name, "already exists"))
-    }
-
-    /// Opens the partial file as it is, and locks it. The system drops the lock with the process.
-    fn lock(&self, name: &str) -> Result<File> {
-        let partial = with_suffix(&self.target, PARTIAL_SUFFIX);
-        loop {
-            let mut options = File::options();
-            options.read(true).write(true).create(true).custom_flags(libc::O_NOFOLLOW);
-            let file = options.open(&partial).at(name)?;
-            match file.try_lock() {
-                Ok(()) => {}
-                Err(TryLockError::WouldBlock) => {
-                    return Err(Error::at(ErrorKind::Busy, name, "another run is writing it"));
-                }
-                Err(TryLockError::Error(error)) => {
-                    return Err(Error::io(format_args!("{name}: cannot lock it"), &error));
-                }
-            }
-            let locked = file.metadata().at(name)?;
-            if !locked.is_file() {
-                return Err(Error::argument(format_args!("{}: is in the way", partial.display())));
-            }
-            // The last holder may have renamed or removed the file before it let go.
-            if partial.metadata().is_ok_and(|now| is_same_file(&now, &locked)) {
-                return Ok(file);
-            }
-        }
-    }
-}
-
-impl Drop for Staging {
-    fn drop(&mut self) {
-        if !self.keep {
-            for suffix in [RESUME_SUFFIX, PARTIAL_SUFFIX] {
-                _ = fs::remove_file(with_suffix(&self.target, suffix));
-            }
-        }
-    }
+    writer: FileWriter,
+    /// The file whose permissions the output gets at `commit`.
+    permissions_from: Option<Metadata>,
 }
 
 impl Output {
-    /// Takes hold of an output, and leaves what an earlier run wrote until `start_at`.
+    /// Opens and locks an output. What an earlier run wrote stays until `start_at`.
+    /// The file is no more readable than `inputs` are, or than the file that it replaces.
     pub fn open(
         path: &Path,
         content: Content,
@@ -111,130 +52,145 @@ impl Output {
         let name = if is_stdout { "stdout".to_owned() } else { path.display().to_string() };
         let existing = if is_stdout { Path::new("/dev/stdout") } else { path }.metadata().ok();
         // A link is followed, as a shell would follow it.
-        let target = if path.is_symlink() { fs::canonicalize(path).ok() } else { None }
-            .unwrap_or_else(|| path.to_owned());
-        let leftovers = [PARTIAL_SUFFIX, RESUME_SUFFIX]
-            .map(|suffix| with_suffix(&target, suffix).metadata().ok());
-        for input in inputs {
-            let Ok(metadata) = system_path(input.as_ref()).metadata() else { continue };
-            if leftovers
-                .iter()
-                .chain([&existing])
-                .flatten()
-                .any(|written| is_same_file(written, &metadata))
-            {
-                let input = input.as_ref().display();
-                return Err(Error::at(
-                    ErrorKind::BadInput,
-                    name,
-                    format_args!("writing it would overwrite the input {input}"),
-                ));
+        let resolved = if path.is_symlink() { fs::canonicalize(path).ok() } else { None };
+        let target = resolved.unwrap_or_else(|| path.to_owned());
+        let leftovers = [PARTIAL_EXTENSION, RESUME_EXTENSION]
+            .map(|extension| side_path(&target, extension).metadata().ok());
+        let mut sources = Vec::new();
+        for input in inputs.iter().map(AsRef::as_ref) {
+            let Ok(source) = system_path(input).metadata() else { continue };
+            let mut written = leftovers.iter().chain([&existing]).flatten();
+            if written.any(|written| is_same_file(written, &source)) {
+                let cause = format!("writing it would overwrite the input {}", input.display());
+                return Err(Error::at(ErrorKind::BadInput, name, cause));
             }
+            sources.push(source);
         }
         let (file, staging) = if is_stdout {
-            (io::stdout().as_fd().try_clone_to_owned().at(&name)?.into(), None)
-        } else if existing.is_some_and(|existing| !existing.is_file()) {
-            (File::options().write(true).open(path).at(&name)?, None)
+            (Arc::new(io::stdout().as_fd().try_clone_to_owned().at(&name)?.into()), None)
+        } else if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            (Arc::new(File::options().write(true).open(path).at(&name)?), None)
         } else {
-            let mut staging = Staging { target, overwrite, keep: true };
-            staging.check_is_free(&name)?;
-            let file = staging.lock(&name)?;
-            staging.keep = false;
-            (file, Some(staging))
+            let access = AccessLimit::of(sources.iter().chain(&existing));
+            let staging = Staging::open(&name, target, overwrite, access)?;
+            (Arc::clone(&staging.file), Some(staging))
         };
         if content == Content::Binary && file.is_terminal() {
-            return Err(Error::argument(format_args!(
-                "{name}: is a terminal, and the output is binary"
-            )));
+            let message = format!("{name}: is a terminal, and the output is binary");
+            return Err(Error::argument(message));
         }
-        Ok(Output { name, behind: None, staging, sink: Sink::new(Arc::new(file)) })
+        let writer = FileWriter::new(file);
+        Ok(Output { name, background: None, staging, writer, permissions_from: None })
     }
 
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Where the unfinished file and the notes for resuming it are, if the output is a file.
-    pub fn leftovers(&self) -> Option<[PathBuf; 2]> {
-        let target = &self.staging.as_ref()?.target;
-        Some([PARTIAL_SUFFIX, RESUME_SUFFIX].map(|suffix| with_suffix(target, suffix)))
+    /// Whether it is a file, and not a stream.
+    pub fn is_file(&self) -> bool {
+        self.staging.is_some()
     }
 
-    /// Keeps that much of what an earlier run wrote.
+    /// The file's final name with a further extension. `None` for a stream.
+    pub fn side_path(&self, extension: &str) -> Option<PathBuf> {
+        Some(side_path(&self.staging.as_ref()?.target, extension))
+    }
+
+    /// Where checkpoints belong. That file is removed with the partial file, or at `commit`.
+    pub fn checkpoint_path(&self) -> Option<PathBuf> {
+        self.side_path(RESUME_EXTENSION)
+    }
+
+    fn partial_file(&self) -> Result<&Arc<File>> {
+        let staging = self.staging.as_ref();
+        let not_a_file = || Error::at(ErrorKind::InvalidArgument, &self.name, "is not a file");
+        staging.map(|staging| &staging.file).ok_or_else(not_a_file)
+    }
+
+    /// The metadata of the partial file.
+    pub fn metadata(&self) -> Result<Metadata> {
+        self.partial_file()?.metadata().at(&self.name)
+    }
+
+    /// What the partial file holds now, read through the locked descriptor.
+    pub fn contents(&self) -> Result<FileStorage> {
+        FileStorage::new(Arc::clone(self.partial_file()?)).at(&self.name)
+    }
+
+    /// Keeps the first `len` bytes of what an earlier run wrote, and continues after them.
     pub fn start_at(&mut self, len: u64) -> Result<()> {
-        let Some([_, notes]) = self.leftovers() else { return Ok(()) };
+        let Some(checkpoints) = self.checkpoint_path() else { return Ok(()) };
+        self.background = None;
         if len == 0 {
-            _ = fs::remove_file(notes);
+            _ = fs::remove_file(checkpoints);
         }
-        self.sink.start_at(len).at(&self.name)
+        self.writer.start_at(len).at(&self.name)
     }
 
-    /// Hands all further writes to another thread, so many bytes at a time. `flush` waits for it.
-    pub fn write_behind(&mut self, step: usize) -> Result<()> {
-        self.behind = Some(BackgroundWriter::new(self.sink.clone(), step).at(&self.name)?);
+    /// Gives the file the mode and owner of `original` at `commit`, within its inputs' limit.
+    pub fn keep_permissions_of(&mut self, original: Metadata) {
+        self.permissions_from = Some(original).filter(Metadata::is_file);
+    }
+
+    /// Moves all further writes to another thread, `buffer_bytes` at a time. `flush` waits for it.
+    pub fn write_in_background(&mut self, buffer_bytes: usize) -> Result<()> {
+        let background = BackgroundWriter::new(self.writer.clone(), buffer_bytes);
+        self.background = Some(background.at(&self.name)?);
         Ok(())
     }
 
-    /// Readies an empty output for about this many bytes.
+    /// Prepares an empty output for about this many bytes.
     pub fn size_hint(&mut self, len: u64) -> Result<()> {
-        if len < LARGE || self.staging.is_none() {
+        if len < DIRECT_THRESHOLD || !self.is_file() {
             return Ok(());
         }
-        self.sink.bypass_cache();
-        self.write_behind(DIRECT_BYTES)
+        self.writer.bypass_cache();
+        self.write_in_background(DIRECT_WRITE_BYTES)
     }
 
+    /// `write_all`, with the output's name in the error.
     pub fn put(&mut self, bytes: &[u8]) -> Result<()> {
         self.write_all(bytes).at(&self.name)
     }
 
-    /// Gives up, and leaves the leftovers for a later run.
-    pub fn abandon(mut self) {
-        self.staging.iter_mut().for_each(|staging| staging.keep = true);
+    /// Closes the output, and leaves the partial file and its checkpoints for a later run.
+    pub fn suspend(mut self) {
+        if let Some(staging) = &mut self.staging {
+            staging.keep = true;
+        }
     }
 
     /// Waits until all is on the disk.
     pub fn sync(&mut self) -> Result<()> {
         self.flush().at(&self.name)?;
-        self.staging.as_ref().map_or(Ok(()), |_| self.sink.sync().at(&self.name))
+        if self.is_file() { self.writer.sync().at(&self.name) } else { Ok(()) }
     }
 
     /// Makes the next reader of a synced file go to the disk for it.
     pub fn drop_from_cache(&self) {
-        self.sink.advise_done(0, 0);
+        self.writer.write_back(0, 0);
     }
 
     /// Gives the file its final name.
     pub fn commit(mut self) -> Result<()> {
-        self.sync()?;
-        let (Some([partial, notes]), Some(staging)) = (self.leftovers(), &mut self.staging) else {
-            return Ok(());
-        };
-        staging.check_is_free(&self.name)?;
-        _ = fs::remove_file(notes);
-        fs::rename(partial, &staging.target).at(&self.name)?;
-        // From here on, a file of the partial name is another run's.
-        staging.keep = true;
-        let folder = staging.target.parent().filter(|folder| *folder != Path::new(""));
-        match File::open(folder.unwrap_or(Path::new("."))).and_then(|folder| folder.sync_all()) {
-            // Some file systems cannot sync a folder, and a write-only folder cannot be opened.
-            Err(error) if matches!(error.raw_os_error(), Some(libc::EINVAL | libc::EACCES)) => {
-                Ok(())
-            }
-            synced => synced.at(&self.name),
+        if let (Some(staging), Some(original)) = (&self.staging, &self.permissions_from) {
+            staging.access.copy_permissions(original, &staging.file);
         }
+        self.sync()?;
+        self.staging.take().map_or(Ok(()), Staging::commit)
     }
 }
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        match &mut self.behind {
-            Some(behind) => behind.write(bytes),
-            None => self.sink.write(bytes),
+        match &mut self.background {
+            Some(background) => background.write(bytes),
+            None => self.writer.write(bytes),
         }
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.behind.as_mut().map_or(Ok(()), BackgroundWriter::flush)
+        self.background.as_mut().map_or(Ok(()), BackgroundWriter::flush)
     }
 }

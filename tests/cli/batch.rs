@@ -3,18 +3,12 @@
 use std::fs::File;
 use std::ops::ControlFlow;
 use std::os::unix::fs::FileExt;
-use std::time::{Duration, SystemTime};
 
 use p16::{ErrorKind, Job, PackOptions};
 
 use crate::common::Folder;
-use crate::support::{games, pack_command, refused, round_trip, stderr, write_parts};
+use crate::support::{games, pack_command, refused, round_trip, set_age, stderr, write_parts};
 use crate::system::limit_file_size;
-
-fn set_age(folder: &Folder, name: &str, seconds: u64) {
-    let time = SystemTime::now() - Duration::from_secs(seconds);
-    File::open(folder.path(name)).unwrap().set_modified(time).unwrap();
-}
 
 #[test]
 fn quiet_runs_say_nothing() {
@@ -72,7 +66,7 @@ fn two_inputs_never_share_an_archive_by_accident() {
 }
 
 #[test]
-fn skip_existing_does_not_read_the_input_of_a_sound_archive() {
+fn skip_existing_keeps_a_sound_archive_if_its_older_input_is_no_longer_pgn() {
     let folder = Folder::new();
     round_trip(&folder, games(0..3), &[]);
     folder.write("x.pgn", "not PGN at all");
@@ -88,8 +82,8 @@ fn skip_existing_replaces_what_is_old_damaged_or_partial() {
     let folder = Folder::new();
     round_trip(&folder, games(0..3), &[]);
     set_age(&folder, "x.pgn", 100);
-    let (sound, frame) =
-        (folder.read("x.p16a"), zstd::encode_all(games(0..3).as_bytes(), 1).unwrap());
+    let sound = folder.read("x.p16a");
+    let frame = zstd::encode_all(games(0..3).as_bytes(), 1).unwrap();
     folder.write("cut", [&frame, &frame[..9]].concat());
     let partial = folder.ok(&["pack", "--partial", "cut", "-o", "-"]);
     let mut flipped = sound.clone();
@@ -161,7 +155,8 @@ fn rm_reads_the_archive_back() {
 
 #[test]
 fn verify_against_finds_any_difference() {
-    let (folder, text) = (Folder::new(), games(0..3));
+    let folder = Folder::new();
+    let text = games(0..3);
     round_trip(&folder, text, &[]);
     for (other, cause) in [
         (text.replacen("Event", "Evens", 1), "differs from y at byte 6"),

@@ -15,7 +15,8 @@ fn archives_of_any_levels_are_joined_in_order() {
     folder.ok(&["pack", "empty"]);
     let mut command = vec!["merge", "--json", "-o", "y", "empty.p16a"];
     command.extend(names.iter().map(String::as_str));
-    let (report, count) = (folder.json(&command).remove(0), 20 * inputs.len());
+    let report = folder.json(&command).remove(0);
+    let count = 20 * inputs.len();
     assert!(report["level"] == "mixed" && report["games"] == count, "{report}");
     assert!(folder.text(&["unpack", "-c", "y"]) == games(0..count));
     assert_eq!(

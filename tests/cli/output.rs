@@ -9,7 +9,7 @@ use crate::support::{SAMPLE, games, pack_command, refused, round_trip, stderr, w
 use crate::system::{limit_file_size, terminal};
 
 /// Each command that writes, and its input. They need `-o`.
-const WRITERS: [&[&str]; 7] = [
+const WRITERS: [&[&str]; 8] = [
     &["pack", "x.pgn"],
     &["unpack", "x.p16a"],
     &["get", "x.p16a", "1-"],
@@ -17,6 +17,7 @@ const WRITERS: [&[&str]; 7] = [
     &["decode", "x.p16"],
     &["merge", "x.p16a"],
     &["salvage", "x.p16a"],
+    &["repack", "x.p16a"],
 ];
 
 fn folder_with_inputs() -> Folder {
@@ -50,7 +51,7 @@ fn an_existing_output_is_replaced_only_by_force() {
 
 #[test]
 fn an_output_that_is_an_input_is_refused_under_any_name() {
-    for command in WRITERS {
+    for command in WRITERS.into_iter().filter(|command| command[0] != "repack") {
         let folder = folder_with_inputs();
         std::os::unix::fs::symlink(command[1], folder.path("soft")).unwrap();
         std::fs::hard_link(folder.path(command[1]), folder.path("hard")).unwrap();
@@ -91,6 +92,39 @@ fn a_full_disk_is_named_as_the_cause() {
             folder.command(&[command, &["-o", "-"]].concat()).stdout(full).output().unwrap();
         assert_eq!(output.status.code(), Some(1));
         assert_eq!(stderr(&output), "p16: stdout: No space left on device\n");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_large_text_is_written_past_the_page_cache_and_comes_back_exactly() {
+    use std::os::unix::fs::OpenOptionsExt;
+
+    let folder = Folder::new();
+    round_trip(&folder, &*SAMPLE, &[]);
+    let copies = (33 << 20) / SAMPLE.len() + 1;
+    let text = SAMPLE.repeat(copies);
+    assert!(!text.len().is_multiple_of(4096), "the last write must be unaligned");
+    folder.ok(&[&["merge", "-o", "large"], &vec!["x.p16a"; copies][..]].concat());
+
+    // A direct write that is refused clears the flag, so it is looked at after the last block.
+    let mut flags = Vec::new();
+    let look = |_| {
+        flags = crate::system::descriptors_of(&folder.path("y.p16-partial"));
+        std::ops::ControlFlow::Continue(())
+    };
+    let archive = p16::Archive::open(folder.path("large")).unwrap();
+    p16::Job::new().on_progress(look).unpack(&archive, folder.path("y")).unwrap();
+    assert!(folder.read("y") == text.as_bytes());
+
+    let mut direct = std::fs::File::options();
+    match direct.write(true).custom_flags(libc::O_DIRECT).open(folder.path("y")) {
+        Ok(_) => assert!(flags[0] & libc::O_DIRECT != 0, "the text went through the page cache"),
+        // The test harness would hide `eprintln!`.
+        Err(error) => {
+            let note = "skipped: the temporary folder's file system has no direct writes";
+            writeln!(std::io::stderr(), "{note} ({error})").unwrap();
+        }
     }
 }
 
@@ -166,7 +200,7 @@ fn closed_pipe() -> std::io::PipeWriter {
 fn binary_data_is_never_written_to_a_terminal() {
     let folder = folder_with_inputs();
     let others = [&["get", "x.p16a", "1", "--format", "p16"][..]];
-    for command in [0, 3, 5, 6].map(|place| WRITERS[place]).into_iter().chain(others) {
+    for command in [0, 3, 5, 6, 7].map(|place| WRITERS[place]).into_iter().chain(others) {
         let (_screen, device) = terminal();
         let output =
             folder.command(&[command, &["-o", "-"]].concat()).stdout(device).output().unwrap();
@@ -188,7 +222,8 @@ fn long_work_shows_a_bar_on_a_terminal_alone() {
     };
     let log = stderr(&slow_pack(Stdio::piped()));
     assert!(log.starts_with("y: 3,000 games") && !log.contains(['\x1B', '\r']), "{log:?}");
-    let ((screen, device), mut shown) = (terminal(), Vec::new());
+    let (screen, device) = terminal();
+    let mut shown = Vec::new();
     assert!(slow_pack(device.try_clone().unwrap().into()).status.success());
     BufReader::new(screen).read_until(b'>', &mut shown).unwrap();
     assert!(shown.contains(&0x1B), "{}", shown.escape_ascii());

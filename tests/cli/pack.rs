@@ -40,8 +40,10 @@ fn odd_games_read_alike_at_every_level() {
 
 #[test]
 fn any_bytes_that_are_accepted_come_back() {
-    let (folder, mut dice) = (Folder::new(), Dice(0x16A));
-    let (input, output) = (folder.path("x.pgn"), folder.path("x.p16a"));
+    let folder = Folder::new();
+    let mut dice = Dice(0x16A);
+    let input = folder.path("x.pgn");
+    let output = folder.path("x.p16a");
     for round in 0..300 {
         let mut text = [ODD_GAMES, games(round..round + 2).as_bytes()].concat();
         for _ in 0..1 << dice.below(10) {
@@ -166,7 +168,8 @@ pub fn check_cost_of_layout(dump: &str) {
     let folder = Folder::new();
     let size =
         |text: &str| round_trip(&folder, text, &["--strict"])["archive_bytes"].as_u64().unwrap();
-    let (plain, others) = (size(dump), [size(&dump.replace('\n', "\r\n")), size(&wrapped)]);
+    let plain = size(dump);
+    let others = [size(&dump.replace('\n', "\r\n")), size(&wrapped)];
     assert!(others.iter().all(|other| other * 100 <= plain * 105), "{plain} became {others:?}");
 }
 

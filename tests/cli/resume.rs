@@ -9,7 +9,7 @@ use p16::{ErrorKind, Job, PackOptions};
 
 use crate::common::{Folder, LEVELS};
 use crate::support::{Dice, games, pack_command, write_parts};
-use crate::system::send;
+use crate::system::{send, set_disposition};
 
 /// A checkpoint follows this many blocks.
 const GROUP: usize = 32;
@@ -20,6 +20,8 @@ struct Run {
     inputs: Vec<String>,
     /// It is long, so that a few lines of progress fill a pipe, and the run waits for its reader.
     output: String,
+    /// How the run starts out handling the signal that it is sent.
+    disposition: libc::sighandler_t,
 }
 
 impl Run {
@@ -31,7 +33,7 @@ impl Run {
         for name in inputs.iter().step_by(7) {
             folder.write(name, zstd::encode_all(&folder.read(name)[..], 1).unwrap());
         }
-        Run { folder, inputs, output: "y".repeat(230) }
+        Run { folder, inputs, output: "y".repeat(230), disposition: libc::SIG_DFL }
     }
 
     fn command<'a>(&'a self, flags: &[&'a str]) -> Vec<&'a str> {
@@ -44,7 +46,11 @@ impl Run {
         #[cfg(target_os = "linux")]
         rustix::pipe::fcntl_setpipe_size(&reader, 4096).unwrap();
         let arguments = self.command(&[flags, &["--progress", "0"]].concat());
-        let mut child = self.folder.command(&arguments).stderr(writer).spawn().unwrap();
+        let mut command = self.folder.command(&arguments);
+        set_disposition(&mut command, signal, self.disposition);
+        let mut child = command.stderr(writer).spawn().unwrap();
+        // It holds the pipe's other end.
+        drop(command);
         let mut lines = BufReader::with_capacity(256, reader).lines();
         assert_eq!(lines.by_ref().take(blocks).count(), blocks);
         std::thread::sleep(delay);
@@ -74,10 +80,13 @@ impl Run {
 
 #[test]
 fn after_200_kills_each_rerun_gives_the_same_bytes() {
-    let (run, mut dice, mut resumed) = (Run::new(), Dice(0x16C), 0);
+    let run = Run::new();
+    let mut dice = Dice(0x16C);
+    let mut resumed = 0;
     let archives: Vec<_> = LEVELS.iter().map(|level| run.unbroken(level)).collect();
     for round in 0..200 {
-        let (level, archive) = (LEVELS[round % LEVELS.len()], &archives[round % LEVELS.len()]);
+        let level = LEVELS[round % LEVELS.len()];
+        let archive = &archives[round % LEVELS.len()];
         run.folder.write(&run.output, "old");
         // Now and then the run that goes on is killed too.
         for _ in 0..1 + usize::from(round % 5 == 0) {
@@ -119,13 +128,38 @@ fn a_run_starts_afresh_if_an_option_or_an_input_has_changed() {
 }
 
 #[test]
-fn another_build_starts_afresh() {
+fn another_program_resumes_the_run() {
     let run = Run::new();
     run.kill_after_a_checkpoint();
     // This test program has the same library, and is another executable.
     let inputs: Vec<_> = run.inputs.iter().map(|name| run.folder.path(name)).collect();
     let packed = Job::new().pack(&inputs, run.folder.path(&run.output), PackOptions::default());
-    assert_eq!(packed.unwrap().resumed_bytes, 0);
+    assert!(packed.unwrap().resumed_bytes > 0);
+    assert!(run.folder.read(&run.output) == run.unbroken(&[]));
+}
+
+#[test]
+fn sound_blocks_of_other_text_are_not_kept() {
+    let run = Run::new();
+    // At this level a change of one letter moves no block, so the checkpoints still fit.
+    let level = LEVELS[0];
+    run.folder.write("1.pgn", games(1..2).replacen("Rated", "Rapid", 1));
+    let other = run.unbroken(level);
+    run.folder.write("1.pgn", games(1..2));
+    let archive = run.unbroken(level);
+    assert!(other != archive && other.len() == archive.len());
+    assert!(run.stop(level, GROUP + 1, Duration::ZERO, libc::SIGKILL));
+    run.folder.write(&format!("{}.p16-partial", run.output), other);
+    assert_eq!(run.finish(level, &archive), 0);
+}
+
+#[test]
+fn an_ignored_signal_stays_ignored() {
+    let run = Run { disposition: libc::SIG_IGN, ..Run::new() };
+    for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
+        assert!(!run.stop(&[], GROUP + 1, Duration::ZERO, signal));
+        assert!(run.folder.read(&run.output) == run.unbroken(&[]));
+    }
 }
 
 #[test]
@@ -162,7 +196,8 @@ fn a_checkpoint_may_fall_inside_an_input() {
             pack(Job::new().on_progress(stop), "y").unwrap_err().kind(),
             ErrorKind::Cancelled
         );
-        let (resumed, unbroken) = (pack(Job::new(), "y").unwrap(), pack(Job::new(), "z").unwrap());
+        let resumed = pack(Job::new(), "y").unwrap();
+        let unbroken = pack(Job::new(), "z").unwrap();
         assert!((4 << 20..resumed.info.source_bytes).contains(&resumed.resumed_bytes));
         assert_eq!((resumed.problems.len(), &resumed.problems), (1, &unbroken.problems));
         assert!(folder.read("y") == folder.read("z"));

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::ops::Range;
 use std::process::{Output, Stdio};
 use std::sync::LazyLock;
+use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 
@@ -62,6 +63,12 @@ pub fn run_with_stdin(folder: &Folder, arguments: &[&str], input: &[u8]) -> Outp
         scope.spawn(move || stdin.write_all(input));
         child.wait_with_output().unwrap()
     })
+}
+
+/// Sets a file's modification time to so many seconds ago.
+pub fn set_age(folder: &Folder, name: &str, seconds: u64) {
+    let time = SystemTime::now() - Duration::from_secs(seconds);
+    std::fs::File::open(folder.path(name)).unwrap().set_modified(time).unwrap();
 }
 
 pub fn stderr(output: &Output) -> String {

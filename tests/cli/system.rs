@@ -1,6 +1,6 @@
 //! What the tests need from the system and the standard library does not offer.
 
-#![expect(unsafe_code, reason = "system calls, and an allocator that keeps watch")]
+#![expect(unsafe_code, reason = "system calls, and an allocator that records sizes")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::fs::File;
@@ -41,6 +41,45 @@ pub fn limit_file_size(command: &mut Command, bytes: usize) {
             _ => Err(std::io::Error::last_os_error()),
         })
     };
+}
+
+/// Sets what the program starts with for a signal: `SIG_IGN` or `SIG_DFL`.
+pub fn set_disposition(command: &mut Command, signal: i32, disposition: libc::sighandler_t) {
+    // SAFETY: the closure makes one system call, which is safe between fork and exec.
+    unsafe {
+        command.pre_exec(move || {
+            libc::signal(signal, disposition);
+            Ok(())
+        })
+    };
+}
+
+/// Makes file permissions apply to the program even if the tests run as root.
+#[cfg(target_os = "linux")]
+pub fn drop_privileges(command: &mut Command) {
+    const CAP_DAC_OVERRIDE: libc::c_ulong = 1;
+    // SAFETY: the closure makes one system call, which is safe between fork and exec. It fails for
+    // any other user, who lacks the capability anyway.
+    unsafe {
+        command.pre_exec(|| {
+            libc::prctl(libc::PR_CAPBSET_DROP, CAP_DAC_OVERRIDE);
+            Ok(())
+        })
+    };
+}
+
+/// The flags of each descriptor that this process has open on a file.
+#[cfg(target_os = "linux")]
+pub fn descriptors_of(file: &std::path::Path) -> Vec<i32> {
+    let file = file.canonicalize().unwrap();
+    let flags = |descriptor: std::fs::DirEntry| {
+        let info = std::path::Path::new("/proc/self/fdinfo").join(descriptor.file_name());
+        let info = std::fs::read_to_string(info).unwrap();
+        let octal = info.lines().find_map(|line| line.strip_prefix("flags:")).unwrap();
+        i32::from_str_radix(octal.trim(), 8).unwrap()
+    };
+    let descriptors = std::fs::read_dir("/proc/self/fd").unwrap().flatten();
+    descriptors.filter(|it| it.path().read_link().is_ok_and(|it| it == file)).map(flags).collect()
 }
 
 pub fn send(child: &Child, signal: i32) {

@@ -28,6 +28,19 @@ def test_info_equals_that_of_the_command_line(cli, folder, name):
     assert {"archive": str(folder / name), **info} == expected
 
 
+def test_repack_and_append_keep_the_level_unless_it_is_given(cli, dump, tmp_path):
+    archive = tmp_path / "a.p16a"
+    p16.pack(dump, archive, append=True)
+    assert p16.repack(archive, level="store", layout="san")["layout"] == "san"
+    expected = cli.run("pack", dump, "--level", "store", "--layout", "san", "-o", "-")
+    assert archive.read_bytes() == expected
+    p16.repack(archive, tmp_path / "b.p16a")
+    assert (tmp_path / "b.p16a").read_bytes() == expected
+    with pytest.warns(UserWarning, match="twice"):
+        info = p16.pack(dump, archive, append=True)
+    assert (info["games"], info["level"]) == (6000, "store")
+
+
 def test_errors_are_ordinary_exceptions(dump, mixed, folder, tmp_path):
     with pytest.raises(FileNotFoundError, match="none.pgn"):
         p16.pack(tmp_path / "none.pgn", tmp_path / "a.p16a")
@@ -64,7 +77,8 @@ def test_another_thread_runs_and_ctrl_c_stops_the_job(cli, dump, mixed, tmp_path
     }
     timer = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
     # A shell that starts a job in the background has it ignore the signal.
-    before, started = signal.signal(signal.SIGINT, signal.default_int_handler), time.monotonic()
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    started = time.monotonic()
     try:
         with pytest.raises(KeyboardInterrupt):
             timer.start()

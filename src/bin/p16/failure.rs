@@ -23,16 +23,23 @@ impl Failure {
         Failure { kind, message: message.to_string() }
     }
 
-    /// A system call's error, without its number, and the name of what it happened to.
+    /// A system call's error, without its number, and the name of the file concerned.
     pub fn system(name: impl Display, error: &io::Error) -> Failure {
         let cause = error.to_string();
         let cause = cause.split(" (os error").next().unwrap_or_default();
         Failure::new(ErrorKind::Io(error.kind()), format_args!("{name}: {cause}"))
     }
 
-    /// An error of `pack`, which alone has a flag for broken downloads.
-    pub fn of_packing(error: p16::Error) -> Failure {
+    /// An error of `pack`, which alone has flags for broken downloads and for appending.
+    pub fn of_packing(error: p16::Error, has_named_output: bool) -> Failure {
         match error.kind() {
+            kind @ ErrorKind::Io(io::ErrorKind::AlreadyExists) => {
+                let append = if has_named_output { "--append" } else { "--append with -o" };
+                Failure::new(
+                    kind,
+                    format_args!("{error} (-f overwrites it); {append} adds to an archive"),
+                )
+            }
             kind @ ErrorKind::BrokenStream => {
                 Failure::new(kind, format_args!("{error}; --partial packs what is there"))
             }

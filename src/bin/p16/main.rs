@@ -17,6 +17,8 @@ mod console;
 
 mod report;
 
+mod packed;
+
 mod arguments;
 
 mod printing;
@@ -37,6 +39,7 @@ mod info;
 mod man;
 mod merge;
 mod pack;
+mod repack;
 mod salvage;
 mod unpack;
 mod verify;
@@ -65,6 +68,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Pack(pack::Pack),
+    Repack(repack::Repack),
     Unpack(unpack::Unpack),
     Get(get::Get),
     Find(find::Find),
@@ -88,6 +92,7 @@ fn main() -> ExitCode {
     p16::allow_memory_maps();
     let result = match command {
         Command::Pack(command) => command.run(&console),
+        Command::Repack(command) => command.run(&console),
         Command::Unpack(command) => command.run(&console),
         Command::Get(command) => command.run(&console),
         Command::Find(command) => command.run(&console),

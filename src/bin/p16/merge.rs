@@ -1,13 +1,12 @@
-//! `p16 merge`
+//! `p16 merge`: joins archives, and reports the totals of the result.
 
 use std::path::PathBuf;
 
 use crate::console::Console;
 use crate::failure::Outcome;
-use crate::file_names::warn_of_name;
 use crate::not_archive::Reading;
 use crate::progress::Unit;
-use crate::report::archive_json;
+use crate::report::{archive_json, warn_of_name};
 use crate::units::{Size, count};
 
 /// Join archives, without encoding again

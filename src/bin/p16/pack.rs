@@ -1,6 +1,7 @@
-//! `p16 pack`
+//! `p16 pack`: its flags, the name of each input's archive, and its report.
 
 use std::collections::HashMap;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -10,9 +11,10 @@ use serde_json::json;
 use crate::arguments::{Layout, Level, packing};
 use crate::console::Console;
 use crate::failure::{Failure, Outcome, usage};
-use crate::file_names::{default_output, has_extension, warn_of_name};
+use crate::file_names::{default_output, has_extension};
+use crate::packed::report_packed;
 use crate::progress::Unit;
-use crate::report::archive_json;
+use crate::report::warn_of_name;
 use crate::units::{Size, count, ratio};
 
 /// Pack PGN into an archive
@@ -27,9 +29,12 @@ pub struct Pack {
     /// Put an archive for each input into this folder
     #[arg(long, value_name = "DIR", conflicts_with = "output")]
     output_dir: Option<PathBuf>,
-    /// How hard to pack
-    #[arg(long, value_enum, default_value_t)]
-    level: Level,
+    /// Add to the archive that -o names, or start it; all or nothing
+    #[arg(long, requires = "output", conflicts_with_all = ["skip_existing", "output_dir"])]
+    append: bool,
+    /// How hard to pack [default: fast, or with --append the archive's level]
+    #[arg(long, value_enum)]
+    level: Option<Level>,
     /// The layout of the words at level store [default: squares]
     #[arg(long, value_name = "L")]
     layout: Option<Layout>,
@@ -39,7 +44,7 @@ pub struct Pack {
     /// Pack what there is of a cut or corrupt download, and mark the archive as partial
     #[arg(long)]
     partial: bool,
-    /// Skip an input whose archive is whole, not partial and no older than it; replace any other archive
+    /// Skip an input whose archive is sound, not partial, no older than it and holds its text; replace any other archive
     #[arg(long)]
     skip_existing: bool,
     /// Delete each input once its archive is synced, read back and found equal
@@ -47,16 +52,43 @@ pub struct Pack {
     rm: bool,
 }
 
+/// What identifies a file, whichever path or link leads to it.
+#[derive(PartialEq, Eq, Hash)]
+enum FileKey {
+    /// Its name in its resolved folder. It need not exist.
+    Name(PathBuf),
+    Inode {
+        device: u64,
+        inode: u64,
+    },
+}
+
+impl FileKey {
+    fn name(path: &Path) -> FileKey {
+        let folder =
+            path.parent().and_then(|folder| Path::new(".").join(folder).canonicalize().ok());
+        FileKey::Name(folder.unwrap_or_default().join(path.file_name().unwrap_or_default()))
+    }
+
+    fn inode(path: &Path) -> Option<FileKey> {
+        let metadata = path.metadata().ok().filter(|metadata| metadata.is_file())?;
+        Some(FileKey::Inode { device: metadata.dev(), inode: metadata.ino() })
+    }
+}
+
 impl Pack {
     pub fn run(self, console: &Console) -> Outcome {
-        let (level, layout) = packing(self.level, self.layout)?;
-        let options = PackOptions::new()
-            .level(level)
+        let (level, layout) = packing(self.level.unwrap_or_default(), self.layout)?;
+        let mut options = PackOptions::new()
+            .append(self.append)
             .layout(layout)
             .strict(self.strict)
             .partial(self.partial)
             .skip_existing(self.skip_existing)
             .remove_inputs(self.rm);
+        if self.level.is_some() {
+            options = options.level(level);
+        }
         if let Some(output) = &self.output {
             return self.pack(console, &self.inputs, output, options);
         }
@@ -69,20 +101,40 @@ impl Pack {
                 last.display()
             ));
         }
-        // The same archive under two inputs would lose the first one's games, with --rm for good.
-        let mut taken: HashMap<PathBuf, &Path> = HashMap::new();
+        self.pack_each(console, &options)
+    }
+
+    /// Makes an archive of each input. None may overwrite another input or another input's archive.
+    fn pack_each(&self, console: &Console, options: &PackOptions) -> Outcome {
+        let mut inputs: HashMap<FileKey, &Path> = HashMap::new();
+        inputs.extend(
+            self.inputs.iter().filter_map(|input| Some((FileKey::inode(input)?, input.as_path()))),
+        );
+        // Each archive so far, and the input that it belongs to.
+        let mut archives: HashMap<FileKey, &Path> = HashMap::new();
         console.for_each(&self.inputs, |input| {
             let output = self.output_for(input)?;
-            let folder =
-                output.parent().and_then(|folder| Path::new(".").join(folder).canonicalize().ok());
-            let place = folder.unwrap_or_default().join(output.file_name().unwrap_or_default());
-            if let Some(other) = taken.insert(place, input) {
+            let refuse = |relation: &str, other: &Path| {
                 let [input, output, other] = [input, &output, other].map(Path::display);
-                let message =
-                    format!("{input}: not packed, since its archive {output} is that of {other}");
-                return Err(Failure::new(ErrorKind::BadInput, message));
+                let message = format!(
+                    "{input}: not packed, since its archive {output} is {relation} {other}"
+                );
+                Err(Failure::new(ErrorKind::BadInput, message))
+            };
+            let existing = FileKey::inode(&output);
+            let same_name = archives.insert(FileKey::name(&output), input);
+            if let Some(other) = same_name.or_else(|| archives.get(existing.as_ref()?).copied()) {
+                return refuse("that of", other);
             }
-            self.pack(console, std::slice::from_ref(input), &output, options.clone())
+            // `p16 pack *` may list an earlier run's archive among the inputs, which is no loss.
+            if let Some(other) = existing.and_then(|existing| inputs.get(&existing))
+                && p16::Archive::open(other).is_err()
+            {
+                return refuse("the input", other);
+            }
+            let outcome = self.pack(console, std::slice::from_ref(input), &output, options.clone());
+            archives.extend(FileKey::inode(&output).map(|archive| (archive, input.as_path())));
+            outcome
         })
     }
 
@@ -108,34 +160,16 @@ impl Pack {
         let packed = console
             .job_writing(output, Unit::Bytes)?
             .pack(inputs, output, options)
-            .map_err(Failure::of_packing)?;
+            .map_err(|error| Failure::of_packing(error, self.output.is_some()))?;
         warn_of_name(console, output, "p16a");
         self.report(console, output, &packed, started.elapsed().as_secs_f64())
     }
 
     fn report(&self, console: &Console, output: &Path, packed: &Packed, seconds: f64) -> Outcome {
-        let Packed { info, problems, warnings, skipped, resumed_bytes, .. } = packed;
-        warnings.iter().for_each(|warning| console.warn_of_loss(warning));
-        problems.iter().for_each(|problem| console.warn(problem));
-        if !problems.is_empty() {
-            let unnamed = if info.problem_games > problems.len() as u64 {
-                "; `p16 find --problems` shows all"
-            } else {
-                ""
-            };
-            console.warn(format_args!(
-                "{}, kept exactly{unnamed}",
-                count(info.problem_games, "problem game")
-            ));
-        }
-        let mut json = archive_json(output, info);
+        let Packed { info, skipped, resumed_bytes, .. } = packed;
+        let mut json = report_packed(console, output, packed, seconds);
         json["skipped"] = json!(skipped);
         json["resumed_bytes"] = json!(resumed_bytes);
-        json["seconds"] = json!(seconds);
-        let problems = problems.iter().map(
-            |it| json!({ "input": it.input, "game": it.game, "line": it.line, "cause": it.cause }),
-        );
-        json["problems"] = problems.collect();
         if *skipped {
             return console.summary(
                 json,
@@ -151,6 +185,12 @@ impl Pack {
         } else {
             String::new()
         };
+        if self.append {
+            let games = count(info.games, "game");
+            let line =
+                format!("{}: now {games}, {}{resumed}", output.display(), Size(info.archive_bytes));
+            return console.summary(json, line);
+        }
         let line = format!(
             "{}: {}, {} -> {} (ratio {:.1}, {:.1} bytes a game), {}/s{resumed}",
             output.display(),

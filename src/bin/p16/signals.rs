@@ -1,4 +1,5 @@
-//! Ctrl-C and SIGTERM let a job tidy up, and then end the process as they would have.
+//! Ctrl-C and SIGTERM let a job clean up, and then end the process as they would have.
+//! A signal that the parent process set to be ignored stays ignored.
 
 use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
 use std::sync::{Arc, Once};
@@ -10,6 +11,7 @@ use signal_hook::iterator::Signals;
 /// How long a job has to notice. One that waits for a silent pipe never does.
 const GRACE: Duration = Duration::from_secs(2);
 
+/// The signal that arrived, or 0.
 static RECEIVED: AtomicI32 = AtomicI32::new(0);
 
 /// Makes a file size limit an error that can be reported, where it would kill the process.
@@ -17,15 +19,25 @@ pub fn survive_size_limit() {
     _ = signal_hook::flag::register(SIGXFSZ, Arc::default());
 }
 
-/// If this cannot be set up the signals simply kill, which is safe too.
+/// A shell starts a background job with SIGINT ignored, so that Ctrl-C does not reach it.
+#[expect(unsafe_code, reason = "no safe call tells how a signal is handled")]
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: all zeros are a valid `sigaction`, and with a null new action the call only reads
+    // the current one into it.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// Makes the signals set `is_stopping`. If that cannot be set up they kill, which is safe too.
 pub fn stop_gently() {
     static ONCE: Once = Once::new();
     let watch = || {
-        let Some(signal) =
-            Signals::new([SIGINT, SIGTERM]).ok().and_then(|mut signals| signals.forever().next())
-        else {
-            return;
-        };
+        let wanted = [SIGINT, SIGTERM].into_iter().filter(|&signal| !is_ignored(signal));
+        let Ok(mut signals) = Signals::new(wanted) else { return };
+        let Some(signal) = signals.forever().next() else { return };
         RECEIVED.store(signal, SeqCst);
         std::thread::sleep(GRACE);
         die_if_stopping();

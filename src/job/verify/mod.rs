@@ -10,7 +10,6 @@ pub use cross_check::CrossChecked;
 use std::path::Path;
 
 use super::Job;
-use super::unpack::block_texts;
 use crate::archive::{Archive, Info, Survey};
 use crate::codec::Fault;
 use crate::error::{Error, ErrorKind, Result};
@@ -111,17 +110,5 @@ impl Job<'_> {
             return Err(Error::at(ErrorKind::Mismatch, archive.name(), cause));
         }
         Ok(tally.report(archive.info()))
-    }
-
-    /// Checks that an archive holds the text that packing takes from `inputs`.
-    /// Members that were left out are no error here, for packing has warned of them.
-    pub(super) fn compare_with_inputs(
-        &mut self,
-        archive: &Archive,
-        inputs: &[impl AsRef<Path>],
-    ) -> Result<()> {
-        let pool = self.runner.pool()?;
-        let texts = block_texts(archive, &pool, |text| text);
-        against::compare(&mut self.runner, &pool, archive, texts, inputs).map(drop)
     }
 }

@@ -1,5 +1,5 @@
-//! The open file under an output, and how its bytes get to the disk. Every output is synced in
-//! the end, so they are sent on their way early.
+//! Writes to an open file or pipe. Every output file is synced at the end, so this starts the
+//! write-back early, or bypasses the page cache, to keep that last sync short.
 
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
@@ -12,22 +12,22 @@ pub const PAGE: usize = 4096;
 const FLUSH_STEP: u64 = 4 << 20;
 
 #[derive(Clone)]
-pub struct Sink {
+pub struct FileWriter {
     file: Arc<File>,
     /// For a file: what was written since the disk was last asked to start on it.
     unflushed: Option<Range<u64>>,
     is_direct: bool,
 }
 
-impl Sink {
-    pub fn new(file: Arc<File>) -> Sink {
-        // A wider pipe lets its reader run on while a block is made. It is only a wish.
+impl FileWriter {
+    pub fn new(file: Arc<File>) -> FileWriter {
+        // A larger pipe buffer keeps the reader busy while a block is made. Failure is harmless.
         #[cfg(target_os = "linux")]
         let _ = rustix::pipe::fcntl_setpipe_size(&file, 1 << 20);
-        Sink { file, unflushed: None, is_direct: false }
+        FileWriter { file, unflushed: None, is_direct: false }
     }
 
-    /// Cuts a file to a length, and goes on from there.
+    /// Truncates the file to `len`, and continues to write there.
     pub fn start_at(&mut self, len: u64) -> io::Result<()> {
         self.unflushed = Some(len..len);
         self.file.set_len(len)?;
@@ -39,7 +39,7 @@ impl Sink {
     }
 
     /// Writes straight to the disk, for as long as writes are aligned and the file system agrees.
-    /// That spares a copy, and a month of text does not push all else out of memory.
+    /// That saves a copy, and a month of text does not push all else out of memory.
     pub fn bypass_cache(&mut self) {
         self.is_direct = self.set_direct(true).is_ok();
     }
@@ -58,7 +58,7 @@ impl Sink {
 
     /// Starts writing a range to the disk, and drops from the cache what is there already.
     /// A length of 0 means all the rest.
-    pub fn advise_done(&self, start: u64, len: u64) {
+    pub fn write_back(&self, start: u64, len: u64) {
         #[cfg(target_os = "linux")]
         let _ = rustix::fs::fadvise(
             &self.file,
@@ -71,7 +71,7 @@ impl Sink {
 
     fn write_some(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.is_direct {
-            // A write that is not aligned is refused whole, and can be made again plainly.
+            // A write that is not aligned is refused whole, and is repeated through the cache.
             match self.file.write(&bytes[..bytes.len() / PAGE * PAGE]) {
                 Err(error) if error.kind() != io::ErrorKind::InvalidInput => return Err(error),
                 Ok(len @ 1..) => return Ok(len),
@@ -83,14 +83,14 @@ impl Sink {
     }
 }
 
-impl Write for Sink {
+impl Write for FileWriter {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let len = self.write_some(bytes)?;
         if let Some(Range { start, end }) = self.unflushed {
             let end = end + len as u64;
             let is_due = end - start >= FLUSH_STEP;
             if is_due {
-                self.advise_done(start, end - start);
+                self.write_back(start, end - start);
             }
             self.unflushed = Some(if is_due { end } else { start }..end);
         }

@@ -1,0 +1,34 @@
+//! Works on an archive's blocks on several threads, with a bound on the text in flight.
+
+use std::ops::Range;
+
+use super::{Archive, BlockInfo};
+use crate::pgn::Encoding;
+use crate::threads::{Pool, Weight};
+
+impl BlockInfo {
+    /// The weight of decoding the block.
+    pub fn weight(&self) -> Weight {
+        let bytes_per_letter = if self.encoding == Encoding::Bytes { 1 } else { 2 };
+        Weight::of_text(self.extent.source_bytes / bytes_per_letter)
+    }
+}
+
+impl Archive {
+    /// The results of `work` on each of `blocks`, in order.
+    pub(crate) fn map_blocks<T, W>(
+        &self,
+        pool: &Pool,
+        blocks: Range<usize>,
+        work: W,
+    ) -> impl Iterator<Item = T> + use<T, W>
+    where
+        T: Send + 'static,
+        W: Fn(&Archive, usize) -> T + Send + Sync + 'static,
+    {
+        let archive = self.clone();
+        let weighted = blocks.map(move |block| (archive.entries()[block].info.weight(), block));
+        let archive = self.clone();
+        pool.map_weighted(weighted, move |block| work(&archive, block))
+    }
+}

@@ -1,0 +1,175 @@
+//! What `pack` does about an archive that is already at the output's name: whether it is up to
+//! date, and whether it may be replaced.
+
+use std::fs::Metadata;
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use super::snapshot::InputSnapshot;
+use super::text_match::{Relation, TextMatcher};
+use super::{Job, PackOptions, Packed};
+use crate::archive::{Archive, Info};
+use crate::error::{At, Error, ErrorKind, Result};
+use crate::input::{CHUNK_BYTES, Chunks, Input};
+use crate::path::is_standard;
+use crate::threads::Pool;
+
+/// How much text is compared of a lone input that nothing has touched since the archive was made.
+/// A nightly run must not decompress every month again.
+const SPOT_CHECK_BYTES: u64 = 64 << 20;
+
+/// What `skip_existing` found.
+pub enum Existing {
+    /// The archive stays, and this is the report.
+    Skip(Packed),
+    /// Nothing is there, or a file that is to be replaced. The totals are a sound archive's.
+    Replace(Option<Info>),
+    /// No archive by its name or by its content. It may well hold someone's games.
+    OtherFile,
+}
+
+fn refusal(output: &Path, reason: impl std::fmt::Display) -> Error {
+    let cause = format!("already exists, and {reason}");
+    Error::at(ErrorKind::Io(io::ErrorKind::AlreadyExists), output.display(), cause)
+}
+
+/// The metadata of the file at an output's name, unless that is a stream, missing or empty.
+pub fn nonempty_file(output: &Path) -> Option<Metadata> {
+    output.metadata().ok().filter(|file| file.is_file() && file.len() > 0 && !is_standard(output))
+}
+
+/// Whether an archive with games is at this name. One that cannot be read may have some.
+pub fn may_hold_games(output: &Path) -> bool {
+    nonempty_file(output).is_some()
+        && match Archive::open(output) {
+            Ok(archive) => !archive.is_empty(),
+            Err(error) => error.kind() != ErrorKind::NotArchive,
+        }
+}
+
+/// Checks the replacement of an archive that `skip_existing` found outdated. Returns a warning.
+pub fn check_replacement(output: &Path, old: &Info, new: &Info) -> Result<Option<String>> {
+    if new.games >= old.games {
+        return Ok(None);
+    }
+    let counts = format!("has {} games where the inputs have {}", old.games, new.games);
+    if new.games == 0 || new.partial {
+        return Err(refusal(output, counts));
+    }
+    Ok(Some(format!("{}: the archive that was replaced {counts}", output.display())))
+}
+
+/// Fails if an input does not start as PGN does.
+fn check_is_pgn(input: &Path) -> Result<()> {
+    let mut is_first = true;
+    let check = |text| match std::mem::take(&mut is_first) {
+        true => Chunks::new(text, CHUNK_BYTES).next().transpose().map(drop),
+        false => Ok(()),
+    };
+    Input::open(input)?.each_text(&Pool::CALLER, check).map(drop)
+}
+
+impl Job<'_> {
+    /// A newer format and a failed read are errors: neither says that the archive is bad.
+    pub(super) fn inspect_existing(
+        &mut self,
+        inputs: &[InputSnapshot],
+        output: &Path,
+        options: &PackOptions,
+    ) -> Result<Existing> {
+        let Some(metadata) = nonempty_file(output) else { return Ok(Existing::Replace(None)) };
+        // With its inputs deleted, an archive from an earlier run is the only copy of its games.
+        let must_prove = options.remove_inputs && !self.runner.overwrite;
+        let is_named_archive = output.extension().is_some_and(|extension| extension == "p16a");
+        // Every checksum is checked, because people delete their originals on this answer.
+        let checked = Archive::open(output)
+            .and_then(|archive| self.each_sealed(&archive, |_| Ok(())).map(|()| archive));
+        let archive = match checked {
+            Ok(archive) => archive,
+            Err(error) => {
+                return match error.kind() {
+                    ErrorKind::NotArchive if must_prove || !is_named_archive => {
+                        Ok(Existing::OtherFile)
+                    }
+                    ErrorKind::Damaged if must_prove => {
+                        Err(refusal(output, "is damaged; `p16 salvage` keeps what survives"))
+                    }
+                    ErrorKind::NotArchive | ErrorKind::Damaged => Ok(Existing::Replace(None)),
+                    _ => Err(error),
+                };
+            }
+        };
+        if let Some(mut warnings) = self.up_to_date(&archive, &metadata, inputs)? {
+            warnings.extend(level_warning(&archive, options));
+            return Ok(Existing::Skip(Packed {
+                skipped: true,
+                warnings,
+                ..Packed::of(archive.info())
+            }));
+        }
+        if !must_prove {
+            return Ok(Existing::Replace(Some(archive.info())));
+        }
+        let pool = self.runner.pool()?;
+        let matcher = TextMatcher::decoding(&archive, 0..archive.entries().len(), &pool);
+        let paths: Vec<&Path> = inputs.iter().map(|input| input.path).collect();
+        match self.match_inputs(matcher, &paths, &pool, None)? {
+            Relation::Equal | Relation::ArchiveIsPrefix => Ok(Existing::Replace(None)),
+            Relation::ArchiveHasMore | Relation::Different => Err(refusal(
+                output,
+                "the inputs do not start with its text, so games would be lost",
+            )),
+        }
+    }
+
+    /// If a sound archive need not be made again: the warnings to give.
+    fn up_to_date(
+        &mut self,
+        archive: &Archive,
+        metadata: &Metadata,
+        inputs: &[InputSnapshot],
+    ) -> Result<Option<Vec<String>>> {
+        let name = archive.name();
+        let made = metadata.modified().at(name)?;
+        let is_older = |input: &InputSnapshot| {
+            let modified = input.metadata.as_ref().and_then(|input| input.modified().ok());
+            modified.is_some_and(|modified| modified <= made)
+        };
+        if archive.table().is_partial || !inputs.iter().all(is_older) {
+            return Ok(None);
+        }
+        // Times do not show which inputs the archive was made from. Its checksums do.
+        let mut enough = None;
+        if let [InputSnapshot { path, metadata: Some(input) }] = inputs {
+            if let Err(error) = check_is_pgn(path) {
+                return Ok(Some(vec![format!("{error}; {name} is newer, and is kept")]));
+            }
+            let is_untouched =
+                (input.ctime(), input.ctime_nsec()) <= (metadata.mtime(), metadata.mtime_nsec());
+            if is_untouched && input.len() <= archive.info().source_bytes {
+                enough = Some(SPOT_CHECK_BYTES);
+            }
+        }
+        let matcher = TextMatcher::by_checksums(archive, 0..archive.entries().len());
+        let paths: Vec<&Path> = inputs.iter().map(|input| input.path).collect();
+        Ok(match self.match_inputs(matcher, &paths, &self.runner.pool()?, enough)? {
+            Relation::Equal => Some(Vec::new()),
+            Relation::ArchiveHasMore => {
+                Some(vec![format!("{name}: holds more than the inputs' text, and is kept")])
+            }
+            Relation::ArchiveIsPrefix | Relation::Different => None,
+        })
+    }
+}
+
+fn level_warning(archive: &Archive, options: &PackOptions) -> Option<String> {
+    let wanted = options.method(None);
+    let found = archive.entries().iter().map(|entry| entry.info.method).find(|&it| it != wanted)?;
+    let difference = if found.level == wanted.level {
+        format!("has the layout {}, not {}", found.layout.name(), wanted.layout.name())
+    } else {
+        format!("is at level {}, not {}", found.level.name(), wanted.level.name())
+    };
+    Some(format!("{}: {difference}; `p16 repack` changes that", archive.name()))
+}

@@ -1,0 +1,121 @@
+//! The state of the inputs of `pack` when the run began. It shows whether any of them changes
+//! before the archive gets its name, and deletes them only if none has.
+
+use std::fs::{self, Metadata};
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use crate::error::{At, Error, ErrorKind, Result};
+use crate::input::Stamp;
+use crate::path::{display_name, is_standard};
+
+/// Whether a path names an open descriptor, as `-`, `/dev/stdin` and `/dev/fd/3` do.
+fn is_descriptor(path: &Path) -> bool {
+    is_standard(path)
+        || path == Path::new("/dev/stdin")
+        || path.starts_with("/dev/fd")
+        || path.starts_with("/proc")
+}
+
+/// The time of a file's last change of any kind. Unlike its other times, it cannot be set back.
+fn change_time(metadata: &Metadata) -> (i64, i64) {
+    (metadata.ctime(), metadata.ctime_nsec())
+}
+
+#[derive(Clone)]
+pub struct InputSnapshot<'a> {
+    pub path: &'a Path,
+    /// `None` for a stream, which can be read only once.
+    pub metadata: Option<Metadata>,
+}
+
+/// What became of an input, short of a change that is certain.
+#[derive(PartialEq, Eq)]
+pub enum InputState {
+    Unchanged,
+    /// Only its change time differs: after a `chmod`, or a write whose time was set back.
+    Touched,
+    Gone,
+}
+
+impl<'a> InputSnapshot<'a> {
+    pub fn take(path: &'a Path) -> Result<InputSnapshot<'a>> {
+        let metadata =
+            if is_standard(path) { None } else { Some(path.metadata().at(path.display())?) };
+        // A folder counts as a file here, so that the reader refuses it with the right message.
+        let metadata = metadata.filter(|it| (it.is_file() || it.is_dir()) && !is_descriptor(path));
+        Ok(InputSnapshot { path, metadata })
+    }
+
+    /// A text that differs for any other file, and for this one after any change.
+    pub fn fingerprint(&self) -> Option<String> {
+        let metadata = self.metadata.as_ref()?;
+        Some(format!("{:?} {:?}", Stamp::of(metadata), change_time(metadata)))
+    }
+
+    /// Fails if the path now leads to another file, or the file has another length or time.
+    pub fn check(&self) -> Result<InputState> {
+        let Some(before) = &self.metadata else { return Ok(InputState::Unchanged) };
+        let now = match self.path.metadata() {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(InputState::Gone),
+            now => now.at(self.path.display())?,
+        };
+        let change = if (before.dev(), before.ino()) == (now.dev(), now.ino()) {
+            Stamp::of(before).change(Stamp::of(&now))
+        } else {
+            Some("it was replaced".to_owned())
+        };
+        match change {
+            Some(change) => Err(self.changed(&change)),
+            None if change_time(before) != change_time(&now) => Ok(InputState::Touched),
+            None => Ok(InputState::Unchanged),
+        }
+    }
+
+    pub fn changed(&self, how: &str) -> Error {
+        let cause = format!("changed during the run: {how}");
+        Error::at(ErrorKind::BadInput, self.path.display(), cause)
+    }
+
+    /// Like `check`, but it takes a touched file as it is now. Its text must be compared next.
+    pub fn refresh(&mut self) -> Result<InputState> {
+        let now = InputSnapshot::take(self.path);
+        let state = self.check()?;
+        if state == InputState::Touched {
+            *self = now?;
+        }
+        Ok(state)
+    }
+
+    pub fn check_removable(&self) -> Result<()> {
+        if self.metadata.is_some() {
+            return Ok(());
+        }
+        let cause = "is not a file, and cannot be removed";
+        Err(Error::at(ErrorKind::InvalidArgument, display_name(self.path), cause))
+    }
+}
+
+/// Fails if any input has changed in any way, or has been touched.
+pub fn check_untouched(inputs: &[InputSnapshot]) -> Result<()> {
+    inputs.iter().try_for_each(|input| match input.check()? {
+        InputState::Touched => Err(input.changed("it was written to, or its attributes were")),
+        InputState::Unchanged | InputState::Gone => Ok(()),
+    })
+}
+
+/// Deletes the names of the inputs. For a symbolic link that is the link, and not its target.
+pub fn remove_inputs(inputs: &[InputSnapshot]) -> Result<()> {
+    let not_removed = |error: Error| Error::new(error.kind(), format_args!("{error}; not removed"));
+    check_untouched(inputs).map_err(not_removed)?;
+    for input in inputs {
+        // A file that was given under two names is touched or gone once the first is removed.
+        input.check().map_err(not_removed)?;
+        match fs::remove_file(input.path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            removed => removed.at(format_args!("{}: cannot remove it", input.path.display()))?,
+        }
+    }
+    Ok(())
+}

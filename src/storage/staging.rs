@@ -1,0 +1,161 @@
+//! The partial file in which an output is written, beside its final name. The lock on it keeps
+//! other runs out, and a run renames or removes it only while it is the file that it locked.
+
+use std::fs::{self, File, Metadata, TryLockError};
+use std::io;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::access::AccessLimit;
+use crate::error::{At, Error, ErrorKind, Result};
+
+pub const PARTIAL_EXTENSION: &str = "p16-partial";
+pub const RESUME_EXTENSION: &str = "p16-resume";
+
+/// Whether both are one regular file, under whatever names.
+pub fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
+    a.is_file() && (a.dev(), a.ino()) == (b.dev(), b.ino())
+}
+
+/// `target` with a further extension.
+pub fn side_path(target: &Path, extension: &str) -> PathBuf {
+    let mut name = target.as_os_str().to_owned();
+    name.push(".");
+    name.push(extension);
+    name.into()
+}
+
+/// A locked partial file. Dropping it removes the file and its checkpoints.
+pub struct Staging {
+    /// The output's name in messages.
+    name: String,
+    /// The final name, with any link resolved.
+    pub target: PathBuf,
+    /// The only descriptor of the file: on SMB, the lock shuts out every other.
+    pub file: Arc<File>,
+    pub access: AccessLimit,
+    overwrite: bool,
+    /// Whether the files stay when this is dropped.
+    pub keep: bool,
+}
+
+impl Staging {
+    /// Opens the partial file as an earlier run left it, or creates it.
+    pub fn open(
+        name: &str,
+        target: PathBuf,
+        overwrite: bool,
+        access: AccessLimit,
+    ) -> Result<Staging> {
+        if !overwrite && target.symlink_metadata().is_ok() {
+            return Err(already_exists(name));
+        }
+        let file = lock(name, &side_path(&target, PARTIAL_EXTENSION), &access)?;
+        access.share_with_group(&file);
+        let name = name.to_owned();
+        Ok(Staging { name, target, file: Arc::new(file), access, overwrite, keep: false })
+    }
+
+    /// Whether the partial name still leads to the locked file. If someone has deleted that file,
+    /// another run may have created a new one.
+    fn owns_partial_name(&self) -> bool {
+        let named = side_path(&self.target, PARTIAL_EXTENSION).symlink_metadata();
+        named.is_ok_and(|named| self.file.metadata().is_ok_and(|own| is_same_file(&named, &own)))
+    }
+
+    /// Renames the file, which must have been synced, and syncs its folder.
+    pub fn commit(mut self) -> Result<()> {
+        let partial = side_path(&self.target, PARTIAL_EXTENSION);
+        if !self.owns_partial_name() {
+            let cause = format!("{} was removed or replaced during the run", partial.display());
+            return Err(Error::at(ErrorKind::Io(io::ErrorKind::NotFound), &self.name, cause));
+        }
+        _ = fs::remove_file(side_path(&self.target, RESUME_EXTENSION));
+        let renamed = match self.overwrite {
+            true => fs::rename(&partial, &self.target),
+            false => rename_unless_taken(&partial, &self.target),
+        };
+        match renamed {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                return Err(already_exists(&self.name));
+            }
+            renamed => renamed.at(&self.name)?,
+        }
+        self.keep = true;
+        sync_folder_of(&self.target).at(&self.name)
+    }
+}
+
+impl Drop for Staging {
+    fn drop(&mut self) {
+        if !self.keep && self.owns_partial_name() {
+            for extension in [RESUME_EXTENSION, PARTIAL_EXTENSION] {
+                _ = fs::remove_file(side_path(&self.target, extension));
+            }
+        }
+    }
+}
+
+fn already_exists(name: &str) -> Error {
+    Error::at(ErrorKind::Io(io::ErrorKind::AlreadyExists), name, "already exists")
+}
+
+/// Opens and locks the partial file. The system releases the lock when the process ends.
+fn lock(name: &str, partial: &Path, access: &AccessLimit) -> Result<File> {
+    let mut may_discard = true;
+    loop {
+        let mut options = File::options();
+        options.read(true).write(true).create(true).custom_flags(libc::O_NOFOLLOW);
+        let file = options.mode(access.creation_mode()).open(partial).at(name)?;
+        match file.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => {
+                return Err(Error::at(ErrorKind::Busy, name, "another run is writing it"));
+            }
+            Err(TryLockError::Error(error)) => {
+                return Err(Error::io(format_args!("{name}: cannot lock it"), &error));
+            }
+        }
+        let locked = file.metadata().at(name)?;
+        if !locked.is_file() {
+            return Err(Error::argument(format_args!("{}: is in the way", partial.display())));
+        }
+        // The last holder may have renamed or removed the file before it released the lock.
+        if !partial.metadata().is_ok_and(|named| is_same_file(&named, &locked)) {
+            continue;
+        }
+        // A leftover is not reused if it has a second name, or if too many could have opened it.
+        // That is tried once, since some file systems give every new file the same mode.
+        if may_discard && (locked.nlink() > 1 || !access.allows(&locked)) {
+            may_discard = false;
+            fs::remove_file(partial).at(partial.display())?;
+            continue;
+        }
+        return Ok(file);
+    }
+}
+
+fn rename_unless_taken(from: &Path, to: &Path) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        // Not every file system has this flag. Any other error recurs below.
+        if renameat_with(CWD, from, CWD, to, RenameFlags::NOREPLACE).is_ok() {
+            return Ok(());
+        }
+    }
+    match to.symlink_metadata() {
+        Ok(_) => Err(io::ErrorKind::AlreadyExists.into()),
+        Err(_) => fs::rename(from, to),
+    }
+}
+
+fn sync_folder_of(file: &Path) -> io::Result<()> {
+    let folder = file.parent().filter(|folder| *folder != Path::new(""));
+    match File::open(folder.unwrap_or(Path::new("."))).and_then(|folder| folder.sync_all()) {
+        // Some file systems cannot sync a folder, and a write-only folder cannot be opened.
+        Err(error) if matches!(error.raw_os_error(), Some(libc::EINVAL | libc::EACCES)) => Ok(()),
+        synced => synced,
+    }
+}
