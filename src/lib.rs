@@ -73,5 +73,6 @@ pub use job::{
     Problem, RepackOptions, Salvaged, Trial,
 };
 pub use query::{Continuation, Explored, Filter, Found, Game, Games, Position, Selection, Tally};
+pub use rules::cpu::cpu_tier;
 pub use runner::Progress;
 pub use word::{Layout, Outcome};

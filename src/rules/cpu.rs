@@ -1,9 +1,12 @@
-//! Runs a hot loop with the newer instructions of the processor at hand.
-//! It is the same source compiled twice, so both forms give the same results.
+//! Picks the vector instructions to use, and runs hot loops with them. A loop is the same source
+//! compiled for each tier, so all give the same results. `P16_CPU` caps the tier.
+
+use std::ffi::OsStr;
+
+use crate::error::{Error, Result};
 
 /// Which instructions a processor has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
 pub enum Tier {
     Plain,
     /// With the bit instructions that came with it.
@@ -12,16 +15,48 @@ pub enum Tier {
     Avx512,
 }
 
+impl Tier {
+    const ALL: [Tier; 3] = [Tier::Plain, Tier::Avx2, Tier::Avx512];
+
+    /// Its name in `P16_CPU`.
+    fn name(self) -> &'static str {
+        ["plain", "avx2", "avx512"][self as usize]
+    }
+}
+
+/// The highest tier that a value of `P16_CPU` allows. An empty value allows all.
+fn parse_cap(value: &OsStr) -> Result<Tier> {
+    if value.is_empty() {
+        return Ok(Tier::Avx512);
+    }
+    Tier::ALL.into_iter().find(|tier| value.eq_ignore_ascii_case(tier.name())).ok_or_else(|| {
+        Error::argument(format!("P16_CPU is {value:?}, but must be plain, avx2 or avx512"))
+    })
+}
+
+fn cap() -> Result<Tier> {
+    parse_cap(&std::env::var_os("P16_CPU").unwrap_or_default())
+}
+
+/// The vector instructions in use: `plain`, `avx2` or `avx512`. They are the best that the processor
+/// has, up to those that the environment variable `P16_CPU` names. No result depends on them.
+///
+/// It fails if the variable has any other value. The library then runs as `plain`.
+pub fn cpu_tier() -> Result<&'static str> {
+    cap().map(|_| tier().name())
+}
+
 #[inline]
 pub fn tier() -> Tier {
-    static FOUND: std::sync::LazyLock<Tier> = std::sync::LazyLock::new(find_tier);
+    static FOUND: std::sync::LazyLock<Tier> =
+        std::sync::LazyLock::new(|| detect().min(cap().unwrap_or(Tier::Plain)));
     #[cfg(test)]
     return tests::HIGHEST.get().min(*FOUND);
     #[cfg(not(test))]
     *FOUND
 }
 
-fn find_tier() -> Tier {
+fn detect() -> Tier {
     #[cfg(target_arch = "x86_64")]
     {
         use std::arch::is_x86_feature_detected as has;
@@ -38,6 +73,7 @@ fn find_tier() -> Tier {
     Tier::Plain
 }
 
+/// Runs `work` with AVX2 and the bit instructions, if the tier has them.
 /// Only what is inlined into `work` gains, so it and what it calls are `#[inline(always)]`.
 #[inline(always)]
 pub fn tuned<T>(work: impl FnOnce() -> T) -> T {
@@ -75,21 +111,46 @@ pub fn widest<T>(work: impl FnOnce() -> T) -> T {
 #[cfg(test)]
 pub mod tests {
     use std::cell::Cell;
+    use std::io::Write;
 
-    use super::Tier;
+    use super::*;
 
     thread_local! {
         pub(super) static HIGHEST: Cell<Tier> = const { Cell::new(Tier::Avx512) };
+        static HAS_REPORTED: Cell<bool> = const { Cell::new(false) };
     }
 
-    /// The result of `work`, which must be the same on each tier that this processor has.
-    pub fn on_every_tier<T: PartialEq>(mut work: impl FnMut() -> T) -> T {
-        let [plain, avx2, avx512] = [Tier::Plain, Tier::Avx2, Tier::Avx512].map(|tier| {
+    /// The result of `work` on each available tier, from plain up. The others are reported as skipped.
+    pub fn on_each_tier<T>(mut work: impl FnMut() -> T) -> Vec<T> {
+        let (available, skipped) = Tier::ALL.split_at(tier() as usize + 1);
+        if !HAS_REPORTED.replace(true) {
+            let test = std::thread::current().name().unwrap_or("a test").to_owned();
+            for tier in skipped {
+                let line = format!("{test}: skipped at {}, which is not available\n", tier.name());
+                // The test harness captures `eprintln`, but not this.
+                std::io::stderr().write_all(line.as_bytes()).unwrap();
+            }
+        }
+        let run = |&tier: &Tier| {
             HIGHEST.set(tier);
             work()
-        });
-        assert!(avx2 == plain, "AVX2 differs from plain code");
-        assert!(avx512 == plain, "AVX-512 differs from plain code");
-        plain
+        };
+        available.iter().map(run).collect()
+    }
+
+    /// The result of `work`, which must be the same on each available tier.
+    pub fn on_every_tier<T: PartialEq>(work: impl FnMut() -> T) -> T {
+        let mut results = on_each_tier(work);
+        for (result, tier) in results.iter().zip(Tier::ALL) {
+            assert!(*result == results[0], "{} differs from plain code", tier.name());
+        }
+        results.swap_remove(0)
+    }
+
+    #[test]
+    fn the_cap_is_a_tiers_name_or_empty() {
+        let cap = |value: &str| parse_cap(value.as_ref()).ok();
+        assert_eq!(["plain", "AVX2", "avx512"].map(cap), Tier::ALL.map(Some));
+        assert_eq!(["", "avx", "0"].map(cap), [Some(Tier::Avx512), None, None]);
     }
 }

@@ -80,6 +80,28 @@ impl LegalMoves {
         self.others.clear();
     }
 
+    /// The legal moves of standard chess as words, in their order. It is for tools, and is not fast.
+    #[cfg(any(test, feature = "dev"))]
+    pub fn words(position: &Standard) -> Vec<Word> {
+        let mut map = AttackMap::EMPTY;
+        map.update(position.board());
+        let mut legal = LegalMoves::EMPTY;
+        legal.update(position, &map);
+        let mut words = Vec::new();
+        for from in legal.movers.squares() {
+            for to in legal.targets_of(from).squares() {
+                if position.board().is_promotion(from, to) {
+                    let roles = [Role::Knight, Role::Bishop, Role::Rook, Role::Queen];
+                    words.extend(roles.map(|role| Word::promotion(from, to, role)));
+                } else {
+                    words.push(Word::new(from, to));
+                }
+            }
+        }
+        words.sort();
+        words
+    }
+
     /// Takes the moves from a list, for any variant.
     pub fn set(&mut self, words: &[Word]) {
         self.movers = Bitboard::EMPTY;

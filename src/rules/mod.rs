@@ -1,4 +1,16 @@
-//! Boards and moves: unchecked replay, legality and SAN, vector lanes, and the variants.
+//! Boards and moves. The rules of chess are here five times, since each job can leave out work
+//! that another needs:
+//!
+//! | implementation | games | what it does | why it exists |
+//! | --- | --- | --- | --- |
+//! | `VariantRules` | any variant or FEN | everything, through shakmaty | it is the authority, and takes what the others cannot |
+//! | `Board` | any variant or FEN | plays a move unchecked | searches replay moves that were checked when they were packed |
+//! | `Standard` | standard | checks and names one move | reading and writing PGN need no list of the other moves |
+//! | `lanes` | standard | the same for eight games at once | it has no branches, and is the hot path of `pack` and `unpack` |
+//! | `LegalMoves`, `AttackMap` | standard | lists all moves from all attacks | the model of `best-1` needs both in every position |
+//!
+//! `tests.rs` holds them against each other. Archives are decoded by these rules, so which FENs are
+//! valid, which moves are legal and how they are written can never change.
 
 mod attack_map;
 pub mod attacks;
@@ -13,6 +25,9 @@ mod rank_key;
 mod san;
 mod standard;
 mod start;
+mod start_fen;
+#[cfg(test)]
+mod tests;
 pub mod uci;
 mod variant;
 

@@ -47,6 +47,35 @@ impl Random {
         }
     }
 
+    /// A FEN of any variant, as it is or with a few typing errors.
+    #[cfg(test)]
+    pub fn fen(&mut self) -> Vec<u8> {
+        const FENS: [&str; 10] = [
+            "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1",
+            "rnbqkbnr/ppp1p1pp/8/3pPp2/8/8/PPPP1PPP/RNBQKBNR w KQkq f6 3+2 0 3",
+            "1rk2r1r/pp4pp/8/8/8/8/PP4PP/RR2K1R1 b BGkb - 12 40 +1+2",
+            "r1bQ~k2r/pp3ppp/8/8/8/8/PPP2PPP/R3K2R[NPqp] b KQ - 0 9",
+            "4k3/1P6/8/8/8/8/6p1/4K3/Rbn w - - 99999999999 0",
+            "8/8/8/8/8/8/krbnNBRK/qrbnNBRQ w - - 0 1",
+            "rnbqkbnr/pppppppp/8/1PP2PP1/PPPPPPPP/PPPPPPPP/PPPPPPPP/PPPPPPPP w kq",
+            "8/7k/8/Q1Q5/8/Q1Q2N2/8/KN3N2_w",
+            "8/2p5/3p4/KP5r/1R2Pp1k/8/6P1/8 b - e3",
+            "4k3/8/8/1B6/8/8/4R3/4K3 b",
+        ];
+        const LETTERS: &[u8] = b"0123489 _/+-~[]KQRPNkqrpbwahHex\xC3";
+        let mut fen = FENS[self.below(FENS.len())].as_bytes().to_vec();
+        for _ in 0..self.below(3) {
+            let at = self.below(fen.len());
+            let letter = LETTERS[self.below(LETTERS.len())];
+            match self.below(3) {
+                0 => fen[at] = letter,
+                1 => fen.insert(at + 1, letter),
+                _ => _ = fen.remove(at),
+            }
+        }
+        fen
+    }
+
     /// Up to `plies` legal moves, each as likely as any other.
     #[cfg(test)]
     pub fn words(&mut self, start: &Start, plies: usize) -> Vec<Word> {

@@ -22,7 +22,7 @@ impl San {
     /// A move that needs no origin and is no promotion. `mover` is a role number.
     #[inline(always)]
     pub fn plain(mover: u8, captures: bool, from: Square, to: Square) -> San {
-        /// By mover, capture and file: the letters before the target, and their number of bits.
+        /// By `mover * 16 + captures * 8 + file`: the letters before the target, and their number of bits.
         static STARTS: [(u16, u16); 128] = {
             let (mut starts, mut at) = ([(0, 0); 128], 0);
             while at < 128 {
@@ -60,7 +60,10 @@ impl San {
             }
             roles
         };
-        let (first, name) = (self.0 as u8, self.0 << 16 >> (self.len() * 8));
+        let first = self.0 as u8;
+        // The last two letters.
+        let name = self.0 << 16 >> (self.len() * 8);
+        // Both `a` to `h` and `1` to `8` count from 1 in their low bits.
         let [file, rank, own_file] =
             [name as u8, (name >> 8) as u8, first].map(|letter| letter.wrapping_sub(1) & 7);
         let role = ROLES[usize::from(first)];
@@ -73,13 +76,27 @@ impl San {
     pub fn without_sign(self) -> San {
         let shift = self.len().saturating_sub(1) * 8;
         let last = self.0 >> shift;
-        // The two signs differ in one bit.
+        // `#` is `+` without bit 3.
         San(self.0 ^ select_unpredictable(last | 8 == u64::from(b'+'), last << shift, 0))
     }
 
     #[inline(always)]
     pub fn push(&mut self, letter: u8) {
         self.0 |= u64::from(letter) << (self.len() * 8);
+    }
+
+    /// Adds as much of the origin as tells the move from those of `rivals`: the other pieces of its
+    /// role that can legally move to the same square.
+    #[inline]
+    pub fn disambiguate(&mut self, from: Square, rivals: Bitboard) {
+        let shares_file = rivals.intersects(Bitboard::file(from.file()));
+        let shares_rank = rivals.intersects(Bitboard::rank(from.rank()));
+        if shares_file {
+            self.insert_origin(from.name()[1]);
+        }
+        if rivals.any() & (!shares_file | shares_rank) {
+            self.insert_origin(from.name()[0]);
+        }
     }
 
     /// Puts a letter after the first, where the origin goes.
@@ -94,7 +111,7 @@ impl San {
         San(text & ((1 << ((len & 7) * 8)) - 1))
     }
 
-    /// With a check sign for that of mate.
+    /// With `+` in place of `#`.
     #[inline]
     pub fn without_mate(mut self) -> San {
         if self.check() == Check::Mate {

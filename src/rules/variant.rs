@@ -1,27 +1,51 @@
-//! shakmaty's rules behind `Rules`: every variant, and standard chess from any position.
+//! Every variant, and standard chess from any position, by shakmaty's rules.
+//! Only validity and legality come from shakmaty. The FEN is parsed and the SAN written here,
+//! since the bytes of archives depend on both.
 
-use shakmaty::fen::Fen;
-use shakmaty::san;
 use shakmaty::variant::{self, VariantPosition};
-use shakmaty::{CastlingMode, CastlingSide, Move, MoveList, Position, PositionError};
+use shakmaty::{CastlingMode, CastlingSide, Move, Position, PositionError};
 
 use super::position::only;
-use super::{Board, MoveFault, Pattern, Rules, San, Start, Variant};
+use super::{Board, MoveFault, Pattern, Rules, San, Start, Variant, start_fen};
 use crate::word::{Action, Bitboard, Color, Role, Square, Word};
 
 /// A position of any variant.
 #[derive(Clone, Debug)]
 pub struct VariantRules {
     position: VariantPosition,
-    /// The text of the last move, kept for its buffer.
-    text: Vec<u8>,
 }
 
 /// A legal move, and its text without a sign.
-type Named = (Move, san::San);
+type Named = (Move, San);
 
 fn named_castling(m: Move) -> Named {
-    (m, san::San::disambiguate(m, &MoveList::new()))
+    (m, name(m, &[]))
+}
+
+/// The SAN of a move without its sign. `candidates` are the legal moves of its role to its target.
+fn name(m: Move, candidates: &[Move]) -> San {
+    let role = our_role(m.role());
+    let to = our_square(m.to());
+    let from = match m {
+        Move::Castle { king, rook } => {
+            return San::new(if rook < king { b"O-O-O" } else { b"O-O" });
+        }
+        // Lichess names a dropped pawn too.
+        Move::Put { .. } => return San::new([[role.letter(), b'@'], to.name()].as_flattened()),
+        Move::Normal { from, .. } | Move::EnPassant { from, .. } => our_square(from),
+    };
+    let mut san = San::plain(role as u8, m.is_capture(), from, to);
+    if role != Role::Pawn {
+        let others =
+            candidates.iter().filter(|other| !other.is_castle()).filter_map(|other| other.from());
+        let origins = others.fold(Bitboard::EMPTY, |set, other| set | our_square(other).bit());
+        san.disambiguate(from, origins & !from.bit());
+    }
+    if let Some(promotion) = m.promotion() {
+        san.push(b'=');
+        san.push(our_role(promotion).letter());
+    }
+    san
 }
 
 fn our_square(square: shakmaty::Square) -> Square {
@@ -60,7 +84,7 @@ impl VariantRules {
         };
         let setup = match &start.fen[..] {
             b"" => VariantPosition::new(rules).to_setup(shakmaty::EnPassantMode::Always),
-            fen => Fen::from_ascii(fen).ok()?.into_setup(),
+            fen => start_fen::parse(fen)?,
         };
         #[expect(
             clippy::result_large_err,
@@ -79,7 +103,7 @@ impl VariantRules {
             .or_else(PositionError::ignore_invalid_ep_square)
             .or_else(PositionError::ignore_too_much_material)
             .or_else(PositionError::ignore_impossible_check);
-        Some(VariantRules { position: position.ok()?, text: Vec::new() })
+        Some(VariantRules { position: position.ok()? })
     }
 
     pub fn position(&self) -> &VariantPosition {
@@ -160,7 +184,7 @@ impl VariantRules {
         // The list is large, and is not moved.
         let candidates = &self.position.san_candidates(role, their_square(to));
         let &m = only(candidates.iter().filter(|&&m| !m.is_castle() && fits(m)))?;
-        Ok((m, san::San::disambiguate(m, candidates)))
+        Ok((m, name(m, candidates)))
     }
 
     fn with_word(&self, word: Word) -> Option<Named> {
@@ -202,22 +226,21 @@ impl VariantRules {
         named.ok_or(MoveFault::Illegal)
     }
 
-    /// Gives the text of shakmaty's `SanPlus`, which lists all replies even when there is no check.
-    fn play_named(&mut self, (m, name): Named) -> San {
+    /// Plays a move and adds its sign. A win by a variant's own rule counts as mate.
+    fn play_named(&mut self, (m, mut san): Named) -> San {
         self.position.play_unchecked(m);
-        self.text.clear();
-        // Lichess names a dropped pawn, and shakmaty does not.
-        if m.is_put() && m.role() == shakmaty::Role::Pawn {
-            self.text.push(b'P');
+        let is_check = self.position.is_check();
+        // `outcome` lists all replies, so it is asked only when the game may be over.
+        let may_be_over = is_check || self.position.variant_outcome().is_known();
+        if may_be_over && self.position.outcome().winner().is_some() {
+            san.push(b'#');
+        } else if is_check {
+            san.push(b'+');
         }
-        name.append_ascii_to(&mut self.text);
-        if self.position.is_check() || self.position.variant_outcome().is_known() {
-            self.text.extend(san::Suffix::from_position(&self.position).map(|it| it.char() as u8));
-        }
-        San::new(&self.text)
+        san
     }
 
-    fn passed(&self) -> Option<VariantPosition> {
+    fn after_null_move(&self) -> Option<VariantPosition> {
         let swapped = self.position.clone().swap_turn();
         swapped
             .or_else(PositionError::ignore_too_much_material)
@@ -233,14 +256,14 @@ impl Rules for VariantRules {
 
     fn find(&self, pattern: Pattern) -> Result<Word, MoveFault> {
         match pattern {
-            Pattern::Null => self.passed().map(|_| Word::NULL).ok_or(MoveFault::Illegal),
+            Pattern::Null => self.after_null_move().map(|_| Word::NULL).ok_or(MoveFault::Illegal),
             _ => self.with_pattern(pattern).map(|(m, _)| self.word(m)),
         }
     }
 
     fn play(&mut self, word: Word) -> Option<San> {
         if word == Word::NULL {
-            self.position = self.passed()?;
+            self.position = self.after_null_move()?;
             return Some(San::new(b"--"));
         }
         Some(self.play_named(self.with_word(word)?))
@@ -252,34 +275,5 @@ impl Rules for VariantRules {
         }
         let named = self.with_pattern(pattern)?;
         Ok((self.word(named.0), self.play_named(named)))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::rules::random::Random;
-
-    #[test]
-    fn the_texts_of_moves_and_the_plain_board_follow_every_variant() {
-        let mut random = Random::new(2);
-        for round in 0..180 {
-            let start = random.start(Variant::ALL[round % 9]);
-            let mut rules = VariantRules::new(&start).unwrap();
-            let mut board = start.board();
-            for word in random.words(&start, 150) {
-                let m = rules.legal_move(word).unwrap();
-                let named = san::SanPlus::from_move(rules.position.clone(), m).to_string();
-                let named = if named.starts_with('@') { format!("P{named}") } else { named };
-                assert_eq!(rules.play(word), Some(San::new(named.as_bytes())), "{start:?}");
-                board.play(word);
-                let expected = rules.board();
-                assert_eq!(
-                    Role::ALL.map(|role| board.role(role)),
-                    Role::ALL.map(|role| expected.role(role))
-                );
-                assert_eq!((board.us(), board.them()), (expected.us(), expected.them()));
-            }
-        }
     }
 }

@@ -1,6 +1,7 @@
 //! Files that were written once and are never written again. Every later p16 must read them.
 //! `tests/golden/README.md` says what each holds. No digest here may ever change.
 
+use std::io::Write;
 use std::path::Path;
 
 use twox_hash::XxHash3_128;
@@ -50,6 +51,64 @@ fn odd_games_give_their_text_and_the_same_games_at_every_level() {
         folder.json(&["get", archive, "1-", "--format", "jsonl"])
     });
     assert!(games.iter().all(|read| read.len() == 255 && *read == games[0]));
+}
+
+/// The values of `P16_CPU` that this processor has. The others are reported as skipped.
+fn tiers() -> &'static [&'static str] {
+    const ALL: &[&str] = &["plain", "avx2", "avx512"];
+    let highest = p16::cpu_tier().unwrap();
+    let (available, skipped) =
+        ALL.split_at(1 + ALL.iter().position(|&tier| tier == highest).unwrap());
+    for tier in skipped {
+        // The test harness captures `eprintln`, but not this.
+        let line = format!("golden archives: skipped at {tier}, which is not available\n");
+        std::io::stderr().write_all(line.as_bytes()).unwrap();
+    }
+    available
+}
+
+#[test]
+fn every_tier_reads_the_archives_alike_and_packs_their_text_alike() {
+    let folder = Folder::new();
+    let run = |tier: &str, arguments: &[&str]| {
+        let output = folder.command(arguments).env("P16_CPU", tier).output().unwrap();
+        assert!(output.status.success(), "{tier} {arguments:?}: {}", output.stderr.escape_ascii());
+        output.stdout
+    };
+    let archives =
+        METHODS.iter().flat_map(|name| [format!("{name}.p16a"), format!("{name}-odd.p16a")]);
+    let archives: Vec<String> = archives.chain(["1-best-1-many.p16a".to_owned()]).collect();
+    folder.write("x.pgn", folder.ok(&["unpack", "-c", &golden("1-fast-1-odd.p16a")]));
+    let results = |tier: &str| {
+        let mut digests = Vec::new();
+        for name in &archives {
+            // `unpack` checks the text against the checksum in the archive.
+            digests.push((name.as_str(), digest(&run(tier, &["unpack", "-c", &golden(name)]))));
+            digests.push((
+                name,
+                digest(&run(tier, &["get", &golden(name), "1-", "--format", "jsonl"])),
+            ));
+        }
+        for level in ["store", "fast", "best"] {
+            run(tier, &["pack", "-f", "x.pgn", "--level", level]);
+            digests.push((level, digest(&folder.read("x.p16a"))));
+        }
+        digests
+    };
+    let plain = results("plain");
+    for tier in &tiers()[1..] {
+        assert_eq!(results(tier), plain, "{tier}");
+    }
+}
+
+#[test]
+fn a_bad_tier_is_refused() {
+    let folder = Folder::new();
+    let output =
+        folder.command(&["info", &golden("1-empty.p16a")]).env("P16_CPU", "sse").output().unwrap();
+    let message = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(output.status.code(), Some(2), "{message}");
+    assert!(message.contains("P16_CPU is \"sse\", but must be plain, avx2 or avx512"), "{message}");
 }
 
 /// A search goes by summaries and final material, which no text depends on.

@@ -88,6 +88,9 @@ enum Command {
 
 fn main() -> ExitCode {
     let Cli { command, console } = Cli::parse();
+    if let Err(error) = p16::cpu_tier() {
+        return console.finish(Err(error.into()));
+    }
     signals::survive_size_limit();
     p16::allow_memory_maps();
     let result = match command {

@@ -23,6 +23,8 @@ pub mod openings;
 pub mod spelling;
 pub mod tables;
 mod tags;
+#[cfg(test)]
+pub mod tests;
 
 use super::block_codec::MoveEncoder;
 use super::fast1::{self, RankDecoder};

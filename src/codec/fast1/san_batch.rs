@@ -132,3 +132,50 @@ impl Kernel for DecodeKernel<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::codec::best1::tests::plausible_games;
+    use crate::codec::block_codec::Outline;
+    use crate::codec::fast1::{Fast1, PACKING, RankDecoder};
+    use crate::codec::offsets::Offsets;
+    use crate::codec::part::PartReader;
+    use crate::codec::starts::Starts;
+    use crate::codec::tags::TagTable;
+    use crate::codec::{BlockCodec, Extent};
+    use crate::game::ParsedGame;
+    use crate::rules::Standard;
+    use crate::rules::cpu::tests::on_each_tier;
+
+    /// A game that the lanes leave is still decoded rightly, so only a count shows that they work.
+    #[test]
+    fn lanes_settle_most_games_and_give_the_words_and_san_of_the_plain_decoder() {
+        let games = plausible_games(400);
+        let mut encoder = Fast1.move_encoder();
+        let mut offsets = Offsets::default();
+        for game in &games {
+            encoder.push(game);
+            offsets.push(game);
+        }
+        let column = encoder.finish(Vec::new(), &offsets, &TagTable::default()).remove(0);
+        let extent = Extent { games: games.len(), plies: offsets.total(), source_bytes: 1 << 20 };
+        let outline = Outline { offsets: &offsets, starts: &Starts::default() };
+        let settled = on_each_tier(|| {
+            let input = PartReader::of_column(&column.bytes, extent, &PACKING);
+            let mut decoder = RankDecoder::new(input, extent).unwrap();
+            let mut settled = 0;
+            for (number, game) in games.iter().enumerate() {
+                let mut decoded = ParsedGame::default();
+                if decoder.fill_with_san(number, outline, &mut decoded) {
+                    let mut sans = Vec::new();
+                    Standard::name_all(&game.words, &mut sans);
+                    assert_eq!((&decoded.words, &decoded.trace.sans), (&game.words, &sans));
+                    settled += 1;
+                }
+            }
+            settled
+        });
+        assert_eq!(settled[0], 0, "plain arithmetic is slower in lanes");
+        assert!(settled[1..].iter().all(|&settled| settled * 10 >= games.len() * 8), "{settled:?}");
+    }
+}

@@ -11,7 +11,7 @@ use std::io;
 use crate::input::frame_header;
 use crate::rules::random::Random;
 use crate::word::Outcome;
-use play::{Control, Played};
+use play::{PlayedGame, TimeControl};
 use players::Player;
 
 const GAMES: usize = 3000;
@@ -20,14 +20,14 @@ const DAYS: [&str; 4] = ["2025.02.27", "2025.02.28", "2025.03.01", "2025.03.02"]
 const FRAME_TEXT: usize = 2 << 20;
 
 /// Each with its speed, and its share of the games.
-const CONTROLS: [(Option<Control>, &str, usize); 8] = [
-    (Some(Control { base: 60, increment: 0 }), "Bullet", 36),
-    (Some(Control { base: 120, increment: 1 }), "Bullet", 8),
-    (Some(Control { base: 180, increment: 0 }), "Blitz", 20),
-    (Some(Control { base: 180, increment: 2 }), "Blitz", 8),
-    (Some(Control { base: 300, increment: 3 }), "Blitz", 6),
-    (Some(Control { base: 600, increment: 0 }), "Rapid", 10),
-    (Some(Control { base: 1800, increment: 20 }), "Classical", 2),
+const CONTROLS: [(Option<TimeControl>, &str, usize); 8] = [
+    (Some(TimeControl { base: 60, increment: 0 }), "Bullet", 36),
+    (Some(TimeControl { base: 120, increment: 1 }), "Bullet", 8),
+    (Some(TimeControl { base: 180, increment: 0 }), "Blitz", 20),
+    (Some(TimeControl { base: 180, increment: 2 }), "Blitz", 8),
+    (Some(TimeControl { base: 300, increment: 3 }), "Blitz", 6),
+    (Some(TimeControl { base: 600, increment: 0 }), "Rapid", 10),
+    (Some(TimeControl { base: 1800, increment: 20 }), "Classical", 2),
     (None, "Correspondence", 10),
 ];
 
@@ -125,7 +125,7 @@ fn write_game(
     write_movetext(&game, random.one_in(16), out)
 }
 
-fn write_movetext(game: &Played, is_analysed: bool, out: &mut String) -> std::fmt::Result {
+fn write_movetext(game: &PlayedGame, is_analysed: bool, out: &mut String) -> std::fmt::Result {
     out.push('\n');
     let (mut eval_before, mut noted) = (0, false);
     for (index, ply) in game.plies.iter().enumerate() {
@@ -133,7 +133,7 @@ fn write_movetext(game: &Played, is_analysed: bool, out: &mut String) -> std::fm
         if is_white || noted {
             write!(out, "{}{} ", index / 2 + 1, if is_white { "." } else { "..." })?;
         }
-        write!(out, "{}", ply.san)?;
+        out.extend(ply.san.padded()[..ply.san.len()].iter().copied().map(char::from));
         let mut commands = Vec::new();
         if is_analysed && let Some(eval) = ply.eval {
             out.push_str(match (eval_before - eval) * if is_white { 1 } else { -1 } {
@@ -160,4 +160,13 @@ fn write_movetext(game: &Played, is_analysed: bool, out: &mut String) -> std::fm
         out.push(' ');
     }
     write!(out, "{}\n\n", game.outcome.as_str())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_sample_in_data_is_what_this_writes() {
+        let stored = zstd::decode_all(&include_bytes!("../../../data/sample.pgn.zst")[..]).unwrap();
+        assert!(super::text().as_bytes() == stored);
+    }
 }

@@ -1,5 +1,5 @@
 //! The rules of standard chess, tuned to check and name one move without listing the others.
-//! Tests hold it equal to shakmaty, which is the authority.
+//! Games from any other position go to `VariantRules`.
 
 mod naming;
 
@@ -190,45 +190,6 @@ impl Rules for Standard {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rules::random::Random;
-    use crate::rules::{RankKey, Start, VariantRules};
-
-    #[test]
-    fn moves_and_their_names_equal_shakmatys() {
-        let (mut random, mut taken) = (Random::new(1), 0);
-        for _ in 0..150 {
-            let (mut tuned, mut plain) =
-                (Standard::START, VariantRules::new(&Start::default()).unwrap());
-            for _ in 0..200 {
-                let legal = plain.legal_words();
-                let mut found: Vec<Word> =
-                    [false, true].iter().filter_map(|&long| tuned.castling(long)).collect();
-                for to in Bitboard::FULL.squares() {
-                    for from in tuned.origins(Bitboard::FULL, to).squares() {
-                        let roles = if tuned.board.is_promotion(from, to) { 1..5 } else { 1..2 };
-                        found.extend(
-                            Role::ALL[roles].iter().map(|&role| Word::promotion(from, to, role)),
-                        );
-                    }
-                }
-                found.sort();
-                assert_eq!(found, legal);
-                for &word in &legal {
-                    let san = plain.clone().play(word).unwrap();
-                    assert_eq!({ tuned }.play(word), Some(san));
-                    let rank_key = RankKey::play(&mut { tuned.board }, word);
-                    if let Some(played) = { tuned }.play_written(san) {
-                        assert_eq!(played, (word, san, rank_key));
-                        taken += 1;
-                    }
-                }
-                let Some(&word) = random.pick(&legal) else { break };
-                tuned.play(word);
-                plain.play(word);
-            }
-        }
-        assert!(taken > 100_000);
-    }
 
     #[test]
     fn a_null_move_costs_no_castling_right() {

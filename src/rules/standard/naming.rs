@@ -119,15 +119,7 @@ impl Standard {
     /// Disambiguates a move from the legal moves of `rivals`, the other pieces of its kind.
     #[inline(never)]
     fn with_origin(&self, mut san: San, from: Square, to: Square, rivals: Bitboard) -> San {
-        let rivals = self.origins(rivals, to);
-        let shares_file = rivals.intersects(Bitboard::file(from.file()));
-        let shares_rank = rivals.intersects(Bitboard::rank(from.rank()));
-        if shares_file {
-            san.insert_origin(from.name()[1]);
-        }
-        if rivals.any() & (!shares_file | shares_rank) {
-            san.insert_origin(from.name()[0]);
-        }
+        san.disambiguate(from, self.origins(rivals, to));
         san
     }
 
