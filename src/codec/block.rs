@@ -149,7 +149,8 @@ impl Block {
     /// The table of tags, in which at least the columns that are needed have their cells.
     /// No cell of theirs is a guess from the moves.
     pub fn tags(&mut self, need: Need<'_>) -> Result<&TagTable, Fault> {
-        let (table, mut words) = (self.load_tags(need)?, Vec::new());
+        let table = self.load_tags(need)?;
+        let mut words = Vec::new();
         if table
             .columns
             .iter()
@@ -169,7 +170,8 @@ impl Block {
     }
 
     fn load_tags(&mut self, need: Need<'_>) -> Result<&mut TagTable, Fault> {
-        let (stored, extent) = (&self.stored, self.stored.extent);
+        let stored = &self.stored;
+        let extent = self.stored.extent;
         let table = get_or_load(&mut self.tags, || {
             stored.parts(ColumnId::Heads, |input| TagTable::decode_shapes(input, extent))
         })?;
@@ -299,7 +301,8 @@ impl Block {
             self.read_evals(game)?.clone_into(&mut parsed.evals);
         }
         if need.layout {
-            let (stored, extent) = (&self.stored, self.stored.extent);
+            let stored = &self.stored;
+            let extent = self.stored.extent;
             let load = || {
                 let comments = stored
                     .parts(ColumnId::Comments, |mut input| input.strings(3 * extent.plies))?;

@@ -13,16 +13,19 @@ const UNITS: [u32; 4] = [1000, 100, 10, 1];
 const PACES: [i64; 4] = [2, 4, 7, 14];
 const LISTS: usize = PACES.len() + 1;
 /// A larger gain than this many milliseconds is a new period, not an increment.
-const MOST_INCREMENT: i64 = 180_000;
+const MAX_INCREMENT: i64 = 180_000;
 
+// The symbols of the lists.
 const NO_CLOCK: u64 = 0;
 /// The clock rose by more than the increment. The amount is in a list of its own.
 const GAINED: u64 = 1;
+/// This and above: the units spent, plus this.
 const SPENT: u64 = 2;
 
-fn list_for(fallen: i64, increment: i64, plies: usize) -> usize {
+/// The list for a game whose clocks fell by `time_used` in all.
+fn list_for(time_used: i64, increment: i64, plies: usize) -> usize {
     let plies = plies as i64;
-    PACES.iter().filter(|&&pace| fallen + increment * plies >= pace * plies).count()
+    PACES.iter().filter(|&&pace| time_used + increment * plies >= pace * plies).count()
 }
 
 #[derive(Default)]
@@ -67,14 +70,14 @@ impl ClockEncoder {
         let [first, second, later @ ..] = seconds else { return false };
         let gains = || later.iter().zip(seconds).map(|(after, before)| after - before);
         let increment = gains().fold(0, i32::max);
-        if rest != 0 || second > first || i64::from(increment) * 1000 > MOST_INCREMENT {
+        if rest != 0 || second > first || i64::from(increment) * 1000 > MAX_INCREMENT {
             return false;
         }
         self.symbols.clear();
         self.symbols.extend([0, first - second].map(|spent| spent as u32 + SPENT as u32));
         self.symbols.extend(gains().map(|gain| (increment - gain) as u32 + SPENT as u32));
-        let fallen = first + second - seconds[seconds.len() - 2..].iter().sum::<i32>();
-        let list = list_for(fallen.into(), increment.into(), clocks.len());
+        let time_used = first + second - seconds[seconds.len() - 2..].iter().sum::<i32>();
+        let list = list_for(time_used.into(), increment.into(), clocks.len());
         self.lists[list].extend(&self.symbols);
         self.end_game(list, 0, (*first).into(), increment.into());
         true
@@ -90,14 +93,15 @@ impl ClockEncoder {
         let unit = self.count(clocks);
         let counts = &self.counts;
         let first = counts.iter().copied().find(|&count| count >= 0).unwrap_or(0);
-        let most = MOST_INCREMENT / i64::from(UNITS[unit]);
-        let (mut increment, mut fallen) = (0, 0);
+        let most = MAX_INCREMENT / i64::from(UNITS[unit]);
+        let mut increment = 0;
+        let mut time_used = 0;
         for (&before, &after) in counts.iter().zip(counts.iter().skip(2)) {
             let gain = if before | after < 0 { 0 } else { after - before };
             increment = increment.max(if gain > most { 0 } else { gain });
-            fallen -= gain;
+            time_used -= gain;
         }
-        let list = list_for(fallen, increment, counts.len());
+        let list = list_for(time_used, increment, counts.len());
 
         // What the mover and the other player would have after a move that takes no time.
         let mut expected = (first, first);
@@ -159,8 +163,8 @@ pub fn decode(mut input: PartReader<'_>, offsets: &Offsets) -> Result<PerPly<Clo
     clocks.values.reserve(offsets.total());
     for (game, kind) in kinds.into_iter().enumerate() {
         if let Some(kind) = (kind as usize).checked_sub(1) {
-            let (list, unit) =
-                (&mut lists[kind % LISTS], *UNITS.get(kind / LISTS).ok_or(OUT_OF_RANGE)?);
+            let list = &mut lists[kind % LISTS];
+            let unit = *UNITS.get(kind / LISTS).ok_or(OUT_OF_RANGE)?;
             let (first, increment) = games.next().ok_or(CUT_SHORT)?;
             let mut expected = (first, first);
             if let Some(symbols) = list.take_bytes(offsets.plies(game).len(), SPENT as u8) {
@@ -203,9 +207,11 @@ mod tests {
     #[test]
     fn the_usual_way_stores_what_the_general_way_does() {
         let mut random = Random::new(9);
-        let (mut tuned, mut plain) = (ClockEncoder::default(), ClockEncoder::default());
+        let mut tuned = ClockEncoder::default();
+        let mut plain = ClockEncoder::default();
         for _ in 0..500 {
-            let (mut left, pace) = ([90_000; 2], 1 << random.below(10));
+            let mut left = [90_000; 2];
+            let pace = 1 << random.below(10);
             let clock = |ply: usize| {
                 left[ply % 2] = left[ply % 2] + 2 - random.below(pace) as u64;
                 Clock::from_millis(1000 * left[ply % 2])
@@ -224,10 +230,12 @@ mod tests {
     #[test]
     fn any_clocks_come_back() {
         let mut random = Random::new(5);
-        let (mut encoder, mut offsets, mut games) =
-            (ClockEncoder::default(), Offsets::default(), Vec::new());
+        let mut encoder = ClockEncoder::default();
+        let mut offsets = Offsets::default();
+        let mut games = Vec::new();
         for _ in 0..500 {
-            let (unit, range) = (UNITS[random.below(4)], 1 << random.below(33));
+            let unit = UNITS[random.below(4)];
+            let range = 1 << random.below(33);
             let clock = |_| {
                 Clock::from_millis(if random.one_in(9) {
                     u64::MAX

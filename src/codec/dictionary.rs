@@ -17,7 +17,7 @@ static HASHER: LazyLock<foldhash::fast::RandomState> = LazyLock::new(Default::de
 #[derive(Default)]
 pub struct Players {
     pub names: Strings,
-    /// None is 0.
+    /// No hash is 0, which marks an empty slot.
     hashes: Vec<u32>,
 }
 
@@ -39,18 +39,18 @@ struct Slot {
 pub struct Dictionary {
     /// Open addressing, at most half full. Its length is a power of two.
     slots: Vec<Slot>,
-    /// The players of every block, new or not, for one copy is quicker than many.
+    /// The players of every block, new or not, since one large copy is quicker than many small ones.
     text: Vec<u8>,
     /// By number, a name's place in `text`.
     places: Vec<Range<usize>>,
 }
 
-/// The slot that `is_it`, or the empty one where it belongs.
+/// The slot whose number `matches`, or the empty one where it belongs.
 #[inline(always)]
-fn find(slots: &mut [Slot], hash: u32, is_it: impl Fn(u32) -> bool) -> &mut Slot {
+fn find(slots: &mut [Slot], hash: u32, matches: impl Fn(u32) -> bool) -> &mut Slot {
     let mask = slots.len() - 1;
     let mut place = hash as usize & mask;
-    while slots[place].hash != 0 && !(slots[place].hash == hash && is_it(slots[place].number)) {
+    while slots[place].hash != 0 && !(slots[place].hash == hash && matches(slots[place].number)) {
         place = (place + 1) & mask;
     }
     &mut slots[place]
@@ -79,9 +79,9 @@ impl Dictionary {
         }
     }
 
-    /// Draws what these look-ups will most likely read into the cache, a step at a time.
+    /// Loads what these look-ups will most likely read into the cache, a step at a time.
     /// With no branch between them, the misses of each step all overlap.
-    fn fetch(&self, hashes: &[u32]) {
+    fn prefetch(&self, hashes: &[u32]) {
         let mut found = [0; BATCH];
         for (number, &hash) in found.iter_mut().zip(hashes) {
             let slot = self.slots[hash as usize & (self.slots.len() - 1)];
@@ -95,24 +95,26 @@ impl Dictionary {
     /// from the block's first new one.
     pub fn admit(&mut self, Players { names, hashes }: &Players) -> Vec<u32> {
         self.make_room(self.len() + hashes.len());
-        let (known, mut end) = (self.len() as u32, self.text.len());
+        let known = self.len() as u32;
+        let mut end = self.text.len();
         self.text.extend_from_slice(names.bytes());
-        let (mut backs, mut names) = (Vec::with_capacity(hashes.len()), names.iter());
+        let mut distances = Vec::with_capacity(hashes.len());
+        let mut names = names.iter();
         for hashes in hashes.chunks(BATCH) {
-            self.fetch(hashes);
+            self.prefetch(hashes);
             let Dictionary { slots, text, places } = self;
             for (&hash, name) in hashes.iter().zip(&mut names) {
                 end += name.len();
-                let is_it = |number: u32| is_same(&text[places[number as usize].clone()], name);
-                let slot = find(slots, hash, is_it);
+                let matches = |number: u32| is_same(&text[places[number as usize].clone()], name);
+                let slot = find(slots, hash, matches);
                 if slot.hash == 0 {
                     *slot = Slot { hash, number: places.len() as u32 };
                     places.push(end - name.len()..end);
                 }
-                backs.push(known.saturating_sub(slot.number));
+                distances.push(known.saturating_sub(slot.number));
             }
         }
-        backs
+        distances
     }
 }
 
@@ -124,8 +126,9 @@ mod tests {
 
     #[test]
     fn names_of_any_length_are_numbered_as_a_plain_table_numbers_them() {
-        let (mut random, mut tuned, mut plain) =
-            (Random::new(17), Dictionary::default(), Interner::default());
+        let mut random = Random::new(17);
+        let mut tuned = Dictionary::default();
+        let mut plain = Interner::default();
         for block in 0..60 {
             let mut players = Interner::default();
             for _ in 0..block * 5 {
@@ -134,8 +137,8 @@ mod tests {
                         .concat(),
                 );
             }
-            let (players, known) =
-                (Players::new(players.into_strings()), plain.strings().len() as u32);
+            let players = Players::new(players.into_strings());
+            let known = plain.strings().len() as u32;
             let expected: Vec<u32> =
                 players.names.iter().map(|name| known.saturating_sub(plain.intern(name))).collect();
             assert_eq!(tuned.admit(&players), expected);

@@ -25,7 +25,8 @@ pub struct EvalEncoder {
 impl EvalEncoder {
     pub fn push(&mut self, evals: &[PackedEval]) {
         self.present.push(u8::from(!evals.is_empty()));
-        let (mut centipawns, mut mate) = (0, 0);
+        let mut centipawns = 0;
+        let mut mate = 0;
         for (ply, eval) in evals.iter().enumerate() {
             let change = |last: &mut i64, number: i32| {
                 zigzag(side(ply) * (i64::from(number) - std::mem::replace(last, number.into())))
@@ -54,10 +55,12 @@ impl EvalEncoder {
 
 pub fn decode(mut input: PartReader<'_>, offsets: &Offsets) -> Result<PerPly<PackedEval>, Fault> {
     let present = input.each(offsets.games())?;
-    let (mut symbols, mut mates) = (input.smalls(offsets.total())?, input.smalls(offsets.total())?);
+    let mut symbols = input.smalls(offsets.total())?;
+    let mut mates = input.smalls(offsets.total())?;
     let mut evals = PerPly::default();
     for (game, present) in present.into_iter().enumerate() {
-        let (mut centipawns, mut mate) = (0, 0);
+        let mut centipawns = 0;
+        let mut mate = 0;
         for ply in 0..if present == 0 { 0 } else { offsets.plies(game).len() } {
             let apply = |last: &mut i32, change: u64| {
                 *last = last.wrapping_add(unzigzag(change).wrapping_mul(side(ply)) as i32);
@@ -91,7 +94,8 @@ mod tests {
             PackedEval::new(kind(random.next() as i32 >> random.below(32)))
         };
         let evals: Vec<PackedEval> = (0..5000).map(eval).collect();
-        let (mut encoder, mut offsets) = (EvalEncoder::default(), Offsets::default());
+        let mut encoder = EvalEncoder::default();
+        let mut offsets = Offsets::default();
         encoder.push(&evals);
         offsets.push(&ParsedGame { words: vec![Word::NULL; evals.len()], ..ParsedGame::default() });
         let column = encoder.finish(&crate::codec::fast1::PACKING).unwrap();

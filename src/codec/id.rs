@@ -39,7 +39,8 @@ const KNOWN_NAMES: [&str; 32] = [
     "Link",
 ];
 const FIRST_NAME_CODE: u8 = 64;
-const SPELLED_TAG: u8 = 63;
+/// The tag's name follows as text.
+const LITERAL_TAG: u8 = 63;
 /// A column with this bit in its code may be skipped by a reader that does not know it.
 const SKIPPABLE: u8 = 128;
 
@@ -66,9 +67,13 @@ pub enum ColumnId {
     Layout,
     Comments,
     Problems,
+    /// The shapes of the tag sections.
     Heads,
+    /// White and Black, as numbers within the block.
     Players,
+    /// Which of the block's players its group knows already.
     Roster,
+    /// The names of the others.
     Names,
     /// The text of an input that holds only white space.
     Blank,
@@ -123,7 +128,7 @@ impl ColumnId {
             ColumnId::Tag(name) => match name_code(name) {
                 Some(code) => out.push(code),
                 None => {
-                    out.push(SPELLED_TAG);
+                    out.push(LITERAL_TAG);
                     write_bytes(name, out);
                 }
             },
@@ -134,7 +139,7 @@ impl ColumnId {
 
     pub fn read(input: &mut PartReader<'_>) -> Result<ColumnId, Fault> {
         let code = input.byte()?;
-        let name = if code == SPELLED_TAG { Some(input.bytes()?) } else { coded_name(code) };
+        let name = if code == LITERAL_TAG { Some(input.bytes()?) } else { coded_name(code) };
         let fixed = FIXED.into_iter().find(|fixed| fixed.0 == code).map(|fixed| fixed.2);
         Ok(name.map(|name| ColumnId::Tag(name.to_vec())).or(fixed).unwrap_or(ColumnId::Other(code)))
     }

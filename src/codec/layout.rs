@@ -137,16 +137,20 @@ pub struct Layouts {
     break_gaps: PerPly<u64>,
 }
 
-/// Deals a flat list out to the games.
-fn deal<T: Copy>(counts: Vec<u64>, items: impl IntoIterator<Item = T>) -> Result<PerPly<T>, Fault> {
-    let (mut items, mut dealt) = (items.into_iter(), PerPly::default());
+/// Cuts a flat list into the items of each game.
+fn split_by_game<T: Copy>(
+    counts: Vec<u64>,
+    items: impl IntoIterator<Item = T>,
+) -> Result<PerPly<T>, Fault> {
+    let mut items = items.into_iter();
+    let mut by_game = PerPly::default();
     for count in counts {
         for _ in 0..count {
-            dealt.values.push(items.next().ok_or(CUT_SHORT)?);
+            by_game.values.push(items.next().ok_or(CUT_SHORT)?);
         }
-        dealt.end_game();
+        by_game.end_game();
     }
-    Ok(dealt)
+    Ok(by_game)
 }
 
 impl Layouts {
@@ -168,8 +172,12 @@ impl Layouts {
             .map(|reference| first_use.number(reference))
             .collect();
 
-        let edits = deal(input.each(extent.games)?, input.each(texts.len())?.into_iter().zip(0..))?;
-        let break_gaps = deal(input.each(extent.games)?, input.numbers(extent.source_bytes)?)?;
+        let edits = split_by_game(
+            input.each(extent.games)?,
+            input.each(texts.len())?.into_iter().zip(0..),
+        )?;
+        let break_gaps =
+            split_by_game(input.each(extent.games)?, input.numbers(extent.source_bytes)?)?;
         Ok(Layouts { styles, style_of, edits, texts, break_gaps })
     }
 

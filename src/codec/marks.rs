@@ -28,8 +28,10 @@ impl MarkEncoder {
 }
 
 pub fn decode(mut input: PartReader<'_>, offsets: &Offsets) -> Result<PerPly<Mark>, Fault> {
-    let (present, bytes) = (input.each(offsets.games())?, input.run(offsets.total())?);
-    let (mut rest, mut marks) = (&bytes[..], PerPly::default());
+    let present = input.each(offsets.games())?;
+    let bytes = input.run(offsets.total())?;
+    let mut rest = &bytes[..];
+    let mut marks = PerPly::default();
     for (game, present) in present.into_iter().enumerate() {
         if present != 0 {
             let bytes = rest.split_off(..offsets.plies(game).len()).ok_or(CUT_SHORT)?;

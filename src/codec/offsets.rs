@@ -41,7 +41,7 @@ impl Offsets {
     }
 
     pub fn encode(&self, packing: &'static Packing) -> Column {
-        // Who won goes with who moved last, so the two are stored side by side.
+        // The winner usually moved last, so the result shares a number with the parity of the plies.
         let halves: Vec<u32> =
             (0..self.games()).map(|game| self.plies(game).len() as u32 / 2).collect();
         let ends: Vec<u8> = (0..self.games())
@@ -51,7 +51,8 @@ impl Offsets {
     }
 
     pub fn decode(mut input: PartReader<'_>, extent: Extent) -> Result<Offsets, Fault> {
-        let (halves, ends) = (input.each(extent.games)?, input.each(extent.games)?);
+        let halves = input.each(extent.games)?;
+        let ends = input.each(extent.games)?;
         let mut total = 0u64;
         let add = |(&half, &end): (&u64, &u64)| {
             total = total.saturating_add(half.saturating_mul(2) | end & 1);

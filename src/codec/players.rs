@@ -9,7 +9,8 @@ use super::{Column, ColumnCodec, ColumnId, ColumnSource, Extent, Fault, Method, 
 /// The columns that say who a block's players are. `distances` are from `Dictionary::admit`.
 pub fn encode_roster(players: &Strings, distances: &[u32], method: Method) -> Vec<Column> {
     let codec = method.codec();
-    let (mut writer, mut new_names) = (PartWriter::new(codec.packing()), Strings::default());
+    let mut writer = PartWriter::new(codec.packing());
+    let mut new_names = Strings::default();
     players
         .iter()
         .zip(distances)
@@ -61,7 +62,8 @@ pub fn decode_roster(
     let mut distances = input.numbers(is_known.len())?.into_iter();
     let starts = source.name_starts();
     let mut fetched: Vec<Option<Arc<Strings>>> = vec![None; starts.len()];
-    let (mut players, mut new) = (Strings::default(), starts[0]..);
+    let mut players = Strings::default();
+    let mut new = starts[0]..;
     for is_known in is_known {
         let number = match is_known {
             0 => new.next(),

@@ -76,11 +76,11 @@ impl Interner {
             hasher.write(text);
             hasher.finish() as u32
         };
-        let is_it = |&(number, other): &(u32, u32)| {
+        let matches = |&(number, other): &(u32, u32)| {
             other == hash
                 && self.strings.get(number as usize).is_some_and(|known| is_same(known, text))
         };
-        if let Some(&(number, _)) = self.table.find(spread(hash), is_it) {
+        if let Some(&(number, _)) = self.table.find(spread(hash), matches) {
             return number;
         }
         let number = self.strings.len() as u32;

@@ -15,12 +15,14 @@ pub fn readers(text: &[u8]) {
     check::readers_agree(text);
     let methods: Vec<_> = Method::all().collect();
     let taken = take_apart(text, methods[text.len() % methods.len()], Encoding::Bytes).unwrap();
-    let (mut grouper, mut writer) = (Grouper::default(), Writer::new(Vec::new()).unwrap());
+    let mut grouper = Grouper::default();
+    let mut writer = Writer::new(Vec::new()).unwrap();
     for block in taken.blocks {
         writer.write(grouper.place(block)().seal()).unwrap();
     }
     let archive = Archive::from_bytes(writer.finish(false).unwrap().0).unwrap();
-    let (mut back, mut block_text) = (Vec::new(), Vec::new());
+    let mut back = Vec::new();
+    let mut block_text = Vec::new();
     for block in 0..archive.entries().len() {
         archive.block_text(block, &mut block_text).unwrap();
         back.extend_from_slice(&block_text);

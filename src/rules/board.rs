@@ -193,7 +193,8 @@ impl Board {
     /// `side` is the side to move. Hot loops know it, and pass it as a constant.
     #[inline(always)]
     pub fn view(&self, side: Color, to: Square) -> TargetView {
-        let (geometry, occupied) = (attacks::geometry(side, to), self.occupied());
+        let geometry = attacks::geometry(side, to);
+        let occupied = self.occupied();
         let (diagonals, lines) = (attacks::bishop(to, occupied), attacks::rook(to, occupied));
         let leaps = geometry.attacks[Role::Knight as usize];
         let captures = (occupied | self.passed).contains(to);
@@ -280,7 +281,8 @@ impl Board {
     /// Moves a piece of `side`, captures what stood on its target, and gives the other side the move.
     #[inline(always)]
     pub fn slide(&mut self, side: Color, from: Square, to: Square) -> Step {
-        let (mover, victim) = (self.piece_at(from), self.piece_at(to));
+        let mover = self.piece_at(from);
+        let victim = self.piece_at(to);
         let both = from.bit() | to.bit();
         self.roles[usize::from(victim)] &= !to.bit();
         self.roles[usize::from(mover)] ^= both;
@@ -306,8 +308,8 @@ impl Board {
             }
             Action::Move { from, to, .. } if self.is_castling(from, to) => self.castle(from, to),
             Action::Move { from, to, promotion } => {
-                let (promotes, en_passant) =
-                    (self.is_promotion(from, to), self.is_en_passant(from, to));
+                let promotes = self.is_promotion(from, to);
+                let en_passant = self.is_en_passant(from, to);
                 let mut step = self.slide(side, from, to);
                 if promotes {
                     self.put(to, side, promotion);

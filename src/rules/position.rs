@@ -50,7 +50,7 @@ pub trait Rules {
     }
 }
 
-/// A position under the tuned rules where they apply, and under shakmaty's elsewhere.
+/// A position under `Standard` where that applies, and under `VariantRules` elsewhere.
 #[derive(Clone, Debug)]
 pub enum AnyPosition {
     Standard(Standard),

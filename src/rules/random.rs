@@ -5,7 +5,7 @@ use super::{Rules, Start, Variant, VariantRules};
 #[cfg(test)]
 use crate::word::Word;
 
-/// SplitMix64. Tables and samples must come out alike for ever, which no crate promises.
+/// SplitMix64. Tables and samples must never change, which no crate promises.
 #[derive(Clone, Debug)]
 pub struct Random(u64);
 

@@ -34,7 +34,9 @@ impl RankKey {
     /// Plays any move of any variant.
     #[inline(always)]
     pub fn play(board: &mut Board, word: Word) -> RankKey {
-        let (from, to, side) = (word.from(), word.to(), board.turn());
+        let from = word.from();
+        let to = word.to();
+        let side = board.turn();
         let reachers = board.reachers(to);
         let place = reachers.count_before(from) as u16;
         let place = if reachers.contains(from) & (word == board.usual_word(from, to)) & (place < 4)

@@ -11,7 +11,8 @@ pub struct San(u64);
 
 impl San {
     pub const fn new(text: &[u8]) -> San {
-        let (mut letters, mut at) = (0, 0);
+        let mut letters = 0;
+        let mut at = 0;
         while at < text.len() && at < 7 {
             letters |= (text[at] as u64) << (8 * at);
             at += 1;
@@ -24,7 +25,8 @@ impl San {
     pub fn plain(mover: u8, captures: bool, from: Square, to: Square) -> San {
         /// By `mover * 16 + captures * 8 + file`: the letters before the target, and their number of bits.
         static STARTS: [(u16, u16); 128] = {
-            let (mut starts, mut at) = ([(0, 0); 128], 0);
+            let mut starts = [(0, 0); 128];
+            let mut at = 0;
             while at < 128 {
                 let first = if at < 16 { b'a' + at as u8 % 8 } else { b"PNBRQK??"[at / 16] };
                 starts[at] = match (at < 16, at & 8 != 0) {
@@ -37,7 +39,8 @@ impl San {
             starts
         };
         static NAMES: [u16; 64] = {
-            let (mut names, mut at) = ([0; 64], 0);
+            let mut names = [0; 64];
+            let mut at = 0;
             while at < 64 {
                 names[at] = u16::from_le_bytes(Square::new(at as u8).name());
                 at += 1;
@@ -53,7 +56,8 @@ impl San {
     #[inline(always)]
     pub fn guess_plain(self) -> (Role, Bitboard, Square) {
         static ROLES: [Role; 256] = {
-            let (mut roles, mut role) = ([Role::Pawn; 256], 1);
+            let mut roles = [Role::Pawn; 256];
+            let mut role = 1;
             while role < Role::ALL.len() {
                 roles[b"PNBRQK"[role] as usize] = Role::ALL[role];
                 role += 1;

@@ -195,9 +195,9 @@ impl VariantRules {
             Action::Drop { role, to } => (their_role(role), Bitboard::EMPTY, to),
             Action::Null => return None,
         };
-        let is_it = |m: Move| self.word(m) == word;
-        let castling = || self.castling_by_squares(from, to).filter(|&m| is_it(m));
-        self.among_candidates(role, to, is_it).ok().or_else(|| castling().map(named_castling))
+        let matches = |m: Move| self.word(m) == word;
+        let castling = || self.castling_by_squares(from, to).filter(|&m| matches(m));
+        self.among_candidates(role, to, matches).ok().or_else(|| castling().map(named_castling))
     }
 
     /// Any pattern but that of a null move.

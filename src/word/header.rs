@@ -28,7 +28,7 @@ impl Outcome {
     }
 }
 
-/// The fields of a header word.
+/// The fields of a header word: the plies in bits 0 to 13, and the outcome in 14 and 15.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Header {
     pub plies: usize,

@@ -99,7 +99,9 @@ impl Word {
     }
 
     pub fn action(self) -> Action {
-        let (from, to, promotion) = (self.from(), self.to(), self.promotion_field());
+        let from = self.from();
+        let to = self.to();
+        let promotion = self.promotion_field();
         match (promotion, from.rank()) {
             (Role::Queen, DROP_RANK) if from.file() >= NULL_FILE => Action::Null,
             (Role::Queen, DROP_RANK) => {
@@ -139,7 +141,9 @@ mod tests {
             }
         }
         for (from, to) in [("a7", "b8"), ("h2", "h1")] {
-            let (from, to, promotion) = (square(from), square(to), Role::King);
+            let from = square(from);
+            let to = square(to);
+            let promotion = Role::King;
             assert_eq!(
                 Word::promotion(from, to, promotion).action(),
                 Action::Move { from, to, promotion }

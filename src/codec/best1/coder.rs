@@ -7,8 +7,9 @@
 pub trait Coder {
     const DECODES: bool;
 
-    /// Narrows the range to one of `total` parts, at most 2 to the 32. `find` is given a point
-    /// among them, or `None` when encoding, and names the parts that the symbol takes.
+    /// Codes one symbol. The range is cut into `total` equal parts, at most 2 to the 32. `find` gets
+    /// the part that the stream points to, or `None` when encoding. It returns the symbol, the
+    /// number of parts before it, and the number of its own.
     fn narrow<T>(&mut self, total: u64, find: impl FnOnce(Option<u64>) -> (T, u64, u64)) -> T;
 
     /// `chance` is that of `true`, from 1 to 65,535 in 65,536.
@@ -48,12 +49,14 @@ pub trait Coder {
             total.into(),
             #[inline(always)]
             |point| {
-                let (mut place, mut before) = (if point.is_some() { 0 } else { place }, 0);
+                let mut place = if point.is_some() { 0 } else { place };
+                let mut before = 0;
                 match point {
                     None => before = weights[..place].iter().sum(),
                     Some(point) => {
                         while u64::from(before + weights[place]) <= point {
-                            (before, place) = (before + weights[place], place + 1);
+                            before += weights[place];
+                            place += 1;
                         }
                     }
                 }
@@ -64,7 +67,7 @@ pub trait Coder {
 }
 
 /// The range is kept at or above this, and below 256 times this.
-const LEAST_RANGE: u64 = 1 << 48;
+const MIN_RANGE: u64 = 1 << 48;
 const FULL_RANGE: u64 = 1 << 56;
 
 pub struct RangeEncoder {
@@ -82,6 +85,7 @@ impl Default for RangeEncoder {
 impl RangeEncoder {
     #[inline(always)]
     fn shift(&mut self) {
+        // A carry runs back through the bytes that are written already.
         if self.low >= FULL_RANGE {
             for byte in self.bytes.iter_mut().rev() {
                 *byte = byte.wrapping_add(1);
@@ -91,12 +95,12 @@ impl RangeEncoder {
             }
         }
         self.bytes.push((self.low >> 48) as u8);
-        self.low = (self.low % LEAST_RANGE) << 8;
+        self.low = (self.low % MIN_RANGE) << 8;
     }
 
     /// The shortest stream that decodes alike, given that a decoder reads zeros past its end.
     pub fn finish(mut self) -> Vec<u8> {
-        self.low = self.low.next_multiple_of(LEAST_RANGE);
+        self.low = self.low.next_multiple_of(MIN_RANGE);
         self.shift();
         while self.bytes.pop_if(|byte| *byte == 0).is_some() {}
         self.bytes
@@ -108,9 +112,11 @@ impl Coder for RangeEncoder {
 
     #[inline(always)]
     fn narrow<T>(&mut self, total: u64, find: impl FnOnce(Option<u64>) -> (T, u64, u64)) -> T {
-        let ((symbol, before, parts), unit) = (find(None), self.range / total);
-        (self.low, self.range) = (self.low + unit * before, unit * parts);
-        while self.range < LEAST_RANGE {
+        let (symbol, before, parts) = find(None);
+        let unit = self.range / total;
+        self.low += unit * before;
+        self.range = unit * parts;
+        while self.range < MIN_RANGE {
             self.shift();
             self.range <<= 8;
         }
@@ -150,8 +156,9 @@ impl Coder for RangeDecoder<'_> {
     fn narrow<T>(&mut self, total: u64, find: impl FnOnce(Option<u64>) -> (T, u64, u64)) -> T {
         let unit = self.range / total;
         let (symbol, before, parts) = find(Some((self.offset / unit).min(total - 1)));
-        (self.offset, self.range) = (self.offset - unit * before, unit * parts);
-        while self.range < LEAST_RANGE {
+        self.offset -= unit * before;
+        self.range = unit * parts;
+        while self.range < MIN_RANGE {
             self.shift();
         }
         symbol
@@ -163,14 +170,14 @@ mod tests {
     use super::*;
     use crate::rules::random::Random;
 
-    fn run(coder: &mut impl Coder, seed: u64, hide: u64) -> Vec<u64> {
+    fn run(coder: &mut impl Coder, seed: u64, mask: u64) -> Vec<u64> {
         let mut random = Random::new(seed);
         let step = |_| match random.below(3) {
             0 => coder
-                .bit([1, 9, 30_000, 65_535][random.below(4)], random.next() & hide & 1 == 1)
+                .bit([1, 9, 30_000, 65_535][random.below(4)], random.next() & mask & 1 == 1)
                 .into(),
-            1 => coder.raw(random.below(65) as u32, random.next() & hide),
-            _ => coder.choice(&[1, 1 << 24, 7], (1 << 24) + 8, random.below(3) & hide as usize)
+            1 => coder.raw(random.below(65) as u32, random.next() & mask),
+            _ => coder.choice(&[1, 1 << 24, 7], (1 << 24) + 8, random.below(3) & mask as usize)
                 as u64,
         };
         (0..seed % 200).map(step).collect()

@@ -1,5 +1,6 @@
-//! A model that learns as it goes, for what no built-in table can know: a block's own tags.
-//! Each bit is predicted under a few contexts, and the predictions are mixed by their record.
+//! Context mixing: a model that learns as it goes, for what no built-in table can know, such as a
+//! block's own tags. Each bit is predicted under a few contexts, and the predictions are added up
+//! as log odds, with weights that follow their success.
 
 use super::coder::{Coder, RangeDecoder, RangeEncoder};
 use crate::codec::part::RunModel;
@@ -18,16 +19,19 @@ pub const RUN_MODEL: RunModel = RunModel {
 /// The most contexts of one value.
 const CONTEXTS: usize = 4;
 /// Odds are natural logarithms in 256ths, and stay within this much of 0.
-const MOST_ODDS: i32 = 11 * 256;
+const MAX_ODDS: i32 = 11 * 256;
 
 /// By odds from 0 up, the chance in 65,536.
-static CHANCES: [u16; MOST_ODDS as usize + 1] = {
+static CHANCES: [u16; MAX_ODDS as usize + 1] = {
     /// e to the minus 1/256, times 2 to the 32.
     const STEP: u64 = 4_278_222_805;
-    let (mut chances, mut power, mut odds) = ([0; MOST_ODDS as usize + 1], 1u64 << 32, 0);
+    let mut chances = [0; MAX_ODDS as usize + 1];
+    let mut power = 1u64 << 32;
+    let mut odds = 0;
     while odds < chances.len() {
         chances[odds] = ((1 << 48) / ((1 << 32) + power)) as u16;
-        (power, odds) = ((power * STEP) >> 32, odds + 1);
+        power = (power * STEP) >> 32;
+        odds += 1;
     }
     chances
 };
@@ -35,18 +39,21 @@ static CHANCES: [u16; MOST_ODDS as usize + 1] = {
 /// The chance for some odds, from 1 to 65,535 in 65,536.
 #[inline]
 pub const fn squash(odds: i32) -> u16 {
-    let size = if odds.unsigned_abs() > MOST_ODDS as u32 { MOST_ODDS } else { odds.abs() };
+    let size = if odds.unsigned_abs() > MAX_ODDS as u32 { MAX_ODDS } else { odds.abs() };
     if odds < 0 { CHANCES[size as usize].wrapping_neg() } else { CHANCES[size as usize] }
 }
 
 /// By the high 12 bits of a chance, its odds.
 static ODDS: [i16; 4096] = {
-    let (mut table, mut odds, mut chance) = ([0; 4096], -MOST_ODDS, 0);
+    let mut table = [0; 4096];
+    let mut odds = -MAX_ODDS;
+    let mut chance = 0;
     while chance < table.len() {
         while (squash(odds) as usize) < chance * 16 + 8 {
             odds += 1;
         }
-        (table[chance], chance) = (odds as i16, chance + 1);
+        table[chance] = odds as i16;
+        chance += 1;
     }
     table
 };
@@ -60,7 +67,7 @@ struct Counter {
     check: u8,
 }
 
-const FRESH: Counter = Counter { chance: 1 << 15, count: 0, check: 0 };
+const NEW_COUNTER: Counter = Counter { chance: 1 << 15, count: 0, check: 0 };
 
 /// Hashes some numbers into a context.
 #[inline]
@@ -79,29 +86,34 @@ pub struct Mixer<C> {
 }
 
 impl<C: Coder> Mixer<C> {
-    /// Values of different topics learn nothing from each other. Topics are below this.
+    /// A topic is a kind of value, and values of different topics learn nothing from each other.
     pub const TOPICS: usize = 16;
+    /// A number's bits have separate weights by stage: a flag, the first bit of its length, the
+    /// rest of its length, and its digits.
     const STAGES: usize = 4;
 
     /// `values` is about how many will be coded. Both ends must give the same.
     pub fn new(coder: C, values: usize) -> Mixer<C> {
-        let counters = vec![FRESH; (32 * values).next_power_of_two().clamp(1 << 10, 1 << 18)];
+        let counters = vec![NEW_COUNTER; (32 * values).next_power_of_two().clamp(1 << 10, 1 << 18)];
         let weights = vec![[[14_000, 20_000, 26_000]; CONTEXTS]; Self::TOPICS * Self::STAGES];
         Mixer { coder, counters, weights }
     }
 
-    /// `node` tells the bits of one value apart.
+    /// Codes one bit and learns from it. `node` tells the bits of one value apart.
     #[inline]
     fn mix(&mut self, topic: usize, stage: usize, node: u64, contexts: &[u64], bit: bool) -> bool {
-        let (weights, mask) =
-            (&mut self.weights[topic * Self::STAGES + stage], self.counters.len() - 1);
-        let (mut seen, mut odds) = ([(0, 0, 0); CONTEXTS], 0);
+        let weights = &mut self.weights[topic * Self::STAGES + stage];
+        let mask = self.counters.len() - 1;
+        // By context: its counter's place, its level of confidence, and its odds.
+        let mut seen = [(0, 0, 0); CONTEXTS];
+        let mut odds = 0;
         for (number, (seen, &given)) in seen.iter_mut().zip(contexts).enumerate() {
             let hash = context([given, node << 8 | (topic * CONTEXTS + number) as u64]);
-            let (place, check) = ((hash >> 40) as usize & mask, (hash >> 32) as u8);
+            let place = (hash >> 40) as usize & mask;
+            let check = (hash >> 32) as u8;
             let counter = &mut self.counters[place];
             if counter.check != check {
-                *counter = Counter { check, ..FRESH };
+                *counter = Counter { check, ..NEW_COUNTER };
             }
             let level = usize::from(counter.count > 2) + usize::from(counter.count > 12);
             *seen = (place, level, i32::from(ODDS[usize::from(counter.chance >> 4)]));
@@ -117,8 +129,8 @@ impl<C: Coder> Mixer<C> {
             let counter = &mut self.counters[place];
             let step =
                 2 * (target - i32::from(counter.chance)) / (2 * i32::from(counter.count) + 4);
-            (counter.chance, counter.count) =
-                ((i32::from(counter.chance) + step) as u16, counter.count.saturating_add(1));
+            counter.chance = (i32::from(counter.chance) + step) as u16;
+            counter.count = counter.count.saturating_add(1);
         }
         bit
     }
@@ -127,8 +139,8 @@ impl<C: Coder> Mixer<C> {
         self.mix(topic, 0, 0, contexts, flag)
     }
 
-    /// A number below 2 to the 62, by its length and then its bits. The first `learned` bits
-    /// are modelled, and the rest taken to be even.
+    /// A number below 2 to the 62, by its length in unary and then its bits. The first `learned`
+    /// bits are modelled, and the rest are stored as they are.
     pub fn number(&mut self, topic: usize, contexts: &[u64], learned: u32, number: u64) -> u64 {
         let number = number.min((1 << 62) - 1) + 1;
         let mut len = 0;
@@ -143,7 +155,8 @@ impl<C: Coder> Mixer<C> {
         {
             len += 1;
         }
-        let (mut coded, rest) = (1u64, len.saturating_sub(learned));
+        let mut coded = 1u64;
+        let rest = len.saturating_sub(learned);
         for place in (rest..len).rev() {
             let bit =
                 self.mix(topic, 3, coded << 6 | u64::from(len), contexts, number >> place & 1 == 1);
@@ -167,7 +180,8 @@ impl<C: Coder> Mixer<C> {
                 coded = coded << 1
                     | u64::from(self.mix(0, place / 2, coded, &[0, last], *byte >> place & 1 == 1));
             }
-            (*byte, last) = (coded as u8, coded);
+            *byte = coded as u8;
+            last = coded;
         }
     }
 }

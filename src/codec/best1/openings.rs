@@ -1,7 +1,7 @@
 //! Guesses a game's ECO and Opening tags from its moves, by the positions that define them.
 //!
-//! Each file is a sorted list of entries: the high 32 bits of a position's key, and two numbers
-//! of the vocabulary, the likelier first.
+//! Each file is a sorted list of entries: 64 bits each. From the low end they are the high half of
+//! a position's key (32), and two numbers of the vocabulary (16 each), the likelier first.
 
 use super::moves::book::{self, DEPTH};
 use super::tables;

@@ -25,7 +25,8 @@ pub const TOTAL: u32 = 1 << 15;
 pub const ENDINGS: usize = 32 * 8;
 
 static SYMBOL_OF: [u8; 256] = {
-    let (mut symbols, mut symbol) = ([OTHER as u8; 256], 0);
+    let mut symbols = [OTHER as u8; 256];
+    let mut symbol = 0;
     while symbol < LETTERS.len() {
         symbols[LETTERS[symbol] as usize] = symbol as u8;
         symbol += 1;
@@ -93,7 +94,8 @@ pub fn code(coder: &mut impl Coder, name: &[u8], longest: usize, out: &mut Vec<u
     let (weights, endings) = SPELLING.as_chunks::<2>().0.split_at(SPELLING.len() / 2 - ENDINGS);
     out.clear();
     while out.len() <= longest {
-        let ((context, ending), byte) = (contexts(out), name.get(out.len()).copied());
+        let (context, ending) = contexts(out);
+        let byte = name.get(out.len()).copied();
         if coder.bit(u16::from_le_bytes(endings[ending]), byte.is_none()) {
             break;
         }

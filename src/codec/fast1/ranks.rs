@@ -26,7 +26,9 @@ pub struct RankEncoder {
 
 impl RankEncoder {
     pub fn push(&mut self, words: &[Word], rank_keys: &[RankKey]) {
-        let (ranks, mut context, start) = (RANKS.table(), Context::FIRST, self.bytes.len());
+        let ranks = RANKS.table();
+        let mut context = Context::FIRST;
+        let start = self.bytes.len();
         self.bytes.resize(start + rank_keys.len(), 0);
         let mut has_escape = false;
         for (ply, (byte, &rank_key)) in self.bytes[start..].iter_mut().zip(rank_keys).enumerate() {

@@ -27,7 +27,7 @@ impl Context {
     #[inline(always)]
     pub const fn after(key: u16, ply: usize) -> Context {
         let phase = (ply >= PHASE_STARTS[0]) as usize + (ply >= PHASE_STARTS[1]) as usize;
-        // The other side sees the ranks the other way round.
+        // A phase has 7 movers, times 2, times 64 targets. The other side sees the ranks the other way round.
         Context(phase * 14 * 64 + (key ^ 7) as usize)
     }
 
@@ -54,7 +54,7 @@ impl Context {
     }
 }
 
-/// The table turned round, for packing.
+/// The inverse table, for packing: by context and square, the rank.
 pub struct Ranks(Vec<u8>);
 
 pub static RANKS: LazyLock<Ranks> = LazyLock::new(|| {

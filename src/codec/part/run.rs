@@ -115,7 +115,8 @@ impl PartReader<'_> {
                 Ok(bytes)
             }
             ZSTD => {
-                let (packed, mut bytes) = (self.bytes()?, Vec::with_capacity(len));
+                let packed = self.bytes()?;
+                let mut bytes = Vec::with_capacity(len);
                 let done = DECOMPRESSOR.with_borrow_mut(|zstd| zstd.decompress(&mut bytes, packed));
                 (done == Ok(len))
                     .then_some(bytes)

@@ -8,7 +8,9 @@ use crate::codec::Fault;
 pub struct Smalls {
     bytes: Vec<u8>,
     excess: Vec<u64>,
-    taken: (usize, usize),
+    /// How much of each has been read.
+    bytes_taken: usize,
+    excess_taken: usize,
 }
 
 impl Smalls {
@@ -32,22 +34,22 @@ impl Smalls {
     /// The next `count` numbers of a list that was read, if all are in `least..255`.
     #[inline(always)]
     pub fn take_bytes(&mut self, count: usize, least: u8) -> Option<&[u8]> {
-        let bytes = self.bytes.get(self.taken.0..self.taken.0 + count)?;
+        let bytes = self.bytes.get(self.bytes_taken..self.bytes_taken + count)?;
         let fit = bytes.iter().fold(true, |fit, byte| fit & (least..255).contains(byte));
-        self.taken.0 += if fit { count } else { 0 };
+        self.bytes_taken += if fit { count } else { 0 };
         fit.then_some(bytes)
     }
 
     /// The next number of a list that was read.
     #[inline]
     pub fn take(&mut self) -> Result<u64, Fault> {
-        let byte = *self.bytes.get(self.taken.0).ok_or(CUT_SHORT)?;
-        self.taken.0 += 1;
+        let byte = *self.bytes.get(self.bytes_taken).ok_or(CUT_SHORT)?;
+        self.bytes_taken += 1;
         if byte < 255 {
             return Ok(byte.into());
         }
-        self.taken.1 += 1;
-        Ok(self.excess[self.taken.1 - 1].saturating_add(255))
+        self.excess_taken += 1;
+        Ok(self.excess[self.excess_taken - 1].saturating_add(255))
     }
 }
 
@@ -62,6 +64,6 @@ impl PartReader<'_> {
     pub fn smalls(&mut self, most: usize) -> Result<Smalls, Fault> {
         let bytes = self.run(most)?;
         let excess = self.each(memchr::memchr_iter(u8::MAX, &bytes).count())?;
-        Ok(Smalls { bytes, excess, taken: (0, 0) })
+        Ok(Smalls { bytes, excess, bytes_taken: 0, excess_taken: 0 })
     }
 }

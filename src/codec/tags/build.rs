@@ -30,7 +30,8 @@ impl TagBuilder {
     }
 
     pub(in crate::codec) fn push(&mut self, game: &ParsedGame, codec: &dyn BlockCodec) {
-        let (row, shape) = (self.table.shape_of.len(), self.shape(&game.head));
+        let row = self.table.shape_of.len();
+        let shape = self.shape(&game.head);
         self.table.shape_of.push(shape);
         let mut repeatable =
             GameValues { outcome: game.outcome, fen: &game.start.fen, site_id: None };
@@ -81,7 +82,9 @@ impl TagBuilder {
             self.recent[..=at].rotate_right(1);
             return self.recent[0];
         }
-        let (mut used, mut is_plain) = (0u64, true);
+        // `used` has a bit for each column that the shape has used.
+        let mut used = 0u64;
+        let mut is_plain = true;
         let source = |(name, value): (&[u8], &[u8])| {
             let column =
                 column_for(name, &mut self.table.columns).filter(|column| used >> column & 1 == 0);

@@ -14,7 +14,9 @@ const TEXT: u64 = 2;
 
 impl TagColumn {
     pub fn encode(&self, packing: &'static Packing) -> Column {
-        let (mut numbers, mut last, mut first_use) = (Vec::new(), 0, FirstUse::default());
+        let mut numbers = Vec::new();
+        let mut last = 0;
+        let mut first_use = FirstUse::default();
         let choose = |game| match self.cell(game) {
             Cell::Absent => ABSENT,
             Cell::Text(number) => TEXT + first_use.reference(number),
@@ -30,28 +32,30 @@ impl TagColumn {
         writer.finish(ColumnId::Tag(self.name.clone()))
     }
 
-    /// For each text, 0 if it is spelled out and else 1 plus its number in the vocabulary.
-    /// Then those that are spelled out.
+    /// For each text, 0 if it is stored as text and else 1 plus its number in the vocabulary.
+    /// Then those that are stored as text.
     pub fn write_texts(&self, writer: &mut PartWriter) {
-        let (mut words, mut spelled) = (Vec::new(), Strings::default());
+        let mut words = Vec::new();
+        let mut literals = Strings::default();
         for text in self.texts.iter() {
             let word = (writer.vocabulary().number)(text);
             words.push(word.map_or(0, |word| word as u32 + 1));
             if word.is_none() {
-                spelled.push(text);
+                literals.push(text);
             }
         }
-        writer.numbers(&words).strings(&spelled, Effort::Prose);
+        writer.numbers(&words).strings(&literals, Effort::Prose);
     }
 
     pub fn read_texts(&mut self, input: &mut PartReader<'_>, extent: Extent) -> Result<(), Fault> {
-        let (words, spelled) = (input.numbers(extent.games)?, input.strings(extent.games)?);
-        let mut spelled = spelled.iter();
+        let words = input.numbers(extent.games)?;
+        let literals = input.strings(extent.games)?;
+        let mut literals = literals.iter();
         self.texts = Strings::default();
         for word in words {
             let text = word
                 .checked_sub(1)
-                .map_or_else(|| spelled.next(), |word| (input.vocabulary().word)(word as usize));
+                .map_or_else(|| literals.next(), |word| (input.vocabulary().word)(word as usize));
             self.texts.push(text.ok_or(OUT_OF_RANGE)?);
         }
         Ok(())
@@ -61,7 +65,8 @@ impl TagColumn {
         let choices = input.each(extent.games)?;
         let mut numbers = input.numbers(extent.games)?.into_iter();
         self.read_texts(&mut input, extent)?;
-        let (mut last, mut first_use) = (0u64, FirstUse::default());
+        let mut last = 0u64;
+        let mut first_use = FirstUse::default();
         self.cells.reserve(extent.games);
         for choice in choices {
             let cell = match choice {
@@ -113,7 +118,8 @@ impl TagTable {
     }
     /// For each game, White and then Black: 0 for no such tag, else 1 plus a reference.
     fn encode_players(&self, packing: &'static Packing) -> Column {
-        let (sides, mut first_use) = (SIDES.map(|side| self.column(side)), FirstUse::default());
+        let sides = SIDES.map(|side| self.column(side));
+        let mut first_use = FirstUse::default();
         let cells = (0..self.shape_of.len())
             .flat_map(|game| sides.map(|side| side.map(|column| column.cell(game))));
         let reference = |cell| {

@@ -63,7 +63,8 @@ pub const NEW_IDS: u64 = 62u64.pow(8);
 #[inline]
 pub fn id_number(id: [u8; 8]) -> Option<u64> {
     static VALUES: [u8; 256] = {
-        let (mut values, mut value) = ([u8::MAX; 256], 0);
+        let mut values = [u8::MAX; 256];
+        let mut value = 0;
         while value < DIGITS.len() {
             values[DIGITS[value] as usize] = value as u8;
             value += 1;
@@ -85,7 +86,8 @@ fn id_text(number: u64) -> [u8; 8] {
     fn in_base<const BASE: u64>(mut number: u64) -> [u8; 8] {
         let mut id = [0; 8];
         for digit in id.iter_mut().rev() {
-            (*digit, number) = (DIGITS[(number % BASE) as usize], number / BASE);
+            *digit = DIGITS[(number % BASE) as usize];
+            number /= BASE;
         }
         id
     }

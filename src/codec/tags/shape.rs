@@ -1,4 +1,4 @@
-//! The shapes of a block's heads, and the column that stores them with each game's choice.
+//! The shapes of a block's tag sections, and the column that stores them with each game's choice.
 
 use super::{TagColumn, TagTable};
 use crate::codec::id::{coded_name, name_code};
@@ -10,13 +10,13 @@ use crate::game::Frame;
 /// The most tag names of a block that get a column. It bounds the size of a `TagTable`.
 pub const MAX_COLUMNS: usize = 64;
 /// A longer name gets no column. It bounds the size of a block's directory.
-const LONGEST_NAME: usize = 64;
+const MAX_NAME_LEN: usize = 64;
 
 // What starts each slot of a stored shape. Any other byte is the code of a known name,
 // for a tag written in the usual way that has a column.
 const END: u8 = 0;
-const SPELLED: u8 = 1;
-const SPELLED_INLINE: u8 = 2;
+const LITERAL: u8 = 1;
+const LITERAL_INLINE: u8 = 2;
 
 /// Where a slot's value comes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,7 +41,7 @@ const USUAL_MIDDLE: &[u8] = b" \"";
 
 /// The place of a name's column, which is added if there is none and there is room.
 pub fn column_for(name: &[u8], columns: &mut Vec<TagColumn>) -> Option<u8> {
-    if name.len() > LONGEST_NAME {
+    if name.len() > MAX_NAME_LEN {
         return None;
     }
     let place = columns.iter().position(|column| column.name == name).unwrap_or(columns.len());
@@ -61,16 +61,19 @@ impl Shape {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        let (mut out, mut written, text) = (Vec::new(), 0, &self.frame.text);
+        let mut out = Vec::new();
+        let mut written = 0;
+        let text = &self.frame.text;
         for (number, (&slot, source)) in self.frame.slots.iter().zip(&self.sources).enumerate() {
-            let (lead, name) = (&text[written..slot.name_start as usize], self.frame.name(slot));
+            let lead = &text[written..slot.name_start as usize];
+            let name = self.frame.name(slot);
             let middle = &text[slot.name_end as usize..slot.gap as usize];
             let usual =
                 name_code(name).filter(|_| lead == usual_lead(number) && middle == USUAL_MIDDLE);
             let (kind, texts) = match (source, usual) {
                 (SlotValue::Column(_), Some(code)) => (code, &[][..]),
-                (SlotValue::Column(_), None) => (SPELLED, &[lead, name, middle][..]),
-                (SlotValue::Inline(value), _) => (SPELLED_INLINE, &[lead, name, middle, value][..]),
+                (SlotValue::Column(_), None) => (LITERAL, &[lead, name, middle][..]),
+                (SlotValue::Inline(value), _) => (LITERAL_INLINE, &[lead, name, middle, value][..]),
             };
             out.push(kind);
             texts.iter().for_each(|text| write_bytes(text, &mut out));
@@ -83,13 +86,15 @@ impl Shape {
 
     /// Adds an empty column for each name that needs one.
     pub fn from_bytes(bytes: &[u8], columns: &mut Vec<TagColumn>) -> Result<Shape, Fault> {
-        let (mut input, mut shape) = (PartReader::new(bytes, 0), Shape::default());
+        let mut input = PartReader::new(bytes, 0);
+        let mut shape = Shape::default();
+        // A bit for each column that the shape has used.
         let mut used = 0u64;
         loop {
             let kind = input.byte()?;
             let (lead, name, middle) = match kind {
                 END => break,
-                SPELLED | SPELLED_INLINE => (input.bytes()?, input.bytes()?, input.bytes()?),
+                LITERAL | LITERAL_INLINE => (input.bytes()?, input.bytes()?, input.bytes()?),
                 code => (
                     usual_lead(shape.sources.len()),
                     coded_name(code).ok_or(OUT_OF_RANGE)?,
@@ -97,7 +102,7 @@ impl Shape {
                 ),
             };
             shape.frame.push(&[lead, name, middle].concat(), lead.len()..lead.len() + name.len());
-            shape.sources.push(if kind == SPELLED_INLINE {
+            shape.sources.push(if kind == LITERAL_INLINE {
                 SlotValue::Inline(input.bytes()?.to_vec())
             } else {
                 let column = column_for(name, columns)
@@ -114,7 +119,8 @@ impl Shape {
 
 impl TagTable {
     pub fn encode_shapes(&self, packing: &'static Packing) -> Column {
-        let (mut shapes, mut first_use) = (Strings::default(), FirstUse::default());
+        let mut shapes = Strings::default();
+        let mut first_use = FirstUse::default();
         self.shapes.iter().for_each(|shape| shapes.push(&shape.to_bytes()));
         let references: Vec<u64> =
             self.shape_of.iter().map(|&shape| first_use.reference(shape.into())).collect();
@@ -126,7 +132,8 @@ impl TagTable {
 
     /// A table whose columns have no cells yet.
     pub fn decode_shapes(mut input: PartReader<'_>, extent: Extent) -> Result<TagTable, Fault> {
-        let (mut table, mut first_use) = (TagTable::default(), FirstUse::default());
+        let mut table = TagTable::default();
+        let mut first_use = FirstUse::default();
         for bytes in input.strings(extent.games)?.iter() {
             table.shapes.push(Shape::from_bytes(bytes, &mut table.columns)?);
         }

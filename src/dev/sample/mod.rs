@@ -47,7 +47,8 @@ pub fn compressed() -> io::Result<Vec<u8>> {
 
 fn text() -> String {
     let mut random = Random::new(16);
-    let (mut players, mut text) = (players::all(&mut random), String::new());
+    let mut players = players::all(&mut random);
+    let mut text = String::new();
     for day in DAYS {
         let mut second = 0;
         for _ in 0..GAMES / DAYS.len() {
@@ -127,10 +128,11 @@ fn write_game(
 
 fn write_movetext(game: &PlayedGame, is_analysed: bool, out: &mut String) -> std::fmt::Result {
     out.push('\n');
-    let (mut eval_before, mut noted) = (0, false);
+    let mut eval_before = 0;
+    let mut has_comment = false;
     for (index, ply) in game.plies.iter().enumerate() {
         let is_white = index % 2 == 0;
-        if is_white || noted {
+        if is_white || has_comment {
             write!(out, "{}{} ", index / 2 + 1, if is_white { "." } else { "..." })?;
         }
         out.extend(ply.san.padded()[..ply.san.len()].iter().copied().map(char::from));
@@ -153,8 +155,8 @@ fn write_movetext(game: &PlayedGame, is_analysed: bool, out: &mut String) -> std
         if let Some(left) = ply.clock {
             commands.push(format!("[%clk {}:{:02}:{:02}]", left / 3600, left / 60 % 60, left % 60));
         }
-        noted = !commands.is_empty();
-        if noted {
+        has_comment = !commands.is_empty();
+        if has_comment {
             write!(out, " {{ {} }}", commands.join(" "))?;
         }
         out.push(' ');

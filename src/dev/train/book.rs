@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::Line;
+use super::TrainingGame;
 use crate::codec::best1::moves::book::{self, DEPTH, SLOTS};
 use crate::rules::Board;
 use crate::word::Word;
 
-pub fn train(lines: &[Line]) -> Vec<u8> {
+pub fn train(lines: &[TrainingGame]) -> Vec<u8> {
     const FEWEST_GAMES: usize = 6;
     let mut plies: Vec<(u64, Word)> = Vec::new();
     for line in lines {
@@ -21,7 +21,8 @@ pub fn train(lines: &[Line]) -> Vec<u8> {
     let mut positions: Vec<_> =
         plies.chunk_by(|a, b| a.0 == b.0).filter(|games| games.len() >= FEWEST_GAMES).collect();
     positions.sort_by_key(|games| std::cmp::Reverse(games.len()));
-    let (mut slots, mut entries) = (vec![0u64; SLOTS], vec![0u8]);
+    let mut slots = vec![0u64; SLOTS];
+    let mut entries = vec![0u8];
     for games in positions.into_iter().take(SLOTS / 4 * 3) {
         let key = games[0].0;
         let slot = book::probes(key).find(|&slot| slots[slot] == 0);

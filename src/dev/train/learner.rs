@@ -1,5 +1,5 @@
 //! The network in floating point, and the descent that trains it one example at a time.
-//! Sums are taken in a fixed order, so the same questions give the same file.
+//! Sums are taken in a fixed order, so the same examples give the same file.
 
 use crate::codec::best1::net::{
     BIT, FeatureSink, HIDDEN_STEP, INPUT_UNIT, Node, Nodes, ROW_UNIT, Shape,
@@ -7,15 +7,15 @@ use crate::codec::best1::net::{
 use crate::rules::cpu;
 use crate::rules::random::Random;
 
-const MOST_HIDDEN: f32 = 127.0 * HIDDEN_STEP as f32 / INPUT_UNIT as f32;
-const MOST_WEIGHT: f32 = 127.0 / ROW_UNIT as f32;
+const MAX_HIDDEN: f32 = 127.0 * HIDDEN_STEP as f32 / INPUT_UNIT as f32;
+const MAX_WEIGHT: f32 = 127.0 / ROW_UNIT as f32;
 /// A row's steps shrink with the sum of its squared gradients, of which each step forgets this share.
 const FORGETTING: f32 = 1.0 / 500_000.0;
 /// A smaller gradient is not worth the time that a row takes. It is rounded at random to this or
 /// to 0: always dropping it would let the rows of unlikely choices drift upward.
-const LEAST_GRADIENT: f32 = 0.01;
+const MIN_GRADIENT: f32 = 0.01;
 
-/// A example as a model stated it.
+/// The features of one inference, as a model gave them.
 #[derive(Clone, Default)]
 pub struct Example {
     inputs: Vec<u16>,
@@ -76,13 +76,21 @@ impl FeatureSink for Example {
     }
 }
 
-/// How large the steps are, for input rows, nodes' rows and biases.
+/// The learning rates.
 #[derive(Clone, Copy)]
-pub struct Rates(pub f32, pub f32, pub f32);
+pub struct Rates {
+    pub inputs: f32,
+    pub rows: f32,
+    pub biases: f32,
+}
 
 impl Rates {
     pub fn times(self, factor: f32) -> Rates {
-        Rates(self.0 * factor, self.1 * factor, self.2 * factor)
+        Rates {
+            inputs: self.inputs * factor,
+            rows: self.rows * factor,
+            biases: self.biases * factor,
+        }
     }
 }
 
@@ -115,9 +123,9 @@ impl<const H: usize> Row<H> {
     }
 }
 
-/// Notes a squared gradient, and returns the size of the step for it.
+/// Records a squared gradient, and returns the size of the step for it.
 #[inline(always)]
-fn pace(history: &mut f32, squared: f32, rate: f32) -> f32 {
+fn step_size(history: &mut f32, squared: f32, rate: f32) -> f32 {
     *history += squared - *history * FORGETTING;
     rate / history.sqrt()
 }
@@ -175,7 +183,7 @@ impl<const H: usize> Learner<H> {
             hidden.add(1.0, &self.inputs[usize::from(input)]);
         }
         for unit in &mut hidden.0 {
-            *unit = unit.clamp(0.0, MOST_HIDDEN);
+            *unit = unit.clamp(0.0, MAX_HIDDEN);
         }
         self.values.clear();
         self.values.push(0.0);
@@ -197,45 +205,48 @@ impl<const H: usize> Learner<H> {
     }
 
     #[inline(always)]
-    fn backward(
-        &mut self,
-        example: &Example,
-        hidden: &Row<H>,
-        Rates(input_rate, row_rate, bias_rate): Rates,
-    ) {
+    fn backward(&mut self, example: &Example, hidden: &Row<H>, rates: Rates) {
         self.values.fill(0.0);
         example
             .choice_nodes
             .iter()
             .zip(&self.chances)
             .for_each(|(&node, gradient)| self.values[usize::from(node)] = *gradient);
-        let (mut blame, energy) = (Row([0.0; H]), hidden.dot(hidden) / H as f32);
+        let mut hidden_gradient = Row([0.0; H]);
+        let mean_square = hidden.dot(hidden) / H as f32;
         for (place, &(parent, row, end)) in example.nodes.iter().enumerate().rev() {
-            let (gradient, row) = (self.values[place + 1], usize::from(row));
+            let gradient = self.values[place + 1];
+            let row = usize::from(row);
             self.values[usize::from(parent)] += gradient;
             let start = place.checked_sub(1).map_or(0, |before| example.nodes[before].2);
             for &bias in &example.biases[start.into()..end.into()] {
                 let (weight, history) = &mut self.biases[bias as usize];
-                *weight -= gradient * pace(history, gradient * gradient, bias_rate);
+                *weight -= gradient * step_size(history, gradient * gradient, rates.biases);
                 *history += FORGETTING;
             }
-            if gradient.abs() > LEAST_GRADIENT * self.random.below(1024) as f32 / 1024.0 {
-                let gradient = gradient.abs().max(LEAST_GRADIENT).copysign(gradient);
-                blame.add(gradient, &self.rows[row]);
+            if gradient.abs() > MIN_GRADIENT * self.random.below(1024) as f32 / 1024.0 {
+                let gradient = gradient.abs().max(MIN_GRADIENT).copysign(gradient);
+                hidden_gradient.add(gradient, &self.rows[row]);
                 let step = gradient
-                    * pace(&mut self.row_history[row], gradient * gradient * energy, row_rate);
+                    * step_size(
+                        &mut self.row_history[row],
+                        gradient * gradient * mean_square,
+                        rates.rows,
+                    );
                 for (weight, unit) in self.rows[row].0.iter_mut().zip(&hidden.0) {
-                    *weight = (*weight - step * unit).clamp(-MOST_WEIGHT, MOST_WEIGHT);
+                    *weight = (*weight - step * unit).clamp(-MAX_WEIGHT, MAX_WEIGHT);
                 }
             }
         }
-        for (blame, &unit) in blame.0.iter_mut().zip(&hidden.0) {
-            *blame = if unit > 0.0 && unit < MOST_HIDDEN { *blame } else { 0.0 };
+        for (hidden_gradient, &unit) in hidden_gradient.0.iter_mut().zip(&hidden.0) {
+            *hidden_gradient = if unit > 0.0 && unit < MAX_HIDDEN { *hidden_gradient } else { 0.0 };
         }
-        let energy = blame.dot(&blame) / H as f32;
+        let mean_square = hidden_gradient.dot(&hidden_gradient) / H as f32;
         for input in example.inputs.iter().map(|&input| usize::from(input)) {
-            self.inputs[input]
-                .add(-pace(&mut self.input_history[input], energy, input_rate), &blame);
+            self.inputs[input].add(
+                -step_size(&mut self.input_history[input], mean_square, rates.inputs),
+                &hidden_gradient,
+            );
         }
     }
 

@@ -1,9 +1,9 @@
 //! Makes the built-in tables from PGN files. The same files always give the same tables.
 
+mod annotations;
 mod book;
 mod learner;
 mod moves;
-mod notes;
 mod openings;
 mod spelling;
 mod targets;
@@ -24,7 +24,7 @@ use crate::word::{Outcome, Word};
 type Report<'a> = &'a mut dyn FnMut(String);
 
 /// A game of standard chess from the usual position, with no null move.
-struct Line {
+struct TrainingGame {
     words: Vec<Word>,
     outcome: Outcome,
 }
@@ -36,7 +36,8 @@ fn each_game(inputs: &[PathBuf], mut each: impl FnMut(&ParsedGame)) -> io::Resul
         if path.extension().is_some_and(|extension| extension == "zst") {
             text = zstd::decode_all(&text[..])?;
         }
-        let (mut reader, mut game) = (Reader::new(&text), ParsedGame::default());
+        let mut reader = Reader::new(&text);
+        let mut game = ParsedGame::default();
         while reader
             .read(&mut game)
             .map_err(|refusal| io::Error::other(format!("{refusal:?}")))?
@@ -56,7 +57,8 @@ fn shuffled(len: usize, random: &mut Random) -> Vec<usize> {
 
 /// Trains the tables of level `fast`, and writes them into a folder.
 pub fn fast(inputs: &[PathBuf], folder: &Path) -> io::Result<()> {
-    let (mut targets, mut vocabulary) = (targets::Trainer::new(), vocabulary::Trainer::default());
+    let mut targets = targets::Trainer::new();
+    let mut vocabulary = vocabulary::Trainer::default();
     each_game(inputs, |game| {
         targets.add(game);
         vocabulary.add(game);
@@ -74,7 +76,9 @@ pub fn best(
     passes: usize,
     report: Report<'_>,
 ) -> io::Result<()> {
-    let (mut lines, mut noted, mut names) = (Vec::new(), Vec::new(), BTreeSet::new());
+    let mut lines = Vec::new();
+    let mut annotated = Vec::new();
+    let mut names = BTreeSet::new();
     let mut labelled = [(&b"ECO"[..], Vec::new()), (b"Opening", Vec::new())];
     each_game(inputs, |game| {
         names.extend(
@@ -86,8 +90,8 @@ pub fn best(
         if !bare::is_plain(&game.start, &game.words) {
             return;
         }
-        lines.push(Line { words: game.words.clone(), outcome: game.outcome });
-        noted.extend((!game.clocks.is_empty() || !game.evals.is_empty()).then(|| game.clone()));
+        lines.push(TrainingGame { words: game.words.clone(), outcome: game.outcome });
+        annotated.extend((!game.clocks.is_empty() || !game.evals.is_empty()).then(|| game.clone()));
         // Files that name no openings give their ECO codes by older lists than the dumps do.
         for (name, games) in labelled.iter_mut().filter(|_| game.head.find(b"Opening").is_some()) {
             let label = game.head.find(name).and_then(crate::codec::fast1::vocabulary::number);
@@ -101,15 +105,16 @@ pub fn best(
     } else {
         moves::train(&lines, passes, report)
     };
-    let (net, book) = (&*net.leak(), &*book::train(&lines).leak());
+    let net = &*net.leak();
+    let book = &*book::train(&lines).leak();
     write("moves.bin", net)?;
     write("book.bin", book)?;
     write("eco.bin", &openings::train(&labelled[0].1))?;
     write("openings.bin", &openings::train(&labelled[1].1))?;
     write("spelling.bin", &spelling::train(&names))?;
-    let notes = notes::train(noted, MoveModel::new(net, book), report);
+    let annotations = annotations::train(annotated, MoveModel::new(net, book), report);
     ["clocks.bin", "evals.bin", "marks.bin"]
         .into_iter()
-        .zip(notes)
+        .zip(annotations)
         .try_for_each(|(name, bytes)| write(name, &bytes))
 }

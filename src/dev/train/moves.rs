@@ -1,7 +1,7 @@
 //! Trains the network of moves on the positions of many games, in a seeded order.
 
 use super::learner::{Example, Learner, Rates};
-use super::{Line, Report, shuffled};
+use super::{Report, TrainingGame, shuffled};
 use crate::codec::best1::moves::features::{HIDDEN, SHAPE, piece_input};
 use crate::codec::best1::moves::replay::{Replay, Scratch};
 use crate::codec::best1::net::FeatureSink;
@@ -12,8 +12,8 @@ use crate::word::Color;
 /// Positions are drawn from this many games at once, so that neighbours are not alike.
 const OPEN_GAMES: usize = 2048;
 
-pub fn train(lines: &[Line], passes: usize, report: Report<'_>) -> Vec<u8> {
-    const RATES: Rates = Rates(0.03, 0.04, 0.15);
+pub fn train(lines: &[TrainingGame], passes: usize, report: Report<'_>) -> Vec<u8> {
+    const RATES: Rates = Rates { inputs: 0.03, rows: 0.04, biases: 0.15 };
     let mut random = Random::new(16);
     let mut learner = Learner::<HIDDEN>::new(SHAPE, &mut random);
     let total = passes * lines.iter().map(|line| line.words.len()).sum::<usize>();
@@ -22,9 +22,11 @@ pub fn train(lines: &[Line], passes: usize, report: Report<'_>) -> Vec<u8> {
         let line = Some(&lines[line]).filter(|line| !line.words.is_empty())?;
         Some((line, Replay::new(&Start::default(), line.words.len(), line.outcome)?))
     });
-    let mut open: Vec<(&Line, Replay)> = waiting.by_ref().take(OPEN_GAMES).collect();
-    let (mut scratch, mut example, mut cost) = (Scratch::default(), Example::default(), 0.0);
-    let stretch = total.div_ceil(4 * passes);
+    let mut open: Vec<(&TrainingGame, Replay)> = waiting.by_ref().take(OPEN_GAMES).collect();
+    let mut scratch = Scratch::default();
+    let mut example = Example::default();
+    let mut cost = 0.0;
+    let report_every = total.div_ceil(4 * passes);
     for done in 0..total {
         let place = random.below(open.len());
         let (line, replay) = &mut open[place];
@@ -33,7 +35,7 @@ pub fn train(lines: &[Line], passes: usize, report: Report<'_>) -> Vec<u8> {
         cpu::widest(
             #[inline(always)]
             || {
-                state_pieces(replay.board(), &mut example);
+                piece_inputs(replay.board(), &mut example);
                 replay.extract(&mut scratch, &mut example);
             },
         );
@@ -46,8 +48,8 @@ pub fn train(lines: &[Line], passes: usize, report: Report<'_>) -> Vec<u8> {
             open.swap_remove(place);
             open.extend(waiting.next());
         }
-        if (done + 1) % stretch == 0 || done + 1 == total {
-            let bits = std::mem::take(&mut cost) / (done % stretch + 1) as f64;
+        if (done + 1) % report_every == 0 || done + 1 == total {
+            let bits = std::mem::take(&mut cost) / (done % report_every + 1) as f64;
             report(format!(
                 "moves: {}% done, {bits:.3} bits a ply without the book",
                 100 * (done + 1) / total
@@ -58,7 +60,7 @@ pub fn train(lines: &[Line], passes: usize, report: Report<'_>) -> Vec<u8> {
 }
 
 #[inline(always)]
-fn state_pieces(board: &Board, example: &mut Example) {
+fn piece_inputs(board: &Board, example: &mut Example) {
     for owner in [Color::White, Color::Black] {
         for square in board.color(owner).squares() {
             example.input(piece_input(board.turn(), owner, board.piece_at(square), square));

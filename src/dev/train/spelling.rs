@@ -8,7 +8,7 @@ use crate::codec::best1::spelling::{
 
 type Row = [f64; SYMBOLS];
 
-/// Shares from counts that lean on `prior` as if it had been seen that many times more.
+/// Probabilities from counts, smoothed as if `strength` more samples had followed `prior`.
 fn smoothed(counts: &Row, prior: &Row, strength: f64) -> Row {
     let total: f64 = counts.iter().sum();
     std::array::from_fn(|symbol| (counts[symbol] + strength * prior[symbol]) / (total + strength))
@@ -19,7 +19,8 @@ fn sum(rows: &[Row]) -> Row {
 }
 
 pub fn train(names: &BTreeSet<Vec<u8>>) -> Vec<u8> {
-    let (mut counts, mut endings) = (vec![[0.0; SYMBOLS]; CONTEXTS], [(0.0, 0.0); ENDINGS]);
+    let mut counts = vec![[0.0; SYMBOLS]; CONTEXTS];
+    let mut endings = [(0.0, 0.0); ENDINGS];
     for name in names {
         for len in 0..=name.len() {
             let (context, ending) = contexts(&name[..len]);

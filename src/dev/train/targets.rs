@@ -13,16 +13,18 @@ impl Trainer {
     }
 
     pub fn add(&mut self, game: &ParsedGame) {
-        let (mut board, mut context) = (game.start.board(), Context::FIRST);
+        let mut board = game.start.board();
+        let mut context = Context::FIRST;
         for (ply, &word) in game.words.iter().enumerate() {
-            let print = RankKey::play(&mut board, word);
-            self.0.as_flattened_mut()[context.place(print.key as u8)] += u64::from(print.place < 4);
-            context = Context::after(print.key, ply + 1);
+            let rank_key = RankKey::play(&mut board, word);
+            self.0.as_flattened_mut()[context.place(rank_key.key as u8)] +=
+                u64::from(rank_key.place < 4);
+            context = Context::after(rank_key.key, ply + 1);
         }
     }
 
     pub fn finish(self) -> Vec<u8> {
-        // A rare context leans on the counts of all, as if it had seen this many more replies.
+        // A rare context is smoothed with the counts of all, as if it had seen this many more replies.
         const PRIOR: u64 = 200;
         let overall: [u64; 64] =
             std::array::from_fn(|square| self.0.iter().map(|counts| counts[square]).sum());

@@ -1,5 +1,6 @@
 //! Plays eight games of standard chess at once, one in each lane of a vector, with no branch.
-//! A lane that meets something it cannot settle says so, and that game goes to `Standard`.
+//! A lane "settles" a move if it proves it legal and names it. A game with any move that is not
+//! settled, such as an under-promotion or one with a pinned rival, goes to `Standard`.
 
 mod plain;
 mod position;
@@ -39,7 +40,7 @@ pub fn are_quicker() -> bool {
     super::cpu::tier() > super::cpu::Tier::Plain
 }
 
-/// Puts games into groups of like length, longest first, so that few lanes run idle.
+/// Orders games by length, longest first, so that few lanes run idle.
 pub fn sort_by_length<T>(games: &mut [T], plies: impl Fn(&T) -> usize) {
     games.sort_unstable_by_key(|game| std::cmp::Reverse(plies(game)));
 }

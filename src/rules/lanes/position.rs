@@ -1,4 +1,6 @@
-//! The rules of standard chess and of its notation, as arithmetic on sets of squares.
+//! The rules of standard chess and of SAN, as arithmetic on vectors. A lane holds the bits of a
+//! `Bitboard`, the number of a square, or up to eight letters with the first in the lowest byte.
+//! Of a square's number, `& 7` is the rank and `>> 3` the file, so 8 more is one file to the right.
 
 use super::reach::{Reach, backward, beside, bit};
 use super::{FILE_A, RANK_1, Vector};
@@ -18,7 +20,9 @@ pub struct Positions<V> {
     /// Rooks and queens.
     pub straight: V,
     pub kings: V,
+    /// The square that a pawn has just passed over.
     passed: V,
+    /// The squares that no move has yet left or entered. Castling rights follow from them.
     untouched: V,
     checkers: V,
     /// These two are numbers of squares, not sets.
@@ -34,9 +38,11 @@ pub struct Target<V> {
     castles: V,
     /// As `Board::reachers` gives them.
     pub reachers: V,
+    /// The other side's pieces that attack `square`.
     defenders: V,
 }
 
+/// The move that each lane has played.
 pub struct Played<V> {
     pub word: V,
     /// The fields of the move's `RankKey`.
@@ -46,10 +52,11 @@ pub struct Played<V> {
     pub san: V,
     /// The same, as `San::with_square` has it.
     pub long_san: V,
-    /// Holds unless the move is legal and all of the above is right.
+    /// 0 only if the move is legal and all of the above is right.
     pub unsettled: V,
 }
 
+/// Puts a letter in front of a text, in the lanes where `wanted` is not 0.
 #[inline(always)]
 fn prepend<V: Vector>(wanted: V, letter: V, text: V) -> V {
     wanted.pick(text << 8 | letter, text)
@@ -81,7 +88,7 @@ impl<V: Vector> Positions<V> {
         }
     }
 
-    /// The pieces of both sides, pawns apart, that bear on a square.
+    /// The pieces of both sides, pawns apart, that attack a square.
     #[inline(always)]
     fn non_pawn_attackers(&self, square: V, occupied: V) -> V {
         let reach = Reach::of(square, occupied);
@@ -97,13 +104,15 @@ impl<V: Vector> Positions<V> {
         self.non_pawn_attackers(square, occupied) | beside(backward(side, bit(square))) & self.pawns
     }
 
-    /// Starts a move to `square`, or in the lanes where `castles` holds, castling.
+    /// Starts a move to `square`, or in the lanes where `castles` is not 0, castling.
     #[inline(always)]
     pub fn target(&self, side: Color, square: V, castles: V, is_long: V) -> Target<V> {
         let home = |file| Square::at(file, 0).seen_by(side).index() as u64;
         let square = castles.pick(is_long.pick(V::splat(home(3)), V::splat(home(5))), square);
-        let (to, occupied) = (bit(square), self.us | self.them);
-        let (non_pawns, behind) = (self.non_pawn_attackers(square, occupied), backward(side, to));
+        let to = bit(square);
+        let occupied = self.us | self.them;
+        let non_pawns = self.non_pawn_attackers(square, occupied);
+        let behind = backward(side, to);
         let pushers = behind | backward(side, behind & !occupied) & pawn_rank(side).0;
         let pawns = (to & (occupied | self.passed)).pick(beside(behind), pushers);
         let defenders = (non_pawns | beside(backward(side.other(), to)) & self.pawns) & self.them;
@@ -114,7 +123,9 @@ impl<V: Vector> Positions<V> {
     /// A pawn that promotes becomes a queen.
     #[inline(always)]
     pub fn play(&mut self, side: Color, target: Target<V>, from: V) -> Played<V> {
-        let (Target { castles, reachers, .. }, one, before) = (target, V::splat(1), *self);
+        let Target { castles, reachers, .. } = target;
+        let one = V::splat(1);
+        let before = *self;
         let home = |file| Square::at(file, 0).seen_by(side).bit().0;
         let is_long = bit(target.square) & home(3);
         let corner = is_long.pick(V::splat(home(0)), V::splat(home(7)));
@@ -123,21 +134,26 @@ impl<V: Vector> Positions<V> {
             | path & (self.us | self.them)
             | self.checkers
             | target.defenders;
-        let unsettled = castles
-            .pick(obstacles, from.or_else(one) | from & (from - 1) | bit(target.square) & self.us);
+        let has_no_mover = from.or_else(one);
+        let other_movers = from & (from - 1);
+        let own_piece_on_target = bit(target.square) & self.us;
+        let unsettled = castles.pick(obstacles, has_no_mover | other_movers | own_piece_on_target);
 
         let from = castles.pick(V::splat(home(4)), from);
         let square =
             castles.pick(is_long.pick(target.square - 8, target.square + 8), target.square);
-        let (to, origin) = (bit(square), (from - 1).count_ones());
+        let to = bit(square);
+        let origin = (from - 1).count_ones();
         let is_pawn = from & self.pawns;
         let captured_pawn = is_pawn.then(backward(side, to & self.passed));
-        let (victim, promoted) =
-            (to & self.them | captured_pawn, is_pawn.then(to & Bitboard::BACK_RANKS.0));
-        let (rook_move, kept) =
-            (castles.then(corner | bit(target.square)), !(from | to | captured_pawn));
-        let (is_knight, is_diagonal, is_straight, is_king) =
-            (from & self.knights, from & self.diagonal, from & self.straight, from & self.kings);
+        let victim = to & self.them | captured_pawn;
+        let promoted = is_pawn.then(to & Bitboard::BACK_RANKS.0);
+        let rook_move = castles.then(corner | bit(target.square));
+        let kept = !(from | to | captured_pawn);
+        let is_knight = from & self.knights;
+        let is_diagonal = from & self.diagonal;
+        let is_straight = from & self.straight;
+        let is_king = from & self.kings;
         *self = Positions {
             us: before.them & !victim,
             them: before.us ^ from ^ to ^ rook_move,
@@ -146,6 +162,7 @@ impl<V: Vector> Positions<V> {
             diagonal: before.diagonal & kept | is_diagonal.then(to) | promoted,
             straight: (before.straight & kept | is_straight.then(to) | promoted) ^ rook_move,
             kings: before.kings & kept | is_king.then(to),
+            // Only a double step has a square that is one rank from both of its ends.
             passed: is_pawn.then((from | to) << 1 & (from | to) >> 1),
             untouched: before.untouched & kept,
             checkers: before.checkers,
@@ -157,14 +174,22 @@ impl<V: Vector> Positions<V> {
             & is_straight.pick(before.straight, !before.straight)
             & (before.diagonal | before.straight)
             | is_knight.then(before.knights);
-        let (rivals, occupied) = (reachers & same_role & !from, self.us | self.them);
+        let rivals = reachers & same_role & !from;
+        let occupied = self.us | self.them;
         // If the king is safe even with the rivals lifted, then this move and theirs are all legal.
-        let exposed = self.attackers(self.their_king, side.other(), occupied & !rivals) & self.us;
+        let king_attackers =
+            self.attackers(self.their_king, side.other(), occupied & !rivals) & self.us;
         self.checkers = self.attackers(self.our_king, side, occupied) & self.them;
 
-        let slider = is_straight
-            .pick(is_diagonal.pick(V::splat(4), V::splat(3)), is_diagonal.then(V::splat(2)));
-        let role = slider | is_knight.then(one) | is_king.then(V::splat(5));
+        let number = |role: Role| role as u64;
+        let rook_or_queen =
+            is_diagonal.pick(V::splat(number(Role::Queen)), V::splat(number(Role::Rook)));
+        let slider =
+            is_straight.pick(rook_or_queen, is_diagonal.then(V::splat(number(Role::Bishop))));
+        let role = slider
+            | is_knight.then(V::splat(number(Role::Knight)))
+            | is_king.then(V::splat(number(Role::King)));
+        // The text is built from its end: the sign, the promotion, the target, `x`, the origin, the role.
         let sign = self.checkers.then(letters(b"+"));
         let ending = promoted.pick(letters::<V>(b"=Q") | sign << 16, sign);
         let text = prepend(
@@ -172,11 +197,11 @@ impl<V: Vector> Positions<V> {
             letters(b"x"),
             ((square >> 3 | (square & 7) << 8) + letters::<V>(b"a1")) | ending << 16,
         );
-        let (shares_file, shares_rank) =
-            (rivals & V::splat(FILE_A) << (origin & 56), rivals & V::splat(RANK_1) << (origin & 7));
+        let shares_file = rivals & V::splat(FILE_A) << (origin & 56);
+        let shares_rank = rivals & V::splat(RANK_1) << (origin & 7);
         let text = prepend(shares_file, (origin & 7) + u64::from(b'1'), text);
-        let (file, letter) =
-            ((origin >> 3) + u64::from(b'a'), letters::<V>(b"PNBRQK") >> (role << 3) & 255);
+        let file = (origin >> 3) + u64::from(b'a');
+        let letter = letters::<V>(b"PNBRQK") >> (role << 3) & 255;
         let castling =
             is_long.pick(letters::<V>(b"O-O-O") | sign << 40, letters::<V>(b"O-O") | sign << 24);
         let needs_file = shares_file.pick(shares_rank, rivals) | is_pawn.then(victim);
@@ -193,7 +218,7 @@ impl<V: Vector> Positions<V> {
                 .pick(castling_place, (place & !3).pick(V::splat(RankKey::ESCAPE.into()), place)),
             san,
             long_san: shares_file.pick(text << 16 | file << 8 | letter, san),
-            unsettled: unsettled | exposed,
+            unsettled: unsettled | king_attackers,
         }
     }
 

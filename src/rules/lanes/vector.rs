@@ -4,7 +4,7 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Shl, Shr, Sub};
 
 use super::LANES;
 
-/// Sums wrap, and a shift by 64 or more gives 0. As a condition, a lane holds if it is not 0.
+/// Sums wrap, and a shift by 64 or more gives 0. As a condition, a lane is true if it is not 0.
 pub trait Vector:
     Copy
     + BitAnd<Output = Self>
@@ -29,16 +29,16 @@ pub trait Vector:
     fn swap_bytes(self) -> Self;
     fn count_ones(self) -> Self;
 
-    /// `then` in the lanes that hold, and `otherwise` in the rest.
+    /// `then` in the lanes that are true, and `otherwise` in the rest.
     fn pick(self, then: Self, otherwise: Self) -> Self;
 
-    /// `then` in the lanes that hold, and 0 in the rest.
+    /// `then` in the lanes that are true, and 0 in the rest.
     #[inline(always)]
     fn then(self, then: Self) -> Self {
         self.pick(then, Self::splat(0))
     }
 
-    /// 0 in the lanes that hold, and `otherwise` in the rest.
+    /// 0 in the lanes that are true, and `otherwise` in the rest.
     #[inline(always)]
     fn or_else(self, otherwise: Self) -> Self {
         self.pick(Self::splat(0), otherwise)

@@ -183,8 +183,8 @@ impl Vector for Avx2 {
         const NIBBLES: u64 = 0x0F0F_0F0F_0F0F_0F0F;
         let (low, high) = (0x0302_0201_0201_0100, 0x0403_0302_0302_0201);
         let ones = Avx2::load([low, high, low, high, low, high, low, high]);
-        let (bytes, zero) =
-            (ones.shuffle(self & NIBBLES) + ones.shuffle(self >> 4 & NIBBLES), Avx2::splat(0));
+        let bytes = ones.shuffle(self & NIBBLES) + ones.shuffle(self >> 4 & NIBBLES);
+        let zero = Avx2::splat(0);
         // SAFETY: see the top of the file.
         unsafe { Avx2(_mm256_sad_epu8(bytes.0, zero.0), _mm256_sad_epu8(bytes.1, zero.1)) }
     }

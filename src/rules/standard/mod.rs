@@ -118,7 +118,8 @@ impl Standard {
     }
 
     fn is_check_without_evasion(&self) -> bool {
-        let (king, checkers) = (self.king(), self.checkers());
+        let king = self.king();
+        let checkers = self.checkers();
         if checkers.is_empty()
             || (attacks::king(king) & !self.board.us()).squares().any(|to| self.is_safe(king, to))
         {

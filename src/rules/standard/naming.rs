@@ -10,7 +10,8 @@ impl Standard {
     /// with `+` for mate too. `side` is the side to move, and `view` is that of the target.
     #[inline(always)]
     fn play_plain(&mut self, side: Color, from: Square, to: Square, view: TargetView) -> San {
-        let (mover, victim) = (self.board.piece_at(from), self.board.piece_at(to));
+        let mover = self.board.piece_at(from);
+        let victim = self.board.piece_at(to);
         let mut san = San::plain(mover, victim != NO_PIECE, from, to);
         let rivals =
             view.reachers & self.board.like(from) & !self.board.role(Role::Pawn) & !from.bit();
@@ -40,11 +41,14 @@ impl Standard {
     /// other piece of its kind reaches the target. Any other text changes nothing.
     #[inline(always)]
     pub fn play_written(&mut self, written: San) -> Option<(Word, San, RankKey)> {
-        let (bare, side, board) = (written.without_sign(), self.turn(), &self.board);
+        let bare = written.without_sign();
+        let side = self.turn();
+        let board = &self.board;
         let (mover, files, to) = bare.guess_plain();
         let view = board.view(side, to);
         let movers = view.reachers & board.role(mover) & files;
-        let (from, captures) = (movers.first(), board.them().contains(to));
+        let from = movers.first();
+        let captures = board.them().contains(to);
         let mut san = San::plain(mover as u8, captures, from, to);
         let is_plain = (movers == from.bit())
             & (san == bare)
@@ -69,7 +73,9 @@ impl Standard {
     /// Like `play_plain`, for any move.
     #[inline(never)]
     fn play_rare(&mut self, word: Word) -> San {
-        let (board, from, to) = (&self.board, word.from(), word.to());
+        let board = &self.board;
+        let from = word.from();
+        let to = word.to();
         let mut san = if word == Word::NULL {
             San::new(b"--")
         } else if board.is_castling(from, to) {
@@ -98,7 +104,8 @@ impl Standard {
     /// `play_plain` or `play_rare`, whichever the move needs.
     #[inline(always)]
     pub(super) fn play_named(&mut self, word: Word) -> San {
-        let (side, view) = (self.turn(), self.board.view(self.turn(), word.to()));
+        let side = self.turn();
+        let view = self.board.view(self.turn(), word.to());
         let (from, to) = (word.from(), word.to());
         // A king that castles is not among the reachers of its target.
         if !word.is_simple()

@@ -7,27 +7,31 @@ use crate::codec::best1::net::Feature;
 use crate::codec::tags::decimal;
 use crate::game::Clock;
 
+// The network's inputs.
+/// The base time and the increment.
 const CONTROL: Feature<2> = Feature::NONE.then([24, 8]);
+/// The mover's time left, and the other's.
 const LEFT: Feature<2> = CONTROL.then([2, 44]);
-const SHARE: Feature<1> = LEFT.then([17]);
-const LEAD: Feature<1> = SHARE.then([21]);
+const SHARE_LEFT: Feature<1> = LEFT.then([17]);
+const LEAD: Feature<1> = SHARE_LEFT.then([21]);
 const PLY: Feature<1> = LEAD.then([28]);
 /// By how many plies back.
 const SPENT: Feature<2> = PLY.then([4, 16]);
 /// The mover's and the other's, over a short time and a long one.
 const PACE: Feature<2> = SPENT.then([4, 40]);
-const HASTE: Feature<1> = PACE.then([9]);
+const INSTANT_MOVES: Feature<1> = PACE.then([9]);
 /// The time left for each move to come, and how the game ends.
-const BUDGET: Feature<2> = HASTE.then([8, 40]);
+const BUDGET: Feature<2> = INSTANT_MOVES.then([8, 40]);
 const ENDING: Feature<2> = BUDGET.then([8, 14]);
 /// Of the last ply, this one and the next two.
 const SURPRISE: Feature<2> = ENDING.then([4, 14]);
 const UNCERTAINTY: Feature<2> = SURPRISE.then([2, 16]);
 const CHOICES: Feature<3> = UNCERTAINTY.then([12, 2, 2]);
 const MOVE: Feature<3> = CHOICES.then([7, 7, 2]);
-const AROUND: Feature<3> = MOVE.then([7, 7, 2]);
-const PIECES: Feature<1> = AROUND.then([17]);
+const NEIGHBOURS: Feature<3> = MOVE.then([7, 7, 2]);
+const PIECES: Feature<1> = NEIGHBOURS.then([17]);
 
+// The symbols.
 const MISSING: usize = 0;
 /// Lichess's berserk: half the time and no increment.
 const HALVED: usize = 1;
@@ -56,7 +60,7 @@ impl Control {
         Control { base: fields.next().unwrap_or(0), increment: fields.next().unwrap_or(0) }
     }
 
-    /// This control if the clocks bear it out, and else one that they do.
+    /// This control if the clocks agree with it, and else one that is estimated from them.
     pub fn fitted(self, clocks: &[Clock]) -> Control {
         let seconds = |clock: &Clock| clock.millis().map(|millis| millis / 1000);
         let pairs = clocks.iter().zip(clocks.iter().skip(2));
@@ -99,23 +103,26 @@ pub fn is_timeout(termination: &[u8]) -> bool {
     termination == b"Time forfeit" || termination.ends_with(b" on time")
 }
 
-/// One player's clock. Paces are in sixteenths of a second, and haste is in 256ths.
+/// One player's clock. Times are in seconds.
 #[derive(Clone, Copy)]
 struct Player {
     left: i64,
     increment: i64,
+    /// On the last move, and on the one before.
     spent: [i64; 2],
+    /// A short and a long moving average of the time spent, in sixteenths.
     paces: [i64; 2],
-    haste: i64,
+    /// A moving share of the moves that took no time, in 256ths.
+    instant_moves: i64,
 }
 
 impl Player {
-    fn note(&mut self, spent: i64, moves: i64) {
+    fn record(&mut self, spent: i64, moves: i64) {
         let spent = spent.clamp(0, 1 << 16);
         self.spent = [spent, self.spent[0]];
         self.paces[0] += (16 * spent.min(self.paces[0] / 2 + 8) - self.paces[0]) / moves.min(4);
         self.paces[1] += (16 * spent - self.paces[1]) / moves.min(20);
-        self.haste += (256 * i64::from(spent <= 0) - self.haste) / moves.min(10);
+        self.instant_moves += (256 * i64::from(spent <= 0) - self.instant_moves) / moves.min(10);
     }
 }
 
@@ -126,18 +133,16 @@ fn inputs(
     us: &Player,
     them: &Player,
 ) -> [usize; 27] {
-    let (base, this, to_come) = (
-        i64::from(setting.control.base),
-        context.near(ply, 0),
-        (context.move_stats.len() - ply) as i64,
-    );
-    let (last, next) = (context.near(ply, -1), context.near(ply, 1));
+    let base = i64::from(setting.control.base);
+    let this = context.stats_at(ply, 0);
+    let to_come = (context.move_stats.len() - ply) as i64;
+    let (last, next) = (context.stats_at(ply, -1), context.stats_at(ply, 1));
     let end = context.result_for(ply) * 2 + usize::from(setting.is_timeout);
     [
         CONTROL.at([scale(base / 15, 2, 23), scale(us.increment, 1, 7)]),
         LEFT.at([0, scale(us.left, 4, 43)]),
         LEFT.at([1, scale(them.left, 2, 43)]),
-        SHARE.at([(16 * us.left / base.max(1)).clamp(0, 16) as usize]),
+        SHARE_LEFT.at([(16 * us.left / base.max(1)).clamp(0, 16) as usize]),
         LEAD.at([signed_scale(32 * (us.left - them.left) / (us.left + them.left).max(1), 2, 10)]),
         PLY.at([scale(ply as i64, 4, 27)]),
         SPENT.at([0, scale(them.spent[0], 2, 15)]),
@@ -148,7 +153,7 @@ fn inputs(
         PACE.at([1, scale(us.paces[1] / 2, 4, 39)]),
         PACE.at([2, scale(them.paces[0] / 2, 2, 39)]),
         PACE.at([3, scale(them.paces[1] / 2, 2, 39)]),
-        HASTE.at([(us.haste / 32).clamp(0, 8) as usize]),
+        INSTANT_MOVES.at([(us.instant_moves / 32).clamp(0, 8) as usize]),
         BUDGET.at([end, scale(16 * us.left / (to_come + 2) + 8 * us.increment, 2, 39)]),
         ENDING.at([end, scale(to_come - 1, 2, 13)]),
         SURPRISE.at([0, context.surprise(ply, -1)]),
@@ -159,7 +164,7 @@ fn inputs(
         UNCERTAINTY.at([1, context.uncertainty(ply, 2)]),
         CHOICES.at([scale(this.choices.into(), 2, 11), this.was_check.into(), this.is_book.into()]),
         MOVE.at([this.mover.into(), this.victim.into(), this.is_recapture.into()]),
-        AROUND.at([last.victim.into(), next.victim.into(), next.was_check.into()]),
+        NEIGHBOURS.at([last.victim.into(), next.victim.into(), next.was_check.into()]),
         PIECES.at([usize::from(this.pieces / 2).min(16)]),
     ]
 }
@@ -172,8 +177,10 @@ pub fn code(
     clocks: &mut [Clock],
 ) {
     let Control { base, increment } = setting.control;
-    let (left, increment) = (i64::from(base), i64::from(increment));
-    let mut players = [Player { left, increment, spent: [0; 2], paces: [0; 2], haste: 0 }; 2];
+    let left = i64::from(base);
+    let increment = i64::from(increment);
+    let mut players =
+        [Player { left, increment, spent: [0; 2], paces: [0; 2], instant_moves: 0 }; 2];
     let unit = 1000 / setting.parts;
     for (ply, clock) in clocks.iter_mut().enumerate() {
         let inputs = inputs(setting, context, ply, &players[ply % 2], &players[1 - ply % 2]);
@@ -195,7 +202,8 @@ pub fn code(
                 continue;
             }
             HALVED => {
-                (us.left, us.increment) = (most / 2, 0);
+                us.left = most / 2;
+                us.increment = 0;
                 None
             }
             GAINED => Some(-2 - coder.number((-2 - spent).max(0) as u64) as i64),
@@ -209,7 +217,7 @@ pub fn code(
         if let Some(spent) = spent {
             us.left = (most - spent).clamp(0, u32::MAX.into());
             if ply >= 2 {
-                us.note(spent, ply as i64 / 2);
+                us.record(spent, ply as i64 / 2);
             }
         }
         let fraction = coder.uniform(setting.parts.into(), (millis % 1000 / unit).into());

@@ -6,26 +6,28 @@ use super::{Alphabet, GameContext, SymbolCoder};
 use crate::codec::best1::net::Feature;
 use crate::game::{Eval, PackedEval};
 
-/// Whether the last one was none, centipawns, or a mate for or against the mover, and its size.
+// The network's inputs.
+/// Whether the last evaluation was none, centipawns, or a mate for or against the mover, and its size.
 const LAST: Feature<2> = Feature::NONE.then([4, 8]);
-const STANDING: Feature<1> = LAST.then([45]);
+const BALANCE: Feature<1> = LAST.then([45]);
 /// By how many plies back.
-const CHANGE: Feature<2> = STANDING.then([2, 25]);
-const UNREST: Feature<1> = CHANGE.then([24]);
+const CHANGE: Feature<2> = BALANCE.then([2, 25]);
+const VOLATILITY: Feature<1> = CHANGE.then([24]);
 /// Of the last ply, this one and the next.
-const SURPRISE: Feature<2> = UNREST.then([3, 14]);
+const SURPRISE: Feature<2> = VOLATILITY.then([3, 14]);
 const UNCERTAINTY: Feature<2> = SURPRISE.then([2, 16]);
 const MOVE: Feature<3> = UNCERTAINTY.then([7, 7, 2]);
 /// The victims of the next two plies, and whether the first is a recapture.
-const SEQUEL: Feature<3> = MOVE.then([7, 7, 2]);
-const CHOICES: Feature<3> = SEQUEL.then([12, 2, 2]);
+const NEXT_MOVES: Feature<3> = MOVE.then([7, 7, 2]);
+const CHOICES: Feature<3> = NEXT_MOVES.then([12, 2, 2]);
 const PLY: Feature<1> = CHOICES.then([16]);
 const ENDING: Feature<2> = PLY.then([4, 14]);
 const PIECES: Feature<1> = ENDING.then([17]);
 
+// The symbols.
 const MISSING: usize = 0;
 /// Exactly 0.
-const LEVEL: usize = 1;
+const ZERO: usize = 1;
 /// A mate in as many moves as the last one, and in one fewer.
 const SAME_MATE: usize = 2;
 const NEARER_MATE: usize = 3;
@@ -33,7 +35,8 @@ const NEARER_MATE: usize = 3;
 const OWN_MATE: usize = 4;
 const OTHERS_MATE: usize = 5;
 /// A change that is off the scale. Its sign and size follow.
-const LEAP: usize = 6;
+const OFF_SCALE_CHANGE: usize = 6;
+/// The first of the symbols for a change on the signed scale.
 const CHANGES: usize = 7;
 const STEPS: u32 = 2;
 const LAST_STEP: usize = 27;
@@ -48,11 +51,11 @@ struct History {
     last: Option<Eval>,
     centipawns: i64,
     changes: [i64; 2],
-    unrest: i64,
+    volatility: i64,
 }
 
 fn inputs(context: GameContext<'_>, ply: usize, sign: i64, history: &History) -> [usize; 16] {
-    let (this, next) = (context.near(ply, 0), context.near(ply, 1));
+    let (this, next) = (context.stats_at(ply, 0), context.stats_at(ply, 1));
     let last = match history.last {
         None => [0, usize::from(ply == 0)],
         Some(Eval::Centipawns(number)) => [1, usize::from(number == 0)],
@@ -62,19 +65,19 @@ fn inputs(context: GameContext<'_>, ply: usize, sign: i64, history: &History) ->
     };
     [
         LAST.at(last),
-        STANDING.at([signed_scale(sign * history.centipawns / 4, 2, 22)]),
+        BALANCE.at([signed_scale(sign * history.centipawns / 4, 2, 22)]),
         CHANGE.at([0, signed_scale(history.changes[0], 1, 12)]),
         CHANGE.at([1, signed_scale(history.changes[1], 1, 12)]),
-        UNREST.at([scale(history.unrest, 2, 23)]),
+        VOLATILITY.at([scale(history.volatility, 2, 23)]),
         SURPRISE.at([0, context.surprise(ply, -1)]),
         SURPRISE.at([1, context.surprise(ply, 0)]),
         SURPRISE.at([2, context.surprise(ply, 1)]),
         UNCERTAINTY.at([0, context.uncertainty(ply, 0)]),
         UNCERTAINTY.at([1, context.uncertainty(ply, 1)]),
         MOVE.at([this.mover.into(), this.victim.into(), this.is_recapture.into()]),
-        SEQUEL.at([
+        NEXT_MOVES.at([
             next.victim.into(),
-            context.near(ply, 2).victim.into(),
+            context.stats_at(ply, 2).victim.into(),
             next.is_recapture.into(),
         ]),
         CHOICES.at([scale(this.choices.into(), 2, 11), this.was_check.into(), this.is_book.into()]),
@@ -100,10 +103,10 @@ pub fn code(coder: &mut impl SymbolCoder, context: GameContext<'_>, evals: &mut 
             Some(Eval::Mate(moves)) => {
                 (if sign * i64::from(moves) > 0 { OWN_MATE } else { OTHERS_MATE }, moves.into())
             }
-            Some(Eval::Centipawns(0)) => (LEVEL, 0),
+            Some(Eval::Centipawns(0)) => (ZERO, 0),
             Some(Eval::Centipawns(number)) => match sign * (i64::from(number) - history.centipawns)
             {
-                change if change.abs() >= OFF_SCALE => (LEAP, change),
+                change if change.abs() >= OFF_SCALE => (OFF_SCALE_CHANGE, change),
                 change => (CHANGES + signed_scale(change, STEPS, LAST_STEP), change),
             },
         };
@@ -111,14 +114,14 @@ pub fn code(coder: &mut impl SymbolCoder, context: GameContext<'_>, evals: &mut 
             |change: i64| Some(Eval::Centipawns((history.centipawns + sign * change) as i32));
         let coded = match coder.symbol(&inputs(context, ply, sign, &history), symbol) {
             MISSING => None,
-            LEVEL => Some(Eval::Centipawns(0)),
+            ZERO => Some(Eval::Centipawns(0)),
             SAME_MATE => Some(Eval::Mate(last_mate)),
             NEARER_MATE => Some(Eval::Mate(last_mate - last_mate.signum())),
             symbol @ (OWN_MATE | OTHERS_MATE) => {
                 let side = if symbol == OWN_MATE { sign } else { -sign };
                 Some(Eval::Mate((side * coder.number(amount.unsigned_abs()) as i64) as i32))
             }
-            LEAP => {
+            OFF_SCALE_CHANGE => {
                 let direction = 1 - 2 * coder.uniform(2, (amount < 0).into()) as i64;
                 changed(direction * coder.number(amount.unsigned_abs()) as i64)
             }
@@ -134,7 +137,7 @@ pub fn code(coder: &mut impl SymbolCoder, context: GameContext<'_>, evals: &mut 
             let change = sign
                 * (i64::from(number) - std::mem::replace(&mut history.centipawns, number.into()));
             history.changes = [change, history.changes[0]];
-            history.unrest += (change.abs().min(1000) - history.unrest) / 4;
+            history.volatility += (change.abs().min(1000) - history.volatility) / 4;
         }
     }
 }

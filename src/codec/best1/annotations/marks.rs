@@ -7,20 +7,21 @@ use crate::codec::best1::mixer::squash;
 use crate::codec::best1::net::{Feature, bucket};
 use crate::game::{Eval, Mark, PackedEval};
 
-/// The verdict of each rule, and the evidence for the newer.
+// The network's inputs.
+/// The mark that each rule would give, and how far the game so far has followed the newer rule.
 const VERDICTS: Feature<3> = Feature::NONE.then([4, 4, 5]);
 const CHANCES_LOST: Feature<1> = VERDICTS.then([24]);
 const PAWNS_LOST: Feature<1> = CHANCES_LOST.then([24]);
 /// What the evaluation was before the move, and after.
 const STATES: Feature<2> = PAWNS_LOST.then([8, 8]);
 /// The spelling of the last mark, if there was one.
-const HABIT: Feature<1> = STATES.then([4]);
-const SURPRISE: Feature<1> = HABIT.then([14]);
+const SPELLING: Feature<1> = STATES.then([4]);
+const SURPRISE: Feature<1> = SPELLING.then([14]);
 
 pub const ALPHABET: Alphabet = Alphabet { inputs: SURPRISE.end(), symbols: 24 };
 
-/// One of eight kinds, and centipawns, from the side of `sign`.
-fn standing(eval: PackedEval, sign: i32) -> (usize, Option<i32>) {
+/// An evaluation's class, below 8, and its centipawns if it has any. Both are from the side of `sign`.
+fn classify(eval: PackedEval, sign: i32) -> (usize, Option<i32>) {
     match eval.get() {
         None => (0, None),
         Some(Eval::Mate(moves)) => (1 + usize::from(sign * moves > 0), None),
@@ -41,29 +42,32 @@ pub fn code(
     // Lichess's chances are a logistic curve with this slope, in 256ths for a hundred pawns.
     let chances =
         |centipawns: i32| i64::from(squash(centipawns.clamp(-2000, 2000) * 9426 / 10_000));
-    let (mut evidence, mut habit) = (0i32, 0);
+    let mut evidence = 0i32;
+    let mut spelling = 0;
     for (ply, mark) in marks.iter_mut().enumerate() {
-        let at = |ply: usize, sign| standing(evals.get(ply).copied().unwrap_or_default(), sign);
+        let at = |ply: usize, sign| classify(evals.get(ply).copied().unwrap_or_default(), sign);
         let sign = 1 - 2 * (ply % 2) as i32;
-        let (before, after) = (at(ply.wrapping_sub(1), sign), at(ply, sign));
-        let (pawns, lost) = match (before.1, after.1) {
+        let (class_before, before) = at(ply.wrapping_sub(1), sign);
+        let (class_after, after) = at(ply, sign);
+        let (pawns, lost) = match (before, after) {
             (Some(before), Some(after)) => {
                 (i64::from(before - after), (chances(before) - chances(after)) * 1000 / 65_536)
             }
             _ => (0, 0),
         };
-        let (old, new) = (bucket(pawns, [50, 100, 300]), bucket(lost, [50, 100, 150]));
+        let (old_verdict, new_verdict) =
+            (bucket(pawns, [50, 100, 300]), bucket(lost, [50, 100, 150]));
         let inputs = [
-            VERDICTS.at([old, new, (evidence + 2) as usize]),
+            VERDICTS.at([old_verdict, new_verdict, (evidence + 2) as usize]),
             CHANCES_LOST.at([(lost / 8).clamp(0, 23) as usize]),
             PAWNS_LOST.at([scale(pawns / 8, 4, 23)]),
-            STATES.at([before.0, after.0]),
-            HABIT.at([habit]),
+            STATES.at([class_before, class_after]),
+            SPELLING.at([spelling]),
             SURPRISE.at([context.surprise(ply, 0)]),
         ];
         *mark = Mark::from_byte(coder.symbol(&inputs, mark.byte().into()) as u8);
         if *mark != Mark::NONE {
-            habit = 1 + usize::from(mark.byte() / 8);
+            spelling = 1 + usize::from(mark.byte() / 8);
         }
         // By NAG number: no judgement, `?!`, `?` and `??` are the verdicts 0 to 3.
         let given = match mark.byte() % 8 {
@@ -73,7 +77,8 @@ pub fn code(
             4 => Some(3),
             _ => None,
         };
-        evidence =
-            (evidence + i32::from(given == Some(new)) - i32::from(given == Some(old))).clamp(-2, 2);
+        evidence = (evidence + i32::from(given == Some(new_verdict))
+            - i32::from(given == Some(old_verdict)))
+        .clamp(-2, 2);
     }
 }

@@ -25,7 +25,8 @@ pub trait SymbolCoder {
 
     /// Any number below 2 to the 32, at the cost of its length and its bits.
     fn number(&mut self, number: u64) -> u64 {
-        let (len, mut coded) = ((number.min(u32::MAX.into()) + 1).ilog2(), 0);
+        let len = (number.min(u32::MAX.into()) + 1).ilog2();
+        let mut coded = 0;
         while coded < 32 && self.uniform(2, (coded < len).into()) == 1 {
             coded += 1;
         }
@@ -39,7 +40,7 @@ pub trait SymbolCoder {
     }
 }
 
-/// What a model's network takes and gives.
+/// How many inputs a model's network has, and how many symbols it chooses from.
 #[derive(Clone, Copy)]
 pub struct Alphabet {
     pub inputs: usize,
@@ -48,13 +49,14 @@ pub struct Alphabet {
 
 impl Alphabet {
     /// Neighbouring symbols share a parent, so that what is learned of one serves the others.
-    const FAMILY: usize = 4;
+    const SYMBOLS_PER_PARENT: usize = 4;
 
     pub const fn shape(self) -> Shape {
-        let rows = self.symbols + self.symbols.div_ceil(Alphabet::FAMILY);
+        let rows = self.symbols + self.symbols.div_ceil(Alphabet::SYMBOLS_PER_PARENT);
         Shape { inputs: self.inputs, rows, biases: rows }
     }
 
+    /// Gives `sink` the inputs, and a choice for each symbol.
     #[inline(always)]
     pub fn extract(self, inputs: &[usize], sink: &mut impl FeatureSink) {
         for &input in inputs {
@@ -62,8 +64,8 @@ impl Alphabet {
         }
         let mut parent = Node::ROOT;
         for symbol in 0..self.symbols {
-            if symbol % Alphabet::FAMILY == 0 {
-                let row = self.symbols + symbol / Alphabet::FAMILY;
+            if symbol % Alphabet::SYMBOLS_PER_PARENT == 0 {
+                let row = self.symbols + symbol / Alphabet::SYMBOLS_PER_PARENT;
                 parent = sink.node(Node::ROOT, row, [row]);
             }
             let node = sink.node(parent, symbol, [symbol]);
@@ -103,7 +105,7 @@ impl<C: Coder> SymbolCoder for NetCoder<C> {
     }
 }
 
-/// What is known of a game when its notes are coded.
+/// What is known of a game when its annotations are coded.
 #[derive(Clone, Copy)]
 pub struct GameContext<'a> {
     /// One for each ply.
@@ -112,21 +114,21 @@ pub struct GameContext<'a> {
 }
 
 impl GameContext<'_> {
-    /// The stats some plies later or earlier, or an empty one.
-    fn near(&self, ply: usize, distance: isize) -> MoveStats {
+    /// The stats of the move some plies later or earlier. Outside the game they are zeros.
+    fn stats_at(&self, ply: usize, distance: isize) -> MoveStats {
         self.move_stats.get(ply.wrapping_add_signed(distance)).copied().unwrap_or_default()
     }
 
-    /// How odd the move some plies later or earlier was, below 14.
+    /// That move's `surprise`, on a scale below 14.
     #[inline]
     fn surprise(&self, ply: usize, distance: isize) -> usize {
-        scale(self.near(ply, distance).surprise.into(), 2, 13)
+        scale(self.stats_at(ply, distance).surprise.into(), 2, 13)
     }
 
-    /// How unclear the choice some plies later or earlier was, below 16.
+    /// That move's `uncertainty`, below 16.
     #[inline]
     fn uncertainty(&self, ply: usize, distance: isize) -> usize {
-        usize::from(self.near(ply, distance).uncertainty).min(15)
+        usize::from(self.stats_at(ply, distance).uncertainty).min(15)
     }
 
     /// The `result_for` of a ply's mover, if White moved first.

@@ -19,18 +19,21 @@ use replay::{Replay, Scratch};
 /// The network counts for this many games beside those of the book.
 const NET_GAMES: u64 = 24;
 /// With this many games, the book is asked first, and the network only if the move is not in it.
-const SURE_GAMES: u32 = 300;
+const BOOK_ONLY_GAMES: u32 = 300;
 /// The chances, in 65,536, that a game has null moves and that one of its moves is then null.
-const NULL_CHANCES: (u16, u16) = (16, 2048);
+const GAME_HAS_NULL_CHANCE: u16 = 16;
+const MOVE_IS_NULL_CHANCE: u16 = 2048;
 /// Trust is counted in quarters of a bit, and stays within this much of 0.
-const MOST_TRUST: i32 = 160;
+const MAX_TRUST: i32 = 160;
 
-/// What the model saw in one move. The models of clocks and evaluations go by it.
+/// What the model found out about one move. The models of annotations take it as input.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct MoveStats {
-    /// The cost of this move and of the likeliest, in quarters of a bit.
+    /// What the move cost to code, in quarters of a bit.
     pub surprise: u8,
+    /// What the likeliest move would have cost. It is high where no move is obvious.
     pub uncertainty: u8,
+    /// How many moves there were to choose from.
     pub choices: u8,
     /// In role numbers or `NO_PIECE`.
     pub mover: u8,
@@ -38,6 +41,7 @@ pub struct MoveStats {
     pub is_recapture: bool,
     pub was_check: bool,
     pub is_book: bool,
+    /// The pieces on the board after the move.
     pub pieces: u8,
 }
 
@@ -48,36 +52,39 @@ pub fn quarter_bits(number: u32) -> i32 {
     (whole * 4 + (((u64::from(number) << 2) >> whole) as u32 & 3)) as i32
 }
 
+/// Codes the moves of games. It is the same code at both ends of a stream.
 pub struct MoveModel {
     evaluator: Box<Evaluator<HIDDEN>>,
     book: &'static [u8],
     scratch: Scratch,
-    /// A placement, and the sum of its pieces' inputs as each side sees them.
-    seen: (Board, [Sums<HIDDEN>; 2]),
-    /// What the weights have saved of late, against equal ones. Below 0, equal ones are used,
-    /// so that play which is nothing like people's costs little more than its legal moves.
+    /// The last position that the network evaluated.
+    last_board: Board,
+    /// By side, the sum of the inputs for the pieces of `last_board` as that side sees them.
+    piece_sums: [Sums<HIDDEN>; 2],
+    /// The bits that the network has lately saved against equal weights. Below 0, equal weights are
+    /// used, so that play which is nothing like people's costs little more than its legal moves.
     trust: i32,
 }
 
 impl MoveModel {
     /// Takes the files of the network and of the book.
     pub fn new(net: &'static [u8], book: &'static [u8]) -> MoveModel {
-        let seen = (Board::empty(Color::White, false), [Sums::ZERO; 2]);
         MoveModel {
             evaluator: Evaluator::new(Net::new(net, SHAPE)),
             book,
             scratch: Scratch::default(),
-            seen,
-            trust: MOST_TRUST,
+            last_board: Board::empty(Color::White, false),
+            piece_sums: [Sums::ZERO; 2],
+            trust: MAX_TRUST,
         }
     }
 
     /// Forgets earlier games.
     pub fn restart(&mut self) {
-        self.trust = MOST_TRUST;
+        self.trust = MAX_TRUST;
     }
 
-    /// Codes as many moves as `words` has room for, and appends an stats for each.
+    /// Codes `words.len()` moves, which a decoder writes into `words`, and appends the stats of each.
     /// `None` if they cannot be those of a game.
     pub fn code(
         &mut self,
@@ -91,7 +98,7 @@ impl MoveModel {
             return Some(());
         }
         let mut replay = Replay::new(start, words.len(), outcome)?;
-        let has_nulls = coder.bit(NULL_CHANCES.0, words.contains(&Word::NULL));
+        let has_nulls = coder.bit(GAME_HAS_NULL_CHANCE, words.contains(&Word::NULL));
         cpu::widest(
             #[inline(always)]
             || {
@@ -99,7 +106,7 @@ impl MoveModel {
                 let mut misses = if start.is_usual() { 0 } else { 2 };
                 for word in words {
                     let mut stats = MoveStats::default();
-                    if has_nulls && coder.bit(NULL_CHANCES.1, *word == Word::NULL) {
+                    if has_nulls && coder.bit(MOVE_IS_NULL_CHANCE, *word == Word::NULL) {
                         *word = Word::NULL;
                     } else {
                         stats = self.code_move(
@@ -132,18 +139,19 @@ impl MoveModel {
     ) -> Option<MoveStats> {
         let board = replay.board();
         let mut played = uses_book.then(|| book::moves(self.book, book::key(board)));
-        if let Some(sure) = played
-            .take_if(|played| played.clone().map(|(_, games)| games).sum::<u32>() >= SURE_GAMES)
-            && let Some(stats) = code_from_book(coder, sure, word)
+        if let Some(book_moves) = played.take_if(|played| {
+            played.clone().map(|(_, games)| games).sum::<u32>() >= BOOK_ONLY_GAMES
+        }) && let Some(stats) = code_from_book(coder, book_moves, word)
         {
             return Some(stats);
         }
-        self.look_at(board);
-        self.evaluator.begin(&self.seen.1[board.turn() as usize]);
+        self.update_piece_inputs(board);
+        self.evaluator.begin(&self.piece_sums[board.turn() as usize]);
         replay.extract(&mut self.scratch, &mut *self.evaluator);
-        let (words, (weights, mut total)) = (self.scratch.words(), self.evaluator.weigh());
+        let words = self.scratch.words();
+        let (weights, mut total) = self.evaluator.weigh();
         let is_book = played.is_some_and(|played| blend(weights, &mut total, words, played));
-        let place = known_place(coder, words, *word)
+        let place = choice_of(coder, words, *word)
             .filter(|_| !words.is_empty() && words.len() == weights.len())?;
         let place = match self.trust {
             0.. => coder.choice(weights, total, place),
@@ -152,8 +160,8 @@ impl MoveModel {
         *word = words[place];
         let cost = |weight| quarter_bits(total) - quarter_bits(weight);
         let surprise = cost(weights[place]);
-        self.trust = (self.trust + quarter_bits(words.len() as u32) - surprise)
-            .clamp(-MOST_TRUST, MOST_TRUST);
+        self.trust =
+            (self.trust + quarter_bits(words.len() as u32) - surprise).clamp(-MAX_TRUST, MAX_TRUST);
         Some(MoveStats {
             surprise: surprise as u8,
             uncertainty: cost(if is_book {
@@ -168,10 +176,10 @@ impl MoveModel {
         })
     }
 
-    /// Brings the sums up to date, by the squares that have changed.
+    /// Brings `piece_sums` up to date, by the squares that have changed.
     #[inline(always)]
-    fn look_at(&mut self, board: &Board) {
-        let ((before, sums), net) = (&mut self.seen, &self.evaluator.net);
+    fn update_piece_inputs(&mut self, board: &Board) {
+        let MoveModel { last_board: before, piece_sums: sums, evaluator, .. } = self;
         let mut changed = before.color(Color::White) ^ board.color(Color::White);
         for role in Role::ALL {
             changed |= before.role(role) ^ board.role(role);
@@ -184,7 +192,7 @@ impl MoveModel {
                     Color::Black
                 };
                 for viewer in [Color::White, Color::Black] {
-                    net.add(
+                    evaluator.net.add(
                         &mut sums[viewer as usize],
                         piece_input(viewer, owner, board.piece_at(square).min(5), square),
                         sign,
@@ -198,11 +206,11 @@ impl MoveModel {
 
 /// Where the move that is being encoded is among the choices. A decoder has no need to know.
 #[inline(always)]
-fn known_place<C: Coder>(_: &C, words: &[Word], word: Word) -> Option<usize> {
+fn choice_of<C: Coder>(_: &C, words: &[Word], word: Word) -> Option<usize> {
     if C::DECODES {
         return Some(0);
     }
-    // With no early way out, the loop takes many words at a time.
+    // With no early exit, the loop is vectorised.
     let mut found = 0;
     for (place, &other) in (1..u16::MAX).zip(words) {
         found = found.max(if other == word { place } else { 0 });
@@ -218,14 +226,18 @@ fn code_from_book(
     word: &mut Word,
 ) -> Option<MoveStats> {
     // A move that the book lacks is about as likely as all those that it saw just once.
-    let (mut weights, mut count, mut place, mut unseen) = ([0; 256], 0, None, 1);
+    let mut weights = [0; 256];
+    let mut count = 0;
+    let mut place = None;
+    let mut unseen = 1;
     for (other, games) in played.clone() {
-        (weights[count], unseen) = (games, unseen + u32::from(games == 1));
+        weights[count] = games;
+        unseen += u32::from(games == 1);
         place = place.or((other == *word).then_some(count));
         count += 1;
     }
-    let (best, seen) =
-        (weights[..count].iter().copied().fold(1, u32::max), weights[..count].iter().sum::<u32>());
+    let best = weights[..count].iter().copied().fold(1, u32::max);
+    let seen = weights[..count].iter().sum::<u32>();
     weights[count] = unseen + seen / 1024;
     let total = seen + weights[count];
     let place = coder.choice(&weights[..=count], total, place.unwrap_or(count));
@@ -259,10 +271,10 @@ fn blend(
         .iter_mut()
         .for_each(|weight| *weight = ((u64::from(*weight) * scale) >> 16) as u32 + 16);
     for (word, games) in played {
-        if let Some(weight) =
+        if let Some((_, weight)) =
             words.iter().zip(weights.iter_mut()).find(|(other, _)| **other == word)
         {
-            *weight.1 += games * per_game as u32;
+            *weight += games * per_game as u32;
         }
     }
     *total = weights.iter().sum();

@@ -1,8 +1,9 @@
 //! The small integer network behind the models of moves, clocks, evaluations and marks.
 //!
-//! A model states a example: some inputs, and a tree of nodes whose leaves are the choices.
-//! The inputs' rows are summed and clipped into a hidden layer. A node's value is its parent's,
-//! plus that layer times the node's row, plus some biases. A choice's weight is 2 to its value.
+//! For each inference a model gives a `FeatureSink` some inputs, and a tree of nodes whose leaves
+//! are the choices. The inputs' rows are summed and clipped into a hidden layer. A node's value is
+//! its parent's, plus that layer times the node's row, plus some biases. A choice's weight is 2 to
+//! its value.
 
 mod feature;
 mod kernel;
@@ -20,7 +21,7 @@ pub const ROW_UNIT: i32 = 128;
 /// In biases and values, this stands for one bit.
 pub const BIT: i32 = 256;
 
-/// The most nodes of a example, the root among them.
+/// The most nodes of one inference, the root among them.
 pub const MAX_NODES: usize = 2048;
 
 /// How many rows a network has of each kind.
@@ -31,7 +32,7 @@ pub struct Shape {
     pub biases: usize,
 }
 
-/// A node of a example.
+/// A node of the tree of choices, by its number.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Node(pub u16);
 
@@ -54,9 +55,11 @@ impl<const N: usize> Default for Nodes<N> {
     }
 }
 
-/// What a model states its example to: the network, or its trainer.
+/// Takes the features of one inference. It is the `Evaluator`, or the trainer's record of an example.
 pub trait FeatureSink {
+    /// Turns on an input.
     fn input(&mut self, input: usize);
+    /// Adds a node, by the numbers of its row and its biases.
     fn node<const N: usize>(&mut self, parent: Node, row: usize, biases: [usize; N]) -> Node;
     /// Makes a node the next choice.
     fn add_choice(&mut self, node: Node);
@@ -114,7 +117,8 @@ impl<const H: usize> Net<H> {
     }
 }
 
-/// Answers one example after another.
+/// Runs a network, and keeps its buffers from one inference to the next.
+/// Indices are taken modulo `MAX_NODES`, which saves their bounds checks.
 pub struct Evaluator<const H: usize> {
     pub net: Net<H>,
     sums: Sums<H>,
@@ -135,11 +139,14 @@ impl<const H: usize> FeatureSink for Evaluator<H> {
 
     #[inline(always)]
     fn node<const N: usize>(&mut self, parent: Node, row: usize, biases: [usize; N]) -> Node {
-        let (node, mut value) = (self.nodes % MAX_NODES, 0);
+        let node = self.nodes % MAX_NODES;
+        let mut value = 0;
         for bias in biases {
             value += i32::from(i16::from_le_bytes(self.net.biases[bias]));
         }
-        (self.rows[node], self.parents[node], self.values[node]) = (row as u16, parent.0, value);
+        self.rows[node] = row as u16;
+        self.parents[node] = parent.0;
+        self.values[node] = value;
         self.nodes = node + 1;
         Node(node as u16)
     }
@@ -161,12 +168,11 @@ impl<const H: usize> FeatureSink for Evaluator<H> {
         batches: impl Iterator<Item = &'a Nodes<N>>,
         count: usize,
     ) -> Node {
-        let (first, biases) = (self.nodes, self.net.biases);
+        let first = self.nodes;
+        let biases = self.net.biases;
         for (batch, nodes) in batches.enumerate() {
-            let (node, choice) = (
-                (first + batch * LANES).min(MAX_NODES - LANES),
-                (batch * LANES).min(MAX_NODES - LANES),
-            );
+            let node = (first + batch * LANES).min(MAX_NODES - LANES);
+            let choice = (batch * LANES).min(MAX_NODES - LANES);
             let mut values = [0; LANES];
             for places in &nodes.biases {
                 for lane in 0..LANES {
@@ -180,7 +186,8 @@ impl<const H: usize> FeatureSink for Evaluator<H> {
             self.choice_nodes[choice..choice + LANES]
                 .copy_from_slice(&[0, 1, 2, 3, 4, 5, 6, 7].map(|lane| node as u16 + lane));
         }
-        (self.nodes, self.choices) = (first + count, count);
+        self.nodes = first + count;
+        self.choices = count;
         Node(first as u16)
     }
 }
@@ -193,39 +200,41 @@ pub const TOP_WEIGHT: u32 = 1 << 16;
 fn weight_of(below: u32) -> u32 {
     let below = below.min(TOP_WEIGHT.ilog2() * BIT as u32);
     let fraction = below % BIT as u32;
+    // A parabola stands in for the power of the fraction.
     (TOP_WEIGHT - 172 * fraction + ((44 * fraction * fraction) >> 8)) >> (below / BIT as u32)
 }
 
 impl<const H: usize> Evaluator<H> {
     pub fn new(net: Net<H>) -> Box<Evaluator<H>> {
-        let (rows, parents, choice_nodes) = ([0; _], [0; _], [0; _]);
         Box::new(Evaluator {
             net,
             sums: Sums::ZERO,
             nodes: 1,
-            rows,
-            parents,
+            rows: [0; _],
+            parents: [0; _],
             values: [0; _],
             choices: 0,
-            choice_nodes,
+            choice_nodes: [0; _],
             weights: [0; _],
         })
     }
 
-    /// Starts a example, with inputs that were summed already.
+    /// Starts an inference, with inputs that were summed already.
     #[inline(always)]
     pub fn begin(&mut self, sums: &Sums<H>) {
-        (self.sums, self.nodes, self.choices) = (*sums, 1, 0);
+        self.sums = *sums;
+        self.nodes = 1;
+        self.choices = 0;
     }
 
-    /// The weight of each choice that was choice_nodes, and their sum.
+    /// The weight of each choice that was added, and their sum.
     #[inline(always)]
     pub fn weigh(&mut self) -> (&mut [u32], u32) {
         let mut hidden = Aligned([0; H]);
         for (unit, sum) in hidden.0.iter_mut().zip(&self.sums.0) {
             *unit = (sum >> HIDDEN_STEP.ilog2()).clamp(0, 127) as u8;
         }
-        // Rows are multiplied four at a time, and those past the last are from earlier questions.
+        // Rows are multiplied four at a time, and those past the last are from earlier inferences.
         let padded = self.nodes.next_multiple_of(4).min(MAX_NODES);
         self.values[self.nodes..padded].fill(0);
         kernel::add_products(
@@ -238,10 +247,14 @@ impl<const H: usize> Evaluator<H> {
         for node in 1..self.nodes.min(MAX_NODES) {
             self.values[node] += self.values[usize::from(self.parents[node]) % MAX_NODES];
         }
-        let (choices, mut best, mut total) = (self.choices.min(MAX_NODES), i32::MIN, 0);
+        let choices = self.choices.min(MAX_NODES);
+        let mut best = i32::MIN;
+        let mut total = 0;
+        // `weights` holds the values until the best is known.
         for (weight, &node) in self.weights[..choices].iter_mut().zip(&self.choice_nodes) {
             let value = self.values[usize::from(node) % MAX_NODES];
-            (*weight, best) = (value as u32, best.max(value));
+            *weight = value as u32;
+            best = best.max(value);
         }
         // Whole vectors at a time. What lies past the last choice counts for nothing.
         for (batch, weights) in

@@ -8,6 +8,7 @@ use crate::codec::best1::mixer::{Mixer, context};
 use crate::codec::offsets::Offsets;
 use crate::codec::tags::{Cell, Kind, NEW_IDS, OLD_IDS, PackedCell, TagColumn, TagTable};
 
+// The mixer's topics. `GUESS` takes one for each of the four guesses.
 const GUESS: usize = 0;
 const IS_TEXT: usize = 4;
 const IS_NEW: usize = 5;
@@ -34,20 +35,25 @@ pub fn code<C: Coder>(
     offsets: &Offsets,
     cells: &mut Vec<PackedCell>,
 ) -> C {
-    let (column, mut mixer) = (&table.columns[place], Mixer::new(coder, offsets.games()));
+    let column = &table.columns[place];
+    let mut mixer = Mixer::new(coder, offsets.games());
     let parent = parent_of(&column.name).and_then(|name| table.column(name));
     let is_blacks = column.name.starts_with(b"Black");
     let is_one_sided = is_blacks || column.name.starts_with(b"White");
     let is_guessed = matches!(column.kind, Kind::Text | Kind::Site);
-    let (mut by_parent, mut by_player) = (HashMap::default(), HashMap::default());
-    let (mut last, mut last_number, mut texts, mut last_hit) = (PackedCell::default(), 0u64, 0, 0);
+    let mut by_parent = HashMap::default();
+    let mut by_player = HashMap::default();
+    let mut last = PackedCell::default();
+    let mut last_number = 0u64;
+    let mut texts = 0;
+    let mut last_hit = 0;
     for (game, is_present) in table.presence(place).enumerate() {
         if !is_present {
             cells.push(Cell::Absent.pack());
             continue;
         }
         let given = column.cell(game);
-        let above = parent.map(|parent| parent.cell(game).pack());
+        let parent_cell = parent.map(|parent| parent.cell(game).pack());
         let mut players = table.players_of(game);
         players.rotate_left(is_blacks.into());
         let players = &players[..if is_one_sided { 1 } else { 2 }];
@@ -55,7 +61,7 @@ pub fn code<C: Coder>(
             players.get(side).copied().flatten().and_then(|player| by_player.get(&player).copied())
         };
         let guesses = [
-            above.and_then(|above| by_parent.get(&above).copied()),
+            parent_cell.and_then(|parent_cell| by_parent.get(&parent_cell).copied()),
             of_player(0),
             of_player(1),
             Some(last),
@@ -63,19 +69,20 @@ pub fn code<C: Coder>(
         let guesses = guesses
             .map(|guess| guess.filter(|guess| is_guessed && matches!(guess.get(), Cell::Text(_))));
         let ending = offsets.outcome(game) as u64 * 2 + offsets.plies(game).len() as u64 % 2;
-        let above = above.map_or(0, PackedCell::bits);
+        let parent_cell = parent_cell.map_or(0, PackedCell::bits);
 
         let mut hit = None;
         for (rank, &guess) in guesses.iter().enumerate() {
             let Some(cell) = guess.filter(|_| !guesses[..rank].contains(&guess)) else { continue };
-            let backers = guesses.iter().fold(0, |backers, other| {
-                backers * 3 + other.map_or(0, |other| 1 + u64::from(other == cell))
+            // In base 3, for each guess: there is none, it differs, or it is the same.
+            let agreement = guesses.iter().fold(0, |agreement, other| {
+                agreement * 3 + other.map_or(0, |other| 1 + u64::from(other == cell))
             });
             let is_rematch = u64::from(guesses[1].is_some() && guesses[1] == guesses[2]);
             let contexts = [
-                backers,
+                agreement,
                 context([cell.bits(), ending]),
-                context([cell.bits(), above]),
+                context([cell.bits(), parent_cell]),
                 context([last_hit, is_rematch]),
             ];
             if mixer.flag(GUESS + rank, &contexts, given.pack() == cell) {
@@ -83,7 +90,7 @@ pub fn code<C: Coder>(
                 break;
             }
         }
-        let contexts = [0, above, ending, last.bits()];
+        let contexts = [0, parent_cell, ending, last.bits()];
         let cell = match hit {
             Some((_, cell)) => cell,
             None if mixer.flag(IS_TEXT, &contexts[..2], matches!(given, Cell::Text(_))) => {
@@ -108,7 +115,8 @@ pub fn code<C: Coder>(
                 Cell::Number(last_number)
             }
         };
-        (last, last_hit) = (cell.pack(), hit.map_or(4, |(rank, _)| rank as u64));
+        last = cell.pack();
+        last_hit = hit.map_or(4, |(rank, _)| rank as u64);
         if is_guessed && matches!(cell, Cell::Text(_)) {
             by_parent.extend(parent.map(|parent| (parent.cell(game).pack(), last)));
             by_player.extend(players.iter().flatten().map(|&player| (player, last)));

@@ -1,4 +1,4 @@
-//! Trains the networks of clocks, evaluations and marks on the questions that their models extract.
+//! Trains the networks of clocks, evaluations and marks on examples that their own models record.
 
 use super::learner::{Example, Learner, Rates};
 use super::{Report, shuffled};
@@ -26,8 +26,9 @@ impl SymbolCoder for Examples {
 
 impl Examples {
     fn train(&self, name: &str, alphabet: Alphabet, passes: usize, report: Report<'_>) -> Vec<u8> {
-        const RATES: Rates = Rates(0.03, 0.03, 0.1);
-        let (mut random, mut example) = (Random::new(16), Example::default());
+        const RATES: Rates = Rates { inputs: 0.03, rows: 0.03, biases: 0.1 };
+        let mut random = Random::new(16);
+        let mut example = Example::default();
         let mut learner = Learner::<HIDDEN>::new(alphabet.shape(), &mut random);
         for pass in 0..passes {
             let mut cost = 0.0;
@@ -67,10 +68,8 @@ pub fn train(games: Vec<ParsedGame>, mut model: MoveModel, report: Report<'_>) -
         {
             continue;
         }
-        let (context, tag) =
-            (GameContext { move_stats: &move_stats, outcome: game.outcome }, |name| {
-                game.head.find(name).unwrap_or_default()
-            });
+        let context = GameContext { move_stats: &move_stats, outcome: game.outcome };
+        let tag = |name| game.head.find(name).unwrap_or_default();
         let setting = Setting {
             control: Control::of_tag(tag(b"TimeControl")).fitted(&game.clocks),
             parts: clocks::parts_of_second(&game.clocks),
