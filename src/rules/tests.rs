@@ -231,5 +231,8 @@ fn valid_starts_legal_moves_and_their_san_never_change() {
         }
     }
     let digest = XxHash3_128::oneshot(&record);
-    assert!(digest == 0x0, "old archives would be misread: {digest:#x}");
+    assert!(
+        digest == 0x5a9ee23f645ecb586ba40149bfe67bc6,
+        "old archives would be misread: {digest:#x}"
+    );
 }

@@ -73,7 +73,7 @@ fn assert_frozen(expected: u128, decode: impl Fn(&mut Random, &mut Vec<u64>)) {
 
 #[test]
 fn moves_decode_as_released_in_every_variant() {
-    assert_frozen(0x1, |random, record| {
+    assert_frozen(0x15f53a24aabb878c2a65b4750a6dd155, |random, record| {
         let mut model = tables::moves();
         for round in 0..1500 {
             let variant = Variant::ALL[round / 3 % 9];
@@ -100,7 +100,7 @@ fn clocks_evaluations_and_marks_decode_as_released() {
     const CONTROLS: [&[u8]; 8] =
         [b"60+0", b"180+2", b"600", b"5400+30", b"-", b" 60+1", b"0.5+1", b"40/7200"];
     const ENDINGS: [&[u8]; 4] = [b"Normal", b"Time forfeit", b"White won on time", b"time forfeit"];
-    assert_frozen(0x2, |random, record| {
+    assert_frozen(0xdd2111edf68c9faf0cd26412bce4ed85, |random, record| {
         let mut model = tables::moves();
         for _ in 0..300 {
             let (game, stats) = decode_game(&mut model, random, Start::default());
@@ -153,7 +153,7 @@ fn tags_names_and_runs_decode_as_released() {
         "PlyCount",
         "Result",
     ];
-    assert_frozen(0x3, |random, record| {
+    assert_frozen(0x230c26f7d516ac79b213eb15a47f99a9, |random, record| {
         for _ in 0..60 {
             let mut table = TagTable { shape_of: vec![0; GAMES], ..TagTable::default() };
             let names =
