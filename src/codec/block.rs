@@ -159,7 +159,8 @@ impl Block {
             let guessed: Vec<usize> =
                 (0..table.shape_of.len()).filter(|&game| table.has_guess(game, need)).collect();
             for game in guessed {
-                // ECO is decoded from the stored cells of Opening, so it is loaded before those change.
+                // ECO is decoded from the stored cells of Opening, so it is loaded before those
+                // change.
                 self.load_tags(Need { tags: &[b"ECO"], ..Need::default() })?;
                 self.read_words(game, &mut words)?;
                 let codec = self.stored.codec;
@@ -271,7 +272,8 @@ impl Block {
         model(&mut self.moves, &self.stored)?.marks(game, outline, &evals)
     }
 
-    /// Fills in the needed parts of a game, counted from 0 in the block. The other parts are left as they were.
+    /// Fills in the needed parts of a game, counted from 0 in the block. The other parts are left
+    /// as they were.
     pub fn fill(
         &mut self,
         game: usize,

@@ -39,7 +39,8 @@ struct Slot {
 pub struct Dictionary {
     /// Open addressing, at most half full. Its length is a power of two.
     slots: Vec<Slot>,
-    /// The players of every block, new or not, since one large copy is quicker than many small ones.
+    /// The players of every block, new or not, since one large copy is quicker than many small
+    /// ones.
     text: Vec<u8>,
     /// By number, a name's place in `text`.
     places: Vec<Range<usize>>,

@@ -41,7 +41,8 @@ impl Offsets {
     }
 
     pub fn encode(&self, packing: &'static Packing) -> Column {
-        // The winner usually moved last, so the result shares a number with the parity of the plies.
+        // The winner usually moved last, so the result shares a number with the parity of the
+        // plies.
         let halves: Vec<u32> =
             (0..self.games()).map(|game| self.plies(game).len() as u32 / 2).collect();
         let ends: Vec<u8> = (0..self.games())

@@ -59,7 +59,8 @@ static FILE_ATTACKS: [[u8; 64]; 8] = {
 
 /// What a slider attacks along a line with one square in each file, by "hyperbola quintessence":
 /// a subtraction flips the bits up to the first blocker, and with the files reversed it runs the
-/// other way. Magic tables take fewer steps, but their 700 kB push the model of moves out of the cache.
+/// other way. Magic tables take fewer steps, but their 700 kB push the model of moves out of the
+/// cache.
 #[inline(always)]
 const fn along(lines: &[Bitboard; 64], from: Square, occupied: Bitboard) -> u64 {
     let line = lines[from.index()].0;

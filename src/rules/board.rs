@@ -14,7 +14,8 @@ const KING: u8 = Role::King as u8;
 /// A placement and the side to move.
 #[derive(Clone, Copy, Debug)]
 pub struct Board {
-    /// By role number. The entry for `NO_PIECE` absorbs writes, which saves a branch. Its value means nothing.
+    /// By role number. The entry for `NO_PIECE` absorbs writes, which saves a branch. Its value
+    /// means nothing.
     roles: [Bitboard; 8],
     colors: [Bitboard; 2],
     /// By square, a role number or `NO_PIECE`.
@@ -278,7 +279,8 @@ impl Board {
         (Word::new(from, to), self.slide(self.turn, from, to))
     }
 
-    /// Moves a piece of `side`, captures what stood on its target, and gives the other side the move.
+    /// Moves a piece of `side`, captures what stood on its target, and gives the other side the
+    /// move.
     #[inline(always)]
     pub fn slide(&mut self, side: Color, from: Square, to: Square) -> Step {
         let mover = self.piece_at(from);

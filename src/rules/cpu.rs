@@ -38,8 +38,9 @@ fn cap() -> Result<Tier> {
     parse_cap(&std::env::var_os("P16_CPU").unwrap_or_default())
 }
 
-/// The vector instructions in use: `plain`, `avx2` or `avx512`. They are the best that the processor
-/// has, up to those that the environment variable `P16_CPU` names. No result depends on them.
+/// The vector instructions in use: `plain`, `avx2` or `avx512`. They are the best that the
+/// processor has, up to those that the environment variable `P16_CPU` names. No result depends on
+/// them.
 ///
 /// It fails if the variable has any other value. The library then runs as `plain`.
 pub fn cpu_tier() -> Result<&'static str> {
@@ -120,7 +121,8 @@ pub mod tests {
         static HAS_REPORTED: Cell<bool> = const { Cell::new(false) };
     }
 
-    /// The result of `work` on each available tier, from plain up. The others are reported as skipped.
+    /// The result of `work` on each available tier, from plain up. The others are reported as
+    /// skipped.
     pub fn on_each_tier<T>(mut work: impl FnMut() -> T) -> Vec<T> {
         let (available, skipped) = Tier::ALL.split_at(tier() as usize + 1);
         if !HAS_REPORTED.replace(true) {

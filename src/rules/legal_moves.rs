@@ -20,7 +20,8 @@ const fn on_first_rank(first_file: u8, last_file: u8) -> Bitboard {
     Bitboard(Bitboard::rank(0).0 & files)
 }
 
-/// For White: whether it is long, the squares that must be empty, and those that must not be attacked.
+/// For White: whether it is long, the squares that must be empty, and those that must not be
+/// attacked.
 const CASTLINGS: [(bool, Bitboard, Bitboard); 2] = [
     (false, on_first_rank(5, 6), on_first_rank(4, 6)),
     (true, on_first_rank(1, 3), on_first_rank(2, 4)),
@@ -80,7 +81,8 @@ impl LegalMoves {
         self.others.clear();
     }
 
-    /// The legal moves of standard chess as words, in their order. It is for tools, and is not fast.
+    /// The legal moves of standard chess as words, in their order. It is for tools, and is not
+    /// fast.
     #[cfg(any(test, feature = "dev"))]
     pub fn words(position: &Standard) -> Vec<Word> {
         let mut map = AttackMap::EMPTY;

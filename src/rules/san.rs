@@ -23,7 +23,8 @@ impl San {
     /// A move that needs no origin and is no promotion. `mover` is a role number.
     #[inline(always)]
     pub fn plain(mover: u8, captures: bool, from: Square, to: Square) -> San {
-        /// By `mover * 16 + captures * 8 + file`: the letters before the target, and their number of bits.
+        /// By `mover * 16 + captures * 8 + file`: the letters before the target, and their number
+        /// of bits.
         static STARTS: [(u16, u16); 128] = {
             let mut starts = [(0, 0); 128];
             let mut at = 0;

@@ -22,9 +22,10 @@ pub struct SanWord {
     pub check: Check,
 }
 
-// From bit 0 up, a word has the colour (1), the piece (3), the target (6), a spare field (2) and the
-// check (2). The spare field is the promotion, or else the origin. These two values of the piece
-// field extend it: to the second pawn that can promote, and to the fifth knight or queen and later.
+// From bit 0 up, a word has the colour (1), the piece (3), the target (6), a spare field (2) and
+// the check (2). The spare field is the promotion, or else the origin. These two values of the
+// piece field extend it: to the second pawn that can promote, and to the fifth knight or queen and
+// later.
 const SECOND_PAWN_OR_LATE_KNIGHT: u8 = 6;
 const LATE_QUEEN: u8 = 7;
 

@@ -7,8 +7,8 @@
 pub trait Coder {
     const DECODES: bool;
 
-    /// Codes one symbol. The range is cut into `total` equal parts, at most 2 to the 32. `find` gets
-    /// the part that the stream points to, or `None` when encoding. It returns the symbol, the
+    /// Codes one symbol. The range is cut into `total` equal parts, at most 2 to the 32. `find`
+    /// gets the part that the stream points to, or `None` when encoding. It returns the symbol, the
     /// number of parts before it, and the number of its own.
     fn narrow<T>(&mut self, total: u64, find: impl FnOnce(Option<u64>) -> (T, u64, u64)) -> T;
 

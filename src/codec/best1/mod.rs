@@ -1,8 +1,8 @@
 //! The codec `best-1`: a range coder under models of play, clocks, players and tags.
 //!
 //! **This folder is frozen.** Its source and the tables in `data/best-1` are the only specification
-//! of its streams, and one changed weight makes every old archive unreadable. It may be made faster,
-//! but never different. A better model is a new folder: see `docs/models.md`.
+//! of its streams, and one changed weight makes every old archive unreadable. It may be made
+//! faster, but never different. A better model is a new folder: see `docs/models.md`.
 //!
 //! Outside this folder, the meaning of a stream rests on:
 //! - `rules`: the first position of a FEN, the legal moves in every variant, `Board`, `AttackMap`,
@@ -11,7 +11,8 @@
 //! - the shared format: `part`, and `Kind`, `Cell` and `decimal` in `tags`;
 //! - `fast1`: its vocabulary, and its columns wherever they are smaller.
 //!
-//! `tests.rs` pins all of that by digests of what the models decode, and seals this folder's source.
+//! `tests.rs` pins all of that by digests of what the models decode, and seals this folder's
+//! source.
 
 pub mod annotations;
 pub mod coder;

@@ -1,7 +1,8 @@
 //! The model of players' names: each letter given the two before it. It is a table and not a
 //! network, since finding one game may mean reading all the names of its group.
 //!
-//! The file holds the weights of each context and then the chance of each ending, as 16-bit numbers.
+//! The file holds the weights of each context and then the chance of each ending, as 16-bit
+//! numbers.
 
 use super::PACKING;
 use super::coder::{Coder, RangeDecoder, RangeEncoder};

@@ -1,5 +1,6 @@
 //! Moves as bytes. The high six bits are the rank of the move's target in a built-in table, and the
-//! low two are the mover's place among `Board::reachers`. Bytes 253 to 255 have meanings of their own.
+//! low two are the mover's place among `Board::reachers`. Bytes 253 to 255 have meanings of their
+//! own.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;

@@ -27,7 +27,8 @@ impl SanBatch {
     /// A longer game would leave the other lanes idle for too long.
     const MAX_PLIES: usize = 1000;
 
-    /// Replaces the batch. `games` are the plies of games from the usual position, all within `plies`.
+    /// Replaces the batch. `games` are the plies of games from the usual position, all within
+    /// `plies`.
     pub fn decode(&mut self, bytes: &[u8], plies: Range<usize>, mut games: Vec<Range<usize>>) {
         games
             .retain(|game| lanes::are_quicker() && (1..=SanBatch::MAX_PLIES).contains(&game.len()));

@@ -27,7 +27,8 @@ impl Context {
     #[inline(always)]
     pub const fn after(key: u16, ply: usize) -> Context {
         let phase = (ply >= PHASE_STARTS[0]) as usize + (ply >= PHASE_STARTS[1]) as usize;
-        // A phase has 7 movers, times 2, times 64 targets. The other side sees the ranks the other way round.
+        // A phase has 7 movers, times 2, times 64 targets. The other side sees the ranks the other
+        // way round.
         Context(phase * 14 * 64 + (key ^ 7) as usize)
     }
 

@@ -96,7 +96,7 @@ impl PartWriter {
 }
 
 impl PartReader<'_> {
-    /// A run of at max_len `max_len` bytes.
+    /// A run of at most `max_len` bytes.
     pub fn run(&mut self, max_len: usize) -> Result<Vec<u8>, Fault> {
         let len = self.size()?;
         if len > max_len.min(self.max_len) {

@@ -1,4 +1,5 @@
-//! The codec of level `store`, which is frozen: moves are plain .p16 games, and nothing is compressed.
+//! The codec of level `store`, which is frozen: moves are plain .p16 games, and nothing is
+//! compressed.
 //!
 //! The `san` layout can hold only standard games without null moves. Any other game is written as
 //! `squares`, and the column ends with a byte for each game that is 1 for those.

@@ -6,7 +6,8 @@ use crate::codec::part::{unzigzag, zigzag};
 use crate::pgn::write_number;
 use crate::word::Outcome;
 
-/// How a tag is stored, which follows from its name. The names in `Kind::of` are part of the format.
+/// How a tag is stored, which follows from its name. The names in `Kind::of` are part of the
+/// format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// A number only in an `OpeningTag`: its place in `BlockCodec::guess_opening`.

@@ -9,7 +9,8 @@ use crate::rules::random::Random;
 
 const MAX_HIDDEN: f32 = 127.0 * HIDDEN_STEP as f32 / INPUT_UNIT as f32;
 const MAX_WEIGHT: f32 = 127.0 / ROW_UNIT as f32;
-/// A row's steps shrink with the sum of its squared gradients, of which each step forgets this share.
+/// A row's steps shrink with the sum of its squared gradients, of which each step forgets this
+/// share.
 const FORGETTING: f32 = 1.0 / 500_000.0;
 /// A smaller gradient is not worth the time that a row takes. It is rounded at random to this or
 /// to 0: always dropping it would let the rows of unlikely choices drift upward.

@@ -24,7 +24,8 @@ impl Trainer {
     }
 
     pub fn finish(self) -> Vec<u8> {
-        // A rare context is smoothed with the counts of all, as if it had seen this many more replies.
+        // A rare context is smoothed with the counts of all, as if it had seen this many more
+        // replies.
         const PRIOR: u64 = 200;
         let overall: [u64; 64] =
             std::array::from_fn(|square| self.0.iter().map(|counts| counts[square]).sum());

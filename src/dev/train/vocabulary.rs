@@ -10,7 +10,8 @@ pub struct Trainer(BTreeMap<Vec<u8>, u32>);
 impl Trainer {
     pub fn add(&mut self, game: &ParsedGame) {
         for (name, value) in game.head.tags() {
-            // A value needs a count of 20, so these get in when seen once. Addresses and names never do.
+            // A value needs a count of 20, so these get in when seen once. Addresses and names
+            // never do.
             let weight = match name {
                 b"Opening" | b"ECO" | b"Termination" | b"WhiteTitle" | b"BlackTitle"
                 | b"Variant" => 20,

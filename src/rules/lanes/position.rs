@@ -189,7 +189,8 @@ impl<V: Vector> Positions<V> {
         let role = slider
             | is_knight.then(V::splat(number(Role::Knight)))
             | is_king.then(V::splat(number(Role::King)));
-        // The text is built from its end: the sign, the promotion, the target, `x`, the origin, the role.
+        // The text is built from its end: the sign, the promotion, the target, `x`, the origin, the
+        // role.
         let sign = self.checkers.then(letters(b"+"));
         let ending = promoted.pick(letters::<V>(b"=Q") | sign << 16, sign);
         let text = prepend(

@@ -33,8 +33,8 @@ fn along<V: Vector>(line: V, origin: V, occupied: V) -> V {
     ((blockers - origin) ^ (blockers.swap_bytes() - origin.swap_bytes()).swap_bytes()) & line
 }
 
-/// The same along its file. A subtraction gives the attacks upward, and a Kogge-Stone fill, in steps
-/// of 1, 2 and 4 squares, those downward.
+/// The same along its file. A subtraction gives the attacks upward, and a Kogge-Stone fill, in
+/// steps of 1, 2 and 4 squares, those downward.
 #[inline(always)]
 fn along_file<V: Vector>(file: V, origin: V, occupied: V) -> V {
     let blockers = occupied & !origin;
@@ -67,7 +67,8 @@ impl<V: Vector> Reach<V> {
         let origin = bit(square);
         let file = square & 56;
         let rank = (square & 7) << 3;
-        // Each diagonal is a long one shifted by whole files. One of the two shifts wraps, and gives 0.
+        // Each diagonal is a long one shifted by whole files. One of the two shifts wraps, and
+        // gives 0.
         let rising = V::splat(RISING) << (file - rank) | V::splat(RISING) >> (rank - file);
         let falling = V::splat(FALLING) << (file + rank - 56)
             | V::splat(FALLING) >> (V::splat(56) - file - rank);

@@ -57,7 +57,8 @@ impl Standard {
         !board.attackers(king, self.turn().other(), occupied).intersects(!captured)
     }
 
-    /// `is_safe` with a shortcut: most moves cannot expose their own king, which is quicker to test.
+    /// `is_safe` with a shortcut: most moves cannot expose their own king, which is quicker to
+    /// test.
     #[inline(always)]
     fn is_legal(&self, from: Square, to: Square) -> bool {
         let is_risky = self.may_be_in_check

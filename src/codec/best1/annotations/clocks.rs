@@ -12,7 +12,9 @@ use crate::game::Clock;
 const CONTROL: Feature<2> = Feature::NONE.then([24, 8]);
 /// The mover's time left, and the other's.
 const LEFT: Feature<2> = CONTROL.then([2, 44]);
+/// The mover's time left, in sixteenths of the base time.
 const SHARE_LEFT: Feature<1> = LEFT.then([17]);
+/// The mover's lead on the clock, as a share of both clocks.
 const LEAD: Feature<1> = SHARE_LEFT.then([21]);
 const PLY: Feature<1> = LEAD.then([28]);
 /// By how many plies back.
@@ -25,9 +27,14 @@ const BUDGET: Feature<2> = INSTANT_MOVES.then([8, 40]);
 const ENDING: Feature<2> = BUDGET.then([8, 14]);
 /// Of the last ply, this one and the next two.
 const SURPRISE: Feature<2> = ENDING.then([4, 14]);
+/// Of this ply and of the mover's next.
 const UNCERTAINTY: Feature<2> = SURPRISE.then([2, 16]);
+/// The number of legal moves, whether the mover was in check, and whether the book knew the
+/// position.
 const CHOICES: Feature<3> = UNCERTAINTY.then([12, 2, 2]);
+/// The mover, the victim, and whether it is a recapture.
 const MOVE: Feature<3> = CHOICES.then([7, 7, 2]);
+/// The victims of the plies before and after, and whether this one gives check.
 const NEIGHBOURS: Feature<3> = MOVE.then([7, 7, 2]);
 const PIECES: Feature<1> = NEIGHBOURS.then([17]);
 

@@ -7,7 +7,8 @@ use crate::codec::best1::net::Feature;
 use crate::game::{Eval, PackedEval};
 
 // The network's inputs.
-/// Whether the last evaluation was none, centipawns, or a mate for or against the mover, and its size.
+/// Whether the last evaluation was none, centipawns, or a mate for or against the mover, and its
+/// size.
 const LAST: Feature<2> = Feature::NONE.then([4, 8]);
 const BALANCE: Feature<1> = LAST.then([45]);
 /// By how many plies back.

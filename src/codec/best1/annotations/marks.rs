@@ -20,7 +20,8 @@ const SURPRISE: Feature<1> = SPELLING.then([14]);
 
 pub const ALPHABET: Alphabet = Alphabet { inputs: SURPRISE.end(), symbols: 24 };
 
-/// An evaluation's class, below 8, and its centipawns if it has any. Both are from the side of `sign`.
+/// An evaluation's class, below 8, and its centipawns if it has any. Both are from the side of
+/// `sign`.
 fn classify(eval: PackedEval, sign: i32) -> (usize, Option<i32>) {
     match eval.get() {
         None => (0, None),

@@ -74,7 +74,8 @@ impl MoveColumn {
 }
 
 impl<T: Copy + Default> Segments<PerPly<T>> {
-    /// A game's annotations. `decoder` makes a function that decodes one game after another from a stream.
+    /// A game's annotations. `decoder` makes a function that decodes one game after another from a
+    /// stream.
     fn annotations<'a, D: FnMut(GameContext<'_>, usize, &mut [T])>(
         &'a mut self,
         game: usize,

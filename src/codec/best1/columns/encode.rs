@@ -108,8 +108,8 @@ impl Best1Encoder {
         self.model.restart();
     }
 
-    /// The streams of one kind of annotation, and a list of the games that have any. A model gives back
-    /// what it coded, and `None` means that this was not what it was given.
+    /// The streams of one kind of annotation, and a list of the games that have any. A model gives
+    /// back what it coded, and `None` means that this was not what it was given.
     fn annotations<T: Copy + PartialEq>(
         &self,
         mut coder: NetCoder<RangeEncoder>,

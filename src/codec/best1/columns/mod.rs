@@ -1,4 +1,5 @@
-//! The columns with a value for each ply: moves, clocks, evaluations and marks, each under its model.
+//! The columns with a value for each ply: moves, clocks, evaluations and marks, each under its
+//! model.
 //! A column has a stream for each segment of 64 games, so that one game is quick to reach.
 
 mod decode;

@@ -1,5 +1,6 @@
 //! Turns a position into the network's features: inputs for the position, a node for each piece
-//! that can move, below it a node for each move, and further nodes for captures, checks and promotions.
+//! that can move, below it a node for each move, and further nodes for captures, checks and
+//! promotions.
 
 use super::features::{
     FORCING, GAME_END, HANGING_PIECE, LAST_ORIGIN, MATERIAL, ORIGIN, ORIGIN_CONTROL, PIECE_DUTIES,
@@ -218,7 +219,8 @@ fn forcing_node(
     let last = history.recent[0];
     let role = role_number(board, from);
     let victim = usize::from(board.piece_at(to).min(NO_PIECE));
-    // A check that leaves no flight square, from a square where the checker is safe, is usually mate.
+    // A check that leaves no flight square, from a square where the checker is safe, is usually
+    // mate.
     let may_mate = checks && {
         let king = (board.role(Role::King) & board.them()).first();
         let covered =

@@ -41,7 +41,8 @@ pub const PROMOTION: Feature<1> = FORCING.then([6]);
 pub const ORIGIN_CONTROL: Feature<3> = Feature::NONE.then([6, 128, 2]);
 /// Its role, its part in the last three moves, and whether it is threatened.
 pub const PIECE_HISTORY: Feature<3> = ORIGIN_CONTROL.then([6, 8, 2]);
-/// Its role, and the `top_class` of the attacked pieces that it defends and of those that it threatens.
+/// Its role, and the `top_class` of the attacked pieces that it defends and of those that it
+/// threatens.
 pub const PIECE_DUTIES: Feature<3> = PIECE_HISTORY.then([6, 4, 4]);
 
 // Biases of a move.
@@ -55,7 +56,8 @@ pub const NEW_ATTACKS: Feature<4> = TARGET_CONTROL.then([6, 3, 8, 32]);
 pub const KING_OFFSET: Feature<3> = NEW_ATTACKS.then([6, 2, 256]);
 /// The role, the last mover, and the offset from the last move's target to this one's.
 pub const LAST_MOVE_OFFSET: Feature<3> = KING_OFFSET.then([6, 7, 256]);
-/// The role, the exchange, the class of our most valuable threatened piece, and how the move helps it.
+/// The role, the exchange, the class of our most valuable threatened piece, and how the move helps
+/// it.
 pub const DEFENCE: Feature<4> = LAST_MOVE_OFFSET.then([6, 3, 4, 16]);
 
 // Biases of a capture, a check or a promotion.

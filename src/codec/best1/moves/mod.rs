@@ -84,7 +84,8 @@ impl MoveModel {
         self.trust = MAX_TRUST;
     }
 
-    /// Codes `words.len()` moves, which a decoder writes into `words`, and appends the stats of each.
+    /// Codes `words.len()` moves, which a decoder writes into `words`, and appends the stats of
+    /// each.
     /// `None` if they cannot be those of a game.
     pub fn code(
         &mut self,

@@ -1,5 +1,7 @@
-//! What the model reads from an attack map: who controls each square, and which pieces are in danger.
-//! A capture is "favourable" if the victim is undefended or worth more than the piece that takes it.
+//! What the model reads from an attack map: who controls each square, and which pieces are in
+//! danger.
+//! A capture is "favourable" if the victim is undefended or worth more than the piece that takes
+//! it.
 
 use crate::rules::{AttackMap, Board, for_each_pin};
 use crate::word::{Bitboard, Role, Square};
@@ -29,7 +31,8 @@ pub struct Threats {
     pub discoverers: Bitboard,
 }
 
-/// The class of the most valuable piece in a set: 0 none, 1 pawn, 2 minor piece or king, 3 rook or queen.
+/// The class of the most valuable piece in a set: 0 none, 1 pawn, 2 minor piece or king, 3 rook or
+/// queen.
 #[inline(always)]
 pub fn top_class(board: &Board, set: Bitboard) -> usize {
     usize::from(set.any())

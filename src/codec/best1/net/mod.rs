@@ -55,7 +55,8 @@ impl<const N: usize> Default for Nodes<N> {
     }
 }
 
-/// Takes the features of one inference. It is the `Evaluator`, or the trainer's record of an example.
+/// Takes the features of one inference. It is the `Evaluator`, or the trainer's record of an
+/// example.
 pub trait FeatureSink {
     /// Turns on an input.
     fn input(&mut self, input: usize);

@@ -95,7 +95,8 @@ struct RatingHistory {
     rating: Option<i64>,
     /// That game's TimeControl. Another speed has another rating.
     control: u64,
-    /// Decaying sums of the differences, in 256ths, and of how far each result was from its expectation.
+    /// Decaying sums of the differences, in 256ths, and of how far each result was from its
+    /// expectation.
     change: i64,
     surprise: i64,
 }
