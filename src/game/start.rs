@@ -1,8 +1,6 @@
 //! Reads a game's variant and first position from its tags. An archive stores what was read,
 //! so what is learned here leaves old archives as they are.
 
-use shakmaty::Position;
-
 use super::{TagSection, excerpt};
 use crate::rules::{AnyPosition, Start, Variant};
 
@@ -22,7 +20,7 @@ pub fn read_start(start: &mut Start, tags: &TagSection) -> Result<AnyPosition, S
     let position = position.ok_or_else(|| format!("bad FEN \"{}\"", excerpt(&start.fen)))?;
     // The rules fall back on Chess960 where only that allows the castling rights.
     if let (Variant::Standard, AnyPosition::Variant(rules)) = (start.variant, &position)
-        && rules.position().castles().mode().is_chess960()
+        && rules.castles_as_chess960()
     {
         start.variant = Variant::Chess960;
     }

@@ -110,6 +110,11 @@ impl VariantRules {
         &self.position
     }
 
+    /// Whether castling follows the rules of Chess960, by the variant's name or by the FEN's rights.
+    pub fn castles_as_chess960(&self) -> bool {
+        self.position.castles().mode().is_chess960()
+    }
+
     pub fn move_number(&self) -> u32 {
         self.position.fullmoves().get()
     }
@@ -140,7 +145,7 @@ impl VariantRules {
             Move::Normal { from, to, .. } | Move::EnPassant { from, to } => {
                 Word::new(our_square(from), our_square(to))
             }
-            Move::Castle { king, rook } if self.position.castles().mode().is_chess960() => {
+            Move::Castle { king, rook } if self.castles_as_chess960() => {
                 Word::new(our_square(king), our_square(rook))
             }
             Move::Castle { king, rook } => {
