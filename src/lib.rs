@@ -4,7 +4,7 @@
 //! out any [`Game`] without unpacking the rest. The library never prints and never exits.
 //!
 //! ```
-//! use p16::{Archive, Job, PackOptions};
+//! use p16::{Archive, IndexInfo, Indexed, Job, PackOptions};
 //!
 //! # let folder = tempfile::tempdir()?;
 //! # let (pgn, packed) = (folder.path().join("games.pgn"), folder.path().join("games.p16a"));
@@ -43,6 +43,8 @@ mod archive;
 
 mod input;
 
+mod index;
+
 mod query;
 
 mod export;
@@ -69,8 +71,7 @@ pub use export::{DecodeOptions, Decoded, ExtractOptions, Format};
 pub use game::Eval;
 pub use input::allow_memory_maps;
 pub use job::{
-    CompareOptions, Comparison, CrossChecked, EncodeOptions, Encoded, Job, PackOptions, Packed,
-    Problem, RepackOptions, Salvaged, Trial,
+CompareOptions, Comparison, CrossChecked, EncodeOptions, Encoded, IndexInfo, Indexed, Job, PackOptions, Packed, Problem, RepackOptions, Salvaged, Trial,
 };
 pub use query::{Continuation, Explored, Filter, Found, Game, Games, Position, Selection, Tally};
 pub use rules::cpu::cpu_tier;

@@ -101,7 +101,7 @@ impl Section {
     }
 }
 
-/// Passes over the extensions that end a section's body. This version defines none.
+/// Passes over the extensions that end a section's body.
 pub fn skip_extensions(mut input: PartReader<'_>) -> Result<(), Fault> {
     const PADDING: u8 = 0;
     const FIRST_SKIPPABLE: u8 = 128;

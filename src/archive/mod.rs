@@ -4,6 +4,7 @@
 mod assemble;
 mod columns;
 pub mod facts;
+mod fingerprint;
 mod frame;
 mod game_number;
 mod group;

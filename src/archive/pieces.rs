@@ -221,12 +221,15 @@ impl Piece {
 fn was_complete(storage: &dyn Storage, offset: ByteOffset, found: &BlockTable) -> bool {
     /// The marker, the length, the flags and the first bytes after them.
     const START: Range<usize> = 0..12;
-    let [complete, partial] =
-        [false, true].map(|is_partial| BlockTable { is_partial, ..found.clone() }.frame());
     let has = |frame: &[u8], range: &Range<usize>| {
         has_bytes(storage, offset + range.start as u64, &frame[range.clone()])
     };
-    let end = complete.len() - TRAILER_LEN as usize;
-    let checksum = end - size_of::<u32>()..end;
-    has(&complete, &checksum) || has(&complete, &START) && !has(&partial, &checksum)
+    // The first release stored no digest.
+    [found.digest, None].into_iter().any(|digest| {
+        let [complete, partial] =
+            [false, true].map(|is_partial| BlockTable { is_partial, digest, ..found.clone() }.frame());
+        let end = complete.len() - TRAILER_LEN as usize;
+        let checksum = end - size_of::<u32>()..end;
+        has(&complete, &checksum) || has(&complete, &START) && !has(&partial, &checksum)
+    })
 }

@@ -3,11 +3,13 @@
 
 use std::ops::Range;
 
+use twox_hash::XxHash3_128;
+
 use super::BlockInfo;
 use super::frame::{self, HEADER_LEN, Section, TABLE, TRAILER_LEN, skip_extensions};
 use super::head::BlockHead;
 use super::scan::unless_damaged;
-use crate::codec::part::{PartReader, write_varint};
+use crate::codec::part::{PartReader, write_bytes, write_varint};
 use crate::codec::{ColumnId, Fault};
 use crate::storage::{ByteOffset, Storage};
 
@@ -15,6 +17,8 @@ use crate::storage::{ByteOffset, Storage};
 const MOST_TOTALS: usize = 256;
 /// The bit of the flags that marks an archive as partial.
 const PARTIAL: u8 = 1;
+/// The code of the extension that holds the digest.
+const DIGEST: u8 = 128;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BlockEntry {
@@ -23,13 +27,21 @@ pub struct BlockEntry {
     pub info: BlockInfo,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BlockTable {
     pub entries: Vec<BlockEntry>,
     /// The stored bytes of each column, summed over the blocks.
     pub totals: Vec<(ColumnId, u64)>,
     /// Whether some of the source is known to be missing.
     pub is_partial: bool,
+    /// A hash of all heads, and so of the checksums of all columns. The first release stored none.
+    pub digest: Option<[u8; 16]>,
+}
+
+impl Default for BlockTable {
+    fn default() -> BlockTable {
+        BlockTable { entries: Vec::new(), totals: Vec::new(), is_partial: false, digest: Some([0; 16]) }
+    }
 }
 
 impl BlockTable {
@@ -63,6 +75,9 @@ impl BlockTable {
 
     pub fn push(&mut self, bytes: Range<ByteOffset>, head: &BlockHead) {
         self.entries.push(BlockEntry { bytes, info: head.info });
+        if let Some(digest) = &mut self.digest {
+            *digest = XxHash3_128::oneshot(&[&digest[..], &head.frame(0)].concat()).to_le_bytes();
+        }
         for column in &head.directory {
             let len = column.bytes.end - column.bytes.start;
             match self.totals.iter().position(|(id, _)| *id == column.id) {
@@ -89,6 +104,10 @@ impl BlockTable {
         for (id, bytes) in &self.totals {
             id.write(&mut body);
             write_varint(*bytes, &mut body);
+        }
+        if let Some(digest) = self.digest.filter(|_| !self.entries.is_empty()) {
+            body.push(DIGEST);
+            write_bytes(&digest, &mut body);
         }
         [TABLE.frame(&body), frame::trailer(self.end())].concat()
     }
@@ -128,6 +147,13 @@ impl BlockTable {
         }
         for _ in 0..input.varint()? {
             table.totals.push((ColumnId::read(&mut input)?, input.varint()?.min(offset)));
+        }
+        if !table.entries.is_empty() {
+            table.digest = None;
+        }
+        if input.rest().first() == Some(&DIGEST) {
+            input.byte()?;
+            table.digest = input.bytes()?.try_into().ok();
         }
         skip_extensions(input)?;
         Ok((table, offset + Section::OVERHEAD + body.len() as u64))

@@ -10,6 +10,18 @@ const WRONG_TEXT: Fault = Fault::Corrupt("the text fails its checksum");
 impl Archive {
     /// Fills `text` with a block's bytes as the source had them.
     pub(crate) fn block_text(&self, number: usize, text: &mut Vec<u8>) -> Result<(), Fault> {
+        self.block_text_with(number, text, |_, _| {})
+    }
+
+    /// The same. After each game, `each` is given that game and the text so far, which is UTF-8
+    /// where the source was UTF-16.
+    #[inline]
+    pub(crate) fn block_text_with(
+        &self,
+        number: usize,
+        text: &mut Vec<u8>,
+        mut each: impl FnMut(&ParsedGame, &[u8]),
+    ) -> Result<(), Fault> {
         let (head, _) = self.head(number)?;
         let len = head.info.extent.source_bytes;
         let mut block = self.block_for(number, Need::ALL)?;
@@ -24,6 +36,7 @@ impl Archive {
             if text.len() > 2 * len {
                 return Err(WRONG_TEXT);
             }
+            each(&game, text);
         }
         if head.info.encoding != Encoding::Bytes {
             *text = head.info.encoding.to_utf16(text).ok_or(WRONG_TEXT)?;

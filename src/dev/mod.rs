@@ -4,3 +4,4 @@ pub mod fuzz;
 pub mod generate;
 pub mod sample;
 pub mod train;
+pub mod variety;

@@ -38,6 +38,15 @@ pub fn bare_id(id: &[u8]) -> Option<[u8; 8]> {
     id.first_chunk().copied().filter(|_| is_id)
 }
 
+/// The latest day that a `yyyymmdd` with 0 for its month or day may mean.
+pub fn last_day(date: u32) -> u32 {
+    match (date % 10_000, date % 100) {
+        (0, _) => date + 1231,
+        (_, 0) => date + days_in_month(date / 10_000, date / 100 % 100),
+        _ => date,
+    }
+}
+
 /// The days of a month, from 1 to 12.
 pub fn days_in_month(year: u32, month: u32) -> u32 {
     let is_leap = year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));

@@ -66,9 +66,8 @@ impl Job<'_> {
             damage: findings.damage.clone(),
             failed_read: findings.failed_read.clone().map(|fault| archive.explain_whole(fault)),
         };
-        let shared = archive.clone();
         let results =
-            self.runner.pool()?.map(0..archive.entries().len(), move |block| check(&shared, block));
+            archive.map_blocks(&self.runner.pool()?, 0..archive.entries().len(), check);
         let mut next_game = 0;
         for (block, (result, entry)) in results.zip(archive.entries()).enumerate() {
             losses.add(next_game..entry.info.first_game);

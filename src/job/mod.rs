@@ -7,6 +7,7 @@ mod encode;
 mod examine;
 mod existing;
 mod export;
+mod index;
 mod merge;
 mod pack;
 mod packer;
@@ -25,6 +26,7 @@ mod verify;
 
 pub use compare::{CompareOptions, Comparison, Trial};
 pub use encode::{EncodeOptions, Encoded};
+pub use index::{IndexInfo, Indexed};
 pub use pack::{PackOptions, Packed, Problem};
 pub use repack::RepackOptions;
 pub use salvage::Salvaged;
@@ -35,7 +37,7 @@ pub use verify::CrossChecked;
 use std::fmt;
 use std::ops::ControlFlow;
 
-use crate::runner::{Progress, Runner};
+use crate::runner::{Progress, Runner, Warnings};
 
 /// Runs jobs, and holds the settings that all of them share.
 ///
@@ -62,6 +64,12 @@ impl<'a> Job<'a> {
     /// Lets an output replace an existing file.
     pub fn overwrite(self, overwrite: bool) -> Job<'a> {
         Job { runner: Runner { overwrite, ..self.runner } }
+    }
+
+    /// Sets a callback for what a user should hear while a query runs: that an index cannot be
+    /// used, or that a scan will be long. It may be called on any thread. The wording may change.
+    pub fn on_warning(self, callback: impl Fn(&str) + Send + Sync + 'static) -> Job<'a> {
+        Job { runner: Runner { warnings: Warnings::to(callback), ..self.runner } }
     }
 
     /// Sets a callback that is called on the calling thread after each block.

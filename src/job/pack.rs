@@ -4,9 +4,10 @@
 use std::fmt;
 use std::path::Path;
 
-use super::Job;
+use super::{Indexed, Job};
 use super::append::{AppendJournal, open_base, repeats_end};
 use super::existing::{Existing, check_replacement, may_hold_games};
+use super::index::{can_be_indexed, has_index};
 use super::packer::Written;
 use super::publish::ReplacedFile;
 use super::resume::CheckpointLog;
@@ -30,6 +31,7 @@ pub struct PackOptions {
     pub(super) skip_existing: bool,
     pub(super) remove_inputs: bool,
     pub(super) append: bool,
+    pub(super) index: bool,
 }
 
 impl PackOptions {
@@ -80,6 +82,13 @@ impl PackOptions {
     /// its permissions. Unless a level is set, the new games get that of its last block.
     pub fn append(mut self, append: bool) -> PackOptions {
         self.append = append;
+        self
+    }
+
+    /// Runs [`Job::index`] on the archive once it has its name, or was skipped. An archive that is
+    /// appended to keeps its index current without this.
+    pub fn index(mut self, index: bool) -> PackOptions {
+        self.index = index;
         self
     }
 
@@ -139,6 +148,8 @@ pub struct Packed {
     pub skipped: bool,
     /// The bytes of text that an earlier, interrupted run had packed already.
     pub resumed_bytes: u64,
+    /// The index, if one was asked for or kept current.
+    pub index: Option<Indexed>,
 }
 
 impl Packed {
@@ -149,6 +160,7 @@ impl Packed {
             warnings: Vec::new(),
             skipped: false,
             resumed_bytes: 0,
+            index: None,
         }
     }
 }
@@ -185,6 +197,25 @@ impl Job<'_> {
         options: PackOptions,
     ) -> Result<Packed> {
         let path = output.as_ref();
+        if options.index && !can_be_indexed(path) {
+            return Err(Error::argument("only an archive that is a file can have an index"));
+        }
+        let mut packed = self.pack_without_index(inputs, path, &options)?;
+        if options.index {
+            let explain = |error: Error| Error::new(error.kind(), format_args!("{error}; the archive itself is complete"));
+            packed.index = Some(self.index(path).map_err(explain)?);
+        } else if options.append && has_index(path) {
+            self.renew_index(path, &mut packed)?;
+        }
+        Ok(packed)
+    }
+
+    fn pack_without_index(
+        &mut self,
+        inputs: &[impl AsRef<Path>],
+        path: &Path,
+        options: &PackOptions,
+    ) -> Result<Packed> {
         // A missing input is found before hours are spent on the others.
         let snapshots = inputs.iter().map(|input| InputSnapshot::take(input.as_ref()));
         let snapshots = snapshots.collect::<Result<Vec<_>>>()?;
@@ -197,7 +228,7 @@ impl Job<'_> {
         let mut outdated = None;
         if options.skip_existing {
             replaced = Some(ReplacedFile::at(path)?);
-            match self.inspect_existing(&snapshots, path, &options)? {
+            match self.inspect_existing(&snapshots, path, options)? {
                 Existing::Skip(packed) => return Ok(packed),
                 Existing::Replace(info) => {
                     outdated = info.filter(|_| !overwrite);
@@ -219,7 +250,7 @@ impl Job<'_> {
             destination.replaced = Some(ReplacedFile::at(path)?);
             destination.base = open_base(path, &mut destination.output)?;
         }
-        self.pack_to(destination, snapshots, &options)
+        self.pack_to(destination, snapshots, options)
     }
 
     fn pack_to(

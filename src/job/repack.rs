@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use super::index::{can_be_indexed, has_index};
 use super::publish::ReplacedFile;
 use super::take_apart::{EncodedChunk, NAMED_PROBLEMS, Remark, take_apart};
 use super::text_match::{Relation, TextMatcher};
@@ -75,6 +76,7 @@ impl Job<'_> {
     /// Reads an archive's text afresh, and packs it to `output`, which may be the archive itself.
     /// A new file gets its name only once it has been read back and found equal. It keeps the
     /// old one's permissions, and a partial archive stays partial. A damaged one is refused.
+    /// If it has an index, the new archive gets one too.
     pub fn repack(
         &mut self,
         archive: impl AsRef<Path>,
@@ -108,11 +110,14 @@ impl Job<'_> {
             return Err(Error::at(ErrorKind::InvalidArgument, old.name(), cause));
         }
         let pool = self.runner.pool()?;
-        let packed = self.write_again(&old, &mut output, &pool, options)?;
+        let mut packed = self.write_again(&old, &mut output, &pool, options)?;
         if output.is_file() {
             self.check_same_text(&old, &Archive::read_back(&mut output)?, &pool)?;
         }
         self.publish(output, replaced.as_ref())?;
+        if can_be_indexed(output_path) && (has_index(path) || has_index(output_path)) {
+            self.renew_index(output_path, &mut packed)?;
+        }
         Ok(packed)
     }
 

@@ -92,7 +92,7 @@ impl Plan {
     /// The selected games of each block, and the threads that search for them.
     pub fn batches(&self, threads: usize) -> PyResult<(Batches, Pool)> {
         let pool = Runner { threads, ..Runner::default() }.pool_for(&self.0).raise()?;
-        Ok((self.0.batches(&pool), pool))
+        Ok((self.0.batches(&pool, Default::default()), pool))
     }
 }
 

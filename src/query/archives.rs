@@ -5,12 +5,24 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::Batch;
+use super::lookup::{Request, Route};
 use crate::archive::{Archive, GameNumber};
 use crate::error::{At, Error, ErrorKind, Result};
+use crate::threads::{Pool, Weight};
 use crate::path::is_standard;
 
 /// A batch for each block, in order.
 pub(crate) type Batches = Box<dyn Iterator<Item = Result<Batch>> + Send>;
+
+/// Like `batches.map(work)`, on the pool's threads and with a bound on the text in flight.
+pub(super) fn map_batches<T, W>(pool: &Pool, batches: Batches, work: W) -> impl Iterator<Item = T> + use<T, W>
+where
+    T: Send + 'static,
+    W: Fn(Result<Batch>) -> T + Send + Sync + 'static,
+{
+    let weight = |batch: &Result<Batch>| batch.as_ref().map_or(Weight::of_text(0), |batch| batch.info().weight());
+    pool.map_weighted(batches.map(move |batch| (weight(&batch), batch)), work)
+}
 
 #[derive(Clone, Debug)]
 pub(super) enum SelectedArchive {
@@ -36,8 +48,7 @@ fn all_games(archive: &Archive) -> Range<GameNumber> {
 impl SelectedArchive {
     /// An archive, or those of a folder. Each is opened now, so that a bad one fails at once.
     pub fn open(path: &Path) -> Result<Vec<SelectedArchive>> {
-        let is_folder = !is_standard(path) && path.is_dir();
-        let paths = if is_folder { archives_in(path)? } else { vec![path.to_owned()] };
+        let paths = paths_at(path)?;
         let open = |path: PathBuf| {
             let archive = Archive::open(&path)?;
             let games = archive.len();
@@ -94,18 +105,52 @@ impl SelectedArchive {
         }
     }
 
-    /// A batch for each block, with sequence numbers from `first`.
-    pub fn batches(self, first: u64) -> Batches {
-        let (archive, games) = match self.reopen() {
-            Ok(opened) => opened,
-            Err(error) => return Box::new(std::iter::once(Err(error))),
+    /// A batch for each block that may have wanted games. The first block's sequence number is `first`.
+    pub fn batches(self, first: u64, request: &Request) -> Result<Batches> {
+        let (archive, games) = self.reopen()?;
+        let (route, index) = request.route(&archive, games == all_games(&archive), first)?;
+        let (by_tags, mut by_moves) = match route {
+            Route::Scan => (None, None),
+            Route::Tallied => return Ok(Box::new(std::iter::empty())),
+            Route::Narrowed { by_tags, by_moves } => (by_tags, by_moves),
         };
-        Box::new(blocks_of(&archive, &games).zip(first..).map(move |(block, sequence)| {
+        let blocks = blocks_of(&archive, &games).zip(first..);
+        let batch = move |(block, sequence): (usize, u64)| {
+            if by_tags.as_ref().is_some_and(|blocks| !blocks.contains_key(&block)) {
+                return None;
+            }
             let info = &archive.entries()[block].info;
             let selected = info.games_before(games.start)..info.games_before(games.end);
-            Ok(Batch::new(archive.clone(), block, sequence, selected.collect()))
-        }))
+            let mut batch = match by_moves
+                .as_mut()
+                .map(|runs| runs.remove(&block).unwrap_or_default())
+            {
+                Some(runs) if info.problems == 0 => {
+                    let games: Vec<_> =
+                        runs.into_iter().flatten().filter(|game| selected.contains(game)).collect();
+                    if games.is_empty() {
+                        return None;
+                    }
+                    Batch::new(archive.clone(), block, sequence, games)
+                }
+                // A search counts the problem games that it meets, with an index too.
+                candidates => {
+                    let mut batch =
+                        Batch::new(archive.clone(), block, sequence, selected.collect());
+                    batch.candidates = candidates;
+                    batch
+                }
+            };
+            batch.index = index.clone();
+            Some(Ok(batch))
+        };
+        Ok(Box::new(blocks.filter_map(batch)))
     }
+}
+
+/// An archive's own path, or the paths of a folder's archives.
+pub(super) fn paths_at(path: &Path) -> Result<Vec<PathBuf>> {
+    if !is_standard(path) && path.is_dir() { archives_in(path) } else { Ok(vec![path.to_owned()]) }
 }
 
 /// The `.p16a` files of a folder, in the order of their names. Hidden files are left out.

@@ -1,9 +1,15 @@
 //! The selected games of one block. This is what passes from step to step of a query.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use super::Game;
-use crate::archive::{Archive, BlockInfo};
+use super::lookup::OpenIndex;
+use crate::archive::{Archive, BlockInfo, facts};
 use crate::codec::{Block, Fault, Need};
 use crate::error::{Error, Result};
+use crate::game::facts::Speed;
+use crate::index::Row;
 
 /// A batch goes on to the end of a query even when it has no games left, so that progress shows.
 pub struct Batch {
@@ -16,13 +22,27 @@ pub struct Batch {
     pub games: Vec<usize>,
     /// How many of its games were problem games when moves were first looked at.
     pub searched_in_part: Option<u64>,
+    /// The archive's index, if the query uses it.
+    pub(super) index: Option<Arc<OpenIndex>>,
+    /// The games that the index leaves for a search of moves, if others are still in `games`
+    /// because the problem games among them are yet to be counted.
+    pub(super) candidates: Option<Vec<Range<usize>>>,
     /// The block with the columns that were decoded so far.
     opened: Option<Box<Block>>,
 }
 
 impl Batch {
     pub fn new(archive: Archive, block: usize, sequence: u64, games: Vec<usize>) -> Batch {
-        Batch { archive, block, sequence, games, searched_in_part: None, opened: None }
+        Batch {
+            archive,
+            block,
+            sequence,
+            games,
+            searched_in_part: None,
+            index: None,
+            candidates: None,
+            opened: None,
+        }
     }
 
     /// The same games, without the memory that their decoded columns take.
@@ -88,6 +108,9 @@ impl Batch {
         &mut self,
         mut test: impl FnMut(&mut Block, usize) -> Result<bool, Fault>,
     ) -> Result<()> {
+        if self.games.is_empty() {
+            return Ok(());
+        }
         self.read(|block, games| {
             let mut kept = 0;
             for at in 0..games.len() {
@@ -99,17 +122,52 @@ impl Batch {
         })
     }
 
-    /// Counts the problem games, before their moves are first looked at.
-    pub(super) fn count_problems(&mut self) -> Result<()> {
+    /// To be called before moves are looked at. The first call counts the problem games, and then
+    /// drops the games that the index rules out.
+    pub(super) fn start_on_moves(&mut self) -> Result<()> {
         if self.searched_in_part.is_none() && self.info().problems > 0 {
-            let mut count = 0;
-            self.for_each_game(Need::default(), |game| {
-                count += u64::from(game.problem().is_some());
-                Ok(())
-            })?;
-            self.searched_in_part = Some(count);
+            self.searched_in_part = Some(self.problem_games()?);
+        }
+        if let Some(runs) = self.candidates.take() {
+            self.games.retain(|game| runs.iter().any(|run| run.contains(game)));
         }
         Ok(())
+    }
+
+    fn problem_games(&mut self) -> Result<u64> {
+        if self.games.len() == self.info().extent.games {
+            return Ok(self.info().problems as u64);
+        }
+        let mut count = 0;
+        self.for_each_game(Need::default(), |game| {
+            count += u64::from(game.problem().is_some());
+            Ok(())
+        })?;
+        Ok(count)
+    }
+
+    /// The ratings of White and Black in each game.
+    pub(super) fn ratings(&mut self) -> Result<Vec<[Option<u32>; 2]>> {
+        self.row_fields(|row| row.ratings, facts::ratings)
+    }
+
+    pub(super) fn speeds(&mut self) -> Result<Vec<Option<Speed>>> {
+        self.row_fields(|row| row.speed, facts::speeds)
+    }
+
+    /// A fact for each game: from the index's rows if there are any, and else from the tags.
+    fn row_fields<T>(
+        &mut self,
+        field: fn(&Row) -> T,
+        from_tags: fn(&mut Block, &[usize]) -> Result<Vec<T>, Fault>,
+    ) -> Result<Vec<T>> {
+        if self.games.is_empty() {
+            return Ok(Vec::new());
+        }
+        match self.index.as_ref().and_then(|index| index.rows(self.block)) {
+            Some(rows) => Ok(self.games.iter().map(|&game| field(&rows[game])).collect()),
+            None => self.read(|block, games| from_tags(block, games)),
+        }
     }
 
     /// Keeps the games whose fact passes a test. `facts` gives a fact for each game, as the

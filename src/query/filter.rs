@@ -6,13 +6,12 @@ use super::Position;
 use super::line::Line;
 use super::material::Material;
 use super::names::NameSet;
-use super::position::read_placement;
 use super::range::{self, ValueRange};
 use super::search::Target;
 use crate::archive::facts::LichessId;
 use crate::error::{Error, Result};
 use crate::game::facts::{self, Speed, TimeControl};
-use crate::rules::Variant;
+use crate::rules::{Variant, read_placement};
 use crate::word::Outcome;
 
 /// A condition on a game, for [`Selection::filter`](crate::Selection::filter).

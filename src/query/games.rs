@@ -1,6 +1,7 @@
 //! The games of a selection, one by one.
 
 use super::archives::Batches;
+use super::lookup::Request;
 use super::{Batch, Game, Selection};
 use crate::codec::Need;
 use crate::error::Result;
@@ -17,14 +18,15 @@ pub struct Games {
 impl Selection {
     /// The games, found and read on the calling thread.
     pub fn games(&self) -> Games {
-        Games { batches: self.batches(&Pool::CALLER), current: None }
+        Games { batches: self.batches(&Pool::CALLER, Request::default()), current: None }
     }
 }
 
 impl Runner<'_> {
     /// The games of a selection, found on the job's threads. It reports no progress.
     pub fn games(&self, games: &Selection) -> Result<Games> {
-        Ok(Games { batches: games.batches(&self.pool_for(games)?), current: None })
+        let pool = self.pool_for(games)?;
+        Ok(Games { batches: games.batches(&pool, self.request(games, &pool)), current: None })
     }
 }
 

@@ -57,6 +57,16 @@ impl Line {
         Ok((Line { start_board: start.board(), words }, rules))
     }
 
+    /// The boards that a game may have after these moves. Games of any variant may begin with
+    /// them, and in Atomic captures explode.
+    pub fn final_boards(&self) -> [Board; 2] {
+        [false, true].map(|explosive| {
+            let mut board = self.start_board.with_explosions(explosive);
+            self.words.iter().for_each(|&[word, _]| _ = board.play(word));
+            board
+        })
+    }
+
     /// Whether a game starts from the same placement with these moves.
     pub fn begins(&self, block: &mut Block, game: usize) -> Result<bool, Fault> {
         if block.plies(game) < self.words.len() || !self.has_same_start(block.start(game)) {

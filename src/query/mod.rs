@@ -8,6 +8,7 @@ mod filter;
 mod game;
 mod games;
 mod line;
+mod lookup;
 mod material;
 mod names;
 mod pawn_origins;
@@ -16,14 +17,16 @@ mod position;
 mod range;
 mod run;
 mod sample;
+mod scan_time;
 mod search;
 mod selection;
+mod tally;
 mod unique;
 
 #[cfg(feature = "python")]
 pub(crate) use archives::Batches;
 pub(crate) use batch::Batch;
-pub use explore::{Continuation, Explored, Tally};
+pub use explore::{Continuation, Explored};
 pub use filter::Filter;
 pub use game::Game;
 pub use games::Games;
@@ -32,3 +35,4 @@ pub use run::Found;
 #[cfg(feature = "python")]
 pub(crate) use sample::random_key;
 pub use selection::Selection;
+pub use tally::Tally;

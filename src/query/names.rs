@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::Batch;
-use super::archives::Batches;
+use super::archives::{Batches, map_batches};
 use crate::archive::Archive;
 use crate::archive::facts::player_key;
 use crate::error::Result;
@@ -43,6 +43,11 @@ impl NameSet {
         NameSet { keys, prefixes }
     }
 
+    /// The names, in the form of `player_key`.
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.keys.iter().map(String::as_str)
+    }
+
     #[inline]
     pub fn contains(&self, name: &[u8]) -> bool {
         let is_plain = |byte: u8| byte.is_ascii_graphic() && byte != b'\\';
@@ -70,7 +75,7 @@ impl NameSet {
 
 /// Empties each batch whose group, up to and including its block, has none of the names.
 pub(super) fn skip_blocks_without(batches: Batches, names: Arc<NameSet>, pool: &Pool) -> Batches {
-    let checked = pool.map(batches, move |batch| {
+    let checked = map_batches(pool, batches, move |batch| {
         let batch = batch?;
         names.may_be_added_by(&batch).map(|may_add| (batch, may_add))
     });

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::archives::Batches;
+use super::archives::{Batches, map_batches};
 use super::filter::Condition;
 use super::range::{self, ValueRange};
 use super::search::MoveHistory;
@@ -12,6 +12,7 @@ use crate::archive::facts;
 use crate::codec::Need;
 use crate::error::Result;
 use crate::game::TagSection;
+use crate::game::facts::last_day;
 use crate::rules::Variant;
 use crate::threads::Pool;
 
@@ -33,7 +34,7 @@ pub(super) fn apply_filters(batches: Batches, filters: &[Filter], pool: &Pool) -
     if let Some(names) = names {
         batches = names::skip_blocks_without(batches, Arc::clone(names), pool);
     }
-    Box::new(pool.map(batches, move |batch| {
+    Box::new(map_batches(pool, batches, move |batch| {
         let mut batch = batch?;
         for condition in &conditions {
             if !batch.games.is_empty() {
@@ -102,7 +103,7 @@ impl Condition {
     /// Removes the games that fail.
     fn apply(&self, batch: &mut Batch) -> Result<()> {
         if self.cost() >= COST_OF_MOVES {
-            batch.count_problems()?;
+            batch.start_on_moves()?;
         }
         match self {
             Condition::Result(outcomes) => {
@@ -123,17 +124,23 @@ impl Condition {
                 |block, games| facts::players(block, games, |it| names.contains(it).then_some(())),
                 |[white, black]| sides.white && white.is_some() || sides.black && black.is_some(),
             ),
-            Condition::Elo(sides, range) => batch.retain_by(facts::ratings, |[white, black]| {
+            Condition::Elo(sides, range) => {
                 let is_within = |rating: Option<u32>| rating.is_some_and(|it| range.contains(&it));
-                (!sides.white || is_within(white)) && (!sides.black || is_within(black))
-            }),
-            Condition::AverageElo(range) => batch.retain_by(facts::ratings, |[white, black]| {
-                white
-                    .zip(black)
-                    .is_some_and(|(white, black)| range.contains(&white.midpoint(black)))
-            }),
+                let passes = |[white, black]: [Option<u32>; 2]| {
+                    (!sides.white || is_within(white)) && (!sides.black || is_within(black))
+                };
+                batch.ratings().map(|ratings| batch.keep(ratings.into_iter().map(passes)))
+            }
+            Condition::AverageElo(range) => {
+                let passes = |[white, black]: [Option<u32>; 2]| {
+                    white
+                        .zip(black)
+                        .is_some_and(|(white, black)| range.contains(&white.midpoint(black)))
+                };
+                batch.ratings().map(|ratings| batch.keep(ratings.into_iter().map(passes)))
+            }
             Condition::Date(range) => batch.retain_by(facts::dates, |date| {
-                date.is_some_and(|it| range.contains(&it) && range.contains(&range::last_day(it)))
+                date.is_some_and(|it| range.contains(&it) && range.contains(&last_day(it)))
             }),
             Condition::TimeControl(wanted) => batch.retain_by(
                 |block, games| {
@@ -143,9 +150,10 @@ impl Condition {
                 },
                 |is_wanted| is_wanted == Some(true),
             ),
-            Condition::Speed(wanted) => batch.retain_by(facts::speeds, |speed| {
-                speed.is_some_and(|speed| wanted.contains(&speed))
-            }),
+            Condition::Speed(wanted) => {
+                let passes = |speed: Option<_>| speed.is_some_and(|speed| wanted.contains(&speed));
+                batch.speeds().map(|speeds| batch.keep(speeds.into_iter().map(passes)))
+            }
             Condition::Tag { name, value, is_equal } => {
                 retain_by_tag(batch, name, value, *is_equal)
             }

@@ -28,15 +28,6 @@ pub(super) fn numbers(text: &str) -> Result<ValueRange, String> {
     })
 }
 
-/// The latest day that a `yyyymmdd` with 0 for its month or day may mean.
-pub(super) fn last_day(date: u32) -> u32 {
-    match (date % 10_000, date % 100) {
-        (0, _) => date + 1231,
-        (_, 0) => date + facts::days_in_month(date / 10_000, date / 100 % 100),
-        _ => date,
-    }
-}
-
 /// Dates as `facts::date` numbers them.
 pub(super) fn dates(text: &str) -> Result<ValueRange, String> {
     parse_range(text, |end| {
@@ -52,7 +43,7 @@ pub(super) fn dates(text: &str) -> Result<ValueRange, String> {
             }
             _ => return Err(format!("\"{end}\" is not a date like 2024, 2024-03 or 2024-03-05")),
         };
-        Ok(date..=last_day(date))
+        Ok(date..=facts::last_day(date))
     })
 }
 

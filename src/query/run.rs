@@ -1,7 +1,12 @@
 //! Runs work on the batches of a selection: on all threads, with results in order, and with
 //! progress and totals.
 
-use super::{Batch, Selection};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::archives::map_batches;
+use super::lookup::{Request, Tallied};
+use super::tally::MoveTable;
+use super::{Batch, Filter, Selection};
 use crate::error::Result;
 use crate::runner::Runner;
 use crate::threads::Pool;
@@ -19,7 +24,7 @@ pub struct Found {
 impl Runner<'_> {
     /// Counts games, and reads no more of them than the filters need.
     pub fn count(&mut self, games: &Selection) -> Result<Found> {
-        self.run(games, &self.pool_for(games)?, |_| Ok(()), Ok)
+        Ok(self.run_with_tallies(games, &[], |_| Ok(()), Ok)?.0)
     }
 
     /// No threads are started for a single block.
@@ -27,11 +32,45 @@ impl Runner<'_> {
         if games.blocks() > 1 { self.pool() } else { Ok(Pool::CALLER) }
     }
 
+    pub(super) fn request(&self, games: &Selection, pool: &Pool) -> Request {
+        Request::new(self.warnings.clone(), pool.threads(), games.blocks())
+    }
+
     /// Runs `work` on each batch that has games, and hands its results to `take` in order.
     pub(crate) fn run<T: Send + 'static>(
         &mut self,
         games: &Selection,
         pool: &Pool,
+        work: impl Fn(&mut Batch) -> Result<T> + Send + Sync + 'static,
+        take: impl FnMut(T) -> Result<()>,
+    ) -> Result<Found> {
+        self.run_request(games, pool, self.request(games, pool), work, take)
+    }
+
+    /// Like `run`, for work that only tallies the games that pass `wanted`. Where an index has
+    /// those tallies, they are returned, and `work` does not see the games.
+    pub(super) fn run_with_tallies<T: Send + 'static>(
+        &mut self,
+        games: &Selection,
+        wanted: &[Filter],
+        work: impl Fn(&mut Batch) -> Result<T> + Send + Sync + 'static,
+        take: impl FnMut(T) -> Result<()>,
+    ) -> Result<(Found, MoveTable)> {
+        let pool = self.pool_for(games)?;
+        let tallied = Arc::new(Mutex::new(Tallied::default()));
+        let request = self.request(games, &pool).with_filters(wanted).tallying_into(&tallied);
+        let mut found = self.run_request(games, &pool, request, work, take)?;
+        let tallied = std::mem::take(&mut *tallied.lock().unwrap_or_else(PoisonError::into_inner));
+        found.games += tallied.moves.total.games;
+        found.searched_in_part += tallied.problem_games;
+        Ok((found, tallied.moves))
+    }
+
+    fn run_request<T: Send + 'static>(
+        &mut self,
+        games: &Selection,
+        pool: &Pool,
+        request: Request,
         work: impl Fn(&mut Batch) -> Result<T> + Send + Sync + 'static,
         mut take: impl FnMut(T) -> Result<()>,
     ) -> Result<Found> {
@@ -44,7 +83,7 @@ impl Runner<'_> {
         };
         let mut total = Found::default();
         let blocks = games.blocks();
-        for done in pool.map(games.batches(pool), work) {
+        for done in map_batches(pool, games.batches(pool, request), work) {
             let (sequence, found, result): (u64, Found, Option<T>) = done?;
             result.map_or(Ok(()), &mut take)?;
             total.games += found.games;

@@ -46,10 +46,8 @@ impl MoveHistory {
         self.words.len()
     }
 
-    pub fn board(&self) -> Board {
-        let mut board = self.start.board();
-        self.words.iter().for_each(|&word| _ = board.play(word));
-        board
+    pub fn variant(&self) -> Variant {
+        self.start.variant
     }
 
     /// The position after the moves so far.
@@ -86,6 +84,11 @@ impl Target {
 
     pub fn material(material: Material) -> Target {
         Target::new(Goal::Material, material, &Board::empty(Color::White, false))
+    }
+
+    /// The position, if that is what is looked for.
+    pub fn exact_position(&self) -> Option<&Position> {
+        if let Goal::Position(position) = &self.goal { Some(position) } else { None }
     }
 
     /// The material, if that is all that is looked for.

@@ -1,9 +1,10 @@
 //! Which games are wanted, and the one way of going through them: a block at a time, in order.
 
 use std::ops::{Bound, RangeBounds};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::archives::{Batches, SelectedArchive};
+use super::archives::{self, Batches, SelectedArchive};
+use super::lookup::Request;
 use super::{Filter, Game, plan, sample, unique};
 use crate::archive::{Archive, GameNumber};
 use crate::error::{Error, ErrorKind, Result};
@@ -31,6 +32,7 @@ enum Step {
     Unique,
     Sample { size: u64, seed: u64 },
     Limit(u64),
+    IgnoreIndex,
 }
 
 impl Archive {
@@ -92,6 +94,11 @@ impl Selection {
         Ok(Selection(Node::Chain(archives.into_iter().map(Node::Archive).collect())))
     }
 
+    /// The archives that [`Selection::open`] would read: `path` itself, or those of a folder.
+    pub fn archives_at(path: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
+        archives::paths_at(path.as_ref())
+    }
+
     /// The games that pass a filter. Filters in a row are tested cheapest first.
     #[must_use]
     pub fn filter(mut self, filter: Filter) -> Selection {
@@ -122,6 +129,12 @@ impl Selection {
         self.then(Step::Limit(count))
     }
 
+    /// The same games, found without the index of any archive.
+    #[must_use]
+    pub fn without_index(self) -> Selection {
+        self.then(Step::IgnoreIndex)
+    }
+
     fn then(self, step: Step) -> Selection {
         Selection(Node::Then(Box::new(self.0), step))
     }
@@ -142,8 +155,8 @@ impl Selection {
     }
 
     /// The games of each block, found on the pool's threads.
-    pub(crate) fn batches(&self, pool: &Pool) -> Batches {
-        self.0.clone().batches(pool.clone(), 0)
+    pub(crate) fn batches(&self, pool: &Pool, request: Request) -> Batches {
+        self.0.clone().batches(pool.clone(), 0, request)
     }
 }
 
@@ -166,21 +179,29 @@ impl Node {
     }
 
     /// `sequence` is the `Batch::sequence` of the first block.
-    fn batches(self, pool: Pool, mut sequence: u64) -> Batches {
+    fn batches(self, pool: Pool, mut sequence: u64, request: Request) -> Batches {
         let (node, step) = match self {
-            Node::Archive(archive) => return archive.batches(sequence),
+            Node::Archive(archive) => {
+                return archive
+                    .batches(sequence, &request)
+                    .unwrap_or_else(|error| Box::new(std::iter::once(Err(error))));
+            }
             Node::Chain(nodes) => {
                 return Box::new(nodes.into_iter().flat_map(move |node| {
                     let first = sequence;
                     sequence += node.blocks();
-                    node.batches(pool.clone(), first)
+                    node.batches(pool.clone(), first, request.clone())
                 }));
             }
             Node::Then(node, step) => (*node, step),
         };
-        let batches = |node: Node| node.batches(pool.clone(), sequence);
+        let batches = |node: Node| node.batches(pool.clone(), sequence, request.for_all_games());
         match step {
-            Step::Filter(filters) => plan::apply_filters(batches(node), &filters, &pool),
+            Step::Filter(filters) => {
+                let batches = node.batches(pool.clone(), sequence, request.with_filters(&filters));
+                plan::apply_filters(batches, &filters, &pool)
+            }
+            Step::IgnoreIndex => node.batches(pool, sequence, request.without_index()),
             Step::Unique => unique::drop_repeats(batches(node), &pool),
             Step::Sample { size, seed } => {
                 let second_pass = batches(node.unfiltered());

@@ -4,7 +4,7 @@
 use hashbrown::HashTable;
 use twox_hash::XxHash3_128;
 
-use super::archives::Batches;
+use super::archives::{Batches, map_batches};
 use super::{Batch, Game};
 use crate::archive::facts;
 use crate::codec::Need;
@@ -32,7 +32,7 @@ impl SeenHashes {
 }
 
 pub(super) fn drop_repeats(batches: Batches, pool: &Pool) -> Batches {
-    let hashed = pool.map(batches, |batch| {
+    let hashed = map_batches(pool, batches, |batch| {
         let mut batch = batch?;
         hashes(&mut batch).map(|hashes| (batch, hashes))
     });
@@ -95,15 +95,12 @@ fn rounds_of_unplayed_games(batch: &mut Batch) -> Result<Vec<Option<u128>>> {
 
 /// Appends a start in a form that does not depend on how its FEN was spelled.
 fn write_start(start: &Start, key: &mut Vec<u8>) {
-    use shakmaty::{EnPassantMode, fen::Epd};
     key.push(start.variant as u8);
     if start.is_usual() {
         return;
     }
     match VariantRules::new(start) {
-        Some(rules) => {
-            Epd::from_position(rules.position(), EnPassantMode::Legal).append_ascii_to(key)
-        }
+        Some(rules) => key.extend(rules.epd().bytes()),
         None => key.extend(&start.fen),
     }
 }

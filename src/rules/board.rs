@@ -90,6 +90,11 @@ impl Board {
         board
     }
 
+    /// The same board, on which captures explode or do not.
+    pub fn with_explosions(self, is_atomic: bool) -> Board {
+        Board { is_atomic, ..self }
+    }
+
     pub const fn put(&mut self, square: Square, color: Color, role: Role) {
         self.remove(square);
         self.roles[role as usize].0 |= square.bit().0;

@@ -16,6 +16,7 @@ mod attack_map;
 pub mod attacks;
 mod board;
 pub mod cpu;
+mod fen;
 pub mod lanes;
 mod legal_moves;
 mod position;
@@ -33,6 +34,7 @@ mod variant;
 
 pub use attack_map::{AttackMap, for_each_pin};
 pub use board::{Board, NO_PIECE, Step, TargetView};
+pub use fen::{PartialFen, Rights, read_placement};
 pub use legal_moves::LegalMoves;
 pub use position::{AnyPosition, MoveFault, Pattern, Rules};
 pub use rank_key::RankKey;

@@ -48,7 +48,7 @@ fn name(m: Move, candidates: &[Move]) -> San {
     san
 }
 
-fn our_square(square: shakmaty::Square) -> Square {
+pub(super) fn our_square(square: shakmaty::Square) -> Square {
     Square::at(square.file() as u8, square.rank() as u8)
 }
 
@@ -56,7 +56,7 @@ fn their_square(square: Square) -> shakmaty::Square {
     shakmaty::Square::new(u32::from(square.rank() * 8 + square.file()))
 }
 
-fn our_role(role: shakmaty::Role) -> Role {
+pub(super) fn our_role(role: shakmaty::Role) -> Role {
     Role::ALL[role as usize - 1]
 }
 
@@ -64,7 +64,7 @@ fn their_role(role: Role) -> shakmaty::Role {
     shakmaty::Role::ALL[role as usize]
 }
 
-fn our_color(color: shakmaty::Color) -> Color {
+pub(super) fn our_color(color: shakmaty::Color) -> Color {
     color.fold_wb(Color::White, Color::Black)
 }
 

@@ -7,6 +7,8 @@ mod file_writer;
 mod output;
 mod read;
 mod staging;
+mod unnamed;
 
 pub use output::{Content, Output};
 pub use read::{ByteOffset, FileStorage, ReadError, Storage, open};
+pub use unnamed::UnnamedFile;

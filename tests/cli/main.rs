@@ -11,6 +11,7 @@ mod containers;
 mod cross_check;
 mod damage;
 mod golden;
+mod index;
 mod keeping;
 mod merge;
 mod output;

@@ -4,6 +4,7 @@ mod command_line;
 #[path = "../common/mod.rs"]
 mod common;
 mod extract;
+mod index;
 mod invented;
 mod naive;
 mod narrowing;

@@ -14,6 +14,9 @@ pub struct Filters {
     /// Archives, or folders of them
     #[arg(required = true, value_name = "ARCHIVE")]
     pub archives: Vec<PathBuf>,
+    /// Scan the archives, even if they have indexes
+    #[arg(long)]
+    no_index: bool,
     #[command(flatten)]
     pub flags: Flags,
 }
@@ -41,6 +44,9 @@ pub struct Flags {
     /// Black's rating is
     #[arg(long, value_name = "RANGE")]
     black_elo: Vec<String>,
+    /// The mean of both ratings, rounded down, is in the range; Lichess's bands are like 1600..1799
+    #[arg(long, value_name = "RANGE")]
+    average_elo: Vec<String>,
     /// UTCDate, else Date, like 2024, 2024-03 or 2024-03-05..2024-03-09
     #[arg(long, value_name = "RANGE")]
     date: Vec<String>,
@@ -135,6 +141,7 @@ impl Flags {
             ("elo", &self.elo),
             ("white-elo", &self.white_elo),
             ("black-elo", &self.black_elo),
+            ("average-elo", &self.average_elo),
             ("date", &self.date),
             ("result", &self.result),
             ("eco", &self.eco),
@@ -196,6 +203,7 @@ impl Filters {
         if all.is_partial() {
             console.warn("an archive is partial, so games may be missing; `p16 info` shows which");
         }
+        let all = if self.no_index { all.without_index() } else { all };
         let mut games = filters.into_iter().fold(all, Selection::filter);
         if flags.unique {
             games = games.unique();

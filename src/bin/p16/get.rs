@@ -24,6 +24,9 @@ pub struct Get {
     /// A Lichess game, by its id or address; it is printed after those given by number
     #[arg(long, value_name = "LICHESS_ID")]
     id: Vec<String>,
+    /// Scan for --id, even if the archive has an index
+    #[arg(long)]
+    no_index: bool,
     #[command(flatten)]
     printing: Printing,
 }
@@ -73,6 +76,7 @@ impl Get {
             return usage("--id takes one game, and may be given again");
         }
         let games = archive.select(..)?.filter(filter);
+        let games = if self.no_index { games.without_index() } else { games };
         let Some(game) = console.job(&self.archive, Unit::Steps).games(&games)?.next() else {
             let message = format!("{}: there is no game with the id {id}", self.archive.display());
             return Err(Failure::new(ErrorKind::NoSuchGame, message));

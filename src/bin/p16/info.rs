@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
-use p16::Archive;
+use p16::{Archive, IndexInfo};
+use serde_json::json;
 
 use crate::console::Console;
 use crate::failure::Outcome;
@@ -19,7 +20,7 @@ pub struct Info {
     archives: Vec<PathBuf>,
 }
 
-fn to_table(archive: &Path, info: &p16::Info) -> Vec<String> {
+fn to_table(archive: &Path, info: &p16::Info, index: Option<&IndexInfo>) -> Vec<String> {
     let layout =
         info.layout.map(|layout| format!(", layout {}", layout.name())).unwrap_or_default();
     let partial = if info.partial { ", PARTIAL" } else { "" };
@@ -39,6 +40,13 @@ fn to_table(archive: &Path, info: &p16::Info) -> Vec<String> {
         lines.push(format!("  {name:<22}{:>16}", HumanCount(number).to_string()));
     }
     lines.push(format!("  {:<22}{:>16.1}", "ratio", ratio(info.source_bytes, info.archive_bytes)));
+    lines.push(match index {
+        Some(IndexInfo { bytes, current, .. }) => {
+            let state = if *current { "" } else { "  NOT USABLE; `p16 verify` says why" };
+            format!("  {:<22}{:>16}{state}", "index bytes", HumanCount(*bytes).to_string())
+        }
+        None => format!("  {:<22}{:>16}", "index", "none"),
+    });
     lines.push(String::new());
     lines.push(format!("  {:<22}{:>16}{:>10}{:>8}", "column", "bytes", "a game", "share"));
     let framing =
@@ -58,11 +66,15 @@ fn to_table(archive: &Path, info: &p16::Info) -> Vec<String> {
 impl Info {
     pub fn run(self, console: &Console) -> Outcome {
         console.for_each(&self.archives, |path| {
-            let info = Archive::open(path).reading(&[path])?.info();
+            let archive = Archive::open(path).reading(&[path])?;
+let info = archive.info();
+let index = archive.index_info()?;
             if console.json {
-                console.print(archive_json(path, &info))
+                let mut json = archive_json(path, &info);
+json["index"] = json!(index.map(|it| json!({ "path": it.path.to_string_lossy(), "bytes": it.bytes, "current": it.current })));
+console.print(json)
             } else {
-                console.print_lines(to_table(path, &info))
+                console.print_lines(to_table(path, &info, index.as_ref()))
             }
         })
     }

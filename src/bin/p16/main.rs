@@ -35,6 +35,7 @@ mod explore;
 mod export;
 mod find;
 mod get;
+mod index;
 mod info;
 mod man;
 mod merge;
@@ -75,6 +76,7 @@ enum Command {
     Explore(explore::Explore),
     #[cfg(feature = "parquet")]
     Export(export::Export),
+    Index(index::Index),
     Info(info::Info),
     Verify(verify::Verify),
     Encode(encode::Encode),
@@ -102,6 +104,7 @@ fn main() -> ExitCode {
         Command::Explore(command) => command.run(&console),
         #[cfg(feature = "parquet")]
         Command::Export(command) => command.run(&console),
+        Command::Index(command) => command.run(&console),
         Command::Info(command) => command.run(&console),
         Command::Verify(command) => command.run(&console),
         Command::Encode(command) => command.run(&console),

@@ -20,7 +20,7 @@ use crate::units::{Size, count, ratio};
 /// Pack PGN into an archive
 #[derive(clap::Args)]
 pub struct Pack {
-    /// PGN files, plain or compressed with zstd, bzip2, gzip, xz or zip
+    /// PGN files, plain or compressed with zstd, bzip2, gzip or xz, or in a zip or tar
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// Put all inputs into this one archive [default: x.p16a beside each x.pgn.zst]
@@ -47,6 +47,9 @@ pub struct Pack {
     /// Skip an input whose archive is sound, not partial, no older than it and holds its text; replace any other archive
     #[arg(long)]
     skip_existing: bool,
+    /// Also build the index, x.p16i
+    #[arg(long)]
+    index: bool,
     /// Delete each input once its archive is synced, read back and found equal
     #[arg(long, conflicts_with = "partial")]
     rm: bool,
@@ -81,6 +84,7 @@ impl Pack {
         let (level, layout) = packing(self.level.unwrap_or_default(), self.layout)?;
         let mut options = PackOptions::new()
             .append(self.append)
+            .index(self.index)
             .layout(layout)
             .strict(self.strict)
             .partial(self.partial)

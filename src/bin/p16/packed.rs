@@ -6,7 +6,7 @@ use p16::Packed;
 use serde_json::{Value, json};
 
 use crate::console::Console;
-use crate::report::archive_json;
+use crate::report::{archive_json, index_line};
 use crate::units::count;
 
 /// Prints the warnings, and returns the JSON.
@@ -20,6 +20,7 @@ pub fn report_packed(console: &Console, output: &Path, packed: &Packed, seconds:
         let games = count(info.problem_games, "problem game");
         console.warn(format_args!("{games}, kept exactly{advice}"));
     }
+    packed.index.iter().for_each(|indexed| console.note(index_line(indexed)));
     let mut json = archive_json(output, info);
     json["seconds"] = json!(seconds);
     json["problems"] = problems

@@ -16,6 +16,8 @@ const BAR_DELAY: Duration = Duration::from_millis(250);
 pub enum Unit {
     Bytes,
     Steps,
+    /// A measure of work that means nothing but its share of the total.
+    Share,
 }
 
 /// The progress display of one job. A bar is cleared when this is dropped.
@@ -64,6 +66,7 @@ impl Meter {
     fn new_bar(&self, done: u64, total: Option<u64>) -> ProgressBar {
         let template = match (self.unit, total) {
             (Unit::Steps, _) => "{msg} {wide_bar} {percent}%, {pos} of {len}, {eta} left",
+            (Unit::Share, _) => "{msg} {wide_bar} {percent}%, {eta} left",
             (Unit::Bytes, None) => "{msg} {spinner} {decimal_bytes}, {decimal_bytes_per_sec}",
             (Unit::Bytes, Some(_)) => {
                 "{msg} {wide_bar} {percent}%, {decimal_bytes_per_sec}, {eta} left"
@@ -88,6 +91,7 @@ impl Meter {
                 Size(done),
                 Size((done as f64 / seconds) as u64)
             ),
+            Unit::Share => format!("{}: running", self.label),
             Unit::Steps => format!("{}: step {done}", self.label),
         };
         if let Some(total) = total.filter(|&total| (1..=total).contains(&done)) {

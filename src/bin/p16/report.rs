@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use p16::Indexed;
 use serde_json::{Value, json};
 
 use crate::console::Console;
 use crate::failure::Outcome;
 use crate::file_names::{is_stdout, suggests_other_format};
-use crate::units::count;
+use crate::units::{Size, count, ratio};
 
 /// The name of an archive's level. A merged archive may have several.
 pub fn level(info: &p16::Info) -> &'static str {
@@ -62,4 +63,14 @@ pub fn warn_of_problems(console: &Console, searched_in_part: u64) {
             count(searched_in_part, "problem game")
         ));
     }
+}
+
+/// What `index` and `pack --index` say of an index.
+pub fn index_line(Indexed { index, games, skipped, .. }: &Indexed) -> String {
+    let name = index.path.display();
+    if *skipped {
+        return format!("{name}: up to date, skipped");
+    }
+    let each = ratio(index.bytes, *games);
+    format!("{name}: {}, {} ({each:.1} bytes a game)", count(*games, "game"), Size(index.bytes))
 }

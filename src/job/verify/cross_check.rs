@@ -74,36 +74,22 @@ struct StoredGames {
 
 /// Does what `Archive::block_text` does, and in the same decode cross-checks the block's games.
 pub fn check_block(archive: &Archive, number: usize, text: &mut Vec<u8>) -> Result<Tally, Fault> {
-    const WRONG_TEXT: Fault = Fault::Corrupt("the text fails its checksum");
-    let head = archive.sealed(number)?.head;
-    let source_bytes = head.info.extent.source_bytes;
-    let mut block = archive.block(number)?;
-    let mut renderer = Renderer::default();
-    let mut game = ParsedGame::default();
+    let info = archive.sealed(number)?.head.info;
     let mut stored = StoredGames::default();
-    text.clear();
-    text.extend(block.blank()?);
-    for place in 0..block.games() {
-        block.fill(place, Need::ALL, &mut game)?;
-        renderer.render(&game, text)?;
-        // As UTF-8, text may be half as long again as it was in UTF-16.
-        if text.len() > 2 * source_bytes {
-            return Err(WRONG_TEXT);
-        }
+    let mut tally = Tally::default();
+    archive.block_text_with(number, text, |game, text| {
         let first_move = stored.moves.len();
-        uci::write_all(&game, &mut stored.moves, |out| out.push(b' '));
+        uci::write_all(game, &mut stored.moves, |out| out.push(b' '));
         stored.games.push(StoredGame {
             end: text.len(),
             moves: first_move..stored.moves.len(),
             is_problem: game.problem.is_some(),
         });
-    }
-    let tally = stored.compare(text, head.info.first_game + 1);
-    if head.info.encoding != Encoding::Bytes {
-        *text = head.info.encoding.to_utf16(text).ok_or(WRONG_TEXT)?;
-    }
-    let is_intact = text.len() == source_bytes && crc32fast::hash(text) == head.text_checksum;
-    is_intact.then_some(tally).ok_or(WRONG_TEXT)
+        if stored.games.len() == info.extent.games {
+            tally = stored.compare(text, info.first_game + 1);
+        }
+    })?;
+    Ok(tally)
 }
 
 impl StoredGames {

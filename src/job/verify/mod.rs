@@ -25,7 +25,7 @@ fn verify_block(archive: &Archive, block: usize, text: &mut Vec<u8>) -> Result<T
 }
 
 impl Job<'_> {
-    /// Checks every stored byte and decodes every game.
+    /// Checks every stored byte, of the index too if there is one, and decodes every game.
     /// The error for a damaged archive names all the games affected.
     pub fn verify(&mut self, archive: impl AsRef<Path>) -> Result<Info> {
         Ok(self.check_alone(&Survey::open(archive.as_ref())?, verify_block)?.info)
@@ -57,6 +57,11 @@ impl Job<'_> {
     }
 
     fn check_alone(&mut self, survey: &Survey, check: BlockCheck) -> Result<CrossChecked> {
+        let report = self.check_blocks(survey, check)?;
+        self.check_index(&survey.archive).map(|()| report)
+    }
+
+    fn check_blocks(&mut self, survey: &Survey, check: BlockCheck) -> Result<CrossChecked> {
         let buffers = Buffers::default();
         let mut tally = Tally::default();
         let losses = self.examine(
@@ -80,15 +85,14 @@ impl Job<'_> {
         inputs: &[impl AsRef<Path>],
     ) -> Result<CrossChecked> {
         if survey.findings.damage.is_some() {
-            self.check_alone(survey, verify_block)?;
+            self.check_blocks(survey, verify_block)?;
         }
         let archive = &survey.archive;
         let pool = self.runner.pool()?;
-        let shared = archive.clone();
         let buffers = Buffers::default();
-        let checked = pool.map(0..archive.entries().len(), move |block| {
+        let checked = archive.map_blocks(&pool, 0..archive.entries().len(), move |archive, block| {
             let mut text = buffers.take();
-            let tally = check(&shared, block, &mut text).map_err(|it| shared.explain(block, it))?;
+            let tally = check(archive, block, &mut text).map_err(|it| archive.explain(block, it))?;
             Ok((text, tally))
         });
         let mut tally = Tally::default();
@@ -100,7 +104,7 @@ impl Job<'_> {
         let left_out = match against::compare(&mut self.runner, &pool, archive, texts, inputs) {
             // Damage outranks a mismatch, and only a whole pass can name all the games affected.
             Err(error) if matches!(error.kind(), ErrorKind::Damaged | ErrorKind::Mismatch) => {
-                return self.check_alone(survey, verify_block).and(Err(error));
+                return self.check_blocks(survey, verify_block).and(Err(error));
             }
             compared => compared?,
         };
@@ -109,6 +113,7 @@ impl Job<'_> {
                 format!("holds the text, but not all of the input: {}", left_out.join("; "));
             return Err(Error::at(ErrorKind::Mismatch, archive.name(), cause));
         }
+        self.check_index(archive)?;
         Ok(tally.report(archive.info()))
     }
 }

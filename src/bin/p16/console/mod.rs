@@ -57,11 +57,20 @@ fn print_to_stderr(line: impl Display) {
 }
 
 impl Console {
+    fn job_without_progress(&self) -> Job<'static> {
+        let job = Job::new().threads(self.threads);
+        if self.quiet {
+            job
+        } else {
+            job.on_warning(|message| print_to_stderr(format_args!("p16: warning: {message}")))
+        }
+    }
+
     /// A job that shows its progress until it is dropped.
     pub fn job(&self, label: &Path, unit: Unit) -> Job<'static> {
         let label = escape(label.file_name().unwrap_or_default().display());
         let mut meter = Meter::new(label, unit, self.progress, self.quiet);
-        Job::new().threads(self.threads).overwrite(self.force).on_progress(move |progress| {
+        self.job_without_progress().overwrite(self.force).on_progress(move |progress| {
             meter.show(progress);
             if signals::is_stopping() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })
@@ -76,7 +85,7 @@ impl Console {
         }
         // On a terminal, a progress bar would be drawn in the middle of the output.
         if io::stdout().is_terminal() {
-            Job::new().threads(self.threads)
+            self.job_without_progress()
         } else {
             self.job(Path::new("stdout"), unit)
         }

@@ -1,0 +1,90 @@
+//! The main lines of an archive, for a build that goes over them several times. Blocks that are
+//! slow to decode are decoded once, and their words are kept on disk.
+
+use std::io;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use super::spill::{Spill, Spilled};
+use crate::archive::Archive;
+use crate::codec::{Block, Fault};
+use crate::error::{At, Result};
+use crate::rules::Start;
+use crate::word::Word;
+
+pub struct MainLines {
+    pub archive: Archive,
+    /// The name of the index, for errors of the scratch file.
+    name: String,
+    spill: Spill,
+    /// By block, once it is spilled.
+    spilled: Vec<OnceLock<Spilled>>,
+}
+
+impl MainLines {
+    pub fn new(archive: &Archive, folder: &Path, name: &str) -> io::Result<MainLines> {
+        Ok(MainLines {
+            archive: archive.clone(),
+            name: name.to_owned(),
+            spill: Spill::new(folder)?,
+            spilled: archive.entries().iter().map(|_| OnceLock::new()).collect(),
+        })
+    }
+
+    /// Passes on each game of a block that is `wanted`: its place there, its start and its moves.
+    pub fn each(
+        &self,
+        number: usize,
+        block: &mut Block,
+        wanted: impl Fn(usize) -> bool,
+        mut each: impl FnMut(usize, &Start, &[Word]) -> Result<(), Fault>,
+    ) -> Result<()> {
+        let damaged = |fault| self.archive.explain(number, fault);
+        let is_slow = self.archive.entries()[number].info.method.is_slow_to_decode();
+        let stored = if is_slow { Some(self.spilled_words(number, block)?) } else { None };
+        let mut words = Vec::new();
+        let mut end = 0;
+        for game in 0..block.games() {
+            let start = end;
+            end += block.plies(game);
+            if !wanted(game) {
+                continue;
+            }
+            words.clear();
+            match &stored {
+                Some(bytes) => {
+                    let pairs = &bytes.as_chunks().0[start..end];
+                    words.extend(
+                        pairs.iter().map(|&pair| Word::from_bits(u16::from_le_bytes(pair))),
+                    );
+                }
+                None => append_words(block, game, &mut words).map_err(damaged)?,
+            }
+            each(game, block.start(game), &words).map_err(damaged)?;
+        }
+        Ok(())
+    }
+
+    fn spilled_words(&self, number: usize, block: &mut Block) -> Result<Vec<u8>> {
+        if let Some(&place) = self.spilled[number].get() {
+            let zstd = zstd::bulk::Decompressor::new();
+            return zstd.and_then(|mut zstd| self.spill.get(place, &mut zstd)).at(&self.name);
+        }
+        let mut words = Vec::new();
+        for game in 0..block.games() {
+            append_words(block, game, &mut words)
+                .map_err(|fault| self.archive.explain(number, fault))?;
+        }
+        let bytes: Vec<u8> = words.iter().flat_map(|word| word.bits().to_le_bytes()).collect();
+        let place = Spill::compressor().and_then(|mut zstd| self.spill.put(&bytes, &mut zstd));
+        _ = self.spilled[number].set(place.at(&self.name)?);
+        Ok(bytes)
+    }
+}
+
+fn append_words(block: &mut Block, game: usize, words: &mut Vec<Word>) -> Result<(), Fault> {
+    block.replay(game, |word, _| {
+        words.push(word);
+        true
+    })
+}

@@ -1,0 +1,354 @@
+//! Builds an index in bounded memory. A pass over a sample of the games for each rung finds its
+//! crowded keys. A last pass over all games collects the entries, which are then sorted, on disk
+//! if need be, and written as tables.
+
+mod block_entries;
+mod crowded;
+mod main_lines;
+mod sorter;
+mod spill;
+mod visits;
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::footer::{self, Footer, TAG_READING};
+use super::keys::{PLACEMENT, RUNGS};
+use super::pages::{PageWriter, Table};
+use super::popular::Bounds;
+use super::postings::{MAX_TARGETS, Postings};
+use super::problems::{self, Problems};
+use super::records::RecordWriter;
+use super::rows;
+use super::runs::Runs;
+use crate::archive::{Archive, GameNumber};
+use crate::error::{At, Error, ErrorKind, Result};
+use crate::game::facts;
+use crate::runner::Runner;
+use crate::threads::Pool;
+use block_entries::{BlockEntries, keys_to_count};
+use crowded::KeySet;
+use main_lines::MainLines;
+use sorter::Sorter;
+use visits::{Summer, Visit};
+
+const MAX_GAMES: u64 = 1 << 30;
+/// A key is crowded if more games than about this share it.
+const CROWD: u64 = 64;
+/// In an archive of more games than this, one in `SAMPLING` is counted to find crowded keys.
+const SAMPLED_FROM: u64 = 100_000;
+const SAMPLING: u64 = 4;
+/// More threads than this would only hold more blocks in memory.
+const MAX_THREADS: usize = 24;
+const SORT_RUN_BYTES: usize = 64 << 20;
+const CROWDED_KEYS_PER_PAGE: u64 = 256;
+const POPULAR_KEYS_PER_PAGE: u64 = 8;
+
+/// The trade between size and speed, which depends on how fast the archive's games decode.
+#[derive(Clone, Copy)]
+struct Tuning {
+    games_per_run: usize,
+    /// The runs that a lookup of a position gives in vain, on average.
+    false_runs: f64,
+    /// A popular placement lists its runs if they are at most one in so many.
+    listed_share: u64,
+    has_rows: bool,
+    /// The work of the first pass, on a scale where the last pass takes `FILING_WORK`.
+    first_pass_work: u64,
+}
+
+const QUICK_DECODING: Tuning = Tuning {
+    games_per_run: 512,
+    false_runs: 1.0,
+    listed_share: 8,
+    has_rows: false,
+    first_pass_work: 1,
+};
+/// A run is a stream of level `best`, which is decoded as a whole.
+const SLOW_DECODING: Tuning = Tuning {
+    games_per_run: 64,
+    false_runs: 8.0,
+    listed_share: 8,
+    has_rows: true,
+    first_pass_work: 150,
+};
+/// The blocks that a lookup of a player or an id gives in vain, on average.
+const FALSE_BLOCKS: f64 = 0.25;
+const FILING_WORK: u64 = 8;
+const WRITING_WORK: u64 = 4;
+
+/// Writes the index of an archive, and returns its length. Scratch files go into `folder`.
+pub fn build(
+    runner: &mut Runner<'_>,
+    archive: &Archive,
+    folder: &Path,
+    name: &str,
+    out: impl Write,
+) -> Result<u64> {
+    let is_slow = archive.entries().iter().any(|entry| entry.info.method.is_slow_to_decode());
+    let tuning = if is_slow { SLOW_DECODING } else { QUICK_DECODING };
+    let env = |name: &str| std::env::var(name).ok().map(|it| it.parse::<f64>().unwrap()); // TEMP
+    let tuning = if env("SLOW").is_some() { SLOW_DECODING } else { tuning }; // TEMP
+    let tuning = Tuning {
+        games_per_run: env("RUN").map_or(tuning.games_per_run, |it| it as usize),
+        false_runs: env("FALSE").unwrap_or(tuning.false_runs),
+        listed_share: env("SHARE").map_or(tuning.listed_share, |it| it as u64),
+        ..tuning
+    }; // TEMP
+    let runs = Runs::new(archive, tuning.games_per_run);
+    if archive.len() > MAX_GAMES || runs.len().max(archive.entries().len() as u64) > MAX_TARGETS {
+        let cause = "too large to index: the limits are 2^30 games and 2^26 runs of them";
+        return Err(Error::at(ErrorKind::BadInput, archive.name(), cause));
+    }
+    let fingerprint = archive.fingerprint()?;
+    let builder = Builder {
+        pool: Pool::new(runner.pool()?.threads().min(MAX_THREADS))?,
+        progress: Meter {
+            runner,
+            done: 0,
+            total: tuning.first_pass_work + PLACEMENT as u64 + FILING_WORK + WRITING_WORK,
+        },
+        lines: Arc::new(MainLines::new(archive, folder, name).at(name)?),
+        runs: Arc::new(runs),
+        tuning,
+        folder,
+        name,
+    };
+    builder.run(PageWriter::new(out, fingerprint), fingerprint)
+}
+
+/// Reports all passes on one scale.
+struct Meter<'a, 'b> {
+    runner: &'a mut Runner<'b>,
+    /// The work of the passes that have ended, and of all.
+    done: u64,
+    total: u64,
+}
+
+impl Meter<'_, '_> {
+    /// Says that a pass that takes `work` has done `step` of its `steps`.
+    fn report(&mut self, work: u64, step: u64, steps: u64) -> Result<()> {
+        const SCALE: u64 = 1000;
+        let done = SCALE * self.done + SCALE * work * step / steps.max(1);
+        self.runner.report(done, Some(SCALE * self.total))
+    }
+}
+
+/// The entries of all blocks, yet to be sorted.
+struct Sorters {
+    positions: Sorter<1>,
+    players: Sorter<1>,
+    ids: Sorter<1>,
+    visits: Sorter<4>,
+}
+
+struct Builder<'a, 'b> {
+    pool: Pool,
+    progress: Meter<'a, 'b>,
+    lines: Arc<MainLines>,
+    runs: Arc<Runs>,
+    tuning: Tuning,
+    folder: &'a Path,
+    name: &'a str,
+}
+
+impl Builder<'_, '_> {
+    fn run(mut self, mut out: PageWriter<impl Write>, fingerprint: u128) -> Result<u64> {
+        let mut crowded = Arc::new(Vec::new());
+        for _ in 0..RUNGS {
+            let set = self.find_crowded(&crowded)?;
+            Arc::make_mut(&mut crowded).push(set);
+        }
+        let games_per_run = self.tuning.games_per_run;
+        let mut footer =
+            Footer { fingerprint, tag_reading: TAG_READING, games_per_run, ..Footer::default() };
+        out.raw(&footer::header()).at(self.name)?;
+        let sorters = self.file_games(&crowded, &mut out, &mut footer)?;
+        footer.crowded = write_crowded(&crowded[..PLACEMENT], &mut out).at(self.name)?;
+        footer.popular = self.write_popular(&crowded[PLACEMENT], sorters.visits, &mut out)?;
+        let blocks = self.blocks() as u64;
+        footer.positions = self.write_postings(
+            sorters.positions,
+            self.runs.len(),
+            self.tuning.false_runs,
+            WRITING_WORK / 2,
+            &mut out,
+        )?;
+        footer.players = self.write_postings(sorters.players, blocks, FALSE_BLOCKS, 0, &mut out)?;
+        footer.ids = self.write_postings(sorters.ids, blocks, FALSE_BLOCKS, 0, &mut out)?;
+        eprintln!(
+            "{:?} {:?}",
+            crowded.iter().map(|it| it.keys().len()).collect::<Vec<_>>(),
+            footer.tables().map(|it| it.directory as f32 / self.lines.archive.len() as f32)
+        ); // TEMP
+        out.raw(&footer.encode()).and_then(|()| out.finish()).at(self.name)
+    }
+
+    fn blocks(&self) -> usize {
+        self.lines.archive.entries().len()
+    }
+
+    fn sorter<const N: usize>(&self, run_bytes: usize) -> Sorter<N> {
+        Sorter::new(self.folder, &self.pool, run_bytes)
+    }
+
+    /// Runs `read` on every block, and hands its results to `take` in order.
+    fn pass<T: Send + 'static>(
+        &mut self,
+        work: u64,
+        read: impl Fn(&MainLines, usize) -> Result<T> + Send + Sync + 'static,
+        mut take: impl FnMut(T) -> io::Result<()>,
+    ) -> Result<()> {
+        let lines = Arc::clone(&self.lines);
+        let results = self.lines.archive.map_blocks(&self.pool, 0..self.blocks(), move |_, number| read(&lines, number));
+        for (result, entry) in results.zip(self.lines.archive.entries()) {
+            take(result?).at(self.name)?;
+            self.progress.report(work, entry.info.games().end, self.lines.archive.len())?;
+        }
+        self.progress.done += work;
+        Ok(())
+    }
+
+    /// The crowded keys of the rung after those of `crowded`.
+    fn find_crowded(&mut self, crowded: &Arc<Vec<KeySet>>) -> Result<KeySet> {
+        let sampling = if self.lines.archive.len() > SAMPLED_FROM { SAMPLING } else { 1 };
+        let work = if crowded.is_empty() { self.tuning.first_pass_work } else { 1 };
+        let mut keys = self.sorter(SORT_RUN_BYTES);
+        let rung = crowded.len(); // TEMP
+        let crowded = Arc::clone(crowded);
+        let read =
+            move |lines: &MainLines, number| keys_to_count(lines, number, &crowded, sampling);
+        self.pass(work, read, |found| keys.extend(&found))?;
+        let sorted = self.sorted(keys, 0)?;
+        let set = KeySet::of_frequent(
+            sorted,
+            std::env::var("CROWD")
+                .map_or(CROWD, |it| it.split(',').nth(rung).unwrap().parse().unwrap())
+                / sampling,
+        );
+        set.map_err(|error| unwrap_error(self.name, error))
+    }
+
+    /// The last pass. It writes the rows and the problem games, and collects the rest.
+    fn file_games(
+        &mut self,
+        crowded: &Arc<Vec<KeySet>>,
+        out: &mut PageWriter<impl Write>,
+        footer: &mut Footer,
+    ) -> Result<Sorters> {
+        let mut sorters = Sorters {
+            positions: self.sorter(SORT_RUN_BYTES),
+            players: self.sorter(SORT_RUN_BYTES / 8),
+            ids: self.sorter(SORT_RUN_BYTES / 8),
+            visits: self.sorter(SORT_RUN_BYTES),
+        };
+        let mut problems = Problems::new();
+        let mut dates = Some((u32::MAX, 0));
+        let has_rows = self.tuning.has_rows;
+        let crowded = Arc::clone(crowded);
+        let runs = Arc::clone(&self.runs);
+        let read =
+            move |lines: &MainLines, number| BlockEntries::read(lines, number, &crowded, &runs);
+        self.pass(FILING_WORK, read, |entries| {
+            entries.problems.iter().for_each(|&class| *problems.entry(class).or_default() += 1);
+            for &date in &entries.dates {
+                let widen = |((first, last), date): ((u32, u32), u32)| {
+                    (first.min(date), last.max(facts::last_day(date)))
+                };
+                dates = dates.zip(date).map(widen);
+            }
+            if has_rows {
+                out.page(&rows::encode(&entries.rows))?;
+            }
+            sorters.positions.extend(&entries.positions)?;
+            sorters.players.extend(&entries.players)?;
+            sorters.ids.extend(&entries.ids)?;
+            sorters.visits.extend(&entries.visits)
+        })?;
+        footer.dates = dates;
+        footer.rows = out.end_table().at(self.name)?;
+        footer.problems =
+            out.page(&problems::encode(&problems)).and_then(|()| out.end_table()).at(self.name)?;
+        Ok(sorters)
+    }
+
+    /// A sorter's records, with progress as they are taken. A cancellation comes as an error that
+    /// `unwrap_error` knows.
+    fn sorted<const N: usize>(
+        &mut self,
+        sorter: Sorter<N>,
+        work: u64,
+    ) -> Result<impl Iterator<Item = io::Result<Vec<[u64; N]>>>> {
+        let total = sorter.len();
+        let mut done = 0;
+        Ok(sorter.finish().at(self.name)?.map(move |batch| {
+            let batch = batch?;
+            done += batch.len() as u64;
+            self.progress.report(work, done, total).map_err(io::Error::other)?;
+            Ok(batch)
+        }))
+    }
+
+    fn write_popular(
+        &mut self,
+        placements: &KeySet,
+        visits: Sorter<4>,
+        out: &mut PageWriter<impl Write>,
+    ) -> Result<Table> {
+        let name = self.name;
+        let archive = self.lines.archive.clone();
+        let runs = Arc::clone(&self.runs);
+        let bounds = Bounds { games: archive.len(), runs: runs.len() };
+        let most_runs = runs.len() / self.tuning.listed_share;
+        let run_of = |game| {
+            let block = archive.block_of(GameNumber::from_zero_based(game));
+            runs.of(block, (game - archive.entries()[block].info.first_game) as usize)
+        };
+        let keys = placements.keys();
+        let mut records = RecordWriter::new(out, keys.len() as u64 / POPULAR_KEYS_PER_PAGE + 1);
+        let mut write = |(number, summer): (usize, Summer)| {
+            records.push(keys[number], &summer.finish(most_runs).encode(bounds)).at(name)
+        };
+        let mut current: Option<(usize, Summer)> = None;
+        for batch in self.sorted(visits, WRITING_WORK / 2)? {
+            let batch: Vec<Visit> = batch.map_err(|error| unwrap_error(name, error))?;
+            for visit in batch {
+                let number = visits::placement_number(&visit);
+                current.take_if(|(other, _)| *other != number).map_or(Ok(()), &mut write)?;
+                current.get_or_insert_with(|| (number, Summer::default())).1.add(visit, run_of);
+            }
+        }
+        current.map_or(Ok(()), write)?;
+        self.progress.done += WRITING_WORK / 2;
+        records.finish().at(name)
+    }
+
+    fn write_postings(
+        &mut self,
+        postings: Sorter<1>,
+        targets: u64,
+        false_hits: f64,
+        work: u64,
+        out: &mut PageWriter<impl Write>,
+    ) -> Result<Postings> {
+        let count = postings.len();
+        eprintln!("{count} postings"); // TEMP
+        let written =
+            Postings::write(out, self.sorted(postings, work)?, count, targets, false_hits);
+        self.progress.done += work;
+        written.map_err(|error| unwrap_error(self.name, error))
+    }
+}
+
+fn unwrap_error(name: &str, error: io::Error) -> Error {
+    error.downcast().unwrap_or_else(|error| Error::io(name, &error))
+}
+
+fn write_crowded(sets: &[KeySet], out: &mut PageWriter<impl Write>) -> io::Result<Table> {
+    let mut keys: Vec<_> = sets.iter().flat_map(KeySet::keys).copied().collect();
+    keys.sort_unstable();
+    let mut records = RecordWriter::new(out, keys.len() as u64 / CROWDED_KEYS_PER_PAGE + 1);
+    keys.into_iter().try_for_each(|key| records.push(key, &[]))?;
+    records.finish()
+}

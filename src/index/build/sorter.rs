@@ -1,0 +1,205 @@
+//! An external merge sort of records of a few numbers. Sorted runs go to disk when they fill
+//! their share of memory, and are merged a batch at a time.
+
+use std::collections::VecDeque;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::spill::{Spill, Spilled};
+use crate::threads::{Pool, Queue};
+
+/// A run is read back in frames of this many numbers.
+const FRAME_NUMBERS: usize = 4096;
+/// How many runs or batches may be with the pool at a time.
+const TASKS: usize = 2;
+
+pub struct Sorter<const N: usize> {
+    folder: PathBuf,
+    pool: Pool,
+    run_len: usize,
+    len: u64,
+    filling: Vec<[u64; N]>,
+    spill: Option<Arc<Spill>>,
+    spilling: Queue<io::Result<VecDeque<Spilled>>>,
+    spilled: Vec<VecDeque<Spilled>>,
+}
+
+impl<const N: usize> Sorter<N> {
+    /// It holds at most three runs of `run_bytes` in memory.
+    pub fn new(folder: &Path, pool: &Pool, run_bytes: usize) -> Sorter<N> {
+        Sorter {
+            folder: folder.to_owned(),
+            pool: pool.clone(),
+            run_len: run_bytes / (8 * N),
+            len: 0,
+            filling: Vec::new(),
+            spill: None,
+            spilling: pool.queue_of(TASKS),
+            spilled: Vec::new(),
+        }
+    }
+
+    pub fn len(&self) -> u64 {
+        self.len
+    }
+
+    pub fn extend(&mut self, mut records: &[[u64; N]]) -> io::Result<()> {
+        self.len += records.len() as u64;
+        while !records.is_empty() {
+            if self.filling.len() == self.run_len {
+                self.spill_run()?;
+            }
+            let (fitting, rest) =
+                records.split_at(records.len().min(self.run_len - self.filling.len()));
+            self.filling.reserve_exact(self.run_len - self.filling.len());
+            self.filling.extend_from_slice(fitting);
+            records = rest;
+        }
+        Ok(())
+    }
+
+    fn spill_run(&mut self) -> io::Result<()> {
+        let spill = match &self.spill {
+            Some(spill) => Arc::clone(spill),
+            None => Arc::clone(self.spill.insert(Arc::new(Spill::new(&self.folder)?))),
+        };
+        let mut run = std::mem::take(&mut self.filling);
+        self.spilling.push(move || {
+            sort(&mut run);
+            let mut zstd = Spill::compressor()?;
+            run.chunks(FRAME_NUMBERS / N)
+                .map(|frame| spill.put(&to_planes(frame), &mut zstd))
+                .collect()
+        });
+        self.spilled.extend(self.spilling.make_room().transpose()?);
+        Ok(())
+    }
+
+    /// All records in the order of their first numbers, in batches. Ties come in any order.
+    pub fn finish(mut self) -> io::Result<impl Iterator<Item = io::Result<Vec<[u64; N]>>>> {
+        while let Some(frames) = self.spilling.pop() {
+            self.spilled.push(frames?);
+        }
+        if self.spill.is_some() {
+            self.spill_run()?;
+            self.spilled.extend(self.spilling.pop().transpose()?);
+        }
+        let runs =
+            self.spilled.into_iter().map(|frames| Run { frames, loaded: Vec::new() }).collect();
+        let mut merge = Merge { runs, spill: self.spill, zstd: zstd::bulk::Decompressor::new()? };
+        let mut in_memory = Some(self.filling).filter(|records| !records.is_empty());
+        let mut sorting = self.pool.queue_of(TASKS);
+        Ok(std::iter::from_fn(move || {
+            while !sorting.is_full()
+                && let Some(batch) =
+                    in_memory.take().map(Ok).or_else(|| merge.next_batch().transpose())
+            {
+                sorting.push(move || {
+                    let mut batch = batch?;
+                    sort(&mut batch);
+                    Ok(batch)
+                });
+            }
+            sorting.pop()
+        }))
+    }
+}
+
+fn sort<const N: usize>(records: &mut [[u64; N]]) {
+    records.sort_unstable_by_key(|record| record[0]);
+}
+
+struct Run<const N: usize> {
+    frames: VecDeque<Spilled>,
+    loaded: Vec<[u64; N]>,
+}
+
+struct Merge<const N: usize> {
+    runs: Vec<Run<N>>,
+    spill: Option<Arc<Spill>>,
+    zstd: zstd::bulk::Decompressor<'static>,
+}
+
+impl<const N: usize> Merge<N> {
+    /// Takes from every run the records that nothing on disk comes before. They are not sorted.
+    fn next_batch(&mut self) -> io::Result<Option<Vec<[u64; N]>>> {
+        let Some(spill) = &self.spill else { return Ok(None) };
+        for run in &mut self.runs {
+            if run.loaded.len() < FRAME_NUMBERS / N
+                && let Some(frame) = run.frames.pop_front()
+            {
+                from_planes(&spill.get(frame, &mut self.zstd)?, &mut run.loaded);
+            }
+        }
+        let unfinished = self.runs.iter().filter(|run| !run.frames.is_empty());
+        let bound =
+            unfinished.filter_map(|run| Some(run.loaded.last()?[0])).min().unwrap_or(u64::MAX);
+        let mut batch = Vec::new();
+        for run in &mut self.runs {
+            let len = run.loaded.partition_point(|record| record[0] <= bound);
+            batch.extend(run.loaded.drain(..len));
+        }
+        Ok((!batch.is_empty()).then_some(batch))
+    }
+}
+
+/// Puts like bytes of sorted records together, with the first numbers as differences, so that
+/// they compress well.
+fn to_planes<const N: usize>(records: &[[u64; N]]) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(8 * N * records.len());
+    for field in 0..N {
+        let mut last = 0;
+        let number = |record: &[u64; N]| match field {
+            0 => record[0] - std::mem::replace(&mut last, record[0]),
+            _ => record[field],
+        };
+        let numbers: Vec<u64> = records.iter().map(number).collect();
+        for shift in (0..64).step_by(8) {
+            bytes.extend(numbers.iter().map(|number| (number >> shift) as u8));
+        }
+    }
+    bytes
+}
+
+fn from_planes<const N: usize>(bytes: &[u8], out: &mut Vec<[u64; N]>) {
+    let len = bytes.len() / (8 * N);
+    let start = out.len();
+    out.resize(start + len, [0; N]);
+    let records = &mut out[start..];
+    for (field, planes) in bytes.chunks_exact(8 * len).enumerate() {
+        let planes: [&[u8]; 8] = std::array::from_fn(|byte| &planes[byte * len..][..len]);
+        for (at, record) in records.iter_mut().enumerate() {
+            record[field] = u64::from_le_bytes(planes.map(|plane| plane[at]));
+        }
+    }
+    for at in 1..len {
+        records[at][0] += records[at - 1][0];
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::random::Random;
+
+    #[test]
+    fn records_come_back_sorted_however_many_runs_they_fill() {
+        let mut random = Random::new(32);
+        let folder = tempfile::tempdir().unwrap();
+        for (len, run_bytes, threads) in
+            [(0, 160, 1), (10, 160, 2), (999, 160, 1), (40_000, 150_000, 3)]
+        {
+            let record = |_| [random.next() >> (random.below(3) * 31), random.next()];
+            let mut records: Vec<[u64; 2]> = (0..len).map(record).collect();
+            let mut sorter = Sorter::new(folder.path(), &Pool::new(threads).unwrap(), run_bytes);
+            records.chunks(77).for_each(|records| sorter.extend(records).unwrap());
+            assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+            let mut back: Vec<_> = sorter.finish().unwrap().flat_map(Result::unwrap).collect();
+            assert!(back.is_sorted_by_key(|record| record[0]));
+            back.sort_unstable();
+            records.sort_unstable();
+            assert_eq!(back, records);
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Scratch data on disk, compressed. The file has no name, so nothing is left after a kill.
+
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+pub struct Spill {
+    file: File,
+    len: AtomicU64,
+}
+
+/// Where some bytes went.
+#[derive(Clone, Copy)]
+pub struct Spilled {
+    offset: u64,
+    stored_len: u32,
+    len: u32,
+}
+
+impl Spill {
+    pub fn new(folder: &Path) -> io::Result<Spill> {
+        Ok(Spill { file: tempfile::tempfile_in(folder)?, len: AtomicU64::new(0) })
+    }
+
+    pub fn put(&self, bytes: &[u8], zstd: &mut zstd::bulk::Compressor<'_>) -> io::Result<Spilled> {
+        let stored = zstd.compress(bytes)?;
+        let offset = self.len.fetch_add(stored.len() as u64, Relaxed);
+        self.file.write_all_at(&stored, offset)?;
+        Ok(Spilled { offset, stored_len: stored.len() as u32, len: bytes.len() as u32 })
+    }
+
+    pub fn get(
+        &self,
+        place: Spilled,
+        zstd: &mut zstd::bulk::Decompressor<'_>,
+    ) -> io::Result<Vec<u8>> {
+        let mut stored = vec![0; place.stored_len as usize];
+        self.file.read_exact_at(&mut stored, place.offset)?;
+        zstd.decompress(&stored, place.len as usize)
+    }
+
+    /// It adds a checksum, since a fault of the disk would otherwise end up in the index.
+    pub fn compressor() -> io::Result<zstd::bulk::Compressor<'static>> {
+        let mut zstd = zstd::bulk::Compressor::new(1)?;
+        zstd.include_checksum(true)?;
+        Ok(zstd)
+    }
+}

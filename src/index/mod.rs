@@ -1,0 +1,98 @@
+//! The index: a side file, `x.p16i` beside `x.p16a`, that says which games may hold a position, a
+//! player or a Lichess id, and tallies the popular positions. `docs/index.md` specifies it.
+//! `build` writes one and `Index` reads one. What to ask it is for `query`.
+
+mod bits;
+mod build;
+mod class;
+mod footer;
+mod keys;
+mod pages;
+mod popular;
+mod postings;
+mod problems;
+mod reader;
+mod records;
+mod rows;
+mod runs;
+#[cfg(test)]
+mod tests;
+
+pub use build::build;
+pub use class::{Class, VariantClass};
+pub use keys::Placement;
+#[cfg(feature = "dev")]
+pub use keys::RUNGS;
+pub use popular::{Counts, Popular, State};
+pub use reader::{Index, Lookup};
+pub use rows::Row;
+pub use runs::Candidates;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::archive::Archive;
+use crate::codec::Fault;
+use crate::error::{Error, ErrorKind};
+use crate::path::is_standard;
+use crate::storage::ReadError;
+
+/// Where an archive's index is. `x.p16a` has `x.p16i`, and any other name gains that extension.
+pub fn path_beside(archive: &Path) -> PathBuf {
+    match archive.extension() {
+        Some(extension) if extension == "p16a" => archive.with_extension("p16i"),
+        _ => archive.with_added_extension("p16i"),
+    }
+}
+
+impl Archive {
+    /// Where its index is, if there is a file of that name.
+    pub(crate) fn index_path(&self) -> Option<PathBuf> {
+        self.path().filter(|path| !is_standard(path)).map(path_beside).filter(|path| path.exists())
+    }
+}
+
+/// Why an index cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum Flaw {
+    #[error("the index is stale: the archive or p16 has changed since it was made")]
+    Stale,
+    #[error("the index is damaged: {0}")]
+    Damaged(&'static str),
+    #[error("the index has format version {0}, which needs a newer p16")]
+    Newer(u32),
+    #[error("the index cannot be read: {0}")]
+    Unreadable(io::Error),
+}
+
+impl Flaw {
+    const DAMAGED: Flaw = Flaw::Damaged("it fails a checksum");
+    const CUT_SHORT: Flaw = Flaw::Damaged("it is cut short or overwritten");
+
+    /// As the failure of a job that needs the index at `path` to be sound.
+    pub fn error(&self, path: &Path) -> Error {
+        let kind = match self {
+            Flaw::Stale => ErrorKind::Mismatch,
+            Flaw::Damaged(_) => ErrorKind::Damaged,
+            Flaw::Newer(_) => ErrorKind::Unsupported,
+            Flaw::Unreadable(error) => ErrorKind::Io(error.kind()),
+        };
+        Error::at(kind, path.display(), self)
+    }
+}
+
+impl From<ReadError> for Flaw {
+    fn from(error: ReadError) -> Flaw {
+        match error {
+            ReadError::PastEnd => Flaw::CUT_SHORT,
+            ReadError::Io(error) => Flaw::Unreadable(error),
+        }
+    }
+}
+
+/// Pages are parsed with the readers of columns.
+impl From<Fault> for Flaw {
+    fn from(_: Fault) -> Flaw {
+        Flaw::Damaged("a page does not decode")
+    }
+}

@@ -1,0 +1,165 @@
+//! An open index. Opening reads its two ends and proves that it belongs to the archive. Each page
+//! is checked when it is read.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::footer::{Footer, TAG_READING};
+use super::keys::{self, Key, PLACEMENT, Placement, RUNGS};
+use super::pages::PageReader;
+use super::popular::{Bounds, Popular};
+use super::postings::{MAX_TARGETS, Postings};
+use super::problems::{self, Problems};
+use super::runs::{Candidates, Runs};
+use super::{Flaw, Row, records, rows};
+use crate::archive::Archive;
+use crate::archive::facts::LichessId;
+use crate::codec::Extent;
+use crate::storage::{FileStorage, Storage};
+
+pub struct Index {
+    path: PathBuf,
+    file: PageReader,
+    footer: Footer,
+    archive: Archive,
+    runs: Runs,
+}
+
+/// What the index knows of a placement.
+pub enum Lookup {
+    /// Few games reach it, and all of those are in these runs.
+    Rare(Vec<u64>),
+    Popular(Popular),
+}
+
+impl Index {
+    pub fn open(path: &Path, archive: &Archive, fingerprint: u128) -> Result<Index, Flaw> {
+        // Opening a named pipe would wait for ever.
+        if !path.metadata().map_err(Flaw::Unreadable)?.is_file() {
+            return Err(Flaw::Damaged("it is not a file"));
+        }
+        let storage = File::open(path).map(Arc::new).and_then(FileStorage::new);
+        Index::new(path, Box::new(storage.map_err(Flaw::Unreadable)?), archive, fingerprint)
+    }
+
+    pub fn new(
+        path: &Path,
+        storage: Box<dyn Storage>,
+        archive: &Archive,
+        fingerprint: u128,
+    ) -> Result<Index, Flaw> {
+        let footer = Footer::read(&*storage)?;
+        if footer.fingerprint != fingerprint || footer.tag_reading != TAG_READING {
+            return Err(Flaw::Stale);
+        }
+        let runs = Runs::new(archive, footer.games_per_run);
+        if runs.len() > MAX_TARGETS {
+            return Err(Flaw::DAMAGED);
+        }
+        let file = PageReader { storage, fingerprint };
+        Ok(Index { path: path.to_owned(), file, footer, archive: archive.clone(), runs })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The length of the file.
+    pub fn bytes(&self) -> u64 {
+        self.file.storage.len()
+    }
+
+    /// The first and last day that the games may be of, if every game has a date.
+    pub fn dates(&self) -> Option<(u32, u32)> {
+        self.footer.dates
+    }
+
+    pub fn look_up(&self, placement: &Placement) -> Result<Lookup, Flaw> {
+        let keys: [Key; RUNGS] = std::array::from_fn(|rung| placement.key(rung));
+        let table =
+            |rung| if rung == PLACEMENT { self.footer.popular } else { self.footer.crowded };
+        let pages: [_; RUNGS] =
+            std::array::from_fn(|rung| records::page_of(table(rung), keys[rung]));
+        let pages = self.file.read(&pages)?;
+        let mut record: &[u8] = &[];
+        for (page, key) in pages.iter().zip(keys) {
+            let Some(found) = records::find(page, key)? else {
+                let runs = self.footer.positions.look_up(&self.file, &[key], self.runs.len())?;
+                return Ok(Lookup::Rare(runs));
+            };
+            record = found;
+        }
+        let bounds = Bounds { games: self.archive.len(), runs: self.runs.len() };
+        Popular::decode(record, bounds).map(Lookup::Popular).ok_or(Flaw::DAMAGED)
+    }
+
+    /// The games that may reach any of some placements, unless they are all over the archive.
+    pub fn candidates(&self, lookups: Vec<Lookup>) -> Option<Candidates> {
+        let mut all = Vec::new();
+        for lookup in lookups {
+            all.extend(match lookup {
+                Lookup::Rare(runs) => runs,
+                Lookup::Popular(popular) => popular.runs?,
+            });
+        }
+        all.sort_unstable();
+        all.dedup();
+        Some(self.runs.games(&all))
+    }
+
+    /// The games that may have one of these players, as `facts::player_key` writes them.
+    pub fn players<'a>(&self, names: impl Iterator<Item = &'a str>) -> Result<Candidates, Flaw> {
+        self.blocks(self.footer.players, names.map(keys::player_key).collect())
+    }
+
+    /// The games that may have one of these Lichess ids.
+    pub fn ids(&self, ids: &[LichessId]) -> Result<Candidates, Flaw> {
+        self.blocks(self.footer.ids, ids.iter().map(|&id| keys::id_key(id)).collect())
+    }
+
+    fn blocks(&self, postings: Postings, keys: Vec<Key>) -> Result<Candidates, Flaw> {
+        let blocks = postings.look_up(&self.file, &keys, self.archive.entries().len() as u64)?;
+        let whole = |block: u64| (block as usize, Vec::from_iter(Some(0..Extent::MAX_GAMES)));
+        Ok(blocks.into_iter().map(whole).collect())
+    }
+
+    /// A row for each game of a block, if the index has rows.
+    pub fn rows(&self, block: usize) -> Result<Option<Vec<Row>>, Flaw> {
+        if self.footer.rows.pages == 0 {
+            return Ok(None);
+        }
+        let page = &self.file.read(&[(self.footer.rows, block as u64)])?[0];
+        rows::decode(page, self.archive.entries()[block].info.extent.games).map(Some)
+    }
+
+    pub fn problems(&self) -> Result<Problems, Flaw> {
+        if self.archive.entries().iter().all(|entry| entry.info.problems == 0) {
+            return Ok(Problems::new());
+        }
+        problems::decode(&self.file.read(&[(self.footer.problems, 0)])?[0], self.archive.len())
+    }
+
+    /// Checks every byte. Between pages it asks `go_on`, with the share that is done.
+    pub fn check(&self, mut go_on: impl FnMut(u64, u64) -> bool) -> Result<(), Flaw> {
+        const PAGES_AT_ONCE: u64 = 64;
+        let tables = self.footer.tables();
+        let total = tables.iter().map(|table| table.pages).sum();
+        let mut done = 0;
+        for table in tables {
+            if self.file.storage.read(table.directory + 8 * table.pages, 8)?
+                != table.directory.to_le_bytes()
+            {
+                return Err(Flaw::DAMAGED);
+            }
+            for first in (0..table.pages).step_by(PAGES_AT_ONCE as usize) {
+                let pages = first..table.pages.min(first + PAGES_AT_ONCE);
+                done += self.file.read(&pages.map(|page| (table, page)).collect::<Vec<_>>())?.len();
+                if !go_on(done as u64, total) {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+}

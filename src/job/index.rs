@@ -1,0 +1,126 @@
+//! Builds an archive's index, and finds out what state an existing one is in.
+
+use std::io::BufWriter;
+use std::path::{Path, PathBuf};
+
+use super::{Job, Packed};
+use crate::archive::Archive;
+use crate::error::{At, Error, ErrorKind, Result};
+use crate::index::{self, Flaw, Index};
+use crate::path::{display_name, is_standard};
+use crate::storage::UnnamedFile;
+
+/// The index file beside an archive.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct IndexInfo {
+    /// Where it is.
+    pub path: PathBuf,
+    /// Its length.
+    pub bytes: u64,
+    /// Whether it belongs to the archive and queries can use it. Only its two ends were checked.
+    pub current: bool,
+}
+
+/// What [`Job::index`] did.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Indexed {
+    /// The index.
+    pub index: IndexInfo,
+    /// The games of its archive.
+    pub games: u64,
+    /// Whether the index was there already, current and sound.
+    pub skipped: bool,
+}
+
+impl Archive {
+    /// The index beside this archive, if there is a file of that name.
+    pub fn index_info(&self) -> Result<Option<IndexInfo>> {
+        let Some(path) = self.index_path() else { return Ok(None) };
+        let current = Index::open(&path, self, self.fingerprint()?).is_ok();
+        Ok(Some(IndexInfo { bytes: path.metadata().at(path.display())?.len(), path, current }))
+    }
+}
+
+/// Whether an archive that is written to `path` will be a file.
+pub(super) fn can_be_indexed(path: &Path) -> bool {
+    !is_standard(path) && !path.starts_with("/dev/stdout") && (path.is_file() || !path.exists())
+}
+
+pub(super) fn has_index(archive: &Path) -> bool {
+    !is_standard(archive) && index::path_beside(archive).exists()
+}
+
+impl Job<'_> {
+    /// Builds the index of an archive: `x.p16i` beside `x.p16a`. Queries then use it by themselves.
+    ///
+    /// An index that is current and sound is left alone, and one that is stale or damaged is
+    /// replaced. With [`Job::overwrite`] it is always built, and replaces one of a newer format too.
+    pub fn index(&mut self, archive: impl AsRef<Path>) -> Result<Indexed> {
+        let source = archive.as_ref();
+        let archive = Archive::open(source)?;
+        if is_standard(source) || !source.is_file() {
+            let cause = "is not a file, so there is no place for its index";
+            return Err(Error::at(ErrorKind::InvalidArgument, display_name(source), cause));
+        }
+        let path = index::path_beside(source);
+        let name = path.display().to_string();
+        let indexed = |bytes, skipped| Indexed {
+            index: IndexInfo { path: path.clone(), bytes, current: true },
+            games: archive.len(),
+            skipped,
+        };
+        if path.exists() && !self.runner.overwrite {
+            match self.check_index_at(&path, &archive)? {
+                Ok(bytes) => return Ok(indexed(bytes, true)),
+                Err(Flaw::Stale | Flaw::Damaged(_)) => {}
+                Err(flaw) => return Err(flaw.error(&path)),
+            }
+        }
+        // A link is followed, as for every output.
+        let target = path.canonicalize().unwrap_or_else(|_| path.clone());
+        if target.exists() && (!target.is_file() || Archive::open(&target).is_ok()) {
+            let cause = "is in the way: it is an archive, or not a file";
+            return Err(Error::at(ErrorKind::BadInput, name, cause));
+        }
+        let output =
+            UnnamedFile::create(&target, &source.metadata().at(source.display())?).at(&name)?;
+        let writer = BufWriter::with_capacity(1 << 20, output.file());
+        let bytes = index::build(&mut self.runner, &archive, output.folder(), &name, writer)?;
+        output.commit().at(&name)?;
+        Ok(indexed(bytes, false))
+    }
+
+    /// Builds the index of an archive that has just changed. The change itself succeeded and must
+    /// not be run again, so a failure here is a warning.
+    pub(super) fn renew_index(&mut self, archive: &Path, packed: &mut Packed) -> Result<()> {
+        match self.index(archive) {
+            Ok(indexed) => packed.index = Some(indexed),
+            Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
+            Err(error) => packed.warnings.push(format!("the index is not up to date: {error}")),
+        }
+        Ok(())
+    }
+
+    /// Fails unless the index of an archive, if it has one, is current and sound in every byte.
+    pub(super) fn check_index(&mut self, archive: &Archive) -> Result<()> {
+        let Some(path) = archive.index_path() else { return Ok(()) };
+        let Err(flaw) = self.check_index_at(&path, archive)? else { return Ok(()) };
+        let error = flaw.error(&path);
+        Err(Error::new(error.kind(), format_args!("{error}; the archive itself is sound")))
+    }
+
+    /// The length of a sound index, or its flaw.
+    fn check_index_at(&mut self, path: &Path, archive: &Archive) -> Result<Result<u64, Flaw>> {
+        let mut progress = Ok(());
+        let checked = Index::open(path, archive, archive.fingerprint()?).and_then(|index| {
+            index.check(|done, total| {
+                progress = self.runner.report(done, Some(total));
+                progress.is_ok()
+            })?;
+            Ok(index.bytes())
+        });
+        progress.map(|()| checked)
+    }
+}

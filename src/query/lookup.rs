@@ -1,0 +1,275 @@
+//! Asks an archive's index which games a query has to read. The conditions are still tested on
+//! those games, so an index can spare work but cannot add a match.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::filter::Condition;
+use super::scan_time::{self, ScanCause};
+use super::tally::MoveTable;
+use super::{Filter, Position, Tally};
+use crate::archive::Archive;
+use crate::error::Result;
+use crate::index::{
+    Candidates, Class, Flaw, Index, Lookup, Placement, Popular, Row, State, VariantClass,
+};
+use crate::runner::Warnings;
+
+/// What the steps of a query want of the archives below them.
+#[derive(Clone, Default)]
+pub(crate) struct Request {
+    /// Every game that counts passes all of these.
+    conditions: Vec<Arc<Condition>>,
+    /// Where tallies go, if they can stand in for games.
+    tallied: Option<Arc<Mutex<Tallied>>>,
+    ignores_index: bool,
+    pass: Arc<Pass>,
+}
+
+/// What all archives of one pass over a selection share.
+#[derive(Default)]
+struct Pass {
+    warnings: Warnings,
+    threads: usize,
+    blocks: u64,
+    has_warned_of_scan: AtomicBool,
+}
+
+/// The games that came from tallies, and so are in no batch.
+#[derive(Default)]
+pub(super) struct Tallied {
+    pub moves: MoveTable,
+    pub problem_games: u64,
+}
+
+/// How to go through one archive.
+pub(super) enum Route {
+    Scan,
+    /// Its games were added to the request's tallies.
+    Tallied,
+    Narrowed {
+        /// The games that may have the wanted players and ids, if there are such conditions.
+        by_tags: Option<Candidates>,
+        /// The games that may reach the wanted positions, likewise.
+        by_moves: Option<Candidates>,
+    },
+}
+
+/// An index that a query is using.
+pub(super) struct OpenIndex {
+    index: Index,
+    warnings: Warnings,
+    has_failed: AtomicBool,
+}
+
+impl OpenIndex {
+    /// The rows of a block, if the index has them and is sound so far.
+    pub fn rows(&self, block: usize) -> Option<Vec<Row>> {
+        let rows = self.index.rows(block);
+        if let Err(flaw) = &rows
+            && !self.has_failed.swap(true, Relaxed)
+        {
+            warn_of_flaw(&self.warnings, self.index.path(), flaw);
+        }
+        rows.ok().flatten()
+    }
+}
+
+fn warn_of_flaw(warnings: &Warnings, path: &std::path::Path, flaw: &Flaw) {
+    let advice = if matches!(flaw, Flaw::Stale | Flaw::Damaged(_)) {
+        " (`p16 index` makes a new one)"
+    } else {
+        ""
+    };
+    warnings.send(format_args!("{}; reading the archive instead{advice}", flaw.error(path)));
+}
+
+impl Request {
+    /// For a pass over `blocks` blocks on so many threads.
+    pub(crate) fn new(warnings: Warnings, threads: usize, blocks: u64) -> Request {
+        let pass = Pass { warnings, threads, blocks, has_warned_of_scan: AtomicBool::new(false) };
+        Request { pass: Arc::new(pass), ..Request::default() }
+    }
+
+    pub(super) fn with_filters(mut self, filters: &[Filter]) -> Request {
+        self.conditions.extend(filters.iter().map(|filter| Arc::clone(&filter.0)));
+        self
+    }
+
+    pub(super) fn tallying_into(self, tallied: &Arc<Mutex<Tallied>>) -> Request {
+        Request { tallied: Some(Arc::clone(tallied)), ..self }
+    }
+
+    pub(super) fn without_index(self) -> Request {
+        Request { ignores_index: true, ..self }
+    }
+
+    /// For the games below a step such as a limit, which has to see all of them.
+    pub(super) fn for_all_games(&self) -> Request {
+        Request { conditions: Vec::new(), tallied: None, ..self.clone() }
+    }
+
+    /// Decides how to go through an archive, of which all games or only some are selected.
+    /// `sequence` is that of its first block in the pass.
+    pub(super) fn route(
+        &self,
+        archive: &Archive,
+        is_whole: bool,
+        sequence: u64,
+    ) -> Result<(Route, Option<Arc<OpenIndex>>)> {
+        let can_use_index = self.conditions.iter().any(|condition| condition.is_indexed());
+        let mut cause = if can_use_index { ScanCause::NoIndex } else { ScanCause::NotIndexed };
+        let mut open = None;
+        if can_use_index && self.ignores_index {
+            cause = ScanCause::IndexIgnored;
+        } else if can_use_index && let Some(path) = archive.index_path() {
+            let routed = Index::open(&path, archive, archive.fingerprint()?)
+                .and_then(|index| Ok((self.route_by(&index, is_whole)?, index)));
+            match routed {
+                Ok((route, index)) => {
+                    let warnings = self.pass.warnings.clone();
+                    open = Some(Arc::new(OpenIndex {
+                        index,
+                        warnings,
+                        has_failed: AtomicBool::new(false),
+                    }));
+                    if !matches!(route, Route::Scan) {
+                        return Ok((route, open));
+                    }
+                    cause = ScanCause::TooCommon;
+                }
+                Err(flaw) => warn_of_flaw(&self.pass.warnings, &path, &flaw),
+            }
+        }
+        let Pass { warnings, threads, blocks, has_warned_of_scan } = &*self.pass;
+        let blocks_left = blocks.saturating_sub(sequence);
+        if is_whole
+            && let Some(warning) =
+                scan_time::warning(archive, &self.conditions, cause, blocks_left, *threads)
+            && !has_warned_of_scan.swap(true, Relaxed)
+        {
+            warnings.send(warning);
+        }
+        Ok((Route::Scan, open))
+    }
+
+    fn route_by(&self, index: &Index, is_whole: bool) -> Result<Route, Flaw> {
+        let mut by_tags = None;
+        let mut by_moves = None;
+        for condition in &self.conditions {
+            match &**condition {
+                Condition::Player(_, names) => {
+                    narrow(&mut by_tags, Some(index.players(names.keys())?))
+                }
+                Condition::Id(ids) => narrow(&mut by_tags, Some(index.ids(ids)?)),
+                Condition::Line(line) => {
+                    let mut placements =
+                        Vec::from(line.final_boards().map(|board| Placement::of(&board)));
+                    placements.dedup();
+                    let lookups = placements.iter().map(|placement| index.look_up(placement));
+                    narrow(&mut by_moves, index.candidates(lookups.collect::<Result<_, _>>()?));
+                }
+                Condition::Reaches(target) => {
+                    let Some(position) = target.exact_position() else { continue };
+                    let lookup = index.look_up(&Placement::of(position.board()))?;
+                    if let (Lookup::Popular(popular), Some(tallied)) = (&lookup, &self.tallied)
+                        && is_whole
+                        && self
+                            .conditions
+                            .iter()
+                            .all(|other| Arc::ptr_eq(other, condition) || other.fits_tallies(index))
+                    {
+                        let found = self.tally(index, position, popular)?;
+                        let mut tallied = tallied.lock().unwrap_or_else(PoisonError::into_inner);
+                        tallied.moves.add(found.moves);
+                        tallied.problem_games += found.problem_games;
+                        return Ok(Route::Tallied);
+                    }
+                    narrow(&mut by_moves, index.candidates(vec![lookup]));
+                }
+                _ => {}
+            }
+        }
+        Ok(if by_tags.is_none() && by_moves.is_none() {
+            Route::Scan
+        } else {
+            Route::Narrowed { by_tags, by_moves }
+        })
+    }
+
+    /// Sums the stored tallies that agree with the position and pass the conditions.
+    fn tally(
+        &self,
+        index: &Index,
+        position: &Position,
+        popular: &Popular,
+    ) -> Result<Tallied, Flaw> {
+        let passes =
+            |variant, class| self.conditions.iter().all(|it| it.passes_class(variant, class));
+        let fen = position.partial_fen();
+        let check_bits = Placement::of(&fen.board).check_bits();
+        let mut moves = MoveTable::default();
+        for branch in &popular.branches {
+            let variant = branch.state.variant();
+            let wanted =
+                State::new(fen.board.turn(), fen.rights(variant.variant()), variant, check_bits);
+            if branch.state.is_first_visit_to(wanted, fen.fields) {
+                for (_, counts) in branch.counts.iter().filter(|(class, _)| passes(variant, *class))
+                {
+                    let next = branch.next.map(|(word, san)| (word, (variant.variant(), san)));
+                    moves.add_games(next, &Tally::of_counts(counts));
+                }
+            }
+        }
+        let problems =
+            index.problems()?.into_iter().filter(|&((variant, class), _)| passes(variant, class));
+        Ok(Tallied { moves, problem_games: problems.map(|(_, games)| games).sum() })
+    }
+}
+
+/// Keeps the candidates that are also among `more`, where `None` is all games.
+fn narrow(candidates: &mut Option<Candidates>, more: Option<Candidates>) {
+    let Some(more) = more else { return };
+    let Some(candidates) = candidates else { return *candidates = Some(more) };
+    candidates.retain(|block, runs| {
+        runs.retain(|run| more.get(block).is_some_and(|others| others.contains(run)));
+        !runs.is_empty()
+    });
+}
+
+impl Condition {
+    /// Whether an index can narrow a search by it.
+    pub(super) fn is_indexed(&self) -> bool {
+        match self {
+            Condition::Player(..) | Condition::Id(_) | Condition::Line(_) => true,
+            Condition::Reaches(target) => target.exact_position().is_some(),
+            _ => false,
+        }
+    }
+
+    /// Whether the games of each stored tally all pass it or all fail it.
+    fn fits_tallies(&self, index: &Index) -> bool {
+        match self {
+            Condition::Speed(_) | Condition::Variant(_) => true,
+            Condition::AverageElo(range) => Class::are_whole_bands(range),
+            Condition::Date(range) => index
+                .dates()
+                .is_some_and(|(first, last)| range.contains(&first) && range.contains(&last)),
+            _ => false,
+        }
+    }
+
+    /// Whether the games of a class pass, for a condition that `fits_tallies`.
+    fn passes_class(&self, variant: VariantClass, class: Class) -> bool {
+        match self {
+            Condition::Speed(wanted) => class.speed().is_some_and(|speed| wanted.contains(&speed)),
+            Condition::Variant(wanted) => wanted
+                .iter()
+                .any(|it| it.map_or(variant.is_from_position(), |it| it == variant.variant())),
+            Condition::AverageElo(range) => {
+                class.band_start().is_some_and(|start| range.contains(&start))
+            }
+            _ => true,
+        }
+    }
+}
