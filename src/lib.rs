@@ -71,7 +71,8 @@ pub use export::{DecodeOptions, Decoded, ExtractOptions, Format};
 pub use game::Eval;
 pub use input::allow_memory_maps;
 pub use job::{
-CompareOptions, Comparison, CrossChecked, EncodeOptions, Encoded, IndexInfo, Indexed, Job, PackOptions, Packed, Problem, RepackOptions, Salvaged, Trial,
+    CompareOptions, Comparison, CrossChecked, EncodeOptions, Encoded, IndexInfo, Indexed, Job,
+    PackOptions, Packed, Problem, RepackOptions, Salvaged, Trial,
 };
 pub use query::{Continuation, Explored, Filter, Found, Game, Games, Position, Selection, Tally};
 pub use rules::cpu::cpu_tier;

@@ -3,7 +3,9 @@
 
 use std::io::Write;
 
-use super::{Admitted, Archive, BlockTable, Grouper, Info, Sealed, Unplaced, Writer};
+use super::{
+    Archive, BlockTable, FinishedBlock, GroupedBlock, Grouper, Info, UngroupedBlock, Writer,
+};
 use crate::error::{At, Result};
 use crate::storage::Output;
 use crate::threads::{Pool, Queue};
@@ -16,8 +18,8 @@ const WRITE_BYTES: usize = 256 << 10;
 pub struct Assembler<'a> {
     name: String,
     grouper: Grouper,
-    admitting: Queue<Admitted>,
-    sealing: Queue<Sealed>,
+    admitting: Queue<GroupedBlock>,
+    sealing: Queue<FinishedBlock>,
     /// The games that were added, whether they are written yet or not.
     games: u64,
     writer: Writer<&'a mut Output>,
@@ -71,7 +73,7 @@ impl<'a> Assembler<'a> {
     }
 
     /// Returns whether these blocks end a group.
-    pub fn add(&mut self, blocks: Vec<Unplaced>) -> Result<bool> {
+    pub fn add(&mut self, blocks: Vec<UngroupedBlock>) -> Result<bool> {
         for block in blocks {
             self.games += block.draft.games as u64;
             self.admitting.push(self.grouper.place(block));
@@ -80,17 +82,17 @@ impl<'a> Assembler<'a> {
         Ok(self.grouper.end_group_if_full())
     }
 
-    fn seal(&mut self, admitted: Admitted) -> Result<()> {
+    fn seal(&mut self, admitted: GroupedBlock) -> Result<()> {
         self.sealing.push(|| admitted.seal());
         self.sealing.make_room().map_or(Ok(()), |sealed| self.write(sealed))
     }
 
-    fn write(&mut self, block: Sealed) -> Result<()> {
+    fn write(&mut self, block: FinishedBlock) -> Result<()> {
         self.writer.write(block).at(&self.name)
     }
 
     /// Writes a block of another archive. Its whole group must be copied, and before any `add`.
-    pub fn copy(&mut self, block: Sealed) -> Result<()> {
+    pub fn copy(&mut self, block: FinishedBlock) -> Result<()> {
         self.games += block.head.info.extent.games as u64;
         self.write(block)
     }

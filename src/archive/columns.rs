@@ -16,11 +16,11 @@ pub struct ColumnReader {
     head: BlockHead,
     first_column: ByteOffset,
     /// For each column of the head's directory.
-    states: RefCell<Vec<State>>,
+    states: RefCell<Vec<ColumnState>>,
 }
 
 #[derive(Clone, PartialEq)]
-enum State {
+enum ColumnState {
     Unread,
     /// The checksum is tested when the column is used.
     Fetched(Vec<u8>),
@@ -31,7 +31,7 @@ enum State {
 impl ColumnReader {
     pub fn new(archive: &Archive, block: usize) -> Result<ColumnReader, Fault> {
         let (head, first_column) = archive.head(block)?;
-        let states = RefCell::new(vec![State::Unread; head.directory.len()]);
+        let states = RefCell::new(vec![ColumnState::Unread; head.directory.len()]);
         Ok(ColumnReader { archive: archive.clone(), block, head, first_column, states })
     }
 
@@ -65,13 +65,14 @@ impl ColumnSource for ColumnReader {
             return Ok(None);
         };
         let column = &self.head.directory[number];
-        let bytes = match std::mem::replace(&mut self.states.borrow_mut()[number], State::Used) {
-            State::Fetched(bytes) => bytes,
-            State::Unread | State::Used => {
-                let Range { start, end } = self.range(column);
-                self.archive.storage().read(start, end - start)?
-            }
-        };
+        let bytes =
+            match std::mem::replace(&mut self.states.borrow_mut()[number], ColumnState::Used) {
+                ColumnState::Fetched(bytes) => bytes,
+                ColumnState::Unread | ColumnState::Used => {
+                    let Range { start, end } = self.range(column);
+                    self.archive.storage().read(start, end - start)?
+                }
+            };
         column.check(&bytes)?;
         Ok(Some((column.codec, bytes)))
     }
@@ -79,14 +80,14 @@ impl ColumnSource for ColumnReader {
     fn prefetch(&self, need: Need<'_>) -> Result<(), Fault> {
         let mut states = self.states.borrow_mut();
         let (ranges, states): (Vec<_>, Vec<_>) = (self.head.directory.iter().zip(&mut *states))
-            .filter(|(column, state)| **state == State::Unread && is_needed(&column.id, need))
+            .filter(|(column, state)| **state == ColumnState::Unread && is_needed(&column.id, need))
             .map(|(column, state)| (self.range(column), state))
             .unzip();
         if !ranges.is_empty() {
             for (state, bytes) in
                 states.into_iter().zip(self.archive.storage().read_ranges(&ranges)?)
             {
-                *state = State::Fetched(bytes);
+                *state = ColumnState::Fetched(bytes);
             }
         }
         Ok(())

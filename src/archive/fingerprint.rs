@@ -21,8 +21,7 @@ impl Archive {
 
     fn identifying_bytes(&self) -> Result<Vec<u8>, Fault> {
         let end = self.table().end();
-        let mut bytes =
-            self.storage().read(end, self.storage().len() - TRAILER_LEN - end)?;
+        let mut bytes = self.storage().read(end, self.storage().len() - TRAILER_LEN - end)?;
         let blocks = self.entries().len();
         let samples = if self.table().digest.is_some() { 0 } else { blocks.min(SAMPLED_HEADS) };
         for block in (0..samples).map(|sample| sample * blocks / samples) {

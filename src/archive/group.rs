@@ -1,9 +1,9 @@
 //! Assigns blocks to groups, which share a dictionary of player names. A block goes from
-//! `Unplaced` to `Admitted` in order, and from there to `Sealed` on any thread.
+//! `UngroupedBlock` to `GroupedBlock` in order, and from there to `FinishedBlock` on any thread.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{BlockInfo, Sealed};
+use super::{BlockInfo, FinishedBlock};
 use crate::codec::{Dictionary, Draft, Extent, Method, encode_roster};
 use crate::pgn::Encoding;
 
@@ -13,7 +13,7 @@ const GROUP_TEXT: usize = 160 << 20;
 const GROUP_NAMES: usize = 4 << 20;
 
 /// An encoded block that belongs to no group yet.
-pub struct Unplaced {
+pub struct UngroupedBlock {
     pub draft: Draft,
     pub method: Method,
     pub encoding: Encoding,
@@ -21,15 +21,20 @@ pub struct Unplaced {
     pub text_checksum: u32,
 }
 
-impl Unplaced {
+impl UngroupedBlock {
     /// `text` is what was parsed. `None` if it cannot have come from that encoding.
-    pub fn new(draft: Draft, method: Method, encoding: Encoding, text: &[u8]) -> Option<Unplaced> {
+    pub fn new(
+        draft: Draft,
+        method: Method,
+        encoding: Encoding,
+        text: &[u8],
+    ) -> Option<UngroupedBlock> {
         let source = match encoding {
             Encoding::Bytes => text,
             utf16 => &utf16.to_utf16(text)?,
         };
         let text_checksum = crc32fast::hash(source);
-        Some(Unplaced { draft, method, encoding, source_bytes: source.len(), text_checksum })
+        Some(UngroupedBlock { draft, method, encoding, source_bytes: source.len(), text_checksum })
     }
 }
 
@@ -46,7 +51,7 @@ pub struct Grouper {
 impl Grouper {
     /// Gives a block its place in a group, and returns the step that adds its players to the dictionary.
     /// Those steps may run on another thread, in the order in which they were made.
-    pub fn place(&mut self, block: Unplaced) -> impl FnOnce() -> Admitted + Send + use<> {
+    pub fn place(&mut self, block: UngroupedBlock) -> impl FnOnce() -> GroupedBlock + Send + use<> {
         if block.method != self.method || self.blocks == u8::MAX {
             self.end_group();
             self.method = block.method;
@@ -72,7 +77,7 @@ impl Grouper {
                 dictionary.clear();
             }
             info.known_names = dictionary.len();
-            Admitted { info, back_references: dictionary.admit(&block.draft.players), block }
+            GroupedBlock { info, back_references: dictionary.admit(&block.draft.players), block }
         }
     }
 
@@ -94,22 +99,22 @@ impl Grouper {
 }
 
 /// A block whose players are in its group's dictionary.
-pub struct Admitted {
+pub struct GroupedBlock {
     info: BlockInfo,
     /// For each player, how far back the name is in the dictionary, or 0 if it is new.
     back_references: Vec<u32>,
-    block: Unplaced,
+    block: UngroupedBlock,
 }
 
-impl Admitted {
+impl GroupedBlock {
     /// Encodes the block's player names, which completes it.
-    pub fn seal(self) -> Sealed {
+    pub fn seal(self) -> FinishedBlock {
         let mut columns = self.block.draft.columns;
         columns.extend(encode_roster(
             &self.block.draft.players.names,
             &self.back_references,
             self.info.method,
         ));
-        Sealed::new(self.info, self.block.text_checksum, columns)
+        FinishedBlock::new(self.info, self.block.text_checksum, columns)
     }
 }

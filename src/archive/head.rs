@@ -162,14 +162,14 @@ impl BlockHead {
 }
 
 /// A block in its stored form. It can be written anywhere in any archive, together with its group.
-pub struct Sealed {
+pub struct FinishedBlock {
     pub head: BlockHead,
     /// The columns, back to back.
     pub payload: Vec<u8>,
 }
 
-impl Sealed {
-    pub fn new(info: BlockInfo, text_checksum: u32, columns: Vec<Column>) -> Sealed {
+impl FinishedBlock {
+    pub fn new(info: BlockInfo, text_checksum: u32, columns: Vec<Column>) -> FinishedBlock {
         let mut payload = Vec::with_capacity(columns.iter().map(|column| column.bytes.len()).sum());
         let append = |Column { id, codec, bytes }| {
             let start = payload.len() as u64;
@@ -182,7 +182,7 @@ impl Sealed {
             }
         };
         let directory = columns.into_iter().map(append).collect();
-        Sealed { head: BlockHead { info, text_checksum, directory }, payload }
+        FinishedBlock { head: BlockHead { info, text_checksum, directory }, payload }
     }
 
     /// The columns that follow a head, checked against their checksums.
@@ -190,8 +190,8 @@ impl Sealed {
         storage: &dyn Storage,
         head: BlockHead,
         offset: ByteOffset,
-    ) -> Result<Sealed, Fault> {
-        let sealed = Sealed { payload: storage.read(offset, head.payload_len())?, head };
+    ) -> Result<FinishedBlock, Fault> {
+        let sealed = FinishedBlock { payload: storage.read(offset, head.payload_len())?, head };
         sealed.columns().try_for_each(|(column, bytes)| column.check(bytes))?;
         Ok(sealed)
     }

@@ -6,14 +6,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 use crate::codec::{Fault, Strings};
 
 /// Empty until the block's names are loaded. It is locked while they load.
-type Slot = Mutex<Option<Result<Arc<Strings>, Fault>>>;
+type CachedNames = Mutex<Option<Result<Arc<Strings>, Fault>>>;
 
 /// Enough for a few groups, beside those that threads are at work on.
 const MOST_BLOCKS: usize = 256;
 
 /// Slots by block number, the newest first.
 #[derive(Default)]
-pub struct NameCache(Mutex<VecDeque<(usize, Arc<Slot>)>>);
+pub struct NameCache(Mutex<VecDeque<(usize, Arc<CachedNames>)>>);
 
 impl NameCache {
     /// The names that a block adds. Threads that want the same block load it once between them.
@@ -32,7 +32,7 @@ impl NameCache {
         names
     }
 
-    fn slot(&self, block: usize) -> Arc<Slot> {
+    fn slot(&self, block: usize) -> Arc<CachedNames> {
         let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, slot)) = slots.iter().find(|(other, _)| *other == block) {
             return Arc::clone(slot);

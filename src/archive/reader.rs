@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::columns::ColumnReader;
 use super::head::BlockHead;
 use super::names::NameCache;
-use super::{BlockEntry, BlockTable, GameNumber, Info, Sealed, frame};
+use super::{BlockEntry, BlockTable, FinishedBlock, GameNumber, Info, frame};
 use crate::codec::{Block, ColumnId, ColumnSource, Fault, Need, Strings, decode_names};
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::display_name;
@@ -151,9 +151,9 @@ impl Archive {
     }
 
     /// A block as it is stored, with every byte checked.
-    pub(crate) fn sealed(&self, block: usize) -> Result<Sealed, Fault> {
+    pub(crate) fn sealed(&self, block: usize) -> Result<FinishedBlock, Fault> {
         let (head, columns) = self.head(block)?;
-        Sealed::read(self.storage(), head, columns)
+        FinishedBlock::read(self.storage(), head, columns)
     }
 
     /// Opens a block. Its columns are read when they are first used.

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::frame::{self, BLOCK, END_MAGIC, HEADER_LEN, MAGIC, TABLE, TRAILER_LEN};
 use super::head::BlockHead;
-use super::{BlockTable, Sealed};
+use super::{BlockTable, FinishedBlock};
 use crate::codec::Fault;
 use crate::storage::{ByteOffset, Storage};
 
@@ -16,7 +16,7 @@ const SIGNATURE: &[u8] = b"p16";
 const SEARCH_BYTES: u64 = 16 << 10;
 
 /// Reads the structures of an archive at any offset.
-pub struct Scanner<'a>(pub &'a dyn Storage);
+pub struct BlockScanner<'a>(pub &'a dyn Storage);
 
 /// A structure whose own checksum holds.
 pub(super) enum Landmark {
@@ -43,7 +43,7 @@ pub(super) fn unless_damaged<T>(result: Result<T, Fault>) -> Result<Option<T>, F
     }
 }
 
-impl Scanner<'_> {
+impl BlockScanner<'_> {
     /// Adds to `table` the blocks from its end up to `end`, if all of them are there and intact,
     /// and returns whether they are. A failed read is an error.
     pub fn extend(&self, table: &mut BlockTable, end: ByteOffset) -> io::Result<bool> {
@@ -65,7 +65,7 @@ impl Scanner<'_> {
         let mut start = range.start;
         while start < range.end {
             let (head, columns) = BlockHead::read(self.0, start)?;
-            let Sealed { head, .. } = Sealed::read(self.0, head, columns)?;
+            let FinishedBlock { head, .. } = FinishedBlock::read(self.0, head, columns)?;
             let end = columns + head.payload_len();
             blocks.push((start..end, head));
             start = end;
@@ -127,7 +127,7 @@ impl Scanner<'_> {
             let (head, columns) = BlockHead::read(self.0, offset)?;
             let bytes = offset..columns + head.payload_len();
             // Columns that cannot be read now are tried again, and reported, with the block.
-            let is_intact = Sealed::read(self.0, head.clone(), columns).is_ok();
+            let is_intact = FinishedBlock::read(self.0, head.clone(), columns).is_ok();
             (bytes.clone(), Landmark::Block(FoundBlock { bytes, head, is_intact }))
         } else if bytes.starts_with(TABLE.marker) {
             let (table, end) = BlockTable::read_at(self.0, offset)?;

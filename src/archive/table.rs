@@ -40,7 +40,12 @@ pub struct BlockTable {
 
 impl Default for BlockTable {
     fn default() -> BlockTable {
-        BlockTable { entries: Vec::new(), totals: Vec::new(), is_partial: false, digest: Some([0; 16]) }
+        BlockTable {
+            entries: Vec::new(),
+            totals: Vec::new(),
+            is_partial: false,
+            digest: Some([0; 16]),
+        }
     }
 }
 

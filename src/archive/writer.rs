@@ -3,7 +3,7 @@
 
 use std::io::{self, Write};
 
-use super::{BlockTable, Info, Sealed, frame};
+use super::{BlockTable, FinishedBlock, Info, frame};
 
 pub struct Writer<W> {
     out: W,
@@ -29,7 +29,7 @@ impl<W: Write> Writer<W> {
         &mut self.out
     }
 
-    pub fn write(&mut self, Sealed { mut head, payload }: Sealed) -> io::Result<()> {
+    pub fn write(&mut self, FinishedBlock { mut head, payload }: FinishedBlock) -> io::Result<()> {
         head.info.first_game = self.table.games();
         let start = self.table.end();
         let framed = head.frame(start);

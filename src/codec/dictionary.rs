@@ -30,7 +30,7 @@ impl Players {
 
 /// It is empty if its hash is 0.
 #[derive(Clone, Copy, Default)]
-struct Slot {
+struct Bucket {
     hash: u32,
     number: u32,
 }
@@ -38,7 +38,7 @@ struct Slot {
 #[derive(Default)]
 pub struct Dictionary {
     /// Open addressing, at most half full. Its length is a power of two.
-    slots: Vec<Slot>,
+    slots: Vec<Bucket>,
     /// The players of every block, new or not, since one large copy is quicker than many small
     /// ones.
     text: Vec<u8>,
@@ -48,7 +48,7 @@ pub struct Dictionary {
 
 /// The slot whose number `matches`, or the empty one where it belongs.
 #[inline(always)]
-fn find(slots: &mut [Slot], hash: u32, matches: impl Fn(u32) -> bool) -> &mut Slot {
+fn find(slots: &mut [Bucket], hash: u32, matches: impl Fn(u32) -> bool) -> &mut Bucket {
     let mask = slots.len() - 1;
     let mut place = hash as usize & mask;
     while slots[place].hash != 0 && !(slots[place].hash == hash && matches(slots[place].number)) {
@@ -64,14 +64,14 @@ impl Dictionary {
 
     /// Forgets all names, and keeps the room that they took.
     pub fn clear(&mut self) {
-        self.slots.fill(Slot::default());
+        self.slots.fill(Bucket::default());
         self.text.clear();
         self.places.clear();
     }
 
     fn make_room(&mut self, names: usize) {
         if self.slots.len() < 2 * names {
-            let larger = vec![Slot::default(); (4 * names).next_power_of_two()];
+            let larger = vec![Bucket::default(); (4 * names).next_power_of_two()];
             for slot in std::mem::replace(&mut self.slots, larger) {
                 if slot.hash != 0 {
                     *find(&mut self.slots, slot.hash, |_| false) = slot;
@@ -109,7 +109,7 @@ impl Dictionary {
                 let matches = |number: u32| is_same(&text[places[number as usize].clone()], name);
                 let slot = find(slots, hash, matches);
                 if slot.hash == 0 {
-                    *slot = Slot { hash, number: places.len() as u32 };
+                    *slot = Bucket { hash, number: places.len() as u32 };
                     places.push(end - name.len()..end);
                 }
                 distances.push(known.saturating_sub(slot.number));

@@ -7,15 +7,15 @@ use super::strings::{FirstUse, Interner};
 use super::{Column, ColumnId, Extent, Fault, Packing, Strings};
 use crate::game::ParsedGame;
 use crate::game::style::{
-    BlackNumbers, Breaks, Castling, Dots, Edit, Fill, Habits, LineEnd, Notation, Numbers, Piece,
-    Seam, Signs, Style, Wrap,
+    BlackNumbers, BreakText, Breaks, Castling, Dots, Edit, Fill, LineEnd, Notation, Numbers,
+    PlyPart, Signs, Style, StyleChoices, Wrap,
 };
 
-const PIECES: u64 = Piece::ALL.len() as u64;
+const PIECES: u64 = PlyPart::ALL.len() as u64;
 
 fn write_style(style: &Style, out: &mut Vec<u8>) {
-    let Habits { line_end, numbers, black_numbers, dots, notation, signs, castling, wrap } =
-        style.habits;
+    let StyleChoices { line_end, numbers, black_numbers, dots, notation, signs, castling, wrap } =
+        style.choices;
     out.extend([
         line_end as u8,
         numbers as u8,
@@ -48,7 +48,7 @@ fn read_style(bytes: &[u8]) -> Option<Style> {
         seam,
         width,
     ] = input.array().ok()?;
-    let habits = Habits {
+    let choices = StyleChoices {
         line_end: LineEnd::from_byte(line_end)?,
         numbers: Numbers::from_byte(numbers)?,
         black_numbers: BlackNumbers::from_byte(black_numbers)?,
@@ -59,12 +59,12 @@ fn read_style(bytes: &[u8]) -> Option<Style> {
         wrap: Wrap {
             breaks: Breaks::from_byte(breaks)?,
             fill: Fill::from_byte(fill)?,
-            seam: Seam::from_byte(seam)?,
+            seam: BreakText::from_byte(seam)?,
             width,
         },
     };
     let mut text = || input.bytes().ok().map(<[u8]>::to_vec);
-    Some(Style { habits, notes: [text()?, text()?, text()?], ending: text()?, trailer: text()? })
+    Some(Style { choices, notes: [text()?, text()?, text()?], ending: text()?, trailer: text()? })
 }
 
 #[derive(Default)]
@@ -191,7 +191,7 @@ impl Layouts {
             let text = self.texts.get(text as usize).ok_or(OUT_OF_RANGE)?;
             parsed.edits.push(Edit {
                 ply,
-                piece: Piece::from_byte((place % PIECES) as u8).unwrap_or_default(),
+                piece: PlyPart::from_byte((place % PIECES) as u8).unwrap_or_default(),
                 text,
             });
         }

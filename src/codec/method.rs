@@ -73,6 +73,11 @@ impl Method {
         RELEASES.iter().zip(0..).map(method)
     }
 
+    /// Whether its games take so long to decode that an index should spare every one that it can.
+    pub fn is_slow_to_decode(self) -> bool {
+        self.level == Level::Best
+    }
+
     /// The id that the archive stores.
     pub fn bytes(self) -> [u8; 2] {
         RELEASES[usize::from(self.release)].0

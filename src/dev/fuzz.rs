@@ -1,8 +1,8 @@
 //! What the fuzz targets run. Each function panics if a promise is broken.
 
-use crate::archive::{Archive, Grouper, Survey, Writer};
+use crate::archive::{Archive, Grouper, Recovered, Writer};
 use crate::codec::Method;
-use crate::job::take_apart;
+use crate::job::encode_chunk;
 use crate::pgn::{Encoding, check};
 
 /// A text splits into the same games wherever it is cut.
@@ -14,7 +14,7 @@ pub fn splitter(text: &[u8]) {
 pub fn readers(text: &[u8]) {
     check::readers_agree(text);
     let methods: Vec<_> = Method::all().collect();
-    let taken = take_apart(text, methods[text.len() % methods.len()], Encoding::Bytes).unwrap();
+    let taken = encode_chunk(text, methods[text.len() % methods.len()], Encoding::Bytes).unwrap();
     let mut grouper = Grouper::default();
     let mut writer = Writer::new(Vec::new()).unwrap();
     for block in taken.blocks {
@@ -32,7 +32,7 @@ pub fn readers(text: &[u8]) {
 
 /// No bytes make the archive reader panic, with their index or without it.
 pub fn archive(bytes: &[u8]) {
-    let Ok(Survey { archive, .. }) = Survey::of_bytes(bytes.to_vec()) else { return };
+    let Ok(Recovered { archive, .. }) = Recovered::of_bytes(bytes.to_vec()) else { return };
     std::hint::black_box(archive.info());
     for block in 0..archive.entries().len() {
         _ = archive.sealed(block);

@@ -5,8 +5,8 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use crate::codec::best1::best;
 use crate::codec::best1::coder::Coder;
+use crate::codec::best1::tables;
 use crate::game::{ParsedGame, facts};
 use crate::pgn::{Reader, Renderer};
 use crate::rules::random::Random;
@@ -64,7 +64,7 @@ fn read_donors(text: &[u8]) -> Vec<ParsedGame> {
 
 fn generate(donors: &[ParsedGame], numbers: std::ops::Range<u64>) -> Vec<u8> {
     let mut sampler = Sampler(Random::new(Random::new(numbers.start).next()));
-    let mut model = best::moves();
+    let mut model = tables::moves();
     let mut renderer = Renderer::default();
     let mut text = Vec::new();
     for number in numbers {

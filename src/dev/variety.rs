@@ -29,14 +29,16 @@ pub fn measure(archive: &Archive, games: u64) -> Result<Vec<Variety>> {
             placements.push(Placement::of(&board));
         }
         for (rung, counts) in counts.iter_mut().enumerate() {
-            let mut keys: Vec<u64> = placements.iter().map(|placement| placement.key(rung)).collect();
+            let mut keys: Vec<u64> =
+                placements.iter().map(|placement| placement.key(rung)).collect();
             keys.sort_unstable();
             keys.dedup();
             keys.into_iter().for_each(|key| *counts.entry(key).or_default() += 1);
         }
     }
     let variety = |counts: HashMap<u64, u32>| {
-        let mut shared: Vec<u32> = counts.values().flat_map(|&count| vec![count; count as usize]).collect();
+        let mut shared: Vec<u32> =
+            counts.values().flat_map(|&count| vec![count; count as usize]).collect();
         shared.sort_unstable();
         Variety {
             keys_per_game: shared.len() as f64 / games as f64,

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use super::standalone;
-use crate::archive::{Assembler, BlockTable, Unplaced};
+use crate::archive::{Assembler, BlockTable, UngroupedBlock};
 use crate::codec::{Encoder, Extent, Level, Method, Need};
 use crate::error::Result;
 use crate::game::ParsedGame;
@@ -88,11 +88,11 @@ impl Runner<'_> {
 }
 
 impl PendingBlock {
-    fn encode(self, method: Method, queue: &mut Queue<Unplaced>) {
+    fn encode(self, method: Method, queue: &mut Queue<UngroupedBlock>) {
         queue.push(move || {
             let mut encoder = Encoder::new(method);
             self.games.iter().for_each(|game| encoder.push(game));
-            Unplaced::new(encoder.finish(), method, Encoding::Bytes, &self.text)
+            UngroupedBlock::new(encoder.finish(), method, Encoding::Bytes, &self.text)
                 .expect("any bytes are a text")
         });
     }

@@ -23,7 +23,7 @@ pub fn render(
     let missing = missing_line_ends(&out[start..]);
     if missing > 0 {
         // The renderer turns line feeds into the game's line end, unless its ends are mixed.
-        let is_mixed = game.style.habits.line_end == LineEnd::Lf && out[start..].contains(&b'\r');
+        let is_mixed = game.style.choices.line_end == LineEnd::Lf && out[start..].contains(&b'\r');
         let line_end: &[u8] = if is_mixed { b"\r\n" } else { b"\n" };
         game.to_mut().style.trailer.extend(line_end.repeat(missing));
         out.truncate(start);

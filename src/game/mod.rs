@@ -13,7 +13,7 @@ pub mod uci;
 
 pub use note::{Clock, Eval, Mark, MarkSpelling, PackedEval};
 pub use start::read_start;
-pub use tag_section::{Frame, TagSection};
+pub use tag_section::{TagSection, TagTemplate};
 pub use text::{decode_text, excerpt, is_same};
 pub use trace::Trace;
 

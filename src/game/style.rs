@@ -116,7 +116,7 @@ byte_enum! {
 
 byte_enum! {
     /// What a break puts in place of a space.
-    Seam { LineFeed, SpaceAndLineFeed }
+    BreakText { LineFeed, SpaceAndLineFeed }
 }
 
 /// How the movetext is broken into lines.
@@ -124,13 +124,13 @@ byte_enum! {
 pub struct Wrap {
     pub breaks: Breaks,
     pub fill: Fill,
-    pub seam: Seam,
+    pub seam: BreakText,
     pub width: u8,
 }
 
 /// The choices of a style that are one byte each. The default is the Lichess dumps'.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Habits {
+pub struct StyleChoices {
     pub line_end: LineEnd,
     pub numbers: Numbers,
     pub black_numbers: BlackNumbers,
@@ -144,7 +144,7 @@ pub struct Habits {
 /// How a game was written. Its texts are templates, as `pgn::template` defines them.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Style {
-    pub habits: Habits,
+    pub choices: StyleChoices,
     /// The usual note of a move with a clock, with an evaluation, and with both.
     /// An empty one stands for that of the Lichess dumps.
     pub notes: [Vec<u8>; 3],
@@ -163,7 +163,7 @@ impl Clone for Style {
 
     /// Keeps the buffers, which the derived method would not.
     fn clone_from(&mut self, source: &Style) {
-        self.habits = source.habits;
+        self.choices = source.choices;
         self.notes.clone_from(&source.notes);
         self.ending.clone_from(&source.ending);
         self.trailer.clone_from(&source.trailer);
@@ -172,7 +172,7 @@ impl Clone for Style {
 
 byte_enum! {
     /// The piece of a ply's text that an edit replaces.
-    Piece {
+    PlyPart {
         /// From the previous note to the move: spaces and the move number.
         Lead,
         Move,
@@ -185,14 +185,14 @@ byte_enum! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Edit<'a> {
     pub ply: usize,
-    pub piece: Piece,
+    pub piece: PlyPart,
     pub text: &'a [u8],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct EditEntry {
     ply: u32,
-    piece: Piece,
+    piece: PlyPart,
     /// Where the edit's text ends in `Edits::texts`.
     end: u32,
 }
@@ -232,7 +232,7 @@ impl Edits {
 
     /// The text of the edit with that number, if it replaces this piece.
     #[inline(always)]
-    pub fn text_if(&self, number: usize, ply: usize, piece: Piece) -> Option<&[u8]> {
+    pub fn text_if(&self, number: usize, ply: usize, piece: PlyPart) -> Option<&[u8]> {
         let entry =
             self.entries.get(number).filter(|it| it.ply as usize == ply && it.piece == piece)?;
         let start = number.checked_sub(1).map_or(0, |before| self.entries[before].end);

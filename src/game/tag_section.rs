@@ -31,12 +31,12 @@ pub struct Slot {
 
 /// The text of a tag section with its values cut out, and the places where they go.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Frame {
+pub struct TagTemplate {
     pub text: Vec<u8>,
     pub slots: Vec<Slot>,
 }
 
-impl Frame {
+impl TagTemplate {
     #[inline]
     pub fn name(&self, slot: Slot) -> &[u8] {
         &self.text[slot.name_start as usize..slot.name_end as usize]
@@ -55,13 +55,13 @@ impl Frame {
     }
 }
 
-impl Clone for Frame {
-    fn clone(&self) -> Frame {
-        Frame { text: self.text.clone(), slots: self.slots.clone() }
+impl Clone for TagTemplate {
+    fn clone(&self) -> TagTemplate {
+        TagTemplate { text: self.text.clone(), slots: self.slots.clone() }
     }
 
     /// Keeps the buffers, which the derived method would not.
-    fn clone_from(&mut self, source: &Frame) {
+    fn clone_from(&mut self, source: &TagTemplate) {
         self.text.clone_from(&source.text);
         self.slots.clone_from(&source.slots);
     }
@@ -70,7 +70,7 @@ impl Clone for Frame {
 /// A frame and a value for each of its slots. Values are as written, escapes and all.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TagSection {
-    pub frame: Frame,
+    pub frame: TagTemplate,
     values: Vec<u8>,
     ends: Vec<u32>,
 }
@@ -79,7 +79,7 @@ impl TagSection {
     pub(super) fn with_room() -> TagSection {
         const TAGS: usize = 24;
         let text = || Vec::with_capacity(16 * TAGS);
-        let frame = Frame { text: text(), slots: Vec::with_capacity(TAGS) };
+        let frame = TagTemplate { text: text(), slots: Vec::with_capacity(TAGS) };
         TagSection { frame, values: text(), ends: Vec::with_capacity(TAGS) }
     }
 

@@ -161,7 +161,8 @@ mod tests {
         let mut random = Random::new(30);
         for _ in 0..2000 {
             let bound = 1 + (random.next() >> (12 + random.below(52)));
-            let (number, order) = (random.next() % bound, random.below(20) as u32);
+            let number = random.next() % bound;
+            let order = random.below(20) as u32;
             let mut set: Vec<u64> = (0..random.below(40)).map(|_| random.next() % bound).collect();
             set.sort_unstable();
             set.dedup();

@@ -2,7 +2,7 @@
 //! archive the index belongs to and where its tables are. Both have fixed lengths.
 
 use super::Flaw;
-use super::pages::Table;
+use super::pages::PageTable;
 use super::postings::Postings;
 use crate::codec::Extent;
 use crate::storage::Storage;
@@ -26,12 +26,12 @@ pub struct Footer {
     /// The first and last day that the games may be of, if every game has a date.
     pub dates: Option<(u32, u32)>,
     /// A page for each block, or none at all.
-    pub rows: Table,
+    pub rows: PageTable,
     /// One page, with the classes of the problem games.
-    pub problems: Table,
+    pub problems: PageTable,
     /// The crowded keys of all rungs but the last, with empty records.
-    pub crowded: Table,
-    pub popular: Table,
+    pub crowded: PageTable,
+    pub popular: PageTable,
     pub positions: Postings,
     pub players: Postings,
     pub ids: Postings,
@@ -52,7 +52,7 @@ pub fn header() -> Vec<u8> {
 }
 
 impl Footer {
-    pub fn tables(&self) -> [Table; 7] {
+    pub fn tables(&self) -> [PageTable; 7] {
         let Footer { rows, problems, crowded, popular, positions, players, ids, .. } = *self;
         [rows, problems, crowded, popular, positions.table, players.table, ids.table]
     }
@@ -107,7 +107,7 @@ impl Footer {
             ids,
             tables @ ..,
         ] = fields.map(u64::from_le_bytes);
-        let table = |at: usize| Table { pages: tables[2 * at], directory: tables[2 * at + 1] };
+        let table = |at: usize| PageTable { pages: tables[2 * at], directory: tables[2 * at + 1] };
         Some(Footer {
             fingerprint: u128::from(high) << 64 | u128::from(low),
             tag_reading,

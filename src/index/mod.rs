@@ -23,9 +23,9 @@ pub use class::{Class, VariantClass};
 pub use keys::Placement;
 #[cfg(feature = "dev")]
 pub use keys::RUNGS;
-pub use popular::{Counts, Popular, State};
+pub use popular::{Counts, Popular, VisitState};
 pub use reader::{Index, Lookup};
-pub use rows::Row;
+pub use rows::GameRow;
 pub use runs::Candidates;
 
 use std::io;

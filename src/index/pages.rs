@@ -14,7 +14,7 @@ const OFFSET_BYTES: u64 = 8;
 
 /// Where a table is in the file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Table {
+pub struct PageTable {
     pub pages: u64,
     /// Where the offsets are: that of each page, and then the end of the last.
     pub directory: u64,
@@ -63,8 +63,8 @@ impl<W: Write> PageWriter<W> {
         self.raw(&checksum)
     }
 
-    pub fn end_table(&mut self) -> io::Result<Table> {
-        let table = Table { pages: self.pages(), directory: self.len };
+    pub fn end_table(&mut self) -> io::Result<PageTable> {
+        let table = PageTable { pages: self.pages(), directory: self.len };
         for offset in std::mem::take(&mut self.offsets).into_iter().chain([table.directory]) {
             self.raw(&offset.to_le_bytes())?;
         }
@@ -84,8 +84,8 @@ pub struct PageReader {
 
 impl PageReader {
     /// Some pages, each given by its table and its number there, without their checksums.
-    pub fn read(&self, pages: &[(Table, u64)]) -> Result<Vec<Vec<u8>>, Flaw> {
-        let two_offsets = |&(table, page): &(Table, u64)| {
+    pub fn read(&self, pages: &[(PageTable, u64)]) -> Result<Vec<Vec<u8>>, Flaw> {
+        let two_offsets = |&(table, page): &(PageTable, u64)| {
             let start = table.directory + page * OFFSET_BYTES;
             if page < table.pages {
                 Ok(start..start + 2 * OFFSET_BYTES)
@@ -97,17 +97,17 @@ impl PageReader {
         let ranges = self.storage.read_ranges(&places)?;
         let ranges = ranges.iter().map(|bytes| page_range(bytes)).collect::<Result<Vec<_>, _>>()?;
         let stored = self.storage.read_ranges(&ranges)?;
-        let check = |((mut bytes, range), &(_, page)): ((Vec<u8>, Range<u64>), &(Table, u64))| {
+        let check = |(at, mut bytes): (usize, Vec<u8>)| {
             let stored = bytes.split_off(bytes.len() - CHECKSUM_BYTES as usize);
-            let is_sound =
-                cfg!(fuzzing) || stored == checksum(self.fingerprint, page, range.start, &bytes);
+            let is_sound = cfg!(fuzzing)
+                || stored == checksum(self.fingerprint, pages[at].1, ranges[at].start, &bytes);
             if is_sound { Ok(bytes) } else { Err(Flaw::DAMAGED) }
         };
-        stored.into_iter().zip(ranges).zip(pages).map(check).collect()
+        stored.into_iter().enumerate().map(check).collect()
     }
 }
 
-impl Table {
+impl PageTable {
     /// Whether its offsets lie within a file of this length.
     pub fn fits(self, len: u64) -> bool {
         self.directory <= len && self.pages < (len - self.directory) / OFFSET_BYTES

@@ -62,9 +62,9 @@ fn rating_code(class: Class, ratings: u64) -> (u64, u32) {
 
 /// What a FEN can say besides the placement, and under which rules a game was there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct State(u64);
+pub struct VisitState(u64);
 
-impl State {
+impl VisitState {
     /// From the low bits up: the side to move (1), the files of White's and of Black's castling
     /// rooks (8 each), 1 plus the en passant square (7), the variant (4), `first_with` less 1 (2),
     /// and the placement's check bits (16). The first three are the order of a FEN's fields.
@@ -72,12 +72,12 @@ impl State {
     /// By the number of fields less 1, the bits that a FEN with so many speaks of.
     pub const FEN_MASKS: [u64; 4] = [0, 1, (1 << 17) - 1, (1 << 24) - 1];
 
-    pub fn new(turn: Color, rights: Rights, variant: VariantClass, check_bits: u16) -> State {
+    pub fn new(turn: Color, rights: Rights, variant: VariantClass, check_bits: u16) -> VisitState {
         let rook = |square: Square| 1u64 << (square.file() + 8 * u8::from(square.rank() > 0));
         let castling: u64 = rights.castling.squares().map(rook).sum();
         let en_passant = rights.en_passant.map_or(0, |square| square.index() as u64 + 1);
         let variant = u64::from(variant.0);
-        State(
+        VisitState(
             turn as u64
                 | castling << 1
                 | en_passant << 17
@@ -86,8 +86,8 @@ impl State {
         )
     }
 
-    pub fn from_bits(bits: u64) -> State {
-        State(bits)
+    pub fn from_bits(bits: u64) -> VisitState {
+        VisitState(bits)
     }
 
     pub fn bits(self) -> u64 {
@@ -100,14 +100,14 @@ impl State {
 
     /// A game counts with its first visit, and which visit that is depends on how many fields a
     /// FEN has. This marks a visit as the first for FENs of at least so many.
-    pub fn first_with(self, fields: usize) -> State {
-        State(self.0 | (fields as u64 - 1) << 28)
+    pub fn first_with(self, fields: usize) -> VisitState {
+        VisitState(self.0 | (fields as u64 - 1) << 28)
     }
 
     /// Whether this is a game's first visit to `wanted`, of which 1 to 4 fields are given.
-    pub fn is_first_visit_to(self, wanted: State, fields: usize) -> bool {
+    pub fn is_first_visit_to(self, wanted: VisitState, fields: usize) -> bool {
         let differences = self.0 ^ wanted.0;
-        differences & State::FEN_MASKS[fields - 1] == 0
+        differences & VisitState::FEN_MASKS[fields - 1] == 0
             && differences >> 30 == 0
             && (self.0 >> 28 & 3) < fields as u64
     }
@@ -116,7 +116,7 @@ impl State {
 /// The games that were in one state and went on with one move.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Branch {
-    pub state: State,
+    pub state: VisitState,
     /// `None` if they ended there.
     pub next: Option<(Word, San)>,
     /// In the order of the classes.
@@ -125,7 +125,7 @@ pub struct Branch {
 
 /// A game that is worth showing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Example {
+pub struct NotableGame {
     /// Counted from 0 in the archive.
     pub game: u64,
     /// A place in `branches`.
@@ -138,8 +138,8 @@ pub struct Popular {
     /// Those of one state are together.
     pub branches: Vec<Branch>,
     /// The games with the highest sums of ratings, and the latest games, best first.
-    pub top: Vec<Example>,
-    pub recent: Vec<Example>,
+    pub top: Vec<NotableGame>,
+    pub recent: Vec<NotableGame>,
     /// The runs that hold its games, unless they are so many that a scan does as well.
     pub runs: Option<Vec<u64>>,
 }
@@ -164,7 +164,7 @@ impl Popular {
             let is_new_state = last_state.replace(branch.state) != Some(branch.state);
             bits.fixed(is_new_state.into(), 1);
             if is_new_state {
-                bits.fixed(branch.state.0, State::BITS);
+                bits.fixed(branch.state.0, VisitState::BITS);
             }
             write_move(branch.next, &mut bits);
             let classes: Vec<u64> = branch.counts.iter().map(|(class, _)| class.number()).collect();
@@ -189,7 +189,7 @@ impl Popular {
         let mut record = Popular::default();
         for _ in 0..bits.golomb(2)? {
             let state = match bits.fixed(1)? {
-                1 => State(bits.fixed(State::BITS)?),
+                1 => VisitState(bits.fixed(VisitState::BITS)?),
                 _ => record.branches.last()?.state,
             };
             let next = read_move(&mut bits)?;
@@ -200,7 +200,7 @@ impl Popular {
         }
         for examples in [&mut record.top, &mut record.recent] {
             for _ in 0..bits.golomb(2)? {
-                examples.push(Example {
+                examples.push(NotableGame {
                     game: bits.below(bounds.games)?,
                     branch: bits.below(record.branches.len() as u64)? as usize,
                     class: Class::from_number(bits.below(Class::COUNT)?),

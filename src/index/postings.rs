@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use super::Flaw;
 use super::bits::{BitReader, BitWriter};
 use super::keys::{Key, scale};
-use super::pages::{PageReader, PageWriter, Table};
+use super::pages::{PageReader, PageTable, PageWriter};
 
 /// The low bits of a posting, which hold its target. The others are the high bits of its key.
 const TARGET_BITS: u32 = 26;
@@ -25,7 +25,7 @@ pub fn posting(key: Key, target: u64) -> u64 {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Postings {
-    pub table: Table,
+    pub table: PageTable,
     pub slots_per_page: u64,
 }
 

@@ -7,9 +7,9 @@ use super::Flaw;
 use super::bits::{BitReader, BitWriter};
 use super::class::{Class, VariantClass};
 
-pub type Problems = BTreeMap<(VariantClass, Class), u64>;
+pub type ProblemCounts = BTreeMap<(VariantClass, Class), u64>;
 
-pub fn encode(problems: &Problems) -> Vec<u8> {
+pub fn encode(problems: &ProblemCounts) -> Vec<u8> {
     let mut bits = BitWriter::default();
     bits.golomb(problems.len() as u64, 0);
     for (&(variant, class), &games) in problems {
@@ -20,7 +20,7 @@ pub fn encode(problems: &Problems) -> Vec<u8> {
     bits.finish()
 }
 
-pub fn decode(page: &[u8], all_games: u64) -> Result<Problems, Flaw> {
+pub fn decode(page: &[u8], all_games: u64) -> Result<ProblemCounts, Flaw> {
     let mut bits = BitReader::new(page);
     let len = bits.golomb(0).ok_or(Flaw::DAMAGED)?;
     let entry = |_| {

@@ -10,9 +10,9 @@ use super::keys::{self, Key, PLACEMENT, Placement, RUNGS};
 use super::pages::PageReader;
 use super::popular::{Bounds, Popular};
 use super::postings::{MAX_TARGETS, Postings};
-use super::problems::{self, Problems};
+use super::problems::{self, ProblemCounts};
 use super::runs::{Candidates, Runs};
-use super::{Flaw, Row, records, rows};
+use super::{Flaw, GameRow, records, rows};
 use crate::archive::Archive;
 use crate::archive::facts::LichessId;
 use crate::codec::Extent;
@@ -125,7 +125,7 @@ impl Index {
     }
 
     /// A row for each game of a block, if the index has rows.
-    pub fn rows(&self, block: usize) -> Result<Option<Vec<Row>>, Flaw> {
+    pub fn rows(&self, block: usize) -> Result<Option<Vec<GameRow>>, Flaw> {
         if self.footer.rows.pages == 0 {
             return Ok(None);
         }
@@ -133,9 +133,9 @@ impl Index {
         rows::decode(page, self.archive.entries()[block].info.extent.games).map(Some)
     }
 
-    pub fn problems(&self) -> Result<Problems, Flaw> {
+    pub fn problems(&self) -> Result<ProblemCounts, Flaw> {
         if self.archive.entries().iter().all(|entry| entry.info.problems == 0) {
-            return Ok(Problems::new());
+            return Ok(ProblemCounts::new());
         }
         problems::decode(&self.file.read(&[(self.footer.problems, 0)])?[0], self.archive.len())
     }

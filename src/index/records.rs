@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::Flaw;
 use super::keys::{Key, scale};
-use super::pages::{PageWriter, Table};
+use super::pages::{PageTable, PageWriter};
 use crate::codec::part::{PartReader, write_bytes};
 
 /// Takes keys in rising order.
@@ -34,14 +34,14 @@ impl<'a, W: Write> RecordWriter<'a, W> {
         Ok(())
     }
 
-    pub fn finish(mut self) -> io::Result<Table> {
+    pub fn finish(mut self) -> io::Result<PageTable> {
         self.move_to(self.pages)?;
         self.out.end_table()
     }
 }
 
 /// The page that would hold a key.
-pub fn page_of(table: Table, key: Key) -> (Table, u64) {
+pub fn page_of(table: PageTable, key: Key) -> (PageTable, u64) {
     (table, scale(key, table.pages))
 }
 

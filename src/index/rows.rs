@@ -9,7 +9,7 @@ use crate::game::facts::Speed;
 
 /// What queries most often need of a game's tags.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Row {
+pub struct GameRow {
     pub ratings: [Option<u32>; 2],
     pub speed: Option<Speed>,
 }
@@ -21,7 +21,7 @@ const GAP_ORDER: u32 = 7;
 const TYPICAL_RATING: i64 = 1600;
 
 /// The page of one block.
-pub fn encode(rows: &[Row]) -> Vec<u8> {
+pub fn encode(rows: &[GameRow]) -> Vec<u8> {
     let mut bits = BitWriter::default();
     for row in rows {
         let [white, black] = row.ratings.map(|rating| i64::from(rating.unwrap_or(0)));
@@ -32,14 +32,14 @@ pub fn encode(rows: &[Row]) -> Vec<u8> {
     bits.finish()
 }
 
-pub fn decode(page: &[u8], games: usize) -> Result<Vec<Row>, Flaw> {
+pub fn decode(page: &[u8], games: usize) -> Result<Vec<GameRow>, Flaw> {
     let mut bits = BitReader::new(page);
     let row = |_| {
         let speed = Speed::ALL.get(bits.below(SPEEDS)? as usize).copied();
         let white = TYPICAL_RATING + unzigzag(bits.golomb(WHITE_ORDER)?);
         let black = white.checked_add(unzigzag(bits.golomb(GAP_ORDER)?))?;
         let ratings = [u32::try_from(white).ok()?, u32::try_from(black).ok()?];
-        Some(Row { ratings: ratings.map(|rating| (rating > 0).then_some(rating)), speed })
+        Some(GameRow { ratings: ratings.map(|rating| (rating > 0).then_some(rating)), speed })
     };
     (0..games).map(row).collect::<Option<_>>().ok_or(Flaw::DAMAGED)
 }
@@ -51,11 +51,11 @@ mod tests {
     #[test]
     fn ratings_of_any_size_come_back() {
         let ratings = [None, Some(1), Some(1600), Some(999_999_999)];
-        let row = |at: usize| Row {
+        let row = |at: usize| GameRow {
             ratings: [ratings[at % 4], ratings[at / 4]],
             speed: Speed::ALL.get(at % 7).copied(),
         };
-        let rows: Vec<Row> = (0..16).map(row).collect();
+        let rows: Vec<GameRow> = (0..16).map(row).collect();
         assert_eq!(decode(&encode(&rows), 16).unwrap(), rows);
     }
 }

@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 /// One guarded map. The handler may take no lock, so slots are atomics in a fixed table.
-struct Slot {
+struct MapSlot {
     is_taken: AtomicBool,
     start: AtomicUsize,
     /// 0 while the slot guards nothing.
@@ -19,8 +19,8 @@ struct Slot {
     has_faulted: AtomicBool,
 }
 
-static SLOTS: [Slot; 1024] = [const {
-    Slot {
+static SLOTS: [MapSlot; 1024] = [const {
+    MapSlot {
         is_taken: AtomicBool::new(false),
         start: AtomicUsize::new(0),
         len: AtomicUsize::new(0),
@@ -47,7 +47,7 @@ pub fn is_installed() -> bool {
 }
 
 /// Guards one map, and must be dropped before it.
-pub struct Guard(&'static Slot);
+pub struct Guard(&'static MapSlot);
 
 impl Guard {
     /// `map` must be the whole of a read-only map. `None` if it cannot be guarded.

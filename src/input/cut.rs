@@ -5,12 +5,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use super::Chunk;
-use super::format::Format;
+use super::format::InputFormat;
 use super::origin::{Origin, Text};
 use super::piece::Buffers;
 use super::selection::PROBE_BYTES;
 use super::stream::Stream;
-use super::utf16::Section;
+use super::utf16::TextSection;
 use crate::error::{Error, ErrorKind, Result};
 use crate::pgn::MAX_GAME_BYTES;
 use crate::pgn::split::{self, LOOKAHEAD, Splitter};
@@ -24,7 +24,7 @@ const BORDER_SEARCH_BYTES: usize = 64 << 10;
 pub struct Chunks {
     origin: Arc<Origin>,
     /// The part of the text that is being cut. A chunk never spans two encodings.
-    section: Section,
+    section: TextSection,
     /// How much of the text is in chunks already, as UTF-8.
     offset: u64,
     target_len: usize,
@@ -38,7 +38,7 @@ impl Chunks {
     pub fn new(text: Text, target_len: usize) -> Chunks {
         Chunks {
             origin: text.origin,
-            section: Section::new(Stream::new(text.pieces)),
+            section: TextSection::new(Stream::new(text.pieces)),
             offset: 0,
             target_len,
             has_overlong_game: false,
@@ -64,8 +64,8 @@ impl Chunks {
         let follows_utf16 = self.offset > 0;
         let text = &mut self.section.text;
         let start = text.peek(PROBE_BYTES);
-        let format = Format::detect(&start);
-        if follows_utf16 && format != Format::Plain {
+        let format = InputFormat::detect(&start);
+        if follows_utf16 && format != InputFormat::Plain {
             let format = format.name();
             return Err(self.refusal(format_args!("{format} data is joined to its UTF-16 text")));
         }

@@ -3,7 +3,7 @@
 
 use std::io::{self, Read};
 
-use super::format::Format;
+use super::format::InputFormat;
 use super::origin::{corrupt, cut_short};
 use super::piece::{InputOffset, Pieces, TEXT_PIECE_BYTES, read_pieces};
 use super::pzstd;
@@ -103,24 +103,24 @@ impl Decoder for Between {
 /// signature, and `compression` is that of the first or the latest.
 pub fn decode(source: Stream, compression: Compression) -> Pieces {
     let decoder = Box::new(Between(source));
-    Streams { decoder, name: compression.name(), is_zip_member: false }.into_pieces()
+    JoinedStreams { decoder, name: compression.name(), is_zip_member: false }.into_pieces()
 }
 
 /// Decodes the data of a zip's member, which may have no signature.
 pub fn decode_zip_member(source: Stream, compression: Compression) -> io::Result<Pieces> {
     let decoder = compression.decoder(source)?;
-    Ok(Streams { decoder, name: Format::Zip.name(), is_zip_member: true }.into_pieces())
+    Ok(JoinedStreams { decoder, name: InputFormat::Zip.name(), is_zip_member: true }.into_pieces())
 }
 
 /// Reads one compressed stream after another.
-struct Streams {
+struct JoinedStreams {
     decoder: Box<dyn Decoder>,
     /// The format that errors name.
     name: &'static str,
     is_zip_member: bool,
 }
 
-impl Streams {
+impl JoinedStreams {
     fn into_pieces(self) -> Pieces {
         read_pieces(self, TEXT_PIECE_BYTES, |streams, _| streams.decoder.position())
     }
@@ -134,11 +134,11 @@ impl Streams {
         let end = source.offset();
         source.skip_zeros();
         let lacks_frame = pzstd::is_header_without_frame(source);
-        let next = source.peek(Format::SIGNATURE_LEN);
+        let next = source.peek(InputFormat::SIGNATURE_LEN);
         let next_len = next.len();
-        let follower = match Format::detect(&next) {
+        let follower = match InputFormat::detect(&next) {
             _ if next_len == 0 => return source.failure().map_or(Ok(false), Err),
-            Format::Compressed(compression) if !lacks_frame => {
+            InputFormat::Compressed(compression) if !lacks_frame => {
                 self.decoder = compression.decoder(std::mem::take(source))?;
                 if !self.is_zip_member {
                     self.name = compression.name();
@@ -149,7 +149,7 @@ impl Streams {
                 let len = source.offset() + next_len as u64;
                 return Err(source.failure().unwrap_or_else(|| cut_short(name, len)));
             }
-            Format::Plain => "uncompressed or corrupt",
+            InputFormat::Plain => "uncompressed or corrupt",
             format => format.name(),
         };
         let cause = format!("the {name} data is followed by {follower} data after byte {end}");
@@ -173,7 +173,7 @@ impl Streams {
     }
 }
 
-impl Read for Streams {
+impl Read for JoinedStreams {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
             let len = self.decoder.read(buffer).map_err(|error| self.explain(error))?;

@@ -4,7 +4,7 @@ use super::decompress::Compression;
 use super::tar;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub enum InputFormat {
     Plain,
     Compressed(Compression),
     Zip,
@@ -13,41 +13,41 @@ pub enum Format {
     Unsupported(&'static str),
 }
 
-const SIGNATURES: &[(&[u8], Format)] = &[
-    (b"\x28\xB5\x2F\xFD", Format::Compressed(Compression::Zstd)),
-    (b"\x50\x2A\x4D\x18", Format::Compressed(Compression::Zstd)),
-    (b"\x1F\x8B\x08", Format::Compressed(Compression::Gzip)),
-    (b"\xFD7zXZ\0", Format::Compressed(Compression::Xz)),
-    (b"PK\x03\x04", Format::Zip),
+const SIGNATURES: &[(&[u8], InputFormat)] = &[
+    (b"\x28\xB5\x2F\xFD", InputFormat::Compressed(Compression::Zstd)),
+    (b"\x50\x2A\x4D\x18", InputFormat::Compressed(Compression::Zstd)),
+    (b"\x1F\x8B\x08", InputFormat::Compressed(Compression::Gzip)),
+    (b"\xFD7zXZ\0", InputFormat::Compressed(Compression::Xz)),
+    (b"PK\x03\x04", InputFormat::Zip),
     // A zip with no members, and the two marks of a split zip that fitted in one part.
-    (b"PK\x05\x06", Format::Zip),
-    (b"PK\x07\x08", Format::Zip),
-    (b"PK00PK\x03\x04", Format::Zip),
-    (b"7z\xBC\xAF\x27\x1C", Format::Unsupported("7z")),
-    (b"Rar!\x1A\x07", Format::Unsupported("rar")),
-    (b"\x04\x22\x4D\x18", Format::Unsupported("lz4")),
-    (b"LZIP\x01", Format::Unsupported("lzip")),
+    (b"PK\x05\x06", InputFormat::Zip),
+    (b"PK\x07\x08", InputFormat::Zip),
+    (b"PK00PK\x03\x04", InputFormat::Zip),
+    (b"7z\xBC\xAF\x27\x1C", InputFormat::Unsupported("7z")),
+    (b"Rar!\x1A\x07", InputFormat::Unsupported("rar")),
+    (b"\x04\x22\x4D\x18", InputFormat::Unsupported("lz4")),
+    (b"LZIP\x01", InputFormat::Unsupported("lzip")),
 ];
 
-impl Format {
+impl InputFormat {
     /// How many bytes `detect` looks at.
     pub const SIGNATURE_LEN: usize = tar::BLOCK_BYTES;
 
-    pub fn detect(start: &[u8]) -> Format {
+    pub fn detect(start: &[u8]) -> InputFormat {
         match start {
             // A tar starts with a member's name, which may look like any signature.
-            _ if tar::is_header(start) => Format::Tar,
-            [b'B', b'Z', b'h', b'1'..=b'9', ..] => Format::Compressed(Compression::Bzip2),
+            _ if tar::is_header(start) => InputFormat::Tar,
+            [b'B', b'Z', b'h', b'1'..=b'9', ..] => InputFormat::Compressed(Compression::Bzip2),
             // zstd's skippable frames.
-            [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => Format::Compressed(Compression::Zstd),
-            [] | [_] => Format::Plain,
+            [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => InputFormat::Compressed(Compression::Zstd),
+            [] | [_] => InputFormat::Plain,
             _ => {
                 // A download may have stopped within the signature.
                 let fits = |signature| start.starts_with(signature) || signature.starts_with(start);
                 match SIGNATURES.iter().find(|(signature, _)| fits(*signature)) {
                     Some(&(_, format)) => format,
-                    None if tar::has_magic(start) => Format::Tar,
-                    None => Format::Plain,
+                    None if tar::has_magic(start) => InputFormat::Tar,
+                    None => InputFormat::Plain,
                 }
             }
         }
@@ -55,11 +55,11 @@ impl Format {
 
     pub fn name(self) -> &'static str {
         match self {
-            Format::Plain => "plain",
-            Format::Compressed(compression) => compression.name(),
-            Format::Zip => "zip",
-            Format::Tar => "tar",
-            Format::Unsupported(name) => name,
+            InputFormat::Plain => "plain",
+            InputFormat::Compressed(compression) => compression.name(),
+            InputFormat::Zip => "zip",
+            InputFormat::Tar => "tar",
+            InputFormat::Unsupported(name) => name,
         }
     }
 }

@@ -3,10 +3,11 @@
 
 use std::fmt::Display;
 use std::io;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::decompress::{self, Compression};
-use super::format::Format;
+use super::format::InputFormat;
 use super::origin::{Origin, Text};
 use super::piece::Pieces;
 use super::selection::{PROBE_BYTES, Rule, is_metadata};
@@ -86,11 +87,11 @@ impl<'a> Walker<'a> {
     }
 
     fn read(&mut self, name: &str, mut stream: Stream, rule: Rule, layers: usize) -> Result<()> {
-        let format = Format::detect(&stream.peek(Format::SIGNATURE_LEN));
+        let format = InputFormat::detect(&stream.peek(InputFormat::SIGNATURE_LEN));
         match format {
             _ if rule == Rule::Never => self.read_plain(name, stream, rule),
-            Format::Plain => self.read_plain(name, stream, rule),
-            Format::Unsupported(format) => {
+            InputFormat::Plain => self.read_plain(name, stream, rule),
+            InputFormat::Unsupported(format) => {
                 let reason = format_args!("it is a {format} file, which must be extracted first");
                 self.cannot_read(name, rule, reason)
             }
@@ -98,15 +99,15 @@ impl<'a> Walker<'a> {
                 let cause = format!("compressions and containers nest more than {MAX_LAYERS} deep");
                 Err(Error::at(ErrorKind::BadInput, name, cause))
             }
-            Format::Compressed(compression) => {
+            InputFormat::Compressed(compression) => {
                 let decoded = match compression {
                     Compression::Zstd => pzstd::decode(stream, self.pool),
                     _ => decompress::decode(stream, compression),
                 };
                 self.read(name, Stream::new(decoded), rule, layers + 1)
             }
-            Format::Tar => self.read_tar(name, stream, layers + 1),
-            Format::Zip => {
+            InputFormat::Tar => self.read_tar(name, stream, layers + 1),
+            InputFormat::Zip => {
                 let zip = ZipFile::spool(&mut stream).at(name)?;
                 self.read_zip(name, &zip, layers + 1)?;
                 self.pass_failure(name, stream.failure())
@@ -138,7 +139,12 @@ impl<'a> Walker<'a> {
         let has_pgn_name =
             contents.members.iter().any(|member| rule_of(&member.name) == Some(Rule::Always));
         let default_rule = if has_pgn_name { Rule::Never } else { Rule::IfHoldsGame };
+        let is_sound = contents.failure.is_none();
+        let mut strays = contents.strays.into_iter().peekable();
         for member in &contents.members {
+            while let Some(stray) = strays.next_if(|stray| stray.end <= member.data.start) {
+                self.read_stray(name, zip, stray, is_sound)?;
+            }
             let rule = rule_of(&member.name).unwrap_or(default_rule);
             let name = member_name(name, &member.name);
             match zip.open(member) {
@@ -146,17 +152,31 @@ impl<'a> Walker<'a> {
                 Err(reason) => self.cannot_read(&name, rule, reason)?,
             }
         }
+        strays.try_for_each(|stray| self.read_stray(name, zip, stray, is_sound))?;
         for member in &contents.unlisted {
             self.leave_out(
                 &member_name(name, &member.name),
                 "the zip's directory does not list it",
             );
         }
-        for stray in &contents.strays {
-            let name = format!("{name}: bytes {} to {}", stray.start + 1, stray.end);
-            self.leave_out(&name, "they are in no member of the zip");
-        }
         self.pass_failure(name, contents.failure)
+    }
+
+    /// Data that is in no member is read if it is PGN. In a corrupt zip it may be anything's remains.
+    fn read_stray(
+        &mut self,
+        name: &str,
+        zip: &ZipFile,
+        bytes: Range<u64>,
+        is_sound: bool,
+    ) -> Result<()> {
+        let name = format!("{name}: bytes {} to {}", bytes.start + 1, bytes.end);
+        let mut stream = Stream::new(zip.stored(bytes));
+        if is_sound && Rule::IfHoldsGame.accepts(&stream.peek(PROBE_BYTES)) {
+            return self.pass_text(&name, stream.into_pieces());
+        }
+        self.leave_out(&name, "they are in no member of the zip");
+        Ok(())
     }
 
     fn read_tar(&mut self, name: &str, stream: Stream, layers: usize) -> Result<()> {

@@ -6,7 +6,7 @@ use std::io::{Cursor, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::format::Format;
+use super::format::InputFormat;
 use super::layers::Walker;
 use super::origin::Text;
 use super::piece::{STORED_PIECE_BYTES, TEXT_PIECE_BYTES, read_pieces};
@@ -47,21 +47,27 @@ impl Input {
         mut each: impl FnMut(Text) -> Result<()>,
     ) -> Result<Vec<String>> {
         let mut start = Vec::new();
-        (&*self.file).take(Format::SIGNATURE_LEN as u64).read_to_end(&mut start).at(&self.name)?;
+        (&*self.file)
+            .take(InputFormat::SIGNATURE_LEN as u64)
+            .read_to_end(&mut start)
+            .at(&self.name)?;
         // Stdin may have been read from before, and files in /proc report a length of 0.
         let seekable_len = self.stamp.map(Stamp::len).filter(|&len| len > 0 && !self.is_stdin);
         let file = Arc::clone(&self.file);
         let mut walker = Walker::new(self, pool, &mut each);
-        match (Format::detect(&start), seekable_len) {
-            (Format::Plain, Some(len)) => {
+        match (InputFormat::detect(&start), seekable_len) {
+            (InputFormat::Plain, Some(len)) => {
                 walker.pass_text(&self.name, map::file_pieces(file, len, pool))?
             }
-            (Format::Zip, Some(len)) => {
+            (InputFormat::Zip, Some(len)) => {
                 walker.read_zip(&self.name, &ZipFile { file, len, span: 0..len }, 1)?
             }
             (format, _) => {
-                let piece_bytes =
-                    if format == Format::Plain { TEXT_PIECE_BYTES } else { STORED_PIECE_BYTES };
+                let piece_bytes = if format == InputFormat::Plain {
+                    TEXT_PIECE_BYTES
+                } else {
+                    STORED_PIECE_BYTES
+                };
                 let reader = Cursor::new(start).chain(file);
                 let pieces = read_pieces(reader, piece_bytes, |_, bytes_read| bytes_read);
                 walker.read_input(&self.name, Stream::new(pieces))?

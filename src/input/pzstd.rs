@@ -37,7 +37,7 @@ pub fn decode(source: Stream, pool: &Pool) -> Pieces {
         if let Some(decoder) = &mut parallel {
             decoder.read_ahead();
             match decoder.queue.pop() {
-                Some(Frame { text: Some(text), .. }) => return Some(Ok(text)),
+                Some(PzstdFrame { text: Some(text), .. }) => return Some(Ok(text)),
                 failed => serial = parallel.take()?.into_serial(failed),
             }
         }
@@ -45,7 +45,7 @@ pub fn decode(source: Stream, pool: &Pool) -> Pieces {
     }))
 }
 
-struct Frame {
+struct PzstdFrame {
     /// The header and the frame.
     stored: Vec<Piece>,
     /// `None` if it is corrupt or too large.
@@ -54,7 +54,7 @@ struct Frame {
 
 struct ParallelDecoder {
     source: Stream,
-    queue: Queue<Frame>,
+    queue: Queue<PzstdFrame>,
     frame_buffers: Buffers,
     text_buffers: Buffers,
 }
@@ -73,7 +73,7 @@ impl ParallelDecoder {
                 text.reserve_exact(MAX_FRAME_BYTES);
                 let frame = &join(&stored, &mut scratch)[HEADER_LEN..];
                 let is_decoded = zstd::zstd_safe::decompress(&mut *text, frame).is_ok();
-                Frame { stored, text: is_decoded.then(|| Piece::new(text, span)) }
+                PzstdFrame { stored, text: is_decoded.then(|| Piece::new(text, span)) }
             });
         }
     }
@@ -87,7 +87,7 @@ impl ParallelDecoder {
     }
 
     /// The text of `failed` and of all that follows it.
-    fn into_serial(mut self, failed: Option<Frame>) -> Pieces {
+    fn into_serial(mut self, failed: Option<PzstdFrame>) -> Pieces {
         let frames = failed.into_iter().chain(std::iter::from_fn(|| self.queue.pop()));
         self.source.unread(frames.flat_map(|frame| frame.stored).collect());
         decompress::decode(self.source, Compression::Zstd)

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use std::io;
 use std::rc::Rc;
 
-use super::format::Format;
+use super::format::InputFormat;
 use super::piece::{Buffers, Piece};
 use super::stream::Stream;
 use crate::pgn::{Encoding, split};
@@ -17,7 +17,7 @@ const STEP_BYTES: usize = 256 << 10;
 const SAMPLE_BYTES: usize = 4 << 10;
 
 /// A part of a text that is in one encoding. One that is not UTF-16 runs to the text's end.
-pub struct Section {
+pub struct TextSection {
     pub encoding: Encoding,
     /// As UTF-8, if it was UTF-16.
     pub text: Stream,
@@ -25,8 +25,8 @@ pub struct Section {
     rest: Rc<Cell<Option<Stream>>>,
 }
 
-impl Section {
-    pub fn new(mut source: Stream) -> Section {
+impl TextSection {
+    pub fn new(mut source: Stream) -> TextSection {
         let encoding = Encoding::detect(&source.peek(Encoding::SIGN_LEN));
         let rest = Rc::default();
         let pieces = match encoding {
@@ -39,12 +39,12 @@ impl Section {
                 buffers: Buffers::default(),
             }),
         };
-        Section { encoding, text: Stream::new(pieces), rest }
+        TextSection { encoding, text: Stream::new(pieces), rest }
     }
 
     /// The next section, once this one has been read to its end.
-    pub fn following(&self) -> Option<Section> {
-        self.rest.take().map(Section::new)
+    pub fn following(&self) -> Option<TextSection> {
+        self.rest.take().map(TextSection::new)
     }
 }
 
@@ -135,7 +135,7 @@ fn is_other_byte_order(sample: &[u8], encoding: Encoding) -> bool {
 
 fn is_binary_format(sample: &[u8]) -> bool {
     // A last character or two must not pass for a signature that is cut short.
-    sample.len() >= 8 && Format::detect(sample) != Format::Plain
+    sample.len() >= 8 && InputFormat::detect(sample) != InputFormat::Plain
 }
 
 /// Whether the bytes before the next zero are PGN in a one-byte encoding. A few characters of

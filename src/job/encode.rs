@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::Job;
-use super::take_apart::Remark;
+use super::encode_chunk::GameFault;
 use crate::error::Result;
-use crate::game::style::Piece;
+use crate::game::style::PlyPart;
 use crate::game::{ParsedGame, bare};
 use crate::input::{CHUNK_BYTES, Chunk, Chunks, Input};
 use crate::path::total_len;
@@ -57,7 +57,7 @@ impl Encoded {
         let mut edited = game
             .edits
             .iter()
-            .filter(|edit| edit.piece == Piece::Note)
+            .filter(|edit| edit.piece == PlyPart::Note)
             .map(|edit| edit.ply)
             .peekable();
         let has_note = |&ply: &usize| {
@@ -89,17 +89,18 @@ impl Encoded {
 }
 
 /// Returns a text's bare games, their totals, and the text's number of lines.
-fn encode_text(text: &[u8], layout: Layout) -> Result<(Vec<u8>, Encoded, u64), Remark> {
+fn encode_text(text: &[u8], layout: Layout) -> Result<(Vec<u8>, Encoded, u64), GameFault> {
     let mut reader = Reader::new(text);
     let mut game = ParsedGame::default();
     let mut words = Vec::new();
     let mut encoded = Encoded::default();
-    while let Some(place) =
-        reader.read(&mut game).map_err(|refusal| Remark::refusal(refusal, text, encoded.games))?
+    while let Some(place) = reader
+        .read(&mut game)
+        .map_err(|refusal| GameFault::refusal(refusal, text, encoded.games))?
     {
         if let Some(obstacle) = bare::obstacle(&game) {
             let line = (count_lines(&text[..place.start]) + place.problem_line) as u64;
-            return Err(Remark { game: encoded.games, line, cause: obstacle });
+            return Err(GameFault { game: encoded.games, line, cause: obstacle });
         }
         bare::write(&game, layout, &mut words);
         encoded.add_game(&game, layout);

@@ -4,7 +4,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use super::Job;
-use crate::archive::{Archive, OnFailedRead, SALVAGE_HINT, Survey};
+use crate::archive::{Archive, OnFailedRead, Recovered, SALVAGE_HINT};
 use crate::codec::Fault;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -54,11 +54,11 @@ impl Job<'_> {
     /// Runs `check` on every block, and passes its results for the intact ones to `keep`, in order.
     pub(super) fn examine<T: Send + 'static>(
         &mut self,
-        survey: &Survey,
+        recovered: &Recovered,
         check: impl Fn(&Archive, usize) -> Result<T, Fault> + Send + Sync + 'static,
         mut keep: impl FnMut(T) -> Result<()>,
     ) -> Result<Losses> {
-        let Survey { archive, findings, on_failed_read } = survey;
+        let Recovered { archive, findings, on_failed_read } = recovered;
         let mut losses = Losses {
             games: Vec::new(),
             after: findings.gaps.clone(),
@@ -66,8 +66,7 @@ impl Job<'_> {
             damage: findings.damage.clone(),
             failed_read: findings.failed_read.clone().map(|fault| archive.explain_whole(fault)),
         };
-        let results =
-            archive.map_blocks(&self.runner.pool()?, 0..archive.entries().len(), check);
+        let results = archive.map_blocks(&self.runner.pool()?, 0..archive.entries().len(), check);
         let mut next_game = 0;
         for (block, (result, entry)) in results.zip(archive.entries()).enumerate() {
             losses.add(next_game..entry.info.first_game);

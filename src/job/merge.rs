@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Job;
-use crate::archive::{Archive, Assembler, BlockTable, Info, Sealed};
+use crate::archive::{Archive, Assembler, BlockTable, FinishedBlock, Info};
 use crate::error::Result;
 use crate::storage::Content;
 
@@ -30,7 +30,7 @@ impl Job<'_> {
     pub(super) fn each_sealed(
         &mut self,
         archive: &Archive,
-        mut each: impl FnMut(Sealed) -> Result<()>,
+        mut each: impl FnMut(FinishedBlock) -> Result<()>,
     ) -> Result<()> {
         let read = |archive: &Archive, block| {
             archive.sealed(block).map_err(|fault| archive.explain(block, fault))

@@ -4,6 +4,7 @@
 mod append;
 mod compare;
 mod encode;
+mod encode_chunk;
 mod examine;
 mod existing;
 mod export;
@@ -17,7 +18,6 @@ mod repack;
 mod resume;
 mod salvage;
 mod snapshot;
-mod take_apart;
 #[cfg(test)]
 mod tests;
 mod text_match;
@@ -26,12 +26,12 @@ mod verify;
 
 pub use compare::{CompareOptions, Comparison, Trial};
 pub use encode::{EncodeOptions, Encoded};
+#[cfg(feature = "dev")]
+pub(crate) use encode_chunk::encode_chunk;
 pub use index::{IndexInfo, Indexed};
 pub use pack::{PackOptions, Packed, Problem};
 pub use repack::RepackOptions;
 pub use salvage::Salvaged;
-#[cfg(feature = "dev")]
-pub(crate) use take_apart::take_apart;
 pub use verify::CrossChecked;
 
 use std::fmt;

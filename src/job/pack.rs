@@ -4,7 +4,6 @@
 use std::fmt;
 use std::path::Path;
 
-use super::{Indexed, Job};
 use super::append::{AppendJournal, open_base, repeats_end};
 use super::existing::{Existing, check_replacement, may_hold_games};
 use super::index::{can_be_indexed, has_index};
@@ -13,6 +12,7 @@ use super::publish::ReplacedFile;
 use super::resume::CheckpointLog;
 use super::snapshot::{InputSnapshot, InputState, check_untouched, remove_inputs};
 use super::text_match::{Relation, TextMatcher};
+use super::{Indexed, Job};
 use crate::archive::{Archive, Info};
 use crate::codec::{Level, Method};
 use crate::error::{Error, ErrorKind, Result};
@@ -202,7 +202,9 @@ impl Job<'_> {
         }
         let mut packed = self.pack_without_index(inputs, path, &options)?;
         if options.index {
-            let explain = |error: Error| Error::new(error.kind(), format_args!("{error}; the archive itself is complete"));
+            let explain = |error: Error| {
+                Error::new(error.kind(), format_args!("{error}; the archive itself is complete"))
+            };
             packed.index = Some(self.index(path).map_err(explain)?);
         } else if options.append && has_index(path) {
             self.renew_index(path, &mut packed)?;

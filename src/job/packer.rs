@@ -4,8 +4,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::encode_chunk::{EncodedChunk, GameFault, NAMED_PROBLEMS, encode_chunk};
 use super::resume::{Checkpoint, CheckpointLog};
-use super::take_apart::{EncodedChunk, NAMED_PROBLEMS, Remark, take_apart};
 use super::text_match::{Relation, TextMatcher};
 use super::{Job, PackOptions, Packed};
 use crate::archive::{Archive, Assembler, BlockTable};
@@ -33,7 +33,7 @@ struct ChunkResult {
     /// How far into all inputs it ends.
     position: u64,
     /// The outer error is the input's, and the inner one is about a game.
-    encoded: Result<Result<EncodedChunk, Remark>>,
+    encoded: Result<Result<EncodedChunk, GameFault>>,
 }
 
 /// The chunks that an earlier run has packed, and that this run only compares with its blocks.
@@ -128,7 +128,7 @@ impl Job<'_> {
             if packer.is_stale || read.is_ok() && packer.skipped.is_some() {
                 continue;
             }
-            let Losses { breaks, left_out } = read?;
+            let Omissions { breaks, left_out } = read?;
             let info = packer.assembler.finish(base_is_partial || !breaks.is_empty())?;
             let breaks =
                 breaks.iter().map(|error| format!("{error}; the archive is marked as partial"));
@@ -146,7 +146,7 @@ fn text_bytes(table: &BlockTable, first_block: usize) -> u64 {
 
 /// What the inputs held and the archive does not.
 #[derive(Default)]
-struct Losses {
+struct Omissions {
     /// The errors of broken streams that `partial` let pass.
     breaks: Vec<Error>,
     /// A warning for each member of a container that was not packed.
@@ -154,8 +154,8 @@ struct Losses {
 }
 
 impl Packer<'_, '_> {
-    fn read_all(&mut self, inputs: &[&Path], pool: &Pool) -> Result<Losses> {
-        let mut losses = Losses::default();
+    fn read_all(&mut self, inputs: &[&Path], pool: &Pool) -> Result<Omissions> {
+        let mut losses = Omissions::default();
         let allows_breaks = self.options.partial;
         let mut input_start = 0;
         for (input, path) in inputs.iter().enumerate() {
@@ -208,7 +208,7 @@ impl Packer<'_, '_> {
             text_name: origin.name.clone(),
             starts_text: chunk.place.start == 0,
             position,
-            encoded: chunk.read(|text| take_apart(text, method, chunk.encoding)),
+            encoded: chunk.read(|text| encode_chunk(text, method, chunk.encoding)),
         });
         self.queue.make_room().map_or(Ok(()), |result| self.write(result))
     }

@@ -3,9 +3,9 @@
 
 use std::path::Path;
 
+use super::encode_chunk::{EncodedChunk, GameFault, NAMED_PROBLEMS, encode_chunk};
 use super::index::{can_be_indexed, has_index};
 use super::publish::ReplacedFile;
-use super::take_apart::{EncodedChunk, NAMED_PROBLEMS, Remark, take_apart};
 use super::text_match::{Relation, TextMatcher};
 use super::unpack::{block_texts, decode_block};
 use super::{Job, Packed};
@@ -62,14 +62,14 @@ fn repack_block(
     block: usize,
     options: &RepackOptions,
     buffers: &Buffers,
-) -> Result<Result<EncodedChunk, Remark>> {
+) -> Result<Result<EncodedChunk, GameFault>> {
     archive.sealed(block).map_err(|fault| archive.explain(block, fault))?;
     let info = archive.entries()[block].info;
     let mut text = decode_block(archive, block, buffers)?;
     if info.encoding != Encoding::Bytes {
         info.encoding.to_utf8(&std::mem::take(&mut *text), true, &mut text);
     }
-    Ok(take_apart(&text, options.method(info.method), info.encoding))
+    Ok(encode_chunk(&text, options.method(info.method), info.encoding))
 }
 
 impl Job<'_> {

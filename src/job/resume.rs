@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use super::snapshot::InputSnapshot;
 use super::{PackOptions, Problem};
-use crate::archive::{BlockTable, Scanner};
+use crate::archive::{BlockScanner, BlockTable};
 use crate::error::{At, Result};
 use crate::input::Stamp;
 use crate::storage::Output;
@@ -88,7 +88,7 @@ impl CheckpointLog {
         let mut last = None;
         for line in old_log.strip_prefix(identity).unwrap_or_default().lines() {
             let Some((checkpoint, archive_bytes)) = from_line(line) else { break };
-            if !Scanner(&storage).extend(&mut table, archive_bytes).at(output.name())? {
+            if !BlockScanner(&storage).extend(&mut table, archive_bytes).at(output.name())? {
                 break;
             }
             valid_lines += &to_line(&checkpoint, archive_bytes);

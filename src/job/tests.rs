@@ -3,8 +3,8 @@
 
 use std::fmt::Write;
 
-use super::take_apart::take_apart;
-use crate::archive::{Archive, Grouper, Sealed, Writer};
+use super::encode_chunk::encode_chunk;
+use crate::archive::{Archive, FinishedBlock, Grouper, Writer};
 use crate::codec::{Column, Level, Method};
 use crate::pgn::Encoding;
 use crate::rules::cpu::tests::on_every_tier;
@@ -104,7 +104,7 @@ fn archive(
     (level, layout): (Level, Layout),
     change: impl FnOnce(&mut [Column]),
 ) -> Vec<u8> {
-    let block = take_apart(text.as_bytes(), Method::new(level, layout), Encoding::Bytes)
+    let block = encode_chunk(text.as_bytes(), Method::new(level, layout), Encoding::Bytes)
         .unwrap()
         .blocks
         .remove(0);
@@ -118,7 +118,7 @@ fn archive(
     let mut columns: Vec<_> = columns.collect();
     let mut writer = Writer::new(Vec::new()).unwrap();
     change(&mut columns);
-    writer.write(Sealed::new(sealed.head.info, sealed.head.text_checksum, columns)).unwrap();
+    writer.write(FinishedBlock::new(sealed.head.info, sealed.head.text_checksum, columns)).unwrap();
     writer.finish(false).unwrap().0
 }
 

@@ -42,7 +42,7 @@ pub const MAX_GAME_BYTES: usize = 32 << 20;
 
 /// Where a game stood in the text that was read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct GameSpan {
     pub start: usize,
     pub end: usize,
     /// For a problem game, the line of the problem, counted from 0 at `start`.
@@ -81,7 +81,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Fills `game` with the next game, if there is one.
-    pub fn read(&mut self, game: &mut ParsedGame) -> Result<Option<Place>, Refusal> {
+    pub fn read(&mut self, game: &mut ParsedGame) -> Result<Option<GameSpan>, Refusal> {
         let start = self.at;
         if start == self.text.len() {
             return Ok(None);
@@ -97,7 +97,7 @@ impl<'a> Reader<'a> {
             None => self.read_general(start, game).ok_or(Refusal::Inexact(start))?,
         };
         self.at = end;
-        Ok(Some(Place { start, end, problem_line }))
+        Ok(Some(GameSpan { start, end, problem_line }))
     }
 
     /// Returns the game's end and the line of its problem. Most games run to the next Event tag,

@@ -5,7 +5,9 @@ use super::command::write_number;
 use super::swar::ShortText;
 use super::template::{LICHESS_NOTES, Values};
 use crate::game::ParsedGame;
-use crate::game::style::{BlackNumbers, Castling, Dots, Habits, Notation, Numbers, Signs, Style};
+use crate::game::style::{
+    BlackNumbers, Castling, Dots, Notation, Numbers, Signs, Style, StyleChoices,
+};
 use crate::rules::{AnyPosition, Rules, San};
 use crate::word::{Action, Check, Color, Word};
 
@@ -35,15 +37,15 @@ impl Numbering {
 
     /// Appends the space and number before a move. `note` is the previous ply's.
     #[inline(always)]
-    pub fn write_lead(self, habits: &Habits, ply: usize, note: &[u8], out: &mut Vec<u8>) {
+    pub fn write_lead(self, choices: &StyleChoices, ply: usize, note: &[u8], out: &mut Vec<u8>) {
         if ply > 0 {
             out.push(b' ');
         }
-        let dots = match (habits.numbers, self.mover(ply)) {
+        let dots = match (choices.numbers, self.mover(ply)) {
             (Numbers::None, _) => return,
             (Numbers::Spaced, Color::White) => const { ShortText::new(b". ") },
             (Numbers::Tight, Color::White) => const { ShortText::new(b".") },
-            (_, Color::Black) => match (habits.black_numbers, habits.dots) {
+            (_, Color::Black) => match (choices.black_numbers, choices.dots) {
                 (BlackNumbers::Never, _) if ply > 0 => return,
                 (BlackNumbers::AfterComment, _) if ply > 0 && !ends_in_comment(note) => return,
                 (_, Dots::Spaced) => const { ShortText::new(b"... ") },
@@ -62,35 +64,35 @@ pub fn ends_in_comment(note: &[u8]) -> bool {
 
 /// Appends a move, whose standard text is `san`, as a style writes it.
 #[inline(always)]
-pub fn write_move(habits: &Habits, word: Word, san: San, out: &mut Vec<u8>) {
-    let san = if habits.notation == Notation::SanWithSquares {
+pub fn write_move(choices: &StyleChoices, word: Word, san: San, out: &mut Vec<u8>) {
+    let san = if choices.notation == Notation::SanWithSquares {
         san.with_square(word.from())
     } else {
         san
     };
-    if habits.notation <= Notation::SanWithSquares
-        && (habits.signs, habits.castling) == (Signs::Both, Castling::Letter)
+    if choices.notation <= Notation::SanWithSquares
+        && (choices.signs, choices.castling) == (Signs::Both, Castling::Letter)
     {
         san.write(out)
     } else {
-        write_other_notation(habits, word, san, out)
+        write_other_notation(choices, word, san, out)
     }
 }
 
-fn write_other_notation(habits: &Habits, word: Word, san: San, out: &mut Vec<u8>) {
+fn write_other_notation(choices: &StyleChoices, word: Word, san: San, out: &mut Vec<u8>) {
     let letters = san.padded();
     let bare = &letters[..san.len() - usize::from(san.check() != Check::None)];
     let promotion = if let [.., b'=', letter] = bare { Some(*letter) } else { None };
-    match (habits.notation, word.action()) {
+    match (choices.notation, word.action()) {
         (Notation::Uci | Notation::UciWithCapitals, Action::Null) => out.extend_from_slice(b"0000"),
         (Notation::Uci | Notation::UciWithCapitals, Action::Move { from, to, .. }) => {
             out.extend_from_slice([from.name(), to.name()].as_flattened());
-            let small = habits.notation == Notation::Uci;
+            let small = choices.notation == Notation::Uci;
             out.extend(
                 promotion.map(|letter| if small { letter.to_ascii_lowercase() } else { letter }),
             );
         }
-        _ if bare.starts_with(b"O") && habits.castling == Castling::Zero => {
+        _ if bare.starts_with(b"O") && choices.castling == Castling::Zero => {
             out.extend(bare.iter().map(|&letter| if letter == b'O' { b'0' } else { letter }));
         }
         (Notation::Long | Notation::Joined, Action::Move { from, to, .. })
@@ -98,7 +100,7 @@ fn write_other_notation(habits: &Habits, word: Word, san: San, out: &mut Vec<u8>
         {
             out.extend(bare.first().filter(|letter| letter.is_ascii_uppercase()));
             out.extend_from_slice(&from.name());
-            if habits.notation == Notation::Long {
+            if choices.notation == Notation::Long {
                 out.push(if bare.contains(&b'x') { b'x' } else { b'-' });
             }
             out.extend_from_slice(&to.name());
@@ -106,7 +108,7 @@ fn write_other_notation(habits: &Habits, word: Word, san: San, out: &mut Vec<u8>
         }
         _ => out.extend_from_slice(bare),
     }
-    match (san.check(), habits.signs) {
+    match (san.check(), choices.signs) {
         (Check::None, _) | (_, Signs::None) => {}
         (Check::Mate, Signs::Both) => out.push(b'#'),
         _ => out.push(b'+'),

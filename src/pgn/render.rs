@@ -4,7 +4,7 @@
 use super::predict::{self, Numbering};
 use super::wrap::Wrapper;
 use super::{lichess, line_end, template};
-use crate::game::style::{Breaks, Piece};
+use crate::game::style::{Breaks, PlyPart};
 use crate::game::{Mark, ParsedGame};
 use crate::rules::Rules;
 
@@ -24,7 +24,7 @@ impl Renderer {
     /// Appends the text of a game.
     pub fn render(&mut self, game: &ParsedGame, out: &mut Vec<u8>) -> Result<(), Unplayable> {
         let start = out.len();
-        let habits = game.style.habits;
+        let choices = game.style.choices;
         game.head.write(out);
         let body = out.len();
         if !self.lichess.write_plies(game, out) {
@@ -35,13 +35,13 @@ impl Renderer {
             template::Values { outcome: game.outcome, ..Default::default() },
             out,
         );
-        if habits.wrap.breaks != Breaks::Nowhere {
+        if choices.wrap.breaks != Breaks::Nowhere {
             self.scratch.clear();
             self.scratch.extend(out.drain(body..));
-            self.wrapper.wrap(&self.scratch, habits.wrap, &game.edits.wrong_breaks, out);
+            self.wrapper.wrap(&self.scratch, choices.wrap, &game.edits.wrong_breaks, out);
         }
         out.extend_from_slice(&game.style.trailer);
-        line_end::restore(habits.line_end, out, start, &mut self.scratch);
+        line_end::restore(choices.line_end, out, start, &mut self.scratch);
         Ok(())
     }
 }
@@ -53,7 +53,7 @@ pub(super) fn write_plies(game: &ParsedGame, out: &mut Vec<u8>) -> Result<(), Un
     }
     let mut position = game.start.position().ok_or(Unplayable)?;
     let numbering = Numbering::new(&position);
-    let habits = &game.style.habits;
+    let choices = &game.style.choices;
     let has_sans = game.trace.sans.len() == game.words.len();
     let mut edits = 0;
     let start = out.len();
@@ -65,15 +65,15 @@ pub(super) fn write_plies(game: &ParsedGame, out: &mut Vec<u8>) -> Result<(), Un
             text
         };
         let note_end: Option<u8> = out[note_start..].last().copied();
-        match edit(Piece::Lead) {
+        match edit(PlyPart::Lead) {
             Some(text) => out.extend_from_slice(text),
-            None => numbering.write_lead(habits, ply, note_end.as_slice(), out),
+            None => numbering.write_lead(choices, ply, note_end.as_slice(), out),
         }
         let san =
             if has_sans { game.trace.sans[ply] } else { position.play(word).ok_or(Unplayable)? };
-        match edit(Piece::Move) {
+        match edit(PlyPart::Move) {
             Some(text) => out.extend_from_slice(text),
-            None => predict::write_move(habits, word, san, out),
+            None => predict::write_move(choices, word, san, out),
         }
         if game.mark(ply) != Mark::NONE {
             out.extend_from_slice(game.mark(ply).text().as_bytes());
@@ -81,7 +81,7 @@ pub(super) fn write_plies(game: &ParsedGame, out: &mut Vec<u8>) -> Result<(), Un
         note_start = out.len();
         let values = predict::values(game, ply);
         template::expand(
-            edit(Piece::Note).unwrap_or_else(|| predict::usual_note(&game.style, values)),
+            edit(PlyPart::Note).unwrap_or_else(|| predict::usual_note(&game.style, values)),
             values,
             out,
         );

@@ -1,7 +1,7 @@
 //! Wrapped movetext is stored as one line, a rule that breaks it, and the places where
 //! the rule is wrong. This file finds the rule and applies it.
 
-use crate::game::style::{Breaks, Fill, Seam, Wrap};
+use crate::game::style::{BreakText, Breaks, Fill, Wrap};
 
 // The flags that describe where a space is.
 const IN_COMMENT: u8 = 1;
@@ -32,9 +32,9 @@ fn space_flags(line: &[u8], at: usize, in_comment: bool) -> u8 {
         | (u8::from(!before_number) * NOT_BEFORE_NUMBER)
 }
 
-fn end_line(line: &[u8], seam: Seam, out: &mut Vec<u8>) {
+fn end_line(line: &[u8], seam: BreakText, out: &mut Vec<u8>) {
     out.extend_from_slice(line);
-    out.extend_from_slice(if seam == Seam::SpaceAndLineFeed { b" \n" } else { b"\n" });
+    out.extend_from_slice(if seam == BreakText::SpaceAndLineFeed { b" \n" } else { b"\n" });
 }
 
 /// What `Wrapper::wrap_any` does with no wrong breaks, by a look at the end of each line alone.
@@ -170,7 +170,13 @@ impl Wrapper {
 
     /// Finds a rule that makes `body` from `line`, which has a space for each of its line feeds.
     /// Gives `Breaks::Nowhere` if the line feeds are better kept as text.
-    pub fn infer(&mut self, body: &[u8], line: &[u8], seam: Seam, wrong: &mut Vec<u32>) -> Wrap {
+    pub fn infer(
+        &mut self,
+        body: &[u8],
+        line: &[u8],
+        seam: BreakText,
+        wrong: &mut Vec<u32>,
+    ) -> Wrap {
         wrong.clear();
         let feeds = memchr::memchr_iter(b'\n', body).count();
         if feeds == 0 {
@@ -184,7 +190,7 @@ impl Wrapper {
         let lengths = || body.split(|&byte| byte == b'\n').map(<[u8]>::len);
         let mut best = Wrap { seam, breaks: self.last.breaks.max(Breaks::Anywhere), ..self.last };
         self.trial.clear();
-        wrap_by_rule(line, Wrap { seam: Seam::LineFeed, ..best }, &mut self.trial);
+        wrap_by_rule(line, Wrap { seam: BreakText::LineFeed, ..best }, &mut self.trial);
         if self.trial == body {
             self.last = best;
             return best;
@@ -215,7 +221,7 @@ impl Wrapper {
         } else if !wrong.is_empty() {
             self.searches_to_skip -= 1;
         }
-        if seam == Seam::LineFeed && wrong.len() > 2 * feeds {
+        if seam == BreakText::LineFeed && wrong.len() > 2 * feeds {
             wrong.clear();
             return Wrap::default();
         }
@@ -237,7 +243,7 @@ mod tests {
                 .map(|_| *random.pick(b"    e4e4e4e41..${}").unwrap())
                 .collect();
             let breaks = Breaks::ALL[1 + random.below(6)];
-            let seam = Seam::ALL[random.below(2)];
+            let seam = BreakText::ALL[random.below(2)];
             let wrap = Wrap {
                 breaks,
                 seam,

@@ -83,7 +83,10 @@ pub fn pack(
     }
     let pack = |job: Job<'_>| job.overwrite(options.overwrite).pack(&inputs, output, pack_options);
     let packed = run(py, options.threads, pack)?;
-    Ok((info(py, packed.info)?, packed.warnings))
+    Ok((
+        info(py, packed.info)?,
+        packed.warnings.iter().map(|warning| super::printable(warning)).collect(),
+    ))
 }
 
 /// Returns the totals of the new archive.

@@ -9,7 +9,7 @@ use crate::archive::{Archive, BlockInfo, facts};
 use crate::codec::{Block, Fault, Need};
 use crate::error::{Error, Result};
 use crate::game::facts::Speed;
-use crate::index::Row;
+use crate::index::GameRow;
 
 /// A batch goes on to the end of a query even when it has no games left, so that progress shows.
 pub struct Batch {
@@ -158,7 +158,7 @@ impl Batch {
     /// A fact for each game: from the index's rows if there are any, and else from the tags.
     fn row_fields<T>(
         &mut self,
-        field: fn(&Row) -> T,
+        field: fn(&GameRow) -> T,
         from_tags: fn(&mut Block, &[usize]) -> Result<Vec<T>, Fault>,
     ) -> Result<Vec<T>> {
         if self.games.is_empty() {

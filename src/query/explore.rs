@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::filter::Condition;
-use super::search::{MoveHistory, Target};
+use super::search::{MoveHistory, SearchTarget};
 use super::tally::{MoveName, MoveTable};
 use super::{Batch, Filter, Position, Selection, Tally};
 use crate::error::Result;
@@ -40,9 +40,10 @@ pub struct Explored {
 impl Runner<'_> {
     /// Tallies the moves played in a position. A game counts once, with the move of its first visit.
     pub fn explore(&mut self, games: &Selection, position: &Position) -> Result<Explored> {
-        let target = Target::position(position.clone());
-        let reaches =
-            Filter(Arc::new(Condition::Reaches(Box::new(Target::position(position.clone())))));
+        let target = SearchTarget::position(position.clone());
+        let reaches = Filter(Arc::new(Condition::Reaches(Box::new(SearchTarget::position(
+            position.clone(),
+        )))));
         let mut all = MoveTable::default();
         let add = |table| {
             all.add(table);
@@ -63,7 +64,7 @@ impl Runner<'_> {
     }
 }
 
-fn tally(batch: &mut Batch, target: &Target) -> Result<MoveTable> {
+fn tally(batch: &mut Batch, target: &SearchTarget) -> Result<MoveTable> {
     batch.start_on_moves()?;
     let mut history = MoveHistory::default();
     // In standard chess a move has one name, which is worked out once.

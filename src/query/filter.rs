@@ -7,7 +7,7 @@ use super::line::Line;
 use super::material::Material;
 use super::names::NameSet;
 use super::range::{self, ValueRange};
-use super::search::Target;
+use super::search::SearchTarget;
 use crate::archive::facts::LichessId;
 use crate::error::{Error, Result};
 use crate::game::facts::{self, Speed, TimeControl};
@@ -79,7 +79,7 @@ pub(super) enum Condition {
     },
     Plies(ValueRange),
     Line(Line),
-    Reaches(Box<Target>),
+    Reaches(Box<SearchTarget>),
 }
 
 impl Filter {
@@ -161,9 +161,9 @@ fn parse(name: &str, untrimmed: &str) -> Result<Condition, String> {
             Condition::Id(list(value, "the id or the address of a Lichess game", read)?)
         }
         "moves" => Condition::Line(Line::read(value)?.0),
-        "fen" => reaches(Target::position(Position::read(value)?)),
-        "pieces" => reaches(Target::pieces(read_placement(value)?)),
-        "material" => reaches(Target::material(Material::read(value)?)),
+        "fen" => reaches(SearchTarget::position(Position::read(value)?)),
+        "pieces" => reaches(SearchTarget::pieces(read_placement(value)?)),
+        "material" => reaches(SearchTarget::material(Material::read(value)?)),
         "no-bots" | "problems" if !value.is_empty() => return Err("it takes no value".to_owned()),
         "no-bots" => Condition::NoBots,
         "problems" => Condition::Problems,

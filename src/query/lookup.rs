@@ -11,7 +11,7 @@ use super::{Filter, Position, Tally};
 use crate::archive::Archive;
 use crate::error::Result;
 use crate::index::{
-    Candidates, Class, Flaw, Index, Lookup, Placement, Popular, Row, State, VariantClass,
+    Candidates, Class, Flaw, GameRow, Index, Lookup, Placement, Popular, VariantClass, VisitState,
 };
 use crate::runner::Warnings;
 
@@ -64,7 +64,7 @@ pub(super) struct OpenIndex {
 
 impl OpenIndex {
     /// The rows of a block, if the index has them and is sound so far.
-    pub fn rows(&self, block: usize) -> Option<Vec<Row>> {
+    pub fn rows(&self, block: usize) -> Option<Vec<GameRow>> {
         let rows = self.index.rows(block);
         if let Err(flaw) = &rows
             && !self.has_failed.swap(true, Relaxed)
@@ -211,8 +211,12 @@ impl Request {
         let mut moves = MoveTable::default();
         for branch in &popular.branches {
             let variant = branch.state.variant();
-            let wanted =
-                State::new(fen.board.turn(), fen.rights(variant.variant()), variant, check_bits);
+            let wanted = VisitState::new(
+                fen.board.turn(),
+                fen.rights(variant.variant()),
+                variant,
+                check_bits,
+            );
             if branch.state.is_first_visit_to(wanted, fen.fields) {
                 for (_, counts) in branch.counts.iter().filter(|(class, _)| passes(variant, *class))
                 {

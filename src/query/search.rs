@@ -22,7 +22,7 @@ enum Goal {
 
 /// What is looked for, and what any board on the way to it must have.
 #[derive(Debug)]
-pub(super) struct Target {
+pub(super) struct SearchTarget {
     goal: Goal,
     material: Material,
     /// The number of pieces in `material`, for White and for Black.
@@ -66,24 +66,24 @@ impl MoveHistory {
     }
 }
 
-impl Target {
+impl SearchTarget {
     /// `board` has the pieces whose squares are known.
-    fn new(goal: Goal, material: Material, board: &Board) -> Target {
+    fn new(goal: Goal, material: Material, board: &Board) -> SearchTarget {
         let origins = [false, true].map(|from_first_rank| PawnOrigins::new(board, from_first_rank));
-        Target { goal, material, totals: material.totals(), origins }
+        SearchTarget { goal, material, totals: material.totals(), origins }
     }
 
-    pub fn position(position: Position) -> Target {
+    pub fn position(position: Position) -> SearchTarget {
         let board = *position.board();
-        Target::new(Goal::Position(position), Material::of(&board), &board)
+        SearchTarget::new(Goal::Position(position), Material::of(&board), &board)
     }
 
-    pub fn pieces(board: Board) -> Target {
-        Target::new(Goal::Pieces(board), Material::of(&board), &board)
+    pub fn pieces(board: Board) -> SearchTarget {
+        SearchTarget::new(Goal::Pieces(board), Material::of(&board), &board)
     }
 
-    pub fn material(material: Material) -> Target {
-        Target::new(Goal::Material, material, &Board::empty(Color::White, false))
+    pub fn material(material: Material) -> SearchTarget {
+        SearchTarget::new(Goal::Material, material, &Board::empty(Color::White, false))
     }
 
     /// The position, if that is what is looked for.

@@ -14,20 +14,20 @@ use crate::threads::Pool;
 ///
 /// Each method narrows what the calls before it have left. Selections are joined with `collect`.
 #[derive(Clone, Debug)]
-pub struct Selection(Node);
+pub struct Selection(SelectionTree);
 
 /// A selection as a tree, with archives as its leaves.
 #[derive(Clone, Debug)]
-enum Node {
+enum SelectionTree {
     Archive(SelectedArchive),
     /// The games of each node in turn.
-    Chain(Vec<Node>),
+    Chain(Vec<SelectionTree>),
     /// The games of a node that a step keeps.
-    Then(Box<Node>, Step),
+    Then(Box<SelectionTree>, SelectionStep),
 }
 
 #[derive(Clone, Debug)]
-enum Step {
+enum SelectionStep {
     Filter(Vec<Filter>),
     Unique,
     Sample { size: u64, seed: u64 },
@@ -60,7 +60,9 @@ impl Archive {
             ..GameNumber::from_zero_based(last);
         match missing {
             Some(number) => Err(self.no_such_game(number)),
-            None => Ok(Selection(Node::Archive(SelectedArchive::Open(self.clone(), games)))),
+            None => {
+                Ok(Selection(SelectionTree::Archive(SelectedArchive::Open(self.clone(), games))))
+            }
         }
     }
 
@@ -76,14 +78,16 @@ impl Archive {
 impl Default for Selection {
     /// No games.
     fn default() -> Selection {
-        Selection(Node::Chain(Vec::new()))
+        Selection(SelectionTree::Chain(Vec::new()))
     }
 }
 
 impl FromIterator<Selection> for Selection {
     /// The games of each selection in turn.
     fn from_iter<I: IntoIterator<Item = Selection>>(selections: I) -> Selection {
-        Selection(Node::Chain(selections.into_iter().map(|selection| selection.0).collect()))
+        Selection(SelectionTree::Chain(
+            selections.into_iter().map(|selection| selection.0).collect(),
+        ))
     }
 }
 
@@ -91,7 +95,9 @@ impl Selection {
     /// All games of an archive, or of a folder's `.p16a` files in the order of their names.
     pub fn open(path: impl AsRef<Path>) -> Result<Selection> {
         let archives = SelectedArchive::open(path.as_ref())?;
-        Ok(Selection(Node::Chain(archives.into_iter().map(Node::Archive).collect())))
+        Ok(Selection(SelectionTree::Chain(
+            archives.into_iter().map(SelectionTree::Archive).collect(),
+        )))
     }
 
     /// The archives that [`Selection::open`] would read: `path` itself, or those of a folder.
@@ -102,8 +108,8 @@ impl Selection {
     /// The games that pass a filter. Filters in a row are tested cheapest first.
     #[must_use]
     pub fn filter(mut self, filter: Filter) -> Selection {
-        let Node::Then(_, Step::Filter(filters)) = &mut self.0 else {
-            return self.then(Step::Filter(vec![filter]));
+        let SelectionTree::Then(_, SelectionStep::Filter(filters)) = &mut self.0 else {
+            return self.then(SelectionStep::Filter(vec![filter]));
         };
         filters.push(filter);
         self
@@ -113,30 +119,30 @@ impl Selection {
     /// Games with no moves must also have the same round.
     #[must_use]
     pub fn unique(self) -> Selection {
-        self.then(Step::Unique)
+        self.then(SelectionStep::Unique)
     }
 
     /// A uniform sample of `size` games, or all if there are fewer, in their order.
     /// The same games and seed give the same sample.
     #[must_use]
     pub fn sample(self, size: u64, seed: u64) -> Selection {
-        self.then(Step::Sample { size, seed })
+        self.then(SelectionStep::Sample { size, seed })
     }
 
     /// The first `count` games.
     #[must_use]
     pub fn limit(self, count: u64) -> Selection {
-        self.then(Step::Limit(count))
+        self.then(SelectionStep::Limit(count))
     }
 
     /// The same games, found without the index of any archive.
     #[must_use]
     pub fn without_index(self) -> Selection {
-        self.then(Step::IgnoreIndex)
+        self.then(SelectionStep::IgnoreIndex)
     }
 
-    fn then(self, step: Step) -> Selection {
-        Selection(Node::Then(Box::new(self.0), step))
+    fn then(self, step: SelectionStep) -> Selection {
+        Selection(SelectionTree::Then(Box::new(self.0), step))
     }
 
     /// Whether any of its archives is marked as partial, so that games may be missing.
@@ -160,12 +166,12 @@ impl Selection {
     }
 }
 
-impl Node {
+impl SelectionTree {
     fn archives(&self) -> Vec<&SelectedArchive> {
         match self {
-            Node::Archive(archive) => vec![archive],
-            Node::Chain(nodes) => nodes.iter().flat_map(Node::archives).collect(),
-            Node::Then(node, _) => node.archives(),
+            SelectionTree::Archive(archive) => vec![archive],
+            SelectionTree::Chain(nodes) => nodes.iter().flat_map(SelectionTree::archives).collect(),
+            SelectionTree::Then(node, _) => node.archives(),
         }
     }
 
@@ -174,40 +180,43 @@ impl Node {
     }
 
     /// The same blocks, with no game taken out.
-    fn unfiltered(&self) -> Node {
-        Node::Chain(self.archives().into_iter().cloned().map(Node::Archive).collect())
+    fn unfiltered(&self) -> SelectionTree {
+        SelectionTree::Chain(
+            self.archives().into_iter().cloned().map(SelectionTree::Archive).collect(),
+        )
     }
 
     /// `sequence` is the `Batch::sequence` of the first block.
     fn batches(self, pool: Pool, mut sequence: u64, request: Request) -> Batches {
         let (node, step) = match self {
-            Node::Archive(archive) => {
+            SelectionTree::Archive(archive) => {
                 return archive
                     .batches(sequence, &request)
                     .unwrap_or_else(|error| Box::new(std::iter::once(Err(error))));
             }
-            Node::Chain(nodes) => {
+            SelectionTree::Chain(nodes) => {
                 return Box::new(nodes.into_iter().flat_map(move |node| {
                     let first = sequence;
                     sequence += node.blocks();
                     node.batches(pool.clone(), first, request.clone())
                 }));
             }
-            Node::Then(node, step) => (*node, step),
+            SelectionTree::Then(node, step) => (*node, step),
         };
-        let batches = |node: Node| node.batches(pool.clone(), sequence, request.for_all_games());
+        let batches =
+            |node: SelectionTree| node.batches(pool.clone(), sequence, request.for_all_games());
         match step {
-            Step::Filter(filters) => {
+            SelectionStep::Filter(filters) => {
                 let batches = node.batches(pool.clone(), sequence, request.with_filters(&filters));
                 plan::apply_filters(batches, &filters, &pool)
             }
-            Step::IgnoreIndex => node.batches(pool, sequence, request.without_index()),
-            Step::Unique => unique::drop_repeats(batches(node), &pool),
-            Step::Sample { size, seed } => {
+            SelectionStep::IgnoreIndex => node.batches(pool, sequence, request.without_index()),
+            SelectionStep::Unique => unique::drop_repeats(batches(node), &pool),
+            SelectionStep::Sample { size, seed } => {
                 let second_pass = batches(node.unfiltered());
                 sample::sample(batches(node), second_pass, size, seed)
             }
-            Step::Limit(count) => limit(batches(node), count),
+            SelectionStep::Limit(count) => limit(batches(node), count),
         }
     }
 }

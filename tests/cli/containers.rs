@@ -111,17 +111,18 @@ fn a_member_named_like_a_folder_counts_if_it_holds_data() {
 }
 
 #[test]
-fn what_a_zip_does_not_list_is_named() {
+fn what_a_zip_does_not_list_is_read_or_named() {
     let first = zip(&[("a.pgn", game(0))]);
     let second = zip(&[("a.pgn", game(1))]);
-    let stray = format!("x: bytes {} to {}: left", first.len() + 1, first.len() + game(2).len());
+    let stray = format!("x: bytes {} to {}: left", first.len() + 1, first.len() + 5);
     packs(&[&first[..], &second, &[0; 99]].concat(), games(0..2), &[]);
-    packs(&[&first, game(2)].concat(), games(0..1), &[&stray]);
-    packs(&[&first, game(2), &second].concat(), games(0..2), &[&stray]);
+    packs(&[&first, game(1)].concat(), games(0..2), &[]);
+    packs(&[&first, game(1), &zip(&[("a.pgn", game(2))])].concat(), games(0..3), &[]);
+    packs(&[&first[..], b"notes", &second].concat(), games(0..2), &[&stray]);
     let unlisted = zip(&[("unlisted.pgn", game(1)), ("a.pgn", game(0))]);
     packs(&unlisted, games(0..1), &["x: unlisted.pgn: left out, as the zip's directory"]);
-    let comment = [&first[..first.len() - 2], &fields(&[(game(2).len(), 2)]), game(2)].concat();
-    packs(&comment, games(0..1), &[&stray]);
+    let comment = [&first[..first.len() - 2], &fields(&[(game(1).len(), 2)]), game(1)].concat();
+    packs(&comment, games(0..2), &[]);
     packs(&[&first[..first.len() - 2], b"\x02\0hi"].concat(), games(0..1), &[]);
 }
 

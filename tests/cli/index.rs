@@ -44,7 +44,10 @@ fn an_archive_gives_one_index_whatever_its_name_and_the_threads() {
     assert_eq!(folder.json(&["index", "x.p16a", "--json"])[0]["skipped"], true);
     assert_eq!(warnings(&folder), "");
     let info = &folder.json(&["info", "x.p16a", "--json"])[0]["index"];
-    assert_eq!((&info["current"], &info["bytes"]), (&true.into(), &folder.read("x.p16i").len().into()));
+    assert_eq!(
+        (&info["current"], &info["bytes"]),
+        (&true.into(), &folder.read("x.p16i").len().into())
+    );
 }
 
 #[test]
@@ -68,7 +71,9 @@ fn an_index_is_stale_if_one_move_of_any_block_differs() {
 #[test]
 fn an_archive_of_the_first_release_is_indexed_too() {
     let folder = Folder::new();
-    let golden = |name| fs::read(format!("{}/tests/golden/{name}.p16a", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let golden = |name| {
+        fs::read(format!("{}/tests/golden/{name}.p16a", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    };
     for name in ["1-merged", "1-best-1-odd", "1-store-san-odd", "1-blank", "1-empty", "1-fast-1"] {
         folder.write("x.p16a", golden(name));
         assert_eq!(folder.json(&["index", "x.p16a", "--json"])[0]["skipped"], false);
@@ -86,7 +91,9 @@ fn damage_anywhere_fails_verify_and_changes_no_answer() {
     folder.ok(&["pack", "x.pgn", "--index", "--level", "best"]);
     let sound = folder.read("x.p16i");
     let mut warned = 0;
-    for at in (0..sound.len()).step_by(sound.len() / 25).chain([9, sound.len() - 20, sound.len() - 200]) {
+    for at in
+        (0..sound.len()).step_by(sound.len() / 25).chain([9, sound.len() - 20, sound.len() - 200])
+    {
         let mut bytes = sound.clone();
         match at % 5 {
             0 => bytes.truncate(at),
@@ -94,7 +101,10 @@ fn damage_anywhere_fails_verify_and_changes_no_answer() {
             _ => bytes[at] ^= 1 << (at % 8),
         }
         folder.write("x.p16i", bytes);
-        assert!(folder.fails(3, &["verify", "x.p16a"]).contains("x.p16i: the index is damaged"), "{at}");
+        assert!(
+            folder.fails(3, &["verify", "x.p16a"]).contains("x.p16i: the index is damaged"),
+            "{at}"
+        );
         warned += usize::from(warnings(&folder).contains("the index is damaged"));
     }
     assert!(warned > 12);
@@ -144,7 +154,10 @@ fn a_skipped_archive_still_gets_its_index_and_stdout_none() {
     folder.write("x.pgn", "1. e4 e5 *\n");
     folder.ok(&["pack", "x.pgn"]);
     fs::set_permissions(folder.path("x.p16a"), fs::Permissions::from_mode(0o600)).unwrap();
-    assert_eq!(folder.json(&["pack", "x.pgn", "--skip-existing", "--index", "--json"])[0]["skipped"], true);
+    assert_eq!(
+        folder.json(&["pack", "x.pgn", "--skip-existing", "--index", "--json"])[0]["skipped"],
+        true
+    );
     assert_eq!(folder.path("x.p16i").metadata().unwrap().permissions().mode() & 0o777, 0o600);
     assert!(folder.fails(2, &["pack", "x.pgn", "--index", "-o", "-"]).contains("index"));
 }
@@ -155,7 +168,8 @@ fn a_kill_or_a_full_disk_leaves_nothing_behind() {
     let sound = folder.read("x.p16i");
     fs::remove_file(folder.path("x.p16i")).unwrap();
     let limited = format!("ulimit -f 20; exec '{}' index x.p16a", env!("CARGO_BIN_EXE_p16"));
-    let output = Command::new("sh").args(["-c", &limited]).current_dir(folder.path("")).output().unwrap();
+    let output =
+        Command::new("sh").args(["-c", &limited]).current_dir(folder.path("")).output().unwrap();
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8(output.stderr).unwrap().contains("x.p16i: File too large"));
     assert_eq!(folder.names(), ["x.p16a", "x.pgn"]);
@@ -163,7 +177,8 @@ fn a_kill_or_a_full_disk_leaves_nothing_behind() {
     for lines in 1..8 {
         let mut command = folder.command(&["index", "x.p16a", "-f", "--progress", "0"]);
         let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
-        let progress = std::io::BufRead::lines(std::io::BufReader::new(child.stderr.as_mut().unwrap()));
+        let progress =
+            std::io::BufRead::lines(std::io::BufReader::new(child.stderr.as_mut().unwrap()));
         assert_eq!(progress.take(lines).count(), lines);
         child.kill().unwrap();
         child.wait().unwrap();

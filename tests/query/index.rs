@@ -45,7 +45,10 @@ fn repetitions() -> String {
     let game = |number: usize| {
         let (fen, moves) = games[number % games.len()];
         let fen = if fen.is_empty() { String::new() } else { format!("[FEN \"{fen}\"]\n") };
-        format!("[Event \"Loop\"]\n[WhiteElo \"{0}\"]\n[BlackElo \"{0}\"]\n{fen}\n{moves}\n\n", 900 + 3 * number)
+        format!(
+            "[Event \"Loop\"]\n[WhiteElo \"{0}\"]\n[BlackElo \"{0}\"]\n{fen}\n{moves}\n\n",
+            900 + 3 * number
+        )
     };
     (0..600).map(game).collect()
 }
@@ -68,14 +71,19 @@ fn fens(game: &Game) -> Vec<String> {
 /// Asks seeded questions with the index and without it. Returns how many had any games.
 fn compare_answers(path: &Path, seed: u64, rounds: usize, games: &[Game]) -> usize {
     let mut random = Random(seed << 32);
-    let mut job = Job::new().threads(2).on_warning(|warning| assert!(warning.contains("scan"), "{warning}"));
+    let mut job =
+        Job::new().threads(2).on_warning(|warning| assert!(warning.contains("scan"), "{warning}"));
     let mut answered = 0;
     for _ in 0..rounds {
         let game = random.pick(games);
         let fens = fens(game);
         let deepest = *random.pick(&[3, 12, usize::MAX]);
         let ply = random.below(fens.len().min(deepest));
-        let fen = fens[ply].split(' ').take(*random.pick(&[1, 2, 3, 4, 4, 4])).collect::<Vec<_>>().join(" ");
+        let fen = fens[ply]
+            .split(' ')
+            .take(*random.pick(&[1, 2, 3, 4, 4, 4]))
+            .collect::<Vec<_>>()
+            .join(" ");
         let mut selection = Selection::open(path).unwrap();
         let filters: Vec<_> = (0..random.below(3)).map(|_| *random.pick(FILTERS)).collect();
         for (name, value) in &filters {
@@ -120,7 +128,11 @@ fn answers_are_those_of_a_scan_at_every_level() {
     }
     folder.write("loops.pgn", repetitions());
     for (seed, level) in (0..).zip(LEVELS) {
-        folder.ok(&[&["pack", "-f", "--index", "0.pgn", "loops.pgn", "1.pgn", "-o", "a.p16a"], *level].concat());
+        folder.ok(&[
+            &["pack", "-f", "--index", "0.pgn", "loops.pgn", "1.pgn", "-o", "a.p16a"],
+            *level,
+        ]
+        .concat());
         folder.ok(&[&["pack", "-f", "--index", "2.pgn", "-o", "b.p16a"], *level].concat());
         let rounds = if level.contains(&"best") { 25 } else { 250 };
         let games = all_games(&folder.path(""));
@@ -130,7 +142,8 @@ fn answers_are_those_of_a_scan_at_every_level() {
 
 fn indexed_sample(folder: &Folder) -> PathBuf {
     let text = crate::common::text_of(&sample());
-    let starts: Vec<usize> = memchr::memmem::find_iter(&text, b"[Event ").step_by(60).chain([text.len()]).collect();
+    let starts: Vec<usize> =
+        memchr::memmem::find_iter(&text, b"[Event ").step_by(60).chain([text.len()]).collect();
     let names: Vec<String> = (1..starts.len()).map(|part| format!("{part}.pgn")).collect();
     for (name, range) in names.iter().zip(starts.windows(2)) {
         folder.write(name, &text[range[0]..range[1]]);

@@ -9,7 +9,6 @@ use crate::failure::{Failure, usage};
 
 /// Like [`Parser::parse`], but an error quotes its argument escaped. A shell pattern such as `*`
 /// turns any file's name into an argument.
-#[expect(dead_code, reason = "`main` is to call this in place of `Cli::parse`")]
 pub fn parse<P: Parser>() -> P {
     try_parse(&std::env::args_os().collect::<Vec<_>>()).unwrap_or_else(|error| error.exit())
 }

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use crate::failure::{Outcome, usage};
-pub use crate::report::warn_of_name;
 
-const COMPRESSED: &[&str] = &["zst", "zstd", "bz2", "gz", "xz", "zip"];
+const COMPRESSED: &[&str] =
+    &["zst", "zstd", "bz2", "gz", "xz", "zip", "tar", "tgz", "tbz2", "txz", "tzst"];
 
 /// Whether an output goes to stdout.
 pub fn is_stdout(output: &Path) -> bool {
@@ -34,8 +34,8 @@ pub fn default_output(input: &Path, extension: &str) -> PathBuf {
     if input == Path::new("-") {
         return input.to_owned();
     }
-    without_extension(&without_extension(input, COMPRESSED), &["pgn", "p16a"])
-        .with_added_extension(extension)
+    let inner = without_extension(&without_extension(input, COMPRESSED), &["tar"]);
+    without_extension(&inner, &["pgn", "p16a"]).with_added_extension(extension)
 }
 
 /// For commands that write plain games: refuses an output that is named as an archive, a table or a

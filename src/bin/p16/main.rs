@@ -89,7 +89,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let Cli { command, console } = Cli::parse();
+    let Cli { command, console } = arguments::parse::<Cli>();
     if let Err(error) = p16::cpu_tier() {
         return console.finish(Err(error.into()));
     }

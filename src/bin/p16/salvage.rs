@@ -6,10 +6,10 @@ use serde_json::json;
 
 use crate::console::Console;
 use crate::failure::Outcome;
-use crate::file_names::warn_of_name;
 use crate::not_archive::Reading;
 use crate::progress::Unit;
 use crate::report::archive_json;
+use crate::report::warn_of_name;
 use crate::units::count;
 
 /// Keep all that survives in a damaged archive, and name the games lost

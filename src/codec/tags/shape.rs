@@ -5,7 +5,7 @@ use crate::codec::id::{coded_name, name_code};
 use crate::codec::part::{Effort, OUT_OF_RANGE, PartReader, PartWriter, write_bytes};
 use crate::codec::strings::FirstUse;
 use crate::codec::{Column, ColumnId, Extent, Fault, Packing, Strings};
-use crate::game::Frame;
+use crate::game::TagTemplate;
 
 /// The most tag names of a block that get a column. It bounds the size of a `TagTable`.
 pub const MAX_COLUMNS: usize = 64;
@@ -29,7 +29,7 @@ pub enum SlotValue {
 /// A frame, and a source for each of its slots.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Shape {
-    pub frame: Frame,
+    pub frame: TagTemplate,
     pub sources: Vec<SlotValue>,
 }
 

@@ -11,7 +11,7 @@ use std::io;
 use crate::input::frame_header;
 use crate::rules::random::Random;
 use crate::word::Outcome;
-use play::{PlayedGame, TimeControl};
+use play::{PlayedGame, SampleControl};
 use players::Player;
 
 const GAMES: usize = 3000;
@@ -20,14 +20,14 @@ const DAYS: [&str; 4] = ["2025.02.27", "2025.02.28", "2025.03.01", "2025.03.02"]
 const FRAME_TEXT: usize = 2 << 20;
 
 /// Each with its speed, and its share of the games.
-const CONTROLS: [(Option<TimeControl>, &str, usize); 8] = [
-    (Some(TimeControl { base: 60, increment: 0 }), "Bullet", 36),
-    (Some(TimeControl { base: 120, increment: 1 }), "Bullet", 8),
-    (Some(TimeControl { base: 180, increment: 0 }), "Blitz", 20),
-    (Some(TimeControl { base: 180, increment: 2 }), "Blitz", 8),
-    (Some(TimeControl { base: 300, increment: 3 }), "Blitz", 6),
-    (Some(TimeControl { base: 600, increment: 0 }), "Rapid", 10),
-    (Some(TimeControl { base: 1800, increment: 20 }), "Classical", 2),
+const CONTROLS: [(Option<SampleControl>, &str, usize); 8] = [
+    (Some(SampleControl { base: 60, increment: 0 }), "Bullet", 36),
+    (Some(SampleControl { base: 120, increment: 1 }), "Bullet", 8),
+    (Some(SampleControl { base: 180, increment: 0 }), "Blitz", 20),
+    (Some(SampleControl { base: 180, increment: 2 }), "Blitz", 8),
+    (Some(SampleControl { base: 300, increment: 3 }), "Blitz", 6),
+    (Some(SampleControl { base: 600, increment: 0 }), "Rapid", 10),
+    (Some(SampleControl { base: 1800, increment: 20 }), "Classical", 2),
     (None, "Correspondence", 10),
 ];
 

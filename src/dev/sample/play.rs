@@ -6,7 +6,7 @@ use crate::word::{Bitboard, Color, Outcome, Role, Square, Word};
 
 /// In seconds.
 #[derive(Clone, Copy)]
-pub struct TimeControl {
+pub struct SampleControl {
     pub base: usize,
     pub increment: usize,
 }
@@ -29,7 +29,7 @@ pub fn game(
     random: &mut Random,
     opening: &str,
     ratings: [i32; 2],
-    control: Option<TimeControl>,
+    control: Option<SampleControl>,
 ) -> PlayedGame {
     let mut position = Standard::START;
     let mut opening = opening.split(' ');
@@ -80,7 +80,12 @@ pub fn game(
     PlayedGame { plies, outcome, is_forfeit }
 }
 
-fn seconds_spent(random: &mut Random, left: usize, control: TimeControl, captures: bool) -> usize {
+fn seconds_spent(
+    random: &mut Random,
+    left: usize,
+    control: SampleControl,
+    captures: bool,
+) -> usize {
     let pace = left.div_ceil(60) + control.increment / 2;
     match random.below(12) {
         0 => pace * 4 + 1,

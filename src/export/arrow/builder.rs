@@ -10,7 +10,7 @@ use arrow_array::{ArrayRef, Float64Array, ListArray, StringArray, StructArray, U
 use arrow_buffer::{NullBufferBuilder, OffsetBuffer};
 use arrow_schema::{DataType, Field};
 
-use super::columns::Values;
+use super::columns::ColumnValues;
 use super::row::Row;
 use crate::game::{Clock, Eval, uci};
 
@@ -50,31 +50,33 @@ impl ListOffsets {
 }
 
 impl ArrayBuilder {
-    pub fn new(values: Values, games: usize, plies: usize) -> ArrayBuilder {
+    pub fn new(values: ColumnValues, games: usize, plies: usize) -> ArrayBuilder {
         let lists = || ListOffsets { offsets: vec![0], valid: NullBufferBuilder::new(games) };
         let texts = || StringBuilder::with_capacity(games, 16 * games);
         match values {
-            Values::Text(value) => ArrayBuilder::Text(texts(), value),
-            Values::Integer(value) => {
+            ColumnValues::Text(value) => ArrayBuilder::Text(texts(), value),
+            ColumnValues::Integer(value) => {
                 ArrayBuilder::Integer(Int32Builder::with_capacity(games), value)
             }
-            Values::GameNumber => ArrayBuilder::GameNumber(Int64Builder::with_capacity(games)),
-            Values::Timestamp => ArrayBuilder::Timestamp(
+            ColumnValues::GameNumber => {
+                ArrayBuilder::GameNumber(Int64Builder::with_capacity(games))
+            }
+            ColumnValues::Timestamp => ArrayBuilder::Timestamp(
                 TimestampMicrosecondBuilder::with_capacity(games).with_timezone("UTC"),
             ),
-            Values::Moves => {
+            ColumnValues::Moves => {
                 let mut starts = Vec::with_capacity(plies + 1);
                 starts.push(0);
                 ArrayBuilder::Moves(lists(), Vec::with_capacity(5 * plies), starts)
             }
-            Values::Words => ArrayBuilder::Words(lists(), Vec::with_capacity(plies)),
-            Values::Clocks => {
+            ColumnValues::Words => ArrayBuilder::Words(lists(), Vec::with_capacity(plies)),
+            ColumnValues::Clocks => {
                 ArrayBuilder::Clocks(lists(), Vec::with_capacity(plies), NullBufferBuilder::new(0))
             }
-            Values::Evals => {
+            ColumnValues::Evals => {
                 ArrayBuilder::Evals(lists(), Default::default(), NullBufferBuilder::new(0))
             }
-            Values::OtherTags => {
+            ColumnValues::OtherTags => {
                 ArrayBuilder::OtherTags(Box::new(MapBuilder::new(None, texts(), texts())))
             }
         }

@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
-use self::Values::{Integer, Text};
-use super::row::{Row, Tag};
+use self::ColumnValues::{Integer, Text};
+use super::row::{KnownTag, Row};
 use crate::rules::Variant;
 use crate::word::Outcome;
 
 /// The type of a column, and for the simple ones how a value is got from a row.
 #[derive(Clone, Copy)]
-pub enum Values {
+pub enum ColumnValues {
     Text(for<'a> fn(&Row<'a>) -> Option<Cow<'a, str>>),
     Integer(fn(&Row<'_>) -> Option<i32>),
     GameNumber,
@@ -21,53 +21,65 @@ pub enum Values {
     OtherTags,
 }
 
-pub struct Column {
+pub struct TableColumn {
     pub name: &'static str,
-    pub tags: &'static [Tag],
-    pub values: Values,
+    pub tags: &'static [KnownTag],
+    pub values: ColumnValues,
 }
 
-const fn column(name: &'static str, tags: &'static [Tag], values: Values) -> Column {
-    Column { name, tags, values }
+const fn column(
+    name: &'static str,
+    tags: &'static [KnownTag],
+    values: ColumnValues,
+) -> TableColumn {
+    TableColumn { name, tags, values }
 }
 
-pub static COLUMNS: [Column; 28] = [
-    column("game", &[], Values::GameNumber),
-    column("id", &[Tag::Site, Tag::LichessId, Tag::GameId], Text(|row| row.id())),
-    column("event", &[Tag::Event], Text(|row| row.text(Tag::Event))),
-    column("white", &[Tag::White], Text(|row| row.text(Tag::White))),
-    column("black", &[Tag::Black], Text(|row| row.text(Tag::Black))),
-    column("white_elo", &[Tag::WhiteElo], Integer(|row| row.rating(Tag::WhiteElo))),
-    column("black_elo", &[Tag::BlackElo], Integer(|row| row.rating(Tag::BlackElo))),
-    column("white_rating_diff", &[Tag::WhiteDiff], Integer(|row| row.difference(Tag::WhiteDiff))),
-    column("black_rating_diff", &[Tag::BlackDiff], Integer(|row| row.difference(Tag::BlackDiff))),
-    column("white_title", &[Tag::WhiteTitle], Text(|row| row.text(Tag::WhiteTitle))),
-    column("black_title", &[Tag::BlackTitle], Text(|row| row.text(Tag::BlackTitle))),
+pub static COLUMNS: [TableColumn; 28] = [
+    column("game", &[], ColumnValues::GameNumber),
+    column("id", &[KnownTag::Site, KnownTag::LichessId, KnownTag::GameId], Text(|row| row.id())),
+    column("event", &[KnownTag::Event], Text(|row| row.text(KnownTag::Event))),
+    column("white", &[KnownTag::White], Text(|row| row.text(KnownTag::White))),
+    column("black", &[KnownTag::Black], Text(|row| row.text(KnownTag::Black))),
+    column("white_elo", &[KnownTag::WhiteElo], Integer(|row| row.rating(KnownTag::WhiteElo))),
+    column("black_elo", &[KnownTag::BlackElo], Integer(|row| row.rating(KnownTag::BlackElo))),
+    column(
+        "white_rating_diff",
+        &[KnownTag::WhiteDiff],
+        Integer(|row| row.difference(KnownTag::WhiteDiff)),
+    ),
+    column(
+        "black_rating_diff",
+        &[KnownTag::BlackDiff],
+        Integer(|row| row.difference(KnownTag::BlackDiff)),
+    ),
+    column("white_title", &[KnownTag::WhiteTitle], Text(|row| row.text(KnownTag::WhiteTitle))),
+    column("black_title", &[KnownTag::BlackTitle], Text(|row| row.text(KnownTag::BlackTitle))),
     column("result", &[], Text(result)),
-    column("timestamp", &[Tag::UtcDate, Tag::UtcTime], Values::Timestamp),
+    column("timestamp", &[KnownTag::UtcDate, KnownTag::UtcTime], ColumnValues::Timestamp),
     column(
         "time_base",
-        &[Tag::TimeControl],
+        &[KnownTag::TimeControl],
         Integer(|row| Some(row.timing?.base_and_increment?[0])),
     ),
     column(
         "time_increment",
-        &[Tag::TimeControl],
+        &[KnownTag::TimeControl],
         Integer(|row| Some(row.timing?.base_and_increment?[1])),
     ),
-    column("speed", &[Tag::TimeControl], Text(speed)),
-    column("eco", &[Tag::Eco], Text(|row| row.text(Tag::Eco))),
-    column("opening", &[Tag::Opening], Text(|row| row.text(Tag::Opening))),
-    column("termination", &[Tag::Termination], Text(|row| row.text(Tag::Termination))),
+    column("speed", &[KnownTag::TimeControl], Text(speed)),
+    column("eco", &[KnownTag::Eco], Text(|row| row.text(KnownTag::Eco))),
+    column("opening", &[KnownTag::Opening], Text(|row| row.text(KnownTag::Opening))),
+    column("termination", &[KnownTag::Termination], Text(|row| row.text(KnownTag::Termination))),
     column("variant", &[], Text(variant)),
     column("fen", &[], Text(|row| row.fen())),
     column("plies", &[], Integer(|row| row.plies.try_into().ok())),
-    column("moves", &[], Values::Moves),
-    column("words", &[], Values::Words),
-    column("clocks", &[], Values::Clocks),
-    column("evals", &[], Values::Evals),
+    column("moves", &[], ColumnValues::Moves),
+    column("words", &[], ColumnValues::Words),
+    column("clocks", &[], ColumnValues::Clocks),
+    column("evals", &[], ColumnValues::Evals),
     column("problem", &[], Text(|row| row.game.problem().map(Cow::Borrowed))),
-    column("tags", &[], Values::OtherTags),
+    column("tags", &[], ColumnValues::OtherTags),
 ];
 
 fn result<'a>(row: &Row<'a>) -> Option<Cow<'a, str>> {

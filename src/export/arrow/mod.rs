@@ -14,20 +14,20 @@ use crate::codec::Need;
 use crate::error::{Error, Result};
 use crate::query::Batch;
 use builder::ArrayBuilder;
-use columns::{COLUMNS, Column, Values};
-use row::{Row, Tag, Timing};
+use columns::{COLUMNS, ColumnValues, TableColumn};
+use row::{KnownTag, Row, Timing};
 
 /// A choice of columns.
 #[derive(Clone)]
 pub struct Table {
-    columns: Vec<&'static Column>,
+    columns: Vec<&'static TableColumn>,
     schema: SchemaRef,
 }
 
 impl Table {
     /// An empty list stands for all columns.
     pub fn new(names: &[impl AsRef<str>]) -> Result<Table> {
-        let mut columns: Vec<&Column> = Vec::new();
+        let mut columns: Vec<&TableColumn> = Vec::new();
         for name in names.iter().map(AsRef::as_ref) {
             let Some(column) = COLUMNS.iter().find(|column| column.name == name) else {
                 let known = COLUMNS.each_ref().map(|column| column.name).join(", ");
@@ -43,7 +43,7 @@ impl Table {
         if columns.is_empty() {
             columns.extend(&COLUMNS);
         }
-        let field = |column: &&Column| {
+        let field = |column: &&TableColumn| {
             let empty = ArrayBuilder::new(column.values, 0, 0).finish();
             Field::new(column.name, empty.data_type().clone(), true)
         };
@@ -63,25 +63,27 @@ impl Table {
         let mut tags: Vec<&[u8]> = spellings.iter().map(Vec::as_slice).collect();
         // A tag that has no column of its own comes only if some tag is asked for.
         tags.extend(names.first());
-        let has = |wanted: fn(Values) -> bool| self.columns.iter().any(|it| wanted(it.values));
+        let has =
+            |wanted: fn(ColumnValues) -> bool| self.columns.iter().any(|it| wanted(it.values));
         let need = Need {
-            moves: has(|it| matches!(it, Values::Moves | Values::Words)),
-            clocks: has(|it| matches!(it, Values::Clocks)),
-            evals: has(|it| matches!(it, Values::Evals)),
-            all_tags: has(|it| matches!(it, Values::OtherTags)),
+            moves: has(|it| matches!(it, ColumnValues::Moves | ColumnValues::Words)),
+            clocks: has(|it| matches!(it, ColumnValues::Clocks)),
+            evals: has(|it| matches!(it, ColumnValues::Evals)),
+            all_tags: has(|it| matches!(it, ColumnValues::OtherTags)),
             tags: &tags,
             ..Need::default()
         };
         batch.read(|block, _| block.prefetch(need))?;
         let plies: Vec<usize> =
             batch.read(|block, games| Ok(games.iter().map(|&game| block.plies(game)).collect()))?;
-        let timings = if need.all_tags || names.contains(&Tag::TimeControl.name()) {
+        let timings = if need.all_tags || names.contains(&KnownTag::TimeControl.name()) {
             batch.read(|block, games| facts::time_controls(block, games, Timing::new))?
         } else {
             vec![None; plies.len()]
         };
-        let builder =
-            |column: &&Column| ArrayBuilder::new(column.values, plies.len(), plies.iter().sum());
+        let builder = |column: &&TableColumn| {
+            ArrayBuilder::new(column.values, plies.len(), plies.iter().sum())
+        };
         let mut builders: Vec<_> = self.columns.iter().map(builder).collect();
         let mut game_facts = plies.into_iter().zip(timings);
         batch.for_each_game(need, |game| {

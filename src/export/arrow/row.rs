@@ -8,7 +8,7 @@ use crate::query::Game;
 
 /// The tags that columns are made from.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Tag {
+pub enum KnownTag {
     Event,
     Site,
     White,
@@ -32,42 +32,42 @@ pub enum Tag {
     GameId,
 }
 
-/// In the order of `Tag`.
-const TAGS: [(Tag, &[u8]); 21] = [
-    (Tag::Event, b"Event"),
-    (Tag::Site, b"Site"),
-    (Tag::White, b"White"),
-    (Tag::Black, b"Black"),
-    (Tag::Result, b"Result"),
-    (Tag::UtcDate, b"UTCDate"),
-    (Tag::UtcTime, b"UTCTime"),
-    (Tag::WhiteElo, b"WhiteElo"),
-    (Tag::BlackElo, b"BlackElo"),
-    (Tag::WhiteDiff, b"WhiteRatingDiff"),
-    (Tag::BlackDiff, b"BlackRatingDiff"),
-    (Tag::WhiteTitle, b"WhiteTitle"),
-    (Tag::BlackTitle, b"BlackTitle"),
-    (Tag::Eco, b"ECO"),
-    (Tag::Opening, b"Opening"),
-    (Tag::TimeControl, b"TimeControl"),
-    (Tag::Termination, b"Termination"),
-    (Tag::Variant, b"Variant"),
-    (Tag::Fen, b"FEN"),
-    (Tag::LichessId, b"LichessId"),
-    (Tag::GameId, b"GameId"),
+/// In the order of `KnownTag`.
+const TAGS: [(KnownTag, &[u8]); 21] = [
+    (KnownTag::Event, b"Event"),
+    (KnownTag::Site, b"Site"),
+    (KnownTag::White, b"White"),
+    (KnownTag::Black, b"Black"),
+    (KnownTag::Result, b"Result"),
+    (KnownTag::UtcDate, b"UTCDate"),
+    (KnownTag::UtcTime, b"UTCTime"),
+    (KnownTag::WhiteElo, b"WhiteElo"),
+    (KnownTag::BlackElo, b"BlackElo"),
+    (KnownTag::WhiteDiff, b"WhiteRatingDiff"),
+    (KnownTag::BlackDiff, b"BlackRatingDiff"),
+    (KnownTag::WhiteTitle, b"WhiteTitle"),
+    (KnownTag::BlackTitle, b"BlackTitle"),
+    (KnownTag::Eco, b"ECO"),
+    (KnownTag::Opening, b"Opening"),
+    (KnownTag::TimeControl, b"TimeControl"),
+    (KnownTag::Termination, b"Termination"),
+    (KnownTag::Variant, b"Variant"),
+    (KnownTag::Fen, b"FEN"),
+    (KnownTag::LichessId, b"LichessId"),
+    (KnownTag::GameId, b"GameId"),
 ];
 
-impl Tag {
+impl KnownTag {
     pub fn name(self) -> &'static [u8] {
         TAGS[self as usize].1
     }
 
     #[inline]
-    fn named(name: &[u8]) -> Option<Tag> {
+    fn named(name: &[u8]) -> Option<KnownTag> {
         TAGS.iter().find(|known| known.1 == name).map(|known| known.0)
     }
 
-    fn named_in_any_case(name: &[u8]) -> Option<Tag> {
+    fn named_in_any_case(name: &[u8]) -> Option<KnownTag> {
         TAGS.iter().find(|known| known.1.eq_ignore_ascii_case(name)).map(|known| known.0)
     }
 }
@@ -96,7 +96,7 @@ pub struct Row<'a> {
     pub game: &'a Game,
     pub plies: usize,
     pub timing: Option<Timing>,
-    /// By `Tag`, the first value.
+    /// By `KnownTag`, the first value.
     values: [Option<&'a [u8]>; TAGS.len()],
     /// The names and values of all other tags.
     unlisted: Vec<(&'a [u8], &'a [u8])>,
@@ -111,13 +111,13 @@ impl<'a> Row<'a> {
         let mut values = [None; TAGS.len()];
         let mut unlisted = Vec::new();
         for (name, value) in game.parsed.head.tags() {
-            match Tag::named(name) {
+            match KnownTag::named(name) {
                 Some(tag) => _ = values[tag as usize].get_or_insert(value),
                 None => unlisted.push((name, value)),
             }
         }
         // A name in another letter case counts only where the usual spelling is absent.
-        unlisted.retain(|&(name, value)| match Tag::named_in_any_case(name) {
+        unlisted.retain(|&(name, value)| match KnownTag::named_in_any_case(name) {
             Some(tag) if values[tag as usize].is_none() => {
                 values[tag as usize] = Some(value);
                 false
@@ -127,18 +127,18 @@ impl<'a> Row<'a> {
         Row { game, plies, timing, values, unlisted }
     }
 
-    pub fn raw(&self, tag: Tag) -> Option<&'a [u8]> {
+    pub fn raw(&self, tag: KnownTag) -> Option<&'a [u8]> {
         self.values[tag as usize].filter(|value| !is_unknown(value))
     }
 
-    pub fn text(&self, tag: Tag) -> Option<Cow<'a, str>> {
+    pub fn text(&self, tag: KnownTag) -> Option<Cow<'a, str>> {
         self.raw(tag).map(TagSection::unescape)
     }
 
     pub fn id(&self) -> Option<Cow<'a, str>> {
-        match self.raw(Tag::Site).and_then(facts::lichess_id) {
+        match self.raw(KnownTag::Site).and_then(facts::lichess_id) {
             Some(id) => Some(decode_text(&id).into_owned().into()),
-            None => self.text(Tag::LichessId).or_else(|| self.text(Tag::GameId)),
+            None => self.text(KnownTag::LichessId).or_else(|| self.text(KnownTag::GameId)),
         }
     }
 
@@ -147,31 +147,31 @@ impl<'a> Row<'a> {
         (!is_unknown(fen)).then(|| decode_text(fen))
     }
 
-    pub fn rating(&self, tag: Tag) -> Option<i32> {
+    pub fn rating(&self, tag: KnownTag) -> Option<i32> {
         facts::rating(self.raw(tag)?)?.try_into().ok()
     }
 
-    pub fn difference(&self, tag: Tag) -> Option<i32> {
+    pub fn difference(&self, tag: KnownTag) -> Option<i32> {
         str::from_utf8(self.raw(tag)?).ok()?.parse().ok()
     }
 
     /// In seconds since 1970.
     pub fn timestamp(&self) -> Option<i64> {
-        let days = facts::days_since_1970(facts::date(self.raw(Tag::UtcDate)?)?)?;
-        Some(days * 86_400 + i64::from(facts::time(self.raw(Tag::UtcTime)?)?))
+        let days = facts::days_since_1970(facts::date(self.raw(KnownTag::UtcDate)?)?)?;
+        Some(days * 86_400 + i64::from(facts::time(self.raw(KnownTag::UtcTime)?)?))
     }
 
     /// Whether a tag's column tells all that its value does.
-    fn is_in_column(&self, tag: Tag, value: &[u8]) -> bool {
+    fn is_in_column(&self, tag: KnownTag, value: &[u8]) -> bool {
         match tag {
-            Tag::Site | Tag::LichessId | Tag::GameId => false,
+            KnownTag::Site | KnownTag::LichessId | KnownTag::GameId => false,
             _ if is_unknown(value) => true,
-            Tag::WhiteElo | Tag::BlackElo => self.rating(tag).is_some(),
-            Tag::WhiteDiff | Tag::BlackDiff => self.difference(tag).is_some(),
-            Tag::UtcDate | Tag::UtcTime => self.timestamp().is_some(),
-            Tag::TimeControl => self.timing.is_some_and(|timing| timing.is_in_columns),
-            Tag::Result => value == self.game.result().as_str().as_bytes(),
-            Tag::Variant => value == self.game.parsed.start.variant.name().as_bytes(),
+            KnownTag::WhiteElo | KnownTag::BlackElo => self.rating(tag).is_some(),
+            KnownTag::WhiteDiff | KnownTag::BlackDiff => self.difference(tag).is_some(),
+            KnownTag::UtcDate | KnownTag::UtcTime => self.timestamp().is_some(),
+            KnownTag::TimeControl => self.timing.is_some_and(|timing| timing.is_in_columns),
+            KnownTag::Result => value == self.game.result().as_str().as_bytes(),
+            KnownTag::Variant => value == self.game.parsed.start.variant.name().as_bytes(),
             _ => true,
         }
     }
@@ -196,7 +196,8 @@ mod tests {
     #[test]
     fn each_tag_has_its_own_name() {
         assert!(
-            TAGS.iter().all(|&(tag, name)| tag.name() == name && Tag::named(name) == Some(tag))
+            TAGS.iter()
+                .all(|&(tag, name)| tag.name() == name && KnownTag::named(name) == Some(tag))
         );
     }
 }

@@ -10,7 +10,7 @@ use crate::game::ParsedGame;
 use crate::index::class::{Class, VariantClass};
 use crate::index::keys::{Key, id_key, number_key, player_key};
 use crate::index::postings::posting;
-use crate::index::rows::Row;
+use crate::index::rows::GameRow;
 use crate::index::runs::Runs;
 use crate::rules::cpu;
 
@@ -55,7 +55,7 @@ pub struct BlockEntries {
     pub players: Vec<[u64; 1]>,
     pub ids: Vec<[u64; 1]>,
     pub visits: Vec<Visit>,
-    pub rows: Vec<Row>,
+    pub rows: Vec<GameRow>,
     pub dates: Vec<Option<u32>>,
     pub problems: Vec<(VariantClass, Class)>,
 }
@@ -86,7 +86,7 @@ impl BlockEntries {
             |_| true,
             |game, start, words| {
                 let Some(board) = start.valid_board() else { return Ok(()) };
-                let Row { ratings, speed } = entries.rows[game];
+                let GameRow { ratings, speed } = entries.rows[game];
                 let facts = GameFacts {
                     number: info.first_game + game as u64,
                     class: Class::new(speed, ratings),
@@ -133,7 +133,7 @@ impl BlockEntries {
         Ok(BlockEntries {
             players,
             ids: ids.map(|id| in_block(id_key(id))).collect(),
-            rows: rows.map(|(ratings, speed)| Row { ratings, speed }).collect(),
+            rows: rows.map(|(ratings, speed)| GameRow { ratings, speed }).collect(),
             dates: facts::dates(block, &games)?,
             ..BlockEntries::default()
         })

@@ -15,10 +15,10 @@ use std::sync::Arc;
 
 use super::footer::{self, Footer, TAG_READING};
 use super::keys::{PLACEMENT, RUNGS};
-use super::pages::{PageWriter, Table};
+use super::pages::{PageTable, PageWriter};
 use super::popular::Bounds;
 use super::postings::{MAX_TARGETS, Postings};
-use super::problems::{self, Problems};
+use super::problems::{self, ProblemCounts};
 use super::records::RecordWriter;
 use super::rows;
 use super::runs::Runs;
@@ -31,7 +31,7 @@ use block_entries::{BlockEntries, keys_to_count};
 use crowded::KeySet;
 use main_lines::MainLines;
 use sorter::Sorter;
-use visits::{Summer, Visit};
+use visits::{RecordBuilder, Visit};
 
 const MAX_GAMES: u64 = 1 << 30;
 /// A key is crowded if more games than about this share it.
@@ -201,7 +201,10 @@ impl Builder<'_, '_> {
         mut take: impl FnMut(T) -> io::Result<()>,
     ) -> Result<()> {
         let lines = Arc::clone(&self.lines);
-        let results = self.lines.archive.map_blocks(&self.pool, 0..self.blocks(), move |_, number| read(&lines, number));
+        let results =
+            self.lines
+                .archive
+                .map_blocks(&self.pool, 0..self.blocks(), move |_, number| read(&lines, number));
         for (result, entry) in results.zip(self.lines.archive.entries()) {
             take(result?).at(self.name)?;
             self.progress.report(work, entry.info.games().end, self.lines.archive.len())?;
@@ -243,7 +246,7 @@ impl Builder<'_, '_> {
             ids: self.sorter(SORT_RUN_BYTES / 8),
             visits: self.sorter(SORT_RUN_BYTES),
         };
-        let mut problems = Problems::new();
+        let mut problems = ProblemCounts::new();
         let mut dates = Some((u32::MAX, 0));
         let has_rows = self.tuning.has_rows;
         let crowded = Arc::clone(crowded);
@@ -295,7 +298,7 @@ impl Builder<'_, '_> {
         placements: &KeySet,
         visits: Sorter<4>,
         out: &mut PageWriter<impl Write>,
-    ) -> Result<Table> {
+    ) -> Result<PageTable> {
         let name = self.name;
         let archive = self.lines.archive.clone();
         let runs = Arc::clone(&self.runs);
@@ -307,16 +310,19 @@ impl Builder<'_, '_> {
         };
         let keys = placements.keys();
         let mut records = RecordWriter::new(out, keys.len() as u64 / POPULAR_KEYS_PER_PAGE + 1);
-        let mut write = |(number, summer): (usize, Summer)| {
-            records.push(keys[number], &summer.finish(most_runs).encode(bounds)).at(name)
+        let mut write = |(number, builder): (usize, RecordBuilder)| {
+            records.push(keys[number], &builder.finish(most_runs).encode(bounds)).at(name)
         };
-        let mut current: Option<(usize, Summer)> = None;
+        let mut current: Option<(usize, RecordBuilder)> = None;
         for batch in self.sorted(visits, WRITING_WORK / 2)? {
             let batch: Vec<Visit> = batch.map_err(|error| unwrap_error(name, error))?;
             for visit in batch {
                 let number = visits::placement_number(&visit);
                 current.take_if(|(other, _)| *other != number).map_or(Ok(()), &mut write)?;
-                current.get_or_insert_with(|| (number, Summer::default())).1.add(visit, run_of);
+                current
+                    .get_or_insert_with(|| (number, RecordBuilder::default()))
+                    .1
+                    .add(visit, run_of);
             }
         }
         current.map_or(Ok(()), write)?;
@@ -345,7 +351,7 @@ fn unwrap_error(name: &str, error: io::Error) -> Error {
     error.downcast().unwrap_or_else(|error| Error::io(name, &error))
 }
 
-fn write_crowded(sets: &[KeySet], out: &mut PageWriter<impl Write>) -> io::Result<Table> {
+fn write_crowded(sets: &[KeySet], out: &mut PageWriter<impl Write>) -> io::Result<PageTable> {
     let mut keys: Vec<_> = sets.iter().flat_map(KeySet::keys).copied().collect();
     keys.sort_unstable();
     let mut records = RecordWriter::new(out, keys.len() as u64 / CROWDED_KEYS_PER_PAGE + 1);

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::index::class::{Class, VariantClass};
 use crate::index::keys::Placement;
-use crate::index::popular::{Branch, Counts, Example, Popular, State};
+use crate::index::popular::{Branch, Counts, NotableGame, Popular, VisitState};
 use crate::rules::{AnyPosition, Rules, San, Start};
 use crate::word::{Outcome, Word};
 
@@ -30,7 +30,7 @@ pub struct GameFacts {
 
 /// A visit as the sorter holds it. From the high bits down, its numbers are:
 /// 0. the placement's number (32) and the game's (32);
-/// 1. the `State` (46) and the next word (16);
+/// 1. the `VisitState` (46) and the next word (16);
 /// 2. the class (8) and the next move's SAN (56), which is 0 at the game's end;
 /// 3. the sum of the ratings (32), the date (28), how many ratings are known (2), the outcome (2).
 pub type Visit = [u64; 4];
@@ -71,14 +71,15 @@ impl Visitor {
             position.play(word)?;
         }
         let variant = VariantClass::of(start);
-        let state = State::new(position.turn(), position.rights(), variant, placement.check_bits());
+        let state =
+            VisitState::new(position.turn(), position.rights(), variant, placement.check_bits());
         let (word, san) = match words.get(ply) {
             Some(&word) => (word.bits(), position.play(word)?.bits()),
             None => (0, 0),
         };
         *played = ply + 1;
         let mut first_with = None;
-        for (fields, mask) in (1..).zip(State::FEN_MASKS) {
+        for (fields, mask) in (1..).zip(VisitState::FEN_MASKS) {
             if self.seen.insert((number, fields, state.bits() & mask)) {
                 first_with.get_or_insert(fields);
             }
@@ -117,14 +118,14 @@ fn shortlist(list: &mut Vec<Ranked>, game: Ranked) {
 
 /// Sums the visits to one placement, which come in the order of the games.
 #[derive(Default)]
-pub struct Summer {
+pub struct RecordBuilder {
     visits: u64,
     counts: HashMap<(BranchId, Class), Counts>,
     shortlists: HashMap<(VariantClass, Class), Shortlists>,
     runs: Vec<u64>,
 }
 
-impl Summer {
+impl RecordBuilder {
     /// `run_of` gives the run of a game's number.
     pub fn add(&mut self, visit: Visit, run_of: impl FnOnce(u64) -> u64) {
         let game = visit[0] % (1 << 32);
@@ -138,7 +139,7 @@ impl Summer {
             (visit[3] >> 2) % 4,
             rating_sum,
         );
-        let variant = State::from_bits(visit[1] >> 16).variant();
+        let variant = VisitState::from_bits(visit[1] >> 16).variant();
         let lists = self.shortlists.entry((variant, class)).or_default();
         for (list, rank) in lists.0.iter_mut().zip([rating_sum, date]) {
             shortlist(list, (Reverse((rank, game)), branch, class));
@@ -164,7 +165,7 @@ impl Summer {
             if self.visits <= EXAMPLES_BY_CLASS {
                 best.truncate(EXAMPLES);
             }
-            let example = |&(Reverse((_, game)), branch, class): &Ranked| Example {
+            let example = |&(Reverse((_, game)), branch, class): &Ranked| NotableGame {
                 game,
                 branch: ids.partition_point(|&other| other < branch),
                 class,
@@ -175,7 +176,7 @@ impl Summer {
             counts.sort_unstable_by_key(|&(class, _)| class);
             let next =
                 (san != 0).then(|| (Word::from_bits(state_and_word as u16), San::from_bits(san)));
-            Branch { state: State::from_bits(state_and_word >> 16), next, counts }
+            Branch { state: VisitState::from_bits(state_and_word >> 16), next, counts }
         };
         Popular {
             branches: by_branch.into_iter().map(branch).collect(),

@@ -66,7 +66,7 @@ impl ZipFile {
         })
     }
 
-    fn stored(&self, range: Range<u64>) -> Pieces {
+    pub fn stored(&self, range: Range<u64>) -> Pieces {
         let span = self.span.clone();
         let len = self.len;
         let reader = RangeReader { file: Arc::clone(&self.file), range };

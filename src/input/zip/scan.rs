@@ -54,7 +54,7 @@ struct Listing {
     stored_len: u64,
 }
 
-struct Scanner<'a> {
+struct ZipScanner<'a> {
     file: &'a File,
     len: u64,
     /// The members and listings since the last end record.
@@ -64,7 +64,7 @@ struct Scanner<'a> {
 }
 
 pub fn contents(file: &File, len: u64) -> io::Result<Contents> {
-    let mut scanner = Scanner {
+    let mut scanner = ZipScanner {
         file,
         len,
         found: Vec::new(),
@@ -133,7 +133,7 @@ struct Descriptor {
     checksum: Option<u32>,
 }
 
-impl Scanner<'_> {
+impl ZipScanner<'_> {
     /// Fails with `UnexpectedEof` if the file ends first.
     fn read(&self, offset: u64, len: u64) -> io::Result<Vec<u8>> {
         if offset + len > self.len {

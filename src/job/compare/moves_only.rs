@@ -8,7 +8,7 @@ use super::general::Compressor;
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::game::{ParsedGame, bare};
 use crate::input::{BareFile, CHUNK_BYTES, Chunks, Input};
-use crate::job::take_apart::Remark;
+use crate::job::encode_chunk::GameFault;
 use crate::pgn::{Encoding, Reader, Renderer, count_lines, give_plain_text};
 use crate::threads::Pool;
 use crate::word::Layout;
@@ -69,7 +69,7 @@ pub fn pack(
         converted.clear();
         while let Some(place) = reader
             .read(&mut game)
-            .map_err(|refusal| Remark::refusal(refusal, chunk, games).error(&name, 0, lines))?
+            .map_err(|refusal| GameFault::refusal(refusal, chunk, games).error(&name, 0, lines))?
         {
             games += 1;
             if bare::obstacle(&game).is_some() {

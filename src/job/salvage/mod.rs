@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::Job;
-use super::take_apart::take_apart;
-use crate::archive::{Archive, Assembler, BlockTable, Info, OnFailedRead, Survey};
+use super::encode_chunk::encode_chunk;
+use crate::archive::{Archive, Assembler, BlockTable, Info, OnFailedRead, Recovered};
 use crate::codec::Fault;
 use crate::error::{Error, Result};
 use crate::input::Buffers;
@@ -42,13 +42,13 @@ impl Job<'_> {
     ) -> Result<Salvaged> {
         let path = archive.as_ref();
         self.salvage_from(
-            &Survey::new(Some(path), crate::storage::open(path)?, OnFailedRead::Skip)?,
+            &Recovered::new(Some(path), crate::storage::open(path)?, OnFailedRead::Skip)?,
             output.as_ref(),
         )
     }
 
-    fn salvage_from(&mut self, survey: &Survey, output: &Path) -> Result<Salvaged> {
-        let inputs = survey.archive.path();
+    fn salvage_from(&mut self, recovered: &Recovered, output: &Path) -> Result<Salvaged> {
+        let inputs = recovered.archive.path();
         let mut output = self.runner.output(output, Content::Binary, inputs.as_slice())?;
         let buffers = Buffers::default();
         let mut assembler = Assembler::new(&mut output, BlockTable::default())?;
@@ -59,18 +59,18 @@ impl Job<'_> {
             if info.encoding != Encoding::Bytes {
                 info.encoding.to_utf8(&std::mem::take(&mut *text), true, &mut text);
             }
-            take_apart(&text, info.method, info.encoding)
+            encode_chunk(&text, info.method, info.encoding)
                 .or(Err(Fault::Corrupt("the text cannot be packed")))
         };
         let mut kept = 0;
-        let losses = self.examine(survey, repack, |taken| {
+        let losses = self.examine(recovered, repack, |taken| {
             kept += 1;
             assembler.add(taken.blocks).map(drop)
         })?;
         if let Some(error) = losses.failed_read.as_ref().filter(|_| kept == 0) {
             return Err(error.clone());
         }
-        let old = survey.archive.table();
+        let old = recovered.archive.table();
         let is_complete =
             kept == old.entries.len() && losses.is_empty() && losses.failed_read.is_none();
         let info = assembler.finish(old.is_partial || !is_complete)?;

@@ -72,8 +72,8 @@ fn a_failed_read_keeps_its_cause_and_is_not_remembered() {
 fn a_failed_read_stops_a_check() {
     fail_each_read(&archive(), |storage| {
         let check = |archive: &Archive, block| archive.block_text(block, &mut Vec::new());
-        let survey = Survey::new(None, storage, OnFailedRead::Stop);
-        survey.and_then(|survey| Job::new().threads(1).examine(&survey, check, Ok)).err()
+        let recovered = Recovered::new(None, storage, OnFailedRead::Stop);
+        recovered.and_then(|recovered| Job::new().threads(1).examine(&recovered, check, Ok)).err()
     });
 }
 
@@ -86,8 +86,8 @@ fn salvage_goes_past_what_it_cannot_read_and_says_so() {
             read.start < unreadable.end && unreadable.start < read.end
         };
         let storage = Box::new(Failing { bytes: bytes.clone(), fails });
-        let survey = Survey::new(None, storage, OnFailedRead::Skip)?;
-        Job::new().overwrite(true).salvage_from(&survey, &folder.path().join("y"))
+        let recovered = Recovered::new(None, storage, OnFailedRead::Skip)?;
+        Job::new().overwrite(true).salvage_from(&recovered, &folder.path().join("y"))
     };
     let blocks = Archive::from_bytes(bytes.clone()).unwrap().entries().to_vec();
     let salvaged = salvage(blocks[2].bytes.clone()).unwrap();

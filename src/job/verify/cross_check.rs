@@ -8,9 +8,9 @@ use shakmaty::{CastlingMode, Move};
 
 use super::second_reader::{self, SecondReading};
 use crate::archive::{Archive, Info};
-use crate::codec::{Fault, Need};
-use crate::game::{ParsedGame, uci};
-use crate::pgn::{BYTE_ORDER_MARK, Encoding, Renderer};
+use crate::codec::Fault;
+use crate::game::uci;
+use crate::pgn::BYTE_ORDER_MARK;
 
 /// How many of the games that differ are listed.
 const LISTED_GAMES: usize = 1000;
@@ -33,15 +33,15 @@ pub struct CrossChecked {
 
 /// The verdicts on some of an archive's games.
 #[derive(Default)]
-pub struct Tally {
+pub struct Agreement {
     agreed: u64,
     differed: u64,
     unread: u64,
     differing_games: Vec<u64>,
 }
 
-impl Tally {
-    pub fn add(&mut self, later: Tally) {
+impl Agreement {
+    pub fn add(&mut self, later: Agreement) {
         self.agreed += later.agreed;
         self.differed += later.differed;
         self.unread += later.unread;
@@ -50,7 +50,7 @@ impl Tally {
     }
 
     pub fn report(self, info: Info) -> CrossChecked {
-        let Tally { agreed, differed, unread, differing_games } = self;
+        let Agreement { agreed, differed, unread, differing_games } = self;
         CrossChecked { info, agreed, differed, unread, differing_games }
     }
 }
@@ -73,10 +73,14 @@ struct StoredGames {
 }
 
 /// Does what `Archive::block_text` does, and in the same decode cross-checks the block's games.
-pub fn check_block(archive: &Archive, number: usize, text: &mut Vec<u8>) -> Result<Tally, Fault> {
+pub fn check_block(
+    archive: &Archive,
+    number: usize,
+    text: &mut Vec<u8>,
+) -> Result<Agreement, Fault> {
     let info = archive.sealed(number)?.head.info;
     let mut stored = StoredGames::default();
-    let mut tally = Tally::default();
+    let mut tally = Agreement::default();
     archive.block_text_with(number, text, |game, text| {
         let first_move = stored.moves.len();
         uci::write_all(game, &mut stored.moves, |out| out.push(b' '));
@@ -93,8 +97,8 @@ pub fn check_block(archive: &Archive, number: usize, text: &mut Vec<u8>) -> Resu
 }
 
 impl StoredGames {
-    fn compare(&self, text: &[u8], first_number: u64) -> Tally {
-        let mut tally = Tally::default();
+    fn compare(&self, text: &[u8], first_number: u64) -> Agreement {
+        let mut tally = Agreement::default();
         let mut second_reader = second_reader::read_games(text);
         // The run of games since the last border that both readings have.
         let mut run_start = 0;

@@ -10,25 +10,25 @@ pub use cross_check::CrossChecked;
 use std::path::Path;
 
 use super::Job;
-use crate::archive::{Archive, Info, Survey};
+use crate::archive::{Archive, Info, Recovered};
 use crate::codec::Fault;
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Buffers;
-use cross_check::Tally;
+use cross_check::Agreement;
 
 /// Checks one block of an archive, and fills the buffer with its text.
-type BlockCheck = fn(&Archive, usize, &mut Vec<u8>) -> Result<Tally, Fault>;
+type BlockCheck = fn(&Archive, usize, &mut Vec<u8>) -> Result<Agreement, Fault>;
 
-fn verify_block(archive: &Archive, block: usize, text: &mut Vec<u8>) -> Result<Tally, Fault> {
+fn verify_block(archive: &Archive, block: usize, text: &mut Vec<u8>) -> Result<Agreement, Fault> {
     archive.sealed(block)?;
-    archive.block_text(block, text).map(|()| Tally::default())
+    archive.block_text(block, text).map(|()| Agreement::default())
 }
 
 impl Job<'_> {
     /// Checks every stored byte, of the index too if there is one, and decodes every game.
     /// The error for a damaged archive names all the games affected.
     pub fn verify(&mut self, archive: impl AsRef<Path>) -> Result<Info> {
-        Ok(self.check_alone(&Survey::open(archive.as_ref())?, verify_block)?.info)
+        Ok(self.check_alone(&Recovered::open(archive.as_ref())?, verify_block)?.info)
     }
 
     /// Like [`Job::verify`], and checks too that the archive holds exactly the text of `inputs`.
@@ -38,13 +38,13 @@ impl Job<'_> {
         archive: impl AsRef<Path>,
         inputs: &[impl AsRef<Path>],
     ) -> Result<Info> {
-        Ok(self.check_against(&Survey::open(archive.as_ref())?, verify_block, inputs)?.info)
+        Ok(self.check_against(&Recovered::open(archive.as_ref())?, verify_block, inputs)?.info)
     }
 
     /// Like [`Job::verify`], and reads the text again with pgn-reader and shakmaty.
     /// Games that they read otherwise are no error: the report counts and lists them.
     pub fn cross_check(&mut self, archive: impl AsRef<Path>) -> Result<CrossChecked> {
-        self.check_alone(&Survey::open(archive.as_ref())?, cross_check::check_block)
+        self.check_alone(&Recovered::open(archive.as_ref())?, cross_check::check_block)
     }
 
     /// [`Job::cross_check`] and [`Job::verify_against`] at once.
@@ -53,49 +53,51 @@ impl Job<'_> {
         archive: impl AsRef<Path>,
         inputs: &[impl AsRef<Path>],
     ) -> Result<CrossChecked> {
-        self.check_against(&Survey::open(archive.as_ref())?, cross_check::check_block, inputs)
+        self.check_against(&Recovered::open(archive.as_ref())?, cross_check::check_block, inputs)
     }
 
-    fn check_alone(&mut self, survey: &Survey, check: BlockCheck) -> Result<CrossChecked> {
-        let report = self.check_blocks(survey, check)?;
-        self.check_index(&survey.archive).map(|()| report)
+    fn check_alone(&mut self, recovered: &Recovered, check: BlockCheck) -> Result<CrossChecked> {
+        let report = self.check_blocks(recovered, check)?;
+        self.check_index(&recovered.archive).map(|()| report)
     }
 
-    fn check_blocks(&mut self, survey: &Survey, check: BlockCheck) -> Result<CrossChecked> {
+    fn check_blocks(&mut self, recovered: &Recovered, check: BlockCheck) -> Result<CrossChecked> {
         let buffers = Buffers::default();
-        let mut tally = Tally::default();
+        let mut tally = Agreement::default();
         let losses = self.examine(
-            survey,
+            recovered,
             move |archive, block| check(archive, block, &mut buffers.take()),
             |of_block| {
                 tally.add(of_block);
                 Ok(())
             },
         )?;
-        match losses.error(survey.archive.name()) {
+        match losses.error(recovered.archive.name()) {
             Some(error) => Err(error),
-            None => Ok(tally.report(survey.archive.info())),
+            None => Ok(tally.report(recovered.archive.info())),
         }
     }
 
     fn check_against(
         &mut self,
-        survey: &Survey,
+        recovered: &Recovered,
         check: BlockCheck,
         inputs: &[impl AsRef<Path>],
     ) -> Result<CrossChecked> {
-        if survey.findings.damage.is_some() {
-            self.check_blocks(survey, verify_block)?;
+        if recovered.findings.damage.is_some() {
+            self.check_blocks(recovered, verify_block)?;
         }
-        let archive = &survey.archive;
+        let archive = &recovered.archive;
         let pool = self.runner.pool()?;
         let buffers = Buffers::default();
-        let checked = archive.map_blocks(&pool, 0..archive.entries().len(), move |archive, block| {
-            let mut text = buffers.take();
-            let tally = check(archive, block, &mut text).map_err(|it| archive.explain(block, it))?;
-            Ok((text, tally))
-        });
-        let mut tally = Tally::default();
+        let checked =
+            archive.map_blocks(&pool, 0..archive.entries().len(), move |archive, block| {
+                let mut text = buffers.take();
+                let tally =
+                    check(archive, block, &mut text).map_err(|it| archive.explain(block, it))?;
+                Ok((text, tally))
+            });
+        let mut tally = Agreement::default();
         let texts = checked.map(|block: Result<_>| {
             let (text, of_block) = block?;
             tally.add(of_block);
@@ -104,7 +106,7 @@ impl Job<'_> {
         let left_out = match against::compare(&mut self.runner, &pool, archive, texts, inputs) {
             // Damage outranks a mismatch, and only a whole pass can name all the games affected.
             Err(error) if matches!(error.kind(), ErrorKind::Damaged | ErrorKind::Mismatch) => {
-                return self.check_blocks(survey, verify_block).and(Err(error));
+                return self.check_blocks(recovered, verify_block).and(Err(error));
             }
             compared => compared?,
         };

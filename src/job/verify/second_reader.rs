@@ -107,13 +107,13 @@ fn variant_named(name: &[u8]) -> Option<Variant> {
     }
 }
 
-struct Replay {
+struct SecondReplay {
     position: VariantPosition,
     moves: Vec<Option<Move>>,
     has_result: bool,
 }
 
-impl Replay {
+impl SecondReplay {
     fn play(&mut self, san: San) -> Option<()> {
         // pgn-reader reads on past a result, into a next game that no empty line sets apart.
         if self.has_result {
@@ -131,14 +131,14 @@ impl Replay {
     }
 }
 
-fn or_give_up<T>(step: Option<T>) -> ControlFlow<Option<Replay>, T> {
+fn or_give_up<T>(step: Option<T>) -> ControlFlow<Option<SecondReplay>, T> {
     step.map_or(ControlFlow::Break(None), ControlFlow::Continue)
 }
 
 impl Visitor for Replayer {
     type Tags = StartTags;
-    type Movetext = Replay;
-    type Output = Option<Replay>;
+    type Movetext = SecondReplay;
+    type Output = Option<SecondReplay>;
 
     fn begin_tags(&mut self) -> ControlFlow<Self::Output, StartTags> {
         ControlFlow::Continue(StartTags::default())
@@ -158,21 +158,21 @@ impl Visitor for Replayer {
         ControlFlow::Continue(())
     }
 
-    fn begin_movetext(&mut self, tags: StartTags) -> ControlFlow<Self::Output, Replay> {
+    fn begin_movetext(&mut self, tags: StartTags) -> ControlFlow<Self::Output, SecondReplay> {
         let position = or_give_up(tags.position())?;
-        ControlFlow::Continue(Replay { position, moves: Vec::new(), has_result: false })
+        ControlFlow::Continue(SecondReplay { position, moves: Vec::new(), has_result: false })
     }
 
-    fn san(&mut self, game: &mut Replay, san: SanPlus) -> ControlFlow<Self::Output> {
+    fn san(&mut self, game: &mut SecondReplay, san: SanPlus) -> ControlFlow<Self::Output> {
         or_give_up(game.play(san.san))
     }
 
-    fn outcome(&mut self, game: &mut Replay, _: Outcome) -> ControlFlow<Self::Output> {
+    fn outcome(&mut self, game: &mut SecondReplay, _: Outcome) -> ControlFlow<Self::Output> {
         game.has_result = true;
         ControlFlow::Continue(())
     }
 
-    fn end_game(&mut self, game: Replay) -> Self::Output {
+    fn end_game(&mut self, game: SecondReplay) -> Self::Output {
         Some(game)
     }
 }

@@ -64,7 +64,7 @@ pub struct MainLine {
 }
 
 /// The offset and the cause of a problem.
-pub type Problem = (usize, String);
+pub type ReadProblem = (usize, String);
 
 impl MainLine {
     /// A reader that takes every token from the lexer, to check the fast path against.
@@ -166,7 +166,7 @@ impl MainLine {
         body: &[u8],
         mut position: AnyPosition,
         game: &mut ParsedGame,
-    ) -> Result<Outcome, Problem> {
+    ) -> Result<Outcome, ReadProblem> {
         let numbering = Numbering::new(&position);
         let mut lexer = Lexer::new(body, 0);
         let mut numbers = NumberCheck::new(numbering);
@@ -285,7 +285,7 @@ impl MainLine {
     }
 }
 
-fn binary_problem(token: &Token, lexer: &Lexer<'_>) -> Problem {
+fn binary_problem(token: &Token, lexer: &Lexer<'_>) -> ReadProblem {
     (token.start, binary::cause_in(lexer.text(token)).unwrap_or_default())
 }
 
@@ -302,7 +302,7 @@ fn skip_side_line(
     lexer: &mut Lexer<'_>,
     start: usize,
     has_tag: &mut bool,
-) -> Result<usize, Problem> {
+) -> Result<usize, ReadProblem> {
     let mut depth = 1;
     loop {
         let token = lexer.next();

@@ -11,9 +11,9 @@ use super::lichess::TagScanner;
 use super::tag_walk::walk_tags;
 use super::wrap::Wrapper;
 use super::{Renderer, binary, count_lines, line_end, split, stray};
-use crate::game::style::{Breaks, Seam, Wrap};
+use crate::game::style::{BreakText, Breaks, Wrap};
 use crate::game::{ParsedGame, TagSection};
-use main_line::{MainLine, Problem};
+use main_line::{MainLine, ReadProblem};
 
 /// A longer movetext keeps its line feeds as text, for wrapping takes memory for every space.
 const LONGEST_WRAPPED: usize = 1 << 20;
@@ -64,7 +64,7 @@ impl GeneralReader {
         let (tag_text, movetext) = text.split_at(tags.end);
         let (mut body, trailer) = movetext.split_at(movetext.trim_ascii_end().len());
 
-        let mut seam = Seam::LineFeed;
+        let mut seam = BreakText::LineFeed;
         let feeds = memchr::memchr_iter(b'\n', body).count();
         self.trimmed_lines.clear();
         let may_wrap = body.len() <= LONGEST_WRAPPED;
@@ -72,7 +72,7 @@ impl GeneralReader {
             && feeds > 0
             && line_end::replace(body, b" \n", b"\n", &mut self.trimmed_lines) == feeds
         {
-            seam = Seam::SpaceAndLineFeed;
+            seam = BreakText::SpaceAndLineFeed;
             body = &self.trimmed_lines;
         }
         let problem_at =
@@ -90,8 +90,8 @@ impl GeneralReader {
         self.unwrapped.extend(body.iter().map(|&byte| if byte == b'\n' { b' ' } else { byte }));
         // Most games are written like the one before, so that style is tried first.
         let mut renders_exactly = |game: &mut ParsedGame, wrap| {
-            game.style.habits.line_end = line_end;
-            game.style.habits.wrap = wrap;
+            game.style.choices.line_end = line_end;
+            game.style.choices.wrap = wrap;
             trailer.clone_into(&mut game.style.trailer);
             self.rendered.clear();
             self.renderer.render(game, &mut self.rendered).is_ok() && self.rendered == original
@@ -129,7 +129,7 @@ impl GeneralReader {
 struct TagsRead {
     end: usize,
     /// A broken tag, or something else that keeps the moves from being read.
-    problem: Option<Problem>,
+    problem: Option<ReadProblem>,
     /// Whether the section is a game's, and is certainly followed by no other section.
     is_only_section: bool,
 }

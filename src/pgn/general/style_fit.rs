@@ -3,7 +3,7 @@
 
 use super::main_line::{MainLine, Ply};
 use crate::game::style::{
-    BlackNumbers, Castling, Dots, Edit, Habits, Notation, Numbers, Piece, Signs, Style,
+    BlackNumbers, Castling, Dots, Edit, Notation, Numbers, PlyPart, Signs, Style, StyleChoices,
 };
 use crate::game::{ParsedGame, is_same};
 use crate::pgn::predict::{self, Numbering};
@@ -48,19 +48,19 @@ impl StyleFitter {
         game: &ParsedGame,
     ) -> bool {
         let plies = &line.plies;
-        let habits = self.style.habits;
+        let choices = self.style.choices;
         let mut has_new_note = false;
         if missed.lead {
-            learn_numbers(&mut self.style.habits, text, plies, numbering);
+            learn_numbers(&mut self.style.choices, text, plies, numbering);
         }
         if missed.moves {
-            learn_moves(&mut self.style.habits, text, plies, game, &mut self.scratch);
+            learn_moves(&mut self.style.choices, text, plies, game, &mut self.scratch);
         }
         // No template can beat one that fits half of its notes.
         for kind in (0..LICHESS_NOTES.len()).filter(|&kind| missed.notes[kind] > 0) {
             has_new_note |= self.learn_note(kind, text, line, game);
         }
-        has_new_note || self.style.habits != habits
+        has_new_note || self.style.choices != choices
     }
 
     /// Fills in the last style, with this game's ending.
@@ -157,17 +157,17 @@ impl StyleFitter {
 
             let lead = &text[previous.end..ply.move_text().start];
             guess.clear();
-            numbering.write_lead(&style.habits, index, &text[previous], guess);
+            numbering.write_lead(&style.choices, index, &text[previous], guess);
             if !is_same(guess, lead) {
                 missed.lead = true;
-                edit(Piece::Lead, lead);
+                edit(PlyPart::Lead, lead);
             }
 
             guess.clear();
-            predict::write_move(&style.habits, game.words[index], game.trace.sans[index], guess);
+            predict::write_move(&style.choices, game.words[index], game.trace.sans[index], guess);
             if !is_same(guess, &text[ply.move_text()]) {
                 missed.moves = true;
-                edit(Piece::Move, &text[ply.move_text()]);
+                edit(PlyPart::Move, &text[ply.move_text()]);
             }
 
             guess.clear();
@@ -179,7 +179,7 @@ impl StyleFitter {
             if !is_hit {
                 guess.clear();
                 template::make(text, ply.note(), &line.spans(index), values, guess);
-                game.edits.push(Edit { ply: index, piece: Piece::Note, text: guess });
+                game.edits.push(Edit { ply: index, piece: PlyPart::Note, text: guess });
             }
             previous = ply.note();
         }
@@ -187,7 +187,7 @@ impl StyleFitter {
     }
 }
 
-/// Counts evidence for each value of one of the choices in `Habits`.
+/// Counts evidence for each value of one of the choices in `StyleChoices`.
 #[derive(Default)]
 struct Votes([u32; 3]);
 
@@ -203,7 +203,7 @@ impl Votes {
     }
 }
 
-fn learn_numbers(habits: &mut Habits, text: &[u8], plies: &[Ply], numbering: Numbering) {
+fn learn_numbers(choices: &mut StyleChoices, text: &[u8], plies: &[Ply], numbering: Numbering) {
     let mut numbers = Votes::default();
     let mut black = Votes::default();
     let mut dots = Votes::default();
@@ -238,43 +238,43 @@ fn learn_numbers(habits: &mut Habits, text: &[u8], plies: &[Ply], numbering: Num
         }
         previous = ply.note();
     }
-    habits.numbers = numbers.winner(Numbers::ALL, habits.numbers);
-    habits.black_numbers = black.winner(BlackNumbers::ALL, habits.black_numbers);
-    habits.dots = dots.winner(Dots::ALL, habits.dots);
+    choices.numbers = numbers.winner(Numbers::ALL, choices.numbers);
+    choices.black_numbers = black.winner(BlackNumbers::ALL, choices.black_numbers);
+    choices.dots = dots.winner(Dots::ALL, choices.dots);
 }
 
 fn learn_moves(
-    habits: &mut Habits,
+    choices: &mut StyleChoices,
     text: &[u8],
     plies: &[Ply],
     game: &ParsedGame,
     guess: &mut Vec<u8>,
 ) {
-    let mut misses = |habits: &Habits, count: usize| {
+    let mut misses = |choices: &StyleChoices, count: usize| {
         let wrong = |&(index, ply): &(usize, &Ply)| {
             guess.clear();
-            predict::write_move(habits, game.words[index], game.trace.sans[index], guess);
+            predict::write_move(choices, game.words[index], game.trace.sans[index], guess);
             *guess != text[ply.move_text()]
         };
         plies.iter().enumerate().take(count).filter(wrong).count()
     };
-    let mut fewest = misses(habits, plies.len());
+    let mut fewest = misses(choices, plies.len());
     // Each trial changes one of the three choices.
     let changes = (Notation::ALL.iter().map(|&notation| (Some(notation), None, None)))
         .chain(Signs::ALL.iter().map(|&signs| (None, Some(signs), None)))
         .chain(Castling::ALL.iter().map(|&castling| (None, None, Some(castling))));
     for (notation, signs, castling) in changes {
-        let trial = Habits {
-            notation: notation.unwrap_or(habits.notation),
-            signs: signs.unwrap_or(habits.signs),
-            castling: castling.unwrap_or(habits.castling),
-            ..*habits
+        let trial = StyleChoices {
+            notation: notation.unwrap_or(choices.notation),
+            signs: signs.unwrap_or(choices.signs),
+            castling: castling.unwrap_or(choices.castling),
+            ..*choices
         };
         // A few plies are enough to rule out most trials.
-        if fewest > 0 && trial != *habits && misses(&trial, 8) < fewest {
+        if fewest > 0 && trial != *choices && misses(&trial, 8) < fewest {
             let count = misses(&trial, plies.len());
             if count < fewest {
-                *habits = trial;
+                *choices = trial;
                 fewest = count;
             }
         }

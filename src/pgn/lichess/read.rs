@@ -7,7 +7,7 @@ use super::lanes::{self, Lane};
 use super::moves::{self, SeenNotation};
 use super::tokenize::Tokenizer;
 use crate::game::ParsedGame;
-use crate::game::style::{BlackNumbers, Habits};
+use crate::game::style::{BlackNumbers, StyleChoices};
 use crate::rules::San;
 use crate::rules::lanes::LANES;
 
@@ -31,7 +31,7 @@ struct Pending {
 pub struct LichessReader {
     tokenizer: Tokenizer,
     /// Carried from game to game, so that a game which gives no evidence shares the last style.
-    habits: Habits,
+    choices: StyleChoices,
     /// It only ever grows, so that the games' buffers are used again.
     batch: Vec<Pending>,
     /// The games of `batch` that were not yet handed out.
@@ -62,9 +62,9 @@ impl LichessReader {
             Some(seen) => seen,
             None => moves::play(game.start.position()?, &self.moves[next.moves.clone()], game)?,
         };
-        self.habits.notation = notation.unwrap_or(self.habits.notation);
-        self.habits.black_numbers = next.black_numbers.unwrap_or(self.habits.black_numbers);
-        game.style.habits = self.habits;
+        self.choices.notation = notation.unwrap_or(self.choices.notation);
+        self.choices.black_numbers = next.black_numbers.unwrap_or(self.choices.black_numbers);
+        game.style.choices = self.choices;
         game.pad_notes();
         Some(next.len)
     }

@@ -1,7 +1,7 @@
 //! Scans plain tag lines and the empty line after them. Games mostly have the same tags as
-//! the one before, so it compares the text with that game's `Frame` before it parses any name.
+//! the one before, so it compares the text with that game's `TagTemplate` before it parses any name.
 
-use crate::game::{Frame, TagSection};
+use crate::game::{TagSection, TagTemplate};
 use crate::pgn::swar::{self, below, equal, load};
 use crate::rules::{Start, Variant};
 
@@ -42,7 +42,7 @@ impl ValuePrefix {
 #[derive(Default)]
 pub struct TagScanner {
     /// The last frame, or as much of it as was scanned. It lacks its closing text.
-    frame: Frame,
+    frame: TagTemplate,
     /// One for each slot of the frame.
     prefixes: Vec<ValuePrefix>,
     /// The first slots of the frame that are named Result, and FEN or Variant.

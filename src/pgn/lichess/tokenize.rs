@@ -3,7 +3,7 @@
 
 use super::tags::TagScanner;
 use super::{CLOSE, MAX_PLIES, MOVE_NUMBERS, OPEN_CLOCK, OPEN_EVAL, SPACE, THEN_CLOCK};
-use crate::game::style::{BlackNumbers, Edit, Piece};
+use crate::game::style::{BlackNumbers, Edit, PlyPart};
 use crate::game::{Clock, Eval, Mark, MarkSpelling, PackedEval, ParsedGame, set_at};
 use crate::pgn::swar::{ZERO_CLOCK, below, clock_seconds, equal, first_index, load};
 use crate::pgn::tag;
@@ -223,7 +223,7 @@ fn rare_note(
     }
     if let Some(offer) = offer {
         let usual = values.note_kind().map_or(&b""[..], |kind| LICHESS_NOTES[kind]);
-        game.edits.push(Edit { ply, piece: Piece::Note, text: &[offer, usual].concat() });
+        game.edits.push(Edit { ply, piece: PlyPart::Note, text: &[offer, usual].concat() });
     }
     Some((values.clock, at > start, at))
 }

@@ -2,7 +2,7 @@
 //! advances by the number of them that belong to the text.
 
 use super::{CLOSE, MAX_PLIES, MOVE_NUMBERS, OPEN_CLOCK, OPEN_EVAL, SPACE, THEN_CLOCK};
-use crate::game::style::{BlackNumbers, Habits, Notation, Numbers};
+use crate::game::style::{BlackNumbers, Notation, Numbers, StyleChoices};
 use crate::game::{Clock, PackedEval, ParsedGame};
 use crate::pgn::command::write_eval;
 use crate::pgn::swar::{ShortText, clock_text};
@@ -61,9 +61,17 @@ impl PlyWriter<'_> {
 impl LichessWriter {
     /// Appends the moves with their numbers and notes, if the game is in the dumps' form.
     pub fn write_plies(&mut self, game: &ParsedGame, out: &mut Vec<u8>) -> bool {
-        let Habits { line_end, wrap, numbers, black_numbers, notation, .. } = game.style.habits;
-        let is_dump_style = game.style.habits
-            == Habits { line_end, wrap, numbers, black_numbers, notation, ..Habits::default() }
+        let StyleChoices { line_end, wrap, numbers, black_numbers, notation, .. } =
+            game.style.choices;
+        let is_dump_style = game.style.choices
+            == StyleChoices {
+                line_end,
+                wrap,
+                numbers,
+                black_numbers,
+                notation,
+                ..StyleChoices::default()
+            }
             && black_numbers != BlackNumbers::Always
             && (numbers == Numbers::Spaced
                 || numbers == Numbers::Tight && game.clocks.is_empty() && game.evals.is_empty())
@@ -99,17 +107,17 @@ impl LichessWriter {
         }
         self.buffer.resize(self.buffer.len().max(sans.len() * PLY_ROOM), 0);
         let buffer = &mut self.buffer[..];
-        let habits = game.style.habits;
+        let choices = game.style.choices;
         let mut at = 0;
-        let numbers_black = habits.black_numbers == BlackNumbers::AfterComment;
+        let numbers_black = choices.black_numbers == BlackNumbers::AfterComment;
         let plies =
             sans.iter().zip(&game.words).zip(&MOVE_NUMBERS).map(|((&san, word), &number)| {
                 let number = ShortText {
-                    len: number.len - usize::from(habits.numbers == Numbers::Tight),
+                    len: number.len - usize::from(choices.numbers == Numbers::Tight),
                     ..number
                 };
                 (
-                    if habits.notation == Notation::San {
+                    if choices.notation == Notation::San {
                         san
                     } else {
                         san.with_square(word.from())

@@ -1,7 +1,7 @@
 //! What a worker does with a chunk of text: read its games and encode them as blocks.
 
 use super::Problem;
-use crate::archive::Unplaced;
+use crate::archive::UngroupedBlock;
 use crate::codec::{Draft, Encoder, Extent, Method};
 use crate::error::{Error, ErrorKind};
 use crate::game::ParsedGame;
@@ -13,14 +13,14 @@ pub const NAMED_PROBLEMS: usize = 10;
 /// A problem with one game, or the reason for refusing it. `game` and `line` are counted from 0
 /// in the chunk.
 #[derive(Clone, Debug)]
-pub struct Remark {
+pub struct GameFault {
     pub game: u64,
     pub line: u64,
     pub cause: String,
 }
 
-impl Remark {
-    pub fn refusal(refusal: Refusal, text: &[u8], game: u64) -> Remark {
+impl GameFault {
+    pub fn refusal(refusal: Refusal, text: &[u8], game: u64) -> GameFault {
         let (start, cause) = match refusal {
             Refusal::TooLarge(start) => (
                 start,
@@ -30,12 +30,12 @@ impl Remark {
                 (start, "the game would not come back exactly, which is a bug in p16".to_owned())
             }
         };
-        Remark { game, line: count_lines(&text[..start]) as u64, cause }
+        GameFault { game, line: count_lines(&text[..start]) as u64, cause }
     }
 
     /// As a problem game, given the games and lines before the chunk.
     pub fn into_problem(self, name: &str, games: u64, lines: u64) -> Problem {
-        let Remark { game, line, cause } = self;
+        let GameFault { game, line, cause } = self;
         Problem { input: name.to_owned(), game: games + game + 1, line: lines + line + 1, cause }
     }
 
@@ -49,15 +49,19 @@ impl Remark {
 
 #[derive(Default)]
 pub struct EncodedChunk {
-    pub blocks: Vec<Unplaced>,
+    pub blocks: Vec<UngroupedBlock>,
     pub lines: u64,
     /// The first few problem games.
-    pub problems: Vec<Remark>,
+    pub problems: Vec<GameFault>,
 }
 
 /// Parses a chunk of whole games and encodes it: as one block, or more if it has too many games.
 /// `text` is UTF-8 if the source was UTF-16.
-pub fn take_apart(text: &[u8], method: Method, encoding: Encoding) -> Result<EncodedChunk, Remark> {
+pub fn encode_chunk(
+    text: &[u8],
+    method: Method,
+    encoding: Encoding,
+) -> Result<EncodedChunk, GameFault> {
     // Counting first draws the text into the cache faster than the scanner would.
     let mut chunk = EncodedChunk { lines: count_lines(text) as u64, ..EncodedChunk::default() };
     let mut reader = Reader::new(text);
@@ -67,16 +71,16 @@ pub fn take_apart(text: &[u8], method: Method, encoding: Encoding) -> Result<Enc
     let mut block_start = 0;
     let mut end_block = |draft, end: usize, games| {
         let start = std::mem::replace(&mut block_start, end);
-        let block = Unplaced::new(draft, method, encoding, &text[start..end]);
-        block.ok_or_else(|| Remark::refusal(Refusal::Inexact(start), text, games))
+        let block = UngroupedBlock::new(draft, method, encoding, &text[start..end]);
+        block.ok_or_else(|| GameFault::refusal(Refusal::Inexact(start), text, games))
     };
     while let Some(place) =
-        reader.read(&mut game).map_err(|refusal| Remark::refusal(refusal, text, games))?
+        reader.read(&mut game).map_err(|refusal| GameFault::refusal(refusal, text, games))?
     {
         if let Some(cause) = game.problem.as_ref().filter(|_| chunk.problems.len() < NAMED_PROBLEMS)
         {
             let line = (count_lines(&text[..place.start]) + place.problem_line) as u64;
-            chunk.problems.push(Remark { game: games, line, cause: cause.clone() });
+            chunk.problems.push(GameFault { game: games, line, cause: cause.clone() });
         }
         encoder.push(&game);
         if encoder.games() == Extent::MAX_GAMES || place.end == text.len() {

@@ -13,7 +13,7 @@ const SHORTEST_BLOCK: u64 = 64;
 
 /// What was found of one archive.
 #[derive(Default)]
-pub struct Piece {
+pub struct JoinedArchive {
     /// Where its header is, or should be.
     start: ByteOffset,
     blocks: Vec<FoundBlock>,
@@ -41,12 +41,12 @@ pub struct Inventory {
 
 /// The archives of a file, in order. The last is the one that landmarks are added to.
 #[derive(Default)]
-pub struct Pieces {
-    finished: Vec<Piece>,
-    current: Piece,
+pub struct JoinedArchives {
+    finished: Vec<JoinedArchive>,
+    current: JoinedArchive,
 }
 
-impl Pieces {
+impl JoinedArchives {
     pub fn add(&mut self, bytes: Range<ByteOffset>, landmark: Landmark) {
         match landmark {
             Landmark::Header if self.current.end.is_some() => {
@@ -106,9 +106,9 @@ impl Pieces {
             self.begin_next();
         }
         // What seemed to end the archive before this block was a stray copy.
-        let Piece { start, mut blocks, .. } = std::mem::take(&mut self.current);
+        let JoinedArchive { start, mut blocks, .. } = std::mem::take(&mut self.current);
         blocks.push(block);
-        self.current = Piece { start, blocks, ..Piece::default() };
+        self.current = JoinedArchive { start, blocks, ..JoinedArchive::default() };
     }
 
     /// Begins an archive whose first landmark is not its header.
@@ -118,7 +118,7 @@ impl Pieces {
     }
 
     fn begin(&mut self, start: ByteOffset) {
-        let next = Piece { start, ..Piece::default() };
+        let next = JoinedArchive { start, ..JoinedArchive::default() };
         self.finished.push(std::mem::replace(&mut self.current, next));
     }
 
@@ -151,7 +151,7 @@ fn has_bytes(storage: &dyn Storage, offset: ByteOffset, bytes: &[u8]) -> bool {
     storage.read(offset, bytes.len() as u64).is_ok_and(|stored| stored == bytes)
 }
 
-impl Piece {
+impl JoinedArchive {
     /// Whether a table at an offset is that of a later archive, of which no block was found.
     fn has_ended_before(&self, offset: ByteOffset, table: &BlockTable) -> bool {
         let Some(end) = self.end else { return false };
@@ -226,8 +226,8 @@ fn was_complete(storage: &dyn Storage, offset: ByteOffset, found: &BlockTable) -
     };
     // The first release stored no digest.
     [found.digest, None].into_iter().any(|digest| {
-        let [complete, partial] =
-            [false, true].map(|is_partial| BlockTable { is_partial, digest, ..found.clone() }.frame());
+        let [complete, partial] = [false, true]
+            .map(|is_partial| BlockTable { is_partial, digest, ..found.clone() }.frame());
         let end = complete.len() - TRAILER_LEN as usize;
         let checksum = end - size_of::<u32>()..end;
         has(&complete, &checksum) || has(&complete, &START) && !has(&partial, &checksum)

@@ -4,9 +4,9 @@
 use std::path::Path;
 
 use super::head::MOST_GAMES;
-use super::pieces::Pieces;
+use super::joined::JoinedArchives;
 use super::reader::{explain, name_of, not_archive};
-use super::scan::Scanner;
+use super::scan::BlockScanner;
 use super::{Archive, BlockTable, frame};
 use crate::codec::Fault;
 use crate::codec::part::OUT_OF_RANGE;
@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::storage::Storage;
 
 /// An archive, opened as far as it can be.
-pub struct Survey {
+pub struct Recovered {
     /// Its block table may have gaps, and its blocks are yet to be checked.
     pub archive: Archive,
     pub findings: Findings,
@@ -46,29 +46,29 @@ pub struct Findings {
     pub is_open_ended: bool,
 }
 
-impl Survey {
+impl Recovered {
     /// A failed read is an error.
-    pub fn open(path: &Path) -> Result<Survey> {
-        Survey::new(Some(path), crate::storage::open(path)?, OnFailedRead::Stop)
+    pub fn open(path: &Path) -> Result<Recovered> {
+        Recovered::new(Some(path), crate::storage::open(path)?, OnFailedRead::Stop)
     }
 
     #[cfg(feature = "dev")]
-    pub fn of_bytes(bytes: Vec<u8>) -> Result<Survey> {
-        Survey::new(None, Box::new(bytes), OnFailedRead::Stop)
+    pub fn of_bytes(bytes: Vec<u8>) -> Result<Recovered> {
+        Recovered::new(None, Box::new(bytes), OnFailedRead::Stop)
     }
 
     pub fn new(
         path: Option<&Path>,
         storage: Box<dyn Storage>,
         on_failed_read: OnFailedRead,
-    ) -> Result<Survey> {
+    ) -> Result<Recovered> {
         let name = name_of(path);
         let mut findings = Findings { archives: 1, ..Findings::default() };
         let table = findings.find_blocks(&*storage, on_failed_read);
         let table = table.map_err(|fault| explain(&name, None, fault))?;
         let table = table.ok_or_else(|| not_archive(&name))?;
         let archive = Archive::with_table(path, storage, table, findings.archives > 1);
-        Ok(Survey { archive, findings, on_failed_read })
+        Ok(Recovered { archive, findings, on_failed_read })
     }
 }
 
@@ -99,8 +99,8 @@ impl Findings {
             }
             Err(fault) => self.record(fault, on_failed_read)?,
         }
-        let mut pieces = Pieces::default();
-        Scanner(storage).for_each_landmark(
+        let mut pieces = JoinedArchives::default();
+        BlockScanner(storage).for_each_landmark(
             |bytes, landmark| pieces.add(bytes, landmark),
             |fault| self.record(fault, on_failed_read),
         )?;
@@ -114,7 +114,7 @@ impl Findings {
     }
 
     /// One table for all archives of the file.
-    fn join(&mut self, pieces: Pieces, storage: &dyn Storage) -> Result<BlockTable, Fault> {
+    fn join(&mut self, pieces: JoinedArchives, storage: &dyn Storage) -> Result<BlockTable, Fault> {
         let inventories = pieces.into_inventories(storage);
         self.archives = inventories.len();
         let with_games = inventories.iter().filter(|inventory| inventory.games > 0).count();
