@@ -7,7 +7,7 @@ Single = str | int | datetime.date | None
 FilterValue = Single | Collection[Single] | Mapping[str, str]
 
 # The filters, by the kind of Python value that they take besides text.
-RANGES = {"elo", "white_elo", "black_elo", "date", "eco", "plies"}
+RANGES = {"elo", "white_elo", "black_elo", "average_elo", "date", "eco", "plies"}
 NAMES = {"player", "white", "black"}
 LISTS = {"result", "time_control", "speed", "variant", "id"}
 SWITCHES = {"no_bots", "problems"}

@@ -24,7 +24,7 @@ pub fn run<T: Send>(
     let mut raised = None;
     let mut checked = Instant::now();
     let result = py.detach(|| {
-        work(Job::new().threads(threads).on_progress(|_| {
+        work(Job::new().threads(threads).on_warning(super::warn).on_progress(|_| {
             if raised.is_none() && checked.elapsed() >= SIGNAL_INTERVAL {
                 raised = Python::attach(|py| py.check_signals()).err();
                 checked = Instant::now();

@@ -33,6 +33,17 @@ fn printable(text: &str) -> String {
     text.escape_debug().to_string().replace("\\'", "'").replace("\\\"", "\"").replace("\\\\", "\\")
 }
 
+/// Passes a query's warning to Python's `warnings`. A worker thread stays silent, since the thread
+/// that waits for it may hold the GIL.
+fn warn(message: &str) {
+    if rayon::current_thread_index().is_none() {
+        Python::attach(|py| {
+            let warnings = py.import("warnings");
+            _ = warnings.and_then(|module| module.call_method1("warn", (printable(message),)));
+        });
+    }
+}
+
 /// Raises an error as the built-in exception that fits it.
 trait Raise<T> {
     fn raise(self) -> PyResult<T>;

@@ -13,7 +13,7 @@ use super::game::{Game, Games};
 use super::{Raise, jobs};
 use crate::archive::GameNumber;
 use crate::query::{Batch, Batches};
-use crate::runner::Runner;
+use crate::runner::{Runner, Warnings};
 use crate::threads::Pool;
 use crate::{Archive, Filter, Selection};
 
@@ -91,8 +91,9 @@ pub struct Plan(Selection);
 impl Plan {
     /// The selected games of each block, and the threads that search for them.
     pub fn batches(&self, threads: usize) -> PyResult<(Batches, Pool)> {
-        let pool = Runner { threads, ..Runner::default() }.pool_for(&self.0).raise()?;
-        Ok((self.0.batches(&pool, Default::default()), pool))
+        let runner = Runner { threads, warnings: Warnings::to(super::warn), ..Runner::default() };
+        let pool = runner.pool_for(&self.0).raise()?;
+        Ok((self.0.batches(&pool, runner.request(&self.0, &pool)), pool))
     }
 }
 

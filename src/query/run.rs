@@ -32,7 +32,7 @@ impl Runner<'_> {
         if games.blocks() > 1 { self.pool() } else { Ok(Pool::CALLER) }
     }
 
-    pub(super) fn request(&self, games: &Selection, pool: &Pool) -> Request {
+    pub(crate) fn request(&self, games: &Selection, pool: &Pool) -> Request {
         Request::new(self.warnings.clone(), pool.threads(), games.blocks())
     }
 
