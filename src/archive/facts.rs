@@ -35,7 +35,7 @@ impl LichessId {
 }
 
 /// The form in which names are compared, from the value of a White or Black tag as written.
-pub fn player_key(value: &[u8]) -> String {
+pub fn normal_name(value: &[u8]) -> String {
     TagSection::unescape(value).trim().to_lowercase()
 }
 

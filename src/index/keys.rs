@@ -13,7 +13,7 @@ use crate::word::{Color, Role};
 /// A 64-bit hash.
 pub type Key = u64;
 
-/// The rungs of the ladder. Each is a longer prefix of `describe`'s numbers.
+/// The rungs of the ladder. Each hashes more of a `Placement`: pawns; material; White's squares; the rest.
 pub const RUNGS: usize = RUNG_LENGTHS.len();
 /// The last rung, whose key stands for the whole placement.
 pub const PLACEMENT: usize = RUNGS - 1;
@@ -65,14 +65,15 @@ impl Placement {
         self.hash(rung) as Key
     }
 
-    /// More bits of the last key. No replay confirms a tally, so 64 bits are not enough there.
+    /// More bits of the last key. Stored tallies are not checked by a replay, so a collision of
+    /// 64-bit keys would go unseen there.
     pub fn check_bits(&self) -> u16 {
         (self.hash(PLACEMENT) >> 64) as u16
     }
 }
 
-/// `name` is in the form of `facts::player_key`.
-pub fn player_key(name: &str) -> Key {
+/// `name` is in the form of `facts::normal_name`.
+pub fn name_key(name: &str) -> Key {
     XxHash3_128::oneshot(name.as_bytes()) as Key
 }
 

@@ -108,9 +108,9 @@ impl Index {
         Some(self.runs.games(&all))
     }
 
-    /// The games that may have one of these players, as `facts::player_key` writes them.
+    /// The games that may have one of these players, as `facts::normal_name` writes them.
     pub fn players<'a>(&self, names: impl Iterator<Item = &'a str>) -> Result<Candidates, Flaw> {
-        self.blocks(self.footer.players, names.map(keys::player_key).collect())
+        self.blocks(self.footer.players, names.map(keys::name_key).collect())
     }
 
     /// The games that may have one of these Lichess ids.

@@ -58,6 +58,7 @@ impl Numbering {
     }
 }
 
+/// Whether a note ends in a comment or in a side line.
 pub fn ends_in_comment(note: &[u8]) -> bool {
     matches!(note.last(), Some(b'}' | b')'))
 }

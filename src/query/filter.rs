@@ -32,7 +32,7 @@ use crate::word::Outcome;
 /// | `speed` | `blitz,rapid` | Lichess's class for the time control |
 /// | `variant` | `standard,chess960` | the rules |
 /// | `plies` | `..20` | the length of the main line |
-/// | `has` | `clocks`, `evals` | some move has one |
+/// | `has` | `clocks`, `evals` | some move has one; `clocks,evals` needs both |
 /// | `tag` | `NAME=VALUE`, `NAME!=VALUE` | the tag is, or is not, that |
 /// | `id` | Lichess ids or addresses, as a list | Site, LichessId or GameId |
 /// | `moves` | `1. e4 c5`, `antichess: e3 b5` | the game starts with these moves |

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use super::Batch;
 use super::archives::{Batches, map_batches};
 use crate::archive::Archive;
-use crate::archive::facts::player_key;
+use crate::archive::facts::normal_name;
 use crate::error::Result;
 use crate::threads::Pool;
 
 #[derive(Debug)]
 pub(super) struct NameSet {
-    /// In the form of `player_key`.
+    /// In the form of `normal_name`.
     keys: HashSet<String, foldhash::fast::RandomState>,
     /// A quick first test, which most names fail: `prefixes[first]` has the `second_byte_bit` of
     /// each name that starts with the byte `first`, in either case.
@@ -43,7 +43,7 @@ impl NameSet {
         NameSet { keys, prefixes }
     }
 
-    /// The names, in the form of `player_key`.
+    /// The names, in the form of `normal_name`.
     pub fn keys(&self) -> impl Iterator<Item = &str> {
         self.keys.iter().map(String::as_str)
     }
@@ -57,7 +57,7 @@ impl NameSet {
         {
             return false;
         }
-        self.keys.contains(&player_key(name))
+        self.keys.contains(&normal_name(name))
     }
 
     /// Whether a block may add one of the names to its group's dictionary. The block of an empty

@@ -49,7 +49,8 @@ pub(super) fn apply_filters(batches: Batches, filters: &[Filter], pool: &Pool) -
 const COST_OF_MOVES: u8 = 4;
 
 impl Condition {
-    /// The order in which conditions are applied, cheapest first.
+    /// The order in which conditions are applied, cheapest first. 0 reads no tags, 1 numbers or short
+    /// tags, 2 any text tags, 3 openings or annotations, and the rest need the main line.
     fn cost(&self) -> u8 {
         match self {
             Condition::Result(_) | Condition::Variant(_) | Condition::Problems => 0,
@@ -190,7 +191,7 @@ fn retain_by_game(batch: &mut Batch, need: Need<'_>, test: impl Fn(&Game) -> boo
     batch.retain(|block, index| block.fill(index, need, &mut game.parsed).map(|()| test(&game)))
 }
 
-/// Keeps the games that have a tag whose text passes, or unless `wanted`, the others.
+/// Keeps the games that have a tag whose text passes. If `wanted` is false, keeps the other games instead.
 fn retain_by_text(
     batch: &mut Batch,
     name: &[u8],
@@ -203,7 +204,7 @@ fn retain_by_text(
     )
 }
 
-/// Keeps the games whose tag has a value, or unless `is_equal`, the others.
+/// Keeps the games whose tag has a value. If `is_equal` is false, keeps the other games instead.
 fn retain_by_tag(batch: &mut Batch, name: &str, value: &str, is_equal: bool) -> Result<()> {
     if batch.read(|block, _| facts::is_stored_as_text(block, name.as_bytes()))? {
         return retain_by_text(batch, name.as_bytes(), is_equal, |it| {

@@ -49,7 +49,7 @@ fn hashes(batch: &mut Batch) -> Result<Vec<u128>> {
     if batch.games.is_empty() {
         return Ok(Vec::new());
     }
-    let hash_name = |name: &[u8]| Some(XxHash3_128::oneshot(facts::player_key(name).as_bytes()));
+    let hash_name = |name: &[u8]| Some(XxHash3_128::oneshot(facts::normal_name(name).as_bytes()));
     let players = batch.read(|block, games| facts::players(block, games, hash_name))?;
     let dates = batch.read(|block, games| facts::dates(block, games))?;
     let rounds = rounds_of_unplayed_games(batch)?;

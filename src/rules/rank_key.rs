@@ -8,7 +8,7 @@ use crate::word::{Square, Word};
 pub struct RankKey {
     /// From the low bits up: the target as its mover sees it (6), whether it captures (1),
     /// and the mover's role number.
-    pub key: u16,
+    pub target: u16,
     /// The mover's place in `Board::reachers`, from 0 to 3, or one of the three constants.
     pub place: u16,
 }
@@ -28,7 +28,7 @@ impl RankKey {
 
     #[inline(always)]
     pub fn captures(self) -> bool {
-        self.key & 64 != 0
+        self.target & 64 != 0
     }
 
     /// Plays any move of any variant.
@@ -51,6 +51,6 @@ impl RankKey {
         } else {
             RankKey::ESCAPE
         };
-        RankKey { key: RankKey::key(board.play(word), to.seen_by(side)), place }
+        RankKey { target: RankKey::key(board.play(word), to.seen_by(side)), place }
     }
 }

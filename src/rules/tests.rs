@@ -132,7 +132,7 @@ impl Kernel for LastMoves<'_> {
                     san.make_mate();
                 }
                 let key = RankKey {
-                    key: played.key.store()[lane] as u16,
+                    target: played.key.store()[lane] as u16,
                     place: played.place.store()[lane] as u16,
                 };
                 self.results[lane] =

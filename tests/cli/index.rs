@@ -22,13 +22,15 @@ fn indexed() -> Folder {
 
 /// Runs every query, checks its answer against a scan's, and returns all warnings.
 fn warnings(folder: &Folder) -> String {
-    let ask = |query: &&[&str]| {
+    let mut warnings = String::new();
+    for &query in QUERIES {
         let output = folder.run(query);
         assert!(output.status.success());
         assert_eq!(output.stdout, folder.ok(&[query, &["--no-index"][..]].concat()));
-        String::from_utf8(output.stderr).unwrap()
-    };
-    QUERIES.iter().map(ask).collect()
+        let stderr = String::from_utf8(output.stderr).unwrap();
+        warnings.extend(stderr.lines().filter(|line| !line.contains("problem game")));
+    }
+    warnings
 }
 
 #[test]

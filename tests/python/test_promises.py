@@ -29,7 +29,7 @@ ATTRIBUTES = [
     (p16.Info, "format_version partial columns"),
 ]
 FILTERS = """player white black elo white_elo black_elo date result eco opening time_control speed
-    variant plies has tag id no_bots moves fen pieces material problems"""
+    variant plies has tag id no_bots moves fen pieces material problems average_elo"""
 COLUMNS = [
     (pa.int64(), "game"),
     (pa.int32(), "white_elo black_elo white_rating_diff black_rating_diff"),

@@ -235,6 +235,11 @@ fn tag_filters_hold_alone_and_together() {
         ("elo", "1500..1700", |game| {
             game.ratings().iter().all(|it| matches!(it, Some(1500..=1700)))
         }),
+        (
+            "average-elo",
+            "1250..1500",
+            |game| matches!(game.ratings(), [Some(white), Some(black)] if (2500..=3001).contains(&(white + black))),
+        ),
         ("white-elo", "..1119", |game| matches!(game.ratings()[0], Some(..=1119))),
         ("black-elo", "1900..", |game| matches!(game.ratings()[1], Some(1900..))),
         ("black-elo", "1500", |game| game.ratings()[1] == Some(1500)),

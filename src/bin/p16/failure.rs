@@ -31,15 +31,12 @@ impl Failure {
     }
 
     /// An error of `pack`, which alone has flags for broken downloads and for appending.
-    pub fn of_packing(error: p16::Error, has_named_output: bool) -> Failure {
+    pub fn of_packing(error: p16::Error, removes_inputs: bool) -> Failure {
         match error.kind() {
-            kind @ ErrorKind::Io(io::ErrorKind::AlreadyExists) => {
-                let append = if has_named_output { "--append" } else { "--append with -o" };
-                Failure::new(
-                    kind,
-                    format_args!("{error} (-f overwrites it); {append} adds to an archive"),
-                )
-            }
+            kind @ ErrorKind::Io(io::ErrorKind::AlreadyExists) if removes_inputs => Failure::new(
+                kind,
+                format_args!("{error} (--append with -o adds to it, and -f overwrites it)"),
+            ),
             kind @ ErrorKind::BrokenStream => {
                 Failure::new(kind, format_args!("{error}; --partial packs what is there"))
             }

@@ -38,10 +38,10 @@ pub struct Flags {
     /// Both ratings are known and in the range
     #[arg(long, value_name = "RANGE")]
     elo: Vec<String>,
-    /// White's rating is
+    /// White's rating is in the range
     #[arg(long, value_name = "RANGE")]
     white_elo: Vec<String>,
-    /// Black's rating is
+    /// Black's rating is in the range
     #[arg(long, value_name = "RANGE")]
     black_elo: Vec<String>,
     /// The mean of both ratings, rounded down, is in the range; Lichess's bands are like 1600..1799

@@ -164,7 +164,7 @@ impl Pack {
         let packed = console
             .job_writing(output, Unit::Bytes)?
             .pack(inputs, output, options)
-            .map_err(|error| Failure::of_packing(error, self.output.is_some()))?;
+            .map_err(|error| Failure::of_packing(error, self.rm))?;
         warn_of_name(console, output, "p16a");
         self.report(console, output, &packed, started.elapsed().as_secs_f64())
     }

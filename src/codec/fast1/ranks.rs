@@ -16,7 +16,7 @@ use crate::word::{Bitboard, Color, Square, Word};
 
 /// The move's word is in a list of its own.
 const ESCAPE: u8 = RankKey::ESCAPE as u8;
-/// The next byte is long castling.
+/// 253 is short castling, and 254 long.
 pub const SHORT_CASTLING: u8 = RankKey::SHORT_CASTLING as u8;
 
 #[derive(Default)]
@@ -34,12 +34,12 @@ impl RankEncoder {
         let mut has_escape = false;
         for (ply, (byte, &rank_key)) in self.bytes[start..].iter_mut().zip(rank_keys).enumerate() {
             // A place of 253 or more has all the bits of a rank set already.
-            *byte = ranks[context.place(rank_key.key as u8)] << 2 | rank_key.place as u8;
+            *byte = ranks[context.offset(rank_key.target as u8)] << 2 | rank_key.place as u8;
             // A ranked move whose byte would read as castling is escaped.
             let collides = (*byte >= SHORT_CASTLING) & (rank_key.place < 4);
             *byte |= u8::from(collides) * ESCAPE;
             has_escape |= *byte == ESCAPE;
-            context = Context::after(rank_key.key, ply + 1);
+            context = Context::after(rank_key.target, ply + 1);
         }
         if has_escape {
             let escapes = memchr::memchr_iter(ESCAPE, &self.bytes[start..]);

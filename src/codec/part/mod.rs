@@ -159,7 +159,7 @@ impl<'a> PartReader<'a> {
         Ok(numbers)
     }
 
-    /// A list of exactly `count` numbers.
+    /// A list of exactly `count` numbers, such as one for each game.
     pub fn each(&mut self, count: usize) -> Result<Vec<u64>, Fault> {
         exactly(count, self.numbers(count)?)
     }

@@ -17,9 +17,9 @@ impl Trainer {
         let mut context = Context::FIRST;
         for (ply, &word) in game.words.iter().enumerate() {
             let rank_key = RankKey::play(&mut board, word);
-            self.0.as_flattened_mut()[context.place(rank_key.key as u8)] +=
+            self.0.as_flattened_mut()[context.offset(rank_key.target as u8)] +=
                 u64::from(rank_key.place < 4);
-            context = Context::after(rank_key.key, ply + 1);
+            context = Context::after(rank_key.target, ply + 1);
         }
     }
 

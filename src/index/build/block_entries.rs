@@ -8,7 +8,7 @@ use crate::codec::{Block, Fault, Need};
 use crate::error::Result;
 use crate::game::ParsedGame;
 use crate::index::class::{Class, VariantClass};
-use crate::index::keys::{Key, id_key, number_key, player_key};
+use crate::index::keys::{Key, id_key, name_key, number_key};
 use crate::index::postings::posting;
 use crate::index::rows::GameRow;
 use crate::index::runs::Runs;
@@ -122,7 +122,7 @@ impl BlockEntries {
     fn of_tags(block: &mut Block, number: usize) -> Result<BlockEntries, Fault> {
         let games: Vec<usize> = (0..block.games()).collect();
         let in_block = |key| [posting(key, number as u64)];
-        let of_name = |name: &[u8]| Some(in_block(player_key(&facts::player_key(name))));
+        let of_name = |name: &[u8]| Some(in_block(name_key(&facts::normal_name(name))));
         let mut players: Vec<_> =
             facts::players(block, &games, of_name)?.into_iter().flatten().flatten().collect();
         players.sort_unstable();

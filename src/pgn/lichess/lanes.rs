@@ -118,7 +118,7 @@ impl Kernel for Group<'_, '_> {
             let results = || rows[..moves.len()].iter().map(|row| row[lane]);
             game.words.extend(results().map(|result| Word::from_bits(result as u16)));
             game.trace.rank_keys.extend(results().map(|result| RankKey {
-                key: (result >> 16) as u16,
+                target: (result >> 16) as u16,
                 place: (result >> 32) as u16,
             }));
             **seen = Some(SeenNotation(notation));

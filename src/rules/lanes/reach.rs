@@ -1,4 +1,5 @@
 //! What a piece attacks from a square, by arithmetic alone: lanes cannot look things up.
+//! Squares are `file * 8 + rank`, so a shift by 1 changes the rank and a shift by 8 the file.
 
 use super::{FILE_A, RANK_1, Vector};
 use crate::word::Color;

@@ -59,7 +59,7 @@ impl Standard {
         }
         let place = view.reachers.count_before(from) as u16;
         let rank_key = RankKey {
-            key: RankKey::key(
+            target: RankKey::key(
                 Step { mover: mover as u8, victim: board.piece_at(to) },
                 to.seen_by(side),
             ),
