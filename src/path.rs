@@ -1,7 +1,7 @@
 //! Paths as jobs take them: `-` stands for stdin or stdout.
 //! These helpers name, open and measure an input, whichever it is.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io;
 use std::os::fd::AsFd;
 use std::path::Path;
@@ -40,6 +40,11 @@ pub fn open_file(path: &Path) -> Result<File> {
         ));
     }
     Ok(file)
+}
+
+/// The metadata of the file at an output's name, unless that is a stream, missing or empty.
+pub fn nonempty_file(output: &Path) -> Option<Metadata> {
+    output.metadata().ok().filter(|file| file.is_file() && file.len() > 0 && !is_standard(output))
 }
 
 /// The length of all inputs, unless one is a pipe.

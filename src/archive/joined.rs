@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::frame::{HEADER_LEN, MAGIC, TABLE, TRAILER_LEN};
+use super::frame::{END_MAGIC, HEADER_LEN, MAGIC, TABLE, TRAILER_LEN};
 use super::scan::{FoundBlock, Landmark};
 use super::{BlockEntry, BlockTable};
 use crate::storage::{ByteOffset, Storage};
@@ -23,6 +23,8 @@ pub struct JoinedArchive {
     trailer: Option<ByteOffset>,
     /// Where its table or its trailer shows that it ends.
     end: Option<ByteOffset>,
+    /// Where its first trailer ends. That is before `end` if a table or a trailer follows it.
+    first_end: Option<ByteOffset>,
     /// A header after its last block, though it had not ended: another archive's, or a stray copy.
     next_header: Option<ByteOffset>,
 }
@@ -72,6 +74,7 @@ impl JoinedArchives {
                     self.begin_next();
                 }
                 self.current.trailer = Some(table_offset);
+                self.current.first_end.get_or_insert(bytes.end);
                 self.current.end = Some(bytes.end);
             }
         }
@@ -194,10 +197,26 @@ impl JoinedArchive {
         };
         // What follows the trailer may be the remains of another archive.
         if let Some(end) = self.end.filter(|&end| end < limit) {
-            inventory.is_open_ended |=
-                limit - end >= SHORTEST_BLOCK || has_bytes(storage, end, &MAGIC[..1]);
+            inventory.is_open_ended |= limit - end >= SHORTEST_BLOCK
+                || has_bytes(storage, end, &MAGIC[..1])
+                || self.trailer.is_some()
+                    && has_bytes(storage, limit - END_MAGIC.len() as u64, END_MAGIC);
         }
+        inventory.is_open_ended |= self.has_foreign_end(storage);
         inventory
+    }
+
+    /// Whether a second end follows its trailer, and is not proved to be a copy of the first.
+    /// Only a digest, or the table's checksum over one, tells archives of the same shape apart.
+    fn has_foreign_end(&self, storage: &dyn Storage) -> bool {
+        let Some((first_end, end)) = self.first_end.zip(self.end) else { return false };
+        let len = end.saturating_sub(first_end);
+        let has_digest = self.table.as_ref().is_some_and(|(_, table)| table.digest.is_some());
+        let is_copy =
+            |start| storage.read(start, len).is_ok_and(|own| has_bytes(storage, first_end, &own));
+        let reaches_checksum = len >= TRAILER_LEN + size_of::<u32>() as u64;
+        len > 0
+            && !(has_digest && reaches_checksum && first_end.checked_sub(len).is_some_and(is_copy))
     }
 
     /// The stored table's entries with offsets in the file, unless bytes were added or dropped.

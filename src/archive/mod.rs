@@ -3,6 +3,7 @@
 
 mod assemble;
 mod columns;
+mod empty_input;
 pub mod facts;
 mod fingerprint;
 mod frame;
@@ -21,6 +22,7 @@ mod text;
 mod writer;
 
 pub use assemble::Assembler;
+pub use empty_input::check_empty_input;
 pub use frame::MAGIC;
 pub use game_number::GameNumber;
 pub use group::{GroupedBlock, Grouper, UngroupedBlock};

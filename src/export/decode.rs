@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Format;
-use crate::archive::GameNumber;
+use crate::archive::{GameNumber, check_empty_input};
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::{BareFile, BareGame};
 use crate::path::{display_name, total_len};
@@ -78,7 +78,8 @@ impl Runner<'_> {
         let name = display_name(input.as_ref());
         let total = total_len(&[&input]);
         let mut file = BareFile::open(input.as_ref())?;
-        let mut output = self.output(output.as_ref(), format.content(), &[input])?;
+        let path = output.as_ref();
+        let mut output = self.output(path, format.content(), &[&input])?;
         let batches = std::iter::repeat_with(move || next_batch(&mut file));
         let batches = batches.take_while(|(games, ended)| !games.is_empty() || ended.is_err());
         let print = move |(games, ended): (Vec<BareGame>, Result<()>)| {
@@ -104,6 +105,9 @@ impl Runner<'_> {
             let (last_number, offset) = result?;
             printed = last_number;
             self.report(offset, total)?;
+        }
+        if printed == 0 && output.is_file() {
+            check_empty_input(input.as_ref(), path)?;
         }
         output.commit().map(|()| Decoded { games: printed })
     }

@@ -128,6 +128,7 @@ impl<'a> Walker<'a> {
         }
         match rule {
             Rule::Never => self.leave_out(name, "it is not named .pgn"),
+            Rule::UnlessMetadata => self.leave_out(name, "it is neither PGN nor macOS's metadata"),
             _ => self.leave_out(name, "it is not named .pgn and does not start like PGN"),
         }
         Ok(())

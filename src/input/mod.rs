@@ -32,3 +32,4 @@ pub use open::Input;
 pub use piece::{Buffer, Buffers};
 pub use pzstd::frame_header;
 pub use stamp::Stamp;
+pub use utf16::text_sections;

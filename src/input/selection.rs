@@ -65,10 +65,9 @@ impl Rule {
     }
 }
 
-/// Whether a member that is named like macOS's metadata, and shows no game, can hide none either.
-/// `start` is its first `PROBE_BYTES`.
+/// Whether a member starts with the signature of macOS's metadata. Its name alone proves nothing.
 pub fn is_metadata(start: &[u8]) -> bool {
     const APPLE_DOUBLE: &[u8] = b"\0\x05\x16\x07";
     const DS_STORE: &[u8] = b"\0\0\0\x01Bud1";
-    start.len() < PROBE_BYTES || start.starts_with(APPLE_DOUBLE) || start.starts_with(DS_STORE)
+    start.starts_with(APPLE_DOUBLE) || start.starts_with(DS_STORE)
 }

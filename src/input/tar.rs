@@ -17,6 +17,8 @@ use super::stream::Stream;
 pub const BLOCK_BYTES: usize = 512;
 const CHECKSUM_FIELD: Range<usize> = 148..156;
 const MAGIC_OFFSET: usize = 257;
+/// The type of the header that `tar --label` writes.
+const VOLUME_LABEL: u8 = b'V';
 /// The limit for a long name or a pax header, which is held in memory.
 const MAX_EXTENSION_BYTES: u64 = 16 << 20;
 
@@ -101,6 +103,11 @@ impl TarReader {
         let mut overrides = Overrides::default();
         while let Some(header) = self.next_header()? {
             let kind = header.entry_type();
+            // GNU tar leaves the length of a volume's label blank, and stores no data for it.
+            if kind.as_byte() == VOLUME_LABEL && header.entry_size().unwrap_or(0) == 0 {
+                overrides = Overrides::default();
+                continue;
+            }
             let len = header.entry_size().map_err(|_| self.corrupt("a member has no length"))?;
             match kind {
                 EntryType::GNULongName => {

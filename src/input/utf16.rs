@@ -3,11 +3,11 @@
 //! is a sequence of sections, each in one encoding.
 
 use std::cell::Cell;
-use std::io;
+use std::io::{self, Read};
 use std::rc::Rc;
 
 use super::format::InputFormat;
-use super::piece::{Buffers, Piece};
+use super::piece::{Buffer, Buffers, Piece};
 use super::stream::Stream;
 use crate::pgn::{Encoding, split};
 
@@ -15,6 +15,10 @@ use crate::pgn::{Encoding, split};
 const STEP_BYTES: usize = 256 << 10;
 /// How much is looked at to tell whether something else starts at a place.
 const SAMPLE_BYTES: usize = 4 << 10;
+/// The same, for the test that is made at every line and every `1.` among other characters.
+const LINE_SAMPLE_BYTES: usize = 512;
+/// So many printable bytes in a row are not UTF-16.
+const PLAIN_RUN_BYTES: usize = 256;
 
 /// A part of a text that is in one encoding. One that is not UTF-16 runs to the text's end.
 pub struct TextSection {
@@ -28,6 +32,10 @@ pub struct TextSection {
 impl TextSection {
     pub fn new(mut source: Stream) -> TextSection {
         let encoding = Encoding::detect(&source.peek(Encoding::SIGN_LEN));
+        TextSection::in_encoding(source, encoding)
+    }
+
+    fn in_encoding(source: Stream, encoding: Encoding) -> TextSection {
         let rest = Rc::default();
         let pieces = match encoding {
             Encoding::Bytes => source.into_pieces(),
@@ -46,6 +54,21 @@ impl TextSection {
     pub fn following(&self) -> Option<TextSection> {
         self.rest.take().map(TextSection::new)
     }
+}
+
+/// The sections of a text in memory that starts in `encoding`, with UTF-16 as UTF-8.
+pub fn text_sections(source: Buffer, encoding: Encoding) -> io::Result<Vec<(Encoding, Vec<u8>)>> {
+    let span = 0..source.len() as u64;
+    let source = Stream::new(Box::new(std::iter::once(Ok(Piece::new(source, span)))));
+    let mut next = Some(TextSection::in_encoding(source, encoding));
+    let mut sections = Vec::new();
+    while let Some(mut section) = next {
+        let mut text = Vec::new();
+        section.text.read_to_end(&mut text)?;
+        sections.push((section.encoding, text));
+        next = section.following();
+    }
+    Ok(sections)
 }
 
 struct Transcoder {
@@ -102,6 +125,10 @@ fn section_end(window: &[u8], from: usize, encoding: Encoding) -> Option<usize> 
         {
             return Some(at);
         }
+        // Plain prose may have passed for UTF-16, so a game is looked for at every byte.
+        if let Some(start) = (at..at + 2).find(|&start| starts_plain_game(window, start)) {
+            return Some(start);
+        }
         follows_ascii = false;
     }
     None
@@ -145,5 +172,22 @@ fn is_plain_text(sample: &[u8]) -> bool {
     let printable = run.iter().take_while(|&&byte| is_printable(byte)).count();
     let contains = |part: &[u8]| run.windows(part.len()).any(|window| window == part);
     let has_evidence = printable >= 12 || contains(b"1.") || contains(b"\"]");
-    printable >= 256 || has_evidence && split::holds_game(run)
+    printable >= PLAIN_RUN_BYTES || has_evidence && split::holds_game(run)
+}
+
+/// Whether a tag pair or a first move in a one-byte encoding starts at a place. This is asked
+/// throughout Chinese text, so only a tag in its standard form counts.
+fn starts_plain_game(window: &[u8], start: usize) -> bool {
+    let sample = &window[start..window.len().min(start + LINE_SAMPLE_BYTES)];
+    let before = |first: u8, second: u8| {
+        &sample[..memchr::memchr2(first, second, sample).unwrap_or(sample.len())]
+    };
+    if let [b'[', rest @ ..] = sample {
+        let name = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+        return name > 1
+            && rest[name..].starts_with(b" \"")
+            && memchr::memmem::find(before(0, b'\n'), b"\"]").is_some();
+    }
+    let starts_line = matches!(window[..start].last(), Some(b'\n' | b'\r'));
+    (starts_line || sample.starts_with(b"1.")) && is_plain_text(before(0, b'['))
 }

@@ -7,11 +7,11 @@ use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
-use super::existing::nonempty_file;
 use super::snapshot::InputSnapshot;
 use crate::archive::Archive;
 use crate::error::{At, Error, Result};
 use crate::input::Stamp;
+use crate::path::nonempty_file;
 use crate::storage::Output;
 
 /// Opens the archive that is appended to, and gives the output its permissions. `None` if there

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::Job;
 use super::encode_chunk::GameFault;
+use crate::archive::check_empty_input;
 use crate::error::Result;
 use crate::game::style::PlyPart;
 use crate::game::{ParsedGame, bare};
@@ -121,7 +122,8 @@ impl Job<'_> {
         let source = Input::open(input.as_ref())?;
         let pool = self.runner.pool()?;
         let total = total_len(&[&input]);
-        let mut output = self.runner.output(output.as_ref(), Content::Binary, &[input])?;
+        let path = output.as_ref();
+        let mut output = self.runner.output(path, Content::Binary, &[&input])?;
         let mut all = Encoded::default();
         all.warnings = source.each_text(&pool, |text| {
             let name = text.origin.name.clone();
@@ -146,6 +148,9 @@ impl Job<'_> {
             }
             Ok(())
         })?;
+        if all.games == 0 && output.is_file() {
+            check_empty_input(input.as_ref(), path)?;
+        }
         output.commit().map(|()| all)
     }
 }

@@ -8,11 +8,13 @@ use std::path::Path;
 
 use super::snapshot::InputSnapshot;
 use super::text_match::{Relation, TextMatcher};
+use super::unpack::decode_block;
 use super::{Job, PackOptions, Packed};
 use crate::archive::{Archive, Info};
 use crate::error::{At, Error, ErrorKind, Result};
-use crate::input::{CHUNK_BYTES, Chunks, Input};
-use crate::path::is_standard;
+use crate::input::{Buffers, CHUNK_BYTES, Chunks, Input};
+use crate::path::nonempty_file;
+use crate::storage::Output;
 use crate::threads::Pool;
 
 /// How much text is compared of a lone input that nothing has touched since the archive was made.
@@ -23,41 +25,21 @@ const SPOT_CHECK_BYTES: u64 = 64 << 20;
 pub enum Existing {
     /// The archive stays, and this is the report.
     Skip(Packed),
-    /// Nothing is there, or a file that is to be replaced. The totals are a sound archive's.
-    Replace(Option<Info>),
+    /// Nothing is there, or a file that is to be replaced, which is given if its games may be lost.
+    Replace(Option<Outdated>),
     /// No archive by its name or by its content. It may well hold someone's games.
     OtherFile,
+}
+
+/// A file that `skip_existing` is about to replace.
+pub enum Outdated {
+    Sound(Archive),
+    Damaged,
 }
 
 fn refusal(output: &Path, reason: impl std::fmt::Display) -> Error {
     let cause = format!("already exists, and {reason}");
     Error::at(ErrorKind::Io(io::ErrorKind::AlreadyExists), output.display(), cause)
-}
-
-/// The metadata of the file at an output's name, unless that is a stream, missing or empty.
-pub fn nonempty_file(output: &Path) -> Option<Metadata> {
-    output.metadata().ok().filter(|file| file.is_file() && file.len() > 0 && !is_standard(output))
-}
-
-/// Whether an archive with games is at this name. One that cannot be read may have some.
-pub fn may_hold_games(output: &Path) -> bool {
-    nonempty_file(output).is_some()
-        && match Archive::open(output) {
-            Ok(archive) => !archive.is_empty(),
-            Err(error) => error.kind() != ErrorKind::NotArchive,
-        }
-}
-
-/// Checks the replacement of an archive that `skip_existing` found outdated. Returns a warning.
-pub fn check_replacement(output: &Path, old: &Info, new: &Info) -> Result<Option<String>> {
-    if new.games >= old.games {
-        return Ok(None);
-    }
-    let counts = format!("has {} games where the inputs have {}", old.games, new.games);
-    if new.games == 0 || new.partial {
-        return Err(refusal(output, counts));
-    }
-    Ok(Some(format!("{}: the archive that was replaced {counts}", output.display())))
 }
 
 /// Fails if an input does not start as PGN does.
@@ -95,7 +77,9 @@ impl Job<'_> {
                     ErrorKind::Damaged if must_prove => {
                         Err(refusal(output, "is damaged; `p16 salvage` keeps what survives"))
                     }
-                    ErrorKind::NotArchive | ErrorKind::Damaged => Ok(Existing::Replace(None)),
+                    ErrorKind::NotArchive | ErrorKind::Damaged => {
+                        Ok(Existing::Replace(Some(Outdated::Damaged)))
+                    }
                     _ => Err(error),
                 };
             }
@@ -109,7 +93,7 @@ impl Job<'_> {
             }));
         }
         if !must_prove {
-            return Ok(Existing::Replace(Some(archive.info())));
+            return Ok(Existing::Replace(Some(Outdated::Sound(archive))));
         }
         let pool = self.runner.pool()?;
         let matcher = TextMatcher::decoding(&archive, 0..archive.entries().len(), &pool);
@@ -121,6 +105,66 @@ impl Job<'_> {
                 "the inputs do not start with its text, so games would be lost",
             )),
         }
+    }
+
+    /// Checks the finished `output`, whose totals are `new`, against the outdated file at `path`.
+    /// Returns a warning if text may be lost with that file.
+    pub(super) fn check_replacement(
+        &mut self,
+        path: &Path,
+        old: &Outdated,
+        output: &mut Output,
+        new: &Info,
+    ) -> Result<Option<String>> {
+        let loss = match old {
+            Outdated::Damaged => "was damaged, and may have held other games".to_owned(),
+            Outdated::Sound(old) if new.games < old.info().games => {
+                let counts =
+                    format!("has {} games where the inputs have {}", old.info().games, new.games);
+                if new.games == 0 || new.partial {
+                    return Err(refusal(path, counts));
+                }
+                counts
+            }
+            Outdated::Sound(old) => {
+                if output.is_file() && self.starts_with(&Archive::read_back(output)?, old)? {
+                    return Ok(None);
+                }
+                "held text that the inputs do not start with".to_owned()
+            }
+        };
+        let name = path.display();
+        Ok(Some(format!(
+            "{name}: the archive that was replaced {loss}; --append adds to an archive"
+        )))
+    }
+
+    /// Whether the text of `new` starts with that of `old`. Equal first blocks are not decoded.
+    fn starts_with(&mut self, new: &Archive, old: &Archive) -> Result<bool> {
+        let describe = |archive: &Archive, block: usize| {
+            let len = archive.entries()[block].info.extent.source_bytes;
+            archive.text_checksum(block).map(|checksum| (len, checksum))
+        };
+        let mut equal = 0;
+        while equal < old.entries().len().min(new.entries().len())
+            && describe(old, equal)? == describe(new, equal)?
+        {
+            equal += 1;
+        }
+        if equal == old.entries().len() {
+            return Ok(true);
+        }
+        let mut matcher = TextMatcher::by_checksums(old, equal..old.entries().len());
+        let buffers = Buffers::default();
+        let decode = move |archive: &Archive, block| decode_block(archive, block, &buffers);
+        let pool = self.runner.pool()?;
+        for text in new.map_blocks(&pool, equal..new.entries().len(), decode) {
+            if let Some(relation) = matcher.feed(&text?)? {
+                return Ok(relation == Relation::ArchiveIsPrefix);
+            }
+            self.runner.report(matcher.matched_bytes(), Some(old.info().source_bytes))?;
+        }
+        Ok(matcher.finish() == Relation::Equal)
     }
 
     /// If a sound archive need not be made again: the warnings to give.

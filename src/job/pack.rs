@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::Path;
 
 use super::append::{AppendJournal, open_base, repeats_end};
-use super::existing::{Existing, check_replacement, may_hold_games};
+use super::existing::{Existing, Outdated};
 use super::index::{can_be_indexed, has_index};
 use super::packer::Written;
 use super::publish::ReplacedFile;
@@ -13,7 +13,7 @@ use super::resume::CheckpointLog;
 use super::snapshot::{InputSnapshot, InputState, check_untouched, remove_inputs};
 use super::text_match::{Relation, TextMatcher};
 use super::{Indexed, Job};
-use crate::archive::{Archive, Info};
+use crate::archive::{Archive, Info, check_empty_input};
 use crate::codec::{Level, Method};
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::display_name;
@@ -65,8 +65,9 @@ impl PackOptions {
     }
 
     /// Does nothing if the output is a sound archive, not partial, no older than the inputs, and
-    /// holds their text. Any other archive, or file named `.p16a`, is replaced. With
-    /// `remove_inputs` and without [`Job::overwrite`], its text must be the start of the new one.
+    /// holds their text. Any other archive, or file named `.p16a`, is replaced, with a
+    /// warning unless its text is the start of the new one. With
+    /// `remove_inputs` and without [`Job::overwrite`], it must be.
     pub fn skip_existing(mut self, skip_existing: bool) -> PackOptions {
         self.skip_existing = skip_existing;
         self
@@ -171,8 +172,8 @@ struct Destination<'a> {
     output: Output,
     /// Set if the file at `path` was inspected or read.
     replaced: Option<ReplacedFile<'a>>,
-    /// The totals of the archive that `skip_existing` found outdated.
-    outdated: Option<Info>,
+    /// The file that `skip_existing` found outdated.
+    outdated: Option<Outdated>,
     /// The archive that is appended to.
     base: Option<Archive>,
     /// Set when appending.
@@ -232,8 +233,8 @@ impl Job<'_> {
             replaced = Some(ReplacedFile::at(path)?);
             match self.inspect_existing(&snapshots, path, options)? {
                 Existing::Skip(packed) => return Ok(packed),
-                Existing::Replace(info) => {
-                    outdated = info.filter(|_| !overwrite);
+                Existing::Replace(old) => {
+                    outdated = old.filter(|_| !overwrite);
                     overwrite = true;
                 }
                 Existing::OtherFile => {}
@@ -318,15 +319,14 @@ impl Job<'_> {
         for (input, games) in inputs.iter().zip(games_by_input) {
             if input.metadata.is_none() && games == 0 {
                 let name = display_name(input.path);
-                if output.is_file() && !options.append && may_hold_games(path) {
-                    let cause = format!("has no games, so {} is not replaced", path.display());
-                    return Err(Error::at(ErrorKind::BadInput, name, cause));
+                if output.is_file() && !options.append {
+                    check_empty_input(input.path, path)?;
                 }
                 packed.warnings.push(format!("{name}: is empty: it has no games"));
             }
         }
         if let Some(outdated) = outdated {
-            packed.warnings.extend(check_replacement(path, outdated, &packed.info)?);
+            packed.warnings.extend(self.check_replacement(path, outdated, output, &packed.info)?);
         }
 
         let mut touched = None;

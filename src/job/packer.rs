@@ -39,7 +39,7 @@ struct ChunkResult {
 /// The chunks that an earlier run has packed, and that this run only compares with its blocks.
 struct SkippedText {
     chunks_left: u64,
-    matcher: TextMatcher,
+    matcher: TextMatcher<'static>,
 }
 
 impl SkippedText {

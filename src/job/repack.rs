@@ -1,5 +1,5 @@
 //! Packs an archive's text again. Each block is read afresh by itself, which keeps the borders
-//! between the original inputs and the encoding of each.
+//! between the original inputs.
 
 use std::path::Path;
 
@@ -12,7 +12,7 @@ use super::{Job, Packed};
 use crate::archive::{Archive, Assembler, BlockTable};
 use crate::codec::{Level, Method};
 use crate::error::{At, Error, ErrorKind, Result};
-use crate::input::Buffers;
+use crate::input::{Buffers, text_sections};
 use crate::path::is_standard;
 use crate::pgn::Encoding;
 use crate::storage::{Content, Output};
@@ -56,26 +56,30 @@ fn is_same_name(a: &Path, b: &Path) -> bool {
     resolve(a).is_some_and(|a| Some(a) == resolve(b))
 }
 
-/// Checks every stored byte of a block, and encodes its text again.
+/// Checks every stored byte of a block, and encodes its text again: as one chunk, or as several
+/// if it was stored as UTF-16 and other text is joined to that.
 fn repack_block(
     archive: &Archive,
     block: usize,
     options: &RepackOptions,
     buffers: &Buffers,
-) -> Result<Result<EncodedChunk, GameFault>> {
+) -> Result<Vec<Result<EncodedChunk, GameFault>>> {
     archive.sealed(block).map_err(|fault| archive.explain(block, fault))?;
     let info = archive.entries()[block].info;
-    let mut text = decode_block(archive, block, buffers)?;
-    if info.encoding != Encoding::Bytes {
-        info.encoding.to_utf8(&std::mem::take(&mut *text), true, &mut text);
+    let text = decode_block(archive, block, buffers)?;
+    let method = options.method(info.method);
+    if info.encoding == Encoding::Bytes {
+        return Ok(vec![encode_chunk(&text, method, info.encoding)]);
     }
-    Ok(encode_chunk(&text, options.method(info.method), info.encoding))
+    let sections = text_sections(text, info.encoding).at(archive.name())?;
+    Ok(sections.iter().map(|(encoding, text)| encode_chunk(text, method, *encoding)).collect())
 }
 
 impl Job<'_> {
     /// Reads an archive's text afresh, and packs it to `output`, which may be the archive itself.
     /// A new file gets its name only once it has been read back and found equal. It keeps the
     /// old one's permissions, and a partial archive stays partial. A damaged one is refused.
+    /// A warning tells if the text is now read as more or fewer games.
     /// If it has an index, the new archive gets one too.
     pub fn repack(
         &mut self,
@@ -137,19 +141,40 @@ impl Job<'_> {
         let mut done = 0;
         let mut lines = 0;
         let mut problems = Vec::new();
-        for (result, entry) in results.zip(old.entries()) {
-            let games = assembler.games();
-            let encoded = result?.map_err(|refusal| refusal.error(old.name(), games, lines))?;
-            problems.extend(
-                encoded.problems.into_iter().map(|it| it.into_problem(old.name(), games, lines)),
-            );
-            problems.truncate(NAMED_PROBLEMS);
-            lines += encoded.lines;
-            assembler.add(encoded.blocks)?;
+        // The number of the first game of the first block that now has more or fewer.
+        let mut first_change = None;
+        for (chunks, entry) in results.zip(old.entries()) {
+            let games_before = assembler.games();
+            for chunk in chunks? {
+                let games = assembler.games();
+                let encoded = chunk.map_err(|refusal| refusal.error(old.name(), games, lines))?;
+                problems.extend(
+                    encoded
+                        .problems
+                        .into_iter()
+                        .map(|it| it.into_problem(old.name(), games, lines)),
+                );
+                problems.truncate(NAMED_PROBLEMS);
+                lines += encoded.lines;
+                assembler.add(encoded.blocks)?;
+            }
+            if assembler.games() - games_before != entry.info.extent.games as u64 {
+                first_change.get_or_insert(entry.info.first_game + 1);
+            }
             done += entry.info.extent.source_bytes as u64;
             self.runner.report(done, Some(total))?;
         }
-        Ok(Packed { problems, ..Packed::of(assembler.finish(old.table().is_partial)?) })
+        let info = assembler.finish(old.table().is_partial)?;
+        let warnings = Vec::from_iter(first_change.map(|game| {
+            format!(
+                "{}: the number of games was {} and is now {}: the text is the same, but from \
+                 game {game} on some of it is divided into other games",
+                old.name(),
+                old.info().games,
+                info.games
+            )
+        }));
+        Ok(Packed { problems, warnings, ..Packed::of(info) })
     }
 
     fn check_same_text(&mut self, old: &Archive, new: &Archive, pool: &Pool) -> Result<()> {

@@ -1,5 +1,5 @@
 //! Compares an archive's text with other text that arrives in pieces. This is the evidence on
-//! which a job skips an input, replaces an archive or deletes a file.
+//! which a job skips an input, replaces an archive or deletes a file, and `verify --against`.
 
 use std::ops::Range;
 use std::path::Path;
@@ -27,25 +27,43 @@ enum Expected {
     Checksum { len: usize, crc: u32 },
 }
 
-pub struct TextMatcher {
-    blocks: Box<dyn Iterator<Item = Result<Expected>>>,
+/// How the text of some inputs compares with an archive's.
+pub struct Comparison {
+    pub relation: Relation,
+    /// The name of the text in which a difference was found, unless that was at the inputs' end.
+    pub differing_text: Option<String>,
+    /// A line for each part of a container that was left out of the text.
+    pub left_out: Vec<String>,
+}
+
+pub struct TextMatcher<'a> {
+    blocks: Box<dyn Iterator<Item = Result<Expected>> + 'a>,
     /// The block that is matched in part, how much of it is, and the checksum of that part.
     current: Option<(Expected, usize, crc32fast::Hasher)>,
     matched_bytes: u64,
     total_bytes: u64,
 }
 
-impl TextMatcher {
+impl<'a> TextMatcher<'a> {
     /// Decodes the blocks and compares every byte.
-    pub fn decoding(archive: &Archive, blocks: Range<usize>, pool: &Pool) -> TextMatcher {
+    pub fn decoding(archive: &Archive, blocks: Range<usize>, pool: &Pool) -> Self {
         let buffers = Buffers::default();
         let decode = move |archive: &Archive, block| decode_block(archive, block, &buffers);
         let texts = archive.map_blocks(pool, blocks.clone(), decode);
+        TextMatcher::of_texts(archive, blocks, texts)
+    }
+
+    /// Compares every byte with `texts`, which are those of the blocks.
+    pub fn of_texts(
+        archive: &Archive,
+        blocks: Range<usize>,
+        texts: impl Iterator<Item = Result<Buffer>> + 'a,
+    ) -> Self {
         TextMatcher::new(archive, blocks, texts.map(|text| text.map(Expected::Text)))
     }
 
     /// Compares lengths and checksums, and decodes nothing.
-    pub fn by_checksums(archive: &Archive, blocks: Range<usize>) -> TextMatcher {
+    pub fn by_checksums(archive: &Archive, blocks: Range<usize>) -> Self {
         let shared = archive.clone();
         let expected = blocks.clone().map(move |block| {
             let len = shared.entries()[block].info.extent.source_bytes;
@@ -57,8 +75,8 @@ impl TextMatcher {
     fn new(
         archive: &Archive,
         blocks: Range<usize>,
-        expected: impl Iterator<Item = Result<Expected>> + 'static,
-    ) -> TextMatcher {
+        expected: impl Iterator<Item = Result<Expected>> + 'a,
+    ) -> Self {
         let entries = archive.entries()[blocks].iter();
         let total_bytes = entries.map(|entry| entry.info.extent.source_bytes as u64).sum();
         TextMatcher { blocks: Box::new(expected), current: None, matched_bytes: 0, total_bytes }
@@ -88,6 +106,10 @@ impl TextMatcher {
                 }
             };
             if !is_equal {
+                if let Expected::Text(text) = &block {
+                    let equal = text[used..].iter().zip(part).take_while(|(a, b)| a == b);
+                    self.matched_bytes += equal.count() as u64;
+                }
                 return Ok(Some(Relation::Different));
             }
             self.current = (end < block_len).then_some((block, end, hasher));
@@ -95,6 +117,16 @@ impl TextMatcher {
             bytes = rest;
         }
         Ok(None)
+    }
+
+    /// How many bytes were found equal.
+    pub fn matched_bytes(&self) -> u64 {
+        self.matched_bytes
+    }
+
+    /// Reads the blocks that were not reached, and fails if one is damaged.
+    pub fn check_rest(mut self) -> Result<()> {
+        self.blocks.try_for_each(|block| block.map(drop))
     }
 
     /// The relation, if the other text ends here.
@@ -116,7 +148,19 @@ impl Job<'_> {
         pool: &Pool,
         enough: Option<u64>,
     ) -> Result<Relation> {
-        let mut relation = None;
+        Ok(self.compare_inputs(&mut matcher, inputs, pool, enough)?.relation)
+    }
+
+    /// As `match_inputs`, with what a message about a difference needs.
+    pub(super) fn compare_inputs(
+        &mut self,
+        matcher: &mut TextMatcher,
+        inputs: &[&Path],
+        pool: &Pool,
+        enough: Option<u64>,
+    ) -> Result<Comparison> {
+        let mut verdict = None;
+        let mut left_out = Vec::new();
         for input in inputs {
             let read = Input::open(input)?.each_text(pool, |text| {
                 for piece in text.pieces {
@@ -124,9 +168,9 @@ impl Job<'_> {
                     let is_enough = enough.is_some_and(|enough| matcher.matched_bytes >= enough);
                     let settled =
                         if is_enough { Some(Relation::Equal) } else { matcher.feed(&piece)? };
-                    if settled.is_some() {
+                    if let Some(relation) = settled {
                         text.origin.check_unchanged()?;
-                        relation = settled;
+                        verdict = Some((relation, text.origin.name.clone()));
                         // Only an error stops the reading. It is dropped below.
                         return Err(Error::new(ErrorKind::Cancelled, "the comparison is over"));
                     }
@@ -134,11 +178,12 @@ impl Job<'_> {
                 }
                 text.origin.check_unchanged()
             });
-            if let Some(relation) = relation {
-                return Ok(relation);
+            if let Some((relation, name)) = verdict {
+                let differing_text = (relation != Relation::Equal).then_some(name);
+                return Ok(Comparison { relation, differing_text, left_out });
             }
-            read?;
+            left_out.extend(read?);
         }
-        Ok(matcher.finish())
+        Ok(Comparison { relation: matcher.finish(), differing_text: None, left_out })
     }
 }

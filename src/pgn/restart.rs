@@ -1,7 +1,7 @@
 //! Decides whether a move numbered 1, in a game that has no result yet, starts another game
 //! or is only numbered wrongly.
 
-use super::lex::{COMMENT_LOOKAHEAD, Lexer, TokenKind};
+use super::lex::{COMMENT_LOOKAHEAD, Lexer, Token, TokenKind};
 use super::pattern::{is_first_move, parse_move};
 use crate::rules::{Rules, Standard};
 
@@ -40,6 +40,37 @@ impl GameSoFar {
     }
 }
 
+/// Whether the moves after the number that `lexer` has just read run into a bracket that closes
+/// nothing. Then they are a note that has lost its opening bracket, and no new game.
+pub fn ends_unopened_note(lexer: &Lexer<'_>) -> bool {
+    let start = lexer.offset();
+    let mut lexer = Lexer::new(lexer.whole_text(), start);
+    let mut depth = 0usize;
+    loop {
+        let token = lexer.next();
+        match token.kind {
+            _ if is_out_of_reach(&token, start) => return false,
+            TokenKind::End => return false,
+            TokenKind::CloseSideLine | TokenKind::StrayBracket if depth == 0 => return true,
+            TokenKind::OpenSideLine => depth += 1,
+            TokenKind::CloseSideLine => depth -= 1,
+            _ => {}
+        }
+    }
+}
+
+/// Whether a look ahead from `start` must stop at a token: it may start a game, or is too far.
+fn is_out_of_reach(token: &Token, start: usize) -> bool {
+    let may_start_game = matches!(
+        token.kind,
+        TokenKind::Number { value: 0 | 1, black: false }
+            | TokenKind::Result(_)
+            | TokenKind::Tag(_)
+            | TokenKind::BrokenTag
+    );
+    may_start_game || token.end - start > REPLAYED_BYTES
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Until {
     End,
@@ -53,16 +84,10 @@ fn replay(mut position: Standard, text: &[u8], start: usize, until: Until) -> Op
     let mut depth = 0usize;
     loop {
         let token = lexer.next();
-        let may_start_game = matches!(
-            token.kind,
-            TokenKind::Number { value: 0 | 1, black: false }
-                | TokenKind::Result(_)
-                | TokenKind::Tag(_)
-                | TokenKind::BrokenTag
-        );
-        let is_far = token.end - start > REPLAYED_BYTES;
         match token.kind {
-            _ if until == Until::NextGame && (may_start_game || is_far) => return Some(position),
+            _ if until == Until::NextGame && is_out_of_reach(&token, start) => {
+                return Some(position);
+            }
             TokenKind::End => return Some(position),
             TokenKind::OpenSideLine => depth += 1,
             TokenKind::CloseSideLine => depth = depth.saturating_sub(1),

@@ -7,7 +7,7 @@ use memchr::memmem::Finder;
 
 use super::lex::{COMMENT_LOOKAHEAD, Lexer, Token, TokenKind};
 use super::pattern::{is_first_move, looks_like_move};
-use super::restart::GameSoFar;
+use super::restart::{GameSoFar, ends_unopened_note};
 use super::tag;
 use super::tag_walk::{border_before, may_open_section, walk_tags};
 
@@ -160,7 +160,11 @@ fn movetext_end(text: &[u8], start: usize) -> usize {
                 let is_past_first = moves > 1 || moves == 1 && token.line_ends > 1;
                 let is_first_number = *value == 0 || *value == 1 && last_number != Some(0);
                 last_number = Some(*value);
-                is_first_number && !black && is_past_first && game.is_restarted(&lexer)
+                is_first_number
+                    && !black
+                    && is_past_first
+                    && (token.line_ends > 1 || !ends_unopened_note(&lexer))
+                    && game.is_restarted(&lexer)
             }
             TokenKind::Word => {
                 moves +=

@@ -348,3 +348,36 @@ fn a_cut_or_mutated_container_loses_nothing_in_silence() {
         }
     }
 }
+
+#[test]
+fn plain_games_after_utf16_are_read_whatever_precedes_them() {
+    let folder = Folder::new();
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        for prose in ["Café notes\n".repeat(400), "Café notes\n".repeat(401), "é ".repeat(99_999)]
+        {
+            for rest in [games(1..3), "1. d4 *\n\n1. c4 *"] {
+                let text = [&utf16(games(0..1), order), prose.as_bytes(), rest.as_bytes()].concat();
+                assert_eq!(round_trip(&folder, text, &["--strict"])["games"], 3);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_member_that_is_only_named_like_metadata_gets_a_warning() {
+    for name in ["._b.pgn", "__MACOSX/notes.doc", ".DS_Store"] {
+        let members: Members = &[("a.pgn", game(0)), (name, b"Club night\n\n1.Sf3 d5 2.g3 1-0\n")];
+        packs(&zip(members), games(0..1), &[name]);
+        packs(&tar(members), games(0..1), &[name]);
+    }
+}
+
+#[test]
+fn the_label_of_a_tar_is_framing() {
+    let mut label = [0; 512];
+    label[..3].copy_from_slice(b"lab");
+    label[156] = b'V';
+    let mut label = tar::Header::from_byte_slice(&label).clone();
+    label.set_cksum();
+    packs(&[&label.as_bytes()[..], &tar(&[("a.pgn", game(0))])].concat(), games(0..1), &[]);
+}

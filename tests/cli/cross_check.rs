@@ -139,3 +139,14 @@ fn pgn_reader_agrees_on_the_odd_files_that_it_can_read() {
         assert_eq!(differed, known, "{file:?}");
     }
 }
+
+#[test]
+fn a_carriage_return_ends_a_comment_for_both_readers() {
+    let folder = Folder::new();
+    round_trip(
+        &folder,
+        "[Event \"A\"]\r\r1. e4 e5 ; c\r2. Nf3 *\r\r[Event \"B\"]\r\r1. d4 *\r",
+        &[],
+    );
+    assert_eq!(counts(&cross_check(&folder, &["x.p16a"])), [2, 0, 0]);
+}

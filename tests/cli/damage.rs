@@ -220,3 +220,21 @@ fn salvage_tells_what_a_damaged_archive_among_joined_ones_has_lost() {
         assert!(salvaged.info.partial || kept.len() == 18, "round {round}");
     }
 }
+
+#[test]
+fn the_end_of_another_archive_of_the_same_shape_is_a_loss() {
+    let folder = Folder::new();
+    let [first, second] = ["a", "b"].map(|event| {
+        folder.write("in", format!("[Event \"{event}\"]\n\n1. e4 e5 2. Nf3 1-0\n\n"));
+        folder.ok(&["pack", "in", "-o", "-"])
+    });
+    let is_partial = |other: &[u8], len: usize| {
+        let joined = folder.write("x", [&first[..], &other[other.len() - len..]].concat());
+        let mut job = Job::new().threads(1).overwrite(true);
+        job.salvage(joined, folder.path("y")).unwrap().info.partial
+    };
+    for len in 8..second.len() - 16 {
+        assert!(is_partial(&second, len), "the last {len} bytes");
+    }
+    assert!(!is_partial(&first, 60));
+}

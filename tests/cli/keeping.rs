@@ -394,3 +394,56 @@ fn the_locked_file_is_read_back_through_its_one_descriptor() {
     pack_with_event(&folder, PackOptions::new().remove_inputs(true), 2, count).unwrap();
     assert_eq!(descriptors, 1);
 }
+
+#[test]
+fn skip_existing_warns_unless_the_old_text_starts_the_new_one() {
+    let folder = folder_of_parts();
+    folder.write("grown.pgn", games(0..8));
+    let messages = |inputs: &str| {
+        folder.fails(0, &words(&format!("pack -q {inputs} -o y.p16a --skip-existing")))
+    };
+    for growing in ["0.pgn", "0.pgn 1.pgn", "grown.pgn"] {
+        assert_eq!(messages(growing), "");
+    }
+    assert!(messages("1.pgn 2.pgn 3.pgn").contains("do not start with; --append"));
+    flip_a_bit(&folder, "y.p16a");
+    assert!(messages("0.pgn").contains("was damaged"));
+}
+
+#[test]
+fn an_empty_pipe_replaces_no_games_in_any_command() {
+    let folder = folder_of_parts();
+    folder.ok(&words("pack 0.pgn"));
+    folder.ok(&words("encode 0.pgn"));
+    for command in ["pack", "repack", "salvage", "merge", "unpack", "find", "encode", "decode"] {
+        for output in ["0.p16a", "0.p16", "0.pgn"] {
+            let before = folder.read(output);
+            let run = run_with_stdin(&folder, &[command, "-", "-qfo", output], b"");
+            assert!(!run.status.success() && folder.read(output) == before, "{command} {output}");
+        }
+    }
+}
+
+#[test]
+fn repack_finds_the_games_that_were_stored_as_utf16() {
+    let folder = Folder::new();
+    // The first release packed one game in UTF-16 and two plain ones as a single game.
+    folder.write("y", include_bytes!("plain_after_utf16.p16a"));
+    let before = folder.ok(&words("unpack -c y"));
+    assert!(folder.fails(0, &words("repack -q y")).contains("was 1 and is now 3"));
+    assert_eq!(folder.ok(&words("unpack -c y")), before);
+}
+
+#[test]
+fn repack_takes_folders_and_warns_if_it_joins_games() {
+    let folder = Folder::new();
+    folder.write("1.pgn", "[White \"Ann\"]\n[Result \"1-0\"]\n");
+    folder.write("2.pgn", "1. d4 d5 0-1\n");
+    folder.ok(&words("pack 1.pgn 2.pgn -o x.p16a"));
+    folder.ok(&words("find x.p16a -o y.p16a"));
+    let message = folder.fails(0, &words("repack -q . --level store"));
+    assert!(message.contains("y.p16a: the number of games was 2 and is now 1"), "{message}");
+    assert_eq!(message.lines().count(), 1);
+    assert_eq!(folder.json(&words("info --json x.p16a"))[0]["level"], "store");
+    refused(&folder, 2, &words("repack . -o z"), "one archive");
+}

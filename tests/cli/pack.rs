@@ -196,3 +196,18 @@ fn tags_of_any_number_and_length_come_back() {
         assert_eq!(round_trip(&folder, text, level)["games"], 2);
     }
 }
+
+#[test]
+fn a_note_from_move_one_that_is_not_opened_makes_a_problem_game() {
+    let folder = Folder::new();
+    for (text, games, problems) in [
+        ("1. e4 e5 2. Nf3 1. d4) Nc6 *", 1, 1),
+        ("1. e4 e5 2. Nf3\n1. d4} Nc6 *", 1, 1),
+        ("1. e4 e5 1. d4) Nc6 *", 1, 1),
+        ("1. e4 e5 2. Nf3 1. d4 Nc6 (d5) *", 2, 0),
+        ("1. e4 e5 2. Nf3\n\n1. d4) Nc6 *", 2, 0),
+    ] {
+        let report = round_trip(&folder, text, &[]);
+        assert!(report["games"] == games && report["problem_games"] == problems, "{text}");
+    }
+}

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use p16::RepackOptions;
+use p16::{RepackOptions, Selection};
 
 use crate::arguments::{Layout, Level, packing};
 use crate::console::Console;
@@ -17,7 +17,7 @@ use crate::units::{Size, count};
 /// Read an archive's text afresh and pack it again, perhaps at another level
 #[derive(clap::Args)]
 pub struct Repack {
-    /// The archives; each is replaced only once the new one is proved equal
+    /// Archives, or folders of them; each is replaced only once the new one is proved equal
     #[arg(required = true, value_name = "ARCHIVE")]
     archives: Vec<PathBuf>,
     /// Write to this archive, and leave the old one alone
@@ -33,7 +33,8 @@ pub struct Repack {
 
 impl Repack {
     pub fn run(self, console: &Console) -> Outcome {
-        if self.output.is_some() && self.archives.len() > 1 {
+        let is_one = |path| Selection::archives_at(path).map(|archives| archives.len() == 1);
+        if self.output.is_some() && (self.archives.len() > 1 || !is_one(&self.archives[0])?) {
             return usage("-o takes one archive; `p16 merge` joins several");
         }
         let mut options = RepackOptions::new();
@@ -43,9 +44,11 @@ impl Repack {
         if let Some(layout) = self.layout {
             options = options.layout(layout.into());
         }
-        console.for_each(&self.archives, |archive| {
-            let output = self.output.as_ref().unwrap_or(archive);
-            repack(console, archive, output, options.clone())
+        console.for_each(&self.archives, |path| {
+            console.for_each(Selection::archives_at(path)?, |archive| {
+                let output = self.output.as_ref().unwrap_or(&archive);
+                repack(console, &archive, output, options.clone())
+            })
         })
     }
 }

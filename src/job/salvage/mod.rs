@@ -6,7 +6,9 @@ use std::path::Path;
 
 use super::Job;
 use super::encode_chunk::encode_chunk;
-use crate::archive::{Archive, Assembler, BlockTable, Info, OnFailedRead, Recovered};
+use crate::archive::{
+    Archive, Assembler, BlockTable, Info, OnFailedRead, Recovered, check_empty_input,
+};
 use crate::codec::Fault;
 use crate::error::{Error, Result};
 use crate::input::Buffers;
@@ -47,9 +49,9 @@ impl Job<'_> {
         )
     }
 
-    fn salvage_from(&mut self, recovered: &Recovered, output: &Path) -> Result<Salvaged> {
+    fn salvage_from(&mut self, recovered: &Recovered, path: &Path) -> Result<Salvaged> {
         let inputs = recovered.archive.path();
-        let mut output = self.runner.output(output, Content::Binary, inputs.as_slice())?;
+        let mut output = self.runner.output(path, Content::Binary, inputs.as_slice())?;
         let buffers = Buffers::default();
         let mut assembler = Assembler::new(&mut output, BlockTable::default())?;
         let repack = move |archive: &Archive, block: usize| {
@@ -74,6 +76,9 @@ impl Job<'_> {
         let is_complete =
             kept == old.entries.len() && losses.is_empty() && losses.failed_read.is_none();
         let info = assembler.finish(old.is_partial || !is_complete)?;
+        if let Some(input) = inputs.filter(|_| info.games == 0 && output.is_file()) {
+            check_empty_input(input, path)?;
+        }
         output.commit()?;
         Ok(Salvaged {
             info,

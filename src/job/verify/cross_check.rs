@@ -99,6 +99,7 @@ pub fn check_block(
 impl StoredGames {
     fn compare(&self, text: &[u8], first_number: u64) -> Agreement {
         let mut tally = Agreement::default();
+        let text = &*second_reader::with_line_feeds(text);
         let mut second_reader = second_reader::read_games(text);
         // The run of games since the last border that both readings have.
         let mut run_start = 0;

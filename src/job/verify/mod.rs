@@ -103,7 +103,7 @@ impl Job<'_> {
             tally.add(of_block);
             Ok(text)
         });
-        let left_out = match against::compare(&mut self.runner, &pool, archive, texts, inputs) {
+        let left_out = match against::compare(self, &pool, archive, texts, inputs) {
             // Damage outranks a mismatch, and only a whole pass can name all the games affected.
             Err(error) if matches!(error.kind(), ErrorKind::Damaged | ErrorKind::Mismatch) => {
                 return self.check_blocks(recovered, verify_block).and(Err(error));

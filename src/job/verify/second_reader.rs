@@ -1,6 +1,7 @@
 //! Reads a text with pgn-reader and shakmaty alone. Nothing here may use p16's own reader or
 //! rules: a fault that both readings shared could not be found.
 
+use std::borrow::Cow;
 use std::io::{Cursor, Seek};
 use std::ops::{ControlFlow, Range};
 
@@ -17,6 +18,23 @@ pub struct SecondReading {
     pub text: Range<usize>,
     /// `None` if it is no legal game. Within it, `None` is a null move.
     pub main_line: Option<Vec<Option<Move>>>,
+}
+
+/// The text with a line feed for each carriage return that ends a line alone, which pgn-reader
+/// does not take for a line end. Offsets stay the same.
+pub fn with_line_feeds(text: &[u8]) -> Cow<'_, [u8]> {
+    let mut changed = Cow::Borrowed(text);
+    let mut is_alone = false;
+    for at in memchr::memrchr_iter(b'\r', text) {
+        // In a run of them, the byte after the last decides for all.
+        if text.get(at + 1) != Some(&b'\r') {
+            is_alone = text.get(at + 1) != Some(&b'\n');
+        }
+        if is_alone {
+            changed.to_mut()[at] = b'\n';
+        }
+    }
+    changed
 }
 
 /// The games of a text, with the borders that pgn-reader finds.

@@ -170,6 +170,8 @@ impl MainLine {
         let numbering = Numbering::new(&position);
         let mut lexer = Lexer::new(body, 0);
         let mut numbers = NumberCheck::new(numbering);
+        // Whether a later move was numbered 1, as the first of a note that is not opened may be.
+        let mut has_second_start = false;
         loop {
             if let (AnyPosition::Standard(position), false) = (&mut position, self.is_plain) {
                 let at = self.read_plain_moves(body, lexer.offset(), position, &mut numbers, game);
@@ -188,6 +190,9 @@ impl MainLine {
             let mut note_end = token.end;
             self.restarts |=
                 ply > 0 && matches!(token.kind, TokenKind::Number { value: 0 | 1, black: false });
+            has_second_start |= ply > 1
+                && matches!(token.kind, TokenKind::Number { value: 1, black: false })
+                && !body.trim_ascii_start().starts_with(b"0");
             match token.kind {
                 // Both players lost.
                 TokenKind::Word
@@ -216,7 +221,7 @@ impl MainLine {
                 TokenKind::Glyph | TokenKind::Nag => self.read_mark(body, &token, game),
                 TokenKind::Escape => {}
                 TokenKind::StrayBracket | TokenKind::CloseSideLine
-                    if !numbers.bracket_ends_a_note(ply, &lexer) => {}
+                    if !has_second_start && !numbers.bracket_ends_a_note(ply, &lexer) => {}
                 TokenKind::StrayBracket | TokenKind::CloseSideLine => {
                     return fail("a bracket is not opened at move");
                 }
