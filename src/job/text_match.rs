@@ -28,7 +28,7 @@ enum Expected {
 }
 
 /// How the text of some inputs compares with an archive's.
-pub struct Comparison {
+pub struct TextMatch {
     pub relation: Relation,
     /// The name of the text in which a difference was found, unless that was at the inputs' end.
     pub differing_text: Option<String>,
@@ -158,7 +158,7 @@ impl Job<'_> {
         inputs: &[&Path],
         pool: &Pool,
         enough: Option<u64>,
-    ) -> Result<Comparison> {
+    ) -> Result<TextMatch> {
         let mut verdict = None;
         let mut left_out = Vec::new();
         for input in inputs {
@@ -180,10 +180,10 @@ impl Job<'_> {
             });
             if let Some((relation, name)) = verdict {
                 let differing_text = (relation != Relation::Equal).then_some(name);
-                return Ok(Comparison { relation, differing_text, left_out });
+                return Ok(TextMatch { relation, differing_text, left_out });
             }
             left_out.extend(read?);
         }
-        Ok(Comparison { relation: matcher.finish(), differing_text: None, left_out })
+        Ok(TextMatch { relation: matcher.finish(), differing_text: None, left_out })
     }
 }

@@ -422,6 +422,8 @@ fn an_empty_pipe_replaces_no_games_in_any_command() {
             assert!(!run.status.success() && folder.read(output) == before, "{command} {output}");
         }
     }
+    run_with_stdin(&folder, &words("compare - -f --svg 0.pgn"), b"");
+    assert_eq!(folder.read("0.pgn"), games(0..3).as_bytes());
 }
 
 #[test]

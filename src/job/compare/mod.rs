@@ -9,6 +9,7 @@ mod moves_only;
 use std::path::{Path, PathBuf};
 
 use super::Job;
+use crate::archive::check_empty_input;
 use crate::error::Result;
 use crate::path::display_name;
 use crate::storage::Content;
@@ -88,10 +89,14 @@ impl Job<'_> {
     ) -> Result<Comparison> {
         let svg = options
             .svg
-            .map(|svg| self.runner.output(&svg, Content::Text, &[&input]))
+            .as_ref()
+            .map(|svg| self.runner.output(svg, Content::Text, &[&input]))
             .transpose()?;
         let comparison = measure::measure(self, input.as_ref(), options.sample_bytes)?;
-        if let Some(mut svg) = svg {
+        if let Some((mut svg, path)) = svg.zip(options.svg) {
+            if comparison.games == 0 && svg.is_file() {
+                check_empty_input(input.as_ref(), &path)?;
+            }
             let name = input.as_ref().file_name().map_or(Path::new("-"), Path::new);
             svg.put(chart::draw(&display_name(name), &comparison).as_bytes())?;
             svg.commit()?;
