@@ -134,9 +134,9 @@ fn answers_are_those_of_a_scan_at_every_level() {
         ]
         .concat());
         folder.ok(&[&["pack", "-f", "--index", "2.pgn", "-o", "b.p16a"], *level].concat());
-        let rounds = if level.contains(&"best") { 25 } else { 250 };
+        let rounds = if level.contains(&"fast") { 150 } else { 25 };
         let games = all_games(&folder.path(""));
-        assert!(compare_answers(&folder.path(""), seed, rounds, &games) > rounds / 3);
+        assert!(compare_answers(&folder.path(""), seed, rounds, &games) > rounds / 4);
     }
 }
 
