@@ -6,11 +6,14 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use crate::codec::best1::coder::Coder;
+use crate::codec::best1::moves::{MoveModel, book};
 use crate::codec::best1::tables;
 use crate::game::{ParsedGame, facts};
 use crate::pgn::{Reader, Renderer};
+use crate::rules::Standard;
 use crate::rules::random::Random;
 use crate::threads::Pool;
+use crate::word::Word;
 
 /// The games of one task. Each task has its own seed, so the thread count changes nothing.
 const TASK_GAMES: u64 = 1000;
@@ -70,11 +73,9 @@ fn generate(donors: &[ParsedGame], numbers: std::ops::Range<u64>) -> Vec<u8> {
     for number in numbers {
         let donor = &donors[sampler.0.below(donors.len())];
         let mut game = donor.clone();
-        let mut played = Vec::new();
-        model.restart();
-        // The model stops early at mate or stalemate.
-        model.code(&mut sampler, &game.start, game.outcome, &mut game.words, &mut played);
-        game.words.truncate(played.len());
+        game.words = std::iter::repeat_with(|| sample_moves(&mut model, &mut sampler, donor))
+            .find(|words| has_legal_opening(words))
+            .unwrap_or_default();
         game.pad_notes();
         game.head.clear_values();
         for (name, value) in donor.head.tags() {
@@ -84,6 +85,28 @@ fn generate(donors: &[ParsedGame], numbers: std::ops::Range<u64>) -> Vec<u8> {
         renderer.render(&game, &mut text).expect("the model plays legal moves");
     }
     text
+}
+
+/// As many moves as the donor has, or fewer if they end in mate or stalemate.
+fn sample_moves(model: &mut MoveModel, sampler: &mut Sampler, donor: &ParsedGame) -> Vec<Word> {
+    let mut words = donor.words.clone();
+    let mut played = Vec::new();
+    model.restart();
+    model.code(sampler, &donor.start, donor.outcome, &mut words, &mut played);
+    words.truncate(played.len());
+    words
+}
+
+/// The model's book knows no castling or en passant rights, so it may offer an illegal move.
+fn has_legal_opening(words: &[Word]) -> bool {
+    let mut position = Standard::START;
+    words.iter().take(book::DEPTH).all(|&word| {
+        let (from, to) = (word.from(), word.to());
+        let is_legal =
+            position.origins(from.bit(), to).any() || position.castling(to < from) == Some(word);
+        position.advance(word);
+        is_legal
+    })
 }
 
 fn made_up_tag(name: &[u8], value: &[u8], number: u64, random: &mut Random) -> Option<String> {

@@ -115,10 +115,12 @@ impl SelectedArchive {
     pub fn batches(self, first: u64, request: &Request) -> Result<Batches> {
         let (archive, games) = self.reopen()?;
         let (route, index) = request.route(&archive, games == all_games(&archive), first)?;
-        let (by_tags, mut by_moves) = match route {
-            Route::Scan => (None, None),
+        let (by_tags, mut by_moves, has_counted_problems) = match route {
+            Route::Scan => (None, None, false),
             Route::Tallied => return Ok(Box::new(std::iter::empty())),
-            Route::Narrowed { by_tags, by_moves } => (by_tags, by_moves),
+            Route::Narrowed { by_tags, by_moves, has_counted_problems } => {
+                (by_tags, by_moves, has_counted_problems)
+            }
         };
         let blocks = blocks_of(&archive, &games).zip(first..);
         let batch = move |(block, sequence): (usize, u64)| {
@@ -131,7 +133,7 @@ impl SelectedArchive {
                 .as_mut()
                 .map(|runs| runs.remove(&block).unwrap_or_default())
             {
-                Some(runs) if info.problems == 0 => {
+                Some(runs) if info.problems == 0 || has_counted_problems => {
                     let games: Vec<_> =
                         runs.into_iter().flatten().filter(|game| selected.contains(game)).collect();
                     if games.is_empty() {
@@ -147,6 +149,7 @@ impl SelectedArchive {
                     batch
                 }
             };
+            batch.searched_in_part = has_counted_problems.then_some(0);
             batch.index = index.clone();
             Some(Ok(batch))
         };

@@ -52,6 +52,8 @@ pub(super) enum Route {
         by_tags: Option<Candidates>,
         /// The games that may reach the wanted positions, likewise.
         by_moves: Option<Candidates>,
+        /// Whether the problem games that a scan would meet were added to the request's tallies.
+        has_counted_problems: bool,
     },
 }
 
@@ -190,11 +192,30 @@ impl Request {
                 _ => {}
             }
         }
-        Ok(if by_tags.is_none() && by_moves.is_none() {
-            Route::Scan
-        } else {
-            Route::Narrowed { by_tags, by_moves }
-        })
+        if by_tags.is_none() && by_moves.is_none() {
+            return Ok(Route::Scan);
+        }
+        let is_by_class =
+            self.conditions.iter().all(|it| it.reads_moves() || it.fits_tallies(index));
+        let tallied = self.tallied.as_ref().filter(|_| is_whole && is_by_class);
+        if let Some(tallied) = tallied {
+            tallied.lock().unwrap_or_else(PoisonError::into_inner).problem_games +=
+                self.problem_games(index)?;
+        }
+        Ok(Route::Narrowed { by_tags, by_moves, has_counted_problems: tallied.is_some() })
+    }
+
+    fn passes(&self, variant: VariantClass, class: Class) -> bool {
+        self.conditions.iter().all(|condition| condition.passes_class(variant, class))
+    }
+
+    /// The problem games of the classes that pass the conditions.
+    fn problem_games(&self, index: &Index) -> Result<u64, Flaw> {
+        let problems = index.problems()?.into_iter();
+        Ok(problems
+            .filter(|&((variant, class), _)| self.passes(variant, class))
+            .map(|(_, games)| games)
+            .sum())
     }
 
     /// Sums the stored tallies that agree with the position and pass the conditions.
@@ -204,8 +225,6 @@ impl Request {
         position: &Position,
         popular: &Popular,
     ) -> Result<Tallied, Flaw> {
-        let passes =
-            |variant, class| self.conditions.iter().all(|it| it.passes_class(variant, class));
         let fen = position.partial_fen();
         let check_bits = Placement::of(&fen.board).check_bits();
         let mut moves = MoveTable::default();
@@ -218,16 +237,15 @@ impl Request {
                 check_bits,
             );
             if branch.state.is_first_visit_to(wanted, fen.fields) {
-                for (_, counts) in branch.counts.iter().filter(|(class, _)| passes(variant, *class))
+                for (_, counts) in
+                    branch.counts.iter().filter(|(class, _)| self.passes(variant, *class))
                 {
                     let next = branch.next.map(|(word, san)| (word, (variant.variant(), san)));
                     moves.add_games(next, &Tally::of_counts(counts));
                 }
             }
         }
-        let problems =
-            index.problems()?.into_iter().filter(|&((variant, class), _)| passes(variant, class));
-        Ok(Tallied { moves, problem_games: problems.map(|(_, games)| games).sum() })
+        Ok(Tallied { moves, problem_games: self.problem_games(index)? })
     }
 }
 

@@ -69,6 +69,10 @@ impl Condition {
         }
     }
 
+    pub(super) fn reads_moves(&self) -> bool {
+        self.cost() >= COST_OF_MOVES
+    }
+
     /// Whether a game of the batch may pass, to judge by the block's summary alone.
     fn may_pass(&self, batch: &Batch) -> bool {
         let info = batch.info();
@@ -103,7 +107,7 @@ impl Condition {
 
     /// Removes the games that fail.
     fn apply(&self, batch: &mut Batch) -> Result<()> {
-        if self.cost() >= COST_OF_MOVES {
+        if self.reads_moves() {
             batch.start_on_moves()?;
         }
         match self {

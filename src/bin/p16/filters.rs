@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 
-use p16::{Filter, Position, Selection};
+use p16::{Archive, Filter, Position, Selection};
 
 use crate::console::Console;
 use crate::failure::{Failure, usage};
@@ -194,12 +194,12 @@ impl Filters {
     pub fn select(&self, console: &Console) -> Result<Selection, Failure> {
         let flags = &self.flags;
         let filters = flags.filters(console)?;
-        let all: Selection = self
-            .archives
-            .iter()
-            .map(Selection::open)
-            .collect::<p16::Result<_>>()
-            .reading(&self.archives)?;
+        let all = match &self.archives[..] {
+            // `Selection::open` closes an archive until it is read, and then reads its table again.
+            [path] if path.is_file() => Archive::open(path).and_then(|archive| archive.select(..)),
+            paths => paths.iter().map(Selection::open).collect(),
+        };
+        let all = all.reading(&self.archives)?;
         if all.is_partial() {
             console.warn("an archive is partial, so games may be missing; `p16 info` shows which");
         }

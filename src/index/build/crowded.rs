@@ -7,7 +7,7 @@ use std::io;
 
 use crate::index::keys::{Key, PLACEMENT, Placement, RUNGS, scale};
 use crate::rules::Board;
-use crate::word::Word;
+use crate::word::{Role, Word};
 
 /// A rung has at most this many, which bounds memory. A month of Lichess needs about half.
 const MAX_KEYS: usize = 4 << 20;
@@ -82,7 +82,12 @@ pub fn walk(
     let mut last: Option<(Placement, usize)> = None;
     for ply in 0..=words.len() {
         if ply > 0 {
+            let pawns = board.role(Role::Pawn);
             board.play(words[ply - 1]);
+            // Most positions are filed under their pawns, and most moves leave those alone.
+            if matches!(last, Some((_, 0))) && board.role(Role::Pawn) == pawns {
+                continue;
+            }
         }
         let placement = Placement::of(&board);
         // The rungs below the first change have the same keys as before, which were crowded.

@@ -70,17 +70,6 @@ impl MainLines {
             let zstd = zstd::bulk::Decompressor::new();
             return zstd.and_then(|mut zstd| self.spill.get(place, &mut zstd)).at(&self.name);
         }
-        static FROM: std::sync::LazyLock<Option<Archive>> = std::sync::LazyLock::new(|| {
-            std::env::var("WORDS_FROM").ok().map(|it| Archive::open(it).unwrap())
-        }); // TEMP
-        let mut other = FROM.as_ref().map(|it| {
-            assert_eq!(
-                it.entries()[number].info.extent,
-                self.archive.entries()[number].info.extent
-            );
-            it.block(number).unwrap()
-        }); // TEMP
-        let block = other.as_mut().unwrap_or(block); // TEMP
         let mut words = Vec::new();
         for game in 0..block.games() {
             append_words(block, game, &mut words)

@@ -68,7 +68,7 @@ const QUICK_DECODING: Tuning = Tuning {
 /// A run is a stream of level `best`, which is decoded as a whole.
 const SLOW_DECODING: Tuning = Tuning {
     games_per_run: 64,
-    false_runs: 8.0,
+    false_runs: 12.0,
     listed_share: 8,
     has_rows: true,
     first_pass_work: 150,
@@ -88,14 +88,6 @@ pub fn build(
 ) -> Result<u64> {
     let is_slow = archive.entries().iter().any(|entry| entry.info.method.is_slow_to_decode());
     let tuning = if is_slow { SLOW_DECODING } else { QUICK_DECODING };
-    let env = |name: &str| std::env::var(name).ok().map(|it| it.parse::<f64>().unwrap()); // TEMP
-    let tuning = if env("SLOW").is_some() { SLOW_DECODING } else { tuning }; // TEMP
-    let tuning = Tuning {
-        games_per_run: env("RUN").map_or(tuning.games_per_run, |it| it as usize),
-        false_runs: env("FALSE").unwrap_or(tuning.false_runs),
-        listed_share: env("SHARE").map_or(tuning.listed_share, |it| it as u64),
-        ..tuning
-    }; // TEMP
     let runs = Runs::new(archive, tuning.games_per_run);
     if archive.len() > MAX_GAMES || runs.len().max(archive.entries().len() as u64) > MAX_TARGETS {
         let cause = "too large to index: the limits are 2^30 games and 2^26 runs of them";
@@ -177,11 +169,6 @@ impl Builder<'_, '_> {
         )?;
         footer.players = self.write_postings(sorters.players, blocks, FALSE_BLOCKS, 0, &mut out)?;
         footer.ids = self.write_postings(sorters.ids, blocks, FALSE_BLOCKS, 0, &mut out)?;
-        eprintln!(
-            "{:?} {:?}",
-            crowded.iter().map(|it| it.keys().len()).collect::<Vec<_>>(),
-            footer.tables().map(|it| it.directory as f32 / self.lines.archive.len() as f32)
-        ); // TEMP
         out.raw(&footer.encode()).and_then(|()| out.finish()).at(self.name)
     }
 
@@ -218,18 +205,12 @@ impl Builder<'_, '_> {
         let sampling = if self.lines.archive.len() > SAMPLED_FROM { SAMPLING } else { 1 };
         let work = if crowded.is_empty() { self.tuning.first_pass_work } else { 1 };
         let mut keys = self.sorter(SORT_RUN_BYTES);
-        let rung = crowded.len(); // TEMP
         let crowded = Arc::clone(crowded);
         let read =
             move |lines: &MainLines, number| keys_to_count(lines, number, &crowded, sampling);
         self.pass(work, read, |found| keys.extend(&found))?;
         let sorted = self.sorted(keys, 0)?;
-        let set = KeySet::of_frequent(
-            sorted,
-            std::env::var("CROWD")
-                .map_or(CROWD, |it| it.split(',').nth(rung).unwrap().parse().unwrap())
-                / sampling,
-        );
+        let set = KeySet::of_frequent(sorted, CROWD / sampling);
         set.map_err(|error| unwrap_error(self.name, error))
     }
 
@@ -339,7 +320,6 @@ impl Builder<'_, '_> {
         out: &mut PageWriter<impl Write>,
     ) -> Result<Postings> {
         let count = postings.len();
-        eprintln!("{count} postings"); // TEMP
         let written =
             Postings::write(out, self.sorted(postings, work)?, count, targets, false_hits);
         self.progress.done += work;
