@@ -3,7 +3,7 @@
 //! `build` writes one and `Index` reads one. What to ask it is for `query`.
 
 mod bits;
-mod build;
+mod builder;
 mod class;
 mod footer;
 mod keys;
@@ -18,7 +18,7 @@ mod runs;
 #[cfg(test)]
 mod tests;
 
-pub use build::build;
+pub use builder::build;
 pub use class::{Class, VariantClass};
 pub use keys::Placement;
 #[cfg(feature = "dev")]

@@ -3,23 +3,10 @@
 
 use std::io::{self, Read};
 
-use super::format::InputFormat;
+use super::format::{Compression, InputFormat, PZSTD_HEADER_LEN, PZSTD_HEADER_START};
 use super::origin::{corrupt, cut_short};
 use super::piece::{InputOffset, Pieces, TEXT_PIECE_BYTES, read_pieces};
-use super::pzstd;
 use super::stream::Stream;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Compression {
-    Zstd,
-    Gzip,
-    Bzip2,
-    Xz,
-    /// Only in zips.
-    Deflate,
-    /// Only in zips.
-    Deflate64,
-}
 
 impl Compression {
     pub fn name(self) -> &'static str {
@@ -133,7 +120,7 @@ impl JoinedStreams {
         let source = self.decoder.source();
         let end = source.offset();
         source.skip_zeros();
-        let lacks_frame = pzstd::is_header_without_frame(source);
+        let lacks_frame = is_header_without_frame(source);
         let next = source.peek(InputFormat::SIGNATURE_LEN);
         let next_len = next.len();
         let follower = match InputFormat::detect(&next) {
@@ -182,4 +169,11 @@ impl Read for JoinedStreams {
             }
         }
     }
+}
+
+/// Whether a header of pzstd comes next, and then nothing or zeros. To zstd that is a valid end.
+fn is_header_without_frame(source: &mut Stream) -> bool {
+    let start = source.peek(PZSTD_HEADER_LEN + 1);
+    start.starts_with(&PZSTD_HEADER_START)
+        && start.get(PZSTD_HEADER_LEN).is_none_or(|&byte| byte == 0)
 }

@@ -1,7 +1,22 @@
 //! Tells plain text, compressions and containers apart by their first bytes.
 
-use super::decompress::Compression;
 use super::tar;
+
+/// pzstd puts this before each frame, and then the frame's length in four bytes.
+pub const PZSTD_HEADER_START: [u8; 8] = [0x50, 0x2A, 0x4D, 0x18, 4, 0, 0, 0];
+pub const PZSTD_HEADER_LEN: usize = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compression {
+    Zstd,
+    Gzip,
+    Bzip2,
+    Xz,
+    /// Only in zips.
+    Deflate,
+    /// Only in zips.
+    Deflate64,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum InputFormat {

@@ -6,8 +6,8 @@ use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::decompress::{self, Compression};
-use super::format::InputFormat;
+use super::decompress;
+use super::format::{Compression, InputFormat};
 use super::origin::{Origin, Text};
 use super::piece::Pieces;
 use super::selection::{PROBE_BYTES, Rule, is_metadata};

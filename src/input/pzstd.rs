@@ -1,27 +1,20 @@
 //! Decodes zstd. pzstd puts a header with its length before each frame, so such frames are
 //! decoded in parallel. From the first that is not like that, the rest is decoded serially.
 
-use super::decompress::{self, Compression};
+use super::decompress::{self};
+use super::format::{Compression, PZSTD_HEADER_LEN, PZSTD_HEADER_START};
 use super::piece::{Buffers, Piece, Pieces, join};
 use super::stream::Stream;
 use crate::threads::{Pool, Queue};
 
 /// A header is a skippable frame: its magic number, its length of 4, and then those 4 bytes,
 /// which give the length of the next frame.
-const HEADER_START: [u8; 8] = [0x50, 0x2A, 0x4D, 0x18, 4, 0, 0, 0];
-const HEADER_LEN: usize = 12;
 /// The text of a frame of `pzstd -19`. Larger frames are streamed, to keep memory bounded.
 const MAX_FRAME_BYTES: usize = 32 << 20;
 
 /// The header that goes before a frame of this length.
 pub fn frame_header(len: u32) -> Vec<u8> {
-    [&HEADER_START[..], &len.to_le_bytes()].concat()
-}
-
-/// Whether a header comes next, and then nothing or zeros. To zstd that is a valid end.
-pub fn is_header_without_frame(source: &mut Stream) -> bool {
-    let start = source.peek(HEADER_LEN + 1);
-    start.starts_with(&HEADER_START) && start.get(HEADER_LEN).is_none_or(|&byte| byte == 0)
+    [&PZSTD_HEADER_START[..], &len.to_le_bytes()].concat()
 }
 
 /// The text of all of `source`, which starts with zstd.
@@ -71,7 +64,7 @@ impl ParallelDecoder {
             let mut text = self.text_buffers.take();
             self.queue.push(move || {
                 text.reserve_exact(MAX_FRAME_BYTES);
-                let frame = &join(&stored, &mut scratch)[HEADER_LEN..];
+                let frame = &join(&stored, &mut scratch)[PZSTD_HEADER_LEN..];
                 let is_decoded = zstd::zstd_safe::decompress(&mut *text, frame).is_ok();
                 PzstdFrame { stored, text: is_decoded.then(|| Piece::new(text, span)) }
             });
@@ -80,10 +73,11 @@ impl ParallelDecoder {
 
     /// The length of the next header and its frame, if all of both is there.
     fn next_frame_len(&mut self) -> Option<usize> {
-        let header = self.source.peek(HEADER_LEN);
-        let len = u32::from_le_bytes(header.strip_prefix(&HEADER_START)?.try_into().ok()?) as usize;
-        (len <= MAX_FRAME_BYTES && self.source.exceeds(HEADER_LEN + len - 1))
-            .then_some(HEADER_LEN + len)
+        let header = self.source.peek(PZSTD_HEADER_LEN);
+        let len =
+            u32::from_le_bytes(header.strip_prefix(&PZSTD_HEADER_START)?.try_into().ok()?) as usize;
+        (len <= MAX_FRAME_BYTES && self.source.exceeds(PZSTD_HEADER_LEN + len - 1))
+            .then_some(PZSTD_HEADER_LEN + len)
     }
 
     /// The text of `failed` and of all that follows it.

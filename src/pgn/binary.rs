@@ -1,8 +1,6 @@
 //! Recognises bytes that are not text, such as a compressed file joined to a plain one.
 //! They may hold games that cannot be read, so they always make a problem game.
 
-use super::tag;
-
 /// Whether a byte never occurs in text. White space and the end-of-file mark of DOS do.
 #[inline]
 pub fn is_control(byte: u8) -> bool {
@@ -25,17 +23,6 @@ pub fn kind_at(text: &[u8]) -> Option<&'static str> {
         [first, ..] if is_control(*first) => "binary data",
         _ => return None,
     })
-}
-
-/// The end of the binary data at `start`: the next tag that cannot be chance, or the end.
-#[cold]
-pub fn end(text: &[u8], start: usize) -> usize {
-    let is_tag = |&open: &usize| {
-        let name = text[open + 1..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
-        name > 1 && text[open + 1 + name..].starts_with(b" \"") && tag::is_well_formed(text, open)
-    };
-    let mut brackets = memchr::memchr_iter(b'[', &text[start + 1..]).map(|len| start + 1 + len);
-    brackets.find(is_tag).unwrap_or(text.len())
 }
 
 /// The cause of a problem game, if `text` holds binary data.

@@ -177,3 +177,14 @@ pub fn is_well_formed(text: &[u8], open: usize) -> bool {
     matches!(bracket_at(near, 0), Bracket::Tag(tag)
         if tag.is_quoted(near) && tag.end > tag.value.end + 1 && !near[..tag.end].iter().copied().any(is_line_end))
 }
+
+/// The end of the binary data at `start`: the next tag that cannot be chance, or the end.
+#[cold]
+pub fn end_of_binary(text: &[u8], start: usize) -> usize {
+    let is_tag = |&open: &usize| {
+        let name = text[open + 1..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+        name > 1 && text[open + 1 + name..].starts_with(b" \"") && is_well_formed(text, open)
+    };
+    let mut brackets = memchr::memchr_iter(b'[', &text[start + 1..]).map(|len| start + 1 + len);
+    brackets.find(is_tag).unwrap_or(text.len())
+}

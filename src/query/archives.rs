@@ -4,31 +4,11 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::Batch;
+use super::batch::{Batch, Batches};
 use super::lookup::{Request, Route};
 use crate::archive::{Archive, GameNumber};
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::path::is_standard;
-use crate::threads::{Pool, Weight};
-
-/// A batch for each block, in order.
-pub(crate) type Batches = Box<dyn Iterator<Item = Result<Batch>> + Send>;
-
-/// Like `batches.map(work)`, on the pool's threads and with a bound on the text in flight.
-pub(super) fn map_batches<T, W>(
-    pool: &Pool,
-    batches: Batches,
-    work: W,
-) -> impl Iterator<Item = T> + use<T, W>
-where
-    T: Send + 'static,
-    W: Fn(Result<Batch>) -> T + Send + Sync + 'static,
-{
-    let weight = |batch: &Result<Batch>| {
-        batch.as_ref().map_or(Weight::of_text(0), |batch| batch.info().weight())
-    };
-    pool.map_weighted(batches.map(move |batch| (weight(&batch), batch)), work)
-}
 
 #[derive(Clone, Debug)]
 pub(super) enum SelectedArchive {

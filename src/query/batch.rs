@@ -4,12 +4,32 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Game;
-use super::lookup::OpenIndex;
+use super::open_index::OpenIndex;
 use crate::archive::{Archive, BlockInfo, facts};
 use crate::codec::{Block, Fault, Need};
 use crate::error::{Error, Result};
 use crate::game::facts::Speed;
 use crate::index::GameRow;
+use crate::threads::{Pool, Weight};
+
+/// A batch for each block, in order.
+pub(crate) type Batches = Box<dyn Iterator<Item = Result<Batch>> + Send>;
+
+/// Like `batches.map(work)`, on the pool's threads and with a bound on the text in flight.
+pub(super) fn map_batches<T, W>(
+    pool: &Pool,
+    batches: Batches,
+    work: W,
+) -> impl Iterator<Item = T> + use<T, W>
+where
+    T: Send + 'static,
+    W: Fn(Result<Batch>) -> T + Send + Sync + 'static,
+{
+    let weight = |batch: &Result<Batch>| {
+        batch.as_ref().map_or(Weight::of_text(0), |batch| batch.info().weight())
+    };
+    pool.map_weighted(batches.map(move |batch| (weight(&batch), batch)), work)
+}
 
 /// A batch goes on to the end of a query even when it has no games left, so that progress shows.
 pub struct Batch {

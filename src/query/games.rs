@@ -1,6 +1,6 @@
 //! The games of a selection, one by one.
 
-use super::archives::Batches;
+use super::batch::Batches;
 use super::lookup::Request;
 use super::{Batch, Game, Selection};
 use crate::codec::Need;

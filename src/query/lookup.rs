@@ -5,13 +5,14 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::filter::Condition;
+use super::open_index::{OpenIndex, warn_of_flaw};
 use super::scan_time::{self, ScanCause};
 use super::tally::MoveTable;
 use super::{Filter, Position, Tally};
 use crate::archive::Archive;
 use crate::error::Result;
 use crate::index::{
-    Candidates, Class, Flaw, GameRow, Index, Lookup, Placement, Popular, VariantClass, VisitState,
+    Candidates, Class, Flaw, Index, Lookup, Placement, Popular, VariantClass, VisitState,
 };
 use crate::runner::Warnings;
 
@@ -57,35 +58,6 @@ pub(super) enum Route {
     },
 }
 
-/// An index that a query is using.
-pub(super) struct OpenIndex {
-    index: Index,
-    warnings: Warnings,
-    has_failed: AtomicBool,
-}
-
-impl OpenIndex {
-    /// The rows of a block, if the index has them and is sound so far.
-    pub fn rows(&self, block: usize) -> Option<Vec<GameRow>> {
-        let rows = self.index.rows(block);
-        if let Err(flaw) = &rows
-            && !self.has_failed.swap(true, Relaxed)
-        {
-            warn_of_flaw(&self.warnings, self.index.path(), flaw);
-        }
-        rows.ok().flatten()
-    }
-}
-
-fn warn_of_flaw(warnings: &Warnings, path: &std::path::Path, flaw: &Flaw) {
-    let advice = if matches!(flaw, Flaw::Stale | Flaw::Damaged(_)) {
-        " (`p16 index` makes a new one)"
-    } else {
-        ""
-    };
-    warnings.send(format_args!("{}; reading the archive instead{advice}", flaw.error(path)));
-}
-
 impl Request {
     /// For a pass over `blocks` blocks on so many threads.
     pub(crate) fn new(warnings: Warnings, threads: usize, blocks: u64) -> Request {
@@ -129,12 +101,7 @@ impl Request {
                 .and_then(|index| Ok((self.route_by(&index, is_whole)?, index)));
             match routed {
                 Ok((route, index)) => {
-                    let warnings = self.pass.warnings.clone();
-                    open = Some(Arc::new(OpenIndex {
-                        index,
-                        warnings,
-                        has_failed: AtomicBool::new(false),
-                    }));
+                    open = Some(Arc::new(OpenIndex::new(index, self.pass.warnings.clone())));
                     if !matches!(route, Route::Scan) {
                         return Ok((route, open));
                     }

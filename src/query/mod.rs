@@ -11,6 +11,7 @@ mod line;
 mod lookup;
 mod material;
 mod names;
+mod open_index;
 mod pawn_origins;
 mod plan;
 mod position;
@@ -23,9 +24,9 @@ mod selection;
 mod tally;
 mod unique;
 
-#[cfg(feature = "python")]
-pub(crate) use archives::Batches;
 pub(crate) use batch::Batch;
+#[cfg(feature = "python")]
+pub(crate) use batch::Batches;
 pub use explore::{Continuation, Explored};
 pub use filter::Filter;
 pub use game::Game;

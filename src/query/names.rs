@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::Batch;
-use super::archives::{Batches, map_batches};
+use super::batch::{Batches, map_batches};
 use crate::archive::Archive;
 use crate::archive::facts::normal_name;
 use crate::error::Result;

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::archives::{Batches, map_batches};
+use super::batch::{Batches, map_batches};
 use super::filter::Condition;
 use super::range::{self, ValueRange};
 use super::search::MoveHistory;

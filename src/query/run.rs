@@ -3,7 +3,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::archives::map_batches;
+use super::batch::map_batches;
 use super::lookup::{Request, Tallied};
 use super::tally::MoveTable;
 use super::{Batch, Filter, Selection};

@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use twox_hash::XxHash3_128;
 
 use super::Batch;
-use super::archives::Batches;
+use super::batch::Batches;
 use crate::error::Result;
 
 /// Ordered by its key first.

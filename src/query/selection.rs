@@ -3,7 +3,8 @@
 use std::ops::{Bound, RangeBounds};
 use std::path::{Path, PathBuf};
 
-use super::archives::{self, Batches, SelectedArchive};
+use super::archives::{self, SelectedArchive};
+use super::batch::Batches;
 use super::lookup::Request;
 use super::{Filter, Game, plan, sample, unique};
 use crate::archive::{Archive, GameNumber};

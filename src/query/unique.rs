@@ -4,7 +4,7 @@
 use hashbrown::HashTable;
 use twox_hash::XxHash3_128;
 
-use super::archives::{Batches, map_batches};
+use super::batch::{Batches, map_batches};
 use super::{Batch, Game};
 use crate::archive::facts;
 use crate::codec::Need;

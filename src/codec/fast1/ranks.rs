@@ -17,7 +17,7 @@ use crate::word::{Bitboard, Color, Square, Word};
 /// The move's word is in a list of its own.
 const ESCAPE: u8 = RankKey::ESCAPE as u8;
 /// 253 is short castling, and 254 long.
-pub const SHORT_CASTLING: u8 = RankKey::SHORT_CASTLING as u8;
+const SHORT_CASTLING: u8 = RankKey::SHORT_CASTLING as u8;
 
 #[derive(Default)]
 pub struct RankEncoder {

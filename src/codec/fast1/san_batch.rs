@@ -4,9 +4,9 @@
 
 use std::ops::Range;
 
-use super::ranks::SHORT_CASTLING;
 use super::targets::Context;
 use crate::game::ParsedGame;
+use crate::rules::RankKey;
 use crate::rules::San;
 use crate::rules::lanes::{self, Kernel, LANES, Played, Positions, Vector};
 use crate::word::{Color, Word};
@@ -70,7 +70,7 @@ struct DecodeKernel<'a> {
 #[inline(always)]
 fn play<V: Vector>(positions: &mut Positions<V>, side: Color, bytes: V, targets: V) -> Played<V> {
     // Lanes have no comparison. Adding `256 - n` sets bit 8 in a byte that is at least `n`.
-    let castles = (bytes + (256 - u64::from(SHORT_CASTLING))) & 256;
+    let castles = (bytes + (256 - u64::from(RankKey::SHORT_CASTLING))) & 256;
     let is_escape = (bytes + 1) & 256;
     // Bit 1 tells long castling, 254, from short, 253.
     let target = positions.target(side, targets ^ (7 * side as u64), castles, bytes & 2);

@@ -10,7 +10,8 @@ use std::sync::Arc;
 
 use scan::{Contents, Member};
 
-use super::decompress::{Compression, decode_zip_member};
+use super::decompress::decode_zip_member;
+use super::format::Compression;
 use super::origin::{corrupt, cut_short};
 use super::piece::{InputOffset, Pieces, STORED_PIECE_BYTES, interpolate, read_pieces};
 use super::stream::Stream;

@@ -1,0 +1,40 @@
+//! An index that the batches of a query share, and the warning when an index fails.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crate::index::{Flaw, GameRow, Index};
+use crate::runner::Warnings;
+
+/// An index that a query is using.
+pub(super) struct OpenIndex {
+    index: Index,
+    warnings: Warnings,
+    has_failed: AtomicBool,
+}
+
+impl OpenIndex {
+    pub fn new(index: Index, warnings: Warnings) -> OpenIndex {
+        OpenIndex { index, warnings, has_failed: AtomicBool::new(false) }
+    }
+
+    /// The rows of a block, if the index has them and is sound so far.
+    pub fn rows(&self, block: usize) -> Option<Vec<GameRow>> {
+        let rows = self.index.rows(block);
+        if let Err(flaw) = &rows
+            && !self.has_failed.swap(true, Relaxed)
+        {
+            warn_of_flaw(&self.warnings, self.index.path(), flaw);
+        }
+        rows.ok().flatten()
+    }
+}
+
+pub(super) fn warn_of_flaw(warnings: &Warnings, path: &Path, flaw: &Flaw) {
+    let advice = if matches!(flaw, Flaw::Stale | Flaw::Damaged(_)) {
+        " (`p16 index` makes a new one)"
+    } else {
+        ""
+    };
+    warnings.send(format_args!("{}; reading the archive instead{advice}", flaw.error(path)));
+}
