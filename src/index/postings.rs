@@ -86,8 +86,8 @@ impl Postings {
             let place = |&key: &Key| locate(key, self.table.pages, self.slots_per_page);
             let pages: Vec<_> = keys.iter().map(|key| (self.table, place(key).0)).collect();
             for (bytes, (_, slot)) in file.read(&pages)?.iter().zip(keys.iter().map(place)) {
-                // A slot may list every target at no cost in bits.
-                let most = 8 * bytes.len() as u64 + 64 * targets;
+                // Slots that list every target take no bits, so the length alone is no bound.
+                let most = 8 * bytes.len() as u64 + 64 * (targets + POSTINGS_PER_PAGE);
                 let numbers = BitReader::new(bytes).set(self.slots_per_page * targets, most);
                 let in_slot =
                     |number: u64| number.checked_sub(slot * targets).filter(|&it| it < targets);

@@ -59,11 +59,11 @@ impl Job<'_> {
     /// replaced. With [`Job::overwrite`] it is always built, and replaces one of a newer format too.
     pub fn index(&mut self, archive: impl AsRef<Path>) -> Result<Indexed> {
         let source = archive.as_ref();
-        let archive = Archive::open(source)?;
-        if is_standard(source) || !source.is_file() {
+        if !can_be_indexed(source) {
             let cause = "is not a file, so there is no place for its index";
             return Err(Error::at(ErrorKind::InvalidArgument, display_name(source), cause));
         }
+        let archive = Archive::open(source)?;
         let path = index::path_beside(source);
         let name = path.display().to_string();
         let indexed = |bytes, skipped| Indexed {

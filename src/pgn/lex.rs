@@ -171,7 +171,7 @@ impl<'a> Lexer<'a> {
         let Some(&first) = rest.first() else { return (TokenKind::End, start) };
         match first {
             0..=0x1F | b'(' | b'B' | b'P' | b'[' | 0xFD.. if binary::kind_at(rest).is_some() => {
-                (TokenKind::Binary, crate::pgn::tag::end_of_binary(self.text, start))
+                (TokenKind::Binary, super::tag::end_of_binary(self.text, start))
             }
             b'A'..=b'Z' | b'a'..=b'z' => self.word_or_tag(start),
             b'0'..=b'9' => self.digits(start),

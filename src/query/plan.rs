@@ -69,6 +69,10 @@ impl Condition {
         }
     }
 
+    pub(super) fn reads_tags(&self) -> bool {
+        (1..COST_OF_MOVES).contains(&self.cost())
+    }
+
     pub(super) fn reads_moves(&self) -> bool {
         self.cost() >= COST_OF_MOVES
     }

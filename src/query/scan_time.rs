@@ -39,7 +39,7 @@ pub(super) fn warning(
 ) -> Option<String> {
     let searches_moves =
         conditions.iter().any(|it| matches!(**it, Condition::Line(_) | Condition::Reaches(_)));
-    if conditions.is_empty() || archive.is_empty() {
+    if !searches_moves && !conditions.iter().any(|it| it.reads_tags()) || archive.is_empty() {
         return None;
     }
     let is_slow = |entry: &BlockEntry| entry.info.method.is_slow_to_decode();
@@ -71,4 +71,24 @@ pub(super) fn warning(
         "{}: this search has to scan, which may take about {time}; {advice}",
         archive.name()
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Filter;
+
+    #[test]
+    fn only_a_long_scan_is_announced_with_its_time_and_a_remedy() {
+        let golden = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden/1-best-1.p16a");
+        let archive = Archive::open(golden).unwrap();
+        let announce = |name, value, blocks| {
+            let conditions = [Filter::new(name, value).unwrap().0];
+            warning(&archive, &conditions, ScanCause::NoIndex, blocks, 1)
+        };
+        assert_eq!(announce("moves", "1. e4", 1), None);
+        assert_eq!(announce("result", "1-0", 100_000_000), None);
+        let long = announce("moves", "1. e4", 100_000_000).unwrap();
+        assert!(long.contains("may take about") && long.contains("`p16 index`"), "{long}");
+    }
 }

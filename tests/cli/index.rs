@@ -91,6 +91,7 @@ fn damage_anywhere_fails_verify_and_changes_no_answer() {
     let end = memchr::memmem::find_iter(&text, b"[Event ").nth(150).unwrap();
     folder.write("x.pgn", &text[..end]);
     folder.ok(&["pack", "x.pgn", "--index", "--level", "best"]);
+    assert_eq!(warnings(&folder), "");
     let sound = folder.read("x.p16i");
     let mut warned = 0;
     for at in

@@ -193,3 +193,14 @@ fn answers_on_a_real_month_are_those_of_a_scan() {
     let games: Vec<Game> = some.games().map(Result::unwrap).collect();
     assert!(compare_answers(&folder.path("x.p16a"), 1, 120, &games) > 40);
 }
+
+#[test]
+fn a_small_archive_at_best_has_a_usable_index() {
+    let folder = Folder::new();
+    for count in [1, 30, 100] {
+        folder.write("x.pgn", invented::games(0, count));
+        folder.ok(&["pack", "-f", "--index", "--level", "best", "x.pgn"]);
+        let path = folder.path("x.p16a");
+        assert!(compare_answers(&path, 5, 15, &all_games(&path)) > 0);
+    }
+}
