@@ -44,12 +44,18 @@ impl Default for BlockTable {
             entries: Vec::new(),
             totals: Vec::new(),
             is_partial: false,
-            digest: Some([0; 16]),
+            digest: Some(BlockTable::FIRST_DIGEST),
         }
     }
 }
 
 impl BlockTable {
+    pub(super) const FIRST_DIGEST: [u8; 16] = [0; 16];
+
+    pub(super) fn next_digest(digest: [u8; 16], head: &BlockHead) -> [u8; 16] {
+        XxHash3_128::oneshot(&[&digest[..], &head.frame(0)].concat()).to_le_bytes()
+    }
+
     pub fn games(&self) -> u64 {
         self.entries.last().map_or(0, |last| last.info.games().end)
     }
@@ -80,9 +86,7 @@ impl BlockTable {
 
     pub fn push(&mut self, bytes: Range<ByteOffset>, head: &BlockHead) {
         self.entries.push(BlockEntry { bytes, info: head.info });
-        if let Some(digest) = &mut self.digest {
-            *digest = XxHash3_128::oneshot(&[&digest[..], &head.frame(0)].concat()).to_le_bytes();
-        }
+        self.digest = self.digest.map(|digest| BlockTable::next_digest(digest, head));
         for column in &head.directory {
             let len = column.bytes.end - column.bytes.start;
             match self.totals.iter().position(|(id, _)| *id == column.id) {

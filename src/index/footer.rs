@@ -75,13 +75,19 @@ impl Footer {
 
     pub fn read(storage: &dyn Storage) -> Result<Footer, Flaw> {
         let len = storage.len();
-        let ends = storage.read_ranges(&[0..HEADER_LEN, len.saturating_sub(FOOTER_LEN)..len])?;
+        let ends =
+            storage.read_ranges(&[0..HEADER_LEN.min(len), len.saturating_sub(FOOTER_LEN)..len])?;
+        if !MAGIC.starts_with(&ends[0][..ends[0].len().min(MAGIC.len())])
+            && !ends[1].ends_with(END_MAGIC)
+        {
+            return Err(Flaw::NotIndex);
+        }
         let version =
             without_checksum(&ends[0]).and_then(|bytes| bytes.strip_prefix(MAGIC)?.try_into().ok());
         match version.map(u32::from_le_bytes) {
             Some(FORMAT_VERSION) => {}
             Some(version) => return Err(Flaw::Newer(version)),
-            None => return Err(Flaw::Damaged("it does not start like an index")),
+            None => return Err(Flaw::Damaged("its header is cut short or overwritten")),
         }
         let fields = ends[1].strip_suffix(END_MAGIC).ok_or(Flaw::CUT_SHORT)?;
         let footer = without_checksum(fields).and_then(Footer::decode).ok_or(Flaw::DAMAGED)?;

@@ -38,7 +38,17 @@ use crate::path::is_standard;
 use crate::storage::ReadError;
 
 /// Where an archive's index is. `x.p16a` has `x.p16i`, and any other name gains that extension.
+/// A link to an archive shares its target's index, unless it has its own.
 pub fn path_beside(archive: &Path) -> PathBuf {
+    let own = with_index_extension(archive);
+    if archive.is_symlink() && !own.exists() {
+        let shared = archive.canonicalize().map(|target| with_index_extension(&target));
+        return shared.ok().filter(|shared| shared.exists()).unwrap_or(own);
+    }
+    own
+}
+
+fn with_index_extension(archive: &Path) -> PathBuf {
     match archive.extension() {
         Some(extension) if extension == "p16a" => archive.with_extension("p16i"),
         _ => archive.with_added_extension("p16i"),
@@ -59,6 +69,8 @@ pub enum Flaw {
     Stale,
     #[error("the index is damaged: {0}")]
     Damaged(&'static str),
+    #[error("the index is damaged, or is some other file")]
+    NotIndex,
     #[error("the index has format version {0}, which needs a newer p16")]
     Newer(u32),
     #[error("the index cannot be read: {0}")]
@@ -73,7 +85,7 @@ impl Flaw {
     pub fn error(&self, path: &Path) -> Error {
         let kind = match self {
             Flaw::Stale => ErrorKind::Mismatch,
-            Flaw::Damaged(_) => ErrorKind::Damaged,
+            Flaw::Damaged(_) | Flaw::NotIndex => ErrorKind::Damaged,
             Flaw::Newer(_) => ErrorKind::Unsupported,
             Flaw::Unreadable(error) => ErrorKind::Io(error.kind()),
         };

@@ -37,7 +37,7 @@ impl Index {
     pub fn open(path: &Path, archive: &Archive, fingerprint: u128) -> Result<Index, Flaw> {
         // Opening a named pipe would wait for ever.
         if !path.metadata().map_err(Flaw::Unreadable)?.is_file() {
-            return Err(Flaw::Damaged("it is not a file"));
+            return Err(Flaw::NotIndex);
         }
         let storage = File::open(path).map(Arc::new).and_then(FileStorage::new);
         Index::new(path, Box::new(storage.map_err(Flaw::Unreadable)?), archive, fingerprint)

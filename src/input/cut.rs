@@ -83,7 +83,7 @@ impl Chunks {
         Err(self.refusal(if follows_utf16 {
             "not PGN: its UTF-16 text is followed by other data that holds no game"
         } else if is_archive {
-            "not PGN: it is a p16 archive already"
+            "not PGN: it is a p16 archive already; repack changes its level"
         } else {
             "not PGN: its first MiB holds neither a tag pair nor a legal first move"
         }))

@@ -10,6 +10,9 @@ use crate::index::{self, Flaw, Index};
 use crate::path::{display_name, is_standard};
 use crate::storage::UnnamedFile;
 
+/// From this many on, reading the head of every block slows a query down.
+const MANY_BLOCKS: usize = 1000;
+
 /// The index file beside an archive.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -45,7 +48,9 @@ impl Archive {
 
 /// Whether an archive that is written to `path` will be a file.
 pub(super) fn can_be_indexed(path: &Path) -> bool {
-    !is_standard(path) && !path.starts_with("/dev/stdout") && (path.is_file() || !path.exists())
+    let names_descriptor =
+        ["/dev/stdin", "/dev/stdout", "/dev/fd", "/proc"].iter().any(|it| path.starts_with(it));
+    !is_standard(path) && !names_descriptor && (path.is_file() || !path.exists())
 }
 
 pub(super) fn has_index(archive: &Path) -> bool {
@@ -56,7 +61,7 @@ impl Job<'_> {
     /// Builds the index of an archive: `x.p16i` beside `x.p16a`. Queries then use it by themselves.
     ///
     /// An index that is current and sound is left alone, and one that is stale or damaged is
-    /// replaced. With [`Job::overwrite`] it is always built, and replaces one of a newer format too.
+    /// replaced. With [`Job::overwrite`] it is always built, and replaces any other file of that name but an archive.
     pub fn index(&mut self, archive: impl AsRef<Path>) -> Result<Indexed> {
         let source = archive.as_ref();
         if !can_be_indexed(source) {
@@ -75,6 +80,10 @@ impl Job<'_> {
             match self.check_index_at(&path, &archive)? {
                 Ok(bytes) => return Ok(indexed(bytes, true)),
                 Err(Flaw::Stale | Flaw::Damaged(_)) => {}
+                Err(Flaw::NotIndex) => {
+                    let kind = ErrorKind::Io(std::io::ErrorKind::AlreadyExists);
+                    return Err(Error::at(kind, name, "already exists, and is not an index"));
+                }
                 Err(flaw) => return Err(flaw.error(&path)),
             }
         }
@@ -89,6 +98,13 @@ impl Job<'_> {
         let writer = BufWriter::with_capacity(1 << 20, output.file());
         let bytes = index::build(&mut self.runner, &archive, output.folder(), &name, writer)?;
         output.commit().at(&name)?;
+        if archive.table().digest.is_none() && archive.entries().len() > MANY_BLOCKS {
+            self.runner.warnings.send(format_args!(
+                "{}: an older p16 wrote it, so each query has to look at every block; \
+                a copy made by `p16 merge` or `p16 repack` answers sooner",
+                archive.name()
+            ));
+        }
         Ok(indexed(bytes, false))
     }
 
@@ -103,12 +119,25 @@ impl Job<'_> {
         Ok(())
     }
 
+    /// Warns if an archive has an index that no longer belongs to it.
+    pub(super) fn warn_of_stale_index(&self, archive: &Path) {
+        let index = Archive::open(archive).and_then(|archive| archive.index_info());
+        if let Ok(Some(IndexInfo { path, current: false, .. })) = index {
+            self.runner
+                .warnings
+                .send(format_args!("{}; `p16 index` makes a new one", Flaw::Stale.error(&path)));
+        }
+    }
+
     /// Fails unless the index of an archive, if it has one, is current and sound in every byte.
     pub(super) fn check_index(&mut self, archive: &Archive) -> Result<()> {
         let Some(path) = archive.index_path() else { return Ok(()) };
         let Err(flaw) = self.check_index_at(&path, archive)? else { return Ok(()) };
         let error = flaw.error(&path);
-        Err(Error::new(error.kind(), format_args!("{error}; the archive itself is sound")))
+        Err(Error::new(
+            error.kind(),
+            format_args!("{error}; the archive itself is sound, and `p16 index` makes a new index"),
+        ))
     }
 
     /// The length of a sound index, or its flaw.

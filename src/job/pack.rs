@@ -209,6 +209,8 @@ impl Job<'_> {
             packed.index = Some(self.index(path).map_err(explain)?);
         } else if options.append && has_index(path) {
             self.renew_index(path, &mut packed)?;
+        } else if can_be_indexed(path) && has_index(path) && !packed.skipped {
+            self.warn_of_stale_index(path);
         }
         Ok(packed)
     }
@@ -275,6 +277,14 @@ impl Job<'_> {
                 }
                 result => result?,
             };
+        if options.append && options.remove_inputs && !is_complete {
+            // The inputs would stay, and the same command would then append them again.
+            let cause = format!(
+                "nothing was appended, since the inputs could not be removed: {}",
+                packed.warnings.join("; ")
+            );
+            return Err(Error::at(ErrorKind::BadInput, destination.path.display(), cause));
+        }
         for input in &held {
             let name = input.path.display();
             packed.warnings.push(format!("{name}: an interrupted run had appended it already"));

@@ -381,3 +381,12 @@ fn the_label_of_a_tar_is_framing() {
     label.set_cksum();
     packs(&[&label.as_bytes()[..], &tar(&[("a.pgn", game(0))])].concat(), games(0..1), &[]);
 }
+
+#[test]
+fn an_input_that_must_stay_is_not_appended_with_rm() {
+    let folder = Folder::new();
+    folder.write("x.zip", zip(&[("a.pgn", game(0)), ("notes.txt", b"hello")]));
+    let message = folder.fails(1, &["pack", "x.zip", "--append", "--rm", "-o", "all.p16a"]);
+    assert!(message.contains("nothing was appended") && message.contains("notes.txt"), "{message}");
+    assert_eq!(folder.names(), ["x.zip"]);
+}

@@ -192,3 +192,27 @@ fn a_kill_or_a_full_disk_leaves_nothing_behind() {
         assert_eq!(folder.names(), ["x.p16a", "x.pgn"]);
     }
 }
+
+#[test]
+fn no_other_file_is_replaced_by_an_index_unasked() {
+    let folder = indexed();
+    folder.write("x.p16i", "1. e4 e5 *\n");
+    assert!(folder.fails(1, &["index", "x.p16a"]).contains("is not an index"));
+    assert!(folder.fails(0, &["repack", "x.p16a"]).contains("is not an index"));
+    assert_eq!(folder.read("x.p16i"), b"1. e4 e5 *\n");
+    folder.fails(2, &["index", "/dev/stdin"]);
+}
+
+#[test]
+fn an_index_follows_its_archive_through_a_link_and_pack_says_when_it_goes_stale() {
+    let folder = indexed();
+    folder.write("y.pgn", "1. d4 d5 *\n");
+    std::os::unix::fs::symlink("x.p16a", folder.path("link.p16a")).unwrap();
+    folder.ok(&["pack", "y.pgn", "--append", "-o", "link.p16a"]);
+    folder.ok(&["verify", "x.p16a"]);
+    assert!(
+        folder
+            .fails(0, &["pack", "y.pgn", "-f", "-o", "x.p16a"])
+            .contains("x.p16i: the index is stale")
+    );
+}

@@ -84,7 +84,7 @@ pub struct Flags {
     #[arg(long)]
     no_bots: bool,
     /// The game starts with these moves, like "1. e4 c5", by the rules of --variant
-    #[arg(long, value_name = "SAN")]
+    #[arg(long, value_name = "MOVES")]
     pub moves: Vec<String>,
     /// The main line reaches this position, by any order of moves; fields left off match anything
     #[arg(long, value_name = "FEN")]

@@ -42,7 +42,7 @@ fn to_table(archive: &Path, info: &p16::Info, index: Option<&IndexInfo>) -> Vec<
     lines.push(format!("  {:<22}{:>16.1}", "ratio", ratio(info.source_bytes, info.archive_bytes)));
     lines.push(match index {
         Some(IndexInfo { bytes, current, .. }) => {
-            let state = if *current { "" } else { "  NOT USABLE; `p16 verify` says why" };
+            let state = if *current { "  current" } else { "  NOT USABLE; `p16 verify` says why" };
             format!("  {:<22}{:>16}{state}", "index bytes", HumanCount(*bytes).to_string())
         }
         None => format!("  {:<22}{:>16}", "index", "none"),
