@@ -37,7 +37,7 @@ class Subject:
     @staticmethod
     def open(p16: str, archive: Path) -> "Subject":
         info = json.loads(run(p16, "info", archive, "--json"))
-        if not (info["index"] and info["index"]["current"]):
+        if not info.get("index", {}).get("current"):
             raise SystemExit(f"{archive} has no current index")
         size = info["index"]["bytes"] / info["games"]
         print(f"| {archive.name} | index bytes a game | {size:.1f} | | | | |", flush=True)

@@ -93,6 +93,10 @@ impl ColumnSource for ColumnReader {
         Ok(())
     }
 
+    fn has_column(&self, id: &ColumnId) -> bool {
+        self.head.directory.iter().any(|column| column.id == *id)
+    }
+
     fn name_starts(&self) -> Vec<usize> {
         let group = &self.archive.entries()[self.archive.group_up_to(self.block)];
         group.iter().rev().map(|entry| entry.info.known_names).collect()

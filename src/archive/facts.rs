@@ -4,7 +4,7 @@
 //! `games` are counted from 0 in the block, and each result has an item for each of them.
 //! A tag's name may be in any letter case. The usual spelling wins, and else the first tag.
 
-use crate::codec::tags::{Cell, Kind, Shape, SlotValue, id_number};
+use crate::codec::tags::{Cell, Kind, Shape, SlotValue, TagColumn, id_number};
 use crate::codec::{Block, Fault, Need};
 use crate::game::facts::{self, Speed, TimeControl};
 use crate::game::{ParsedGame, TagSection};
@@ -76,6 +76,9 @@ pub fn time_controls<T: Clone>(
     read: impl Fn(&TimeControl) -> T,
 ) -> Result<Vec<Option<T>>, Fault> {
     const NAME: &[u8] = b"TimeControl";
+    if !block.has_clocks() {
+        return texts(block, games, NAME, |text| Some(read(&TimeControl::read(text)?)));
+    }
     let as_written = texts(block, games, NAME, |text| {
         TimeControl::read(text).map(|control| (read(&control), control.may_be_minutes()))
     })?;
@@ -178,27 +181,42 @@ fn tag_values<T: Clone, const N: usize>(
         }
     }
 
-    let value = |game: usize, slot: &SlotValue| match slot {
-        SlotValue::Inline(text) => read(StoredValue::Text(text)),
-        &SlotValue::Column(number) => {
-            let column = &table.columns[usize::from(number)];
-            match (column.cell(game), column.kind) {
-                (Cell::Absent, _) => None,
-                (Cell::Text(text), _) => {
-                    texts_by_column[usize::from(number)].get(text as usize)?.clone()
-                }
-                (Cell::Number(player), Kind::Player) => players.get(player as usize)?.clone(),
-                (Cell::Number(number), _) => read(StoredValue::Number(number)),
-            }
+    let in_column = |game: usize, column: &TagColumn, texts: &[Option<T>]| match column.cell(game) {
+        Cell::Absent => None,
+        Cell::Text(text) => texts.get(text as usize)?.clone(),
+        Cell::Number(player) if column.kind == Kind::Player => {
+            players.get(player as usize)?.clone()
         }
+        Cell::Number(number) => read(StoredValue::Number(number)),
     };
-    let slots_by_shape: Vec<_> =
-        table.shapes.iter().map(|shape| names.map(|name| find_slot(shape, name))).collect();
-    let values = |&game: &usize| {
-        let slots = table.shape_of.get(game).and_then(|&shape| slots_by_shape.get(shape as usize));
-        std::array::from_fn(|name| value(game, slots?[name]?))
-    };
-    Ok(games.iter().map(values).collect())
+    let mut values = vec![[const { None }; N]; games.len()];
+    for (at, name) in names.into_iter().enumerate() {
+        let slots: Vec<_> = table.shapes.iter().map(|shape| find_slot(shape, name)).collect();
+        let mut used = slots.iter().flatten();
+        let Some(&first) = used.next() else { continue };
+        // Nearly always every game that has the tag keeps it in one column, whatever its shape.
+        if let &SlotValue::Column(number) = first
+            && used.all(|&slot| slot == first)
+        {
+            let column = &table.columns[usize::from(number)];
+            let texts = &texts_by_column[usize::from(number)];
+            for (values, &game) in values.iter_mut().zip(games) {
+                values[at] = in_column(game, column, texts);
+            }
+            continue;
+        }
+        let by_shape = |game: usize| match (*slots.get(*table.shape_of.get(game)? as usize)?)? {
+            SlotValue::Inline(text) => read(StoredValue::Text(text)),
+            &SlotValue::Column(number) => {
+                let number = usize::from(number);
+                in_column(game, &table.columns[number], &texts_by_column[number])
+            }
+        };
+        for (values, &game) in values.iter_mut().zip(games) {
+            values[at] = by_shape(game);
+        }
+    }
+    Ok(values)
 }
 
 /// Where the games of a shape keep a tag's value.

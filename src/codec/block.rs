@@ -146,6 +146,11 @@ impl Block {
         self.stored.source.prefetch(need)
     }
 
+    /// Whether any of its games has clocks.
+    pub fn has_clocks(&self) -> bool {
+        self.stored.source.has_column(&ColumnId::Clocks)
+    }
+
     /// The table of tags, in which at least the columns that are needed have their cells.
     /// No cell of theirs is a guess from the moves.
     pub fn tags(&mut self, need: Need<'_>) -> Result<&TagTable, Fault> {

@@ -15,6 +15,8 @@ pub trait ColumnSource: Send {
     /// Reads, in one request, those of the needed columns that were not read yet.
     fn prefetch(&self, need: Need<'_>) -> Result<(), Fault>;
 
+    fn has_column(&self, id: &ColumnId) -> bool;
+
     /// For this block and then for each earlier one of its group, going back: the number that
     /// its first new name has in the group's dictionary.
     fn name_starts(&self) -> Vec<usize>;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
 use p16::{Archive, IndexInfo};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::console::Console;
 use crate::failure::Outcome;
@@ -63,16 +63,23 @@ fn to_table(archive: &Path, info: &p16::Info, index: Option<&IndexInfo>) -> Vec<
     lines
 }
 
+fn to_json(archive: &Path, info: &p16::Info, index: Option<&IndexInfo>) -> Value {
+    let mut json = archive_json(archive, info);
+    if let Some(IndexInfo { path, bytes, current, .. }) = index {
+        let path = path.to_string_lossy();
+        json["index"] = json!({ "path": path, "bytes": bytes, "current": current });
+    }
+    json
+}
+
 impl Info {
     pub fn run(self, console: &Console) -> Outcome {
         console.for_each(&self.archives, |path| {
             let archive = Archive::open(path).reading(&[path])?;
-let info = archive.info();
-let index = archive.index_info()?;
+            let info = archive.info();
+            let index = archive.index_info()?;
             if console.json {
-                let mut json = archive_json(path, &info);
-json["index"] = json!(index.map(|it| json!({ "path": it.path.to_string_lossy(), "bytes": it.bytes, "current": it.current })));
-console.print(json)
+                console.print(to_json(path, &info, index.as_ref()))
             } else {
                 console.print_lines(to_table(path, &info, index.as_ref()))
             }
