@@ -16,8 +16,8 @@ from pathlib import Path
 
 from pairs import run, timed
 
-POSITIONS = 200
-COLD_POSITIONS = 40
+POSITIONS = 120
+COLD_POSITIONS = 30
 TAG_QUERIES = 15
 MOST_GAMES_OF_PLAYER = 20
 # Longer than nearly every game. A game is taken with a chance of its plies in this many.
