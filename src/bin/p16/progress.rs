@@ -24,7 +24,9 @@ pub enum Unit {
 pub struct Meter {
     label: String,
     unit: Unit,
+    /// When the current pass began, and how far it has come.
     started: Instant,
+    done: u64,
     /// How often to print a plain line, if `--progress` asks for them.
     line_interval: Option<Duration>,
     last_line_at: Instant,
@@ -40,6 +42,7 @@ impl Meter {
             label,
             unit,
             started,
+            done: 0,
             line_interval: interval,
             last_line_at: started,
             wants_bar: !quiet && interval.is_none() && io::stderr().is_terminal(),
@@ -48,6 +51,11 @@ impl Meter {
     }
 
     pub fn show(&mut self, Progress { done, total, .. }: Progress) {
+        // A new pass has its own pace.
+        if done < std::mem::replace(&mut self.done, done) {
+            self.started = Instant::now();
+            self.bar.iter().for_each(ProgressBar::reset_eta);
+        }
         if self.line_interval.is_some_and(|interval| self.last_line_at.elapsed() >= interval) {
             self.last_line_at = Instant::now();
             _ = writeln!(io::stderr(), "{}", self.line(done, total));
