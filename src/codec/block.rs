@@ -200,7 +200,8 @@ impl Block {
         Ok(table)
     }
 
-    fn read_words(&mut self, game: usize, words: &mut Vec<Word>) -> Result<(), Fault> {
+    /// Replaces `words` with the moves of a game's main line.
+    pub fn read_words(&mut self, game: usize, words: &mut Vec<Word>) -> Result<(), Fault> {
         words.clear();
         words.reserve(self.plies(game));
         self.replay(game, |word, _| {

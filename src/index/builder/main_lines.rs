@@ -50,15 +50,15 @@ impl MainLines {
             if !wanted(game) {
                 continue;
             }
-            words.clear();
             match &stored {
                 Some(bytes) => {
+                    words.clear();
                     let pairs = &bytes.as_chunks().0[start..end];
                     words.extend(
                         pairs.iter().map(|&pair| Word::from_bits(u16::from_le_bytes(pair))),
                     );
                 }
-                None => append_words(block, game, &mut words).map_err(damaged)?,
+                None => block.read_words(game, &mut words).map_err(damaged)?,
             }
             each(game, block.start(game), &words).map_err(damaged)?;
         }
@@ -71,20 +71,15 @@ impl MainLines {
             return zstd.and_then(|mut zstd| self.spill.get(place, &mut zstd)).at(&self.name);
         }
         let mut words = Vec::new();
+        let mut bytes = Vec::new();
         for game in 0..block.games() {
-            append_words(block, game, &mut words)
+            block
+                .read_words(game, &mut words)
                 .map_err(|fault| self.archive.explain(number, fault))?;
+            bytes.extend(words.iter().flat_map(|word| word.bits().to_le_bytes()));
         }
-        let bytes: Vec<u8> = words.iter().flat_map(|word| word.bits().to_le_bytes()).collect();
         let place = Spill::compressor().and_then(|mut zstd| self.spill.put(&bytes, &mut zstd));
         _ = self.spilled[number].set(place.at(&self.name)?);
         Ok(bytes)
     }
-}
-
-fn append_words(block: &mut Block, game: usize, words: &mut Vec<Word>) -> Result<(), Fault> {
-    block.replay(game, |word, _| {
-        words.push(word);
-        true
-    })
 }
