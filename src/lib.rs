@@ -21,6 +21,8 @@
 // Each module uses only those above it.
 mod error;
 
+mod warnings;
+
 mod path;
 
 mod threads;
@@ -61,6 +63,14 @@ struct LibraryPage;
 #[cfg(feature = "dev")]
 #[doc(hidden)]
 pub mod dev;
+
+/// What only the `p16` command uses. It is not a stable API.
+#[doc(hidden)]
+pub mod internal {
+    #[cfg(feature = "remote")]
+    pub use crate::job::mirror;
+    pub use crate::path::{display_name, is_address, local_name};
+}
 
 pub use archive::{Archive, Info};
 pub use codec::Level;

@@ -1,10 +1,10 @@
-//! Paths as jobs take them: `-` stands for stdin or stdout.
+//! Paths as jobs take them: `-` stands for stdin or stdout, and an input may be an address.
 //! These helpers name, open and measure an input, whichever it is.
 
 use std::fs::{File, Metadata};
 use std::io;
 use std::os::fd::AsFd;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::error::{At, Error, ErrorKind, Result};
 
@@ -13,9 +13,42 @@ pub fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-/// An input's name in messages.
+/// Whether a path is an `http://`, `https://` or `s3://` address.
+pub fn is_address(path: &Path) -> bool {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    let starts = |scheme: &[u8]| {
+        bytes.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme))
+    };
+    starts(b"http://") || starts(b"https://") || starts(b"s3://")
+}
+
+/// Splits an address before its query or fragment. A key of S3 has neither.
+pub fn split_query(address: &str) -> (&str, &str) {
+    let start = address.find(['?', '#']).filter(|_| !address.starts_with(['s', 'S']));
+    address.split_at(start.unwrap_or(address.len()))
+}
+
+/// An input's name in messages. That of an address lacks its user, password and query, any of
+/// which may be a secret.
 pub fn display_name(path: &Path) -> String {
-    if is_standard(path) { "stdin".to_owned() } else { path.display().to_string() }
+    let name = path.to_string_lossy();
+    let Some((scheme, rest)) = name.split_once("://").filter(|_| is_address(path)) else {
+        return if is_standard(path) { "stdin".to_owned() } else { name.into_owned() };
+    };
+    let authority = &rest[..rest.find(['/', '?', '#']).unwrap_or(rest.len())];
+    // A password with an unescaped `/` in it ends the authority early, and leaves a bad port.
+    let port = authority.rsplit(['@', ']']).next().and_then(|host| host.split_once(':'));
+    let has_bad_port = port.is_some_and(|(_, port)| port.parse::<u16>().is_err());
+    let host = if has_bad_port { rest } else { authority }.rfind('@').map_or(0, |at| at + 1);
+    split_query(&format!("{scheme}://{}", &rest[host..])).0.to_owned()
+}
+
+/// The path after which outputs are named: for an address its last part, and else itself.
+pub fn local_name(path: &Path) -> PathBuf {
+    if !is_address(path) {
+        return path.to_owned();
+    }
+    Path::new(&display_name(path)).file_name().unwrap_or("download".as_ref()).into()
 }
 
 /// The path to ask the operating system about: `/dev/stdin` for `-`.
@@ -59,4 +92,28 @@ pub fn total_len(inputs: &[impl AsRef<Path>]) -> Option<u64> {
 pub fn spool(mut stream: impl io::Read) -> io::Result<File> {
     let mut copy = tempfile::tempfile()?;
     io::copy(&mut stream, &mut copy).map(|_| copy)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_name_of_an_address_holds_no_secret() {
+        for (address, name, local) in [
+            (
+                "https://ann:secret@host:8/a/x.p16a?key=secret#b",
+                "https://host:8/a/x.p16a",
+                "x.p16a",
+            ),
+            ("HTTP://ann:se@cret@[::1]:8/x", "HTTP://[::1]:8/x", "x"),
+            ("http://ann:se/cr?et@host/x", "http://host/x", "x"),
+            ("http://host/@ann/..", "http://host/@ann/..", "download"),
+            ("s3://bucket/why?.p16a", "s3://bucket/why?.p16a", "why?.p16a"),
+            ("ann:b@c/x?y", "ann:b@c/x?y", "ann:b@c/x?y"),
+        ] {
+            assert_eq!(display_name(Path::new(address)), name);
+            assert_eq!(local_name(Path::new(address)), Path::new(local));
+        }
+    }
 }

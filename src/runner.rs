@@ -1,14 +1,13 @@
 //! The settings that all long work shares: its threads, whether outputs may replace files, and
 //! where progress goes. The public `Job` is a front for one of these.
 
-use std::fmt::Display;
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::sync::Arc;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::storage::{Content, Output};
 use crate::threads::Pool;
+use crate::warnings::Warnings;
 
 /// How far a job has come.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,24 +21,6 @@ pub struct Progress {
 }
 
 type Callback<'a> = Box<dyn FnMut(Progress) -> ControlFlow<()> + 'a>;
-
-type WarningCallback = dyn Fn(&str) + Send + Sync;
-
-/// Where warnings go. By default that is nowhere.
-#[derive(Clone, Default)]
-pub struct Warnings(Option<Arc<WarningCallback>>);
-
-impl Warnings {
-    pub fn to(callback: impl Fn(&str) + Send + Sync + 'static) -> Warnings {
-        Warnings(Some(Arc::new(callback)))
-    }
-
-    pub fn send(&self, message: impl Display) {
-        if let Some(callback) = &self.0 {
-            callback(&message.to_string());
-        }
-    }
-}
 
 #[derive(Default)]
 pub struct Runner<'a> {

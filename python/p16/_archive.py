@@ -6,7 +6,7 @@ from typing import Any, SupportsIndex, overload
 
 from ._jobs import Info
 from ._native import File, Game, Plan
-from ._paths import AnyPath, absolute
+from ._paths import AnyPath, absolute, for_pickle
 from ._selection import Selection
 
 
@@ -18,14 +18,14 @@ class _Handle:
         self.file = File(path)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Handle, (self.path,)
+        return _Handle, (for_pickle(self.path),)
 
     def select(self, start: int, stop: int) -> Plan:
         return self.file.select(start, stop)
 
 
 class Archive(Selection):
-    """All games of a `.p16a` file. Indexes count from 0, so `archive[0].number` is 1.
+    """All games of a `.p16a` file or address. Indexes count from 0: `archive[0].number` is 1.
 
     It is pickled as its path, and opened again by the process that receives it.
     """
@@ -35,10 +35,10 @@ class Archive(Selection):
         super().__init__(partial(self._handle.select, 0, len(self)), (), threads)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial(Archive, threads=self._threads), (self._handle.path,)
+        return partial(Archive, threads=self._threads), (for_pickle(self._handle.path),)
 
     def __repr__(self) -> str:
-        return f"<p16.Archive {self._handle.path!r}, {len(self)} games>"
+        return f"<p16.Archive {self._handle.file.name()!r}, {len(self)} games>"
 
     def __len__(self) -> int:
         return len(self._handle.file)

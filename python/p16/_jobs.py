@@ -34,6 +34,7 @@ def pack(
     partial: bool = False,
     skip_existing: bool = False,
     append: bool = False,
+    sha256: str | None = None,
     overwrite: bool = False,
     threads: int = 0,
 ) -> Info:
@@ -42,6 +43,7 @@ def pack(
     The options are those of `p16 pack`. The archive appears whole or not at all, and a call that
     was interrupted goes on from where it was. Anything that is left out raises a warning.
     The level is "fast" unless it is given, or with `append` that of the archive.
+    An input at an address is packed while it downloads, and must have the `sha256` if one is given.
     """
     if layout != "squares" and level != "store":
         raise ValueError('a layout goes with level="store" alone')
@@ -52,6 +54,7 @@ def pack(
         "partial": partial,
         "skip_existing": skip_existing,
         "append": append,
+        "sha256": sha256,
         "overwrite": overwrite,
         "threads": threads,
     }

@@ -11,7 +11,7 @@ from . import _filters, _native
 from ._batch import Batch, from_buffers
 from ._filters import FilterValue
 from ._native import Game, Plan
-from ._paths import Paths, all_absolute
+from ._paths import Paths, all_absolute, for_pickle, is_address
 
 # The name of a method of Plan, and its arguments.
 Step = tuple[str, tuple[str | int, ...]]
@@ -119,11 +119,25 @@ class Table:
         return self._table.stream(self._games._plan, self._games._threads)
 
 
+class _Archives:
+    """All games of some archives. It is pickled as their paths, so that folders are listed once and
+    every worker sees the same archives."""
+
+    def __init__(self, paths: list[str]) -> None:
+        self._plan = Plan(paths)
+
+    def __call__(self) -> Plan:
+        """Files are looked at again, which at an address would cost round trips."""
+        paths = self._plan.paths()
+        return self._plan if any(map(is_address, paths)) else Plan(paths)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Archives, ([for_pickle(path) for path in self._plan.paths()],)
+
+
 def find(paths: Paths, *, threads: int = 0, **filters: Any) -> Selection:
     """Games from archives and folders of them. It takes the arguments of `Selection.find`."""
-    # The folders are listed once, so that every worker sees the same archives.
-    archives = [str(path) for path in Plan(all_absolute(paths)).paths()]
-    return Selection(partial(Plan, archives), (), threads).find(**filters)
+    return Selection(_Archives(all_absolute(paths)), (), threads).find(**filters)
 
 
 def _checked_u64(name: str, number: int) -> int:

@@ -1,12 +1,10 @@
-//! Reads the stored columns of one block for its decoder. Columns that are known to be needed
-//! are fetched together, so that a distant storage is asked once.
+//! Reads the stored columns of one block for its decoder.
 
-use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Archive;
 use super::head::{BlockHead, ColumnEntry};
+use super::{Archive, ColumnSet};
 use crate::codec::{ColumnCodec, ColumnId, ColumnSource, Fault, Need, Strings};
 use crate::storage::ByteOffset;
 
@@ -15,82 +13,41 @@ pub struct ColumnReader {
     block: usize,
     head: BlockHead,
     first_column: ByteOffset,
-    /// For each column of the head's directory.
-    states: RefCell<Vec<ColumnState>>,
-}
-
-#[derive(Clone, PartialEq)]
-enum ColumnState {
-    Unread,
-    /// The checksum is tested when the column is used.
-    Fetched(Vec<u8>),
-    /// The decoder has it.
-    Used,
 }
 
 impl ColumnReader {
     pub fn new(archive: &Archive, block: usize) -> Result<ColumnReader, Fault> {
         let (head, first_column) = archive.head(block)?;
-        let states = RefCell::new(vec![ColumnState::Unread; head.directory.len()]);
-        Ok(ColumnReader { archive: archive.clone(), block, head, first_column, states })
+        Ok(ColumnReader { archive: archive.clone(), block, head, first_column })
     }
 
     fn range(&self, column: &ColumnEntry) -> Range<ByteOffset> {
         self.first_column + column.bytes.start..self.first_column + column.bytes.end
     }
-}
 
-/// Whether the decoder is sure to ask for a column. It may ask for others too, as context.
-fn is_needed(id: &ColumnId, need: Need<'_>) -> bool {
-    match id {
-        ColumnId::Offsets | ColumnId::Starts | ColumnId::Problems => true,
-        ColumnId::Moves => need.moves,
-        ColumnId::Marks => need.marks,
-        ColumnId::Clocks => need.clocks,
-        ColumnId::Evals => need.evals,
-        ColumnId::Layout | ColumnId::Comments => need.layout,
-        ColumnId::Heads => need.all_tags || !need.tags.is_empty(),
-        ColumnId::Players | ColumnId::Roster => {
-            need.wants_tag(b"White") || need.wants_tag(b"Black")
-        }
-        ColumnId::Ratings => need.wants_tag(b"WhiteElo") || need.wants_tag(b"BlackElo"),
-        ColumnId::Tag(name) => need.wants_tag(name),
-        _ => false,
+    pub fn prefetch_where(&self, is_wanted: impl Fn(&ColumnId) -> bool) {
+        let wanted = self.head.directory.iter().filter(|column| is_wanted(&column.id));
+        self.archive.storage().prefetch(&wanted.map(|it| self.range(it)).collect::<Vec<_>>());
     }
 }
 
 impl ColumnSource for ColumnReader {
     fn column(&self, id: &ColumnId) -> Result<Option<(ColumnCodec, Vec<u8>)>, Fault> {
-        let Some(number) = self.head.directory.iter().position(|column| column.id == *id) else {
+        let Some(column) = self.head.directory.iter().find(|column| column.id == *id) else {
             return Ok(None);
         };
-        let column = &self.head.directory[number];
-        let bytes =
-            match std::mem::replace(&mut self.states.borrow_mut()[number], ColumnState::Used) {
-                ColumnState::Fetched(bytes) => bytes,
-                ColumnState::Unread | ColumnState::Used => {
-                    let Range { start, end } = self.range(column);
-                    self.archive.storage().read(start, end - start)?
-                }
-            };
+        let Range { start, end } = self.range(column);
+        let bytes = self.archive.storage().read(start, end - start)?;
         column.check(&bytes)?;
         Ok(Some((column.codec, bytes)))
     }
 
-    fn prefetch(&self, need: Need<'_>) -> Result<(), Fault> {
-        let mut states = self.states.borrow_mut();
-        let (ranges, states): (Vec<_>, Vec<_>) = (self.head.directory.iter().zip(&mut *states))
-            .filter(|(column, state)| **state == ColumnState::Unread && is_needed(&column.id, need))
-            .map(|(column, state)| (self.range(column), state))
-            .unzip();
-        if !ranges.is_empty() {
-            for (state, bytes) in
-                states.into_iter().zip(self.archive.storage().read_ranges(&ranges)?)
-            {
-                *state = ColumnState::Fetched(bytes);
-            }
+    fn prefetch(&self, need: Need<'_>) {
+        if self.archive.is_remote() {
+            let columns = ColumnSet::from(need);
+            self.prefetch_where(|id| columns.contains(id, self.head.info.method));
+            self.archive.prefetch_earlier_names(self.block, &columns);
         }
-        Ok(())
     }
 
     fn has_column(&self, id: &ColumnId) -> bool {

@@ -166,7 +166,7 @@ fn tag_values<T: Clone, const N: usize>(
     let spellings = spellings(block, &names)?;
     let spellings: Vec<&[u8]> = spellings.iter().map(Vec::as_slice).collect();
     let need = Need { tags: &spellings, ..Need::default() };
-    block.prefetch(need)?;
+    block.prefetch(need);
     let table = block.tags(need)?;
     let read_text = |text| read(StoredValue::Text(text));
 

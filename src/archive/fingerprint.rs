@@ -4,14 +4,13 @@
 use twox_hash::XxHash3_128;
 
 use super::frame::TRAILER_LEN;
-use super::reader::explain;
-use super::{Archive, BlockTable};
+use super::{Archive, BlockTable, read_ahead};
 use crate::codec::Fault;
 use crate::error::Result;
 
 impl Archive {
     pub(crate) fn fingerprint(&self) -> Result<u128> {
-        let bytes = self.identifying_bytes().map_err(|fault| explain(self.name(), None, fault))?;
+        let bytes = self.identifying_bytes().map_err(|fault| self.explain_whole(fault))?;
         Ok(XxHash3_128::oneshot(&bytes))
     }
 
@@ -21,7 +20,11 @@ impl Archive {
         let mut bytes = self.storage().read(start, self.storage().len() - TRAILER_LEN - start)?;
         if self.table().digest.is_none() {
             let mut digest = BlockTable::FIRST_DIGEST;
-            for block in 0..self.entries().len() {
+            let prefetch = |&mut block: &mut usize| {
+                self.prefetch_head(block, 0);
+                Some(0)
+            };
+            for block in read_ahead(0..self.entries().len(), prefetch) {
                 digest = BlockTable::next_digest(digest, &self.head(block)?.0);
             }
             bytes.extend(digest);

@@ -8,7 +8,7 @@ use crate::codec::{Fault, Strings};
 /// Empty until the block's names are loaded. It is locked while they load.
 type CachedNames = Mutex<Option<Result<Arc<Strings>, Fault>>>;
 
-/// Enough for a few groups, beside those that threads are at work on.
+/// Enough for a few groups, beside the blocks that are read ahead or that threads are at work on.
 const MOST_BLOCKS: usize = 256;
 
 /// Slots by block number, the newest first.
@@ -23,7 +23,7 @@ impl NameCache {
         block: usize,
         load: impl FnOnce() -> Result<Strings, Fault>,
     ) -> Result<Arc<Strings>, Fault> {
-        let slot = self.slot(block);
+        let (slot, _) = self.slot(block);
         let mut cached = slot.lock().unwrap_or_else(PoisonError::into_inner);
         let names = cached.take().unwrap_or_else(|| load().map(Arc::new));
         if !matches!(names, Err(Fault::Io(..))) {
@@ -32,13 +32,19 @@ impl NameCache {
         names
     }
 
-    fn slot(&self, block: usize) -> Arc<CachedNames> {
+    /// Notes that a block's names will be wanted. Returns whether that is news.
+    pub fn announce(&self, block: usize) -> bool {
+        self.slot(block).1
+    }
+
+    /// A block's slot, and whether it is new.
+    fn slot(&self, block: usize) -> (Arc<CachedNames>, bool) {
         let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, slot)) = slots.iter().find(|(other, _)| *other == block) {
-            return Arc::clone(slot);
+            return (Arc::clone(slot), false);
         }
         slots.truncate(MOST_BLOCKS - 1);
         slots.push_front((block, Arc::default()));
-        Arc::clone(&slots[0].1)
+        (Arc::clone(&slots[0].1), true)
     }
 }

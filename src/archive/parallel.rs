@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Archive, BlockInfo};
+use super::{Archive, BlockInfo, read_ahead};
+use crate::codec::Need;
 use crate::pgn::Encoding;
 use crate::threads::{Pool, Weight};
 
@@ -15,7 +16,7 @@ impl BlockInfo {
 }
 
 impl Archive {
-    /// The results of `work` on each of `blocks`, in order.
+    /// The results of `work` on each of `blocks`, in order. A server is asked for all their bytes.
     pub(crate) fn map_blocks<T, W>(
         &self,
         pool: &Pool,
@@ -26,6 +27,11 @@ impl Archive {
         T: Send + 'static,
         W: Fn(&Archive, usize) -> T + Send + Sync + 'static,
     {
+        let archive = self.clone();
+        let blocks = read_ahead(blocks, move |&mut block| {
+            archive.prefetch(block, &Need::ALL.into());
+            archive.is_remote().then(|| archive.block_bytes(block))
+        });
         let archive = self.clone();
         let weighted = blocks.map(move |block| (archive.entries()[block].info.weight(), block));
         let archive = self.clone();

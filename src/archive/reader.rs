@@ -40,7 +40,8 @@ impl fmt::Debug for Archive {
 }
 
 impl Archive {
-    /// Opens a file. It checks the block table, and leaves the games to be checked as they are read.
+    /// Opens a file, or an `http://`, `https://` or `s3://` address. It checks the block table, and
+    /// leaves the games to be checked as they are read.
     pub fn open(path: impl AsRef<Path>) -> Result<Archive> {
         Archive::new(Some(path.as_ref()), crate::storage::open(path.as_ref())?)
     }
@@ -72,7 +73,7 @@ impl Archive {
                 .and_then(|_| frame::check_header(&*storage, 0))
                 .and_then(|()| BlockTable::read(&*storage)),
         };
-        let table = table.map_err(|fault| explain(&name_of(path), None, fault))?;
+        let table = table.map_err(|fault| explain(&name_of(path), &*storage, None, fault))?;
         Ok(Archive::with_table(path, storage, table, false))
     }
 
@@ -109,6 +110,16 @@ impl Archive {
         &*self.0.storage
     }
 
+    pub(super) fn names(&self) -> &NameCache {
+        &self.0.names
+    }
+
+    /// A function that gives the archive for as long as something else keeps it open.
+    pub(crate) fn downgrade(&self) -> impl Fn() -> Option<Archive> + Send + use<> {
+        let shared = Arc::downgrade(&self.0);
+        move || shared.upgrade().map(Archive)
+    }
+
     pub(crate) fn table(&self) -> &BlockTable {
         &self.0.table
     }
@@ -129,17 +140,18 @@ impl Archive {
 
     /// Gives a block's fault the archive's name and the games affected.
     pub(crate) fn explain(&self, block: usize, fault: Fault) -> Error {
-        explain(self.name(), Some(self.entries()[block].info.games()), fault)
+        explain(self.name(), self.storage(), Some(self.entries()[block].info.games()), fault)
     }
 
     /// Gives a fault that belongs to no one block the archive's name.
     pub(crate) fn explain_whole(&self, fault: Fault) -> Error {
-        explain(self.name(), None, fault)
+        explain(self.name(), self.storage(), None, fault)
     }
 
     /// A block's head, checked against the block table, and the offset of its first column.
     pub(super) fn head(&self, block: usize) -> Result<(BlockHead, ByteOffset), Fault> {
         let entry = &self.entries()[block];
+        self.prefetch_head(block, 0);
         let (mut head, columns) = BlockHead::read(self.storage(), entry.bytes.start)?;
         if self.0.is_renumbered {
             head.info.first_game = entry.info.first_game;
@@ -158,14 +170,9 @@ impl Archive {
 
     /// Opens a block. Its columns are read when they are first used.
     pub(crate) fn block(&self, block: usize) -> Result<Block, Fault> {
-        self.block_for(block, Need::default())
-    }
-
-    /// Opens a block, and reads the needed columns in one request.
-    pub(crate) fn block_for(&self, block: usize, need: Need<'_>) -> Result<Block, Fault> {
         let info = self.entries()[block].info;
         let columns = ColumnReader::new(self, block)?;
-        columns.prefetch(need)?;
+        columns.prefetch(Need::default());
         Block::open(Box::new(columns), info.method, info.extent)
     }
 
@@ -204,7 +211,17 @@ pub(super) fn not_archive(name: &str) -> Error {
 }
 
 /// `games` are those affected, counted from 0.
-pub(super) fn explain(name: &str, games: Option<Range<u64>>, fault: Fault) -> Error {
+pub(super) fn explain(
+    name: &str,
+    storage: &dyn Storage,
+    games: Option<Range<u64>>,
+    fault: Fault,
+) -> Error {
+    if let Fault::Corrupt(_) = fault
+        && let Err(error) = storage.check_unchanged()
+    {
+        return Error::io(name, &error);
+    }
     let place = match games {
         Some(games) if !games.is_empty() => {
             format!("{name}: games {}-{}", games.start + 1, games.end)

@@ -65,7 +65,7 @@ impl Recovered {
         let name = name_of(path);
         let mut findings = Findings { archives: 1, ..Findings::default() };
         let table = findings.find_blocks(&*storage, on_failed_read);
-        let table = table.map_err(|fault| explain(&name, None, fault))?;
+        let table = table.map_err(|fault| explain(&name, &*storage, None, fault))?;
         let table = table.ok_or_else(|| not_archive(&name))?;
         let archive = Archive::with_table(path, storage, table, findings.archives > 1);
         Ok(Recovered { archive, findings, on_failed_read })

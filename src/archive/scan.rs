@@ -14,6 +14,8 @@ use crate::storage::{ByteOffset, Storage};
 const SIGNATURE: &[u8] = b"p16";
 /// How much of a file is searched at a time.
 const SEARCH_BYTES: u64 = 16 << 10;
+/// How much of it a server is asked for at a time.
+const PREFETCH_BYTES: u64 = 4 << 20;
 
 /// Reads the structures of an archive at any offset.
 pub struct BlockScanner<'a>(pub &'a dyn Storage);
@@ -86,6 +88,8 @@ impl BlockScanner<'_> {
     ) -> Result<(), Fault> {
         let mut from = 0;
         while from < self.0.len() {
+            let ahead = from.next_multiple_of(PREFETCH_BYTES) + PREFETCH_BYTES;
+            self.0.prefetch(std::slice::from_ref(&(from..ahead)));
             // Windows overlap, so that a marker near the end of one is whole in it.
             let len = (SEARCH_BYTES + END_MAGIC.len() as u64).min(self.0.len() - from);
             let window = match self.0.read(from, len) {

@@ -126,6 +126,9 @@ impl BlockTable {
         const BROKEN: Fault =
             Fault::Corrupt("the block table is corrupt, or several archives are joined end to end");
         let offset = frame::read_trailer(storage, storage.len())?;
+        /// Ten times the table of a month. A longer one takes a second request.
+        const PREFETCHED_BYTES: u64 = 16 << 20;
+        storage.prefetch(std::slice::from_ref(&(offset..offset.saturating_add(PREFETCHED_BYTES))));
         match unless_damaged(BlockTable::read_at(storage, offset))? {
             Some((table, end)) if table.end() == offset && end + TRAILER_LEN == storage.len() => {
                 Ok(table)

@@ -24,7 +24,8 @@ impl Archive {
     ) -> Result<(), Fault> {
         let (head, _) = self.head(number)?;
         let len = head.info.extent.source_bytes;
-        let mut block = self.block_for(number, Need::ALL)?;
+        let mut block = self.block(number)?;
+        block.prefetch(Need::ALL);
         text.clear();
         text.extend(block.blank()?);
         let mut renderer = Renderer::default();

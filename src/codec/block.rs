@@ -141,9 +141,9 @@ impl Block {
         moves(&mut self.moves, &self.stored)?.replay(game, outline, each)
     }
 
-    /// Fetches the needed columns together, which saves round trips to a distant storage.
-    pub fn prefetch(&self, need: Need<'_>) -> Result<(), Fault> {
-        self.stored.source.prefetch(need)
+    /// Asks a server for the needed columns together, which saves round trips.
+    pub fn prefetch(&self, need: Need<'_>) {
+        self.stored.source.prefetch(need);
     }
 
     /// Whether any of its games has clocks.

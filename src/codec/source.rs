@@ -12,8 +12,8 @@ pub trait ColumnSource: Send {
     /// A column's bytes, checked against their checksum. `None` if the block has no such column.
     fn column(&self, id: &ColumnId) -> Result<Option<(ColumnCodec, Vec<u8>)>, Fault>;
 
-    /// Reads, in one request, those of the needed columns that were not read yet.
-    fn prefetch(&self, need: Need<'_>) -> Result<(), Fault>;
+    /// Hints that these columns will be read.
+    fn prefetch(&self, need: Need<'_>);
 
     fn has_column(&self, id: &ColumnId) -> bool;
 

@@ -67,7 +67,7 @@ impl Runner<'_> {
         let mut queue = pool.queue();
         let mut pending = PendingBlock::default();
         let mut add = |block| assembler.add(vec![block]).map(drop);
-        let found = self.run(games, &pool, read, |games| {
+        let found = self.run(&games.reading(Need::ALL), &pool, read, |games| {
             for (game, text) in games {
                 pending.games.push(game);
                 pending.text.extend(text);
@@ -102,7 +102,6 @@ impl PendingBlock {
 fn read(batch: &mut Batch) -> Result<Vec<(ParsedGame, Vec<u8>)>> {
     let mut renderer = Renderer::default();
     batch.read(|block, games| {
-        block.prefetch(Need::ALL)?;
         let read = |&position: &usize| {
             let mut game: Cow<'_, ParsedGame> = Cow::Owned(ParsedGame::default());
             block.fill(position, Need::ALL, game.to_mut())?;

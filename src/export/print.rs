@@ -24,7 +24,6 @@ impl Runner<'_> {
             let mut renderer = Renderer::default();
             let archive = batch.archive.clone();
             let block = batch.block;
-            batch.read(|block, _| block.prefetch(format.need()))?;
             batch.for_each_game(format.need(), |game| {
                 if let Some(cause) = format.obstacle(game) {
                     let place = format_args!("{}: game {}", archive.name(), game.number);
@@ -36,6 +35,7 @@ impl Runner<'_> {
             })?;
             Ok(text)
         };
+        let games = &games.reading(format.need());
         let found = self.run(games, &self.pool_for(games)?, print, |text| output.put(&text))?;
         output.commit().map(|()| found)
     }

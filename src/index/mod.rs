@@ -28,14 +28,19 @@ pub use reader::{Index, Lookup};
 pub use rows::GameRow;
 pub use runs::Candidates;
 
-use std::io;
+use std::fs::File;
+use std::io::{
+    self,
+    ErrorKind::{NotFound, PermissionDenied},
+};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::archive::Archive;
 use crate::codec::Fault;
 use crate::error::{Error, ErrorKind};
-use crate::path::is_standard;
-use crate::storage::ReadError;
+use crate::path::{display_name, is_address, is_standard, split_query};
+use crate::storage::{FileStorage, ReadError, Storage, remote};
 
 /// Where an archive's index is. `x.p16a` has `x.p16i`, and any other name gains that extension.
 /// A link to an archive shares its target's index, unless it has its own.
@@ -49,16 +54,52 @@ pub fn path_beside(archive: &Path) -> PathBuf {
 }
 
 fn with_index_extension(archive: &Path) -> PathBuf {
+    if is_address(archive) {
+        let address = archive.to_string_lossy();
+        let (file, query) = split_query(&address);
+        return format!("{}.p16i{query}", file.strip_suffix(".p16a").unwrap_or(file)).into();
+    }
     match archive.extension() {
         Some(extension) if extension == "p16a" => archive.with_extension("p16i"),
         _ => archive.with_added_extension("p16i"),
     }
 }
 
+/// An index file whose content has not been looked at.
+pub struct IndexFile {
+    pub path: PathBuf,
+    pub storage: Result<Box<dyn Storage>, Flaw>,
+}
+
+impl IndexFile {
+    /// `None` if there is no such file.
+    pub fn open(path: PathBuf) -> Option<IndexFile> {
+        let storage = if is_address(&path) {
+            match remote::open(&path) {
+                Ok(storage) => Ok(storage),
+                // S3 says that access is denied if it may not say that a key is missing.
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::Io(NotFound | PermissionDenied)) =>
+                {
+                    return None;
+                }
+                Err(error) => Err(Flaw::Unreachable(error)),
+            }
+        } else if path.metadata().ok()?.is_file() {
+            let storage = File::open(&path).map(Arc::new).and_then(FileStorage::new);
+            storage.map(|storage| Box::new(storage) as _).map_err(Flaw::Unreadable)
+        } else {
+            // Opening a named pipe would wait for ever.
+            Err(Flaw::NotIndex)
+        };
+        Some(IndexFile { path, storage })
+    }
+}
+
 impl Archive {
-    /// Where its index is, if there is a file of that name.
-    pub(crate) fn index_path(&self) -> Option<PathBuf> {
-        self.path().filter(|path| !is_standard(path)).map(path_beside).filter(|path| path.exists())
+    /// Its index, if there is a file of that name.
+    pub(crate) fn index_file(&self) -> Option<IndexFile> {
+        IndexFile::open(path_beside(self.path().filter(|path| !is_standard(path))?))
     }
 }
 
@@ -75,6 +116,8 @@ pub enum Flaw {
     Newer(u32),
     #[error("the index cannot be read: {0}")]
     Unreadable(io::Error),
+    #[error("{0}")]
+    Unreachable(Error),
 }
 
 impl Flaw {
@@ -88,8 +131,9 @@ impl Flaw {
             Flaw::Damaged(_) | Flaw::NotIndex => ErrorKind::Damaged,
             Flaw::Newer(_) => ErrorKind::Unsupported,
             Flaw::Unreadable(error) => ErrorKind::Io(error.kind()),
+            Flaw::Unreachable(error) => return error.clone(),
         };
-        Error::at(kind, path.display(), self)
+        Error::at(kind, display_name(path), self)
     }
 }
 

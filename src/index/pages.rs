@@ -83,8 +83,8 @@ pub struct PageReader {
 }
 
 impl PageReader {
-    /// Some pages, each given by its table and its number there, without their checksums.
-    pub fn read(&self, pages: &[(PageTable, u64)]) -> Result<Vec<Vec<u8>>, Flaw> {
+    /// Where some pages are. Each is given by its table and its number there.
+    fn locate(&self, pages: &[(PageTable, u64)]) -> Result<Vec<Range<u64>>, Flaw> {
         let two_offsets = |&(table, page): &(PageTable, u64)| {
             let start = table.directory + page * OFFSET_BYTES;
             if page < table.pages {
@@ -95,7 +95,19 @@ impl PageReader {
         };
         let places = pages.iter().map(two_offsets).collect::<Result<Vec<_>, _>>()?;
         let ranges = self.storage.read_ranges(&places)?;
-        let ranges = ranges.iter().map(|bytes| page_range(bytes)).collect::<Result<Vec<_>, _>>()?;
+        ranges.iter().map(|bytes| page_range(bytes)).collect()
+    }
+
+    /// Asks a server for pages that may be read. A flaw shows when they are.
+    pub fn prefetch(&self, pages: &[(PageTable, u64)]) {
+        if let Ok(ranges) = self.locate(pages) {
+            self.storage.prefetch(&ranges);
+        }
+    }
+
+    /// Some pages, without their checksums.
+    pub fn read(&self, pages: &[(PageTable, u64)]) -> Result<Vec<Vec<u8>>, Flaw> {
+        let ranges = self.locate(pages)?;
         let stored = self.storage.read_ranges(&ranges)?;
         let check = |(at, mut bytes): (usize, Vec<u8>)| {
             let stored = bytes.split_off(bytes.len() - CHECKSUM_BYTES as usize);

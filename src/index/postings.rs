@@ -77,6 +77,11 @@ impl Postings {
         (1..=MAX_SLOTS_PER_PAGE).contains(&self.slots_per_page)
     }
 
+    /// The page that would hold a key.
+    pub fn page_of(self, key: Key) -> (PageTable, u64) {
+        (self.table, locate(key, self.table.pages, self.slots_per_page).0)
+    }
+
     /// The targets that any of the keys may have, in rising order.
     pub fn look_up(self, file: &PageReader, keys: &[Key], targets: u64) -> Result<Vec<u64>, Flaw> {
         /// It bounds the memory for a long list of names.
@@ -84,7 +89,7 @@ impl Postings {
         let mut found = Vec::new();
         for keys in keys.chunks(PAGES_AT_ONCE) {
             let place = |&key: &Key| locate(key, self.table.pages, self.slots_per_page);
-            let pages: Vec<_> = keys.iter().map(|key| (self.table, place(key).0)).collect();
+            let pages: Vec<_> = keys.iter().map(|&key| self.page_of(key)).collect();
             for (bytes, (_, slot)) in file.read(&pages)?.iter().zip(keys.iter().map(place)) {
                 // Slots that list every target take no bits, so the length alone is no bound.
                 let most = 8 * bytes.len() as u64 + 64 * (targets + POSTINGS_PER_PAGE);

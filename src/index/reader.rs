@@ -1,9 +1,7 @@
 //! An open index. Opening reads its two ends and proves that it belongs to the archive. Each page
 //! is checked when it is read.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::footer::{Footer, TAG_READING};
 use super::keys::{self, Key, PLACEMENT, Placement, RUNGS};
@@ -12,11 +10,11 @@ use super::popular::{Bounds, Popular};
 use super::postings::{MAX_TARGETS, Postings};
 use super::problems::{self, ProblemCounts};
 use super::runs::{Candidates, Runs};
-use super::{Flaw, GameRow, records, rows};
+use super::{Flaw, GameRow, IndexFile, records, rows};
 use crate::archive::Archive;
 use crate::archive::facts::LichessId;
 use crate::codec::Extent;
-use crate::storage::{FileStorage, Storage};
+use crate::storage::Storage;
 
 pub struct Index {
     path: PathBuf,
@@ -34,13 +32,8 @@ pub enum Lookup {
 }
 
 impl Index {
-    pub fn open(path: &Path, archive: &Archive, fingerprint: u128) -> Result<Index, Flaw> {
-        // Opening a named pipe would wait for ever.
-        if !path.metadata().map_err(Flaw::Unreadable)?.is_file() {
-            return Err(Flaw::NotIndex);
-        }
-        let storage = File::open(path).map(Arc::new).and_then(FileStorage::new);
-        Index::new(path, Box::new(storage.map_err(Flaw::Unreadable)?), archive, fingerprint)
+    pub fn open(file: IndexFile, archive: &Archive, fingerprint: u128) -> Result<Index, Flaw> {
+        Index::new(&file.path, file.storage?, archive, fingerprint)
     }
 
     pub fn new(
@@ -81,6 +74,12 @@ impl Index {
             |rung| if rung == PLACEMENT { self.footer.popular } else { self.footer.crowded };
         let pages: [_; RUNGS] =
             std::array::from_fn(|rung| records::page_of(table(rung), keys[rung]));
+        if self.file.storage.is_remote() {
+            // Which of these is needed is known only two round trips later.
+            let postings = keys.map(|key| self.footer.positions.page_of(key));
+            let problems = self.has_problems().then_some((self.footer.problems, 0));
+            self.file.prefetch(&[&pages[..], &postings, problems.as_slice()].concat());
+        }
         let pages = self.file.read(&pages)?;
         let mut record: &[u8] = &[];
         for (page, key) in pages.iter().zip(keys) {
@@ -124,25 +123,44 @@ impl Index {
         Ok(blocks.into_iter().map(whole).collect())
     }
 
+    pub fn has_rows(&self) -> bool {
+        self.footer.rows.pages > 0
+    }
+
     /// A row for each game of a block, if the index has rows.
     pub fn rows(&self, block: usize) -> Result<Option<Vec<GameRow>>, Flaw> {
-        if self.footer.rows.pages == 0 {
+        if !self.has_rows() {
             return Ok(None);
         }
         let page = &self.file.read(&[(self.footer.rows, block as u64)])?[0];
         rows::decode(page, self.archive.entries()[block].info.extent.games).map(Some)
     }
 
+    /// Asks a server for the rows of a block, and waits only until it knows where they are.
+    pub fn prefetch_rows(&self, block: usize) {
+        self.file.prefetch(&[(self.footer.rows, block as u64)]);
+    }
+
+    fn has_problems(&self) -> bool {
+        self.archive.entries().iter().any(|entry| entry.info.problems > 0)
+    }
+
     pub fn problems(&self) -> Result<ProblemCounts, Flaw> {
-        if self.archive.entries().iter().all(|entry| entry.info.problems == 0) {
+        if !self.has_problems() {
             return Ok(ProblemCounts::new());
         }
         problems::decode(&self.file.read(&[(self.footer.problems, 0)])?[0], self.archive.len())
     }
 
     /// Checks every byte. Between pages it asks `go_on`, with the share that is done.
-    pub fn check(&self, mut go_on: impl FnMut(u64, u64) -> bool) -> Result<(), Flaw> {
-        const PAGES_AT_ONCE: u64 = 64;
+    pub fn check(&self, go_on: impl FnMut(u64, u64) -> bool) -> Result<(), Flaw> {
+        self.check_pages(go_on).or_else(|flaw| {
+            self.file.storage.check_unchanged().map_err(Flaw::Unreadable).and(Err(flaw))
+        })
+    }
+
+    fn check_pages(&self, mut go_on: impl FnMut(u64, u64) -> bool) -> Result<(), Flaw> {
+        const PAGES_AT_ONCE: u64 = 1024;
         let tables = self.footer.tables();
         let total = tables.iter().map(|table| table.pages).sum();
         let mut done = 0;

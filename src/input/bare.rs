@@ -7,8 +7,10 @@ use std::path::Path;
 
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::game::{Mark, ParsedGame, bare, set_at};
-use crate::path::{display_name, open_file};
+use crate::path::{display_name, is_address, open_file};
 use crate::rules::Standard;
+use crate::storage::remote::Downloader;
+use crate::warnings::Warnings;
 use crate::word::{Header, Layout};
 
 const WORD_BYTES: usize = 2;
@@ -63,7 +65,11 @@ pub struct BareFile {
 
 impl BareFile {
     pub fn open(path: &Path) -> Result<BareFile> {
-        BareFile::new(display_name(path), Box::new(open_file(path)?))
+        let stream: Box<dyn Read + Send> = match is_address(path) {
+            true => Box::new(Downloader::new(path, Warnings::default())?.start(None, false)?),
+            false => Box::new(open_file(path)?),
+        };
+        BareFile::new(display_name(path), stream)
     }
 
     pub fn new(name: String, stream: Box<dyn Read + Send>) -> Result<BareFile> {

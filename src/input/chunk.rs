@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
+use super::RestartPoint;
 use super::origin::Origin;
 use super::piece::{Buffers, InputOffset, Piece, join};
 use crate::error::{At, Result};
@@ -25,6 +26,11 @@ impl Chunk {
     /// How far into the input its own text ends, however far the input has been read ahead.
     pub fn position(&self) -> InputOffset {
         self.pieces.last().map_or(0, |piece| piece.span().end)
+    }
+
+    /// Where a download could go on after this chunk, if the dump allows that.
+    pub fn restart_point(&self) -> Option<RestartPoint> {
+        self.pieces.last().filter(|_| self.origin.is_whole_input)?.restart_point()
     }
 
     /// Passes the text to `work`, whose result counts only if the input has not changed meanwhile.

@@ -36,10 +36,16 @@ pub struct Chunks {
 
 impl Chunks {
     pub fn new(text: Text, target_len: usize) -> Chunks {
+        let mut source = Stream::new(text.pieces);
+        source.skip(text.packed_bytes);
         Chunks {
             origin: text.origin,
-            section: TextSection::new(Stream::new(text.pieces)),
-            offset: 0,
+            section: match text.packed_bytes {
+                0 => TextSection::new(source),
+                // Only text that is not UTF-16 has restart points.
+                _ => TextSection::resumed(source),
+            },
+            offset: text.packed_bytes,
             target_len,
             has_overlong_game: false,
             has_failed: false,
@@ -145,6 +151,10 @@ impl Chunks {
             self.check_is_pgn()?;
         }
         let len = self.cut();
+        // A cut near a failed download is not where a whole one would have it.
+        if self.section.text.failure().is_some() {
+            self.origin.input.check_download()?;
+        }
         let place = self.offset..self.offset + len as u64;
         self.offset = place.end;
         Ok(Some(Chunk {

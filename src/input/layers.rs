@@ -8,13 +8,14 @@ use std::sync::Arc;
 
 use super::decompress;
 use super::format::{Compression, InputFormat};
+use super::open::InputSource;
 use super::origin::{Origin, Text};
 use super::piece::Pieces;
 use super::selection::{PROBE_BYTES, Rule, is_metadata};
 use super::stream::Stream;
 use super::tar::{Entry, TarReader};
 use super::zip::ZipFile;
-use super::{Input, pzstd};
+use super::{RestartPoint, pzstd};
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::game::decode_text;
 use crate::threads::Pool;
@@ -25,24 +26,33 @@ const MAX_LAYERS: usize = 8;
 
 /// Walks through one input. In its methods, `layers` counts those that are removed or entered.
 pub struct Walker<'a> {
-    input: &'a Arc<Input>,
+    input: &'a Arc<InputSource>,
     pool: &'a Pool,
     each: &'a mut dyn FnMut(Text) -> Result<()>,
     has_passed_text: bool,
+    has_met_container: bool,
     warnings: Vec<String>,
 }
 
 impl<'a> Walker<'a> {
     pub fn new(
-        input: &'a Arc<Input>,
+        input: &'a Arc<InputSource>,
         pool: &'a Pool,
         each: &'a mut dyn FnMut(Text) -> Result<()>,
     ) -> Walker<'a> {
-        Walker { input, pool, each, has_passed_text: false, warnings: Vec::new() }
+        Walker {
+            input,
+            pool,
+            each,
+            has_passed_text: false,
+            has_met_container: false,
+            warnings: Vec::new(),
+        }
     }
 
     /// Returns the warnings, or refuses an input of which everything was left out.
     pub fn finish(self, name: &str) -> Result<Vec<String>> {
+        self.input.check_download()?;
         if !self.has_passed_text || !self.warnings.is_empty() {
             self.origin(name).check_unchanged()?;
         }
@@ -56,13 +66,25 @@ impl<'a> Walker<'a> {
     }
 
     fn origin(&self, name: &str) -> Origin {
-        Origin { name: name.to_owned(), input: Arc::clone(self.input) }
+        Origin {
+            name: name.to_owned(),
+            input: Arc::clone(self.input),
+            is_whole_input: !self.has_met_container,
+        }
     }
 
     pub fn pass_text(&mut self, name: &str, pieces: Pieces) -> Result<()> {
         self.has_passed_text = true;
         let origin = Arc::new(self.origin(name));
-        (self.each)(Text { origin, pieces })
+        (self.each)(Text { origin, pieces, packed_bytes: 0 })
+    }
+
+    /// Reads a dump from one of its frames on.
+    pub fn restart(&mut self, name: &str, pieces: Pieces, point: &RestartPoint) -> Result<()> {
+        self.has_passed_text = true;
+        let pieces = pzstd::decode(Stream::starting_at(point.offset, pieces), self.pool);
+        let origin = Arc::new(self.origin(name));
+        (self.each)(Text { origin, pieces, packed_bytes: point.text_bytes })
     }
 
     fn pass_failure(&mut self, name: &str, failure: Option<io::Error>) -> Result<()> {
@@ -88,6 +110,7 @@ impl<'a> Walker<'a> {
 
     fn read(&mut self, name: &str, mut stream: Stream, rule: Rule, layers: usize) -> Result<()> {
         let format = InputFormat::detect(&stream.peek(InputFormat::SIGNATURE_LEN));
+        self.has_met_container |= matches!(format, InputFormat::Tar | InputFormat::Zip);
         match format {
             _ if rule == Rule::Never => self.read_plain(name, stream, rule),
             InputFormat::Plain => self.read_plain(name, stream, rule),
@@ -109,6 +132,7 @@ impl<'a> Walker<'a> {
             InputFormat::Tar => self.read_tar(name, stream, layers + 1),
             InputFormat::Zip => {
                 let zip = ZipFile::spool(&mut stream).at(name)?;
+                self.input.check_download()?;
                 self.read_zip(name, &zip, layers + 1)?;
                 self.pass_failure(name, stream.failure())
             }

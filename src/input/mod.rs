@@ -1,4 +1,4 @@
-//! From a path to chunks of whole games: files, maps, pipes, decompressors, zips and tars.
+//! From a path to chunks of whole games: files, maps, pipes, downloads, decompressors, zips and tars.
 //! Bytes travel in shared pieces, so that the one reading thread copies next to nothing.
 //!
 //! [`Input::each_text`] removes the layers of an input and yields each text in it. [`Chunks`]
@@ -10,6 +10,7 @@ mod bus_error;
 mod chunk;
 mod cut;
 mod decompress;
+mod download;
 mod format;
 mod layers;
 mod map;
@@ -28,6 +29,7 @@ pub use bare::{BareFile, BareGame};
 pub use bus_error::allow_memory_maps;
 pub use chunk::Chunk;
 pub use cut::{CHUNK_BYTES, Chunks};
+pub use download::{DownloadOptions, RestartPoint};
 pub use open::Input;
 pub use piece::{Buffer, Buffers};
 pub use pzstd::frame_header;

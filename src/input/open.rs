@@ -1,11 +1,13 @@
-//! One input, opened: a file, a pipe or stdin.
+//! One input, opened: a file, a pipe, stdin or an address.
 //! It chooses how the bytes are fetched, and notices when a file changes while it is read.
 
 use std::fs::File;
 use std::io::{Cursor, Read};
 use std::path::Path;
 use std::sync::Arc;
+use std::time::SystemTime;
 
+use super::download::{DownloadOptions, Transfer};
 use super::format::InputFormat;
 use super::layers::Walker;
 use super::origin::Text;
@@ -14,19 +16,37 @@ use super::stream::Stream;
 use super::zip::ZipFile;
 use super::{Stamp, map};
 use crate::error::{At, Result};
-use crate::path::{display_name, is_standard, open_file};
+use crate::path::{display_name, is_address, is_standard, open_file};
+use crate::storage::Version;
+use crate::storage::remote::Downloader;
 use crate::threads::Pool;
+use crate::warnings::Warnings;
 
 pub struct Input {
     name: String,
-    file: Arc<File>,
-    /// For a regular file: how it was when it was opened.
-    stamp: Option<Stamp>,
-    is_stdin: bool,
+    source: Arc<InputSource>,
+}
+
+/// What the threads that work on an input's text share of it.
+pub(super) enum InputSource {
+    File {
+        file: Arc<File>,
+        /// For a regular file: how it was when it was opened.
+        stamp: Option<Stamp>,
+        is_stdin: bool,
+    },
+    Download(Transfer),
 }
 
 impl Input {
-    pub fn open(path: &Path) -> Result<Arc<Input>> {
+    pub fn open(path: &Path) -> Result<Input> {
+        if is_address(path) {
+            let downloader = Downloader::new(path, Warnings::default())?;
+            return Input::download(
+                path,
+                DownloadOptions { downloader, hashes: false, restart: None },
+            );
+        }
         let name = display_name(path);
         let file = open_file(path)?;
         let metadata = file.metadata().at(&name)?;
@@ -34,7 +54,31 @@ impl Input {
         #[cfg(target_os = "linux")]
         let _ = rustix::pipe::fcntl_setpipe_size(&file, 1 << 20);
         let stamp = metadata.is_file().then(|| Stamp::of(&metadata));
-        Ok(Arc::new(Input { name, file: Arc::new(file), stamp, is_stdin: is_standard(path) }))
+        let source = InputSource::File { file: Arc::new(file), stamp, is_stdin: is_standard(path) };
+        Ok(Input { name, source: Arc::new(source) })
+    }
+
+    pub fn download(path: &Path, options: DownloadOptions) -> Result<Input> {
+        let name = display_name(path);
+        let source = InputSource::Download(Transfer::start(&name, options)?);
+        Ok(Input { name, source: Arc::new(source) })
+    }
+
+    /// For a download: what the server says of the file.
+    pub fn version(&self) -> Option<&Version> {
+        Some(&self.source.transfer()?.version)
+    }
+
+    /// For a download: when the server says that the file was last changed.
+    pub fn modified(&self) -> Option<SystemTime> {
+        self.source.transfer()?.modified
+    }
+
+    /// For a download that is hashed. Whatever is left of it is read first.
+    pub fn sha256(&self) -> Result<Option<[u8; 32]>> {
+        let Some(transfer) = self.source.transfer() else { return Ok(None) };
+        transfer.pieces().for_each(drop);
+        transfer.outcome()
     }
 
     /// Passes each text to `each`. Returns a warning for everything that was left out.
@@ -42,25 +86,43 @@ impl Input {
     /// A container that is broken outside its members gives a text that holds only the error,
     /// so `each` decides for every break whether reading goes on.
     pub fn each_text(
-        self: &Arc<Input>,
+        &self,
         pool: &Pool,
         mut each: impl FnMut(Text) -> Result<()>,
     ) -> Result<Vec<String>> {
+        let mut walker = Walker::new(&self.source, pool, &mut each);
+        match &*self.source {
+            InputSource::File { file, stamp, is_stdin } => {
+                // Stdin may have been read from before, and files in /proc report a length of 0.
+                let seekable_len = stamp.map(Stamp::len).filter(|&len| len > 0 && !is_stdin);
+                self.read_file(&mut walker, Arc::clone(file), seekable_len, pool)?
+            }
+            InputSource::Download(transfer) => {
+                let pieces = transfer.pieces();
+                match &transfer.restart {
+                    Some(point) => walker.restart(&self.name, pieces, point)?,
+                    None => walker.read_input(&self.name, Stream::new(pieces))?,
+                }
+            }
+        }
+        walker.finish(&self.name)
+    }
+
+    fn read_file(
+        &self,
+        walker: &mut Walker<'_>,
+        file: Arc<File>,
+        seekable_len: Option<u64>,
+        pool: &Pool,
+    ) -> Result<()> {
         let mut start = Vec::new();
-        (&*self.file)
-            .take(InputFormat::SIGNATURE_LEN as u64)
-            .read_to_end(&mut start)
-            .at(&self.name)?;
-        // Stdin may have been read from before, and files in /proc report a length of 0.
-        let seekable_len = self.stamp.map(Stamp::len).filter(|&len| len > 0 && !self.is_stdin);
-        let file = Arc::clone(&self.file);
-        let mut walker = Walker::new(self, pool, &mut each);
+        (&*file).take(InputFormat::SIGNATURE_LEN as u64).read_to_end(&mut start).at(&self.name)?;
         match (InputFormat::detect(&start), seekable_len) {
             (InputFormat::Plain, Some(len)) => {
-                walker.pass_text(&self.name, map::file_pieces(file, len, pool))?
+                walker.pass_text(&self.name, map::file_pieces(file, len, pool))
             }
             (InputFormat::Zip, Some(len)) => {
-                walker.read_zip(&self.name, &ZipFile { file, len, span: 0..len }, 1)?
+                walker.read_zip(&self.name, &ZipFile { file, len, span: 0..len }, 1)
             }
             (format, _) => {
                 let piece_bytes = if format == InputFormat::Plain {
@@ -70,15 +132,25 @@ impl Input {
                 };
                 let reader = Cursor::new(start).chain(file);
                 let pieces = read_pieces(reader, piece_bytes, |_, bytes_read| bytes_read);
-                walker.read_input(&self.name, Stream::new(pieces))?
+                walker.read_input(&self.name, Stream::new(pieces))
             }
         }
-        walker.finish(&self.name)
+    }
+}
+
+impl InputSource {
+    fn transfer(&self) -> Option<&Transfer> {
+        if let InputSource::Download(transfer) = self { Some(transfer) } else { None }
     }
 
     /// How the file has changed since it was opened, if it has.
-    pub(super) fn change(&self) -> Result<Option<String>> {
-        let Some(stamp) = self.stamp else { return Ok(None) };
-        Ok(stamp.change(Stamp::of(&self.file.metadata().at(&self.name)?)))
+    pub fn change(&self) -> std::io::Result<Option<String>> {
+        let InputSource::File { file, stamp: Some(stamp), .. } = self else { return Ok(None) };
+        Ok(stamp.change(Stamp::of(&file.metadata()?)))
+    }
+
+    /// Fails if a download has. What came of it is then no broken file, but part of a sound one.
+    pub fn check_download(&self) -> Result<()> {
+        self.transfer().map_or(Ok(()), |transfer| transfer.outcome().map(drop))
     }
 }

@@ -3,35 +3,39 @@
 use std::io;
 use std::sync::Arc;
 
-use super::Input;
+use super::open::InputSource;
 use super::piece::Pieces;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{At, Error, ErrorKind, Result};
 
 /// The text of a file or of a container's member, decompressed.
 pub struct Text {
     pub origin: Arc<Origin>,
     pub pieces: Pieces,
+    /// For a download that goes on from a checkpoint: how much of the text is packed already.
+    pub packed_bytes: u64,
 }
 
 /// Where a text comes from. The threads that work on its chunks share it.
 pub struct Origin {
     /// The input's name, followed by those of the members that lead to the text.
     pub name: String,
-    pub(super) input: Arc<Input>,
+    pub(super) input: Arc<InputSource>,
+    /// Whether the text is all that the input holds, and no member of a container.
+    pub(super) is_whole_input: bool,
 }
 
 impl Origin {
     /// Fails if the input is no longer as it was when it was opened.
     pub fn check_unchanged(&self) -> Result<()> {
-        let Some(change) = self.input.change()? else { return Ok(()) };
+        let Some(change) = self.input.change().at(&self.name)? else { return Ok(()) };
         let cause = format_args!("changed while it was being read: {change}");
         Err(Error::at(ErrorKind::BadInput, &self.name, cause))
     }
 
     /// Names the cause of an error that came instead of a piece.
     pub fn explain(&self, error: &io::Error) -> Error {
-        if let Err(changed) = self.check_unchanged() {
-            return changed;
+        if let Err(cause) = self.check_unchanged().and(self.input.check_download()) {
+            return cause;
         }
         if error.raw_os_error().is_some() || error.kind() == io::ErrorKind::OutOfMemory {
             return Error::io(&self.name, error);

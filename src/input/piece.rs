@@ -5,6 +5,8 @@ use std::io::{self, Read};
 use std::ops::{Deref, DerefMut, Range};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::RestartPoint;
+
 /// A number of bytes from the start of an input, as it is stored.
 pub type InputOffset = u64;
 
@@ -65,6 +67,17 @@ pub trait Backing: Send + Sync {
     fn has_faulted(&self) -> bool {
         false
     }
+
+    /// For bytes as they were downloaded: where the one at `at` is in the file, and the state of
+    /// the file's hash before it.
+    fn sha256_state(&self, _at: usize) -> Option<(InputOffset, Vec<u8>)> {
+        None
+    }
+
+    /// For the text of a downloaded frame: that of the frame's first byte.
+    fn frame_start(&self) -> Option<&(InputOffset, Vec<u8>)> {
+        None
+    }
 }
 
 impl Backing for Buffer {
@@ -104,6 +117,17 @@ impl Piece {
 
     pub fn prefetch(&self) {
         self.backing.prefetch(self.range.clone());
+    }
+
+    /// See `Backing::sha256_state`.
+    pub fn sha256_state(&self) -> Option<(InputOffset, Vec<u8>)> {
+        self.backing.sha256_state(self.range.start)
+    }
+
+    /// The place at which it ends, if it is text of a downloaded frame.
+    pub fn restart_point(&self) -> Option<RestartPoint> {
+        let (offset, sha256_state) = self.backing.frame_start()?.clone();
+        Some(RestartPoint { offset, sha256_state, text_bytes: self.range.end as u64 })
     }
 
     /// Fails if what was read from it may not be the input's bytes.

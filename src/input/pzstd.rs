@@ -3,16 +3,15 @@
 
 use super::decompress::{self};
 use super::format::{Compression, PZSTD_HEADER_LEN, PZSTD_HEADER_START};
-use super::piece::{Buffers, Piece, Pieces, join};
+use super::piece::{Backing, Buffer, Buffers, InputOffset, Piece, Pieces, join};
 use super::stream::Stream;
 use crate::threads::{Pool, Queue};
 
-/// A header is a skippable frame: its magic number, its length of 4, and then those 4 bytes,
-/// which give the length of the next frame.
 /// The text of a frame of `pzstd -19`. Larger frames are streamed, to keep memory bounded.
 const MAX_FRAME_BYTES: usize = 32 << 20;
 
-/// The header that goes before a frame of this length.
+/// The header that goes before a frame of this length. It is a skippable frame: its magic number,
+/// its length of 4, and then those 4 bytes.
 pub fn frame_header(len: u32) -> Vec<u8> {
     [&PZSTD_HEADER_START[..], &len.to_le_bytes()].concat()
 }
@@ -45,6 +44,21 @@ struct PzstdFrame {
     text: Option<Piece>,
 }
 
+struct FrameText {
+    text: Buffer,
+    start: Option<(InputOffset, Vec<u8>)>,
+}
+
+impl Backing for FrameText {
+    fn bytes(&self) -> &[u8] {
+        &self.text
+    }
+
+    fn frame_start(&self) -> Option<&(InputOffset, Vec<u8>)> {
+        self.start.as_ref()
+    }
+}
+
 struct ParallelDecoder {
     source: Stream,
     queue: Queue<PzstdFrame>,
@@ -66,6 +80,7 @@ impl ParallelDecoder {
                 text.reserve_exact(MAX_FRAME_BYTES);
                 let frame = &join(&stored, &mut scratch)[PZSTD_HEADER_LEN..];
                 let is_decoded = zstd::zstd_safe::decompress(&mut *text, frame).is_ok();
+                let text = FrameText { text, start: stored[0].sha256_state() };
                 PzstdFrame { stored, text: is_decoded.then(|| Piece::new(text, span)) }
             });
         }

@@ -27,6 +27,11 @@ impl Stream {
         Stream { pieces: Some(pieces), ..Stream::default() }
     }
 
+    /// For pieces that start some way into an input.
+    pub fn starting_at(offset: InputOffset, pieces: Pieces) -> Stream {
+        Stream { offset, position: offset, ..Stream::new(pieces) }
+    }
+
     /// How many bytes have been consumed.
     pub fn offset(&self) -> u64 {
         self.offset

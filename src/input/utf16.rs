@@ -35,6 +35,11 @@ impl TextSection {
         TextSection::in_encoding(source, encoding)
     }
 
+    /// The rest of a section that is not UTF-16.
+    pub fn resumed(text: Stream) -> TextSection {
+        TextSection { encoding: Encoding::Bytes, text, rest: Rc::default() }
+    }
+
     fn in_encoding(source: Stream, encoding: Encoding) -> TextSection {
         let rest = Rc::default();
         let pieces = match encoding {

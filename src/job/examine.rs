@@ -6,7 +6,7 @@ use std::ops::{Range, RangeInclusive};
 use super::Job;
 use crate::archive::{Archive, OnFailedRead, Recovered, SALVAGE_HINT};
 use crate::codec::Fault;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{At, Error, ErrorKind, Result};
 
 /// The games that could not be had. They are numbered from 1.
 #[derive(Default)]
@@ -88,6 +88,9 @@ impl Job<'_> {
             self.runner.report(entry.bytes.end, Some(archive.storage().len()))?;
         }
         losses.add(next_game..findings.games);
+        if losses.damage.is_some() {
+            archive.storage().check_unchanged().at(archive.name())?;
+        }
         Ok(losses)
     }
 }

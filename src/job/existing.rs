@@ -178,20 +178,29 @@ impl Job<'_> {
         let made = metadata.modified().at(name)?;
         let is_older = |input: &InputSnapshot| {
             let modified = input.metadata.as_ref().and_then(|input| input.modified().ok());
-            modified.is_some_and(|modified| modified <= made)
+            input.downloader.is_some() || modified.is_some_and(|modified| modified <= made)
         };
         if archive.table().is_partial || !inputs.iter().all(is_older) {
             return Ok(None);
         }
         // Times do not show which inputs the archive was made from. Its checksums do.
         let mut enough = None;
-        if let [InputSnapshot { path, metadata: Some(input) }] = inputs {
+        if let [InputSnapshot { path, metadata: Some(input), .. }] = inputs {
             if let Err(error) = check_is_pgn(path) {
                 return Ok(Some(vec![format!("{error}; {name} is newer, and is kept")]));
             }
             let is_untouched =
                 (input.ctime(), input.ctime_nsec()) <= (metadata.mtime(), metadata.mtime_nsec());
             if is_untouched && input.len() <= archive.info().source_bytes {
+                enough = Some(SPOT_CHECK_BYTES);
+            }
+        }
+        if let [InputSnapshot { path, downloader: Some(_), .. }] = inputs {
+            let download = Input::open(path)?;
+            let len = download.version().and_then(|version| version.len);
+            if download.modified().is_some_and(|modified| modified <= made)
+                && len.is_some_and(|len| len <= archive.info().source_bytes)
+            {
                 enough = Some(SPOT_CHECK_BYTES);
             }
         }

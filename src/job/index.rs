@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::{Job, Packed};
 use crate::archive::Archive;
 use crate::error::{At, Error, ErrorKind, Result};
-use crate::index::{self, Flaw, Index};
-use crate::path::{display_name, is_standard};
+use crate::index::{self, Flaw, Index, IndexFile};
+use crate::path::{display_name, is_address, is_standard};
 use crate::storage::UnnamedFile;
 
 /// From this many on, reading the head of every block slows a query down.
@@ -40,9 +40,15 @@ pub struct Indexed {
 impl Archive {
     /// The index beside this archive, if there is a file of that name.
     pub fn index_info(&self) -> Result<Option<IndexInfo>> {
-        let Some(path) = self.index_path() else { return Ok(None) };
-        let current = Index::open(&path, self, self.fingerprint()?).is_ok();
-        Ok(Some(IndexInfo { bytes: path.metadata().at(path.display())?.len(), path, current }))
+        let Some(file) = self.index_file() else { return Ok(None) };
+        let path = file.path.clone();
+        let bytes = match &file.storage {
+            Ok(storage) => storage.len(),
+            Err(Flaw::Unreachable(error)) => return Err(error.clone()),
+            Err(_) => path.metadata().at(path.display())?.len(),
+        };
+        let current = Index::open(file, self, self.fingerprint()?).is_ok();
+        Ok(Some(IndexInfo { path, bytes, current }))
     }
 }
 
@@ -50,7 +56,10 @@ impl Archive {
 pub(super) fn can_be_indexed(path: &Path) -> bool {
     let names_descriptor =
         ["/dev/stdin", "/dev/stdout", "/dev/fd", "/proc"].iter().any(|it| path.starts_with(it));
-    !is_standard(path) && !names_descriptor && (path.is_file() || !path.exists())
+    !is_standard(path)
+        && !is_address(path)
+        && !names_descriptor
+        && (path.is_file() || !path.exists())
 }
 
 pub(super) fn has_index(archive: &Path) -> bool {
@@ -76,8 +85,8 @@ impl Job<'_> {
             games: archive.len(),
             skipped,
         };
-        if path.exists() && !self.runner.overwrite {
-            match self.check_index_at(&path, &archive)? {
+        if let Some(file) = archive.index_file().filter(|_| !self.runner.overwrite) {
+            match self.check_index_file(file, &archive)? {
                 Ok(bytes) => return Ok(indexed(bytes, true)),
                 Err(Flaw::Stale | Flaw::Damaged(_)) => {}
                 Err(Flaw::NotIndex) => {
@@ -131,8 +140,9 @@ impl Job<'_> {
 
     /// Fails unless the index of an archive, if it has one, is current and sound in every byte.
     pub(super) fn check_index(&mut self, archive: &Archive) -> Result<()> {
-        let Some(path) = archive.index_path() else { return Ok(()) };
-        let Err(flaw) = self.check_index_at(&path, archive)? else { return Ok(()) };
+        let Some(file) = archive.index_file() else { return Ok(()) };
+        let path = file.path.clone();
+        let Err(flaw) = self.check_index_file(file, archive)? else { return Ok(()) };
         let error = flaw.error(&path);
         Err(Error::new(
             error.kind(),
@@ -141,9 +151,13 @@ impl Job<'_> {
     }
 
     /// The length of a sound index, or its flaw.
-    fn check_index_at(&mut self, path: &Path, archive: &Archive) -> Result<Result<u64, Flaw>> {
+    fn check_index_file(
+        &mut self,
+        file: IndexFile,
+        archive: &Archive,
+    ) -> Result<Result<u64, Flaw>> {
         let mut progress = Ok(());
-        let checked = Index::open(path, archive, archive.fingerprint()?).and_then(|index| {
+        let checked = Index::open(file, archive, archive.fingerprint()?).and_then(|index| {
             index.check(|done, total| {
                 progress = self.runner.report(done, Some(total));
                 progress.is_ok()

@@ -10,7 +10,10 @@ mod existing;
 mod export;
 mod index;
 mod merge;
+#[cfg(feature = "remote")]
+pub mod mirror;
 mod pack;
+mod pack_options;
 mod packer;
 mod publish;
 mod query;
@@ -20,6 +23,7 @@ mod salvage;
 mod snapshot;
 #[cfg(test)]
 mod tests;
+mod text_hash;
 mod text_match;
 mod unpack;
 mod verify;
@@ -29,7 +33,8 @@ pub use encode::{EncodeOptions, Encoded};
 #[cfg(feature = "dev")]
 pub(crate) use encode_chunk::encode_chunk;
 pub use index::{IndexInfo, Indexed};
-pub use pack::{PackOptions, Packed, Problem};
+pub use pack::{Packed, Problem};
+pub use pack_options::PackOptions;
 pub use repack::RepackOptions;
 pub use salvage::Salvaged;
 pub use verify::CrossChecked;
@@ -37,13 +42,15 @@ pub use verify::CrossChecked;
 use std::fmt;
 use std::ops::ControlFlow;
 
-use crate::runner::{Progress, Runner, Warnings};
+use crate::runner::{Progress, Runner};
+use crate::warnings::Warnings;
 
 /// Runs jobs, and holds the settings that all of them share.
 ///
 /// A job takes what it reads, then where it writes, then its own options.
-/// In every job the path `-` stands for stdin or stdout. An output file appears whole or not at
-/// all: it is written under another name, synced, and then renamed.
+/// In every job the path `-` stands for stdin or stdout, and what is only read may be at an
+/// `http://`, `https://` or `s3://` address. An output file appears whole or not at all: it is
+/// written under another name, synced, and then renamed.
 #[derive(Default)]
 #[must_use]
 pub struct Job<'a> {
@@ -66,8 +73,9 @@ impl<'a> Job<'a> {
         Job { runner: Runner { overwrite, ..self.runner } }
     }
 
-    /// Sets a callback for what a user should hear while a query runs: that an index cannot be
-    /// used, or that a scan will be long. It may be called on any thread. The wording may change.
+    /// Sets a callback for what a user should hear while a job runs: that an index cannot be
+    /// used, that a scan will be long, or that a download is tried again. It may be called on any
+    /// thread. The wording may change.
     pub fn on_warning(self, callback: impl Fn(&str) + Send + Sync + 'static) -> Job<'a> {
         Job { runner: Runner { warnings: Warnings::to(callback), ..self.runner } }
     }

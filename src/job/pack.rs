@@ -1,4 +1,4 @@
-//! The main job, from its options to its report. It orders the steps: inspect what is there, lock,
+//! The main job, from its inputs to its report. It orders the steps: inspect what is there, lock,
 //! write, read back, publish, and only then delete.
 
 use std::fmt;
@@ -12,107 +12,11 @@ use super::publish::ReplacedFile;
 use super::resume::CheckpointLog;
 use super::snapshot::{InputSnapshot, InputState, check_untouched, remove_inputs};
 use super::text_match::{Relation, TextMatcher};
-use super::{Indexed, Job};
+use super::{Indexed, Job, PackOptions};
 use crate::archive::{Archive, Info, check_empty_input};
-use crate::codec::{Level, Method};
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::display_name;
-use crate::storage::{Content, Output};
-use crate::word::Layout;
-
-/// How [`Job::pack`] packs.
-#[derive(Clone, Debug, Default)]
-#[must_use]
-pub struct PackOptions {
-    pub(super) level: Option<Level>,
-    pub(super) layout: Layout,
-    pub(super) strict: bool,
-    pub(super) partial: bool,
-    pub(super) skip_existing: bool,
-    pub(super) remove_inputs: bool,
-    pub(super) append: bool,
-    pub(super) index: bool,
-}
-
-impl PackOptions {
-    /// [`Level::Fast`], with every switch off.
-    pub fn new() -> PackOptions {
-        PackOptions::default()
-    }
-
-    /// Sets how hard to pack.
-    pub fn level(mut self, level: Level) -> PackOptions {
-        self.level = Some(level);
-        self
-    }
-
-    /// Sets the layout of the words at [`Level::Store`]. Other levels ignore it.
-    pub fn layout(mut self, layout: Layout) -> PackOptions {
-        self.layout = layout;
-        self
-    }
-
-    /// Fails at the first problem game.
-    pub fn strict(mut self, strict: bool) -> PackOptions {
-        self.strict = strict;
-        self
-    }
-
-    /// Packs what can be decoded of a broken compressed input, and marks the archive as partial.
-    pub fn partial(mut self, partial: bool) -> PackOptions {
-        self.partial = partial;
-        self
-    }
-
-    /// Does nothing if the output is a sound archive, not partial, no older than the inputs, and
-    /// holds their text. Any other archive, or file named `.p16a`, is replaced, with a
-    /// warning unless its text is the start of the new one. With
-    /// `remove_inputs` and without [`Job::overwrite`], it must be.
-    pub fn skip_existing(mut self, skip_existing: bool) -> PackOptions {
-        self.skip_existing = skip_existing;
-        self
-    }
-
-    /// Deletes the inputs once the archive has been synced, read back and found equal to them.
-    pub fn remove_inputs(mut self, remove_inputs: bool) -> PackOptions {
-        self.remove_inputs = remove_inputs;
-        self
-    }
-
-    /// Adds to the archive at the output's name, or starts one. Its blocks are copied, and it keeps
-    /// its permissions. Unless a level is set, the new games get that of its last block.
-    pub fn append(mut self, append: bool) -> PackOptions {
-        self.append = append;
-        self
-    }
-
-    /// Runs [`Job::index`] on the archive once it has its name, or was skipped. An archive that is
-    /// appended to keeps its index current without this.
-    pub fn index(mut self, index: bool) -> PackOptions {
-        self.index = index;
-        self
-    }
-
-    /// How new blocks are encoded, if they follow those of `base`.
-    pub(super) fn method(&self, base: Option<&Archive>) -> Method {
-        match (self.level, base.and_then(|base| base.entries().last())) {
-            (None, Some(last)) => last.info.method,
-            (level, _) => Method::new(level.unwrap_or_default(), self.layout),
-        }
-    }
-
-    fn check(&self) -> Result<()> {
-        if self.remove_inputs && self.partial {
-            return Err(Error::argument(
-                "inputs are never removed for an archive that may be partial",
-            ));
-        }
-        if self.append && self.skip_existing {
-            return Err(Error::argument("an archive cannot be both appended to and skipped"));
-        }
-        Ok(())
-    }
-}
+use crate::storage::{Content, Output, remote};
 
 /// A game whose main line cannot be replayed to its end. It is packed all the same.
 #[derive(Clone, Debug, PartialEq)]
@@ -151,6 +55,8 @@ pub struct Packed {
     pub resumed_bytes: u64,
     /// The index, if one was asked for or kept current.
     pub index: Option<Indexed>,
+    /// Of the download, if it was hashed.
+    pub(super) sha256: Option<[u8; 32]>,
 }
 
 impl Packed {
@@ -162,6 +68,7 @@ impl Packed {
             skipped: false,
             resumed_bytes: 0,
             index: None,
+            sha256: None,
         }
     }
 }
@@ -188,8 +95,17 @@ impl Destination<'_> {
     }
 }
 
+pub(super) fn check_sha256(input: &Path, found: [u8; 32], expected: [u8; 32]) -> Result<()> {
+    if found == expected {
+        return Ok(());
+    }
+    let cause = format!("its SHA-256 is {}, not {}", hex::encode(found), hex::encode(expected));
+    Err(Error::at(ErrorKind::Mismatch, display_name(input), cause))
+}
+
 impl Job<'_> {
-    /// Packs PGN files, plain or compressed, into one archive, in order.
+    /// Packs PGN files, plain or compressed, into one archive, in order. An input at an address
+    /// is packed while it is downloaded.
     /// If an earlier call with the same arguments was killed or cancelled, it goes on from there.
     pub fn pack(
         &mut self,
@@ -201,7 +117,10 @@ impl Job<'_> {
         if options.index && !can_be_indexed(path) {
             return Err(Error::argument("only an archive that is a file can have an index"));
         }
-        let mut packed = self.pack_without_index(inputs, path, &options)?;
+        // A missing input is found before hours are spent on the others.
+        let snapshot = |input| InputSnapshot::take(input, &self.runner.warnings);
+        let snapshots = inputs.iter().map(AsRef::as_ref).map(snapshot).collect::<Result<_>>()?;
+        let mut packed = self.pack_without_index(snapshots, path, &options)?;
         if options.index {
             let explain = |error: Error| {
                 Error::new(error.kind(), format_args!("{error}; the archive itself is complete"))
@@ -215,16 +134,13 @@ impl Job<'_> {
         Ok(packed)
     }
 
-    fn pack_without_index(
+    pub(super) fn pack_without_index(
         &mut self,
-        inputs: &[impl AsRef<Path>],
+        snapshots: Vec<InputSnapshot>,
         path: &Path,
         options: &PackOptions,
     ) -> Result<Packed> {
-        // A missing input is found before hours are spent on the others.
-        let snapshots = inputs.iter().map(|input| InputSnapshot::take(input.as_ref()));
-        let snapshots = snapshots.collect::<Result<Vec<_>>>()?;
-        options.check()?;
+        options.check(&snapshots)?;
         if options.remove_inputs {
             snapshots.iter().try_for_each(InputSnapshot::check_removable)?;
         }
@@ -244,7 +160,8 @@ impl Job<'_> {
         }
         // A dangling link may stand for an archive on a disk that is not mounted.
         overwrite |= options.append && (path.exists() || !path.is_symlink());
-        let output = Output::open(path, Content::Binary, inputs, overwrite)?;
+        let inputs: Vec<&Path> = snapshots.iter().map(|input| input.path).collect();
+        let output = Output::open(path, Content::Binary, &inputs, overwrite)?;
         if options.remove_inputs && !output.is_file() {
             return Err(Error::argument("inputs are removed only when the output is a file"));
         }
@@ -274,6 +191,17 @@ impl Job<'_> {
                 Err(error) if error.kind() == ErrorKind::Cancelled && log.has_checkpoint() => {
                     destination.output.suspend();
                     return Err(error);
+                }
+                // A failed server or a full disk must not cost the hours of a download.
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::Io(_))
+                        && !remote::has_changed(&error)
+                        && inputs.iter().any(|input| input.downloader.is_some())
+                        && log.has_checkpoint() =>
+                {
+                    destination.output.suspend();
+                    let message = format_args!("{error}; the next run goes on from its checkpoint");
+                    return Err(Error::new(error.kind(), message));
                 }
                 result => result?,
             };
@@ -321,13 +249,20 @@ impl Job<'_> {
     ) -> Result<(Packed, bool)> {
         let Destination { path, output, base, outdated, .. } = destination;
         let paths: Vec<&Path> = inputs.iter().map(|input| input.path).collect();
-        let Written { mut packed, games_by_input } =
-            self.write_archive(base.as_ref(), &paths, output, log, options)?;
+        let Written { mut packed, games_by_input, text_hash } =
+            self.write_archive(base.as_ref(), inputs, output, log, options)?;
+        if let Some((found, expected)) = packed.sha256.zip(options.sha256) {
+            check_sha256(paths[0], found, expected)?;
+        }
+        if options.proves_download && self.hash_text(&Archive::read_back(output)?)? != text_hash {
+            let cause = "does not decode to the text that was downloaded";
+            return Err(Error::at(ErrorKind::Mismatch, output.name(), cause));
+        }
         let is_complete = packed.warnings.is_empty();
 
         // A download that fails leaves an empty pipe, and no other sign.
         for (input, games) in inputs.iter().zip(games_by_input) {
-            if input.metadata.is_none() && games == 0 {
+            if input.metadata.is_none() && games == 0 && packed.resumed_bytes == 0 {
                 let name = display_name(input.path);
                 if output.is_file() && !options.append {
                     check_empty_input(input.path, path)?;

@@ -1,20 +1,21 @@
 //! The pipeline of `pack`: text is cut into chunks, workers encode them, and the blocks are
 //! written in order, with a checkpoint after each group.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::encode_chunk::{EncodedChunk, GameFault, NAMED_PROBLEMS, encode_chunk};
 use super::resume::{Checkpoint, CheckpointLog};
+use super::snapshot::InputSnapshot;
+use super::text_hash::TextHash;
 use super::text_match::{Relation, TextMatcher};
 use super::{Job, PackOptions, Packed};
 use crate::archive::{Archive, Assembler, BlockTable};
 use crate::codec::Method;
 use crate::error::{Error, ErrorKind, Result};
-use crate::input::{CHUNK_BYTES, Chunk, Chunks, Input};
+use crate::input::{CHUNK_BYTES, Chunk, Chunks, DownloadOptions, Input, RestartPoint};
 use crate::path::total_len;
 use crate::pgn::Encoding;
-use crate::storage::Output;
+use crate::storage::{Output, Version, remote};
 use crate::threads::{Pool, Queue, Weight};
 
 /// A finished archive that does not have its name yet.
@@ -22,6 +23,8 @@ pub struct Written {
     pub packed: Packed,
     /// The games that this run encoded from each input.
     pub games_by_input: Vec<u64>,
+    /// Of the text of the inputs, if the options ask for a proof.
+    pub text_hash: TextHash,
 }
 
 /// What a worker made of a chunk, and where the chunk was.
@@ -32,8 +35,10 @@ struct ChunkResult {
     starts_text: bool,
     /// How far into all inputs it ends.
     position: u64,
-    /// The outer error is the input's, and the inner one is about a game.
-    encoded: Result<Result<EncodedChunk, GameFault>>,
+    restart: Option<RestartPoint>,
+    /// The outer error is the input's, and the inner one is about a game. The hashes are those of
+    /// the blocks' texts, if the options ask for a proof.
+    encoded: Result<Result<(EncodedChunk, Vec<TextHash>), GameFault>>,
 }
 
 /// The chunks that an earlier run has packed, and that this run only compares with its blocks.
@@ -71,6 +76,9 @@ struct Packer<'a, 'b> {
     /// The length of all inputs, for progress.
     total: Option<u64>,
     games_by_input: Vec<u64>,
+    /// Set if the only input is a download that a later run could go on with.
+    version: Option<Version>,
+    sha256: Option<[u8; 32]>,
 }
 
 impl Job<'_> {
@@ -79,7 +87,7 @@ impl Job<'_> {
     pub(super) fn write_archive(
         &mut self,
         base: Option<&Archive>,
-        inputs: &[&Path],
+        inputs: &[InputSnapshot],
         output: &mut Output,
         log: &mut CheckpointLog,
         options: &PackOptions,
@@ -91,24 +99,26 @@ impl Job<'_> {
         let mut resumed = log.resume(output)?;
         // This runs a second time only if a checkpoint proves stale.
         loop {
-            let (state, table) = resumed.take().unwrap_or_default();
+            let (mut state, table) = resumed.take().unwrap_or_default();
             let own_blocks = base_blocks.min(table.entries.len())..table.entries.len();
             let resumed_bytes = text_bytes(&table, own_blocks.start);
-            let skipped = if state.chunks > 0 {
+            let is_resumed = state.chunks > 0;
+            state.restart.take_if(|(point, _)| !point.is_usable(options.hashes_download()));
+            let skipped = if is_resumed && state.restart.is_none() {
                 let earlier = Archive::in_output(output, table.clone())?;
                 let matcher = TextMatcher::by_checksums(&earlier, own_blocks);
                 Some(SkippedText { chunks_left: state.chunks, matcher })
             } else {
                 None
             };
-            let table = if skipped.is_some() {
+            let table = if is_resumed {
                 table
             } else {
                 log.start_afresh(output).map(|()| BlockTable::default())?
             };
             let mut assembler = Assembler::new(output, table)?;
             assembler.keep_up_with(&pool)?;
-            if let Some(base) = base.filter(|_| skipped.is_none()) {
+            if let Some(base) = base.filter(|_| !is_resumed) {
                 self.each_sealed(base, |block| assembler.copy(block))?;
             }
             let mut packer = Packer {
@@ -121,8 +131,10 @@ impl Job<'_> {
                 state,
                 skipped,
                 is_stale: false,
-                total: total_len(inputs),
+                total: total_len(&inputs.iter().map(|input| input.path).collect::<Vec<_>>()),
                 games_by_input: vec![0; inputs.len()],
+                version: None,
+                sha256: None,
             };
             let read = packer.read_all(inputs, &pool);
             if packer.is_stale || read.is_ok() && packer.skipped.is_some() {
@@ -133,9 +145,10 @@ impl Job<'_> {
             let breaks =
                 breaks.iter().map(|error| format!("{error}; the archive is marked as partial"));
             let warnings = breaks.chain(left_out).collect();
-            let problems = packer.state.problems;
-            let packed = Packed { problems, warnings, resumed_bytes, ..Packed::of(info) };
-            return Ok(Written { packed, games_by_input: packer.games_by_input });
+            let Packer { state, games_by_input, sha256, .. } = packer;
+            let Checkpoint { problems, text_hash, .. } = state;
+            let packed = Packed { problems, warnings, resumed_bytes, sha256, ..Packed::of(info) };
+            return Ok(Written { packed, games_by_input, text_hash });
         }
     }
 }
@@ -154,12 +167,29 @@ struct Omissions {
 }
 
 impl Packer<'_, '_> {
-    fn read_all(&mut self, inputs: &[&Path], pool: &Pool) -> Result<Omissions> {
+    fn open(&mut self, input: &InputSnapshot, is_alone: bool) -> Result<Input> {
+        let Some(downloader) = input.downloader.clone() else { return Input::open(input.path) };
+        let restart = self.state.restart.take();
+        let is_restart = restart.is_some();
+        let hashes = self.options.hashes_download();
+        let opened =
+            Input::download(input.path, DownloadOptions { downloader, hashes, restart })
+                .inspect_err(|error| self.is_stale = is_restart && remote::has_changed(error))?;
+        if let Some(version) = opened.version().filter(|_| is_alone) {
+            self.total = version.len;
+            let is_known = version.len.is_some() && version.validator().is_some();
+            self.version = is_known.then(|| version.clone());
+        }
+        Ok(opened)
+    }
+
+    fn read_all(&mut self, inputs: &[InputSnapshot], pool: &Pool) -> Result<Omissions> {
         let mut losses = Omissions::default();
         let allows_breaks = self.options.partial;
         let mut input_start = 0;
-        for (input, path) in inputs.iter().enumerate() {
-            let read = Input::open(path)?.each_text(pool, |text| {
+        for (input, snapshot) in inputs.iter().enumerate() {
+            let opened = self.open(snapshot, inputs.len() == 1)?;
+            let read = opened.each_text(pool, |text| {
                 Chunks::new(text, CHUNK_BYTES).try_for_each(|chunk| match chunk {
                     Ok(chunk) => self.take_chunk(chunk, input, input_start),
                     Err(error) if error.kind() == ErrorKind::BrokenStream => {
@@ -181,7 +211,11 @@ impl Packer<'_, '_> {
                 }
                 Err(error) => return Err(error),
             }
-            input_start += total_len(&[path]).unwrap_or(0);
+            if self.options.hashes_download() {
+                self.sha256 = opened.sha256()?;
+            }
+            let len = opened.version().map_or_else(|| total_len(&[snapshot.path]), |it| it.len);
+            input_start += len.unwrap_or(0);
         }
         self.drain().map(|()| losses)
     }
@@ -203,12 +237,19 @@ impl Packer<'_, '_> {
         }
         let method = self.method;
         let origin = Arc::clone(&chunk.origin);
+        let proves = self.options.proves_download;
+        let encode = move |text: &[u8], encoding| {
+            let encoded = encode_chunk(text, method, encoding)?;
+            let hashes = proves.then(|| TextHash::of_chunk(text, encoding, &encoded.blocks));
+            Ok((encoded, hashes.unwrap_or_default()))
+        };
         self.queue.push_weighted(weight, move || ChunkResult {
             input,
             text_name: origin.name.clone(),
             starts_text: chunk.place.start == 0,
             position,
-            encoded: chunk.read(|text| encode_chunk(text, method, chunk.encoding)),
+            restart: chunk.restart_point(),
+            encoded: chunk.read(|text| encode(text, chunk.encoding)),
         });
         self.queue.make_room().map_or(Ok(()), |result| self.write(result))
     }
@@ -225,7 +266,8 @@ impl Packer<'_, '_> {
         let name = &result.text_name;
         let games = self.assembler.games();
         let lines = if result.starts_text { 0 } else { self.state.lines };
-        let encoded = result.encoded?.map_err(|refusal| refusal.error(name, games, lines))?;
+        let (encoded, hashes) =
+            result.encoded?.map_err(|refusal| refusal.error(name, games, lines))?;
         if let Some(problem) = encoded.problems.first().filter(|_| self.options.strict) {
             return Err(problem.error(name, games, lines));
         }
@@ -234,6 +276,8 @@ impl Packer<'_, '_> {
         self.state.problems.truncate(NAMED_PROBLEMS);
         self.state.chunks += 1;
         self.state.lines = lines + encoded.lines;
+        self.state.text_hash = hashes.into_iter().fold(self.state.text_hash, TextHash::then);
+        self.state.restart = result.restart.zip(self.version.clone());
         let ends_group = self.assembler.add(encoded.blocks)?;
         self.games_by_input[result.input] += self.assembler.games() - games;
         if ends_group && self.log.is_active() {

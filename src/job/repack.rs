@@ -13,7 +13,7 @@ use crate::archive::{Archive, Assembler, BlockTable};
 use crate::codec::{Level, Method};
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::input::{Buffers, text_sections};
-use crate::path::is_standard;
+use crate::path::{display_name, is_address, is_standard};
 use crate::pgn::Encoding;
 use crate::storage::{Content, Output};
 use crate::threads::Pool;
@@ -89,8 +89,12 @@ impl Job<'_> {
     ) -> Result<Packed> {
         let path = archive.as_ref();
         let output_path = output.as_ref();
-        let metadata =
-            if is_standard(path) { None } else { Some(path.metadata().at(path.display())?) };
+        if path == output_path && is_address(path) {
+            let cause = "an address can only be read, so the new archive needs a name of its own";
+            return Err(Error::at(ErrorKind::InvalidArgument, display_name(path), cause));
+        }
+        let is_stream = is_standard(path) || is_address(path);
+        let metadata = if is_stream { None } else { Some(path.metadata().at(path.display())?) };
         let is_in_place = path.is_file() && is_same_name(path, output_path);
         if path == output_path && !is_in_place && !is_standard(path) {
             let cause = "is not a file, and cannot be repacked in place";
@@ -119,7 +123,7 @@ impl Job<'_> {
             self.check_same_text(&old, &Archive::read_back(&mut output)?, &pool)?;
         }
         self.publish(output, replaced.as_ref())?;
-        if can_be_indexed(output_path) && (has_index(path) || has_index(output_path)) {
+        if can_be_indexed(output_path) && (has_index(output_path) || old.index_file().is_some()) {
             self.renew_index(output_path, &mut packed)?;
         }
         Ok(packed)
@@ -177,7 +181,12 @@ impl Job<'_> {
         Ok(Packed { problems, warnings, ..Packed::of(info) })
     }
 
-    fn check_same_text(&mut self, old: &Archive, new: &Archive, pool: &Pool) -> Result<()> {
+    pub(super) fn check_same_text(
+        &mut self,
+        old: &Archive,
+        new: &Archive,
+        pool: &Pool,
+    ) -> Result<()> {
         let mut matcher = TextMatcher::decoding(new, 0..new.entries().len(), pool);
         let mismatch = || {
             Error::at(

@@ -1,6 +1,6 @@
 //! The log that lets a killed `pack` continue: a line that identifies the run, then a line for
 //! each checkpoint. A checkpoint counts only if its blocks pass their checksums, and the packer
-//! then checks that they hold the text that it skips.
+//! then checks that they hold the text that it skips, or that a download is of the same version.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -8,11 +8,12 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 
 use super::snapshot::InputSnapshot;
+use super::text_hash::TextHash;
 use super::{PackOptions, Problem};
 use crate::archive::{BlockScanner, BlockTable};
 use crate::error::{At, Result};
-use crate::input::Stamp;
-use crate::storage::Output;
+use crate::input::{RestartPoint, Stamp};
+use crate::storage::{Output, Version};
 
 /// How far a run had come at the end of a group.
 #[derive(Clone, Debug, Default)]
@@ -22,25 +23,48 @@ pub struct Checkpoint {
     /// The lines of the current text that they hold.
     pub lines: u64,
     pub problems: Vec<Problem>,
+    /// Of the text so far, if the run is to prove its archive by it.
+    pub text_hash: TextHash,
+    /// Where a download can go on, and the version of its file.
+    pub restart: Option<(RestartPoint, Version)>,
 }
 
-/// A line as JSON: the archive's length, the chunks, the lines, and the fields of each problem.
-type StoredCheckpoint = (u64, u64, u64, Vec<(String, u64, u64, String)>);
+/// A line as JSON: the archive's length, the chunks, the lines, the fields of each problem, the
+/// hash of the text, and any restart.
+type StoredCheckpoint =
+    (u64, u64, u64, Vec<(String, u64, u64, String)>, [u8; 16], Option<StoredRestart>);
+/// The fields of a `RestartPoint`, and then those of a `Version`.
+type StoredRestart = (u64, Vec<u8>, u64, Option<u64>, Option<String>, Option<String>);
 
 fn to_line(checkpoint: &Checkpoint, archive_bytes: u64) -> String {
-    let problems = checkpoint.problems.iter().cloned();
-    let problems = problems.map(|Problem { input, game, line, cause }| (input, game, line, cause));
+    let Checkpoint { chunks, lines, problems, text_hash, restart } = checkpoint.clone();
+    let problems =
+        problems.into_iter().map(|Problem { input, game, line, cause }| (input, game, line, cause));
+    let restart = restart.map(|(point, Version { len, etag, modified })| {
+        (point.offset, point.sha256_state, point.text_bytes, len, etag, modified)
+    });
     let stored: StoredCheckpoint =
-        (archive_bytes, checkpoint.chunks, checkpoint.lines, problems.collect());
-    format!("{}\n", serde_json::json!(stored))
+        (archive_bytes, chunks, lines, problems.collect(), text_hash.0, restart);
+    let json = serde_json::json!(stored).to_string();
+    format!("{:08x} {json}\n", crc32fast::hash(json.as_bytes()))
 }
 
+/// Nothing else shows that a restart point is right, so a line starts with its checksum.
 fn from_line(line: &str) -> Option<(Checkpoint, u64)> {
-    let (archive_bytes, chunks, lines, problems): StoredCheckpoint =
+    let (checksum, line) = line.split_once(' ')?;
+    if u32::from_str_radix(checksum, 16) != Ok(crc32fast::hash(line.as_bytes())) {
+        return None;
+    }
+    let (archive_bytes, chunks, lines, problems, text_hash, restart): StoredCheckpoint =
         serde_json::from_str(line).ok()?;
     let problems =
         problems.into_iter().map(|(input, game, line, cause)| Problem { input, game, line, cause });
-    Some((Checkpoint { chunks, lines, problems: problems.collect() }, archive_bytes))
+    let restart = restart.map(|(offset, sha256_state, text_bytes, len, etag, modified)| {
+        (RestartPoint { offset, sha256_state, text_bytes }, Version { len, etag, modified })
+    });
+    let text_hash = TextHash(text_hash);
+    let checkpoint = Checkpoint { chunks, lines, problems: problems.collect(), text_hash, restart };
+    Some((checkpoint, archive_bytes))
 }
 
 /// The log's first line: all that the archive depends on. `None` if an input is a stream.
@@ -52,9 +76,10 @@ fn run_identity(
     let inputs: Vec<String> =
         inputs.iter().map(InputSnapshot::fingerprint).collect::<Option<_>>()?;
     let version = env!("CARGO_PKG_VERSION");
-    let PackOptions { level, layout, strict, partial, .. } = options;
+    let PackOptions { level, layout, strict, partial, proves_download, .. } = options;
+    let switches = [*strict, *partial, *proves_download, options.hashes_download()];
     let level = if options.append { *level } else { Some(level.unwrap_or_default()) };
-    Some(format!("p16 {version} {level:?} {layout:?} {strict} {partial} {base:?} {inputs:?}\n"))
+    Some(format!("p16 {version} {level:?} {layout:?} {switches:?} {base:?} {inputs:?}\n"))
 }
 
 pub struct CheckpointLog {

@@ -5,10 +5,13 @@ use std::fs::{self, Metadata};
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::input::Stamp;
-use crate::path::{display_name, is_standard};
+use crate::path::{display_name, is_address, is_standard};
+use crate::storage::remote::Downloader;
+use crate::warnings::Warnings;
 
 /// Whether a path names an open descriptor, as `-`, `/dev/stdin` and `/dev/fd/3` do.
 fn is_descriptor(path: &Path) -> bool {
@@ -26,8 +29,10 @@ fn change_time(metadata: &Metadata) -> (i64, i64) {
 #[derive(Clone)]
 pub struct InputSnapshot<'a> {
     pub path: &'a Path,
-    /// `None` for a stream, which can be read only once.
+    /// `None` for a stream, which can be read only once, and for an address.
     pub metadata: Option<Metadata>,
+    /// Set for an address. A download notices by itself if its file changes.
+    pub downloader: Option<Arc<Downloader>>,
 }
 
 /// What became of an input, short of a change that is certain.
@@ -40,16 +45,28 @@ pub enum InputState {
 }
 
 impl<'a> InputSnapshot<'a> {
-    pub fn take(path: &'a Path) -> Result<InputSnapshot<'a>> {
+    /// The retries of a download are reported to `warnings`.
+    pub fn take(path: &'a Path, warnings: &Warnings) -> Result<InputSnapshot<'a>> {
+        if is_address(path) {
+            return Ok(InputSnapshot::of_download(path, Downloader::new(path, warnings.clone())?));
+        }
         let metadata =
             if is_standard(path) { None } else { Some(path.metadata().at(path.display())?) };
         // A folder counts as a file here, so that the reader refuses it with the right message.
         let metadata = metadata.filter(|it| (it.is_file() || it.is_dir()) && !is_descriptor(path));
-        Ok(InputSnapshot { path, metadata })
+        Ok(InputSnapshot { path, metadata, downloader: None })
+    }
+
+    pub fn of_download(path: &'a Path, downloader: Arc<Downloader>) -> InputSnapshot<'a> {
+        InputSnapshot { path, metadata: None, downloader: Some(downloader) }
     }
 
     /// A text that differs for any other file, and for this one after any change.
+    /// For an address it is only the name: checkpoints say which version they are of.
     pub fn fingerprint(&self) -> Option<String> {
+        if self.downloader.is_some() {
+            return Some(display_name(self.path));
+        }
         let metadata = self.metadata.as_ref()?;
         Some(format!("{:?} {:?}", Stamp::of(metadata), change_time(metadata)))
     }
@@ -80,10 +97,10 @@ impl<'a> InputSnapshot<'a> {
 
     /// Like `check`, but it takes a touched file as it is now. Its text must be compared next.
     pub fn refresh(&mut self) -> Result<InputState> {
-        let now = InputSnapshot::take(self.path);
+        let now = self.path.metadata();
         let state = self.check()?;
         if state == InputState::Touched {
-            *self = now?;
+            self.metadata = Some(now.at(self.path.display())?);
         }
         Ok(state)
     }

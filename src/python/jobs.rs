@@ -50,6 +50,12 @@ fn parse_layout(name: &str) -> PyResult<Layout> {
     by_name(&[Layout::Squares, Layout::San], Layout::name, name)
 }
 
+/// The path after which an input's outputs are named.
+#[pyfunction]
+pub fn local_name(input: PathBuf) -> PathBuf {
+    crate::path::local_name(&input)
+}
+
 /// The keywords of `p16.pack`.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -60,6 +66,7 @@ pub struct Options {
     partial: bool,
     skip_existing: bool,
     append: bool,
+    sha256: Option<String>,
     overwrite: bool,
     threads: usize,
 }
@@ -80,6 +87,10 @@ pub fn pack(
         .append(options.append);
     if let Some(level) = &options.level {
         pack_options = pack_options.level(parse_level(level)?);
+    }
+    if let Some(digits) = &options.sha256 {
+        let refusal = |_| PyValueError::new_err("sha256 must be 64 hexadecimal digits");
+        pack_options = pack_options.sha256(hex::FromHex::from_hex(digits.trim()).map_err(refusal)?);
     }
     let pack = |job: Job<'_>| job.overwrite(options.overwrite).pack(&inputs, output, pack_options);
     let packed = run(py, options.threads, pack)?;

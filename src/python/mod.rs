@@ -22,6 +22,7 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<plan::Plan>()?;
     module.add_class::<stream::Table>()?;
     module.add_function(wrap_pyfunction!(plan::hint, module)?)?;
+    module.add_function(wrap_pyfunction!(jobs::local_name, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::pack, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::repack, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::unpack, module)?)

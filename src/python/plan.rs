@@ -1,6 +1,7 @@
 //! The native halves of two Python classes: `File` is under `p16.Archive`, and `Plan` is under
 //! `p16.Selection`.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
@@ -12,9 +13,11 @@ use super::arrays::{Arrays, Shard};
 use super::game::{Game, Games};
 use super::{Raise, jobs};
 use crate::archive::GameNumber;
+use crate::codec::Need;
 use crate::query::{Batch, Batches};
-use crate::runner::{Runner, Warnings};
+use crate::runner::Runner;
 use crate::threads::Pool;
+use crate::warnings::Warnings;
 use crate::{Archive, Filter, Selection};
 
 /// An open archive.
@@ -28,8 +31,14 @@ pub struct File {
 #[pymethods]
 impl File {
     #[new]
-    fn open(path: PathBuf) -> PyResult<File> {
-        Ok(File { archive: Archive::open(path).raise()?, cached_block: Mutex::new(None) })
+    fn open(py: Python<'_>, path: PathBuf) -> PyResult<File> {
+        let archive = py.detach(|| Archive::open(path)).raise()?;
+        Ok(File { archive, cached_block: Mutex::new(None) })
+    }
+
+    /// Without the secrets of an address.
+    fn name(&self) -> &str {
+        self.archive.name()
     }
 
     fn __len__(&self) -> usize {
@@ -57,7 +66,12 @@ impl File {
         let mut batch =
             cached.unwrap_or_else(|| Batch::new(self.archive.clone(), block, 0, Vec::new()));
         batch.games = vec![batch.info().games_before(number)];
-        let game = py.detach(|| Game::read(&mut batch, 0)).raise()?;
+        let game = py
+            .detach(|| {
+                batch.prefetch(&Need::ALL.into());
+                Game::read(&mut batch, 0)
+            })
+            .raise()?;
         if let Ok(mut cached) = self.cached_block.lock() {
             *cached = Some(batch);
         }
@@ -101,12 +115,13 @@ impl Plan {
 impl Plan {
     /// All games of archives and folders.
     #[new]
-    fn open(paths: Vec<PathBuf>) -> PyResult<Plan> {
-        paths.iter().map(Selection::open).collect::<Result<_, _>>().map(Plan).raise()
+    fn open(py: Python<'_>, paths: Vec<PathBuf>) -> PyResult<Plan> {
+        py.detach(|| paths.iter().map(Selection::open).collect::<Result<_, _>>()).map(Plan).raise()
     }
 
-    fn paths(&self) -> Vec<PathBuf> {
-        self.0.paths().into_iter().map(PathBuf::from).collect()
+    /// As `str`, since `pathlib` would take the `//` out of an address.
+    fn paths(&self) -> Vec<OsString> {
+        self.0.paths().into_iter().map(OsString::from).collect()
     }
 
     fn filter(&self, name: &str, value: &str) -> PyResult<Plan> {

@@ -8,7 +8,9 @@ use super::batch::{Batch, Batches};
 use super::lookup::{Request, Route};
 use crate::archive::{Archive, GameNumber};
 use crate::error::{At, Error, ErrorKind, Result};
-use crate::path::is_standard;
+use crate::path::{display_name, is_address, is_standard};
+use crate::storage::remote;
+use crate::threads::Pool;
 
 #[derive(Clone, Debug)]
 pub(super) enum SelectedArchive {
@@ -34,13 +36,17 @@ fn all_games(archive: &Archive) -> Range<GameNumber> {
 impl SelectedArchive {
     /// An archive, or those of a folder. Each is opened now, so that a bad one fails at once.
     pub fn open(path: &Path) -> Result<Vec<SelectedArchive>> {
+        const REMOTE_AT_ONCE: usize = 16;
         let paths = paths_at(path)?;
-        let open = |path: PathBuf| {
+        let is_remote = is_address(path);
+        let is_alone = paths.len() == 1;
+        let open = move |path: PathBuf| {
             let archive = Archive::open(&path)?;
             let games = archive.len();
             let blocks = blocks_of(&archive, &all_games(&archive)).len();
-            // A pipe cannot be opened twice.
-            Ok(match !is_standard(&path) && path.is_file() {
+            // A pipe cannot be opened twice, and opening an address again takes round trips.
+            let closes = if is_remote { !is_alone } else { !is_standard(&path) && path.is_file() };
+            Ok(match closes {
                 true => SelectedArchive::Closed {
                     path,
                     games,
@@ -50,7 +56,8 @@ impl SelectedArchive {
                 false => SelectedArchive::Open(archive.clone(), all_games(&archive)),
             })
         };
-        paths.into_iter().map(open).collect()
+        let pool = if is_remote && !is_alone { Pool::spawn(REMOTE_AT_ONCE)? } else { Pool::CALLER };
+        pool.map(paths.into_iter(), open).collect()
     }
 
     pub fn path(&self) -> Option<&Path> {
@@ -137,25 +144,30 @@ impl SelectedArchive {
     }
 }
 
-/// An archive's own path, or the paths of a folder's archives.
+/// An archive's own path, or the paths of a folder's `.p16a` files in the order of their names.
+/// Hidden files are left out.
 pub(super) fn paths_at(path: &Path) -> Result<Vec<PathBuf>> {
-    if !is_standard(path) && path.is_dir() { archives_in(path) } else { Ok(vec![path.to_owned()]) }
-}
-
-/// The `.p16a` files of a folder, in the order of their names. Hidden files are left out.
-fn archives_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut paths = Vec::new();
-    for entry in folder.read_dir().at(folder.display())? {
-        let entry = entry.at(folder.display())?;
-        let name = entry.file_name();
-        if name.as_encoded_bytes().ends_with(b".p16a") && name.as_encoded_bytes()[0] != b'.' {
-            paths.push(entry.path());
-        }
-    }
+    let Some(mut paths) = files_in(path)? else { return Ok(vec![path.to_owned()]) };
+    paths.retain(|path| {
+        let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+        name.ends_with(b".p16a") && name[0] != b'.'
+    });
     if paths.is_empty() {
         let kind = ErrorKind::Io(std::io::ErrorKind::NotFound);
-        return Err(Error::at(kind, folder.display(), "the folder has no .p16a archives"));
+        return Err(Error::at(kind, display_name(path), "the folder has no .p16a archives"));
     }
     paths.sort();
     Ok(paths)
+}
+
+/// `None` unless the path is a folder.
+fn files_in(path: &Path) -> Result<Option<Vec<PathBuf>>> {
+    if is_address(path) {
+        return remote::list_folder(path);
+    }
+    if is_standard(path) || !path.is_dir() {
+        return Ok(None);
+    }
+    let paths = path.read_dir().and_then(|entries| entries.map(|it| Ok(it?.path())).collect());
+    paths.map(Some).at(path.display())
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Game;
 use super::open_index::OpenIndex;
-use crate::archive::{Archive, BlockInfo, facts};
+use crate::archive::{Archive, BlockInfo, ColumnSet, facts, read_ahead};
 use crate::codec::{Block, Fault, Need};
 use crate::error::{Error, Result};
 use crate::game::facts::Speed;
@@ -29,6 +29,19 @@ where
         batch.as_ref().map_or(Weight::of_text(0), |batch| batch.info().weight())
     };
     pool.map_weighted(batches.map(move |batch| (weight(&batch), batch)), work)
+}
+
+/// The same batches. A server is asked for these columns of each well before it is used.
+pub(super) fn prefetch_batches(batches: Batches, columns: ColumnSet) -> Batches {
+    Box::new(read_ahead(batches, move |batch| {
+        let batch = batch.as_mut().ok().filter(|batch| batch.archive.is_remote())?;
+        if batch.games.is_empty() {
+            batch.opened = None;
+            return Some(0);
+        }
+        batch.prefetch(&columns);
+        Some(batch.archive.block_bytes(batch.block))
+    }))
 }
 
 /// A batch goes on to the end of a query even when it has no games left, so that progress shows.
@@ -83,6 +96,16 @@ impl Batch {
     /// Adds the archive's name and the block's games to a fault.
     pub fn explain(&self, fault: Fault) -> Error {
         self.archive.explain(self.block, fault)
+    }
+
+    /// Starts to fetch some columns from a server. The index's rows stand in for the ratings.
+    pub fn prefetch(&self, columns: &ColumnSet) {
+        let index = self.index.as_ref().filter(|_| columns.has_ratings_alone());
+        if index.is_some_and(|index| index.prefetch_rows(&self.archive, self.block)) {
+            self.archive.prefetch(self.block, &columns.without_tags());
+        } else {
+            self.archive.prefetch(self.block, columns);
+        }
     }
 
     /// Runs `work` on the block and the selected games. The block is opened on first use.

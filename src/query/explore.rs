@@ -7,6 +7,7 @@ use super::filter::Condition;
 use super::search::{MoveHistory, SearchTarget};
 use super::tally::{MoveName, MoveTable};
 use super::{Batch, Filter, Position, Selection, Tally};
+use crate::archive::ColumnSet;
 use crate::error::Result;
 use crate::game::decode_text;
 use crate::rules::{Rules, San, Variant};
@@ -49,8 +50,9 @@ impl Runner<'_> {
             all.add(table);
             Ok(())
         };
+        let games = games.reading(ColumnSet::moves().with_ratings());
         let (found, tallied) =
-            self.run_with_tallies(games, &[reaches], move |batch| tally(batch, &target), add)?;
+            self.run_with_tallies(&games, &[reaches], move |batch| tally(batch, &target), add)?;
         all.add(tallied);
         let continuation = |(word, ((_, san), tally)): (Word, (MoveName, Tally))| {
             let mut uci = Vec::new();

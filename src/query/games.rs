@@ -18,7 +18,8 @@ pub struct Games {
 impl Selection {
     /// The games, found and read on the calling thread.
     pub fn games(&self) -> Games {
-        Games { batches: self.batches(&Pool::CALLER, Request::default()), current: None }
+        let batches = self.reading(Need::ALL).batches(&Pool::CALLER, Request::default());
+        Games { batches, current: None }
     }
 }
 
@@ -26,7 +27,8 @@ impl Runner<'_> {
     /// The games of a selection, found on the job's threads. It reports no progress.
     pub fn games(&self, games: &Selection) -> Result<Games> {
         let pool = self.pool_for(games)?;
-        Ok(Games { batches: games.batches(&pool, self.request(games, &pool)), current: None })
+        let batches = games.reading(Need::ALL).batches(&pool, self.request(games, &pool));
+        Ok(Games { batches, current: None })
     }
 }
 

@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::index::{
     Candidates, Class, Flaw, Index, Lookup, Placement, Popular, VariantClass, VisitState,
 };
-use crate::runner::Warnings;
+use crate::warnings::Warnings;
 
 /// What the steps of a query want of the archives below them.
 #[derive(Clone, Default)]
@@ -96,8 +96,9 @@ impl Request {
         let mut open = None;
         if can_use_index && self.ignores_index {
             cause = ScanCause::IndexIgnored;
-        } else if can_use_index && let Some(path) = archive.index_path() {
-            let routed = Index::open(&path, archive, archive.fingerprint()?)
+        } else if can_use_index && let Some(file) = archive.index_file() {
+            let path = file.path.clone();
+            let routed = Index::open(file, archive, archive.fingerprint()?)
                 .and_then(|index| Ok((self.route_by(&index, is_whole)?, index)));
             match routed {
                 Ok((route, index)) => {

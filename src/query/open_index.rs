@@ -1,10 +1,12 @@
 //! An index that the batches of a query share, and the warning when an index fails.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use crate::archive::Archive;
 use crate::index::{Flaw, GameRow, Index};
-use crate::runner::Warnings;
+use crate::warnings::Warnings;
 
 /// An index that a query is using.
 pub(super) struct OpenIndex {
@@ -16,6 +18,16 @@ pub(super) struct OpenIndex {
 impl OpenIndex {
     pub fn new(index: Index, warnings: Warnings) -> OpenIndex {
         OpenIndex { index, warnings, has_failed: AtomicBool::new(false) }
+    }
+
+    /// Starts to fetch the rows of a block, and returns whether the index has any.
+    pub fn prefetch_rows(self: &Arc<OpenIndex>, archive: &Archive, block: usize) -> bool {
+        if self.index.has_rows() {
+            let open = Arc::downgrade(self);
+            let task = move || _ = open.upgrade().map(|open| open.index.prefetch_rows(block));
+            archive.storage().in_background(Box::new(task));
+        }
+        self.index.has_rows()
     }
 
     /// The rows of a block, if the index has them and is sound so far.

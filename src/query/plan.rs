@@ -3,12 +3,12 @@
 
 use std::sync::Arc;
 
-use super::batch::{Batches, map_batches};
+use super::batch::{Batches, map_batches, prefetch_batches};
 use super::filter::Condition;
 use super::range::{self, ValueRange};
 use super::search::MoveHistory;
 use super::{Batch, Filter, Game, names};
-use crate::archive::facts;
+use crate::archive::{ColumnSet, facts};
 use crate::codec::Need;
 use crate::error::Result;
 use crate::game::TagSection;
@@ -16,7 +16,13 @@ use crate::game::facts::last_day;
 use crate::rules::Variant;
 use crate::threads::Pool;
 
-pub(super) fn apply_filters(batches: Batches, filters: &[Filter], pool: &Pool) -> Batches {
+/// With `is_remote`, a server is asked for each condition's columns ahead of its test.
+pub(super) fn apply_filters(
+    batches: Batches,
+    filters: &[Filter],
+    pool: &Pool,
+    is_remote: bool,
+) -> Batches {
     let mut conditions: Vec<Arc<Condition>> =
         filters.iter().map(|filter| Arc::clone(&filter.0)).collect();
     conditions.sort_by_key(|condition| condition.cost());
@@ -32,8 +38,20 @@ pub(super) fn apply_filters(batches: Batches, filters: &[Filter], pool: &Pool) -
         .iter()
         .find_map(|it| if let Condition::Player(_, names) = &**it { Some(names) } else { None });
     if let Some(names) = names {
+        if is_remote {
+            batches = prefetch_batches(batches, ColumnSet::default().with_tags(&["White"]));
+        }
         batches = names::skip_blocks_without(batches, Arc::clone(names), pool);
     }
+    if !is_remote {
+        return apply_conditions(batches, conditions, pool);
+    }
+    conditions.into_iter().fold(batches, |batches, condition| {
+        apply_conditions(prefetch_batches(batches, condition.columns()), vec![condition], pool)
+    })
+}
+
+fn apply_conditions(batches: Batches, conditions: Vec<Arc<Condition>>, pool: &Pool) -> Batches {
     Box::new(map_batches(pool, batches, move |batch| {
         let mut batch = batch?;
         for condition in &conditions {
@@ -75,6 +93,27 @@ impl Condition {
 
     pub(super) fn reads_moves(&self) -> bool {
         self.cost() >= COST_OF_MOVES
+    }
+
+    /// The columns that `apply` reads.
+    fn columns(&self) -> ColumnSet {
+        let tags = |names| ColumnSet::default().with_tags(names);
+        match self {
+            Condition::Result(_)
+            | Condition::Variant(_)
+            | Condition::Problems
+            | Condition::Plies(_) => ColumnSet::default(),
+            Condition::Id(_) => tags(&["Site", "LichessId", "GameId"]),
+            Condition::Player(..) => tags(&["White", "Black"]),
+            Condition::Elo(..) | Condition::AverageElo(_) => ColumnSet::default().with_ratings(),
+            Condition::Date(_) => tags(&["UTCDate", "Date"]),
+            Condition::TimeControl(_) | Condition::Speed(_) => tags(&["TimeControl", "Site"]),
+            Condition::Tag { name, .. } => ColumnSet::default().with_tags(&[name]),
+            Condition::NoBots => tags(&["WhiteTitle", "BlackTitle"]),
+            Condition::Eco(_) | Condition::Opening(_) => tags(&["ECO", "Opening"]),
+            &Condition::Has { clocks, evals } => Need { clocks, evals, ..Need::default() }.into(),
+            Condition::Line(_) | Condition::Reaches(_) => ColumnSet::moves(),
+        }
     }
 
     /// Whether a game of the batch may pass, to judge by the block's summary alone.

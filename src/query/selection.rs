@@ -4,11 +4,12 @@ use std::ops::{Bound, RangeBounds};
 use std::path::{Path, PathBuf};
 
 use super::archives::{self, SelectedArchive};
-use super::batch::Batches;
+use super::batch::{Batches, prefetch_batches};
 use super::lookup::Request;
 use super::{Filter, Game, plan, sample, unique};
-use crate::archive::{Archive, GameNumber};
+use crate::archive::{Archive, ColumnSet, GameNumber};
 use crate::error::{Error, ErrorKind, Result};
+use crate::path::is_address;
 use crate::threads::Pool;
 
 /// Some games of some archives, in order. Nothing is read until they are asked for.
@@ -31,9 +32,14 @@ enum SelectionTree {
 enum SelectionStep {
     Filter(Vec<Filter>),
     Unique,
-    Sample { size: u64, seed: u64 },
+    Sample {
+        size: u64,
+        seed: u64,
+    },
     Limit(u64),
     IgnoreIndex,
+    /// Keeps all games, and asks a server for these columns of theirs.
+    Prefetch(ColumnSet),
 }
 
 impl Archive {
@@ -94,6 +100,7 @@ impl FromIterator<Selection> for Selection {
 
 impl Selection {
     /// All games of an archive, or of a folder's `.p16a` files in the order of their names.
+    /// An archive may be at an address, and a prefix of S3 is a folder.
     pub fn open(path: impl AsRef<Path>) -> Result<Selection> {
         let archives = SelectedArchive::open(path.as_ref())?;
         Ok(Selection(SelectionTree::Chain(
@@ -142,6 +149,11 @@ impl Selection {
         self.then(SelectionStep::IgnoreIndex)
     }
 
+    /// The same games, for work that will read these columns of them.
+    pub(crate) fn reading(&self, columns: impl Into<ColumnSet>) -> Selection {
+        self.clone().then(SelectionStep::Prefetch(columns.into()))
+    }
+
     fn then(self, step: SelectionStep) -> Selection {
         Selection(SelectionTree::Then(Box::new(self.0), step))
     }
@@ -180,6 +192,10 @@ impl SelectionTree {
         self.archives().into_iter().map(SelectedArchive::blocks).sum()
     }
 
+    fn has_remote_archive(&self) -> bool {
+        self.archives().into_iter().filter_map(SelectedArchive::path).any(is_address)
+    }
+
     /// The same blocks, with no game taken out.
     fn unfiltered(&self) -> SelectionTree {
         SelectionTree::Chain(
@@ -204,15 +220,23 @@ impl SelectionTree {
             }
             SelectionTree::Then(node, step) => (*node, step),
         };
+        let is_remote = node.has_remote_archive();
+        let prefetch =
+            |batches, columns| if is_remote { prefetch_batches(batches, columns) } else { batches };
         let batches =
             |node: SelectionTree| node.batches(pool.clone(), sequence, request.for_all_games());
         match step {
             SelectionStep::Filter(filters) => {
                 let batches = node.batches(pool.clone(), sequence, request.with_filters(&filters));
-                plan::apply_filters(batches, &filters, &pool)
+                plan::apply_filters(batches, &filters, &pool, is_remote)
             }
             SelectionStep::IgnoreIndex => node.batches(pool, sequence, request.without_index()),
-            SelectionStep::Unique => unique::drop_repeats(batches(node), &pool),
+            SelectionStep::Prefetch(columns) => {
+                prefetch(node.batches(pool, sequence, request), columns)
+            }
+            SelectionStep::Unique => {
+                unique::drop_repeats(prefetch(batches(node), unique::columns()), &pool)
+            }
             SelectionStep::Sample { size, seed } => {
                 let second_pass = batches(node.unfiltered());
                 sample::sample(batches(node), second_pass, size, seed)

@@ -6,7 +6,7 @@ use twox_hash::XxHash3_128;
 
 use super::batch::{Batches, map_batches};
 use super::{Batch, Game};
-use crate::archive::facts;
+use crate::archive::{ColumnSet, facts};
 use crate::codec::Need;
 use crate::error::Result;
 use crate::rules::{Start, VariantRules};
@@ -29,6 +29,11 @@ impl SeenHashes {
         }
         is_new
     }
+}
+
+/// What `drop_repeats` reads.
+pub(super) fn columns() -> ColumnSet {
+    ColumnSet::moves().with_tags(&["White", "Black", "UTCDate", "Date", "Round"])
 }
 
 pub(super) fn drop_repeats(batches: Batches, pool: &Pool) -> Batches {

@@ -1,14 +1,20 @@
-//! Where bytes are kept: reading them at an offset, and writing files that appear whole or not
-//! at all. Nothing here knows what the bytes mean.
+//! Where bytes are kept: reading them at an offset, on a disk or a server, and writing files that
+//! appear whole or not at all. Nothing here knows what the bytes mean.
 
 mod access;
 mod background;
 mod file_writer;
 mod output;
 mod read;
+#[cfg_attr(not(feature = "remote"), path = "no_remote.rs")]
+pub mod remote;
 mod staging;
 mod unnamed;
+mod version;
 
 pub use output::{Content, Output};
-pub use read::{ByteOffset, FileStorage, ReadError, Storage, open};
+pub use read::{ByteOffset, FileStorage, ReadError, Storage, Task, open};
+#[cfg(feature = "remote")]
+pub use staging::sync_folder_of;
 pub use unnamed::UnnamedFile;
+pub use version::Version;

@@ -13,7 +13,7 @@ use super::background::BackgroundWriter;
 use super::file_writer::FileWriter;
 use super::staging::{PARTIAL_EXTENSION, RESUME_EXTENSION, Staging, is_same_file, side_path};
 use crate::error::{At, Error, ErrorKind, Result};
-use crate::path::{is_standard, system_path};
+use crate::path::{display_name, is_address, is_standard, system_path};
 
 /// From this length on, an output is worth writing past the page cache.
 const DIRECT_THRESHOLD: u64 = 32 << 20;
@@ -48,6 +48,10 @@ impl Output {
         inputs: &[impl AsRef<Path>],
         overwrite: bool,
     ) -> Result<Output> {
+        if is_address(path) {
+            let cause = "an address can only be read; write a file, and upload that";
+            return Err(Error::at(ErrorKind::InvalidArgument, display_name(path), cause));
+        }
         let is_stdout = is_standard(path) || path == Path::new("/dev/stdout");
         let name = if is_stdout { "stdout".to_owned() } else { path.display().to_string() };
         let existing = if is_stdout { Path::new("/dev/stdout") } else { path }.metadata().ok();

@@ -8,11 +8,14 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::remote;
 use crate::error::{At, Result};
-use crate::path::{display_name, open_file, spool};
+use crate::path::{display_name, is_address, open_file, spool};
 
 /// A position in a file, in bytes from its start.
 pub type ByteOffset = u64;
+
+pub type Task = Box<dyn FnOnce() + Send>;
 
 /// Why bytes could not be had.
 #[derive(Debug)]
@@ -41,14 +44,34 @@ pub trait Storage: Send + Sync {
         Ok(bytes)
     }
 
-    /// Reads several ranges, which a storage with a long round trip can fetch together.
+    /// Reads several ranges, which a server is asked for together.
     fn read_ranges(&self, ranges: &[Range<ByteOffset>]) -> Result<Vec<Vec<u8>>, ReadError> {
+        self.prefetch(ranges);
         ranges.iter().map(|range| self.read(range.start, range.end - range.start)).collect()
+    }
+
+    /// Whether each read costs a round trip. Only then do the methods below do anything.
+    fn is_remote(&self) -> bool {
+        false
+    }
+
+    /// Starts to fetch ranges that will be read soon. It is a hint, and changes no result.
+    fn prefetch(&self, _ranges: &[Range<ByteOffset>]) {}
+
+    /// Runs, at some point, a task that must read before it knows what to prefetch.
+    fn in_background(&self, _task: Task) {}
+
+    /// Fails if the file is not the one that was opened. Ask before calling it damaged.
+    fn check_unchanged(&self) -> io::Result<()> {
+        Ok(())
     }
 }
 
-/// Opens a file. A pipe is first copied to a temporary file.
+/// Opens a file or an address. A pipe is first copied to a temporary file.
 pub fn open(path: &Path) -> Result<Box<dyn Storage>> {
+    if is_address(path) {
+        return remote::open(path);
+    }
     let name = display_name(path);
     let mut file = open_file(path)?;
     if !file.metadata().at(&name)?.is_file() {

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 LIST = "/standard/list.txt"
@@ -24,10 +25,13 @@ def games(label: str, count: int = 60) -> bytes:
 
 
 def pzstd(text: bytes) -> bytes:
-    """The text as pzstd frames it: a skippable frame, then a frame of one raw block."""
-    assert len(text) < 1 << 17
-    frame = b"\x28\xb5\x2f\xfd\x00\x38" + (len(text) << 3 | 1).to_bytes(3, "little") + text
-    return b"\x50\x2a\x4d\x18\x04\0\0\0" + len(frame).to_bytes(4, "little") + frame
+    """The text as pzstd frames it: pairs of a skippable frame and a frame of one raw block."""
+    parts = []
+    for start in range(0, len(text), 100_000):
+        block = text[start : start + 100_000]
+        frame = b"\x28\xb5\x2f\xfd\x00\x38" + (len(block) << 3 | 1).to_bytes(3, "little") + block
+        parts += [b"\x50\x2a\x4d\x18\x04\0\0\0", len(frame).to_bytes(4, "little"), frame]
+    return b"".join(parts)
 
 
 @dataclass
@@ -43,7 +47,7 @@ class Dump:
     def archive(self) -> str:
         return self.name.replace(".pgn.zst", ".p16a")
 
-    @property
+    @cached_property
     def data(self) -> bytes:
         return pzstd(self.text)
 

@@ -1,4 +1,7 @@
-"""Runs scripts/mirror-lichess against a site on loopback. $P16 names the binary."""
+"""Runs `p16 mirror`, through scripts/mirror-lichess, against a site on loopback.
+
+$P16 names the binary.
+"""
 
 from __future__ import annotations
 
@@ -56,7 +59,7 @@ class Mirror:
         child = self.start(*arguments, **popen)
         output, errors = child.communicate(timeout=30)
         assert child.returncode == status, errors
-        assert "Traceback" not in errors
+        assert "Traceback" not in errors and "panicked" not in errors
         return output, errors
 
     def succeeds(self, *arguments: str | Path) -> None:
@@ -68,9 +71,6 @@ class Mirror:
         assert (output, errors.count("\n")) == ("", 1), errors
         return errors
 
-    def downloads(self) -> list[bytes]:
-        return [path.read_bytes() for path in self.folder.rglob("*.pgn.zst")]
-
     def archives(self) -> dict[str, bytes]:
         return {path.name: p16("unpack", "-c", path) for path in self.folder.glob("*.p16a")}
 
@@ -79,10 +79,3 @@ class Mirror:
         assert self.archives() == {dump.archive: dump.text for dump in dumps}
         rest = {path.suffix for path in self.folder.glob(".mirror-lichess/*")}
         return rest <= {".json", ".lock"} and len(os.listdir(self.folder)) == len(dumps) + 1
-
-    def p16_that(self, pattern: str, action: str) -> Path:
-        """A p16 that first runs a shell command, if its arguments match a pattern."""
-        path = self.temporary / "p16"
-        path.write_text(f'#!/bin/sh\ncase "$*" in {pattern}) {action};; esac\nexec "{P16}" "$@"\n')
-        path.chmod(0o755)
-        return path

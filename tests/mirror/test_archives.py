@@ -2,39 +2,27 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 import os
+import shutil
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
 import pytest
-from dump_site import Dump, Site, games, reply
-from harness import P16, Mirror
+from dump_site import Dump, Site, games, pzstd, reply
+from harness import P16, ROOT, Mirror, p16
 
 
-def test_unusable_p16_or_folder_stops_it_early(mirror: Mirror, site: Site) -> None:
-    assert "absent: No such file" in mirror.complains("--p16", mirror.temporary / "absent")
-    assert "exited with 2" in mirror.complains("--p16", mirror.p16_that("pack*", "exit 2"))
+def test_unusable_folder_stops_it_early(mirror: Mirror, site: Site) -> None:
     mirror.folder.touch()
     assert "Not a directory" in mirror.complains()
     assert site.requests == []
 
 
-@pytest.mark.parametrize(
-    ("pattern", "action", "cause"),
-    [
-        ("pack*.p16a", "kill -KILL $$", "p16 pack was killed by signal 9"),
-        ("verify*", "echo 'p16: x: differs' >&2; exit 1", "x: differs"),
-        ("verify*", "exit 0", "p16 verify did not print its totals"),
-    ],
-)
-def test_download_stays_until_verified(
-    mirror: Mirror, site: Site, dump: Dump, pattern: str, action: str, cause: str
-) -> None:
-    assert cause in mirror.complains("--p16", mirror.p16_that(pattern, action))
-    assert (mirror.archives(), mirror.downloads()) == ({}, [dump.data])
-    mirror.succeeds()
-    assert site.ranges(dump) == [None]
+def test_p16_flag_is_ignored(mirror: Mirror, dump: Dump) -> None:
+    mirror.succeeds("--p16", mirror.temporary / "absent")
     assert mirror.holds(dump)
 
 
@@ -43,13 +31,51 @@ def test_month_published_again(mirror: Mirror, site: Site, dump: Dump) -> None:
     again = site.publish("2024-01", games("again"))
     assert mirror.run("-n")[0] == f"{dump.name}: published again\n"
     # The new archive comes out sound, but of other games: the old one must stay.
-    other = mirror.temporary / "other.pgn"
-    other.write_bytes(games("other"))
-    action = f'for last; do :; done; set -- pack "{other}" -o "$last"'
-    assert "differs" in mirror.complains("--p16", mirror.p16_that("pack*.p16a", action))
-    assert (mirror.archives(), mirror.downloads()) == ({dump.archive: dump.text}, [again.data])
+    site.files[dump.path] = pzstd(games("other"))
+    assert "its SHA-256 is" in mirror.complains()
+    assert mirror.holds(dump)
+    site.files[dump.path] = again.data
     mirror.succeeds()
     assert mirror.holds(again)
+
+
+def test_folder_of_the_first_release_is_up_to_date(mirror: Mirror, site: Site, dump: Dump) -> None:
+    archive = mirror.folder / dump.archive
+    record = mirror.folder / ".mirror-lichess" / f"{archive.stem}.json"
+    work = record.with_suffix(".work")
+    work.mkdir(parents=True)
+    (work / dump.name).write_bytes(dump.data[:100])
+    shutil.copy(ROOT / "tests/golden/1-fast-1.p16a", archive)
+    info, status = json.loads(p16("info", "--json", archive)), archive.stat()
+    stored = (
+        f'{{"sha256": "{hashlib.sha256(dump.data).hexdigest()}", "totals": '
+        f'{{"games": {info["games"]}, "source_bytes": {info["source_bytes"]}}}, '
+        f'"stamp": [{status.st_size}, {status.st_mtime_ns}]}}\n'
+    )
+    record.write_text(stored)
+    mirror.succeeds()
+    assert (site.ranges(dump), record.read_text(), work.exists()) == ([], stored, False)
+    os.utime(archive, ns=(0, 1))
+    mirror.succeeds()
+    assert json.loads(record.read_text()) == {**json.loads(stored), "stamp": [status.st_size, 1]}
+
+
+def test_indexes_are_made_and_kept_current(mirror: Mirror, site: Site, dump: Dump) -> None:
+    archive = mirror.folder / dump.archive
+    index = archive.with_suffix(".p16i")
+    mirror.succeeds()
+    mirror.succeeds("--index", "--dry-run")
+    assert not index.exists()
+    mirror.succeeds("--index")
+    sound = index.read_bytes()
+    # A bad index is no fault of the archive.
+    flip_a_bit(index)
+    mirror.succeeds("--verify")
+    mirror.succeeds("--verify", "--index")
+    assert (index.read_bytes(), site.ranges(dump)) == (sound, [None])
+    site.publish("2024-01", games("again"))
+    mirror.succeeds()
+    assert json.loads(p16("info", "--json", archive))["index"]["current"]
 
 
 def flip_a_bit(archive: Path) -> None:

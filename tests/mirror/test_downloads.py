@@ -39,14 +39,16 @@ def test_stalls_time_out(mirror: Mirror, site: Site, dump: Dump) -> None:
     assert mirror.holds(dump)
 
 
-def test_backs_off_gives_up_and_resumes_next_time(mirror: Mirror, site: Site, dump: Dump) -> None:
+def test_backs_off_gives_up_and_tries_again_next_time(
+    mirror: Mirror, site: Site, dump: Dump
+) -> None:
     site.faults[dump.path] = [cut(1000), reply(503), reply(429, {"Retry-After": 1}), reply(502)]
     line = mirror.complains("--retries", "3", "--retry-wait", "0.1")
     assert line.endswith(f"{dump.name}: HTTP 502 Bad Gateway (4 tries)\n")
     times = [request.time for request in site.requests[2:]]
     assert all(times[n + 1] - times[n] >= least for n, least in enumerate([0.1, 0.2, 1]))
+    assert site.ranges(dump) == [None] + ["bytes=1000-"] * 3
     mirror.succeeds()
-    assert site.ranges(dump)[4:] == ["bytes=1000-"]
     assert mirror.holds(dump)
 
 
@@ -129,12 +131,9 @@ def test_spoilt_start_is_fetched_again(mirror: Mirror, site: Site, dump: Dump) -
 
 
 def test_no_room(mirror: Mirror, site: Site, dump: Dump) -> None:
-    site.faults[dump.path] = [reply(200, {"Content-Length": 10**17})]
-    assert f"{dump.name}: needs {10**17} more bytes" in mirror.complains()
-    line = mirror.complains(
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
-    )
-    assert line.endswith(f"{dump.name}: File too large\n")
+    line = mirror.complains(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99)))
+    assert line.endswith(": File too large\n")
+    assert mirror.holds()
     mirror.succeeds()
-    assert site.ranges(dump) == [None, None, "bytes=2000-"]
+    assert site.ranges(dump) == [None, None]
     assert mirror.holds(dump)

@@ -2,46 +2,38 @@
 
 from __future__ import annotations
 
-import os
 import random
 import signal
-import sys
 import time
 
 import pytest
-from dump_site import Dump, Site, stall
+from dump_site import Dump, Site, games, stall
 from harness import Mirror, wait_until
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
 def test_second_run_and_kill(mirror: Mirror, site: Site, dump: Dump, number: int) -> None:
     site.faults[dump.path] = [stall(1000)]
     first = mirror.start("-q")
-    wait_until(lambda: mirror.downloads() == [dump.data[:1000]])
+    wait_until(lambda: site.ranges(dump))
     assert "another run" in mirror.complains(status=75)
     first.send_signal(number)
     assert first.communicate(timeout=20) == ("", "")
     assert first.returncode == -number
     mirror.succeeds()
-    assert site.ranges(dump) == [None, "bytes=1000-"]
     assert mirror.holds(dump)
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
-def test_p16_ends_with_the_run(mirror: Mirror, dump: Dump, number: int) -> None:
-    if number == signal.SIGKILL and sys.platform != "linux":
-        pytest.skip("only Linux ties a child to its parent")
-    pipe = mirror.temporary / "alive"
-    os.mkfifo(pipe)
-    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as alive:
-        sleeper = mirror.p16_that("verify*", f'exec 3>"{pipe}"; echo >&3; exec sleep 25')
-        run = mirror.start("--p16", sleeper)
-        wait_until(lambda: alive.read(1))
-        run.send_signal(number)
-        wait_until(lambda: alive.read(1) == b"")
-    assert run.wait(20) == -number
-    assert (mirror.archives(), mirror.downloads()) == ({}, [dump.data])
+def test_long_month_goes_on_from_its_checkpoint(mirror: Mirror, site: Site) -> None:
+    dump = site.publish("2024-01", games("long", 1000) * 1500)
+    site.faults[dump.path] = [stall(len(dump.data) - 1)]
+    first = mirror.start("-q", "-T1")
+    wait_until(lambda: any(it.stat().st_size for it in mirror.folder.rglob("*.p16-resume")))
+    first.kill()
+    first.wait()
     mirror.succeeds()
+    (start,) = site.ranges(dump)[1:]
+    assert start and int(start.removeprefix("bytes=").removesuffix("-")) > len(dump.data) * 0.7
     assert mirror.holds(dump)
 
 

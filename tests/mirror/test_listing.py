@@ -123,5 +123,37 @@ def test_failed_months_do_not_stop_the_rest(mirror: Mirror, site: Site, dump: Du
     assert f"{gone.name}: HTTP 404" in first
     assert junk.name in second
     assert site.ranges(gone) == [None]
-    assert mirror.archives() == {dump.archive: dump.text}
-    assert mirror.downloads() == [junk.data]
+    assert mirror.holds(dump)
+
+
+def test_json_tells_of_every_month(mirror: Mirror, site: Site, dump: Dump) -> None:
+    mirror.succeeds()
+    gone, new = site.publish("2024-02"), site.publish("2024-03")
+    del site.files[gone.path]
+    dry = json.loads(mirror.run("--json", "-n")[0])
+    assert (dry["ok"], dry["to_fetch"], dry["up_to_date"], dry["fetched"]) == (True, 2, 1, 0)
+    report = json.loads(mirror.run("--json", "-q", status=1)[0])
+    months = report.pop("months")
+    assert report == {
+        "folder": str(mirror.folder),
+        "variant": "standard",
+        "ok": False,
+        "fetched": 1,
+        "to_fetch": 0,
+        "up_to_date": 1,
+        "failed": 1,
+        "error": None,
+    }
+    assert [month["status"] for month in months] == ["up_to_date", "failed", "fetched"]
+    assert "HTTP 404" in months[1]["error"]
+    assert months[2] == {
+        "month": "2024-03",
+        "dump": new.name,
+        "archive": str(mirror.folder / new.archive),
+        "status": "fetched",
+        "reason": "missing",
+        "games": 60,
+        "error": None,
+    }
+    del site.files[LIST]
+    assert "HTTP 404" in json.loads(mirror.run("--json", status=1)[0])["error"]

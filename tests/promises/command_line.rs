@@ -11,6 +11,11 @@ const FILTERS: &str = "--player --white --black --elo --white-elo --black-elo --
     --eco --opening --time-control --speed --variant --plies --has --tag --id --no-bots --moves \
     --fen --pieces --material --problems --unique --sample --seed --limit";
 
+#[cfg(feature = "remote")]
+const MIRROR: &str = "--variant standard antichess atomic chess960 crazyhouse horde kingOfTheHill \
+    racingKings threeCheck broadcast --months --level store fast best --index --base-url \
+    --trust-redirects --verify --adopt -n --dry-run --timeout --retries --retry-wait --p16";
+
 const FLAGS: &[(&str, &[&str])] = &[
     ("pack", &[LEVELS, "-o --output --output-dir --strict --partial --skip-existing --rm"]),
     ("unpack", &["-o --output -c --stdout"]),
@@ -23,6 +28,9 @@ const FLAGS: &[(&str, &[&str])] = &[
     ("pack", &["--append --index"]),
     ("repack", &[LEVELS, "-o --output"]),
     ("index", &[]),
+    ("pack", &["--sha256"]),
+    #[cfg(feature = "remote")]
+    ("mirror", &[MIRROR]),
     ("find", &["--average-elo --no-index"]),
     ("explore", &["--average-elo --no-index"]),
     ("verify", &["--cross-check"]),

@@ -169,6 +169,8 @@ fn games_and_queries_keep_their_methods() -> Result<()> {
         assert_eq!(job.export(&some, &out, p16::ExportOptions::new().columns(["white"]))?, found);
     }
 
+    let _: PackOptions = PackOptions::new().sha256([0u8; 32]);
+
     let position = Position::from_fen(Position::from_moves("1. e4")?.fen())?;
     let explored: Explored = job.explore(&some, &position)?;
     assert_eq!(explored.total.average_elo(), Some(1500u32));

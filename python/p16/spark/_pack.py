@@ -10,8 +10,8 @@ from pyspark.sql import SparkSession
 
 from .. import _jobs
 from .._jobs import Info, Level
-from .._native import File
-from .._paths import AnyPath, Paths, absolute, all_absolute
+from .._native import File, local_name
+from .._paths import AnyPath, Paths, absolute, all_absolute, for_pickle, is_address
 
 PGN_EXTENSIONS = re.compile(r"(\.pgn)?(\.(zst|zstd|bz2|gz|xz|zip))?$", re.IGNORECASE)
 SECONDS_BETWEEN_TRIES = 1
@@ -27,17 +27,24 @@ def pack(
 ) -> dict[str, Info]:
     """Packs each `x.pgn.zst` to `x.p16a` in `output_dir`, and returns the totals by archive.
 
-    An input may be a folder of dumps. A task may be run again, or twice at once: an archive
-    appears whole or not at all, an up-to-date one is kept, and an unfinished one is resumed.
+    An input may be an address, or a folder of dumps. A task may be run again, or twice at once: an
+    archive appears whole or not at all, an up-to-date one is kept, and an unfinished one resumes.
     """
+    if is_address(output_dir):
+        raise ValueError("output_dir must be a folder: an address can only be read")
     dumps: dict[str, str] = {}
     for dump in (dump for path in all_absolute(inputs) for dump in _dumps_at(path)):
-        name = PGN_EXTENSIONS.sub("", os.path.basename(dump), count=1) + ".p16a"
+        name = (
+            PGN_EXTENSIONS.sub("", os.path.basename(local_name(for_pickle(dump))), count=1)
+            + ".p16a"
+        )
         archive = os.path.join(absolute(output_dir), name)
         if dumps.setdefault(archive, dump) != dump:
             raise ValueError(f"{dumps[archive]!r} and {dump!r} would both be packed to {archive!r}")
     # The largest go first, so that none of them is left to run alone at the end.
-    tasks = sorted(dumps.items(), key=lambda task: -os.path.getsize(task[1]))
+    tasks = sorted(
+        dumps.items(), key=lambda task: 0 if is_address(task[1]) else -os.path.getsize(task[1])
+    )
     os.makedirs(output_dir, exist_ok=True)
     if not tasks:
         return {}

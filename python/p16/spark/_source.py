@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -17,7 +18,7 @@ from pyspark.sql.types import StructType
 from .._archive import Archive
 from .._filters import KNOWN, SWITCHES
 from .._native import File, Plan
-from .._paths import all_absolute
+from .._paths import all_absolute, for_pickle, is_address
 from .._selection import Selection, find
 
 # About 60,000 games of a recent dump, which take about a second to decode.
@@ -27,6 +28,8 @@ OWN_OPTIONS = {"path", "paths", "columns", "blocks_per_partition", "pushdown"}
 
 def register(spark: SparkSession) -> None:
     """Makes `spark.read.format("p16").load(path)` read an archive, or a folder of them.
+
+    At an address, the executors read it with the credentials of their own environment.
 
     The option `columns` names the columns to decode, with commas. Any filter of `p16.find` is an
     option too, and is applied before games are decoded.
@@ -69,7 +72,7 @@ class Source(DataSource):
         options = {name: value for name, value in self.options.items() if name not in OWN_OPTIONS}
         # The option is accepted and has no effect: see Reader.
         _parse_bool("pushdown", self.options.get("pushdown", "false"))
-        return Reader(all_absolute(map(_local_path, paths)), schema, blocks, options)
+        return Reader(all_absolute(map(_own_path, paths)), schema, blocks, options)
 
 
 class Reader(DataSourceReader):
@@ -79,7 +82,7 @@ class Reader(DataSourceReader):
     def __init__(
         self, paths: list[str], schema: StructType, blocks: int, options: dict[str, str]
     ) -> None:
-        self.archives = [str(path) for path in Plan(paths).paths()]
+        self.archives = [for_pickle(path) for path in Plan(paths).paths()]
         self.schema = _arrow_schema(schema)
         self.blocks_per_partition = blocks
         self.filters = [_as_filter(name, value) for name, value in options.items()]
@@ -99,7 +102,7 @@ class Reader(DataSourceReader):
         assert isinstance(partition, GameRange)
         archive = Archive(partition.path, threads=1)
         if len(archive) != partition.archive_games:
-            raise ValueError(f"{partition.path!r}: the archive was replaced during the job")
+            raise ValueError(f"{archive!r}: the archive was replaced during the job")
         games = self._apply_filters(archive[partition.start : partition.stop])
         for batch in pa.RecordBatchReader.from_stream(games.table(*self.schema.names)):
             yield batch.cast(self.schema)
@@ -130,9 +133,12 @@ def _as_filter(option: str, value: str) -> dict[str, Any]:
     return {name: _parse_bool(option, value) if name in SWITCHES else value}
 
 
-def _local_path(path: str) -> str:
+def _own_path(path: str) -> str:
     if path.startswith("file:"):
         return unquote(urlsplit(path).path)
-    if "://" in path:
-        raise ValueError(f"{path!r}: archives must be on a file system that all executors mount")
+    # Hadoop's names for S3.
+    path = re.sub("^s3[an]://", "s3://", path)
+    if "://" in path and not is_address(path):
+        scheme = path.partition("://")[0]
+        raise ValueError(f"{scheme}:// cannot be read: use http, https, s3 or a shared file system")
     return path

@@ -2,10 +2,12 @@
 
 use std::ffi::OsString;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{Parser, ValueEnum};
 
 use crate::console::escape;
 use crate::failure::{Failure, usage};
+use crate::file_names::shown;
 
 /// Like [`Parser::parse`], but an error quotes its argument escaped. A shell pattern such as `*`
 /// turns any file's name into an argument.
@@ -14,14 +16,21 @@ pub fn parse<P: Parser>() -> P {
 }
 
 fn try_parse<P: Parser>(arguments: &[OsString]) -> Result<P, clap::Error> {
-    P::try_parse_from(arguments).map_err(|error| {
+    P::try_parse_from(arguments).map_err(|mut error| {
         // clap mixes its own colour codes into the message, so that cannot be escaped afterwards.
         // Its error on bad UTF-8 would not recur, and quotes nothing.
         if error.kind() == clap::error::ErrorKind::InvalidUtf8 {
             return error;
         }
-        let escaped = arguments.iter().map(|argument| escape(argument.display()));
-        P::try_parse_from(escaped).err().unwrap_or(error)
+        let escaped = arguments.iter().map(|argument| escape(shown(argument.as_ref())));
+        P::try_parse_from(escaped).err().unwrap_or_else(|| {
+            // The fault was in a part of a value that is not shown.
+            if let Some(ContextValue::String(value)) = error.get(ContextKind::InvalidValue) {
+                let value = escape(shown(value.as_ref()));
+                error.insert(ContextKind::InvalidValue, ContextValue::String(value));
+            }
+            error
+        })
     })
 }
 

@@ -113,7 +113,11 @@ fn to_table(name: &str, comparison: &Comparison) -> Vec<String> {
 
 impl Compare {
     pub fn run(self, console: &Console) -> Outcome {
-        let name = self.input.file_name().unwrap_or_default().display().to_string();
+        let name = p16::internal::local_name(&self.input)
+            .file_name()
+            .unwrap_or_default()
+            .display()
+            .to_string();
         let svg = self.svg.as_deref();
         let mut options = CompareOptions::new();
         if !self.all {

@@ -23,6 +23,16 @@ impl Failure {
         Failure { kind, message: message.to_string() }
     }
 
+    /// One that the command has told of in its own way, and that only sets the exit status.
+    #[cfg(feature = "remote")]
+    pub fn reported(kind: ErrorKind) -> Failure {
+        Failure::new(kind, "")
+    }
+
+    pub fn is_reported(&self) -> bool {
+        self.message.is_empty()
+    }
+
     /// A system call's error, without its number, and the name of the file concerned.
     pub fn system(name: impl Display, error: &io::Error) -> Failure {
         let cause = error.to_string();

@@ -2,10 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
+use p16::internal::{display_name, is_address, local_name};
+
 use crate::failure::{Outcome, usage};
 
 const COMPRESSED: &[&str] =
     &["zst", "zstd", "bz2", "gz", "xz", "zip", "tar", "tgz", "tbz2", "txz", "tzst"];
+
+/// An input as messages and JSON give it: as it was typed, but for the secrets of an address.
+pub fn shown(path: &Path) -> String {
+    if is_address(path) { display_name(path) } else { path.display().to_string() }
+}
 
 /// Whether an output goes to stdout.
 pub fn is_stdout(output: &Path) -> bool {
@@ -24,17 +31,18 @@ fn without_extension(path: &Path, extensions: &[&str]) -> PathBuf {
 
 /// Whether it is named like `x.pgn`, `x.pgn.zst` or `x.zip`.
 pub fn is_named_pgn(path: &Path) -> bool {
+    let path = &local_name(path);
     let inner = without_extension(path, COMPRESSED);
-    has_extension(&inner, &["pgn"]) || inner != path && !has_extension(&inner, &["p16a", "p16"])
+    has_extension(&inner, &["pgn"]) || inner != *path && !has_extension(&inner, &["p16a", "p16"])
 }
 
 /// The input's name with `extension` in place of the known ones: `x.pgn.zst` gives `x.p16a`.
-/// What comes from stdin goes to stdout.
+/// What comes from stdin goes to stdout, and what comes from an address to the current folder.
 pub fn default_output(input: &Path, extension: &str) -> PathBuf {
     if input == Path::new("-") {
         return input.to_owned();
     }
-    let inner = without_extension(&without_extension(input, COMPRESSED), &["tar"]);
+    let inner = without_extension(&without_extension(&local_name(input), COMPRESSED), &["tar"]);
     without_extension(&inner, &["pgn", "p16a"]).with_added_extension(extension)
 }
 

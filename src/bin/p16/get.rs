@@ -7,7 +7,7 @@ use p16::{Archive, ErrorKind, Filter, Selection};
 
 use crate::console::Console;
 use crate::failure::{Failure, Outcome, usage};
-use crate::file_names::check_output;
+use crate::file_names::{check_output, shown};
 use crate::filters::blame_flag;
 use crate::not_archive::Reading;
 use crate::printing::Printing;
@@ -78,7 +78,7 @@ impl Get {
         let games = archive.select(..)?.filter(filter);
         let games = if self.no_index { games.without_index() } else { games };
         let Some(game) = console.job(&self.archive, Unit::Steps).games(&games)?.next() else {
-            let message = format!("{}: there is no game with the id {id}", self.archive.display());
+            let message = format!("{}: there is no game with the id {id}", shown(&self.archive));
             return Err(Failure::new(ErrorKind::NoSuchGame, message));
         };
         let number = game?.number();

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use crate::console::Console;
 use crate::failure::Outcome;
+use crate::file_names::shown;
 use crate::not_archive::Reading;
 use crate::report::{archive_json, level};
 use crate::units::ratio;
@@ -26,7 +27,7 @@ fn to_table(archive: &Path, info: &p16::Info, index: Option<&IndexInfo>) -> Vec<
     let partial = if info.partial { ", PARTIAL" } else { "" };
     let mut lines = vec![format!(
         "{}: format {}, level {}{layout}{partial}",
-        archive.display(),
+        shown(archive),
         info.format_version,
         level(info)
     )];
@@ -66,7 +67,7 @@ fn to_table(archive: &Path, info: &p16::Info, index: Option<&IndexInfo>) -> Vec<
 fn to_json(archive: &Path, info: &p16::Info, index: Option<&IndexInfo>) -> Value {
     let mut json = archive_json(archive, info);
     if let Some(IndexInfo { path, bytes, current, .. }) = index {
-        let path = path.to_string_lossy();
+        let path = shown(path);
         json["index"] = json!({ "path": path, "bytes": bytes, "current": current });
     }
     json

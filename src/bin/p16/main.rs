@@ -39,6 +39,8 @@ mod index;
 mod info;
 mod man;
 mod merge;
+#[cfg(feature = "remote")]
+mod mirror;
 mod pack;
 mod repack;
 mod salvage;
@@ -57,7 +59,8 @@ use console::Console;
     name = "p16",
     version,
     after_help = "Exit status: 0 done, 1 failed, 2 wrong usage, \
-    3 damaged archive, 75 another run holds the output.\nThe path - is stdin or stdout."
+    3 damaged archive, 75 another run holds the output.\nThe path - is stdin or stdout. \
+    What is only read may be at an http://, https:// or s3:// address."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -70,6 +73,8 @@ struct Cli {
 enum Command {
     Pack(pack::Pack),
     Repack(repack::Repack),
+    #[cfg(feature = "remote")]
+    Mirror(mirror::Mirror),
     Unpack(unpack::Unpack),
     Get(get::Get),
     Find(find::Find),
@@ -98,6 +103,8 @@ fn main() -> ExitCode {
     let result = match command {
         Command::Pack(command) => command.run(&console),
         Command::Repack(command) => command.run(&console),
+        #[cfg(feature = "remote")]
+        Command::Mirror(command) => command.run(&console),
         Command::Unpack(command) => command.run(&console),
         Command::Get(command) => command.run(&console),
         Command::Find(command) => command.run(&console),

@@ -8,7 +8,7 @@ use std::path::Path;
 use p16::ErrorKind;
 
 use crate::failure::Failure;
-use crate::file_names::is_named_pgn;
+use crate::file_names::{is_named_pgn, shown};
 
 /// For the result of a call that opens archives.
 pub trait Reading<T> {
@@ -21,9 +21,8 @@ impl<T> Reading<T> for p16::Result<T> {
         self.map_err(|error| {
             let message = error.to_string();
             let hint = |path: &Path| {
-                let name = path.display();
+                let name = shown(path);
                 let cause = message.strip_prefix(&format!("{name}: "))?;
-                // The cause comes last, where scripts/mirror-lichess looks for it.
                 (error.kind() == ErrorKind::NotArchive && looks_like_pgn(path)).then(|| {
                     format!("{name}: looks like PGN (run `p16 pack` on it first), {cause}")
                 })

@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::arguments::{Layout, Level, packing};
 use crate::console::Console;
 use crate::failure::{Failure, Outcome, usage};
-use crate::file_names::{default_output, has_extension};
+use crate::file_names::{default_output, has_extension, shown};
 use crate::packed::report_packed;
 use crate::progress::Unit;
 use crate::report::warn_of_name;
@@ -20,7 +20,7 @@ use crate::units::{Size, count, ratio};
 /// Pack PGN into an archive
 #[derive(clap::Args)]
 pub struct Pack {
-    /// PGN files, plain or compressed with zstd, bzip2, gzip or xz, or in a zip or tar
+    /// PGN files, plain or compressed with zstd, bzip2, gzip or xz, or in a zip or tar; an address is packed while it downloads
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// Put all inputs into this one archive [default: x.p16a beside each x.pgn.zst]
@@ -53,6 +53,13 @@ pub struct Pack {
     /// Delete each input once its archive is synced, read back and found equal
     #[arg(long, conflicts_with = "partial")]
     rm: bool,
+    /// The SHA-256 that a download must have for its archive to get its name
+    #[arg(long, value_name = "HEX", value_parser = parse_sha256)]
+    sha256: Option<[u8; 32]>,
+}
+
+fn parse_sha256(text: &str) -> Result<[u8; 32], &'static str> {
+    hex::FromHex::from_hex(text.trim()).or(Err("expected 64 hexadecimal digits"))
 }
 
 /// What identifies a file, whichever path or link leads to it.
@@ -93,6 +100,12 @@ impl Pack {
         if self.level.is_some() {
             options = options.level(level);
         }
+        if let Some(sha256) = self.sha256 {
+            if self.inputs.len() > 1 {
+                return usage("--sha256 goes with a single input");
+            }
+            options = options.sha256(sha256);
+        }
         if let Some(output) = &self.output {
             return self.pack(console, &self.inputs, output, options);
         }
@@ -100,10 +113,7 @@ impl Pack {
             && has_extension(last, &["p16a"])
             && !last.exists()
         {
-            return usage(format_args!(
-                "{}: no such input; an output goes after -o",
-                last.display()
-            ));
+            return usage(format_args!("{}: no such input; an output goes after -o", shown(last)));
         }
         self.pack_each(console, &options)
     }
@@ -119,7 +129,7 @@ impl Pack {
         console.for_each(&self.inputs, |input| {
             let output = self.output_for(input)?;
             let refuse = |relation: &str, other: &Path| {
-                let [input, output, other] = [input, &output, other].map(Path::display);
+                let [input, output, other] = [input, &output, other].map(shown);
                 let message = format!(
                     "{input}: not packed, since its archive {output} is {relation} {other}"
                 );
@@ -147,6 +157,9 @@ impl Pack {
         let Some(folder) = &self.output_dir else { return Ok(beside) };
         if input == Path::new("-") {
             return usage("stdin has no name to give to an archive: use -o");
+        }
+        if p16::internal::is_address(folder) {
+            return usage("--output-dir must be a folder: an address can only be read");
         }
         std::fs::create_dir_all(folder)
             .map_err(|error| Failure::system(folder.display(), &error))?;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::console::Console;
 use crate::failure::Outcome;
-use crate::file_names::{is_stdout, suggests_other_format};
+use crate::file_names::{is_stdout, shown, suggests_other_format};
 use crate::units::{Size, count, ratio};
 
 /// The name of an archive's level. A merged archive may have several.
@@ -18,7 +18,7 @@ pub fn level(info: &p16::Info) -> &'static str {
 /// The fields that every command's JSON gives of an archive.
 pub fn archive_json(archive: &Path, info: &p16::Info) -> Value {
     json!({
-        "archive": archive.to_string_lossy(),
+        "archive": shown(archive),
         "games": info.games,
         "plies": info.plies,
         "problem_games": info.problem_games,

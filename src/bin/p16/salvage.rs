@@ -6,6 +6,7 @@ use serde_json::json;
 
 use crate::console::Console;
 use crate::failure::Outcome;
+use crate::file_names::shown;
 use crate::not_archive::Reading;
 use crate::progress::Unit;
 use crate::report::archive_json;
@@ -29,7 +30,7 @@ impl Salvage {
             .salvage(&self.archive, &self.output)
             .reading(&[&self.archive])?;
         warn_of_name(console, &self.output, "p16a");
-        let name = self.archive.display();
+        let name = shown(&self.archive);
         if let Some(error) = &salvaged.failed_read {
             console.warn_of_loss(format_args!(
                 "{error}; what could not be read is left out, but may be intact"

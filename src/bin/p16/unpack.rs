@@ -7,7 +7,7 @@ use p16::Archive;
 use crate::console::Console;
 use crate::failure::Outcome;
 use crate::file_names::{
-    check_output, default_output, has_extension, is_stdout, suggests_other_format,
+    check_output, default_output, has_extension, is_stdout, shown, suggests_other_format,
 };
 use crate::not_archive::Reading;
 use crate::progress::Unit;
@@ -43,7 +43,7 @@ impl Unpack {
         if info.partial {
             console.warn(format_args!(
                 "{}: the archive is partial: it lacks some of its source",
-                self.archive.display()
+                shown(&self.archive)
             ));
         }
         if is_stdout(&output) {

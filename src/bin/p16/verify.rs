@@ -7,6 +7,7 @@ use serde_json::json;
 
 use crate::console::Console;
 use crate::failure::{Failure, Outcome, usage};
+use crate::file_names::shown;
 use crate::not_archive::Reading;
 use crate::progress::Unit;
 use crate::report::archive_json;
@@ -42,7 +43,7 @@ impl Verify {
         if let Err(error) = &result
             && console.json
         {
-            let archive = path.to_string_lossy();
+            let archive = shown(path);
             // A closed pipe must not hide the damage from the exit status.
             _ = console
                 .print(json!({ "archive": archive, "ok": false, "error": error.to_string() }));
@@ -51,7 +52,7 @@ impl Verify {
         let mut json = archive_json(path, &info);
         json["ok"] = json!(true);
         let partial = if info.partial { ", but marked as partial" } else { "" };
-        let mut line = format!("{}: ok, {}{partial}", path.display(), count(info.games, "game"));
+        let mut line = format!("{}: ok, {}{partial}", shown(path), count(info.games, "game"));
         if let Some(checked) = cross_checked {
             json["agreed"] = json!(checked.agreed);
             json["differed"] = json!(checked.differed);
@@ -92,7 +93,7 @@ fn differences(path: &Path, checked: &CrossChecked) -> Failure {
     let more = if checked.differed > NAMED_GAMES as u64 { " and more" } else { "" };
     let message = format!(
         "{}: pgn-reader reads another main line in {}: {numbers}{more}",
-        path.display(),
+        shown(path),
         count(checked.differed, "game")
     );
     Failure::new(ErrorKind::Mismatch, message)

@@ -73,7 +73,6 @@ impl Table {
             tags: &tags,
             ..Need::default()
         };
-        batch.read(|block, _| block.prefetch(need))?;
         let plies: Vec<usize> =
             batch.read(|block, games| Ok(games.iter().map(|&game| block.plies(game)).collect()))?;
         let timings = if need.all_tags || names.contains(&KnownTag::TimeControl.name()) {

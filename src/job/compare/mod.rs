@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use super::Job;
 use crate::archive::check_empty_input;
 use crate::error::Result;
-use crate::path::display_name;
+use crate::path::{display_name, local_name};
 use crate::storage::Content;
 
 /// What [`Job::compare`] measures and draws.
@@ -97,7 +97,8 @@ impl Job<'_> {
             if comparison.games == 0 && svg.is_file() {
                 check_empty_input(input.as_ref(), &path)?;
             }
-            let name = input.as_ref().file_name().map_or(Path::new("-"), Path::new);
+            let name = local_name(input.as_ref());
+            let name = name.file_name().map_or(Path::new("-"), Path::new);
             svg.put(chart::draw(&display_name(name), &comparison).as_bytes())?;
             svg.commit()?;
         }

@@ -56,6 +56,12 @@ impl Job<'_> {
         self.check_against(&Recovered::open(archive.as_ref())?, cross_check::check_block, inputs)
     }
 
+    /// Like [`Job::verify`], but leaves the index out.
+    #[cfg(feature = "remote")]
+    pub(super) fn verify_games(&mut self, archive: &Path) -> Result<Info> {
+        Ok(self.check_blocks(&Recovered::open(archive)?, verify_block)?.info)
+    }
+
     fn check_alone(&mut self, recovered: &Recovered, check: BlockCheck) -> Result<CrossChecked> {
         let report = self.check_blocks(recovered, check)?;
         self.check_index(&recovered.archive).map(|()| report)

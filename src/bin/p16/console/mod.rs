@@ -12,6 +12,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use p16::Job;
+use p16::internal::local_name;
 
 use crate::failure::{Failure, Outcome, usage};
 use crate::file_names::is_stdout;
@@ -34,7 +35,7 @@ pub struct Console {
     force: bool,
     /// Say nothing unless something is wrong
     #[arg(short, long, global = true)]
-    quiet: bool,
+    pub quiet: bool,
     /// Print the result as JSON on stdout, a line for each archive
     #[arg(long, global = true)]
     pub json: bool,
@@ -51,7 +52,7 @@ fn parse_seconds(text: &str) -> Result<Duration, String> {
     seconds.ok_or_else(|| "expected a number of seconds".to_owned())
 }
 
-fn print_to_stderr(line: impl Display) {
+pub fn print_to_stderr(line: impl Display) {
     // A closed stderr cannot be reported anywhere, and is no reason to stop the work.
     _ = writeln!(io::stderr(), "{}", escape(line));
 }
@@ -68,7 +69,7 @@ impl Console {
 
     /// A job that shows its progress until it is dropped.
     pub fn job(&self, label: &Path, unit: Unit) -> Job<'static> {
-        let label = escape(label.file_name().unwrap_or_default().display());
+        let label = escape(local_name(label).file_name().unwrap_or_default().display());
         let mut meter = Meter::new(label, unit, self.progress, self.quiet);
         self.job_without_progress().overwrite(self.force).on_progress(move |progress| {
             meter.show(progress);
@@ -155,7 +156,9 @@ impl Console {
 
     fn report(&self, failure: Failure) {
         let Some(status) = failure.status() else { return };
-        print_to_stderr(format_args!("p16: {failure}"));
+        if !failure.is_reported() {
+            print_to_stderr(format_args!("p16: {failure}"));
+        }
         let severity = |status: &u8| STATUSES_BY_SEVERITY.iter().position(|known| known == status);
         self.status.set(std::cmp::max_by_key(self.status.get(), status, severity));
     }

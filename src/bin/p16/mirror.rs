@@ -1,0 +1,190 @@
+//! `p16 mirror`: its flags, its log, and its JSON.
+
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use p16::ErrorKind;
+use p16::internal::mirror::{self, MirrorOptions, Month, MonthReport, Observer, VARIANTS};
+use serde_json::{Value, json};
+
+use crate::arguments::Level;
+use crate::console::{Console, print_to_stderr};
+use crate::failure::{Failure, Outcome};
+use crate::progress::Unit;
+
+const LARGEST_NUMBER: u32 = 1_000_000;
+
+/// Keep a folder of archives in step with the monthly Lichess dumps
+#[derive(clap::Args)]
+#[command(args_override_self = true)]
+pub struct Mirror {
+    /// Where the archives go
+    folder: PathBuf,
+    /// Which games to keep
+    #[arg(long, value_name = "NAME", default_value = "standard", ignore_case = true,
+        value_parser = PossibleValuesParser::new(VARIANTS).map(as_lichess_spells_it))]
+    variant: &'static str,
+    /// 2024-03, 2024, 2023-11..2024-02, 2024.. or ..2015 [default: all]
+    #[arg(long, value_name = "RANGE", default_value = "..", hide_default_value = true,
+        value_parser = Month::parse_range)]
+    months: RangeInclusive<Month>,
+    /// How hard to pack new archives
+    #[arg(long, value_enum, default_value_t)]
+    level: Level,
+    /// Also keep an index of each archive
+    #[arg(long)]
+    index: bool,
+    /// Send every request here [default: https://database.lichess.org]
+    #[arg(long, value_name = "URL", value_parser = mirror::parse_base_url)]
+    base_url: Option<String>,
+    /// Follow redirects away from --base-url
+    #[arg(long)]
+    trust_redirects: bool,
+    /// Read every archive in full, to find damage
+    #[arg(long)]
+    verify: bool,
+    /// Take sound archives that were packed by hand as up to date
+    #[arg(long)]
+    adopt: bool,
+    /// Print what is to fetch, and write nothing
+    #[arg(short = 'n', long)]
+    dry_run: bool,
+    /// How long a transfer may stall
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds_from(0.01))]
+    timeout: Duration,
+    /// Retries in a row that get no further
+    #[arg(long, value_name = "N", default_value_t = 6,
+        value_parser = clap::value_parser!(u32).range(..=i64::from(LARGEST_NUMBER)))]
+    retries: u32,
+    /// The wait before the first retry, which then doubles
+    #[arg(long, value_name = "SECONDS", default_value = "2", value_parser = seconds_from(0.0))]
+    retry_wait: Duration,
+    /// Accepted and ignored
+    #[arg(long = "p16", value_name = "PROGRAM")]
+    _program: Option<std::ffi::OsString>,
+}
+
+fn as_lichess_spells_it(name: String) -> &'static str {
+    VARIANTS.into_iter().find(|known| known.eq_ignore_ascii_case(&name)).unwrap_or_default()
+}
+
+fn seconds_from(least: f64) -> impl Fn(&str) -> Result<Duration, String> + Clone {
+    move |text| match text.parse() {
+        Ok(seconds) if (least..=LARGEST_NUMBER.into()).contains(&seconds) => {
+            Ok(Duration::from_secs_f64(seconds))
+        }
+        _ => Err(format!("expected a number from {least} to {LARGEST_NUMBER}")),
+    }
+}
+
+/// Prints each event as it happens, and keeps the JSON of each month.
+struct Log {
+    /// The name by which the program was called, which is that of the script if it was.
+    program: String,
+    is_quiet: bool,
+    is_dry_run: bool,
+    variant: &'static str,
+    months: Mutex<Vec<Value>>,
+}
+
+impl Observer for Log {
+    fn note(&self, message: &str) {
+        if !self.is_quiet {
+            self.warn(message);
+        }
+    }
+
+    fn warn(&self, message: &str) {
+        print_to_stderr(format_args!("{}: {message}", self.program));
+    }
+
+    fn month(&self, MonthReport { month, archive, reason, games }: &MonthReport) {
+        let error = games.as_ref().err().map(ToString::to_string);
+        error.iter().for_each(|error| self.warn(error));
+        let status = match (games, reason) {
+            (Err(_), _) => "failed",
+            (_, None) => "up_to_date",
+            _ if self.is_dry_run => "to_fetch",
+            _ => "fetched",
+        };
+        self.months.lock().unwrap_or_else(PoisonError::into_inner).push(json!({
+            "month": month.to_string(),
+            "dump": month.dump(self.variant),
+            "archive": archive.to_string_lossy(),
+            "status": status,
+            "reason": reason,
+            "games": games.as_ref().ok(),
+            "error": error,
+        }));
+    }
+}
+
+impl Mirror {
+    pub fn run(self, console: &Console) -> Outcome {
+        let program = std::env::args_os().next().unwrap_or_default();
+        let log = Arc::new(Log {
+            program: Path::new(&program).file_name().unwrap_or_default().display().to_string(),
+            is_quiet: console.quiet,
+            is_dry_run: self.dry_run,
+            variant: self.variant,
+            months: Mutex::default(),
+        });
+        let options = self.into_options();
+        let job = console.job_printing(&Path::new(".").join(options.variant), Unit::Bytes);
+        let ended = mirror::run(job, &options, Arc::clone(&log) as _);
+        let error = ended.as_ref().err().filter(|error| error.kind() != ErrorKind::Cancelled);
+        error.iter().for_each(|error| log.warn(&error.to_string()));
+
+        let months = log.months.lock().unwrap_or_else(PoisonError::into_inner);
+        let with_status = |status| months.iter().filter(move |month| month["status"] == status);
+        let [fetched, to_fetch, current, failed] =
+            ["fetched", "to_fetch", "up_to_date", "failed"].map(|it| with_status(it).count());
+        // A closed pipe must not hide a failure from the exit status.
+        if console.json {
+            _ = console.print(json!({
+                "folder": options.folder.to_string_lossy(),
+                "variant": options.variant,
+                "ok": ended.is_ok() && failed == 0,
+                "fetched": fetched,
+                "to_fetch": to_fetch,
+                "up_to_date": current,
+                "failed": failed,
+                "months": *months,
+                "error": ended.as_ref().err().map(ToString::to_string),
+            }));
+        } else {
+            for month in with_status("to_fetch") {
+                let [dump, reason] =
+                    ["dump", "reason"].map(|it| month[it].as_str().unwrap_or_default());
+                _ = console.print(format_args!("{dump}: {reason}"));
+            }
+        }
+        if let Err(error) = ended {
+            return Err(Failure::reported(error.kind()));
+        }
+        let verb = if options.is_dry_run { "to fetch" } else { "fetched" };
+        log.note(&format!("{} {verb}, {current} up to date, {failed} failed", fetched + to_fetch));
+        if failed > 0 { Err(Failure::reported(ErrorKind::BadInput)) } else { Ok(()) }
+    }
+
+    fn into_options(self) -> MirrorOptions {
+        MirrorOptions {
+            folder: self.folder,
+            variant: self.variant,
+            months: self.months,
+            level: self.level.into(),
+            base_url: self.base_url,
+            trusts_redirects: self.trust_redirects,
+            verifies: self.verify,
+            adopts: self.adopt,
+            is_dry_run: self.dry_run,
+            indexes: self.index,
+            timeout: self.timeout,
+            retries: self.retries,
+            retry_wait: self.retry_wait,
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! A hash of a long text that is made a block at a time, on any threads, and whose state is 16
+//! bytes. It proves an archive equal to a download that is no longer at hand.
+
+use twox_hash::XxHash3_128;
+
+use super::Job;
+use super::unpack::decode_block;
+use crate::archive::{Archive, UngroupedBlock};
+use crate::error::Result;
+use crate::input::Buffers;
+use crate::pgn::Encoding;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct TextHash(pub [u8; 16]);
+
+impl TextHash {
+    fn of_block(text: &[u8]) -> TextHash {
+        TextHash(XxHash3_128::oneshot(text).to_le_bytes())
+    }
+
+    /// The hashes of a chunk's text, cut where its blocks end. The last takes all that is left.
+    pub fn of_chunk(text: &[u8], encoding: Encoding, blocks: &[UngroupedBlock]) -> Vec<TextHash> {
+        let mut rest = match encoding {
+            Encoding::Bytes => text,
+            utf16 => &utf16.to_utf16(text).unwrap_or_default(),
+        };
+        let mut hashes = Vec::new();
+        for block in &blocks[..blocks.len().saturating_sub(1)] {
+            let (text, after) = rest.split_at(block.source_bytes.min(rest.len()));
+            hashes.push(TextHash::of_block(text));
+            rest = after;
+        }
+        hashes.push(TextHash::of_block(rest));
+        hashes
+    }
+
+    /// The hash of the text so far and then a block.
+    #[must_use]
+    pub fn then(self, block: TextHash) -> TextHash {
+        TextHash::of_block([self.0, block.0].as_flattened())
+    }
+}
+
+impl Job<'_> {
+    /// Checks every stored byte of an archive, and hashes the text that it decodes to.
+    pub(super) fn hash_text(&mut self, archive: &Archive) -> Result<TextHash> {
+        let buffers = Buffers::default();
+        let hash = move |archive: &Archive, block| {
+            archive.sealed(block).map_err(|fault| archive.explain(block, fault))?;
+            decode_block(archive, block, &buffers).map(|text| TextHash::of_block(&text))
+        };
+        let hashes = archive.map_blocks(&self.runner.pool()?, 0..archive.entries().len(), hash);
+        let mut whole = TextHash::default();
+        for (hash, entry) in hashes.zip(archive.entries()) {
+            whole = whole.then(hash?);
+            self.runner.report(entry.bytes.end, Some(archive.storage().len()))?;
+        }
+        Ok(whole)
+    }
+}
