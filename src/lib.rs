@@ -68,6 +68,7 @@ pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "parquet")]
 pub use export::ExportOptions;
 pub use export::{DecodeOptions, Decoded, ExtractOptions, Format};
+pub use export::{PositionFormat, PositionOptions, PositionTotals};
 pub use game::Eval;
 pub use input::allow_memory_maps;
 pub use job::{

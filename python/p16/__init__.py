@@ -1,17 +1,19 @@
 """Small, exact, searchable archives of chess games.
 
 `pack` makes an archive of PGN, and `open` reads one: game by game, as NumPy batches, or as an
-Arrow table that DuckDB and Polars take directly. `p16.spark` reads archives from Spark.
+Arrow table that DuckDB and Polars take directly. `positions` gives a row or a stack of board
+planes for each move. `p16.spark` reads archives from Spark.
 """
 
 import importlib
 from types import ModuleType
 
 from ._archive import Archive, open
-from ._batch import Batch
+from ._batch import Batch, PositionBatch
 from ._jobs import Info, pack, repack, unpack
 from ._native import Game
 from ._native import __version__ as __version__
+from ._positions import Positions
 from ._selection import Selection, Table, find
 
 __all__ = [
@@ -19,6 +21,8 @@ __all__ = [
     "Batch",
     "Game",
     "Info",
+    "PositionBatch",
+    "Positions",
     "Selection",
     "Table",
     "find",

@@ -1,18 +1,27 @@
 """Turns keyword filters into the text that the command line would take."""
 
 import datetime
+import json
 from collections.abc import Collection, Iterator, Mapping
 
 Single = str | int | datetime.date | None
-FilterValue = Single | Collection[Single] | Mapping[str, str]
+FilterValue = Single | Collection[Single] | Mapping[str, object]
 
 # The filters, by the kind of Python value that they take besides text.
 RANGES = {"elo", "white_elo", "black_elo", "average_elo", "date", "eco", "plies"}
 NAMES = {"player", "white", "black"}
-LISTS = {"result", "time_control", "speed", "variant", "id"}
+LISTS = {"result", "time_control", "speed", "variant", "id", "ends"}
 SWITCHES = {"no_bots", "problems"}
-REPEATED = {"opening", "has", "tag", "moves", "fen", "pieces", "material"}
+REPEATED = {"opening", "has", "tag", "moves", "fen", "pieces", "material", "played", "scout"}
 KNOWN = RANGES | NAMES | LISTS | SWITCHES | REPEATED
+
+
+def range_text(name: str, value: FilterValue) -> str:
+    if isinstance(value, str | int):
+        return str(value)
+    if not isinstance(value, tuple | list) or len(value) != 2:
+        raise TypeError(f"{name} takes a pair (first, last) with both ends included, or text")
+    return "..".join("" if end is None else str(end) for end in value)
 
 
 def flag_values(name: str, value: FilterValue) -> Iterator[str]:
@@ -27,10 +36,11 @@ def flag_values(name: str, value: FilterValue) -> Iterator[str]:
         yield str(value)
     elif isinstance(value, Mapping) and name == "tag":
         yield from (f"{tag}={wanted}" for tag, wanted in value.items())
+    elif name == "scout":
+        queries = [value] if isinstance(value, Mapping) else value
+        yield from (query if isinstance(query, str) else json.dumps(query) for query in queries)
     elif name in RANGES:
-        if not isinstance(value, tuple | list) or len(value) != 2:
-            raise TypeError(f"{name} takes a pair (first, last) with both ends included, or text")
-        yield "..".join("" if end is None else str(end) for end in value)
+        yield range_text(name, value)
     elif name in REPEATED:
         yield from map(str, value)
     else:

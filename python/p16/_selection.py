@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
 from . import _filters, _native
-from ._batch import Batch, from_buffers
+from ._batch import Batch, checked_share, checked_u64, game_batch
 from ._filters import FilterValue
 from ._native import Game, Plan
 from ._paths import Paths, all_absolute
+from ._positions import Positions
 
 # The name of a method of Plan, and its arguments.
 Step = tuple[str, tuple[str | int, ...]]
@@ -39,6 +40,7 @@ class Selection:
     def find(
         self,
         *,
+        either_side: bool = False,
         unique: bool = False,
         sample: int | None = None,
         seed: int = 0,
@@ -48,20 +50,23 @@ class Selection:
         """The games that pass all filters, then `unique`, `sample` and `limit`, in that order.
 
         Filters are the flags of `p16 find`, with `_` for `-`, and take the same text. A range may
-        also be a pair, as in `elo=(2000, None)`, and names or speeds a list.
+        also be a pair, as in `elo=(2000, None)`, names or speeds a list, and `scout` a dict.
         """
         steps = list(self._steps)
-        for name, value in filters.items():
+        if either_side and filters.get("material") is None and filters.get("pieces") is None:
+            raise ValueError("either_side goes with material or pieces")
+        # `scout` comes last, so that its `skip` and `limit` count the games that pass all filters.
+        for name, value in sorted(filters.items(), key=lambda item: item[0] == "scout"):
             for text in _filters.flag_values(name, value):
                 if hint := _native.hint(name, text):
                     warnings.warn(hint, stacklevel=2)
-                steps.append(("filter", (name, text)))
+                steps.append(("filter", (name, text, bool(either_side))))
         if unique:
             steps.append(("unique", ()))
         if sample is not None:
-            steps.append(("sample", (_checked_u64("sample", sample), _checked_u64("seed", seed))))
+            steps.append(("sample", (checked_u64("sample", sample), checked_u64("seed", seed))))
         if limit is not None:
-            steps.append(("limit", (_checked_u64("limit", limit),)))
+            steps.append(("limit", (checked_u64("limit", limit),)))
         return Selection(self._source, steps, self._threads)
 
     def __len__(self) -> int:
@@ -81,13 +86,25 @@ class Selection:
         With the same seed, shards `0` to `shards - 1` hold each game once, and differ in length by
         at most one game. A seed shuffles the blocks, and the games within several blocks.
         """
-        if size < 1:
-            raise ValueError(f"size must be at least 1, and is {size}")
-        if not 0 <= shard < shards:
-            raise ValueError(f"shard must be from 0 to shards - 1, and is {shard} of {shards}")
-        seed = None if seed is None else _checked_u64("seed", seed)
-        arrays = self._plan.arrays(self._threads, (shard, shards), seed)
-        return map(from_buffers, iter(partial(arrays.take, size), None))
+        arrays = self._plan.arrays(self._threads, checked_share(size, shard, shards, seed))
+        return map(game_batch, iter(partial(arrays.take, size), None))
+
+    def positions(
+        self,
+        *,
+        ply: FilterValue = None,
+        min_clock: float | None = None,
+        matching: bool = False,
+        columns: str | Iterable[str] | None = None,
+    ) -> Positions:
+        """A row for each move: an Arrow table of these columns or of all, and batches of planes.
+
+        `ply` is a range, as for a filter. `min_clock` drops the rows in which the mover is known to
+        have fewer seconds. `matching` keeps the rows at the plies of `Game.matches`.
+        """
+        names = columns.replace(",", " ").split() if isinstance(columns, str) else columns or ()
+        plies = None if ply is None else _filters.range_text("ply", ply)
+        return Positions(self, plies, min_clock, matching, list(names))
 
     def table(self, *columns: str) -> Table:
         """An Arrow table of these columns, or of all. Only they are decoded."""
@@ -124,9 +141,3 @@ def find(paths: Paths, *, threads: int = 0, **filters: Any) -> Selection:
     # The folders are listed once, so that every worker sees the same archives.
     archives = [str(path) for path in Plan(all_absolute(paths)).paths()]
     return Selection(partial(Plan, archives), (), threads).find(**filters)
-
-
-def _checked_u64(name: str, number: int) -> int:
-    if not 0 <= number < 1 << 64:
-        raise ValueError(f"{name} must be from 0 to 2**64 - 1, and is {number}")
-    return number

@@ -14,7 +14,7 @@ use super::{
     ColumnCodec, ColumnId, Extent, Fault, Method, clocks, evals, marks, material, players,
 };
 use crate::game::{Clock, Mark, PackedEval, ParsedGame};
-use crate::rules::{Board, Start};
+use crate::rules::{Board, Start, Step};
 use crate::word::{Outcome, Word};
 
 /// Which parts of a game are wanted. Its start, outcome and problem always come.
@@ -135,7 +135,21 @@ impl Block {
     pub fn replay(
         &mut self,
         game: usize,
-        each: impl FnMut(Word, &Board) -> bool,
+        mut each: impl FnMut(Word, &Board) -> bool,
+    ) -> Result<(), Fault> {
+        self.replay_steps(
+            game,
+            #[inline(always)]
+            |word, _, board| each(word, board),
+        )
+    }
+
+    /// Like `replay`, and also says what each move moved and captured.
+    #[inline]
+    pub fn replay_steps(
+        &mut self,
+        game: usize,
+        each: impl FnMut(Word, Step, &Board) -> bool,
     ) -> Result<(), Fault> {
         let outline = Outline { offsets: &self.offsets, starts: &self.starts };
         moves(&mut self.moves, &self.stored)?.replay(game, outline, each)

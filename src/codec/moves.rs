@@ -6,7 +6,7 @@ use super::block_codec::{ModelDecoder, Outline};
 use super::fast1::RankDecoder;
 use super::store::WordDecoder;
 use crate::game::ParsedGame;
-use crate::rules::Board;
+use crate::rules::{Board, Step};
 use crate::word::Word;
 
 pub enum Moves {
@@ -23,12 +23,12 @@ impl Moves {
         &mut self,
         game: usize,
         outline: Outline<'_>,
-        mut each: impl FnMut(Word, &Board) -> bool,
+        mut each: impl FnMut(Word, Step, &Board) -> bool,
     ) -> Result<(), Fault> {
         let mut board = outline.starts.of(game).board();
         let mut play = |word| {
-            board.play(word);
-            each(word, &board)
+            let step = board.play(word);
+            each(word, step, &board)
         };
         match self {
             Moves::Words(words) => words.for_each(game, outline.offsets, play)?,

@@ -93,7 +93,7 @@ impl Runner<'_> {
                     give_plain_text(&mut game.parsed);
                 }
                 format
-                    .write(&game, &mut renderer, &mut text)
+                    .write(&game, None, &mut renderer, &mut text)
                     .map_err(|fault| Error::at(ErrorKind::BadInput, &name, fault))
             };
             let result = games.iter().try_for_each(&mut print_game).and(ended);

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::jsonl::Origin;
 use super::{jsonl, standalone, words};
 use crate::codec::{Fault, Need};
 use crate::game::bare;
@@ -23,6 +24,9 @@ pub enum Format {
     San,
     /// A JSON object for each game, one to a line.
     Jsonl,
+    /// The same, with the game's `archive`, and its `matches` if a filter looked at positions or
+    /// moves. This is what `p16 find` prints.
+    JsonlWithMatches,
     /// Bare .p16 games.
     P16(Layout),
     /// The words of bare .p16 games, explained field by field.
@@ -39,7 +43,9 @@ impl Format {
         match self {
             Format::Pgn => Need::ALL,
             Format::Uci | Format::San => moves,
-            Format::Jsonl => Need { marks: false, layout: false, ..Need::ALL },
+            Format::Jsonl | Format::JsonlWithMatches => {
+                Need { marks: false, layout: false, ..Need::ALL }
+            }
             Format::P16(_) | Format::Words(_) => Need { marks: true, ..moves },
         }
     }
@@ -51,10 +57,11 @@ impl Format {
             .flatten()
     }
 
-    /// Appends a game.
+    /// Appends a game. `origin` is none unless it comes from an archive.
     pub(super) fn write(
         self,
         game: &Game,
+        origin: Option<Origin<'_>>,
         renderer: &mut Renderer,
         out: &mut Vec<u8>,
     ) -> Result<(), Fault> {
@@ -67,11 +74,12 @@ impl Format {
             Format::Pgn => standalone::render(&mut Cow::Borrowed(&game.parsed), renderer, out)?,
             Format::Uci => game.each_uci(add_move),
             Format::San => game.each_san(add_move),
-            Format::Jsonl => jsonl::write(game, out),
+            Format::Jsonl => jsonl::write(game, None, out),
+            Format::JsonlWithMatches => jsonl::write(game, origin, out),
             Format::P16(layout) => bare::write(&game.parsed, layout, out),
             Format::Words(layout) => words::write(game, layout, out),
         }
-        out.extend(matches!(self, Format::Uci | Format::San | Format::Jsonl).then_some(b'\n'));
+        out.extend(matches!(self, Format::Uci | Format::San).then_some(b'\n'));
         Ok(())
     }
 }

@@ -6,7 +6,15 @@ use crate::game::Eval;
 use crate::pgn::write_number;
 use crate::query::Game;
 
-fn write_text(text: &str, out: &mut Vec<u8>) {
+/// Where a search found a game.
+#[derive(Clone, Copy)]
+pub struct Origin<'a> {
+    pub archive: &'a str,
+    /// `None` unless a filter looked at positions or moves.
+    pub matches: Option<&'a [usize]>,
+}
+
+pub fn write_text(text: &str, out: &mut Vec<u8>) {
     serde_json::to_writer(out, text).expect("a Vec takes any text");
 }
 
@@ -15,7 +23,7 @@ fn separate(out: &mut Vec<u8>) {
     out.extend((!matches!(out.last(), Some(b'[' | b'{'))).then_some(b','));
 }
 
-fn write_seconds(millis: u32, out: &mut Vec<u8>) {
+pub fn write_seconds(millis: u32, out: &mut Vec<u8>) {
     write_number(millis / 1000, 1, out);
     if !millis.is_multiple_of(1000) {
         out.push(b'.');
@@ -49,8 +57,8 @@ fn write_list<T>(
     }
 }
 
-/// Appends the object, without a line end. Of tags that share a name, the first counts.
-pub fn write(game: &Game, out: &mut Vec<u8>) {
+/// Appends the line. Of tags that share a name, the first counts.
+pub fn write(game: &Game, origin: Option<Origin<'_>>, out: &mut Vec<u8>) {
     out.extend_from_slice(format!("{{\"game\":{},\"tags\":{{", game.number).as_bytes());
     let mut seen = HashSet::with_capacity_and_hasher(32, foldhash::fast::FixedState::default());
     for (name, value) in game.tags().filter(|(name, _)| seen.insert(name.clone())) {
@@ -79,5 +87,13 @@ pub fn write(game: &Game, out: &mut Vec<u8>) {
         Some(cause) => write_text(cause, out),
         None => out.extend_from_slice(b"null"),
     }
-    out.push(b'}');
+    if let Some(Origin { archive, matches }) = origin {
+        out.extend_from_slice(b",\"archive\":");
+        write_text(archive, out);
+        if let Some(plies) = matches {
+            out.extend_from_slice(b",\"matches\":");
+            serde_json::to_writer(&mut *out, plies).expect("a Vec takes any text");
+        }
+    }
+    out.extend_from_slice(b"}\n");
 }

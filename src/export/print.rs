@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use super::Format;
+use super::jsonl::Origin;
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Buffers;
 use crate::pgn::Renderer;
-use crate::query::{Batch, Found, Selection};
+use crate::query::{Batch, Found, Game, Selection};
 use crate::runner::Runner;
 
 impl Runner<'_> {
@@ -25,15 +26,20 @@ impl Runner<'_> {
             let archive = batch.archive.clone();
             let block = batch.block;
             batch.read(|block, _| block.prefetch(format.need()))?;
-            batch.for_each_game(format.need(), |game| {
-                if let Some(cause) = format.obstacle(game) {
+            let has_matches = format == Format::JsonlWithMatches && batch.was_searched();
+            let mut game = Game::blank();
+            for at in 0..batch.games.len() {
+                batch.fill(at, format.need(), &mut game)?;
+                if let Some(cause) = format.obstacle(&game) {
                     let place = format_args!("{}: game {}", archive.name(), game.number);
                     return Err(Error::at(ErrorKind::BadInput, place, cause));
                 }
+                let matches = has_matches.then(|| batch.matches(at)).transpose()?;
+                let origin = Origin { archive: archive.name(), matches: matches.as_deref() };
                 format
-                    .write(game, &mut renderer, &mut text)
-                    .map_err(|fault| archive.explain(block, fault))
-            })?;
+                    .write(&game, Some(origin), &mut renderer, &mut text)
+                    .map_err(|fault| archive.explain(block, fault))?;
+            }
             Ok(text)
         };
         let found = self.run(games, &self.pool_for(games)?, print, |text| output.put(&text))?;

@@ -1,7 +1,34 @@
 //! What the values of well-known tags mean: ratings, dates, times, Lichess ids and speeds.
 //! `archive::facts` applies these to the games of a block.
 
+use std::borrow::Cow;
+
 pub use super::time_control::TimeControl;
+use super::{TagSection, decode_text};
+
+/// The tags that may hold a game's id, in the order in which they count.
+pub const ID_TAGS: [&[u8]; 3] = [b"Site", b"LichessId", b"GameId"];
+
+impl TagSection {
+    /// The Lichess id in Site, else LichessId, else GameId.
+    pub fn game_id(&self) -> Option<Cow<'_, str>> {
+        let [site, others @ ..] = ID_TAGS;
+        let find = |name| self.find(name).or_else(|| self.find_in_any_case(name));
+        if let Some(id) = find(site).and_then(lichess_id) {
+            return Some(decode_text(&id).into_owned().into());
+        }
+        others
+            .into_iter()
+            .filter_map(find)
+            .find(|value| !is_unknown(value))
+            .map(TagSection::unescape)
+    }
+}
+
+/// Whether a tag's value says that it is not known.
+pub fn is_unknown(value: &[u8]) -> bool {
+    matches!(value, b"" | b"?")
+}
 
 /// A plain decimal number of at most nine digits.
 #[inline]

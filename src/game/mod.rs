@@ -2,6 +2,7 @@
 
 pub mod bare;
 pub mod facts;
+mod move_times;
 mod note;
 mod start;
 pub mod style;
@@ -11,13 +12,16 @@ mod time_control;
 mod trace;
 pub mod uci;
 
+pub use move_times::MoveTimes;
 pub use note::{Clock, Eval, Mark, MarkSpelling, PackedEval};
 pub use start::read_start;
 pub use tag_section::{TagSection, TagTemplate};
 pub use text::{decode_text, excerpt, is_same};
 pub use trace::Trace;
 
-use crate::rules::Start;
+use std::borrow::Cow;
+
+use crate::rules::{Rules, San, Standard, Start};
 use crate::word::{Outcome, Word};
 use style::{Edits, Style};
 
@@ -82,6 +86,20 @@ impl ParsedGame {
     #[inline]
     pub fn eval(&self, ply: usize) -> PackedEval {
         self.evals.get(ply).copied().unwrap_or_default()
+    }
+
+    /// The main line in SAN. It is worked out unless the trace has it.
+    pub fn sans(&self) -> Cow<'_, [San]> {
+        if self.trace.sans.len() == self.words.len() {
+            return Cow::Borrowed(&self.trace.sans);
+        }
+        let mut sans = Vec::with_capacity(self.words.len());
+        if self.start.is_usual() {
+            Standard::name_all(&self.words, &mut sans);
+        } else if let Some(mut position) = self.start.position() {
+            sans.extend(self.words.iter().map_while(|&word| position.play(word)));
+        }
+        Cow::Owned(sans)
     }
 
     /// Brings `marks`, `clocks` and `evals` to one entry a ply, unless they are empty.

@@ -100,6 +100,16 @@ pub enum Eval {
     Mate(i32),
 }
 
+impl Eval {
+    pub(crate) fn centipawns(self) -> Option<i32> {
+        if let Eval::Centipawns(number) = self { Some(number) } else { None }
+    }
+
+    pub(crate) fn moves_to_mate(self) -> Option<i32> {
+        if let Eval::Mate(moves) = self { Some(moves) } else { None }
+    }
+}
+
 /// An `Eval` or none, in four bytes: twice the number, plus one for a mate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PackedEval(i32);

@@ -142,7 +142,6 @@ impl TagSection {
 
     /// The value of the first tag of that name.
     #[inline]
-    #[cfg(any(test, feature = "dev"))]
     pub fn find(&self, name: &[u8]) -> Option<&[u8]> {
         self.find_by(name.len(), |other| other == name)
     }

@@ -65,6 +65,27 @@ impl TimeControl {
         }
     }
 
+    /// The seconds that a player starts with, if there is a clock.
+    pub fn base(&self) -> Option<f64> {
+        Some(self.periods.first()?.base)
+    }
+
+    /// The seconds that a player gains by a move, after so many moves of their own. `None` for the
+    /// last move of a period, since clocks differ in when they add the next period's time.
+    pub fn increment_after(&self, mut moves_made: usize) -> Option<f64> {
+        let last = self.periods.len().checked_sub(1)?;
+        for (number, period) in self.periods.iter().enumerate() {
+            let Some(moves) = period.moves.map(|it| it as usize) else {
+                return Some(period.increment);
+            };
+            if moves_made < moves || number == last {
+                return (moves_made % moves != moves - 1).then_some(period.increment);
+            }
+            moves_made -= moves;
+        }
+        None
+    }
+
     /// Whether the tag gives its times as the standard asks, in bare seconds.
     #[cfg(any(feature = "parquet", feature = "python"))]
     pub fn is_in_seconds(&self) -> bool {

@@ -7,7 +7,9 @@ use super::Job;
 use crate::error::Result;
 #[cfg(feature = "parquet")]
 use crate::export::ExportOptions;
-use crate::export::{DecodeOptions, Decoded, ExtractOptions, Format};
+use crate::export::{
+    DecodeOptions, Decoded, ExtractOptions, Format, PositionOptions, PositionTotals,
+};
 use crate::query::{Found, Selection};
 
 impl Job<'_> {
@@ -32,7 +34,8 @@ impl Job<'_> {
         self.runner.extract(games, output, options)
     }
 
-    /// Writes games as a Parquet table. It needs the feature `parquet`, which is on by default.
+    /// Writes games as a table: CSV to an output named `.csv`, and Parquet to any other. It needs
+    /// the feature `parquet`, which is on by default.
     #[cfg(feature = "parquet")]
     pub fn export(
         &mut self,
@@ -41,6 +44,16 @@ impl Job<'_> {
         options: ExportOptions,
     ) -> Result<Found> {
         self.runner.export(games, output, options)
+    }
+
+    /// Writes a row for each move of each game: the position before it, and what is known of it.
+    pub fn positions(
+        &mut self,
+        games: &Selection,
+        output: impl AsRef<Path>,
+        options: PositionOptions,
+    ) -> Result<PositionTotals> {
+        self.runner.positions(games, output.as_ref(), &options)
     }
 
     /// Writes games to a file.

@@ -8,7 +8,6 @@ use pyo3::types::{PyBytes, PyDict, PyList, PyString, PyTuple};
 
 use super::{Raise, printable};
 use crate::archive::GameNumber;
-use crate::codec::Need;
 use crate::game::{Eval, decode_text};
 use crate::pgn::Reader;
 use crate::query::{self, Batch, Batches};
@@ -20,8 +19,7 @@ pub struct Game(query::Game);
 impl Game {
     /// Decodes one of the games that a batch selects, counted from 0 among them.
     pub fn read(batch: &mut Batch, nth: usize) -> crate::Result<Game> {
-        let mut game = query::Game::blank();
-        batch.fill(nth, Need::ALL, &mut game).map(|()| Game(game))
+        batch.game(nth).map(Game)
     }
 }
 
@@ -98,6 +96,12 @@ impl Game {
         self.0.problem()
     }
 
+    /// The plies at which the filters of positions and moves first matched.
+    #[getter]
+    fn matches(&self) -> &[usize] {
+        self.0.matches()
+    }
+
     /// The original text.
     #[getter]
     fn pgn(&self) -> PyResult<String> {
@@ -115,14 +119,17 @@ impl Game {
         &self,
         py: Python<'py>,
     ) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyTuple>)> {
-        let state = (self.number(), PyBytes::new(py, &self.0.pgn().raise()?));
+        let state = (self.number(), PyBytes::new(py, &self.0.pgn().raise()?), self.matches());
         Ok((py.get_type::<Game>().getattr("_from_text")?, state.into_pyobject(py)?))
     }
 
     #[staticmethod]
-    fn _from_text(number: u64, text: &[u8]) -> PyResult<Game> {
-        let mut game =
-            query::Game { number: GameNumber::from_one_based(number), ..query::Game::blank() };
+    fn _from_text(number: u64, text: &[u8], matches: Vec<usize>) -> PyResult<Game> {
+        let mut game = query::Game {
+            number: GameNumber::from_one_based(number),
+            matches,
+            ..query::Game::blank()
+        };
         match Reader::new(text).read(&mut game.parsed) {
             Ok(Some(place)) if place.end == text.len() => Ok(Game(game)),
             _ => Err(PyValueError::new_err(format!("game {number}: its text is not one game"))),

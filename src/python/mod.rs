@@ -2,9 +2,12 @@
 //! what Python users see, with its defaults and its documentation, is in `python/p16`.
 
 mod arrays;
+mod fork;
 mod game;
 mod jobs;
 mod plan;
+mod planes;
+mod shard;
 mod stream;
 
 use std::io;
@@ -21,6 +24,7 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<plan::File>()?;
     module.add_class::<plan::Plan>()?;
     module.add_class::<stream::Table>()?;
+    module.add_class::<stream::Positions>()?;
     module.add_function(wrap_pyfunction!(plan::hint, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::pack, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::repack, module)?)?;

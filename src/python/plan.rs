@@ -8,8 +8,10 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use super::arrays::{Arrays, Shard};
+use super::arrays::{Arrays, TrainingGame};
+use super::fork::ForkSafe;
 use super::game::{Game, Games};
+use super::shard::{Shard, Share};
 use super::{Raise, jobs};
 use crate::archive::GameNumber;
 use crate::query::{Batch, Batches};
@@ -74,8 +76,13 @@ impl File {
 }
 
 fn parse_filter(name: &str, value: &str) -> PyResult<Filter> {
-    Filter::new(&name.replace('_', "-"), value)
-        .map_err(|cause| PyValueError::new_err(format!("{name}={value:?}: {cause}")))
+    Filter::new(&name.replace('_', "-"), value).map_err(|cause| match name {
+        // A query is long, and the cause points into it.
+        "scout" => {
+            PyValueError::new_err(format!("scout: {}", super::printable(&cause.to_string())))
+        }
+        _ => PyValueError::new_err(format!("{name}={value:?}: {cause}")),
+    })
 }
 
 /// A warning, if a filter is most likely not what was meant.
@@ -86,13 +93,14 @@ pub fn hint(name: &str, value: &str) -> PyResult<Option<String>> {
 
 /// A selection of games. Each method that narrows it returns a new one.
 #[pyclass(frozen, module = "p16._native")]
-pub struct Plan(Selection);
+#[derive(Clone)]
+pub struct Plan(pub Selection);
 
 impl Plan {
     /// The selected games of each block, and the threads that search for them.
-    pub fn batches(&self, threads: usize) -> PyResult<(Batches, Pool)> {
+    pub fn batches(&self, threads: usize) -> crate::Result<(Batches, Pool)> {
         let runner = Runner { threads, warnings: Warnings::to(super::warn), ..Runner::default() };
-        let pool = runner.pool_for(&self.0).raise()?;
+        let pool = runner.pool_for(&self.0)?;
         Ok((self.0.batches(&pool, runner.request(&self.0, &pool)), pool))
     }
 }
@@ -109,8 +117,9 @@ impl Plan {
         self.0.paths().into_iter().map(PathBuf::from).collect()
     }
 
-    fn filter(&self, name: &str, value: &str) -> PyResult<Plan> {
-        Ok(Plan(self.0.clone().filter(parse_filter(name, value)?)))
+    fn filter(&self, name: &str, value: &str, either_side: bool) -> PyResult<Plan> {
+        let filter = parse_filter(name, value)?;
+        Ok(Plan(self.0.clone().filter(if either_side { filter.either_side() } else { filter })))
     }
 
     fn unique(&self) -> Plan {
@@ -130,17 +139,14 @@ impl Plan {
     }
 
     fn games(&self, threads: usize) -> PyResult<Games> {
-        Ok(Games::new(self.batches(threads)?.0))
+        let plan = self.clone();
+        let batches =
+            ForkSafe::new(move || Ok(plan.batches(threads)?.0), |it| !it.games.is_empty());
+        Ok(Games::new(Box::new(batches.raise()?)))
     }
 
-    fn arrays(
-        &self,
-        py: Python<'_>,
-        threads: usize,
-        shard: (u64, u64),
-        seed: Option<u64>,
-    ) -> PyResult<Arrays> {
-        jobs::run(py, threads, |mut job| Shard::new(&mut job, &self.0, shard, seed))
-            .map(Arrays::new)
+    fn arrays(&self, py: Python<'_>, threads: usize, share: Share) -> PyResult<Arrays> {
+        let decode = Box::new(TrainingGame::read);
+        jobs::run(py, threads, |mut job| Shard::new(&mut job, &self.0, share, decode)).map(Arrays)
     }
 }

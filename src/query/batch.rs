@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Game;
+use super::matches::{SearchBuffers, Searches};
 use super::open_index::OpenIndex;
 use crate::archive::{Archive, BlockInfo, facts};
 use crate::codec::{Block, Fault, Need};
@@ -47,6 +48,10 @@ pub struct Batch {
     /// The games that the index leaves for a search of moves, if others are still in `games`
     /// because the problem games among them are yet to be counted.
     pub(super) candidates: Option<Vec<Range<usize>>>,
+    /// The searches of positions and moves that its games have passed.
+    pub searches: Searches,
+    /// One for each of `searches`, once their matches are asked for.
+    pub(super) search_buffers: Vec<SearchBuffers>,
     /// The block with the columns that were decoded so far.
     opened: Option<Box<Block>>,
 }
@@ -61,6 +66,8 @@ impl Batch {
             searched_in_part: None,
             index: None,
             candidates: None,
+            searches: Searches::default(),
+            search_buffers: Vec::new(),
             opened: None,
         }
     }
@@ -101,6 +108,12 @@ impl Batch {
     pub fn fill(&mut self, at: usize, need: Need<'_>, game: &mut Game) -> Result<()> {
         game.number = self.info().game_number(self.games[at]);
         self.read(|block, games| block.fill(games[at], need, &mut game.parsed))
+    }
+
+    /// The whole game `self.games[at]`, with its matches.
+    pub fn game(&mut self, at: usize) -> Result<Game> {
+        let mut game = Game { matches: self.matches(at)?, ..Game::blank() };
+        self.fill(at, Need::ALL, &mut game).map(|()| game)
     }
 
     /// Visits each game. Only the needed parts are filled in; the others hold stale data.
@@ -144,7 +157,7 @@ impl Batch {
 
     /// To be called before moves are looked at. The first call counts the problem games, and then
     /// drops the games that the index rules out.
-    pub(super) fn start_on_moves(&mut self) -> Result<()> {
+    pub fn start_on_moves(&mut self) -> Result<()> {
         if self.searched_in_part.is_none() && self.info().problems > 0 {
             self.searched_in_part = Some(self.problem_games()?);
         }

@@ -1,7 +1,6 @@
 //! The opening explorer: what was played in a position, and how it scored.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use super::filter::Condition;
 use super::search::{MoveHistory, SearchTarget};
@@ -41,9 +40,7 @@ impl Runner<'_> {
     /// Tallies the moves played in a position. A game counts once, with the move of its first visit.
     pub fn explore(&mut self, games: &Selection, position: &Position) -> Result<Explored> {
         let target = SearchTarget::position(position.clone());
-        let reaches = Filter(Arc::new(Condition::Reaches(Box::new(SearchTarget::position(
-            position.clone(),
-        )))));
+        let reaches = Filter::of(Condition::reaching(SearchTarget::position(position.clone())));
         let mut all = MoveTable::default();
         let add = |table| {
             all.add(table);

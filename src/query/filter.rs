@@ -4,14 +4,18 @@ use std::sync::Arc;
 
 use super::Position;
 use super::line::Line;
+use super::matcher::{Matcher, Step};
+use super::matches::Search;
 use super::material::Material;
 use super::names::NameSet;
+use super::played::SanPattern;
 use super::range::{self, ValueRange};
+use super::scout::{self, Page};
 use super::search::SearchTarget;
 use crate::archive::facts::LichessId;
 use crate::error::{Error, Result};
 use crate::game::facts::{self, Speed, TimeControl};
-use crate::rules::{Variant, read_placement};
+use crate::rules::{Ending, Variant, read_placement};
 use crate::word::Outcome;
 
 /// A condition on a game, for [`Selection::filter`](crate::Selection::filter).
@@ -35,13 +39,20 @@ use crate::word::Outcome;
 /// | `has` | `clocks`, `evals` | some move has one; `clocks,evals` needs both |
 /// | `tag` | `NAME=VALUE`, `NAME!=VALUE` | the tag is, or is not, that |
 /// | `id` | Lichess ids or addresses, as a list | Site, LichessId or GameId |
-/// | `moves` | `1. e4 c5`, `antichess: e3 b5` | the game starts with these moves |
+/// | `moves` | `1. e4 * 2. Ke2`, `antichess: e3 b5` | the game starts with these moves; `*` is any move |
 /// | `fen` | a FEN | the main line reaches this [`Position`] |
 /// | `pieces` | `8/8/8/3N4/8/8/8/8` | some position has at least these pieces there |
 /// | `material` | `KRPkr` | some position has exactly this material |
+/// | `played` | `Ke2`, `*=N`, `N*#` | some move's SAN fits, with `*` for any text |
+/// | `ends` | `checkmate,stalemate,insufficient` | the last position is that |
+/// | `scout` | `{"white-move": "O-O-O"}` | a query in Scoutfish's language |
 /// | `no-bots`, `problems` | empty | neither title is BOT; problem games |
 #[derive(Clone, Debug)]
-pub struct Filter(pub(super) Arc<Condition>);
+pub struct Filter {
+    pub(super) condition: Arc<Condition>,
+    /// The `skip` and `limit` of a Scoutfish query.
+    pub(super) page: Page,
+}
 
 /// The players that a condition is about.
 #[derive(Clone, Copy, Debug)]
@@ -78,8 +89,7 @@ pub(super) enum Condition {
         evals: bool,
     },
     Plies(ValueRange),
-    Line(Line),
-    Reaches(Box<SearchTarget>),
+    Search(Search),
 }
 
 impl Filter {
@@ -91,7 +101,23 @@ impl Filter {
     /// assert_eq!(error.to_string(), "2. Ke3 is illegal");
     /// ```
     pub fn new(name: &str, value: &str) -> Result<Filter> {
-        parse(name, value).map(|condition| Filter(Arc::new(condition))).map_err(Error::argument)
+        if name == "scout" {
+            let (steps, page) = scout::read(value).map_err(Error::argument)?;
+            return Ok(Filter { page, ..Filter::of(Condition::of_steps(steps)) });
+        }
+        parse(name, value).map(Filter::of).map_err(Error::argument)
+    }
+
+    pub(super) fn of(condition: Condition) -> Filter {
+        Filter { condition: Arc::new(condition), page: Page::default() }
+    }
+
+    /// Makes a filter `material` or `pieces` also match with colours swapped and the board
+    /// flipped. Any other filter stays as it is.
+    #[must_use]
+    pub fn either_side(self) -> Filter {
+        let Condition::Search(Search::Reaches(target)) = &*self.condition else { return self };
+        target.for_either_side().map_or(self, |step| Filter::of(Condition::of_steps(vec![step])))
     }
 
     /// A remark for people, if the value is valid but most likely not what they meant.
@@ -102,11 +128,21 @@ impl Filter {
     /// # Ok::<(), p16::Error>(())
     /// ```
     pub fn hint(&self) -> Option<String> {
-        match &*self.0 {
+        match &*self.condition {
             Condition::TimeControl(controls) => controls.iter().find_map(minutes_hint),
-            Condition::Reaches(target) => target.exact_material()?.hint(),
+            Condition::Search(Search::Reaches(target)) => target.exact_material()?.hint(),
             _ => None,
         }
+    }
+}
+
+impl Condition {
+    pub fn reaching(target: SearchTarget) -> Condition {
+        Condition::Search(Search::Reaches(Box::new(target)))
+    }
+
+    fn of_steps(steps: Vec<Step>) -> Condition {
+        Condition::Search(Search::Steps(Box::new(Matcher::new(steps))))
     }
 }
 
@@ -123,7 +159,7 @@ fn minutes_hint(control: &TimeControl) -> Option<String> {
 fn parse(name: &str, untrimmed: &str) -> Result<Condition, String> {
     let value = untrimmed.trim();
     let sides = Sides { white: !name.starts_with("black"), black: !name.starts_with("white") };
-    let reaches = |target| Condition::Reaches(Box::new(target));
+    let reaches = Condition::reaching;
     Ok(match name {
         "player" | "white" | "black" => Condition::Player(sides, Arc::new(NameSet::new(value))),
         "elo" | "white-elo" | "black-elo" => Condition::Elo(sides, range::numbers(value)?),
@@ -160,7 +196,12 @@ fn parse(name: &str, untrimmed: &str) -> Result<Condition, String> {
             };
             Condition::Id(list(value, "the id or the address of a Lichess game", read)?)
         }
-        "moves" => Condition::Line(Line::read(value)?.0),
+        "moves" => Condition::Search(Search::Line(Line::read(value)?.0)),
+        "played" => Condition::Search(Search::Played(SanPattern::read(value)?)),
+        "ends" => {
+            let endings = list(value, "an ending: checkmate, stalemate or insufficient", ending)?;
+            Condition::of_steps(vec![Step { endings, ..Step::default() }])
+        }
         "fen" => reaches(SearchTarget::position(Position::read(value)?)),
         "pieces" => reaches(SearchTarget::pieces(read_placement(value)?)),
         "material" => reaches(SearchTarget::material(Material::read(value)?)),
@@ -183,6 +224,15 @@ fn outcome(text: &str) -> Option<Outcome> {
         "black" => Some(Outcome::BlackWon),
         "draw" | "1/2" | "½-½" => Some(Outcome::Draw),
         text => Outcome::ALL.into_iter().find(|outcome| outcome.as_str() == text),
+    }
+}
+
+fn ending(text: &str) -> Option<Ending> {
+    match &*text.to_lowercase() {
+        "checkmate" | "mate" => Some(Ending::Checkmate),
+        "stalemate" => Some(Ending::Stalemate),
+        "insufficient" => Some(Ending::Insufficient),
+        _ => None,
     }
 }
 

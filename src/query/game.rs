@@ -8,7 +8,6 @@ use crate::codec::Fault;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::{Eval, ParsedGame, TagSection, decode_text};
 use crate::pgn::Renderer;
-use crate::rules::Rules;
 use crate::word::Outcome;
 
 /// A game of an archive. Text that is not UTF-8 is read as Windows-1252, except by [`Game::pgn`].
@@ -17,6 +16,7 @@ use crate::word::Outcome;
 pub struct Game {
     pub(crate) number: GameNumber,
     pub(crate) parsed: ParsedGame,
+    pub(crate) matches: Vec<usize>,
 }
 
 impl Game {
@@ -81,6 +81,12 @@ impl Game {
         (0..self.parsed.words.len()).map(|ply| self.parsed.eval(ply).get())
     }
 
+    /// The plies at which the selection's filters of positions and moves first matched, in rising
+    /// order. Ply 0 is the start, and a move has the ply of the position before it.
+    pub fn matches(&self) -> &[usize] {
+        &self.matches
+    }
+
     /// The original text, with all that follows it up to the next game. UTF-16 comes as UTF-8.
     pub fn pgn(&self) -> Result<Vec<u8>> {
         let mut text = Vec::new();
@@ -96,7 +102,7 @@ impl Game {
 
     /// An empty game, as a buffer to decode into.
     pub(crate) fn blank() -> Game {
-        Game { number: GameNumber::FIRST, parsed: ParsedGame::default() }
+        Game { number: GameNumber::FIRST, parsed: ParsedGame::default(), matches: Vec::new() }
     }
 
     pub(crate) fn each_uci(&self, mut each: impl FnMut(&[u8])) {
@@ -107,9 +113,6 @@ impl Game {
     }
 
     pub(crate) fn each_san(&self, mut each: impl FnMut(&[u8])) {
-        let Some(mut position) = self.parsed.start.position() else { return };
-        for san in self.parsed.words.iter().map_while(|&word| position.play(word)) {
-            each(&san.padded()[..san.len()]);
-        }
+        self.parsed.sans().iter().for_each(|san| each(&san.padded()[..san.len()]));
     }
 }

@@ -3,7 +3,6 @@
 use super::batch::Batches;
 use super::lookup::Request;
 use super::{Batch, Game, Selection};
-use crate::codec::Need;
 use crate::error::Result;
 use crate::runner::Runner;
 use crate::threads::Pool;
@@ -38,11 +37,10 @@ impl Iterator for Games {
             if let Some((mut batch, at)) = self.current.take()
                 && at < batch.games.len()
             {
-                let mut game = Game::blank();
-                let filled = batch.fill(at, Need::ALL, &mut game);
+                let game = batch.game(at);
                 // An error covers the whole block, so the rest of the batch is dropped.
-                self.current = filled.is_ok().then_some((batch, at + 1));
-                return Some(filled.map(|()| game));
+                self.current = game.is_ok().then_some((batch, at + 1));
+                return Some(game);
             }
             match self.batches.next()? {
                 Ok(batch) => self.current = Some((batch, 0)),

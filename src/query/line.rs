@@ -1,15 +1,18 @@
-//! The first moves of a game from its usual position, as a user types them.
+//! The first moves of a game from its usual position, as a user types them. `*` is any move.
 
+use super::matcher::{MAX_STEPS, Matcher, MoveRule, Scratch, Step};
 use crate::codec::{Block, Fault};
 use crate::pgn::parse_move;
 use crate::rules::{Board, MoveFault, Rules, Start, Variant, VariantRules};
-use crate::word::{Outcome, Role, Square, Word};
+use crate::word::{Color, Outcome, Role, Square, Word};
 
 #[derive(Debug)]
 pub(super) struct Line {
     start_board: Board,
-    /// Each move, and its word in Chess960, where castling names the rook.
+    /// Each move before the first `*`, and its word in Chess960, where castling names the rook.
     words: Vec<[Word; 2]>,
+    /// The moves from the first `*` on. No position is known in which to read them as words.
+    rest: Option<Box<Matcher>>,
 }
 
 /// A token without its move number and its marks.
@@ -23,7 +26,7 @@ fn strip_number_and_marks(token: &str) -> &str {
 
 impl Line {
     /// Reads SAN or UCI, with or without numbers, after a variant's name and a colon if the rules
-    /// are not standard. It also gives the position at the end.
+    /// are not standard. It also gives the position at the end, or before the first `*`.
     pub fn read(text: &str) -> Result<(Line, VariantRules), String> {
         let mut variant = Variant::Standard;
         let mut text = text;
@@ -41,9 +44,22 @@ impl Line {
         tokens.retain(|token| !token.is_empty());
         tokens.pop_if(|last| Outcome::ALL.iter().any(|outcome| outcome.as_str() == *last));
         let mut words = Vec::new();
+        let mut steps = Vec::new();
         for (ply, token) in tokens.into_iter().enumerate() {
             let fault = |cause| format!("{}{} {token} {cause}", ply / 2 + 1, [".", "..."][ply % 2]);
+            let any_move =
+                Step { is_consecutive: !steps.is_empty(), needs_move: true, ..Step::default() };
+            if token == "*" {
+                steps.push(any_move);
+                continue;
+            }
             let pattern = parse_move(token.as_bytes()).ok_or_else(|| fault("is not a move"))?;
+            if !steps.is_empty() {
+                let side = [Color::White, Color::Black][ply % 2];
+                let moves = vec![MoveRule { side, pattern, must_capture: false }];
+                steps.push(Step { moves, ..any_move });
+                continue;
+            }
             let word = rules.find(pattern).map_err(|cause| match cause {
                 MoveFault::Illegal => fault("is illegal"),
                 MoveFault::Ambiguous => fault("is ambiguous"),
@@ -54,10 +70,19 @@ impl Line {
             words.push([word, if castles { Word::new(from, rook) } else { word }]);
             rules.play(word);
         }
-        Ok((Line { start_board: start.board(), words }, rules))
+        if steps.len() > MAX_STEPS {
+            return Err(format!("at most {MAX_STEPS} plies may be given from the first * on"));
+        }
+        let rest =
+            (!steps.is_empty()).then(|| Box::new(Matcher::new(steps).anchored_at(words.len())));
+        Ok((Line { start_board: start.board(), words, rest }, rules))
     }
 
-    /// The boards that a game may have after these moves. Games of any variant may begin with
+    pub fn has_wildcard(&self) -> bool {
+        self.rest.is_some()
+    }
+
+    /// The boards that a game may have after the moves before any `*`. Games of any variant may begin with
     /// them, and in Atomic captures explode.
     pub fn final_boards(&self) -> [Board; 2] {
         [false, true].map(|explosive| {
@@ -67,8 +92,23 @@ impl Line {
         })
     }
 
-    /// Whether a game starts from the same placement with these moves.
-    pub fn begins(&self, block: &mut Block, game: usize) -> Result<bool, Fault> {
+    /// Whether a game starts with this line. If so, the ply of each move was appended to `plies`.
+    pub fn find(
+        &self,
+        block: &mut Block,
+        game: usize,
+        scratch: &mut Scratch,
+        plies: &mut Vec<usize>,
+    ) -> Result<bool, Fault> {
+        if !self.begins(block, game)? {
+            return Ok(false);
+        }
+        plies.extend(0..self.words.len());
+        self.rest.as_ref().map_or(Ok(true), |rest| rest.find(block, game, scratch, plies))
+    }
+
+    /// Whether a game starts from the same placement with the moves before any `*`.
+    fn begins(&self, block: &mut Block, game: usize) -> Result<bool, Fault> {
         if block.plies(game) < self.words.len() || !self.has_same_start(block.start(game)) {
             return Ok(false);
         }

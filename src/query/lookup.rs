@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::filter::Condition;
+use super::matches::Search;
 use super::open_index::{OpenIndex, warn_of_flaw};
 use super::scan_time::{self, ScanCause};
 use super::tally::MoveTable;
@@ -66,7 +67,7 @@ impl Request {
     }
 
     pub(super) fn with_filters(mut self, filters: &[Filter]) -> Request {
-        self.conditions.extend(filters.iter().map(|filter| Arc::clone(&filter.0)));
+        self.conditions.extend(filters.iter().map(|filter| Arc::clone(&filter.condition)));
         self
     }
 
@@ -131,14 +132,14 @@ impl Request {
                     narrow(&mut by_tags, Some(index.players(names.keys())?))
                 }
                 Condition::Id(ids) => narrow(&mut by_tags, Some(index.ids(ids)?)),
-                Condition::Line(line) => {
+                Condition::Search(Search::Line(line)) => {
                     let mut placements =
                         Vec::from(line.final_boards().map(|board| Placement::of(&board)));
                     placements.dedup();
                     let lookups = placements.iter().map(|placement| index.look_up(placement));
                     narrow(&mut by_moves, index.candidates(lookups.collect::<Result<_, _>>()?));
                 }
-                Condition::Reaches(target) => {
+                Condition::Search(Search::Reaches(target)) => {
                     let Some(position) = target.exact_position() else { continue };
                     let lookup = index.look_up(&Placement::of(position.board()))?;
                     if let (Lookup::Popular(popular), Some(tallied)) = (&lookup, &self.tallied)
@@ -230,8 +231,8 @@ impl Condition {
     /// Whether an index can narrow a search by it.
     pub(super) fn is_indexed(&self) -> bool {
         match self {
-            Condition::Player(..) | Condition::Id(_) | Condition::Line(_) => true,
-            Condition::Reaches(target) => target.exact_position().is_some(),
+            Condition::Player(..) | Condition::Id(_) | Condition::Search(Search::Line(_)) => true,
+            Condition::Search(Search::Reaches(target)) => target.exact_position().is_some(),
             _ => false,
         }
     }

@@ -4,8 +4,30 @@ use crate::rules::Board;
 use crate::word::{Color, Role};
 
 /// Counts by colour and then by role.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Material([[u32; 6]; 2]);
+
+/// How many more pawns, knights, bishops, rooks and queens White has than Black.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Imbalance([i32; 5]);
+
+impl Imbalance {
+    /// Reads `PPvN`: what only White has, and what only Black has.
+    pub fn read(text: &str) -> Result<Imbalance, String> {
+        if !text.contains('v') {
+            return Err(format!(
+                "\"{text}\" has no v between White's pieces and Black's, like PPvN"
+            ));
+        }
+        Ok(Material::read(&format!("K{text}"))?.imbalance())
+    }
+}
+
+/// Reads a piece's letter, in either case.
+pub(super) fn role_of(letter: char) -> Result<Role, String> {
+    let role = u8::try_from(letter.to_ascii_uppercase()).ok().and_then(Role::from_letter);
+    role.ok_or_else(|| format!("'{letter}' is not one of KQRBNP or kqrbnp"))
+}
 
 impl Material {
     #[inline]
@@ -22,9 +44,7 @@ impl Material {
         };
         let mut material = Material::default();
         for letter in letters.chars() {
-            let role = u8::try_from(letter.to_ascii_uppercase()).ok().and_then(Role::from_letter);
-            let role = role.ok_or_else(|| format!("'{letter}' is not one of KQRBNP or kqrbnp"))?;
-            material.0[usize::from(letter.is_lowercase())][role as usize] += 1;
+            material.0[usize::from(letter.is_lowercase())][role_of(letter)? as usize] += 1;
         }
         if letters.is_empty() {
             Err("expected pieces, like KRPkr".to_owned())
@@ -42,6 +62,16 @@ impl Material {
                 White's pieces are capitals and Black's are not, like KRPkr"
             )
         })
+    }
+
+    /// The same with colours swapped.
+    pub fn mirrored(&self) -> Material {
+        Material([self.0[1], self.0[0]])
+    }
+
+    #[inline]
+    pub fn imbalance(&self) -> Imbalance {
+        Imbalance(std::array::from_fn(|role| self.0[0][role] as i32 - self.0[1][role] as i32))
     }
 
     /// The pieces of White and of Black.

@@ -3,26 +3,32 @@
 
 mod archives;
 mod batch;
+mod bound;
 mod explore;
 mod filter;
 mod game;
 mod games;
 mod line;
 mod lookup;
+mod matcher;
+mod matches;
 mod material;
 mod names;
 mod open_index;
 mod pawn_origins;
 mod plan;
+mod played;
 mod position;
 mod range;
 mod run;
 mod sample;
 mod scan_time;
+mod scout;
 mod search;
 mod selection;
 mod tally;
 mod unique;
+mod wildcard;
 
 pub(crate) use batch::Batch;
 #[cfg(feature = "python")]
@@ -31,7 +37,10 @@ pub use explore::{Continuation, Explored};
 pub use filter::Filter;
 pub use game::Game;
 pub use games::Games;
+#[cfg(feature = "python")]
+pub(crate) use matches::Searches;
 pub use position::Position;
+pub(crate) use range::numbers as read_number_range;
 pub use run::Found;
 #[cfg(feature = "python")]
 pub(crate) use sample::random_key;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::batch::{Batches, map_batches};
 use super::filter::Condition;
+use super::matches::{Search, SearchBuffers};
 use super::range::{self, ValueRange};
-use super::search::MoveHistory;
 use super::{Batch, Filter, Game, names};
 use crate::archive::facts;
 use crate::codec::Need;
@@ -18,7 +18,7 @@ use crate::threads::Pool;
 
 pub(super) fn apply_filters(batches: Batches, filters: &[Filter], pool: &Pool) -> Batches {
     let mut conditions: Vec<Arc<Condition>> =
-        filters.iter().map(|filter| Arc::clone(&filter.0)).collect();
+        filters.iter().map(|filter| Arc::clone(&filter.condition)).collect();
     conditions.sort_by_key(|condition| condition.cost());
     let for_summaries = conditions.clone();
     let mut batches: Batches = Box::new(batches.map(move |batch| {
@@ -45,6 +45,16 @@ pub(super) fn apply_filters(batches: Batches, filters: &[Filter], pool: &Pool) -
     }))
 }
 
+/// Tells each batch which searches its games have passed, so that it can give their plies.
+pub(super) fn note_searches(batches: Batches, filters: Vec<Filter>) -> Batches {
+    Box::new(batches.map(move |batch| {
+        let mut batch = batch?;
+        let searches = filters.iter().map(|it| &it.condition).filter(|it| it.is_search());
+        batch.searches.0.extend(searches.cloned());
+        Ok(batch)
+    }))
+}
+
 /// Conditions of this cost and above look at the main line.
 const COST_OF_MOVES: u8 = 4;
 
@@ -64,8 +74,9 @@ impl Condition {
             Condition::Player(..) | Condition::Tag { .. } => 2,
             Condition::Eco(_) | Condition::Opening(_) | Condition::Has { .. } => 3,
             Condition::Plies(_) => COST_OF_MOVES,
-            Condition::Line(_) => COST_OF_MOVES + 1,
-            Condition::Reaches(_) => COST_OF_MOVES + 2,
+            Condition::Search(Search::Line(_)) => COST_OF_MOVES + 1,
+            Condition::Search(Search::Reaches(_)) => COST_OF_MOVES + 2,
+            Condition::Search(Search::Played(_) | Search::Steps(_)) => COST_OF_MOVES + 3,
         }
     }
 
@@ -75,6 +86,11 @@ impl Condition {
 
     pub(super) fn reads_moves(&self) -> bool {
         self.cost() >= COST_OF_MOVES
+    }
+
+    /// Whether it looks at positions or moves, and so matches at some plies.
+    pub(super) fn is_search(&self) -> bool {
+        matches!(self, Condition::Search(_))
     }
 
     /// Whether a game of the batch may pass, to judge by the block's summary alone.
@@ -184,10 +200,9 @@ impl Condition {
             Condition::Plies(range) => {
                 batch.retain(|block, game| Ok(range.contains(&(block.plies(game) as u32))))
             }
-            Condition::Line(line) => batch.retain(|block, game| line.begins(block, game)),
-            Condition::Reaches(target) => {
-                let mut history = MoveHistory::default();
-                batch.retain(|block, game| target.is_reached(block, game, &mut history))
+            Condition::Search(search) => {
+                let mut buffers = SearchBuffers::default();
+                batch.retain(|block, game| search.find(block, game, &mut buffers))
             }
         }
     }

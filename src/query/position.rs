@@ -22,7 +22,12 @@ impl Position {
     /// The position after some moves from the standard start, such as `1. e4 c5` or `e2e4 c7c5`.
     /// A name in front gives the rules and the start of a variant, as in `antichess: 1. e3 b5`.
     pub fn from_moves(moves: &str) -> Result<Position> {
-        let (_, rules) = Line::read(moves).map_err(Error::argument)?;
+        let (line, rules) = Line::read(moves).map_err(Error::argument)?;
+        if line.has_wildcard() {
+            return Err(Error::argument(
+                "* stands for any move, so the moves name no one position",
+            ));
+        }
         Position::from_fen(&rules.fen())
     }
 

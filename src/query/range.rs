@@ -21,7 +21,7 @@ fn parse_range(
     Ok(range)
 }
 
-pub(super) fn numbers(text: &str) -> Result<ValueRange, String> {
+pub(crate) fn numbers(text: &str) -> Result<ValueRange, String> {
     parse_range(text, |end| {
         let number = facts::number(end.as_bytes()).map(|number| number..=number);
         number.ok_or_else(|| format!("\"{end}\" is not a number; a range is written A..B"))

@@ -37,8 +37,7 @@ pub(super) fn warning(
     blocks_left: u64,
     threads: usize,
 ) -> Option<String> {
-    let searches_moves =
-        conditions.iter().any(|it| matches!(**it, Condition::Line(_) | Condition::Reaches(_)));
+    let searches_moves = conditions.iter().any(|it| it.is_search());
     if !searches_moves && !conditions.iter().any(|it| it.reads_tags()) || archive.is_empty() {
         return None;
     }
@@ -83,7 +82,7 @@ mod tests {
         let golden = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden/1-best-1.p16a");
         let archive = Archive::open(golden).unwrap();
         let announce = |name, value, blocks| {
-            let conditions = [Filter::new(name, value).unwrap().0];
+            let conditions = [Filter::new(name, value).unwrap().condition];
             warning(&archive, &conditions, ScanCause::NoIndex, blocks, 1)
         };
         assert_eq!(announce("moves", "1. e4", 1), None);

@@ -2,13 +2,13 @@
 //! as pawns or material rule it out.
 
 use super::Position;
+use super::bound::{Bound, keeps_too_many_pieces};
+use super::matcher::Step;
 use super::material::Material;
-use super::pawn_origins::PawnOrigins;
 use crate::codec::{Block, Fault};
 use crate::rules::{AnyPosition, Board, Rules, Start, Variant};
-use crate::word::{Bitboard, Color, Role, Word};
+use crate::word::Word;
 
-const SIDES: [Color; 2] = [Color::White, Color::Black];
 /// Counting material is slow, so it is done only once in this many plies.
 const MATERIAL_CHECK_PLIES: usize = 8;
 
@@ -24,11 +24,7 @@ enum Goal {
 #[derive(Debug)]
 pub(super) struct SearchTarget {
     goal: Goal,
-    material: Material,
-    /// The number of pieces in `material`, for White and for Black.
-    totals: [u32; 2],
-    /// For games without pawns on a first rank, and for games with them.
-    origins: [PawnOrigins; 2],
+    bound: Bound,
 }
 
 /// The moves of one game so far. The full position, with its castling and en passant rights,
@@ -42,6 +38,19 @@ pub(super) struct MoveHistory {
 }
 
 impl MoveHistory {
+    fn restart(&mut self, start: &Start) {
+        self.start.variant = start.variant;
+        self.start.fen.clone_from(&start.fen);
+        self.words.clear();
+        self.position = None;
+    }
+
+    /// Takes all the moves of a game.
+    pub fn read_all(&mut self, block: &mut Block, game: usize) -> Result<(), Fault> {
+        self.restart(block.start(game));
+        block.read_words(game, &mut self.words)
+    }
+
     pub fn plies(&self) -> usize {
         self.words.len()
     }
@@ -67,23 +76,33 @@ impl MoveHistory {
 }
 
 impl SearchTarget {
-    /// `board` has the pieces whose squares are known.
-    fn new(goal: Goal, material: Material, board: &Board) -> SearchTarget {
-        let origins = [false, true].map(|from_first_rank| PawnOrigins::new(board, from_first_rank));
-        SearchTarget { goal, material, totals: material.totals(), origins }
-    }
-
     pub fn position(position: Position) -> SearchTarget {
-        let board = *position.board();
-        SearchTarget::new(Goal::Position(position), Material::of(&board), &board)
+        SearchTarget {
+            bound: Bound::of_placement(position.board()),
+            goal: Goal::Position(position),
+        }
     }
 
     pub fn pieces(board: Board) -> SearchTarget {
-        SearchTarget::new(Goal::Pieces(board), Material::of(&board), &board)
+        SearchTarget { bound: Bound::of_placement(&board), goal: Goal::Pieces(board) }
     }
 
     pub fn material(material: Material) -> SearchTarget {
-        SearchTarget::new(Goal::Material, material, &Board::empty(Color::White, false))
+        SearchTarget { bound: Bound::of_material(material), goal: Goal::Material }
+    }
+
+    /// A step that finds these pieces or this material for either side. `None` for a position.
+    pub fn for_either_side(&self) -> Option<Step> {
+        let material = self.bound.material;
+        match self.goal {
+            Goal::Position(_) => None,
+            Goal::Pieces(board) => {
+                Some(Step { placements: vec![board, board.mirrored()], ..Step::default() })
+            }
+            Goal::Material => {
+                Some(Step { materials: vec![material, material.mirrored()], ..Step::default() })
+            }
+        }
     }
 
     /// The position, if that is what is looked for.
@@ -93,7 +112,7 @@ impl SearchTarget {
 
     /// The material, if that is all that is looked for.
     pub fn exact_material(&self) -> Option<&Material> {
-        matches!(self.goal, Goal::Material).then_some(&self.material)
+        matches!(self.goal, Goal::Material).then_some(&self.bound.material)
     }
 
     /// Whether a game reaches the target. If so, `history` holds the moves up to its first visit.
@@ -103,37 +122,24 @@ impl SearchTarget {
         game: usize,
         history: &mut MoveHistory,
     ) -> Result<bool, Fault> {
-        // Whether a board has every piece of the goal on its square.
-        let covers = |board: &Board, goal: &Board| {
-            let missing = SIDES.map(|side| goal.color(side) & !board.color(side));
-            (missing[0] | missing[1]).is_empty()
-                && Role::ALL.iter().all(|&role| (goal.role(role) & !board.role(role)).is_empty())
-        };
+        let Bound { material, totals, .. } = self.bound;
         match &self.goal {
             Goal::Pieces(goal) => {
-                self.replay_until(block, game, history, |board, _| covers(board, goal))
+                self.replay_until(block, game, history, |board, _| board.covers(goal))
             }
-            _ if self.keeps_too_many_pieces(block, game)? => Ok(false),
+            _ if keeps_too_many_pieces(block, game, totals)? => Ok(false),
             Goal::Material => self.replay_until(block, game, history, |board, _| {
-                board.occupied().count() == self.totals[0] + self.totals[1]
-                    && Material::of(board) == self.material
+                board.occupied().count() == totals[0] + totals[1] && Material::of(board) == material
             }),
             Goal::Position(goal) => self.replay_until(block, game, history, |board, history| {
                 let variant = history.start.variant;
                 board.occupied() == goal.board().occupied()
-                    && covers(board, goal.board())
+                    && board.covers(goal.board())
                     && goal.turn().is_none_or(|turn| turn == board.turn())
                     && (!goal.names_rights()
                         || history.position().is_some_and(|it| goal.has_rights_of(it, variant)))
             }),
         }
-    }
-
-    /// Whether a side never gets down to as few pieces as the target has.
-    #[inline]
-    fn keeps_too_many_pieces(&self, block: &mut Block, game: usize) -> Result<bool, Fault> {
-        let [white, black] = block.fewest_pieces(game)?;
-        Ok((white > self.totals[0]) | (black > self.totals[1]))
     }
 
     /// Replays a game until a board passes `is_goal`, or until the target is out of reach.
@@ -147,17 +153,12 @@ impl SearchTarget {
     ) -> Result<bool, Fault> {
         let start = block.start(game);
         let Some(first) = start.valid_board() else { return Ok(false) };
-        history.start.variant = start.variant;
-        history.start.fen.clone_from(&start.fen);
-        history.words.clear();
-        history.position = None;
+        history.restart(start);
         if is_goal(&first, history) {
             return Ok(true);
         }
         let has_drops = start.variant == Variant::Crazyhouse;
-        // Only in Horde can a pawn step onto its second rank.
-        let origins =
-            &self.origins[usize::from(first.role(Role::Pawn).intersects(Bitboard::BACK_RANKS))];
+        let origins = self.bound.origins(&first);
         let mut is_reached = false;
         block.replay(
             game,
@@ -171,14 +172,9 @@ impl SearchTarget {
                 !is_reached
                     && (!history.plies().is_multiple_of(MATERIAL_CHECK_PLIES)
                         || has_drops
-                        || self.has_enough_material(board))
+                        || self.bound.has_enough_material(board))
             },
         )?;
         Ok(is_reached)
-    }
-
-    #[inline(never)]
-    fn has_enough_material(&self, board: &Board) -> bool {
-        Material::of(board).can_reach(&self.material)
     }
 }

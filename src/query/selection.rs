@@ -30,8 +30,14 @@ enum SelectionTree {
 #[derive(Clone, Debug)]
 enum SelectionStep {
     Filter(Vec<Filter>),
+    /// Filters that an earlier pass has applied.
+    Filtered(Vec<Filter>),
     Unique,
-    Sample { size: u64, seed: u64 },
+    Sample {
+        size: u64,
+        seed: u64,
+    },
+    Skip(u64),
     Limit(u64),
     IgnoreIndex,
 }
@@ -107,13 +113,18 @@ impl Selection {
     }
 
     /// The games that pass a filter. Filters in a row are tested cheapest first.
+    /// The `skip` and `limit` of a `scout` filter count the games that are left after it.
     #[must_use]
     pub fn filter(mut self, filter: Filter) -> Selection {
-        let SelectionTree::Then(_, SelectionStep::Filter(filters)) = &mut self.0 else {
-            return self.then(SelectionStep::Filter(vec![filter]));
-        };
-        filters.push(filter);
-        self
+        let page = filter.page;
+        match &mut self.0 {
+            SelectionTree::Then(_, SelectionStep::Filter(filters)) => filters.push(filter),
+            _ => self = self.then(SelectionStep::Filter(vec![filter])),
+        }
+        if page.skip > 0 {
+            self = self.then(SelectionStep::Skip(page.skip));
+        }
+        page.limit.into_iter().fold(self, Selection::limit)
     }
 
     /// The first of any games that have the same players, date, start, moves and result.
@@ -151,6 +162,11 @@ impl Selection {
         self.0.archives().into_iter().any(SelectedArchive::is_partial)
     }
 
+    /// Whether some filter looks at positions or moves.
+    pub(crate) fn has_search(&self) -> bool {
+        self.0.has_search()
+    }
+
     /// The files that are read.
     pub(crate) fn paths(&self) -> Vec<&Path> {
         self.0.archives().into_iter().filter_map(SelectedArchive::path).collect()
@@ -180,11 +196,33 @@ impl SelectionTree {
         self.archives().into_iter().map(SelectedArchive::blocks).sum()
     }
 
+    fn has_search(&self) -> bool {
+        match self {
+            SelectionTree::Archive(_) => false,
+            SelectionTree::Chain(nodes) => nodes.iter().any(SelectionTree::has_search),
+            SelectionTree::Then(node, SelectionStep::Filter(filters)) => {
+                filters.iter().any(|filter| filter.condition.is_search()) || node.has_search()
+            }
+            SelectionTree::Then(node, _) => node.has_search(),
+        }
+    }
+
     /// The same blocks, with no game taken out.
     fn unfiltered(&self) -> SelectionTree {
-        SelectionTree::Chain(
-            self.archives().into_iter().cloned().map(SelectionTree::Archive).collect(),
-        )
+        match self {
+            SelectionTree::Archive(_) => self.clone(),
+            SelectionTree::Chain(nodes) => {
+                SelectionTree::Chain(nodes.iter().map(SelectionTree::unfiltered).collect())
+            }
+            SelectionTree::Then(
+                node,
+                SelectionStep::Filter(filters) | SelectionStep::Filtered(filters),
+            ) => {
+                let step = SelectionStep::Filtered(filters.clone());
+                SelectionTree::Then(Box::new(node.unfiltered()), step)
+            }
+            SelectionTree::Then(node, _) => node.unfiltered(),
+        }
     }
 
     /// `sequence` is the `Batch::sequence` of the first block.
@@ -209,17 +247,29 @@ impl SelectionTree {
         match step {
             SelectionStep::Filter(filters) => {
                 let batches = node.batches(pool.clone(), sequence, request.with_filters(&filters));
-                plan::apply_filters(batches, &filters, &pool)
+                plan::note_searches(plan::apply_filters(batches, &filters, &pool), filters)
             }
+            SelectionStep::Filtered(filters) => plan::note_searches(batches(node), filters),
             SelectionStep::IgnoreIndex => node.batches(pool, sequence, request.without_index()),
             SelectionStep::Unique => unique::drop_repeats(batches(node), &pool),
             SelectionStep::Sample { size, seed } => {
                 let second_pass = batches(node.unfiltered());
                 sample::sample(batches(node), second_pass, size, seed)
             }
+            SelectionStep::Skip(count) => skip(batches(node), count),
             SelectionStep::Limit(count) => limit(batches(node), count),
         }
     }
+}
+
+fn skip(batches: Batches, mut remaining: u64) -> Batches {
+    Box::new(batches.map(move |batch| {
+        let mut batch = batch?;
+        let skipped = remaining.min(batch.games.len() as u64);
+        batch.games.drain(..skipped as usize);
+        remaining -= skipped;
+        Ok(batch)
+    }))
 }
 
 fn limit(mut batches: Batches, mut remaining: u64) -> Batches {

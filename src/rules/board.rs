@@ -157,6 +157,26 @@ impl Board {
         self.roles[usize::from(self.piece_at(square))]
     }
 
+    /// Whether it has every piece of another board on the same square.
+    #[inline(always)]
+    pub fn covers(&self, other: &Board) -> bool {
+        (other.colors[0] & !self.colors[0] | other.colors[1] & !self.colors[1]).is_empty()
+            && Role::ALL.iter().all(|&role| (other.role(role) & !self.role(role)).is_empty())
+    }
+
+    /// The placement with colours swapped and ranks reversed.
+    pub fn mirrored(&self) -> Board {
+        let mut board = Board::empty(self.turn.other(), self.is_atomic);
+        for side in [Color::White, Color::Black] {
+            for role in Role::ALL {
+                for square in (self.role(role) & self.color(side)).squares() {
+                    board.put(square.seen_by(Color::Black), side.other(), role);
+                }
+            }
+        }
+        board
+    }
+
     /// The bishops and queens of both sides.
     #[inline(always)]
     pub fn diagonal_sliders(&self) -> Bitboard {

@@ -18,7 +18,7 @@ pub struct Rights {
     pub en_passant: Option<Square>,
 }
 
-fn our_bitboard(squares: shakmaty::Bitboard) -> Bitboard {
+pub(super) fn our_bitboard(squares: shakmaty::Bitboard) -> Bitboard {
     squares.into_iter().fold(Bitboard::EMPTY, |set, square| set | our_square(square).bit())
 }
 

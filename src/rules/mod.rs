@@ -16,6 +16,7 @@ mod attack_map;
 pub mod attacks;
 mod board;
 pub mod cpu;
+mod ending;
 mod fen;
 pub mod lanes;
 mod legal_moves;
@@ -23,6 +24,7 @@ mod position;
 #[cfg(any(test, feature = "dev"))]
 pub mod random;
 mod rank_key;
+mod replay;
 mod san;
 mod standard;
 mod start;
@@ -34,10 +36,12 @@ mod variant;
 
 pub use attack_map::{AttackMap, for_each_pin};
 pub use board::{Board, NO_PIECE, Step, TargetView};
+pub use ending::Ending;
 pub use fen::{PartialFen, Rights, read_placement};
 pub use legal_moves::LegalMoves;
 pub use position::{AnyPosition, MoveFault, Pattern, Rules};
 pub use rank_key::RankKey;
+pub use replay::Replay;
 pub use san::San;
 pub use standard::Standard;
 pub use start::{Start, Variant};

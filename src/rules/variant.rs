@@ -60,7 +60,7 @@ pub(super) fn our_role(role: shakmaty::Role) -> Role {
     Role::ALL[role as usize - 1]
 }
 
-fn their_role(role: Role) -> shakmaty::Role {
+pub(super) fn their_role(role: Role) -> shakmaty::Role {
     shakmaty::Role::ALL[role as usize]
 }
 

@@ -70,6 +70,18 @@ impl Bitboard {
         Bitboard(self.0 & self.0.wrapping_sub(1))
     }
 
+    /// The set as most chess programs number it: a1 is bit 0, h1 bit 7 and a8 bit 56.
+    #[inline]
+    pub fn by_rank(self) -> u64 {
+        // Mirrors the board in its long diagonal: blocks of 4, 2 and 1 squares change places.
+        let swaps =
+            [(28, 0x0F0F_0F0F_0000_0000), (14, 0x3333_0000_3333_0000), (7, 0x5500_5500_5500_5500)];
+        swaps.into_iter().fold(self.0, |bits, (distance, upper): (u32, u64)| {
+            let changed = upper & (bits ^ bits << distance);
+            bits ^ changed ^ changed >> distance
+        })
+    }
+
     /// The squares, lowest first.
     #[inline]
     pub fn squares(mut self) -> impl Iterator<Item = Square> {

@@ -98,6 +98,18 @@ impl Word {
         Role::ALL[usize::from(self.0 >> 12 & 3) + 1]
     }
 
+    /// The move as `side` sees it, with its own back rank as rank 1.
+    #[cfg(feature = "python")]
+    pub fn seen_by(self, side: Color) -> Word {
+        match self.action() {
+            Action::Null => self,
+            Action::Drop { role, to } => Word::drop(role, to.seen_by(side)),
+            Action::Move { from, to, promotion } => {
+                Word::promotion(from.seen_by(side), to.seen_by(side), promotion)
+            }
+        }
+    }
+
     pub fn action(self) -> Action {
         let from = self.from();
         let to = self.to();

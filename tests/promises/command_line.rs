@@ -10,6 +10,7 @@ const LEVELS: &str = "--level store fast best --layout squares san";
 const FILTERS: &str = "--player --white --black --elo --white-elo --black-elo --date --result \
     --eco --opening --time-control --speed --variant --plies --has --tag --id --no-bots --moves \
     --fen --pieces --material --problems --unique --sample --seed --limit";
+const SEARCHES: &str = "--played --ends --either-side --scout";
 
 const FLAGS: &[(&str, &[&str])] = &[
     ("pack", &[LEVELS, "-o --output --output-dir --strict --partial --skip-existing --rm"]),
@@ -25,6 +26,14 @@ const FLAGS: &[(&str, &[&str])] = &[
     ("index", &[]),
     ("find", &["--average-elo --no-index"]),
     ("explore", &["--average-elo --no-index"]),
+    ("find", &[SEARCHES]),
+    ("explore", &[SEARCHES]),
+    #[cfg(feature = "parquet")]
+    ("export", &[SEARCHES]),
+    ("positions", &[FILTERS, SEARCHES, "--average-elo --no-index --ply --min-clock --matching"]),
+    ("positions", &["-o --output --columns --format fen epd csv jsonl"]),
+    #[cfg(feature = "parquet")]
+    ("positions", &["parquet"]),
     ("verify", &["--cross-check"]),
     ("verify", &["--against"]),
     ("encode", &["-o --output --layout squares san"]),
@@ -39,6 +48,9 @@ const FLAGS: &[(&str, &[&str])] = &[
 const ARCHIVE: &str = "archive games plies problem_games source_bytes archive_bytes level layout \
     format_version partial columns/moves columns/clocks";
 const GAME: &str = "game tags moves result clocks evals problem";
+const POSITION: &str = "game id ply fen move san word piece captured promotion check mate \
+    en_passant castle pawns knights bishops rooks queens kings white_pieces black_pieces elo \
+    opponent_elo result speed clock spent eval_cp eval_mate";
 const WRITTEN: &str = "output games";
 
 /// Each runs after those above it. A field is a JSON pointer.
@@ -56,6 +68,9 @@ const FIELDS: &[(&str, &[&str])] = &[
     ("get x.p16a 1", &[GAME, "tags/White evals/0/cp evals/1/mate"]),
     ("get x.p16a 1 -o y", &[WRITTEN]),
     ("find x.p16a", &[GAME]),
+    ("find x.p16a --played f6", &[GAME, "archive matches/0"]),
+    ("positions x.p16a --ply 0", &[POSITION]),
+    ("positions x.p16a -o y", &[WRITTEN, "positions"]),
     ("find x.p16a --count", &["games"]),
     ("find x.p16a -o y", &[WRITTEN]),
     ("find x.p16a -o y.p16a", &[WRITTEN]),

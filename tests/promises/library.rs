@@ -174,3 +174,31 @@ fn games_and_queries_keep_their_methods() -> Result<()> {
     assert_eq!(explored.total.average_elo(), Some(1500u32));
     Ok(())
 }
+
+#[test]
+fn positions_and_matches_keep_their_methods() -> Result<()> {
+    use p16::{PositionFormat, PositionOptions, PositionTotals};
+    traits!([Value + Default] PositionOptions);
+    traits!([Value + Default + PartialEq] PositionTotals);
+    traits!([Value + Default + Copy + Eq] PositionFormat);
+    fields!(PositionTotals { games: u64, positions: u64, searched_in_part: u64 });
+    let _ = [PositionFormat::Fen, PositionFormat::Epd, PositionFormat::Jsonl];
+    #[cfg(feature = "parquet")]
+    let _ = PositionFormat::Parquet;
+
+    let (folder, mut job) = (Folder::new(), Job::new().overwrite(true));
+    let (packed, out) = (folder.path("x.p16a"), folder.path("out"));
+    job.pack(&[folder.write("x.pgn", FIRST)], &packed, PackOptions::new())?;
+    let filter: Filter = Filter::new("pieces", "8/8/8/4p3/8/8/8/8")?.either_side();
+    let games = Selection::open(&packed)?.filter(filter);
+    let game = games.games().next().unwrap()?;
+    let matches: &[usize] = game.matches();
+    assert_eq!(matches, [1]);
+    assert_eq!(job.print(&games, &out, Format::JsonlWithMatches)?.games, 1);
+
+    let options = PositionOptions::new().format(PositionFormat::Csv).columns(["ply", "eval_cp"]);
+    let options = options.ply("1..")?.min_clock(Duration::from_secs(30)).matching(true);
+    assert_eq!(job.positions(&games, &out, options)?.positions, 1);
+    assert_eq!(folder.read("out"), b"ply,eval_cp\n1,25\n");
+    Ok(())
+}

@@ -6,10 +6,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import invented
 import pytest
 from pyspark.sql import SparkSession
 
 import p16
+
+# `datasets` reads this when it is imported. No test may use the network.
+os.environ["HF_HUB_OFFLINE"] = "1"
 
 ROOT = Path(__file__).parents[2]
 SAMPLE = ROOT / "data/sample.pgn.zst"
@@ -93,6 +97,22 @@ def mixed(folder):
 def lines(cli, mixed):
     """The JSON lines of mixed.p16a."""
     return cli.games(mixed)
+
+
+@pytest.fixture(scope="session")
+def games():
+    return [invented.game(number) for number in range(1, 171)]
+
+
+@pytest.fixture(scope="session")
+def levels(games, tmp_path_factory):
+    """Archives of `games` at each level, `fast` first."""
+    folder = tmp_path_factory.mktemp("levels")
+    (folder / "games.pgn").write_text("".join(game.pgn() for game in games))
+    paths = {level: folder / f"{level}.p16a" for level in ("fast", "store", "best")}
+    for level, path in paths.items():
+        p16.pack(folder / "games.pgn", path, level=level, strict=True)
+    return list(paths.values())
 
 
 @pytest.fixture(scope="session")

@@ -21,6 +21,12 @@ def test_arrays_hold_what_the_games_hold(mixed):
             plies = slice(*batch.offsets[at : at + 2])
             assert batch.words[plies].tolist() == game.words
             np.testing.assert_allclose(batch.clocks[plies], np.array(game.clocks, float), 1e-6)
+            for name, values in [("cp", batch.eval_cp), ("mate", batch.eval_mate)]:
+                expected = np.array([(it or {}).get(name) for it in game.evals], float)
+                np.testing.assert_array_equal(values[plies], expected)
+            control = game.tags.get("TimeControl", "")
+            expected = np.array(control.split("+") if "+" in control else [None] * 2, float)
+            np.testing.assert_array_equal([batch.time_base[at], batch.time_increment[at]], expected)
             ratings = [game.tags.get(name, "") for name in ("WhiteElo", "BlackElo")]
             expected = [int(rating) if rating.isdigit() else 0 for rating in ratings]
             assert [batch.white_elo[at], batch.black_elo[at]] == expected

@@ -15,6 +15,9 @@ ARGUMENTS = [
     (p16.find, "paths", "threads"),
     (p16.Selection.find, "self", "unique sample seed limit"),
     (p16.Selection.batches, "self size", "shard shards seed"),
+    (p16.Selection.find, "self", "either_side"),
+    (p16.Selection.positions, "self", "ply min_clock matching columns"),
+    (p16.Positions.batches, "self size", "shard shards seed flip"),
     (p16.spark.register, "spark", ""),
     (p16.spark.pack, "spark inputs output_dir", "level threads"),
 ]
@@ -27,9 +30,15 @@ ATTRIBUTES = [
     (p16.Batch, "game offsets words clocks white_elo black_elo result standard __len__"),
     (p16.Info, "games plies problem_games source_bytes archive_bytes level layout"),
     (p16.Info, "format_version partial columns"),
+    (p16, "PositionBatch Positions"),
+    (p16.Positions, "batches __arrow_c_schema__ __arrow_c_stream__"),
+    (p16.PositionBatch, "planes word elo opponent_elo clock eval_cp result game ply turn __len__"),
+    (p16.Batch, "eval_cp eval_mate time_base time_increment"),
+    (p16.Game, "matches"),
 ]
 FILTERS = """player white black elo white_elo black_elo date result eco opening time_control speed
     variant plies has tag id no_bots moves fen pieces material problems average_elo"""
+FILTERS += " played ends scout"
 COLUMNS = [
     (pa.int64(), "game"),
     (pa.int32(), "white_elo black_elo white_rating_diff black_rating_diff"),
@@ -42,6 +51,18 @@ COLUMNS = [
     (pa.list_(pa.float64()), "clocks"),
     (pa.list_(pa.struct({"cp": pa.int32(), "mate": pa.int32()})), "evals"),
     (pa.map_(pa.string(), pa.string()), "tags"),
+    (pa.date32(), "date"),
+    (pa.list_(pa.string()), "san"),
+    (pa.string(), "final_fen archive tags_json"),
+]
+POSITION_COLUMNS = [
+    (pa.int64(), "game"),
+    (pa.int32(), "ply elo opponent_elo eval_cp eval_mate"),
+    (pa.string(), "id fen move san piece captured promotion result speed"),
+    (pa.uint16(), "word"),
+    (pa.bool_(), "check mate en_passant castle"),
+    (pa.uint64(), "pawns knights bishops rooks queens kings white_pieces black_pieces"),
+    (pa.float64(), "clock spent"),
 ]
 
 
@@ -64,3 +85,8 @@ def test_filters_keep_their_names():
 @pytest.mark.parametrize(("kind", "names"), COLUMNS)
 def test_columns_keep_their_types(kind, names):
     assert set(pa.schema(p16.find([]).table(*names.split())).types) == {kind}
+
+
+@pytest.mark.parametrize(("kind", "names"), POSITION_COLUMNS)
+def test_columns_of_positions_keep_their_types(kind, names):
+    assert set(pa.schema(p16.find([]).positions(columns=names.split())).types) == {kind}

@@ -50,6 +50,18 @@ def test_options_are_filters(spark, cli, folder, mixed):
         reader.option("sample", 3).load(str(mixed)).count()
 
 
+def test_positions_are_those_of_the_stream(spark, mixed):
+    filters = {"material": "KQRRBBNNPPPPPPPPkqrrbbnnppppppp", "either_side": True}
+    rows = {"ply": "..6", "min_clock": 61.5, "matching": True}
+    reader = spark.read.format("p16").options(positions=True, blocks_per_partition=1, **filters)
+    found = reader.options(**rows).load(str(mixed)).orderBy("game", "ply").toArrow()
+    expected = pa.table(p16.open(mixed).find(**filters).positions(**rows))
+    assert found.num_rows > 0 and found["black_pieces"][0].as_py() < 0
+    assert found.cast(expected.schema, safe=False).to_pylist() == expected.to_pylist()
+    with pytest.raises(PySparkException, match="each partition apart"):
+        reader.option("scout", '{"pass": "", "limit": 1}').load(str(mixed)).count()
+
+
 def test_with_pushdown_one_scan_takes_no_rows_from_another(spark, cli, mixed):
     spark.conf.set("spark.sql.python.filterPushdown.enabled", "true")
     reader = spark.read.format("p16").options(columns="plies", pushdown=True)

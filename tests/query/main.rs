@@ -6,6 +6,7 @@ mod common;
 mod extract;
 mod index;
 mod invented;
+mod matches;
 mod naive;
 mod narrowing;
 mod oracle;

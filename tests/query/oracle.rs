@@ -218,6 +218,53 @@ fn first_moves_are_matched_from_the_standard_placement() {
 }
 
 #[test]
+fn a_star_among_the_first_moves_is_any_move() {
+    let (case, mut random) = (Case::invented(), Random(5));
+    let is_usual = |it: &&Game| it.tag("Variant").is_empty() && it.tag("FEN").is_empty();
+    let usual: Vec<&Game> = case.games.iter().filter(is_usual).collect();
+    for _ in 0..100 {
+        let model = &random.pick(&usual).uci;
+        let plies = model.len().min(*random.pick(&[2, 4, 8, 60]));
+        let odds = 2 + random.below(3);
+        let mut given = |uci| if random.below(odds) == 0 { uci } else { "*" };
+        let line: Vec<&str> = model[..plies].iter().map(|uci| given(uci.as_str())).collect();
+        let begins = |game: &Game| {
+            game.positions[0].board == Board::new()
+                && game.uci.len() >= plies
+                && line.iter().zip(&game.uci).all(|(&given, uci)| given == "*" || given == uci)
+        };
+        assert!(case.check(&[("moves", &(line.join(" ") + " *"))], begins) > 0);
+    }
+}
+
+#[test]
+fn either_side_adds_the_games_that_have_the_mirror_image() {
+    let (case, mut random) = (Case::invented(), Random(6));
+    for _ in 0..60 {
+        let board = &case.position(&mut random).board;
+        let some: Board = board.iter().filter(|_| random.below(6) == 0).collect();
+        let letters = |board: &Board| board.iter().map(|(_, piece)| piece.char()).collect();
+        for (name, [plain, mirrored]) in [
+            ("pieces", [some.clone(), some.clone().into_mirrored()].map(|it| it.to_string())),
+            ("material", [board, &board.clone().into_mirrored()].map(letters)),
+        ] {
+            let filter = |value: &str| Filter::new(name, value).unwrap();
+            for archive in &case.archives {
+                let found = |filter| archive.clone().filter(filter).games().map(Result::unwrap);
+                let mut expected = BTreeMap::new();
+                for game in found(filter(&plain)).chain(found(filter(&mirrored))) {
+                    let first = expected.entry(game.number()).or_insert(usize::MAX);
+                    *first = game.matches()[0].min(*first);
+                }
+                let either = found(filter(&plain).either_side());
+                let either = either.map(|game| (game.number(), game.matches()[0]));
+                assert!(!expected.is_empty() && either.eq(expected), "{name} {plain}");
+            }
+        }
+    }
+}
+
+#[test]
 fn tag_filters_hold_alone_and_together() {
     fn date(game: &Game) -> &str {
         Some(game.tag("UTCDate")).filter(|date| !date.is_empty()).unwrap_or(game.tag("Date"))

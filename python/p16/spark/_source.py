@@ -15,10 +15,10 @@ from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 from pyspark.sql.types import StructType
 
 from .._archive import Archive
-from .._filters import KNOWN, SWITCHES
 from .._native import File, Plan
 from .._paths import all_absolute
-from .._selection import Selection, find
+from .._selection import find
+from ._query import Query, parse_bool, signed, signed_schema
 
 # About 60,000 games of a recent dump, which take about a second to decode.
 BLOCKS_PER_PARTITION = 32
@@ -29,7 +29,8 @@ def register(spark: SparkSession) -> None:
     """Makes `spark.read.format("p16").load(path)` read an archive, or a folder of them.
 
     The option `columns` names the columns to decode, with commas. Any filter of `p16.find` is an
-    option too, and is applied before games are decoded.
+    option too, and is applied before games are decoded. With `positions`, there is a row for each
+    move, and `ply`, `min_clock` and `matching` choose among them.
     """
     spark.dataSource.register(Source)
 
@@ -52,11 +53,10 @@ class Source(DataSource):
 
     def schema(self) -> StructType:
         names = self.options.get("columns", "").replace(",", " ").split()
-        schema = pa.schema(find([]).table(*names))
-        # Spark has no unsigned numbers, and words without marks fit a short.
-        signed = pa.list_(pa.int16())
-        fields = [field.with_type(signed) if field.name == "words" else field for field in schema]
-        return from_arrow_schema(pa.schema(fields))
+        return from_arrow_schema(signed_schema(pa.schema(self._query().table(find([]), names))))
+
+    def _query(self) -> Query:
+        return Query({name: it for name, it in self.options.items() if name not in OWN_OPTIONS})
 
     def reader(self, schema: StructType) -> "Reader":
         paths = json.loads(self.options.get("paths", "[]"))
@@ -66,25 +66,22 @@ class Source(DataSource):
         blocks = int(self.options.get("blocks_per_partition", BLOCKS_PER_PARTITION))
         if blocks < 1:
             raise ValueError(f"blocks_per_partition must be at least 1, and is {blocks}")
-        options = {name: value for name, value in self.options.items() if name not in OWN_OPTIONS}
         # The option is accepted and has no effect: see Reader.
-        _parse_bool("pushdown", self.options.get("pushdown", "false"))
-        return Reader(all_absolute(map(_local_path, paths)), schema, blocks, options)
+        parse_bool("pushdown", self.options.get("pushdown", "false"))
+        return Reader(all_absolute(map(_local_path, paths)), schema, blocks, self._query())
 
 
 class Reader(DataSourceReader):
     """It must not implement `pushFilters`. Spark reuses one reader for all scans of a loaded data
     frame, and does not tell it, so one scan's conditions would take rows away from the others."""
 
-    def __init__(
-        self, paths: list[str], schema: StructType, blocks: int, options: dict[str, str]
-    ) -> None:
+    def __init__(self, paths: list[str], schema: StructType, blocks: int, query: Query) -> None:
         self.archives = [str(path) for path in Plan(paths).paths()]
         self.schema = _arrow_schema(schema)
         self.blocks_per_partition = blocks
-        self.filters = [_as_filter(name, value) for name, value in options.items()]
+        self.query = query
         # A mistake is reported now, and not by every task.
-        self._apply_filters(find([])).table(*self.schema.names)
+        query.table(find([]), self.schema.names)
 
     def partitions(self) -> list[GameRange]:
         ranges = []
@@ -100,14 +97,9 @@ class Reader(DataSourceReader):
         archive = Archive(partition.path, threads=1)
         if len(archive) != partition.archive_games:
             raise ValueError(f"{partition.path!r}: the archive was replaced during the job")
-        games = self._apply_filters(archive[partition.start : partition.stop])
-        for batch in pa.RecordBatchReader.from_stream(games.table(*self.schema.names)):
-            yield batch.cast(self.schema)
-
-    def _apply_filters(self, games: Selection) -> Selection:
-        for keywords in self.filters:
-            games = games.find(**keywords)
-        return games
+        table = self.query.table(archive[partition.start : partition.stop], self.schema.names)
+        for batch in pa.RecordBatchReader.from_stream(table):
+            yield signed(batch).cast(self.schema)
 
 
 def _arrow_schema(schema: StructType) -> pa.Schema:
@@ -115,19 +107,6 @@ def _arrow_schema(schema: StructType) -> pa.Schema:
     takes_timezone = "timezone" in inspect.signature(to_arrow_schema).parameters
     options: dict[str, Any] = {"timezone": "UTC"} if takes_timezone else {}
     return to_arrow_schema(schema, **options)
-
-
-def _parse_bool(option: str, value: str) -> bool:
-    if value.lower() not in ("true", "false"):
-        raise ValueError(f"the option {option} is true or false, not {value!r}")
-    return value.lower() == "true"
-
-
-def _as_filter(option: str, value: str) -> dict[str, Any]:
-    name = option.replace("-", "_")
-    if name not in KNOWN:
-        raise ValueError(f"the format p16 has no option {option!r}")
-    return {name: _parse_bool(option, value) if name in SWITCHES else value}
 
 
 def _local_path(path: str) -> str:

@@ -1,4 +1,4 @@
-//! `p16 export` writes the games that pass the filters as a Parquet file.
+//! `p16 export` writes the games that pass the filters as a Parquet or CSV file.
 
 use std::path::PathBuf;
 
@@ -6,6 +6,7 @@ use p16::ExportOptions;
 
 use crate::console::Console;
 use crate::failure::Outcome;
+use crate::file_names::has_extension;
 use crate::filters::Filters;
 use crate::progress::Unit;
 use crate::report::{report_games, warn_of_name, warn_of_problems};
@@ -13,7 +14,7 @@ use crate::report::{report_games, warn_of_name, warn_of_problems};
 /// Write games as a typed table, for SQL and data frames
 #[derive(clap::Args)]
 pub struct Export {
-    /// The Parquet file to write
+    /// The file to write: CSV if it is named .csv, and else Parquet
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Only these columns, in this order, like white,black,result,moves [default: all]
@@ -30,7 +31,9 @@ impl Export {
         let mut job = console.job_writing(&self.output, Unit::Steps)?;
         let found = job.export(&games, &self.output, options)?;
         drop(job);
-        warn_of_name(console, &self.output, "parquet");
+        if !has_extension(&self.output, &["csv"]) {
+            warn_of_name(console, &self.output, "parquet");
+        }
         warn_of_problems(console, found.searched_in_part);
         report_games(console, &self.output, found.games)
     }

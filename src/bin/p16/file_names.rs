@@ -51,7 +51,10 @@ pub fn check_output(output: &Path, allowed: Option<&str>, inputs: &[impl AsRef<P
     }
     let others = [
         (&["p16a"][..], "`p16 pack` and `p16 find -o` make archives"),
-        (&["parquet", "csv"], "`p16 export` writes Parquet, and takes the filters of `find`"),
+        (
+            &["parquet", "csv"],
+            "`p16 export` writes Parquet and CSV, and takes the filters of `find`",
+        ),
         (COMPRESSED, "only an output of `p16 unpack` named .zst is compressed"),
     ];
     match others.iter().find(|(extensions, _)| has_extension(output, extensions)) {
@@ -76,7 +79,8 @@ pub fn suggests_other_format(output: &Path, written: &str) -> bool {
     let extension = extension.to_ascii_lowercase();
     let is_among = |list: &str| list.split(' ').any(|known| known == extension);
     let other_fitting_extensions = match written {
-        "pgn" | "uci" | "san" | "words" => "txt text log",
+        "fen" | "epd" => "fen fens epd txt text log",
+        "pgn" | "uci" | "san" | "words" | "csv" => "txt text log",
         "jsonl" => "json ndjson txt text log",
         "parquet" => "parq pq pqt",
         "svg" => "xml",

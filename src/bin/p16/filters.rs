@@ -1,6 +1,8 @@
-//! The archives and filter flags that `find`, `explore` and `export` share, and the `Selection` of
-//! games that they stand for. The library parses each value.
+//! The archives and filter flags that `find`, `explore`, `export` and `positions` share, and the
+//! `Selection` of games that they stand for. The library parses each value.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::PathBuf;
 
 use p16::{Archive, Filter, Position, Selection};
@@ -83,7 +85,7 @@ pub struct Flags {
     /// Neither player has the title BOT
     #[arg(long)]
     no_bots: bool,
-    /// The game starts with these moves, like "1. e4 c5", by the rules of --variant
+    /// The game starts with these moves, like "1. e4 c5", by the rules of --variant; * is any move
     #[arg(long, value_name = "MOVES")]
     pub moves: Vec<String>,
     /// The main line reaches this position, by any order of moves; fields left off match anything
@@ -95,6 +97,18 @@ pub struct Flags {
     /// Some position has exactly this material, White's in capitals, like KRPkr
     #[arg(long, value_name = "PIECES")]
     material: Vec<String>,
+    /// --material and --pieces also match with colours swapped and the board flipped
+    #[arg(long)]
+    either_side: bool,
+    /// Some move's SAN fits, with * for any text, like Ke2, "*=N" or "N*#"
+    #[arg(long, value_name = "PATTERN")]
+    played: Vec<String>,
+    /// The last position is checkmate, stalemate or insufficient material, or several with commas
+    #[arg(long, value_name = "ENDINGS")]
+    ends: Vec<String>,
+    /// A query in Scoutfish's language, like '{"white-move": "O-O-O"}'; @FILE reads it from a file
+    #[arg(long, value_name = "JSON")]
+    scout: Vec<String>,
     /// Games whose main line cannot be replayed to its end
     #[arg(long)]
     problems: bool,
@@ -126,8 +140,29 @@ fn names_in_file(flag: &str, value: &str) -> Result<Option<String>, Failure> {
     Ok(Some(text.trim_start_matches('\u{FEFF}').to_owned()))
 }
 
+/// A Scoutfish query, given as it is or as `@FILE`.
+fn scout_filter(value: &str) -> Result<Filter, Failure> {
+    /// More than the library takes, so that it refuses an endless file.
+    const MOST_BYTES: u64 = 2 << 20;
+    let Some(path) = value.strip_prefix('@') else {
+        return Filter::new("scout", value)
+            .or_else(|cause| usage(format_args!("--scout: {cause}")));
+    };
+    let mut bytes = Vec::new();
+    File::open(path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes)).map_err(
+        |error| Failure::system(format_args!("--scout {value:?}: cannot read the query"), &error),
+    )?;
+    if matches!(bytes[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
+        return usage(format_args!("--scout {value:?}: the file is UTF-16; save it as UTF-8"));
+    }
+    blame_flag("scout", value, Filter::new("scout", &String::from_utf8_lossy(&bytes)))
+}
+
 impl Flags {
     fn filters(&self, console: &Console) -> Result<Vec<Filter>, Failure> {
+        if self.either_side && self.material.is_empty() && self.pieces.is_empty() {
+            return usage("--either-side goes with --material or --pieces");
+        }
         let mut filters = Vec::new();
         for (name, values) in
             [("player", &self.player), ("white", &self.white), ("black", &self.black)]
@@ -157,6 +192,8 @@ impl Flags {
             ("fen", &self.fen),
             ("pieces", &self.pieces),
             ("material", &self.material),
+            ("played", &self.played),
+            ("ends", &self.ends),
         ] {
             for value in values {
                 let text = if name == "moves" { &self.with_variant(value) } else { value };
@@ -164,11 +201,15 @@ impl Flags {
                 if let Some(hint) = filter.hint() {
                     console.warn(format_args!("--{name} {value:?}: {hint}"));
                 }
-                filters.push(filter);
+                filters.push(if self.either_side { filter.either_side() } else { filter });
             }
         }
         for (name, is_set) in [("no-bots", self.no_bots), ("problems", self.problems)] {
             filters.extend(is_set.then(|| Filter::new(name, "")).transpose()?);
+        }
+        // Last, so that a query's `skip` and `limit` count the games that pass all filters.
+        for value in &self.scout {
+            filters.push(scout_filter(value)?);
         }
         Ok(filters)
     }

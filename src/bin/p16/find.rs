@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use p16::ExtractOptions;
+use p16::{ExtractOptions, Format};
 
 use crate::arguments::{Level, packing};
 use crate::console::Console;
@@ -47,7 +47,10 @@ impl Find {
             check_output(output, None, &filters.archives)?;
             None
         };
-        let format = printing.format(console)?;
+        let format = match printing.format(console)? {
+            Format::Jsonl => Format::JsonlWithMatches,
+            format => format,
+        };
         let games = filters.select(console)?;
         let found = if count {
             console.job(Path::new("find"), Unit::Steps).count(&games)?

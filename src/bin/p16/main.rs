@@ -40,6 +40,7 @@ mod info;
 mod man;
 mod merge;
 mod pack;
+mod positions;
 mod repack;
 mod salvage;
 mod unpack;
@@ -74,6 +75,7 @@ enum Command {
     Get(get::Get),
     Find(find::Find),
     Explore(explore::Explore),
+    Positions(positions::Positions),
     #[cfg(feature = "parquet")]
     Export(export::Export),
     Index(index::Index),
@@ -102,6 +104,7 @@ fn main() -> ExitCode {
         Command::Get(command) => command.run(&console),
         Command::Find(command) => command.run(&console),
         Command::Explore(command) => command.run(&console),
+        Command::Positions(command) => command.run(&console),
         #[cfg(feature = "parquet")]
         Command::Export(command) => command.run(&console),
         Command::Index(command) => command.run(&console),

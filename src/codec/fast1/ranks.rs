@@ -11,7 +11,7 @@ use crate::codec::block_codec::Outline;
 use crate::codec::part::{Effort, PartReader, PartWriter, exactly};
 use crate::codec::{Column, ColumnId, Extent, Fault, Packing};
 use crate::game::ParsedGame;
-use crate::rules::{Board, RankKey, cpu};
+use crate::rules::{Board, RankKey, Step, cpu};
 use crate::word::{Bitboard, Color, Square, Word};
 
 /// The move's word is in a list of its own.
@@ -112,7 +112,7 @@ impl RankDecoder {
         &self,
         plies: Range<usize>,
         mut board: Board,
-        mut each: impl FnMut(Word, &Board) -> bool,
+        mut each: impl FnMut(Word, Step, &Board) -> bool,
     ) {
         cpu::tuned(
             #[inline(always)]
@@ -128,7 +128,7 @@ impl RankDecoder {
                         board.play_reacher(nth(board.reachers(to), byte), to)
                     };
                     context = Context::after(RankKey::key(step, word.to().seen_by(side)), ply + 1);
-                    if !each(word, &board) {
+                    if !each(word, step, &board) {
                         break;
                     }
                 }

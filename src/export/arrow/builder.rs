@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use arrow_array::builder::{
-    Int32Builder, Int64Builder, MapBuilder, StringBuilder, TimestampMicrosecondBuilder,
+    Date32Builder, Int32Builder, Int64Builder, MapBuilder, StringBuilder,
+    TimestampMicrosecondBuilder,
 };
 use arrow_array::{ArrayRef, Float64Array, ListArray, StringArray, StructArray, UInt16Array};
 use arrow_buffer::{NullBufferBuilder, OffsetBuffer};
@@ -12,15 +13,16 @@ use arrow_schema::{DataType, Field};
 
 use super::columns::ColumnValues;
 use super::row::Row;
-use crate::game::{Clock, Eval, uci};
+use crate::game::{Clock, Eval, ParsedGame, facts, uci};
 
 pub enum ArrayBuilder {
     Text(StringBuilder, for<'a> fn(&Row<'a>) -> Option<Cow<'a, str>>),
     Integer(Int32Builder, fn(&Row<'_>) -> Option<i32>),
     GameNumber(Int64Builder),
     Timestamp(TimestampMicrosecondBuilder),
-    /// The text of all moves, and where each starts.
-    Moves(ListOffsets, Vec<u8>, Vec<i32>),
+    Date(Date32Builder),
+    /// The text of all moves, where each starts, and what appends a game's to those two.
+    Moves(ListOffsets, Vec<u8>, Vec<i32>, fn(&ParsedGame, &mut Vec<u8>, &mut Vec<i32>)),
     Words(ListOffsets, Vec<u16>),
     /// Seconds, and which plies have them.
     Clocks(ListOffsets, Vec<f64>, NullBufferBuilder),
@@ -49,10 +51,26 @@ impl ListOffsets {
     }
 }
 
+fn write_uci(game: &ParsedGame, text: &mut Vec<u8>, starts: &mut Vec<i32>) {
+    uci::write_all(game, text, |text| starts.push(text.len() as i32));
+}
+
+fn write_san(game: &ParsedGame, text: &mut Vec<u8>, starts: &mut Vec<i32>) {
+    for san in game.sans().iter() {
+        san.write(text);
+        starts.push(text.len() as i32);
+    }
+}
+
 impl ArrayBuilder {
     pub fn new(values: ColumnValues, games: usize, plies: usize) -> ArrayBuilder {
         let lists = || ListOffsets { offsets: vec![0], valid: NullBufferBuilder::new(games) };
         let texts = || StringBuilder::with_capacity(games, 16 * games);
+        let moves = |write| {
+            let mut starts = Vec::with_capacity(plies + 1);
+            starts.push(0);
+            ArrayBuilder::Moves(lists(), Vec::with_capacity(5 * plies), starts, write)
+        };
         match values {
             ColumnValues::Text(value) => ArrayBuilder::Text(texts(), value),
             ColumnValues::Integer(value) => {
@@ -64,11 +82,10 @@ impl ArrayBuilder {
             ColumnValues::Timestamp => ArrayBuilder::Timestamp(
                 TimestampMicrosecondBuilder::with_capacity(games).with_timezone("UTC"),
             ),
-            ColumnValues::Moves => {
-                let mut starts = Vec::with_capacity(plies + 1);
-                starts.push(0);
-                ArrayBuilder::Moves(lists(), Vec::with_capacity(5 * plies), starts)
-            }
+            ColumnValues::Date => ArrayBuilder::Date(Date32Builder::with_capacity(games)),
+            ColumnValues::FinalFen => ArrayBuilder::Text(texts(), |row| row.final_fen()),
+            ColumnValues::Moves => moves(write_uci),
+            ColumnValues::San => moves(write_san),
             ColumnValues::Words => ArrayBuilder::Words(lists(), Vec::with_capacity(plies)),
             ColumnValues::Clocks => {
                 ArrayBuilder::Clocks(lists(), Vec::with_capacity(plies), NullBufferBuilder::new(0))
@@ -76,6 +93,9 @@ impl ArrayBuilder {
             ColumnValues::Evals => {
                 ArrayBuilder::Evals(lists(), Default::default(), NullBufferBuilder::new(0))
             }
+            ColumnValues::OtherTagsAsJson => ArrayBuilder::Text(texts(), |row| {
+                Some(serde_json::Value::from_iter(row.other_tags()).to_string().into())
+            }),
             ColumnValues::OtherTags => {
                 ArrayBuilder::OtherTags(Box::new(MapBuilder::new(None, texts(), texts())))
             }
@@ -91,12 +111,15 @@ impl ArrayBuilder {
             ArrayBuilder::Timestamp(times) => {
                 times.append_option(row.timestamp().map(|seconds| seconds * 1_000_000))
             }
-            ArrayBuilder::Moves(lists, text, starts) => {
-                lists.push(Some(row.plies));
-                uci::write_all(game, text, |text| starts.push(text.len() as i32));
+            ArrayBuilder::Date(dates) => dates
+                .append_option(row.facts.date.and_then(facts::days_since_1970).map(|it| it as i32)),
+            ArrayBuilder::Moves(lists, text, starts, write) => {
+                let before = starts.len();
+                write(game, text, starts);
+                lists.push(Some(starts.len() - before));
             }
             ArrayBuilder::Words(lists, words) => {
-                lists.push(Some(row.plies));
+                lists.push(Some(row.facts.plies));
                 words.extend(row.game.words());
             }
             ArrayBuilder::Clocks(lists, seconds, valid) => {
@@ -111,13 +134,8 @@ impl ArrayBuilder {
             ArrayBuilder::Evals(lists, [centipawns, mates], valid) => {
                 lists.push(Some(game.evals.len()).filter(|&len| len > 0));
                 for eval in game.evals.iter().map(|eval| eval.get()) {
-                    let (cp, mate) = match eval {
-                        Some(Eval::Centipawns(cp)) => (Some(cp), None),
-                        Some(Eval::Mate(moves)) => (None, Some(moves)),
-                        None => (None, None),
-                    };
-                    centipawns.append_option(cp);
-                    mates.append_option(mate);
+                    centipawns.append_option(eval.and_then(Eval::centipawns));
+                    mates.append_option(eval.and_then(Eval::moves_to_mate));
                     valid.append(eval.is_some());
                 }
             }
@@ -137,7 +155,8 @@ impl ArrayBuilder {
             ArrayBuilder::Integer(mut integers, _) => Arc::new(integers.finish()),
             ArrayBuilder::GameNumber(mut numbers) => Arc::new(numbers.finish()),
             ArrayBuilder::Timestamp(mut times) => Arc::new(times.finish()),
-            ArrayBuilder::Moves(lists, text, starts) => {
+            ArrayBuilder::Date(mut dates) => Arc::new(dates.finish()),
+            ArrayBuilder::Moves(lists, text, starts, _) => {
                 lists.finish(StringArray::new(OffsetBuffer::new(starts.into()), text.into(), None))
             }
             ArrayBuilder::Words(lists, words) => lists.finish(UInt16Array::from(words)),

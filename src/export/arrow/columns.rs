@@ -14,11 +14,23 @@ pub enum ColumnValues {
     Integer(fn(&Row<'_>) -> Option<i32>),
     GameNumber,
     Timestamp,
+    Date,
+    FinalFen,
     Moves,
+    San,
     Words,
     Clocks,
     Evals,
     OtherTags,
+    /// The same as text, for readers that have no maps. It comes only where it is named.
+    OtherTagsAsJson,
+}
+
+impl ColumnValues {
+    pub fn needs_moves(self) -> bool {
+        use ColumnValues::{FinalFen, Moves, San, Words};
+        matches!(self, FinalFen | Moves | San | Words)
+    }
 }
 
 pub struct TableColumn {
@@ -35,9 +47,13 @@ const fn column(
     TableColumn { name, tags, values }
 }
 
-pub static COLUMNS: [TableColumn; 28] = [
+pub static COLUMNS: [TableColumn; 33] = [
     column("game", &[], ColumnValues::GameNumber),
-    column("id", &[KnownTag::Site, KnownTag::LichessId, KnownTag::GameId], Text(|row| row.id())),
+    column(
+        "id",
+        &[KnownTag::Site, KnownTag::LichessId, KnownTag::GameId],
+        Text(|row| row.game.parsed.head.game_id()),
+    ),
     column("event", &[KnownTag::Event], Text(|row| row.text(KnownTag::Event))),
     column("white", &[KnownTag::White], Text(|row| row.text(KnownTag::White))),
     column("black", &[KnownTag::Black], Text(|row| row.text(KnownTag::Black))),
@@ -60,12 +76,12 @@ pub static COLUMNS: [TableColumn; 28] = [
     column(
         "time_base",
         &[KnownTag::TimeControl],
-        Integer(|row| Some(row.timing?.base_and_increment?[0])),
+        Integer(|row| Some(row.facts.timing?.base_and_increment?[0])),
     ),
     column(
         "time_increment",
         &[KnownTag::TimeControl],
-        Integer(|row| Some(row.timing?.base_and_increment?[1])),
+        Integer(|row| Some(row.facts.timing?.base_and_increment?[1])),
     ),
     column("speed", &[KnownTag::TimeControl], Text(speed)),
     column("eco", &[KnownTag::Eco], Text(|row| row.text(KnownTag::Eco))),
@@ -73,13 +89,18 @@ pub static COLUMNS: [TableColumn; 28] = [
     column("termination", &[KnownTag::Termination], Text(|row| row.text(KnownTag::Termination))),
     column("variant", &[], Text(variant)),
     column("fen", &[], Text(|row| row.fen())),
-    column("plies", &[], Integer(|row| row.plies.try_into().ok())),
+    column("plies", &[], Integer(|row| row.facts.plies.try_into().ok())),
     column("moves", &[], ColumnValues::Moves),
     column("words", &[], ColumnValues::Words),
     column("clocks", &[], ColumnValues::Clocks),
     column("evals", &[], ColumnValues::Evals),
     column("problem", &[], Text(|row| row.game.problem().map(Cow::Borrowed))),
     column("tags", &[], ColumnValues::OtherTags),
+    column("date", &[], ColumnValues::Date),
+    column("san", &[], ColumnValues::San),
+    column("final_fen", &[], ColumnValues::FinalFen),
+    column("archive", &[], Text(|row| Some(row.facts.archive.into()))),
+    column("tags_json", &[], ColumnValues::OtherTagsAsJson),
 ];
 
 fn result<'a>(row: &Row<'a>) -> Option<Cow<'a, str>> {
@@ -88,7 +109,7 @@ fn result<'a>(row: &Row<'a>) -> Option<Cow<'a, str>> {
 }
 
 fn speed<'a>(row: &Row<'a>) -> Option<Cow<'a, str>> {
-    Some(row.timing?.speed.name().into())
+    Some(row.facts.timing?.speed.name().into())
 }
 
 fn variant<'a>(row: &Row<'a>) -> Option<Cow<'a, str>> {

@@ -2,6 +2,8 @@
 
 mod builder;
 mod columns;
+#[cfg(feature = "parquet")]
+pub mod csv;
 mod row;
 
 use std::sync::Arc;
@@ -11,11 +13,11 @@ use arrow_schema::{Field, Schema, SchemaRef};
 
 use crate::archive::facts;
 use crate::codec::Need;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::query::Batch;
 use builder::ArrayBuilder;
 use columns::{COLUMNS, ColumnValues, TableColumn};
-use row::{KnownTag, Row, Timing};
+use row::{BlockFacts, KnownTag, Row, Timing};
 
 /// A choice of columns.
 #[derive(Clone)]
@@ -25,24 +27,11 @@ pub struct Table {
 }
 
 impl Table {
-    /// An empty list stands for all columns.
+    /// An empty list stands for all columns but `tags_json`.
     pub fn new(names: &[impl AsRef<str>]) -> Result<Table> {
-        let mut columns: Vec<&TableColumn> = Vec::new();
-        for name in names.iter().map(AsRef::as_ref) {
-            let Some(column) = COLUMNS.iter().find(|column| column.name == name) else {
-                let known = COLUMNS.each_ref().map(|column| column.name).join(", ");
-                return Err(Error::argument(format_args!(
-                    "there is no column \"{name}\"; there are {known}"
-                )));
-            };
-            if columns.iter().any(|other| other.name == name) {
-                return Err(Error::argument(format_args!("the column {name} is named twice")));
-            }
-            columns.push(column);
-        }
-        if columns.is_empty() {
-            columns.extend(&COLUMNS);
-        }
+        let mut columns = super::columns::choose(&COLUMNS, |column| column.name, names)?;
+        columns
+            .retain(|it| !names.is_empty() || !matches!(it.values, ColumnValues::OtherTagsAsJson));
         let field = |column: &&TableColumn| {
             let empty = ArrayBuilder::new(column.values, 0, 0).finish();
             Field::new(column.name, empty.data_type().clone(), true)
@@ -66,10 +55,12 @@ impl Table {
         let has =
             |wanted: fn(ColumnValues) -> bool| self.columns.iter().any(|it| wanted(it.values));
         let need = Need {
-            moves: has(|it| matches!(it, ColumnValues::Moves | ColumnValues::Words)),
+            moves: has(ColumnValues::needs_moves),
             clocks: has(|it| matches!(it, ColumnValues::Clocks)),
             evals: has(|it| matches!(it, ColumnValues::Evals)),
-            all_tags: has(|it| matches!(it, ColumnValues::OtherTags)),
+            all_tags: has(|it| {
+                matches!(it, ColumnValues::OtherTags | ColumnValues::OtherTagsAsJson)
+            }),
             tags: &tags,
             ..Need::default()
         };
@@ -81,14 +72,20 @@ impl Table {
         } else {
             vec![None; plies.len()]
         };
+        let dates = if has(|it| matches!(it, ColumnValues::Date)) {
+            batch.read(|block, games| facts::dates(block, games))?
+        } else {
+            vec![None; plies.len()]
+        };
         let builder = |column: &&TableColumn| {
             ArrayBuilder::new(column.values, plies.len(), plies.iter().sum())
         };
         let mut builders: Vec<_> = self.columns.iter().map(builder).collect();
-        let mut game_facts = plies.into_iter().zip(timings);
+        let mut game_facts = plies.into_iter().zip(timings).zip(dates);
+        let archive = batch.archive.clone();
         batch.for_each_game(need, |game| {
-            let (plies, timing) = game_facts.next().expect("each game has its facts");
-            let row = Row::new(game, plies, timing);
+            let ((plies, timing), date) = game_facts.next().expect("each game has its facts");
+            let row = Row::new(game, BlockFacts { archive: archive.name(), plies, timing, date });
             builders.iter_mut().for_each(|builder| builder.push(&row));
             Ok(())
         })?;

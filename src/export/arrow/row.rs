@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use crate::game::facts::{self, Speed, TimeControl};
+use crate::game::facts::{self, Speed, TimeControl, is_unknown};
 use crate::game::{TagSection, decode_text};
 use crate::query::Game;
+use crate::rules::Replay;
 
 /// The tags that columns are made from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -92,22 +93,26 @@ impl Timing {
     }
 }
 
-pub struct Row<'a> {
-    pub game: &'a Game,
+/// What a game's block says of it, apart from its decoded parts.
+pub struct BlockFacts<'a> {
+    pub archive: &'a str,
     pub plies: usize,
     pub timing: Option<Timing>,
+    /// As `facts::date` gives it.
+    pub date: Option<u32>,
+}
+
+pub struct Row<'a> {
+    pub game: &'a Game,
+    pub facts: BlockFacts<'a>,
     /// By `KnownTag`, the first value.
     values: [Option<&'a [u8]>; TAGS.len()],
     /// The names and values of all other tags.
     unlisted: Vec<(&'a [u8], &'a [u8])>,
 }
 
-fn is_unknown(value: &[u8]) -> bool {
-    matches!(value, b"" | b"?")
-}
-
 impl<'a> Row<'a> {
-    pub fn new(game: &'a Game, plies: usize, timing: Option<Timing>) -> Row<'a> {
+    pub fn new(game: &'a Game, facts: BlockFacts<'a>) -> Row<'a> {
         let mut values = [None; TAGS.len()];
         let mut unlisted = Vec::new();
         for (name, value) in game.parsed.head.tags() {
@@ -124,7 +129,7 @@ impl<'a> Row<'a> {
             }
             _ => true,
         });
-        Row { game, plies, timing, values, unlisted }
+        Row { game, facts, values, unlisted }
     }
 
     pub fn raw(&self, tag: KnownTag) -> Option<&'a [u8]> {
@@ -135,11 +140,12 @@ impl<'a> Row<'a> {
         self.raw(tag).map(TagSection::unescape)
     }
 
-    pub fn id(&self) -> Option<Cow<'a, str>> {
-        match self.raw(KnownTag::Site).and_then(facts::lichess_id) {
-            Some(id) => Some(decode_text(&id).into_owned().into()),
-            None => self.text(KnownTag::LichessId).or_else(|| self.text(KnownTag::GameId)),
-        }
+    pub fn final_fen(&self) -> Option<Cow<'a, str>> {
+        let mut position = Replay::new(&self.game.parsed.start)?;
+        self.game.parsed.words.iter().for_each(|&word| position.play(word));
+        let mut fen = Vec::with_capacity(80);
+        position.write_fen(&mut fen);
+        String::from_utf8(fen).ok().map(Cow::Owned)
     }
 
     pub fn fen(&self) -> Option<Cow<'a, str>> {
@@ -169,7 +175,7 @@ impl<'a> Row<'a> {
             KnownTag::WhiteElo | KnownTag::BlackElo => self.rating(tag).is_some(),
             KnownTag::WhiteDiff | KnownTag::BlackDiff => self.difference(tag).is_some(),
             KnownTag::UtcDate | KnownTag::UtcTime => self.timestamp().is_some(),
-            KnownTag::TimeControl => self.timing.is_some_and(|timing| timing.is_in_columns),
+            KnownTag::TimeControl => self.facts.timing.is_some_and(|timing| timing.is_in_columns),
             KnownTag::Result => value == self.game.result().as_str().as_bytes(),
             KnownTag::Variant => value == self.game.parsed.start.variant.name().as_bytes(),
             _ => true,

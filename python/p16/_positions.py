@@ -1,0 +1,56 @@
+"""The positions of some games: a row for each move."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from . import _native
+from ._batch import PositionBatch, checked_share, position_batch
+
+if TYPE_CHECKING:
+    from ._selection import Selection
+
+
+class Positions:
+    """A table for any reader of Arrow streams. It can be pickled, and read many times."""
+
+    def __init__(
+        self,
+        games: Selection,
+        ply: str | None,
+        min_clock: float | None,
+        matching: bool,
+        columns: list[str],
+    ) -> None:
+        """Private: positions come from `Selection.positions`."""
+        self._arguments = (games, ply, min_clock, matching, columns)
+        self._threads = games._threads
+        self._rows = _native.Positions(games._plan, ply, min_clock, matching, columns)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Positions, self._arguments
+
+    def batches(
+        self,
+        size: int = 1024,
+        *,
+        shard: int = 0,
+        shards: int = 1,
+        seed: int | None = None,
+        flip: bool = False,
+    ) -> Iterator[PositionBatch]:
+        """The rows as board planes and other NumPy arrays, `size` at a time, whatever the columns.
+
+        With the same seed, shards `0` to `shards - 1` hold each row once. A seed mixes the rows of
+        thousands of games. `flip` shows each position and move from the mover's side.
+        """
+        planes = self._rows.planes(self._threads, checked_share(size, shard, shards, seed), flip)
+        return map(position_batch, iter(partial(planes.take, size), None))
+
+    def __arrow_c_schema__(self) -> object:
+        return self._rows.schema()
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._rows.stream(self._threads)

@@ -1,0 +1,87 @@
+//! The conditions that look at positions or moves, and the plies at which a game meets them.
+
+use std::sync::Arc;
+
+use super::Batch;
+use super::filter::Condition;
+use super::line::Line;
+use super::matcher::{Matcher, Scratch};
+use super::played::{SanPattern, Verdicts};
+use super::search::SearchTarget;
+use crate::codec::{Block, Fault};
+use crate::error::Result;
+
+#[derive(Debug)]
+pub(super) enum Search {
+    Line(Line),
+    Reaches(Box<SearchTarget>),
+    Steps(Box<Matcher>),
+    Played(SanPattern),
+}
+
+/// Conditions that are each a `Search`.
+#[derive(Clone, Default)]
+pub struct Searches(pub(super) Vec<Arc<Condition>>);
+
+/// The buffers of one search, which serve one game after another.
+#[derive(Default)]
+pub(super) struct SearchBuffers {
+    scratch: Scratch,
+    verdicts: Verdicts,
+    /// Those of the last game, if it matched.
+    plies: Vec<usize>,
+}
+
+impl Search {
+    /// Whether a game matches.
+    #[inline]
+    pub fn find(
+        &self,
+        block: &mut Block,
+        game: usize,
+        buffers: &mut SearchBuffers,
+    ) -> Result<bool, Fault> {
+        let SearchBuffers { scratch, verdicts, plies } = buffers;
+        plies.clear();
+        let only_ply = match self {
+            Search::Line(line) => return line.find(block, game, scratch, plies),
+            Search::Steps(matcher) => return matcher.find(block, game, scratch, plies),
+            Search::Reaches(target) => {
+                let history = &mut scratch.history;
+                target.is_reached(block, game, history)?.then(|| history.plies())
+            }
+            Search::Played(pattern) => pattern.find(block, game, verdicts)?,
+        };
+        plies.extend(only_ply);
+        Ok(only_ply.is_some())
+    }
+}
+
+impl Batch {
+    /// Whether a filter looked at the positions or moves of its games.
+    pub fn was_searched(&self) -> bool {
+        !self.searches.0.is_empty()
+    }
+
+    /// The plies at which the game `self.games[at]` met the filters, in rising order. They are
+    /// found again here, so a query that does not ask for them keeps none.
+    pub fn matches(&mut self, at: usize) -> Result<Vec<usize>> {
+        let searches = std::mem::take(&mut self.searches);
+        let mut all_buffers = std::mem::take(&mut self.search_buffers);
+        all_buffers.resize_with(searches.0.len(), SearchBuffers::default);
+        let mut plies = Vec::new();
+        let searched =
+            searches.0.iter().zip(&mut all_buffers).try_for_each(|(condition, buffers)| {
+                if let Condition::Search(search) = &**condition {
+                    self.read(|block, games| search.find(block, games[at], buffers))?;
+                    plies.extend(&buffers.plies);
+                }
+                Ok(())
+            });
+        self.searches = searches;
+        self.search_buffers = all_buffers;
+        plies.sort_unstable();
+        plies.dedup();
+        searched.map(|()| plies)
+    }
+}
