@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Game;
+use super::matches::{SearchBuffers, Searches};
 use super::open_index::OpenIndex;
 use crate::archive::{Archive, BlockInfo, ColumnSet, facts, read_ahead};
 use crate::codec::{Block, Fault, Need};
@@ -60,6 +61,10 @@ pub struct Batch {
     /// The games that the index leaves for a search of moves, if others are still in `games`
     /// because the problem games among them are yet to be counted.
     pub(super) candidates: Option<Vec<Range<usize>>>,
+    /// The searches of positions and moves that its games have passed.
+    pub searches: Searches,
+    /// One for each of `searches`, once their matches are asked for.
+    pub(super) search_buffers: Vec<SearchBuffers>,
     /// The block with the columns that were decoded so far.
     opened: Option<Box<Block>>,
 }
@@ -74,6 +79,8 @@ impl Batch {
             searched_in_part: None,
             index: None,
             candidates: None,
+            searches: Searches::default(),
+            search_buffers: Vec::new(),
             opened: None,
         }
     }
@@ -100,7 +107,8 @@ impl Batch {
 
     /// Starts to fetch some columns from a server. The index's rows stand in for the ratings.
     pub fn prefetch(&self, columns: &ColumnSet) {
-        let index = self.index.as_ref().filter(|_| columns.has_ratings_alone());
+        let is_replaceable = self.archive.is_remote() && columns.has_ratings_alone();
+        let index = self.index.as_ref().filter(|_| is_replaceable);
         if index.is_some_and(|index| index.prefetch_rows(&self.archive, self.block)) {
             self.archive.prefetch(self.block, &columns.without_tags());
         } else {
@@ -124,6 +132,12 @@ impl Batch {
     pub fn fill(&mut self, at: usize, need: Need<'_>, game: &mut Game) -> Result<()> {
         game.number = self.info().game_number(self.games[at]);
         self.read(|block, games| block.fill(games[at], need, &mut game.parsed))
+    }
+
+    /// The whole game `self.games[at]`, with its matches.
+    pub fn game(&mut self, at: usize) -> Result<Game> {
+        let mut game = Game { matches: self.matches(at)?, ..Game::blank() };
+        self.fill(at, Need::ALL, &mut game).map(|()| game)
     }
 
     /// Visits each game. Only the needed parts are filled in; the others hold stale data.
@@ -167,7 +181,7 @@ impl Batch {
 
     /// To be called before moves are looked at. The first call counts the problem games, and then
     /// drops the games that the index rules out.
-    pub(super) fn start_on_moves(&mut self) -> Result<()> {
+    pub fn start_on_moves(&mut self) -> Result<()> {
         if self.searched_in_part.is_none() && self.info().problems > 0 {
             self.searched_in_part = Some(self.problem_games()?);
         }

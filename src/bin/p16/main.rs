@@ -42,6 +42,7 @@ mod merge;
 #[cfg(feature = "remote")]
 mod mirror;
 mod pack;
+mod positions;
 mod repack;
 mod salvage;
 mod unpack;
@@ -79,6 +80,7 @@ enum Command {
     Get(get::Get),
     Find(find::Find),
     Explore(explore::Explore),
+    Positions(positions::Positions),
     #[cfg(feature = "parquet")]
     Export(export::Export),
     Index(index::Index),
@@ -109,6 +111,7 @@ fn main() -> ExitCode {
         Command::Get(command) => command.run(&console),
         Command::Find(command) => command.run(&console),
         Command::Explore(command) => command.run(&console),
+        Command::Positions(command) => command.run(&console),
         #[cfg(feature = "parquet")]
         Command::Export(command) => command.run(&console),
         Command::Index(command) => command.run(&console),

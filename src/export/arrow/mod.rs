@@ -2,6 +2,8 @@
 
 mod builder;
 mod columns;
+#[cfg(feature = "parquet")]
+pub mod csv;
 mod row;
 
 use std::sync::Arc;
@@ -9,13 +11,13 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 use arrow_schema::{Field, Schema, SchemaRef};
 
-use crate::archive::facts;
+use crate::archive::{ColumnSet, facts};
 use crate::codec::Need;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::query::Batch;
 use builder::ArrayBuilder;
 use columns::{COLUMNS, ColumnValues, TableColumn};
-use row::{KnownTag, Row, Timing};
+use row::{BlockFacts, KnownTag, Row, Timing};
 
 /// A choice of columns.
 #[derive(Clone)]
@@ -25,24 +27,11 @@ pub struct Table {
 }
 
 impl Table {
-    /// An empty list stands for all columns.
+    /// An empty list stands for all columns but `tags_json`.
     pub fn new(names: &[impl AsRef<str>]) -> Result<Table> {
-        let mut columns: Vec<&TableColumn> = Vec::new();
-        for name in names.iter().map(AsRef::as_ref) {
-            let Some(column) = COLUMNS.iter().find(|column| column.name == name) else {
-                let known = COLUMNS.each_ref().map(|column| column.name).join(", ");
-                return Err(Error::argument(format_args!(
-                    "there is no column \"{name}\"; there are {known}"
-                )));
-            };
-            if columns.iter().any(|other| other.name == name) {
-                return Err(Error::argument(format_args!("the column {name} is named twice")));
-            }
-            columns.push(column);
-        }
-        if columns.is_empty() {
-            columns.extend(&COLUMNS);
-        }
+        let mut columns = super::columns::choose(&COLUMNS, |column| column.name, names)?;
+        columns
+            .retain(|it| !names.is_empty() || !matches!(it.values, ColumnValues::OtherTagsAsJson));
         let field = |column: &&TableColumn| {
             let empty = ArrayBuilder::new(column.values, 0, 0).finish();
             Field::new(column.name, empty.data_type().clone(), true)
@@ -55,24 +44,41 @@ impl Table {
         Arc::clone(&self.schema)
     }
 
+    fn has(&self, wanted: fn(ColumnValues) -> bool) -> bool {
+        self.columns.iter().any(|it| wanted(it.values))
+    }
+
+    fn tag_names(&self) -> Vec<&'static [u8]> {
+        self.columns.iter().flat_map(|column| column.tags).map(|tag| tag.name()).collect()
+    }
+
+    fn need<'a>(&self, tags: &'a [&'a [u8]]) -> Need<'a> {
+        Need {
+            moves: self.has(ColumnValues::needs_moves),
+            clocks: self.has(|it| matches!(it, ColumnValues::Clocks)),
+            evals: self.has(|it| matches!(it, ColumnValues::Evals)),
+            all_tags: self
+                .has(|it| matches!(it, ColumnValues::OtherTags | ColumnValues::OtherTagsAsJson)),
+            tags,
+            ..Need::default()
+        }
+    }
+
+    /// The stored columns that it reads.
+    pub fn stored_columns(&self) -> ColumnSet {
+        let has_date = self.has(|it| matches!(it, ColumnValues::Date));
+        let dates: &[_] = if has_date { &["UTCDate", "Date"] } else { &[] };
+        ColumnSet::from(self.need(&self.tag_names())).with_tags(dates)
+    }
+
     /// A row for each game. Only what the chosen columns need is decoded.
     pub fn read(&self, batch: &mut Batch) -> Result<RecordBatch> {
-        let tags = self.columns.iter().flat_map(|column| column.tags);
-        let names: Vec<&[u8]> = tags.map(|tag| tag.name()).collect();
+        let names = self.tag_names();
         let spellings = batch.read(|block, _| facts::spellings(block, &names))?;
         let mut tags: Vec<&[u8]> = spellings.iter().map(Vec::as_slice).collect();
         // A tag that has no column of its own comes only if some tag is asked for.
         tags.extend(names.first());
-        let has =
-            |wanted: fn(ColumnValues) -> bool| self.columns.iter().any(|it| wanted(it.values));
-        let need = Need {
-            moves: has(|it| matches!(it, ColumnValues::Moves | ColumnValues::Words)),
-            clocks: has(|it| matches!(it, ColumnValues::Clocks)),
-            evals: has(|it| matches!(it, ColumnValues::Evals)),
-            all_tags: has(|it| matches!(it, ColumnValues::OtherTags)),
-            tags: &tags,
-            ..Need::default()
-        };
+        let need = self.need(&tags);
         let plies: Vec<usize> =
             batch.read(|block, games| Ok(games.iter().map(|&game| block.plies(game)).collect()))?;
         let timings = if need.all_tags || names.contains(&KnownTag::TimeControl.name()) {
@@ -80,14 +86,20 @@ impl Table {
         } else {
             vec![None; plies.len()]
         };
+        let dates = if self.has(|it| matches!(it, ColumnValues::Date)) {
+            batch.read(|block, games| facts::dates(block, games))?
+        } else {
+            vec![None; plies.len()]
+        };
         let builder = |column: &&TableColumn| {
             ArrayBuilder::new(column.values, plies.len(), plies.iter().sum())
         };
         let mut builders: Vec<_> = self.columns.iter().map(builder).collect();
-        let mut game_facts = plies.into_iter().zip(timings);
+        let mut game_facts = plies.into_iter().zip(timings).zip(dates);
+        let archive = batch.archive.clone();
         batch.for_each_game(need, |game| {
-            let (plies, timing) = game_facts.next().expect("each game has its facts");
-            let row = Row::new(game, plies, timing);
+            let ((plies, timing), date) = game_facts.next().expect("each game has its facts");
+            let row = Row::new(game, BlockFacts { archive: archive.name(), plies, timing, date });
             builders.iter_mut().for_each(|builder| builder.push(&row));
             Ok(())
         })?;
