@@ -35,6 +35,8 @@ def usages(setup: Setup, games: int) -> dict[str, Usage]:
         "`find --sample 1000`": ["find", "--sample", "1000"],
         "`find --unique --count`": ["find", "--unique", "--count"],
         "`explore` after `1. e4 c5`": ["explore", "--moves", "1. e4 c5"],
+        "`stats --by player`": ["stats", "--by", "player", "--json"],
+        "`book`": ["book", "-fo", setup.folder / "month.bin"],
         "`export`, all columns": ["export", "-o", os.devnull],
         "`merge`": ["merge", "-o", os.devnull],
     }

@@ -67,6 +67,8 @@ pub mod dev;
 /// What only the `p16` command uses. It is not a stable API.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::export::report;
+    pub use crate::job::emptying_filter;
     #[cfg(feature = "remote")]
     pub use crate::job::mirror;
     pub use crate::path::{display_name, is_address, local_name};
@@ -77,7 +79,10 @@ pub use codec::Level;
 pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "parquet")]
 pub use export::ExportOptions;
-pub use export::{DecodeOptions, Decoded, ExtractOptions, Format};
+pub use export::{
+    BookOptions, BookTotals, DecodeOptions, Decoded, ExtractOptions, Format, Split, SplitFile,
+    SplitOptions,
+};
 pub use export::{PositionFormat, PositionOptions, PositionTotals};
 pub use game::Eval;
 pub use input::allow_memory_maps;
@@ -85,7 +90,11 @@ pub use job::{
     CompareOptions, Comparison, CrossChecked, EncodeOptions, Encoded, IndexInfo, Indexed, Job,
     PackOptions, Packed, Problem, RepackOptions, Salvaged, Trial,
 };
-pub use query::{Continuation, Explored, Filter, Found, Game, Games, Position, Selection, Tally};
+pub use pgn::Strip;
+pub use query::{
+    Continuation, Explored, Filter, Found, Game, Games, Key, Position, Selection, Stats, StatsRow,
+    Tally,
+};
 pub use rules::cpu::cpu_tier;
 pub use runner::Progress;
 pub use word::{Layout, Outcome};

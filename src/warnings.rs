@@ -14,6 +14,11 @@ impl Warnings {
         Warnings(Some(Arc::new(callback)))
     }
 
+    /// Whether they go anywhere, and so are worth working out.
+    pub fn is_heard(&self) -> bool {
+        self.0.is_some()
+    }
+
     pub fn send(&self, message: impl Display) {
         if let Some(callback) = &self.0 {
             callback(&message.to_string());

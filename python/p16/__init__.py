@@ -10,26 +10,31 @@ from types import ModuleType
 
 from ._archive import Archive, open
 from ._batch import Batch, PositionBatch
-from ._jobs import Info, pack, repack, unpack
+from ._jobs import Indexed, Info, index, pack, repack, unpack, verify
 from ._native import Game
 from ._native import __version__ as __version__
 from ._positions import Positions
-from ._selection import Selection, Table, find
+from ._selection import Selection, Table, explore, find, stats
 
 __all__ = [
     "Archive",
     "Batch",
     "Game",
+    "Indexed",
     "Info",
     "PositionBatch",
     "Positions",
     "Selection",
     "Table",
+    "explore",
     "find",
+    "index",
     "open",
     "pack",
     "repack",
+    "stats",
     "unpack",
+    "verify",
 ]
 
 

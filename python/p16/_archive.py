@@ -31,7 +31,7 @@ class Archive(Selection):
     """
 
     def __init__(self, path: AnyPath, *, threads: int = 0) -> None:
-        self._handle = _Handle(absolute(path))
+        self._handle = _Handle(absolute("path", path))
         super().__init__(partial(self._handle.select, 0, len(self)), (), threads)
 
     def __reduce__(self) -> tuple[Any, ...]:

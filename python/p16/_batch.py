@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ._arguments import checked_u64, integer
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Batch:
@@ -103,15 +105,9 @@ def position_batch(buffers: list[bytearray]) -> PositionBatch:
 
 def checked_share(size: int, shard: int, shards: int, seed: int | None) -> dict[str, int | None]:
     """The arguments that both kinds of `batches` take, as the extension wants them."""
-    if size < 1:
+    if integer("size", size) < 1:
         raise ValueError(f"size must be at least 1, and is {size}")
-    if not 0 <= shard < shards:
+    if not 0 <= integer("shard", shard) < integer("shards", shards):
         raise ValueError(f"shard must be from 0 to shards - 1, and is {shard} of {shards}")
     seed = None if seed is None else checked_u64("seed", seed)
     return {"shard": shard, "shards": shards, "seed": seed}
-
-
-def checked_u64(name: str, number: int) -> int:
-    if not 0 <= number < 1 << 64:
-        raise ValueError(f"{name} must be from 0 to 2**64 - 1, and is {number}")
-    return number

@@ -2,17 +2,20 @@
 
 import datetime
 import json
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+
+from ._arguments import wrong_type
 
 Single = str | int | datetime.date | None
 FilterValue = Single | Collection[Single] | Mapping[str, object]
 
 # The filters, by the kind of Python value that they take besides text.
 RANGES = {"elo", "white_elo", "black_elo", "average_elo", "date", "eco", "plies"}
-NAMES = {"player", "white", "black"}
+NAMES = {"player", "white", "black", "not_player"}
 LISTS = {"result", "time_control", "speed", "variant", "id", "ends"}
 SWITCHES = {"no_bots", "problems"}
-REPEATED = {"opening", "has", "tag", "moves", "fen", "pieces", "material", "played", "scout"}
+SEARCHES = {"moves", "fen", "pieces", "material", "played", "scout"}
+REPEATED = {"opening", "event", "has", "tag"} | SEARCHES
 KNOWN = RANGES | NAMES | LISTS | SWITCHES | REPEATED
 
 
@@ -34,6 +37,8 @@ def flag_values(name: str, value: FilterValue) -> Iterator[str]:
         yield from [""] if value else []
     elif isinstance(value, str | int | datetime.date):
         yield str(value)
+    elif name not in RANGES and (isinstance(value, bytes) or not isinstance(value, Iterable)):
+        raise wrong_type(name, "a str or a list of them", value)
     elif isinstance(value, Mapping) and name == "tag":
         yield from (f"{tag}={wanted}" for tag, wanted in value.items())
     elif name == "scout":

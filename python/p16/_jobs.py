@@ -1,9 +1,10 @@
-"""Packing, repacking and unpacking. Each releases the GIL, and stops at Ctrl-C."""
+"""Packing, repacking, unpacking, indexing and verifying. Each releases the GIL, and stops at Ctrl-C."""
 
 import warnings
 from typing import Literal, TypedDict
 
 from . import _native
+from ._arguments import boolean, checked_u64, optional_text, text
 from ._paths import AnyPath, Paths, absolute, all_absolute
 
 Level = Literal["store", "fast", "best"]
@@ -24,6 +25,16 @@ class Info(TypedDict):
     columns: dict[str, int]
 
 
+class Indexed(TypedDict):
+    """An archive's index, named as in `p16 index --json`."""
+
+    archive: str
+    index: str
+    index_bytes: int
+    games: int
+    skipped: bool
+
+
 def pack(
     input: Paths,
     output: AnyPath,
@@ -34,6 +45,7 @@ def pack(
     partial: bool = False,
     skip_existing: bool = False,
     append: bool = False,
+    index: bool = False,
     sha256: str | None = None,
     overwrite: bool = False,
     threads: int = 0,
@@ -45,20 +57,30 @@ def pack(
     The level is "fast" unless it is given, or with `append` that of the archive.
     An input at an address is packed while it downloads, and must have the `sha256` if one is given.
     """
-    if layout != "squares" and level != "store":
+    if text("layout", layout) != "squares" and level != "store":
         raise ValueError('a layout goes with level="store" alone')
-    options = {
-        "level": level,
-        "layout": layout,
+    switches = {
         "strict": strict,
         "partial": partial,
         "skip_existing": skip_existing,
         "append": append,
-        "sha256": sha256,
+        "index": index,
         "overwrite": overwrite,
-        "threads": threads,
     }
-    info, messages = _native.pack(all_absolute(input), absolute(output), options)
+    options = {
+        **{name: boolean(name, value) for name, value in switches.items()},
+        "level": optional_text("level", level),
+        "layout": layout,
+        "sha256": optional_text("sha256", sha256),
+        "threads": checked_u64("threads", threads),
+    }
+    try:
+        info, messages = _native.pack(
+            all_absolute("input", input), absolute("output", output), options
+        )
+    except KeyboardInterrupt as interrupt:
+        interrupt.args = ("packing was interrupted; the same call resumes it",)
+        raise
     for message in messages:
         warnings.warn(message, stacklevel=2)
     return info
@@ -78,11 +100,40 @@ def repack(
     The level and the layout stay unless they are given. The old file is replaced only once the
     new one is proved equal.
     """
-    path = absolute(archive)
-    target = path if output is None else absolute(output)
+    path = absolute("archive", archive)
+    target = path if output is None else absolute("output", output)
     return _native.repack(path, target, level, layout, overwrite, threads)
 
 
 def unpack(archive: AnyPath, output: AnyPath, *, overwrite: bool = False, threads: int = 0) -> None:
     """Writes the text that was packed, byte for byte. An output named `.zst` is compressed."""
-    _native.unpack(absolute(archive), absolute(output), overwrite, threads)
+    _native.unpack(absolute("archive", archive), absolute("output", output), overwrite, threads)
+
+
+def index(archives: Paths, *, overwrite: bool = False, threads: int = 0) -> list[Indexed]:
+    """Builds `x.p16i` beside each `x.p16a` of some archives or folders. Queries then use it.
+
+    An index that is current is left alone, unless `overwrite` is given.
+    """
+    reports: list[Indexed] = []
+    for path in all_absolute("archives", archives):
+        for archive in _native.archives_at(path):
+            made, size, games, skipped = _native.index(archive, overwrite, threads)
+            reports.append(
+                Indexed(
+                    archive=archive, index=str(made), index_bytes=size, games=games, skipped=skipped
+                )
+            )
+    return reports
+
+
+def verify(
+    archive: AnyPath, *, against: Paths = (), cross_check: bool = False, threads: int = 0
+) -> Info:
+    """Checks every byte of an archive, as `p16 verify` does, and raises `ValueError` for a fault."""
+    path = absolute("archive", archive)
+    info, games = _native.verify(path, all_absolute("against", against), cross_check, threads)
+    if games:
+        name = _native.File(path).name()
+        raise ValueError(f"{name!r}: pgn-reader reads another main line in the games {games[:20]}")
+    return info

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+import json
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal
 
 from . import _filters, _native
-from ._batch import Batch, checked_share, checked_u64, game_batch
+from ._arguments import boolean, checked_u64, optional_text, text
+from ._batch import Batch, checked_share, game_batch
 from ._filters import FilterValue
+from ._jobs import Level
 from ._native import Game, Plan
-from ._paths import Paths, all_absolute, for_pickle, is_address
+from ._paths import AnyPath, Paths, absolute, all_absolute, for_pickle, is_address
 from ._positions import Positions
 
 # The name of a method of Plan, and its arguments.
 Step = tuple[str, tuple[str | int, ...]]
+Format = Literal["pgn", "standard", "uci", "san", "jsonl", "p16", "p16a"]
 
 
 class Selection:
@@ -28,7 +33,7 @@ class Selection:
         """Private: selections come from `p16.open` and `p16.find`."""
         self._source = source
         self._steps = tuple(steps)
-        self._threads = threads
+        self._threads = checked_u64("threads", threads)
         self._count: int | None = None
         self._plan = source()
         for name, arguments in steps:
@@ -42,12 +47,13 @@ class Selection:
         *,
         either_side: bool = False,
         unique: bool = False,
+        unique_moves: bool = False,
         sample: int | None = None,
         seed: int = 0,
         limit: int | None = None,
         **filters: FilterValue,
     ) -> Selection:
-        """The games that pass all filters, then `unique`, `sample` and `limit`, in that order.
+        """The games that pass all filters, then `unique`, `unique_moves`, `sample` and `limit`.
 
         Filters are the flags of `p16 find`, with `_` for `-`, and take the same text. A range may
         also be a pair, as in `elo=(2000, None)`, names or speeds a list, and `scout` a dict.
@@ -57,12 +63,14 @@ class Selection:
             raise ValueError("either_side goes with material or pieces")
         # `scout` comes last, so that its `skip` and `limit` count the games that pass all filters.
         for name, value in sorted(filters.items(), key=lambda item: item[0] == "scout"):
-            for text in _filters.flag_values(name, value):
-                if hint := _native.hint(name, text):
+            for flag in _filters.flag_values(name, value):
+                if hint := _native.hint(name, flag):
                     warnings.warn(hint, stacklevel=2)
-                steps.append(("filter", (name, text, bool(either_side))))
+                steps.append(("filter", (name, flag, bool(either_side))))
         if unique:
             steps.append(("unique", ()))
+        if unique_moves:
+            steps.append(("unique_moves", ()))
         if sample is not None:
             steps.append(("sample", (checked_u64("sample", sample), checked_u64("seed", seed))))
         if limit is not None:
@@ -106,9 +114,85 @@ class Selection:
         plies = None if ply is None else _filters.range_text("ply", ply)
         return Positions(self, plies, min_clock, matching, list(names))
 
+    def explore(
+        self,
+        moves: str | None = None,
+        *,
+        fen: str | None = None,
+        depth: int = 1,
+        min_games: int = 1,
+    ) -> dict[str, Any]:
+        """What was played after `moves`, in the position `fen`, or at the start, as `p16 explore
+        --json` gives it. With a `depth`, each move has the `moves` that followed it."""
+        if moves is not None and fen is not None:
+            raise ValueError("explore takes moves or a fen, not both")
+        position = optional_text("fen", fen) or optional_text("moves", moves) or ""
+        limits = checked_u64("depth", depth), checked_u64("min_games", min_games)
+        report = _native.explore(self._plan, self._threads, fen is not None, position, *limits)
+        return dict(json.loads(report))
+
+    def stats(self, by: str | None = None, *, top: int | None = None) -> dict[str, Any]:
+        """The totals, and as `rows` those of each value of a key, as `p16 stats --json` gives them."""
+        top = None if top is None else checked_u64("top", top)
+        return dict(
+            json.loads(_native.stats(self._plan, self._threads, optional_text("by", by), top))
+        )
+
+    def write(
+        self,
+        output: AnyPath,
+        *,
+        format: Format | None = None,
+        strip: str | None = None,
+        level: Level = "fast",
+        overwrite: bool = False,
+    ) -> int:
+        """Writes the games to a file, as `p16 find -o` does, and returns their number.
+
+        An output named `.p16a` is an archive at `level`, and any other is PGN unless `format` is given.
+        """
+        path = absolute("output", output)
+        format = format or ("p16a" if path.lower().endswith(".p16a") else "pgn")
+        return _native.write(self._plan, path, self._writing(format, strip, level, overwrite))
+
+    def split(
+        self,
+        by: str,
+        output_dir: AnyPath,
+        *,
+        format: Format = "pgn",
+        strip: str | None = None,
+        level: Level = "fast",
+        overwrite: bool = False,
+    ) -> dict[str | None, Path]:
+        """Writes a file for each value of a key, and returns the files by their values."""
+        options = self._writing(format, strip, level, overwrite)
+        folder = absolute("output_dir", output_dir)
+        return dict(_native.split(self._plan, text("by", by), folder, options))
+
+    def _writing(
+        self, format: str, strip: str | None, level: str, overwrite: bool
+    ) -> dict[str, object]:
+        return {
+            "format": text("format", format),
+            "strip": optional_text("strip", strip),
+            "level": text("level", level),
+            "overwrite": boolean("overwrite", overwrite),
+            "threads": self._threads,
+        }
+
+    def book(
+        self, output: AnyPath, *, depth: int = 20, min_games: int = 1, overwrite: bool = False
+    ) -> dict[str, int]:
+        """Writes a Polyglot book, and returns the numbers of its `games`, `positions` and `entries`."""
+        limits = checked_u64("depth", depth), checked_u64("min_games", min_games)
+        path = absolute("output", output)
+        totals = _native.book(self._plan, self._threads, path, *limits, overwrite)
+        return dict(zip(("games", "positions", "entries"), totals, strict=True))
+
     def table(self, *columns: str) -> Table:
         """An Arrow table of these columns, or of all. Only they are decoded."""
-        return Table(self, columns)
+        return Table(self, [text("each column", name) for name in columns])
 
     def __arrow_c_schema__(self) -> object:
         return self.table().__arrow_c_schema__()
@@ -154,4 +238,24 @@ class _Archives:
 
 def find(paths: Paths, *, threads: int = 0, **filters: Any) -> Selection:
     """Games from archives and folders of them. It takes the arguments of `Selection.find`."""
-    return Selection(_Archives(all_absolute(paths)), (), threads).find(**filters)
+    return Selection(_Archives(all_absolute("paths", paths)), (), threads).find(**filters)
+
+
+def explore(
+    paths: Paths,
+    moves: str | None = None,
+    *,
+    fen: str | None = None,
+    depth: int = 1,
+    min_games: int = 1,
+    **filters: Any,
+) -> dict[str, Any]:
+    """Short for `find(paths, **filters).explore(...)`."""
+    return find(paths, **filters).explore(moves, fen=fen, depth=depth, min_games=min_games)
+
+
+def stats(
+    paths: Paths, by: str | None = None, *, top: int | None = None, **filters: Any
+) -> dict[str, Any]:
+    """Short for `find(paths, **filters).stats(...)`."""
+    return find(paths, **filters).stats(by, top=top)

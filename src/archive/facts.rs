@@ -7,7 +7,7 @@
 use crate::codec::tags::{Cell, Kind, Shape, SlotValue, TagColumn, id_number};
 use crate::codec::{Block, Fault, Need};
 use crate::game::facts::{self, Speed, TimeControl};
-use crate::game::{ParsedGame, TagSection};
+use crate::game::{ParsedGame, TagSection, fold_name};
 
 /// A tag's value as a block stores it.
 #[derive(Clone, Copy)]
@@ -36,7 +36,7 @@ impl LichessId {
 
 /// The form in which names are compared, from the value of a White or Black tag as written.
 pub fn normal_name(value: &[u8]) -> String {
-    TagSection::unescape(value).trim().to_lowercase()
+    fold_name(&TagSection::unescape(value))
 }
 
 /// What `read` makes of the names of White and Black, as written. It sees each name once.

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::Format;
+use super::format::Writers;
 use crate::archive::{GameNumber, check_empty_input};
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::{BareFile, BareGame};
 use crate::path::{display_name, total_len};
-use crate::pgn::{Renderer, give_plain_text};
+use crate::pgn::give_plain_text;
 use crate::query::Game;
 use crate::runner::Runner;
 use crate::word::Layout;
@@ -84,7 +85,7 @@ impl Runner<'_> {
         let batches = batches.take_while(|(games, ended)| !games.is_empty() || ended.is_err());
         let print = move |(games, ended): (Vec<BareGame>, Result<()>)| {
             let mut text = Vec::new();
-            let mut renderer = Renderer::default();
+            let mut writers = Writers::default();
             let mut game = Game::blank();
             let mut print_game = |bare: &BareGame| {
                 game.number = GameNumber::from_one_based(bare.number);
@@ -93,7 +94,7 @@ impl Runner<'_> {
                     give_plain_text(&mut game.parsed);
                 }
                 format
-                    .write(&game, None, &mut renderer, &mut text)
+                    .write(&game, None, &mut writers, &mut text)
                     .map_err(|fault| Error::at(ErrorKind::BadInput, &name, fault))
             };
             let result = games.iter().try_for_each(&mut print_game).and(ended);

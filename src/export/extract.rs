@@ -13,8 +13,8 @@ use crate::input::CHUNK_BYTES;
 use crate::pgn::{Encoding, Renderer};
 use crate::query::{Batch, Found, Selection};
 use crate::runner::Runner;
-use crate::storage::Content;
-use crate::threads::Queue;
+use crate::storage::{Content, Output};
+use crate::threads::{Pool, Queue};
 use crate::word::Layout;
 
 /// How [`Job::extract`](crate::Job::extract) packs.
@@ -44,16 +44,66 @@ impl ExtractOptions {
     }
 }
 
-/// Games for one block, and their text.
-#[derive(Default)]
-struct PendingBlock {
+/// Makes an archive of games that are parsed already.
+pub(super) struct Extractor<'a> {
+    assembler: Assembler<'a>,
+    method: Method,
+    queue: Queue<UngroupedBlock>,
+    /// The games of the next block, and their text.
     games: Vec<ParsedGame>,
     text: Vec<u8>,
 }
 
+impl<'a> Extractor<'a> {
+    pub fn new(
+        output: &'a mut Output,
+        options: &ExtractOptions,
+        pool: &Pool,
+    ) -> Result<Extractor<'a>> {
+        Ok(Extractor {
+            assembler: Assembler::new(output, BlockTable::default())?,
+            method: Method::new(options.level, options.layout),
+            queue: pool.queue(),
+            games: Vec::new(),
+            text: Vec::new(),
+        })
+    }
+
+    /// `text` is what the game renders to. Returns whether it ends a block.
+    pub fn push(&mut self, game: ParsedGame, text: &[u8]) -> Result<bool> {
+        self.games.push(game);
+        self.text.extend_from_slice(text);
+        let is_full = self.text.len() >= CHUNK_BYTES || self.games.len() == Extent::MAX_GAMES;
+        if is_full {
+            self.end_block();
+            self.queue.make_room().map(|block| self.assembler.add(vec![block])).transpose()?;
+        }
+        Ok(is_full)
+    }
+
+    fn end_block(&mut self) {
+        let (games, text) = (std::mem::take(&mut self.games), std::mem::take(&mut self.text));
+        let method = self.method;
+        self.queue.push(move || {
+            let mut encoder = Encoder::new(method);
+            games.iter().for_each(|game| encoder.push(game));
+            UngroupedBlock::new(encoder.finish(), method, Encoding::Bytes, &text)
+                .expect("any bytes are a text")
+        });
+    }
+
+    pub fn finish(mut self, is_partial: bool) -> Result<()> {
+        if !self.games.is_empty() {
+            self.end_block();
+        }
+        while let Some(block) = self.queue.pop() {
+            self.assembler.add(vec![block])?;
+        }
+        self.assembler.finish(is_partial).map(drop)
+    }
+}
+
 impl Runner<'_> {
-    /// Writes games to a new archive, which unpacks to exactly the text that
-    /// [`Format::Pgn`](crate::Format::Pgn) prints for them.
     pub fn extract(
         &mut self,
         games: &Selection,
@@ -61,40 +111,13 @@ impl Runner<'_> {
         options: ExtractOptions,
     ) -> Result<Found> {
         let mut output = self.output(output.as_ref(), Content::Binary, &games.paths())?;
-        let mut assembler = Assembler::new(&mut output, BlockTable::default())?;
         let pool = self.pool_for(games)?;
-        let method = Method::new(options.level, options.layout);
-        let mut queue = pool.queue();
-        let mut pending = PendingBlock::default();
-        let mut add = |block| assembler.add(vec![block]).map(drop);
+        let mut extractor = Extractor::new(&mut output, &options, &pool)?;
         let found = self.run(&games.reading(Need::ALL), &pool, read, |games| {
-            for (game, text) in games {
-                pending.games.push(game);
-                pending.text.extend(text);
-                if pending.text.len() >= CHUNK_BYTES || pending.games.len() == Extent::MAX_GAMES {
-                    std::mem::take(&mut pending).encode(method, &mut queue);
-                    queue.make_room().map_or(Ok(()), &mut add)?;
-                }
-            }
-            Ok(())
+            games.into_iter().try_for_each(|(game, text)| extractor.push(game, &text).map(drop))
         })?;
-        if !pending.games.is_empty() {
-            pending.encode(method, &mut queue);
-        }
-        std::iter::from_fn(|| queue.pop()).try_for_each(add)?;
-        assembler.finish(games.is_partial())?;
+        extractor.finish(games.is_partial())?;
         output.commit().map(|()| found)
-    }
-}
-
-impl PendingBlock {
-    fn encode(self, method: Method, queue: &mut Queue<UngroupedBlock>) {
-        queue.push(move || {
-            let mut encoder = Encoder::new(method);
-            self.games.iter().for_each(|game| encoder.push(game));
-            UngroupedBlock::new(encoder.finish(), method, Encoding::Bytes, &self.text)
-                .expect("any bytes are a text")
-        });
     }
 }
 

@@ -6,7 +6,7 @@ use super::jsonl::Origin;
 use super::{jsonl, standalone, words};
 use crate::codec::{Fault, Need};
 use crate::game::bare;
-use crate::pgn::Renderer;
+use crate::pgn::{Renderer, StandardWriter, Strip};
 use crate::query::Game;
 use crate::storage::Content;
 use crate::word::Layout;
@@ -31,6 +31,16 @@ pub enum Format {
     P16(Layout),
     /// The words of bare .p16 games, explained field by field.
     Words(Layout),
+    /// The export format of the PGN standard: the seven tags first, SAN, UTF-8, line feeds, and
+    /// movetext in lines under 80 columns. A problem game is printed up to its problem.
+    Standard(Strip),
+}
+
+/// Holds the buffers that printing reuses.
+#[derive(Default)]
+pub(super) struct Writers {
+    renderer: Renderer,
+    standard: StandardWriter,
 }
 
 impl Format {
@@ -38,10 +48,25 @@ impl Format {
         if matches!(self, Format::P16(_)) { Content::Binary } else { Content::Text }
     }
 
+    /// That of a file in this form.
+    pub(super) fn extension(self) -> &'static str {
+        match self {
+            Format::Pgn | Format::Standard(_) => "pgn",
+            Format::Uci => "uci",
+            Format::San => "san",
+            Format::Jsonl | Format::JsonlWithMatches => "jsonl",
+            Format::P16(_) => "p16",
+            Format::Words(_) => "words",
+        }
+    }
+
     pub(super) fn need(self) -> Need<'static> {
         let moves = Need { moves: true, ..Need::default() };
         match self {
-            Format::Pgn => Need::ALL,
+            Format::Standard(strip) if strip.leaves_only_moves() => {
+                Need { all_tags: true, ..moves }
+            }
+            Format::Pgn | Format::Standard(_) => Need::ALL,
             Format::Uci | Format::San => moves,
             Format::Jsonl | Format::JsonlWithMatches => {
                 Need { marks: false, layout: false, ..Need::ALL }
@@ -62,7 +87,7 @@ impl Format {
         self,
         game: &Game,
         origin: Option<Origin<'_>>,
-        renderer: &mut Renderer,
+        Writers { renderer, standard }: &mut Writers,
         out: &mut Vec<u8>,
     ) -> Result<(), Fault> {
         let start = out.len();
@@ -72,6 +97,7 @@ impl Format {
         };
         match self {
             Format::Pgn => standalone::render(&mut Cow::Borrowed(&game.parsed), renderer, out)?,
+            Format::Standard(strip) => standard.write(&game.parsed, strip, out)?,
             Format::Uci => game.each_uci(add_move),
             Format::San => game.each_san(add_move),
             Format::Jsonl => jsonl::write(game, None, out),

@@ -1,17 +1,71 @@
 //! Prints selected games, with the text made on all cores and written in order.
 
+use std::ops::Range;
 use std::path::Path;
 
 use super::Format;
+use super::format::Writers;
 use super::jsonl::Origin;
 use crate::error::{Error, ErrorKind, Result};
-use crate::input::Buffers;
-use crate::pgn::Renderer;
+use crate::input::{Buffer, Buffers};
 use crate::query::{Batch, Found, Game, Selection};
 use crate::runner::Runner;
+use crate::warnings::Warnings;
+
+/// How many of the games that are printed only in part get a warning of their own.
+const NAMED_PROBLEMS: u64 = 10;
+
+/// The games of a batch, printed.
+pub(super) struct PrintedBatch {
+    pub text: Buffer,
+    /// Where each game ends in it.
+    ends: Vec<usize>,
+    /// A warning for each game that was printed only in part.
+    problems: Vec<String>,
+}
+
+impl PrintedBatch {
+    pub fn new(batch: &mut Batch, format: Format, buffers: &Buffers) -> Result<PrintedBatch> {
+        let mut printed =
+            PrintedBatch { text: buffers.take(), ends: Vec::new(), problems: Vec::new() };
+        let mut writers = Writers::default();
+        let archive = batch.archive.clone();
+        let has_matches = format == Format::JsonlWithMatches && batch.was_searched();
+        let mut game = Game::blank();
+        for at in 0..batch.games.len() {
+            batch.fill(at, format.need(), &mut game)?;
+            let place = || format!("{}: game {}", archive.name(), game.number);
+            if let Some(cause) = format.obstacle(&game) {
+                return Err(Error::at(ErrorKind::BadInput, place(), cause));
+            }
+            if let (Format::Standard(_), Some(cause)) = (format, game.problem()) {
+                printed.problems.push(format!("{}: printed up to its problem: {cause}", place()));
+            }
+            let matches = has_matches.then(|| batch.matches(at)).transpose()?;
+            let origin = Origin { archive: archive.name(), matches: matches.as_deref() };
+            format
+                .write(&game, Some(origin), &mut writers, &mut printed.text)
+                .map_err(|fault| batch.explain(fault))?;
+            printed.ends.push(printed.text.len());
+        }
+        Ok(printed)
+    }
+
+    /// Where each game is in the text.
+    pub fn games(&self) -> impl Iterator<Item = Range<usize>> {
+        let mut start = 0;
+        self.ends.iter().map(move |&end| std::mem::replace(&mut start, end)..end)
+    }
+
+    /// `count` is that of such games so far.
+    pub fn warn_of_problems(&self, warnings: &Warnings, count: &mut u64) {
+        let room = NAMED_PROBLEMS.saturating_sub(*count) as usize;
+        self.problems.iter().take(room).for_each(|warning| warnings.send(warning));
+        *count += self.problems.len() as u64;
+    }
+}
 
 impl Runner<'_> {
-    /// Writes games to a file.
     pub fn print(
         &mut self,
         games: &Selection,
@@ -20,29 +74,14 @@ impl Runner<'_> {
     ) -> Result<Found> {
         let mut output = self.output(output.as_ref(), format.content(), &games.paths())?;
         let buffers = Buffers::default();
-        let print = move |batch: &mut Batch| {
-            let mut text = buffers.take();
-            let mut renderer = Renderer::default();
-            let archive = batch.archive.clone();
-            let block = batch.block;
-            let has_matches = format == Format::JsonlWithMatches && batch.was_searched();
-            let mut game = Game::blank();
-            for at in 0..batch.games.len() {
-                batch.fill(at, format.need(), &mut game)?;
-                if let Some(cause) = format.obstacle(&game) {
-                    let place = format_args!("{}: game {}", archive.name(), game.number);
-                    return Err(Error::at(ErrorKind::BadInput, place, cause));
-                }
-                let matches = has_matches.then(|| batch.matches(at)).transpose()?;
-                let origin = Origin { archive: archive.name(), matches: matches.as_deref() };
-                format
-                    .write(&game, Some(origin), &mut renderer, &mut text)
-                    .map_err(|fault| archive.explain(block, fault))?;
-            }
-            Ok(text)
-        };
+        let print = move |batch: &mut Batch| PrintedBatch::new(batch, format, &buffers);
         let games = &games.reading(format.need());
-        let found = self.run(games, &self.pool_for(games)?, print, |text| output.put(&text))?;
-        output.commit().map(|()| found)
+        let warnings = self.warnings.clone();
+        let mut printed_in_part = 0;
+        let found = self.run(games, &self.pool_for(games)?, print, |printed| {
+            printed.warn_of_problems(&warnings, &mut printed_in_part);
+            output.put(&printed.text)
+        })?;
+        output.commit().map(|()| Found { printed_in_part, ..found })
     }
 }

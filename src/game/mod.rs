@@ -3,6 +3,7 @@
 pub mod bare;
 pub mod facts;
 mod move_times;
+mod name;
 mod note;
 mod start;
 pub mod style;
@@ -13,6 +14,7 @@ mod trace;
 pub mod uci;
 
 pub use move_times::MoveTimes;
+pub use name::fold_name;
 pub use note::{Clock, Eval, Mark, MarkSpelling, PackedEval};
 pub use start::read_start;
 pub use tag_section::{TagSection, TagTemplate};
@@ -71,6 +73,20 @@ impl ParsedGame {
         self.trace.clear();
         self.outcome = Outcome::Unknown;
         self.problem = None;
+    }
+
+    /// Takes all but the tags from another game, and keeps its own buffers.
+    pub fn copy_movetext_from(&mut self, other: &ParsedGame) {
+        self.start.clone_from(&other.start);
+        self.words.clone_from(&other.words);
+        self.marks.clone_from(&other.marks);
+        self.clocks.clone_from(&other.clocks);
+        self.evals.clone_from(&other.evals);
+        self.outcome = other.outcome;
+        self.problem.clone_from(&other.problem);
+        self.style.clone_from(&other.style);
+        self.edits.clone_from(&other.edits);
+        self.trace.clone_from(&other.trace);
     }
 
     #[inline]

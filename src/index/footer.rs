@@ -16,7 +16,7 @@ const FOOTER_LEN: u64 = 8 * FIELDS as u64 + 4 + END_MAGIC.len() as u64;
 
 /// Raise it when `archive::facts` comes to read any tag differently. An index that was made under
 /// another reading would disagree with a scan, so it counts as stale.
-pub const TAG_READING: u64 = 1;
+pub const TAG_READING: u64 = 2;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Footer {

@@ -24,7 +24,7 @@ const SPOT_CHECK_BYTES: u64 = 64 << 20;
 /// What `skip_existing` found.
 pub enum Existing {
     /// The archive stays, and this is the report.
-    Skip(Packed),
+    Skip(Box<Packed>),
     /// Nothing is there, or a file that is to be replaced, which is given if its games may be lost.
     Replace(Option<Outdated>),
     /// No archive by its name or by its content. It may well hold someone's games.
@@ -86,11 +86,11 @@ impl Job<'_> {
         };
         if let Some(mut warnings) = self.up_to_date(&archive, &metadata, inputs)? {
             warnings.extend(level_warning(&archive, options));
-            return Ok(Existing::Skip(Packed {
+            return Ok(Existing::Skip(Box::new(Packed {
                 skipped: true,
                 warnings,
                 ..Packed::of(archive.info())
-            }));
+            })));
         }
         if !must_prove {
             return Ok(Existing::Replace(Some(Outdated::Sound(archive))));

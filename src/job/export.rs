@@ -8,9 +8,10 @@ use crate::error::Result;
 #[cfg(feature = "parquet")]
 use crate::export::ExportOptions;
 use crate::export::{
-    DecodeOptions, Decoded, ExtractOptions, Format, PositionOptions, PositionTotals,
+    BookOptions, BookTotals, DecodeOptions, Decoded, ExtractOptions, Format, PositionOptions,
+    PositionTotals, Split, SplitOptions,
 };
-use crate::query::{Found, Selection};
+use crate::query::{Found, Key, Selection};
 
 impl Job<'_> {
     /// Checks and prints the games of a bare .p16 file.
@@ -54,6 +55,30 @@ impl Job<'_> {
         options: PositionOptions,
     ) -> Result<PositionTotals> {
         self.runner.positions(games, output.as_ref(), &options)
+    }
+
+    /// Writes a Polyglot opening book of the games that are of standard chess. A move's weight is
+    /// twice its wins plus its draws, scaled down only in a position where one would not fit.
+    /// A move that only lost is left out.
+    pub fn book(
+        &mut self,
+        games: &Selection,
+        output: impl AsRef<Path>,
+        options: BookOptions,
+    ) -> Result<BookTotals> {
+        self.runner.book(games, output.as_ref(), &options)
+    }
+
+    /// Writes a file for each value of a key, such as `B20.pgn`, into a folder that is created if
+    /// it is missing. Every value gets a safe name of its own. The files appear together at the end.
+    pub fn split(
+        &mut self,
+        games: &Selection,
+        key: &Key,
+        folder: impl AsRef<Path>,
+        options: SplitOptions,
+    ) -> Result<Split> {
+        self.runner.split(games, key, folder.as_ref(), &options)
     }
 
     /// Writes games to a file.

@@ -5,16 +5,19 @@ use std::path::Path;
 use super::Job;
 use crate::archive::{Archive, Assembler, BlockTable, FinishedBlock, Info};
 use crate::error::Result;
+use crate::query::Selection;
 use crate::storage::Content;
 
 impl Job<'_> {
-    /// Joins archives of any levels, in order, without encoding again.
+    /// Joins archives of any levels, or folders of them, in order, without encoding again.
     pub fn merge(
         &mut self,
         archives: &[impl AsRef<Path>],
         output: impl AsRef<Path>,
     ) -> Result<Info> {
-        let mut output = self.runner.output(output.as_ref(), Content::Binary, archives)?;
+        let archives =
+            archives.iter().map(Selection::archives_at).collect::<Result<Vec<_>>>()?.concat();
+        let mut output = self.runner.output(output.as_ref(), Content::Binary, &archives)?;
         let mut assembler = Assembler::new(&mut output, BlockTable::default())?;
         let mut is_partial = false;
         for path in archives {

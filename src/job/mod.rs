@@ -35,6 +35,7 @@ pub(crate) use encode_chunk::encode_chunk;
 pub use index::{IndexInfo, Indexed};
 pub use pack::{Packed, Problem};
 pub use pack_options::PackOptions;
+pub use query::emptying_filter;
 pub use repack::RepackOptions;
 pub use salvage::Salvaged;
 pub use verify::CrossChecked;
@@ -74,7 +75,7 @@ impl<'a> Job<'a> {
     }
 
     /// Sets a callback for what a user should hear while a job runs: that an index cannot be
-    /// used, that a scan will be long, or that a download is tried again. It may be called on any
+    /// used, that a scan will be long, that a name matches nobody, or that a download is tried again. It may be called on any
     /// thread. The wording may change.
     pub fn on_warning(self, callback: impl Fn(&str) + Send + Sync + 'static) -> Job<'a> {
         Job { runner: Runner { warnings: Warnings::to(callback), ..self.runner } }

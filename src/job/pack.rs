@@ -150,7 +150,7 @@ impl Job<'_> {
         if options.skip_existing {
             replaced = Some(ReplacedFile::at(path)?);
             match self.inspect_existing(&snapshots, path, options)? {
-                Existing::Skip(packed) => return Ok(packed),
+                Existing::Skip(packed) => return Ok(*packed),
                 Existing::Replace(old) => {
                     outdated = old.filter(|_| !overwrite);
                     overwrite = true;

@@ -2,7 +2,7 @@
 
 use super::Job;
 use crate::error::Result;
-use crate::query::{Explored, Found, Games, Position, Selection};
+use crate::query::{Explored, Found, Games, Key, Position, Selection, Stats};
 
 impl Job<'_> {
     /// Counts games, and reads no more of them than the filters need.
@@ -19,4 +19,30 @@ impl Job<'_> {
     pub fn explore(&mut self, games: &Selection, position: &Position) -> Result<Explored> {
         self.runner.explore(games, position)
     }
+
+    /// Like [`Job::explore`], and follows each game for `depth` plies, up to 100. The result is a
+    /// tree of lines, without the moves that fewer than `min_games` of their line's games played.
+    pub fn explore_lines(
+        &mut self,
+        games: &Selection,
+        position: &Position,
+        depth: usize,
+        min_games: u64,
+    ) -> Result<Explored> {
+        self.runner.explore_lines(games, position, depth, min_games)
+    }
+
+    /// Tallies all games, and those of each value of each key, in one pass.
+    pub fn stats(&mut self, games: &Selection, keys: &[Key]) -> Result<Stats> {
+        self.runner.stats(games, keys)
+    }
+}
+
+/// For a position that none of `games` reaches: the name and value of the filter that is to blame.
+pub fn emptying_filter(
+    job: &mut Job<'_>,
+    games: &Selection,
+    position: &Position,
+) -> Result<Option<String>> {
+    job.runner.emptying_filter(games, position)
 }

@@ -1,5 +1,6 @@
 //! Text to games and back. `split` finds where games start. `lichess` reads and writes the form of
 //! the Lichess dumps quickly, `general` reads any other, and `render` writes any game back.
+//! `standard` writes any game in the standard's export format.
 //!
 //! A ply's text has three pieces: its *lead* (the space and move number before it), its move, and
 //! its *note* (the comments, NAGs and side lines after it). A *border* is where a game starts.
@@ -20,6 +21,7 @@ mod render;
 mod restart;
 mod result;
 pub mod split;
+mod standard;
 mod stray;
 mod swar;
 mod tag;
@@ -34,6 +36,7 @@ pub use encoding::Encoding;
 pub use lex::BYTE_ORDER_MARK;
 pub use pattern::parse_move;
 pub use render::{Renderer, Unplayable, give_plain_text};
+pub use standard::{StandardWriter, Strip};
 
 use crate::game::ParsedGame;
 

@@ -42,7 +42,7 @@ fn by_name<T: Copy>(all: &[T], name_of: fn(T) -> &'static str, name: &str) -> Py
     })
 }
 
-fn parse_level(name: &str) -> PyResult<Level> {
+pub fn parse_level(name: &str) -> PyResult<Level> {
     by_name(&[Level::Store, Level::Fast, Level::Best], Level::name, name)
 }
 
@@ -56,6 +56,46 @@ pub fn local_name(input: PathBuf) -> PathBuf {
     crate::path::local_name(&input)
 }
 
+/// The archives at a path: itself, or those of a folder.
+#[pyfunction]
+pub fn archives_at(py: Python<'_>, path: PathBuf) -> PyResult<Vec<std::ffi::OsString>> {
+    let paths = py.detach(|| crate::Selection::archives_at(path)).raise()?;
+    Ok(paths.into_iter().map(Into::into).collect())
+}
+
+/// Returns the index's path and length, the games, and whether it was there already.
+#[pyfunction]
+pub fn index(
+    py: Python<'_>,
+    archive: PathBuf,
+    overwrite: bool,
+    threads: usize,
+) -> PyResult<(PathBuf, u64, u64, bool)> {
+    let indexed = run(py, threads, |job| job.overwrite(overwrite).index(archive))?;
+    Ok((indexed.index.path, indexed.index.bytes, indexed.games, indexed.skipped))
+}
+
+/// Returns the totals, and the games whose main line pgn-reader reads otherwise.
+#[pyfunction]
+pub fn verify(
+    py: Python<'_>,
+    archive: PathBuf,
+    against: Vec<PathBuf>,
+    cross_check: bool,
+    threads: usize,
+) -> PyResult<(Bound<'_, PyDict>, Vec<u64>)> {
+    let (totals, differing) = run(py, threads, |mut job| {
+        let checked = match (cross_check, &against[..]) {
+            (false, []) => return Ok((job.verify(archive)?, Vec::new())),
+            (false, inputs) => return Ok((job.verify_against(archive, inputs)?, Vec::new())),
+            (true, []) => job.cross_check(archive)?,
+            (true, inputs) => job.cross_check_against(archive, inputs)?,
+        };
+        Ok((checked.info, checked.differing_games))
+    })?;
+    Ok((info(py, totals)?, differing))
+}
+
 /// The keywords of `p16.pack`.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -66,6 +106,7 @@ pub struct Options {
     partial: bool,
     skip_existing: bool,
     append: bool,
+    index: bool,
     sha256: Option<String>,
     overwrite: bool,
     threads: usize,
@@ -84,6 +125,7 @@ pub fn pack(
         .strict(options.strict)
         .partial(options.partial)
         .skip_existing(options.skip_existing)
+        .index(options.index)
         .append(options.append);
     if let Some(level) = &options.level {
         pack_options = pack_options.level(parse_level(level)?);

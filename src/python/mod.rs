@@ -7,6 +7,7 @@ mod game;
 mod jobs;
 mod plan;
 mod planes;
+mod reports;
 mod shard;
 mod stream;
 
@@ -26,6 +27,14 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<stream::Table>()?;
     module.add_class::<stream::Positions>()?;
     module.add_function(wrap_pyfunction!(plan::hint, module)?)?;
+    module.add_function(wrap_pyfunction!(reports::explore, module)?)?;
+    module.add_function(wrap_pyfunction!(reports::stats, module)?)?;
+    module.add_function(wrap_pyfunction!(reports::write, module)?)?;
+    module.add_function(wrap_pyfunction!(reports::split, module)?)?;
+    module.add_function(wrap_pyfunction!(reports::book, module)?)?;
+    module.add_function(wrap_pyfunction!(jobs::archives_at, module)?)?;
+    module.add_function(wrap_pyfunction!(jobs::index, module)?)?;
+    module.add_function(wrap_pyfunction!(jobs::verify, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::local_name, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::pack, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::repack, module)?)?;

@@ -141,6 +141,10 @@ impl Plan {
         Plan(self.0.clone().unique())
     }
 
+    fn unique_moves(&self) -> Plan {
+        Plan(self.0.clone().unique_moves())
+    }
+
     fn sample(&self, size: u64, seed: u64) -> Plan {
         Plan(self.0.clone().sample(size, seed))
     }

@@ -9,7 +9,7 @@ use super::{Batch, Filter, Position, Selection, Tally};
 use crate::archive::ColumnSet;
 use crate::error::Result;
 use crate::game::decode_text;
-use crate::rules::{Rules, San, Variant};
+use crate::rules::{Rules, San, Variant, uci};
 use crate::runner::Runner;
 use crate::word::Word;
 
@@ -23,6 +23,22 @@ pub struct Continuation {
     pub san: String,
     /// The games that went on with it.
     pub tally: Tally,
+    /// From [`Job::explore_lines`](crate::Job::explore_lines): the moves that those games played
+    /// next, the most played first.
+    pub moves: Vec<Continuation>,
+}
+
+impl Continuation {
+    pub(super) fn new(word: Word, (_, san): MoveName, tally: Tally) -> Continuation {
+        let san = decode_text(&san.padded()[..san.len()]).into_owned();
+        let mut text = Vec::new();
+        uci::write(word, san.contains('='), &mut text);
+        Continuation { uci: decode_text(&text).into_owned(), san, tally, moves: Vec::new() }
+    }
+
+    pub(super) fn sort(moves: &mut [Continuation]) {
+        moves.sort_by(|a, b| (b.tally.games, &a.uci).cmp(&(a.tally.games, &b.uci)));
+    }
 }
 
 /// What [`Job::explore`](crate::Job::explore) found.
@@ -51,14 +67,10 @@ impl Runner<'_> {
         let (found, tallied) =
             self.run_with_tallies(&games, &[reaches], move |batch| tally(batch, &target), add)?;
         all.add(tallied);
-        let continuation = |(word, ((_, san), tally)): (Word, (MoveName, Tally))| {
-            let mut uci = Vec::new();
-            position.board().write_uci(word, &mut uci);
-            let san = decode_text(&san.padded()[..san.len()]).into_owned();
-            Continuation { uci: decode_text(&uci).into_owned(), san, tally }
-        };
+        self.warn_of_no_match(&games, all.total.games, false)?;
+        let continuation = |(word, (name, tally))| Continuation::new(word, name, tally);
         let mut moves: Vec<Continuation> = all.moves.into_iter().map(continuation).collect();
-        moves.sort_by(|a, b| (b.tally.games, &a.uci).cmp(&(a.tally.games, &b.uci)));
+        Continuation::sort(&mut moves);
         Ok(Explored { total: all.total, moves, searched_in_part: found.searched_in_part })
     }
 }

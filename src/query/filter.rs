@@ -14,6 +14,7 @@ use super::scout::{self, Page};
 use super::search::SearchTarget;
 use crate::archive::facts::LichessId;
 use crate::error::{Error, Result};
+use crate::game::excerpt;
 use crate::game::facts::{self, Speed, TimeControl};
 use crate::rules::{Ending, Variant, read_placement};
 use crate::word::Outcome;
@@ -25,13 +26,15 @@ use crate::word::Outcome;
 ///
 /// | name | value | matches |
 /// | --- | --- | --- |
-/// | `player`, `white`, `black` | names, one to a line | the whole name, in any letter case |
+/// | `player`, `white`, `black` | names, one to a line | the whole name, whatever its case, accents and spaces around commas; `*` is any text |
+/// | `not-player` | the same | neither player has it |
+/// | `event` | `olympiad` | the Event tag contains it, in any letter case |
 /// | `elo`, `white-elo`, `black-elo` | `2000..` | both ratings, or that one, known and in range |
 /// | `average-elo` | `2000..2199` | the mean of both ratings, rounded down |
 /// | `date` | `2024-03..2024-05-15` | UTCDate, else Date |
 /// | `result` | `1-0,1/2-1/2` | the result |
 /// | `eco` | `B20..B99` | the ECO tag |
-/// | `opening` | `najdorf` | the Opening tag contains it, in any letter case |
+/// | `opening` | `najdorf` | the Opening or Variation tag contains it, in any letter case |
 /// | `time-control` | `180+0,180+2` | the time control, in seconds |
 /// | `speed` | `blitz,rapid` | Lichess's class for the time control |
 /// | `variant` | `standard,chess960` | the rules |
@@ -52,6 +55,8 @@ pub struct Filter {
     pub(super) condition: Arc<Condition>,
     /// The `skip` and `limit` of a Scoutfish query.
     pub(super) page: Page,
+    /// Its name and the start of its value, for messages.
+    pub(super) label: Arc<str>,
 }
 
 /// The players that a condition is about.
@@ -70,6 +75,9 @@ pub(super) enum Condition {
     Problems,
     Id(Vec<LichessId>),
     Player(Sides, Arc<NameSet>),
+    NotPlayer(Arc<NameSet>),
+    /// In lower case.
+    Event(String),
     Elo(Sides, ValueRange),
     AverageElo(ValueRange),
     Date(ValueRange),
@@ -101,15 +109,19 @@ impl Filter {
     /// assert_eq!(error.to_string(), "2. Ke3 is illegal");
     /// ```
     pub fn new(name: &str, value: &str) -> Result<Filter> {
+        let label = match value {
+            "" => name.into(),
+            _ => format!("{name} {:?}", excerpt(value.as_bytes())).into(),
+        };
         if name == "scout" {
             let (steps, page) = scout::read(value).map_err(Error::argument)?;
-            return Ok(Filter { page, ..Filter::of(Condition::of_steps(steps)) });
+            return Ok(Filter { page, label, ..Filter::of(Condition::of_steps(steps)) });
         }
-        parse(name, value).map(Filter::of).map_err(Error::argument)
+        Ok(Filter { label, ..Filter::of(parse(name, value).map_err(Error::argument)?) })
     }
 
     pub(super) fn of(condition: Condition) -> Filter {
-        Filter { condition: Arc::new(condition), page: Page::default() }
+        Filter { condition: Arc::new(condition), page: Page::default(), label: "".into() }
     }
 
     /// Makes a filter `material` or `pieces` also match with colours swapped and the board
@@ -117,7 +129,8 @@ impl Filter {
     #[must_use]
     pub fn either_side(self) -> Filter {
         let Condition::Search(Search::Reaches(target)) = &*self.condition else { return self };
-        target.for_either_side().map_or(self, |step| Filter::of(Condition::of_steps(vec![step])))
+        let Some(step) = target.for_either_side() else { return self };
+        Filter { condition: Arc::new(Condition::of_steps(vec![step])), ..self }
     }
 
     /// A remark for people, if the value is valid but most likely not what they meant.
@@ -146,6 +159,15 @@ impl Condition {
     }
 }
 
+/// Whether a game passes a `Condition::Variant`.
+pub(super) fn is_wanted_variant(
+    wanted: &[Option<Variant>],
+    variant: Variant,
+    is_from_position: bool,
+) -> bool {
+    wanted.iter().any(|it| it.map_or(is_from_position, |it| it == variant))
+}
+
 /// Players give the base in minutes, and PGN in seconds. The least on Lichess is 15 seconds, and
 /// so short a game hardly ever has a long increment.
 fn minutes_hint(control: &TimeControl) -> Option<String> {
@@ -162,6 +184,8 @@ fn parse(name: &str, untrimmed: &str) -> Result<Condition, String> {
     let reaches = Condition::reaching;
     Ok(match name {
         "player" | "white" | "black" => Condition::Player(sides, Arc::new(NameSet::new(value))),
+        "not-player" => Condition::NotPlayer(Arc::new(NameSet::new(value))),
+        "event" => Condition::Event(untrimmed.to_lowercase()),
         "elo" | "white-elo" | "black-elo" => Condition::Elo(sides, range::numbers(value)?),
         "average-elo" => Condition::AverageElo(range::numbers(value)?),
         "date" => Condition::Date(range::dates(value)?),

@@ -4,7 +4,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::filter::Condition;
+use super::filter::{Condition, is_wanted_variant};
 use super::matches::Search;
 use super::open_index::{OpenIndex, warn_of_flaw};
 use super::scan_time::{self, ScanCause};
@@ -130,7 +130,7 @@ impl Request {
         for condition in &self.conditions {
             match &**condition {
                 Condition::Player(_, names) => {
-                    narrow(&mut by_tags, Some(index.players(names.keys())?))
+                    narrow(&mut by_tags, names.keys().map(|keys| index.players(keys)).transpose()?)
                 }
                 Condition::Id(ids) => narrow(&mut by_tags, Some(index.ids(ids)?)),
                 Condition::Search(Search::Line(line)) => {
@@ -232,7 +232,8 @@ impl Condition {
     /// Whether an index can narrow a search by it.
     pub(super) fn is_indexed(&self) -> bool {
         match self {
-            Condition::Player(..) | Condition::Id(_) | Condition::Search(Search::Line(_)) => true,
+            Condition::Player(_, names) => names.keys().is_some(),
+            Condition::Id(_) | Condition::Search(Search::Line(_)) => true,
             Condition::Search(Search::Reaches(target)) => target.exact_position().is_some(),
             _ => false,
         }
@@ -254,9 +255,9 @@ impl Condition {
     fn passes_class(&self, variant: VariantClass, class: Class) -> bool {
         match self {
             Condition::Speed(wanted) => class.speed().is_some_and(|speed| wanted.contains(&speed)),
-            Condition::Variant(wanted) => wanted
-                .iter()
-                .any(|it| it.map_or(variant.is_from_position(), |it| it == variant.variant())),
+            Condition::Variant(wanted) => {
+                is_wanted_variant(wanted, variant.variant(), variant.is_from_position())
+            }
             Condition::AverageElo(range) => {
                 class.band_start().is_some_and(|start| range.contains(&start))
             }

@@ -1,19 +1,24 @@
-//! Players' names in any letter case, and skipping the blocks that cannot hold one of them.
+//! Sets of players' names and of patterns for them, and skipping the blocks that cannot hold one of them.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::Batch;
 use super::batch::{Batches, map_batches};
+use super::{Batch, wildcard};
 use crate::archive::Archive;
 use crate::archive::facts::normal_name;
 use crate::error::Result;
+use crate::game::fold_name;
 use crate::threads::Pool;
 
 #[derive(Debug)]
 pub(super) struct NameSet {
     /// In the form of `normal_name`.
     keys: HashSet<String, foldhash::fast::RandomState>,
+    /// In the same form, each with a `*` for any text.
+    patterns: Vec<String>,
+    /// The first of either.
+    first: String,
     /// A quick first test, which most names fail: `prefixes[first]` has the `second_byte_bit` of
     /// each name that starts with the byte `first`, in either case.
     prefixes: Box<[u64; 256]>,
@@ -28,24 +33,31 @@ fn second_byte_bit(byte: u8) -> u64 {
 impl NameSet {
     /// One name to a line.
     pub fn new(list: &str) -> NameSet {
-        let names = list.lines().map(str::trim).filter(|name| !name.is_empty());
-        let keys: HashSet<_, _> = names.map(str::to_lowercase).collect();
+        let names: Vec<_> = list.lines().map(fold_name).filter(|name| !name.is_empty()).collect();
         let mut prefixes = Box::new([0; 256]);
-        for name in &keys {
-            let cases = |byte: &u8| [*byte, byte.to_ascii_uppercase()];
-            let seconds = name.as_bytes().get(1).map_or([0; 2], cases);
-            for first in cases(&name.as_bytes()[0]) {
-                for second in seconds {
-                    prefixes[usize::from(first)] |= second_byte_bit(second);
+        for name in &names {
+            let spellings = |at: usize| match name.as_bytes().get(..=at) {
+                Some(start) if !start.contains(&b'*') => {
+                    vec![start[at], start[at].to_ascii_uppercase()]
                 }
-            }
+                _ if name.contains('*') => (0..=u8::MAX).collect(),
+                _ => Vec::new(),
+            };
+            let seconds = spellings(1).into_iter().fold(0, |bits, it| bits | second_byte_bit(it));
+            spellings(0).into_iter().for_each(|first| prefixes[usize::from(first)] |= seconds);
         }
-        NameSet { keys, prefixes }
+        let first = names.first().cloned().unwrap_or_default();
+        let (patterns, keys): (_, Vec<_>) = names.into_iter().partition(|name| name.contains('*'));
+        NameSet { keys: keys.into_iter().collect(), patterns, first, prefixes }
     }
 
-    /// The names, in the form of `normal_name`.
-    pub fn keys(&self) -> impl Iterator<Item = &str> {
-        self.keys.iter().map(String::as_str)
+    /// The names, in the form of `normal_name`, unless some are patterns.
+    pub fn keys(&self) -> Option<impl Iterator<Item = &str>> {
+        self.patterns.is_empty().then(|| self.keys.iter().map(String::as_str))
+    }
+
+    pub fn first(&self) -> &str {
+        &self.first
     }
 
     #[inline]
@@ -57,7 +69,9 @@ impl NameSet {
         {
             return false;
         }
-        self.keys.contains(&normal_name(name))
+        let name = normal_name(name);
+        let fits = |pattern: &String| wildcard::fits(pattern.as_bytes(), name.as_bytes());
+        self.keys.contains(&name) || self.patterns.iter().any(fits)
     }
 
     /// Whether a block may add one of the names to its group's dictionary. The block of an empty

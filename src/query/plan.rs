@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::batch::{Batches, map_batches, prefetch_batches};
-use super::filter::Condition;
+use super::filter::{Condition, is_wanted_variant};
 use super::matches::{Search, SearchBuffers};
 use super::range::{self, ValueRange};
 use super::{Batch, Filter, Game, names};
@@ -89,7 +89,10 @@ impl Condition {
             | Condition::TimeControl(_)
             | Condition::Speed(_)
             | Condition::NoBots => 1,
-            Condition::Player(..) | Condition::Tag { .. } => 2,
+            Condition::Player(..)
+            | Condition::NotPlayer(_)
+            | Condition::Event(_)
+            | Condition::Tag { .. } => 2,
             Condition::Eco(_) | Condition::Opening(_) | Condition::Has { .. } => 3,
             Condition::Plies(_) => COST_OF_MOVES,
             Condition::Search(Search::Line(_)) => COST_OF_MOVES + 1,
@@ -115,13 +118,14 @@ impl Condition {
             | Condition::Problems
             | Condition::Plies(_) => ColumnSet::default(),
             Condition::Id(_) => tags(&["Site", "LichessId", "GameId"]),
-            Condition::Player(..) => tags(&["White", "Black"]),
+            Condition::Player(..) | Condition::NotPlayer(_) => tags(&["White", "Black"]),
+            Condition::Event(_) => tags(&["Event"]),
             Condition::Elo(..) | Condition::AverageElo(_) => ColumnSet::default().with_ratings(),
             Condition::Date(_) => tags(&["UTCDate", "Date"]),
             Condition::TimeControl(_) | Condition::Speed(_) => tags(&["TimeControl", "Site"]),
             Condition::Tag { name, .. } => ColumnSet::default().with_tags(&[name]),
             Condition::NoBots => tags(&["WhiteTitle", "BlackTitle"]),
-            Condition::Eco(_) | Condition::Opening(_) => tags(&["ECO", "Opening"]),
+            Condition::Eco(_) | Condition::Opening(_) => tags(&["ECO", "Opening", "Variation"]),
             &Condition::Has { clocks, evals } => Need { clocks, evals, ..Need::default() }.into(),
             Condition::Search(_) => ColumnSet::moves(),
         }
@@ -176,7 +180,7 @@ impl Condition {
             Condition::Variant(variants) => batch.retain(|block, game| {
                 let start = block.start(game);
                 let is_from_position = start.variant == Variant::Standard && !start.is_usual();
-                Ok(variants.iter().any(|it| it.map_or(is_from_position, |it| it == start.variant)))
+                Ok(is_wanted_variant(variants, start.variant, is_from_position))
             }),
             Condition::Problems => {
                 retain_by_game(batch, Need::default(), |game| game.problem().is_some())
@@ -188,6 +192,13 @@ impl Condition {
                 |block, games| facts::players(block, games, |it| names.contains(it).then_some(())),
                 |[white, black]| sides.white && white.is_some() || sides.black && black.is_some(),
             ),
+            Condition::NotPlayer(names) => batch.retain_by(
+                |block, games| facts::players(block, games, |it| names.contains(it).then_some(())),
+                |players| players == [None; 2],
+            ),
+            Condition::Event(part) => {
+                retain_by_text(batch, b"Event", true, |it| contains(it, part))
+            }
             Condition::Elo(sides, range) => {
                 let is_within = |rating: Option<u32>| rating.is_some_and(|it| range.contains(&it));
                 let passes = |[white, black]: [Option<u32>; 2]| {
@@ -227,9 +238,16 @@ impl Condition {
             Condition::Eco(range) => retain_by_text(batch, b"ECO", true, |code| {
                 range::eco(code).is_some_and(|code| range.contains(&code))
             }),
-            Condition::Opening(part) => retain_by_text(batch, b"Opening", true, |name| {
-                TagSection::unescape(name).to_lowercase().contains(part)
-            }),
+            Condition::Opening(part) => batch.retain_by(
+                |block, games| {
+                    let mut in_tag = |name| {
+                        facts::texts(block, games, name, |it| contains(it, part).then_some(()))
+                    };
+                    let both = in_tag(b"Opening")?.into_iter().zip(in_tag(b"Variation")?);
+                    Ok(both.map(|(opening, variation)| opening.or(variation)).collect())
+                },
+                |found| found.is_some(),
+            ),
             &Condition::Has { clocks, evals } => {
                 retain_by_game(batch, Need { clocks, evals, ..Need::default() }, |game| {
                     (!clocks || game.parsed.clocks.iter().any(|clock| clock.millis().is_some()))
@@ -245,6 +263,11 @@ impl Condition {
             }
         }
     }
+}
+
+/// Whether a tag's value contains a text that is in lower case.
+fn contains(value: &[u8], part: &str) -> bool {
+    TagSection::unescape(value).to_lowercase().contains(part)
 }
 
 /// Keeps the games that pass a test, which sees the needed parts of each.

@@ -9,7 +9,7 @@ use crate::word::{Color, Role, Square};
 
 /// A position that games may reach by any order of moves. The default is the standard start.
 ///
-/// It is displayed as a small board of letters, seen from White's side.
+/// It is displayed as a small board of letters, seen from White's side, or with `{:#}` from Black's.
 #[derive(Clone, Debug)]
 pub struct Position(PartialFen);
 
@@ -75,9 +75,11 @@ impl Default for Position {
 
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for rank in (0..8).rev() {
+        let is_flipped = f.alternate();
+        let in_order = move |line: u8| if is_flipped { 7 - line } else { line };
+        for rank in (0..8).rev().map(in_order) {
             write!(f, "{}", rank + 1)?;
-            for square in (0..8).map(|file| Square::at(file, rank)) {
+            for square in (0..8).map(|file| Square::at(in_order(file), rank)) {
                 let letter =
                     Role::from_index(self.0.board.piece_at(square)).map_or(b'.', Role::letter);
                 let is_black = self.0.board.color(Color::Black).contains(square);
@@ -89,6 +91,6 @@ impl fmt::Display for Position {
             }
             writeln!(f)?;
         }
-        write!(f, "  a b c d e f g h")
+        f.write_str(if is_flipped { "  h g f e d c b a" } else { "  a b c d e f g h" })
     }
 }

@@ -19,12 +19,16 @@ pub struct Found {
     pub games: u64,
     /// The problem games whose moves were tested, which could be done only up to their problem.
     pub searched_in_part: u64,
+    /// The problem games that [`Format::Standard`](crate::Format::Standard) printed only up to
+    /// their problem.
+    pub printed_in_part: u64,
 }
 
 impl Runner<'_> {
     /// Counts games, and reads no more of them than the filters need.
     pub fn count(&mut self, games: &Selection) -> Result<Found> {
-        Ok(self.run_with_tallies(games, &[], |_| Ok(()), Ok)?.0)
+        let (found, _) = self.run_with_tallies(games, &[], |_| Ok(()), Ok)?;
+        self.warn_of_no_match(games, found.games, games.is_only_filtered()).map(|()| found)
     }
 
     /// No threads are started for a single block.
@@ -44,7 +48,8 @@ impl Runner<'_> {
         work: impl Fn(&mut Batch) -> Result<T> + Send + Sync + 'static,
         take: impl FnMut(T) -> Result<()>,
     ) -> Result<Found> {
-        self.run_request(games, pool, self.request(games, pool), work, take)
+        let found = self.run_request(games, pool, self.request(games, pool), work, take)?;
+        self.warn_of_no_match(games, found.games, games.is_only_filtered()).map(|()| found)
     }
 
     /// Like `run`, for work that only tallies the games that pass `wanted`. Where an index has
@@ -79,7 +84,11 @@ impl Runner<'_> {
             let games = batch.games.len() as u64;
             let result = (games > 0).then(|| work(&mut batch)).transpose()?;
             let searched_in_part = batch.searched_in_part.unwrap_or(0);
-            Result::Ok((batch.sequence, Found { games, searched_in_part }, result))
+            Result::Ok((
+                batch.sequence,
+                Found { games, searched_in_part, printed_in_part: 0 },
+                result,
+            ))
         };
         let mut total = Found::default();
         let blocks = games.blocks();

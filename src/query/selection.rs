@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use super::archives::{self, SelectedArchive};
 use super::batch::{Batches, prefetch_batches};
 use super::lookup::Request;
-use super::{Filter, Game, plan, sample, unique};
+use super::unique::{self, Sameness};
+use super::{Filter, Game, plan, sample};
 use crate::archive::{Archive, ColumnSet, GameNumber};
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::is_address;
@@ -33,7 +34,7 @@ enum SelectionStep {
     Filter(Vec<Filter>),
     /// Filters that an earlier pass has applied.
     Filtered(Vec<Filter>),
-    Unique,
+    Unique(Sameness),
     Sample {
         size: u64,
         seed: u64,
@@ -135,7 +136,13 @@ impl Selection {
     /// Games with no moves must also have the same round.
     #[must_use]
     pub fn unique(self) -> Selection {
-        self.then(SelectionStep::Unique)
+        self.then(SelectionStep::Unique(Sameness::Game))
+    }
+
+    /// The first of any games that have the same start and moves, whatever their tags.
+    #[must_use]
+    pub fn unique_moves(self) -> Selection {
+        self.then(SelectionStep::Unique(Sameness::Moves))
     }
 
     /// A uniform sample of `size` games, or all if there are fewer, in their order.
@@ -174,6 +181,38 @@ impl Selection {
     /// Whether some filter looks at positions or moves.
     pub(crate) fn has_search(&self) -> bool {
         self.0.has_search()
+    }
+
+    /// Its games before any step narrowed them, and its filters in order.
+    pub(super) fn without_steps(&self) -> (Selection, Vec<Filter>) {
+        let mut node = &self.0;
+        let mut filters = Vec::new();
+        let mut ignores_index = false;
+        while let SelectionTree::Then(inner, step) = node {
+            match step {
+                SelectionStep::Filter(more) => _ = filters.splice(0..0, more.iter().cloned()),
+                SelectionStep::IgnoreIndex => ignores_index = true,
+                _ => {}
+            }
+            node = inner;
+        }
+        let all = Selection(node.clone());
+        (if ignores_index { all.without_index() } else { all }, filters)
+    }
+
+    /// Whether it can be empty only if no game passes its filters.
+    pub(super) fn is_only_filtered(&self) -> bool {
+        let mut node = &self.0;
+        while let SelectionTree::Then(inner, step) = node {
+            if let SelectionStep::Skip(_)
+            | SelectionStep::Limit(0)
+            | SelectionStep::Sample { size: 0, .. } = step
+            {
+                return false;
+            }
+            node = inner;
+        }
+        true
     }
 
     /// The files that are read.
@@ -273,8 +312,8 @@ impl SelectionTree {
             SelectionStep::Prefetch(columns) => {
                 prefetch(node.batches(pool, sequence, request), columns)
             }
-            SelectionStep::Unique => {
-                unique::drop_repeats(prefetch(batches(node), unique::columns()), &pool)
+            SelectionStep::Unique(sameness) => {
+                unique::drop_repeats(prefetch(batches(node), sameness.columns()), sameness, &pool)
             }
             SelectionStep::Sample { size, seed } => {
                 let second_pass = batches(node.unfiltered());

@@ -40,7 +40,8 @@ impl Tally {
         }
     }
 
-    fn add(&mut self, other: &Tally) {
+    #[inline]
+    pub(super) fn add(&mut self, other: &Tally) {
         self.games += other.games;
         self.white += other.white;
         self.draws += other.draws;
@@ -66,11 +67,15 @@ impl Tally {
 /// A move's SAN, and the variant that writes it so. Variants may differ, as on whether it mates.
 pub(super) type MoveName = (Variant, San);
 
+/// Of a move's names the least is kept, so that the order of the games does not matter.
+pub(super) fn least_name(a: MoveName, b: MoveName) -> MoveName {
+    std::cmp::min_by_key(a, b, |&(variant, san)| (variant as u8, san.bits()))
+}
+
 /// The tallies of the games that reach one position.
 #[derive(Default)]
 pub(super) struct MoveTable {
     pub total: Tally,
-    /// Of a move's names it keeps the least, so the order of the games does not matter.
     pub moves: BTreeMap<Word, (MoveName, Tally)>,
 }
 
@@ -92,7 +97,7 @@ impl MoveTable {
 
     fn add_move(&mut self, word: Word, name: MoveName, games: &Tally) {
         let (least, tally) = self.moves.entry(word).or_insert((name, Tally::default()));
-        *least = std::cmp::min_by_key(*least, name, |&(variant, san)| (variant as u8, san.bits()));
+        *least = least_name(*least, name);
         tally.add(games);
     }
 }

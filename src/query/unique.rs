@@ -31,15 +31,30 @@ impl SeenHashes {
     }
 }
 
-/// What `drop_repeats` reads.
-pub(super) fn columns() -> ColumnSet {
-    ColumnSet::moves().with_tags(&["White", "Black", "UTCDate", "Date", "Round"])
+/// What must be equal for two games to be one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Sameness {
+    /// The start and the moves.
+    Moves,
+    /// The players, the date and the result as well.
+    Game,
 }
 
-pub(super) fn drop_repeats(batches: Batches, pool: &Pool) -> Batches {
-    let hashed = map_batches(pool, batches, |batch| {
+impl Sameness {
+    /// What `drop_repeats` reads.
+    pub fn columns(self) -> ColumnSet {
+        let tags: &[_] = match self {
+            Sameness::Moves => &[],
+            Sameness::Game => &["White", "Black", "UTCDate", "Date", "Round"],
+        };
+        ColumnSet::moves().with_tags(tags)
+    }
+}
+
+pub(super) fn drop_repeats(batches: Batches, sameness: Sameness, pool: &Pool) -> Batches {
+    let hashed = map_batches(pool, batches, move |batch| {
         let mut batch = batch?;
-        hashes(&mut batch).map(|hashes| (batch, hashes))
+        hashes(&mut batch, sameness).map(|hashes| (batch, hashes))
     });
     let mut seen = SeenHashes(vec![HashTable::new(); 256]);
     Box::new(hashed.map(move |hashed| {
@@ -50,23 +65,30 @@ pub(super) fn drop_repeats(batches: Batches, pool: &Pool) -> Batches {
 }
 
 /// For each game, a hash of all that makes it the same game as another.
-fn hashes(batch: &mut Batch) -> Result<Vec<u128>> {
+fn hashes(batch: &mut Batch, sameness: Sameness) -> Result<Vec<u128>> {
     if batch.games.is_empty() {
         return Ok(Vec::new());
     }
-    let hash_name = |name: &[u8]| Some(XxHash3_128::oneshot(facts::normal_name(name).as_bytes()));
-    let players = batch.read(|block, games| facts::players(block, games, hash_name))?;
-    let dates = batch.read(|block, games| facts::dates(block, games))?;
-    let rounds = rounds_of_unplayed_games(batch)?;
+    let mut tags = None;
+    if sameness == Sameness::Game {
+        let hash_name =
+            |name: &[u8]| Some(XxHash3_128::oneshot(facts::normal_name(name).as_bytes()));
+        let players = batch.read(|block, games| facts::players(block, games, hash_name))?;
+        let dates = batch.read(|block, games| facts::dates(block, games))?;
+        tags = Some((players, dates, rounds_of_unplayed_games(batch)?));
+    }
+    let games = batch.games.len();
     let mut game = Game::blank();
     let mut key = Vec::new();
     let hash = |at: usize| {
         batch.fill(at, Need { moves: true, ..Need::default() }, &mut game)?;
         key.clear();
-        key.extend(players[at].map(|name| name.unwrap_or(0).to_le_bytes()).as_flattened());
-        key.extend(dates[at].unwrap_or(0).to_le_bytes());
-        key.extend(rounds[at].unwrap_or(0).to_le_bytes());
-        key.push(game.result() as u8);
+        if let Some((players, dates, rounds)) = &tags {
+            key.extend(players[at].map(|name| name.unwrap_or(0).to_le_bytes()).as_flattened());
+            key.extend(dates[at].unwrap_or(0).to_le_bytes());
+            key.extend(rounds[at].unwrap_or(0).to_le_bytes());
+            key.push(game.result() as u8);
+        }
         key.extend((game.parsed.words.len() as u64).to_le_bytes());
         key.extend(game.words().flat_map(u16::to_le_bytes));
         write_start(&game.parsed.start, &mut key);
@@ -80,7 +102,7 @@ fn hashes(batch: &mut Batch) -> Result<Vec<u128>> {
         }
         Ok(XxHash3_128::oneshot(&key))
     };
-    (0..dates.len()).map(hash).collect()
+    (0..games).map(hash).collect()
 }
 
 /// A hash of the round of each game that has no moves. Nothing else tells two forfeits apart.

@@ -20,6 +20,7 @@ mod ending;
 mod fen;
 pub mod lanes;
 mod legal_moves;
+pub mod polyglot;
 mod position;
 #[cfg(any(test, feature = "dev"))]
 pub mod random;

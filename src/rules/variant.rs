@@ -52,7 +52,7 @@ pub(super) fn our_square(square: shakmaty::Square) -> Square {
     Square::at(square.file() as u8, square.rank() as u8)
 }
 
-fn their_square(square: Square) -> shakmaty::Square {
+pub(super) fn their_square(square: Square) -> shakmaty::Square {
     shakmaty::Square::new(u32::from(square.rank() * 8 + square.file()))
 }
 

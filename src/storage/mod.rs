@@ -1,5 +1,5 @@
 //! Where bytes are kept: reading them at an offset, on a disk or a server, and writing files that
-//! appear whole or not at all. Nothing here knows what the bytes mean.
+//! appear whole or not at all. Also scratch files, and sorting in them. Nothing here knows what the bytes mean.
 
 mod access;
 mod background;
@@ -8,12 +8,18 @@ mod output;
 mod read;
 #[cfg_attr(not(feature = "remote"), path = "no_remote.rs")]
 pub mod remote;
+mod sorter;
+mod spill;
+mod staged_folder;
 mod staging;
 mod unnamed;
 mod version;
 
 pub use output::{Content, Output};
 pub use read::{ByteOffset, FileStorage, ReadError, Storage, Task, open};
+pub use sorter::Sorter;
+pub use spill::{Spill, Spilled};
+pub use staged_folder::StagedFolder;
 #[cfg(feature = "remote")]
 pub use staging::sync_folder_of;
 pub use unnamed::UnnamedFile;

@@ -101,6 +101,12 @@ impl Output {
         Some(side_path(&self.staging.as_ref()?.target, extension))
     }
 
+    /// Where scratch files belong: beside the file, or for a stream in the temporary folder.
+    pub fn scratch_folder(&self) -> PathBuf {
+        let folder = self.staging.as_ref().and_then(|staging| staging.target.parent());
+        folder.map_or_else(std::env::temp_dir, |folder| Path::new(".").join(folder))
+    }
+
     /// Where checkpoints belong. That file is removed with the partial file, or at `commit`.
     pub fn checkpoint_path(&self) -> Option<PathBuf> {
         self.side_path(RESUME_EXTENSION)

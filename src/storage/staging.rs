@@ -97,7 +97,7 @@ impl Drop for Staging {
     }
 }
 
-fn already_exists(name: &str) -> Error {
+pub fn already_exists(name: &str) -> Error {
     Error::at(ErrorKind::Io(io::ErrorKind::AlreadyExists), name, "already exists")
 }
 
@@ -136,7 +136,7 @@ fn lock(name: &str, partial: &Path, access: &AccessLimit) -> Result<File> {
     }
 }
 
-fn rename_unless_taken(from: &Path, to: &Path) -> io::Result<()> {
+pub fn rename_unless_taken(from: &Path, to: &Path) -> io::Result<()> {
     #[cfg(target_os = "linux")]
     {
         use rustix::fs::{CWD, RenameFlags, renameat_with};

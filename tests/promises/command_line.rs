@@ -12,6 +12,7 @@ const FILTERS: &str = "--player --white --black --elo --white-elo --black-elo --
     --fen --pieces --material --problems --unique --sample --seed --limit";
 const SEARCHES: &str = "--played --ends --either-side --scout";
 
+const MORE_FILTERS: &str = "--not-player --event --unique-moves";
 #[cfg(feature = "remote")]
 const MIRROR: &str = "--variant standard antichess atomic chess960 crazyhouse horde kingOfTheHill \
     racingKings threeCheck broadcast --months --level store fast best --index --base-url \
@@ -30,6 +31,12 @@ const FLAGS: &[(&str, &[&str])] = &[
     ("repack", &[LEVELS, "-o --output"]),
     ("index", &[]),
     ("pack", &["--sha256"]),
+    ("info", &["--total"]),
+    ("find", &[MORE_FILTERS, "--split-by --output-dir --strip standard p16a"]),
+    ("get", &["--strip standard"]),
+    ("explore", &[MORE_FILTERS, "--depth --min-games"]),
+    ("stats", &[FILTERS, MORE_FILTERS, "--by --top --format table csv json"]),
+    ("book", &[FILTERS, MORE_FILTERS, "-o --output --depth --min-games"]),
     #[cfg(feature = "remote")]
     ("mirror", &[MIRROR]),
     ("find", &["--average-elo --no-index"]),
@@ -87,6 +94,16 @@ const FIELDS: &[(&str, &[&str])] = &[
     ("explore x.p16a", &["moves/0/average_elo"]),
     #[cfg(feature = "parquet")]
     ("export x.p16a -o y", &[WRITTEN]),
+    ("explore x.p16a --depth 2", &["moves/0/moves/0/san moves/0/moves/0/games"]),
+    ("info x.p16a --total", &["archives games source_bytes archive_bytes"]),
+    ("stats x.p16a", &["games white draws black average_elo rows"]),
+    ("stats x.p16a --by player", &["rows/0/key rows/0/games rows/0/white rows/0/draws"]),
+    ("stats x.p16a --by player", &["rows/0/black rows/0/average_elo rows/0/wins rows/0/losses"]),
+    ("book x.p16a -o y", &[WRITTEN, "positions entries"]),
+    (
+        "find x.p16a --split-by white --output-dir z",
+        &[WRITTEN, "files/0/key files/0/output files/0/games"],
+    ),
     ("encode x.pgn", &[WRITTEN, "plies bytes dropped/tags dropped/notes dropped/marks"]),
     ("decode x.p16", &[GAME]),
     ("decode x.p16 -o y", &[WRITTEN]),

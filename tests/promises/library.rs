@@ -169,6 +169,27 @@ fn games_and_queries_keep_their_methods() -> Result<()> {
         assert_eq!(job.export(&some, &out, p16::ExportOptions::new().columns(["white"]))?, found);
     }
 
+    traits!([Value + Default] p16::BookOptions, p16::SplitOptions, p16::Strip);
+    let key = p16::Key::new("result")?;
+    let stats: p16::Stats = job.stats(&some.clone().unique_moves(), std::slice::from_ref(&key))?;
+    let p16::StatsRow { key: value, tally, wins: 0u64, losses: 0u64, .. } = &stats.tables[0][0]
+    else {
+        panic!("only players have wins");
+    };
+    assert_eq!((tally, stats.searched_in_part), (&stats.total, 0u64));
+    let options = p16::SplitOptions::new().archives(ExtractOptions::new());
+    let options = options.format(Format::Standard(p16::Strip::new("all")?));
+    let split: p16::Split = job.split(&some, &key, out.with_extension("split"), options)?;
+    let file: &p16::SplitFile = &split.files[0];
+    assert_eq!((&file.key, file.games, file.path.is_file()), (value, 1u64, true));
+    assert_eq!(split.found.printed_in_part, 0u64);
+    let options = p16::BookOptions::new().depth(1usize).min_games(2u64);
+    let p16::BookTotals { games, other_variants, positions, entries, .. } =
+        job.book(&some, &out, options)?;
+    assert_eq!([games, other_variants, positions, entries], [1u64, 0, 0, 0]);
+    let tree = job.explore_lines(&some, &Position::default(), 2usize, 1u64)?;
+    assert_eq!(tree.moves[0].moves[0].moves, []);
+
     let _: PackOptions = PackOptions::new().sha256([0u8; 32]);
 
     let position = Position::from_fen(Position::from_moves("1. e4")?.fen())?;

@@ -18,6 +18,17 @@ ARGUMENTS = [
     (p16.Selection.find, "self", "either_side"),
     (p16.Selection.positions, "self", "ply min_clock matching columns"),
     (p16.Positions.batches, "self size", "shard shards seed flip"),
+    (p16.pack, "input output", "append index sha256"),
+    (p16.index, "archives", "overwrite threads"),
+    (p16.verify, "archive", "against cross_check threads"),
+    (p16.explore, "paths moves", "fen depth min_games"),
+    (p16.stats, "paths by", "top"),
+    (p16.Selection.find, "self", "unique_moves"),
+    (p16.Selection.explore, "self moves", "fen depth min_games"),
+    (p16.Selection.stats, "self by", "top"),
+    (p16.Selection.write, "self output", "format strip level overwrite"),
+    (p16.Selection.split, "self by output_dir", "format strip level overwrite"),
+    (p16.Selection.book, "self output", "depth min_games overwrite"),
     (p16.spark.register, "spark", ""),
     (p16.spark.pack, "spark inputs output_dir", "level threads"),
 ]
@@ -35,6 +46,7 @@ ATTRIBUTES = [
     (p16.PositionBatch, "planes word elo opponent_elo clock eval_cp result game ply turn __len__"),
     (p16.Batch, "eval_cp eval_mate time_base time_increment"),
     (p16.Game, "matches"),
+    (p16.Indexed, "archive index index_bytes games skipped"),
 ]
 FILTERS = """player white black elo white_elo black_elo date result eco opening time_control speed
     variant plies has tag id no_bots moves fen pieces material problems average_elo"""

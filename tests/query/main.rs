@@ -3,6 +3,7 @@
 mod command_line;
 #[path = "../common/mod.rs"]
 mod common;
+mod everyday;
 mod extract;
 mod index;
 mod invented;
@@ -10,6 +11,7 @@ mod matches;
 mod naive;
 mod narrowing;
 mod oracle;
+mod standard;
 
 /// The flags of `pack` for each way of storing moves.
 const LEVELS: &[&[&str]] = &[

@@ -30,15 +30,15 @@ def pack(
     An input may be an address, or a folder of dumps. A task may be run again, or twice at once: an
     archive appears whole or not at all, an up-to-date one is kept, and an unfinished one resumes.
     """
-    if is_address(output_dir):
+    if is_address(absolute("output_dir", output_dir)):
         raise ValueError("output_dir must be a folder: an address can only be read")
     dumps: dict[str, str] = {}
-    for dump in (dump for path in all_absolute(inputs) for dump in _dumps_at(path)):
+    for dump in (dump for path in all_absolute("inputs", inputs) for dump in _dumps_at(path)):
         name = (
             PGN_EXTENSIONS.sub("", os.path.basename(local_name(for_pickle(dump))), count=1)
             + ".p16a"
         )
-        archive = os.path.join(absolute(output_dir), name)
+        archive = os.path.join(absolute("output_dir", output_dir), name)
         if dumps.setdefault(archive, dump) != dump:
             raise ValueError(f"{dumps[archive]!r} and {dump!r} would both be packed to {archive!r}")
     # The largest go first, so that none of them is left to run alone at the end.

@@ -71,7 +71,7 @@ class Source(DataSource):
             raise ValueError(f"blocks_per_partition must be at least 1, and is {blocks}")
         # The option is accepted and has no effect: see Reader.
         parse_bool("pushdown", self.options.get("pushdown", "false"))
-        return Reader(all_absolute(map(_own_path, paths)), schema, blocks, self._query())
+        return Reader(all_absolute("path", map(_own_path, paths)), schema, blocks, self._query())
 
 
 class Reader(DataSourceReader):

@@ -1,19 +1,26 @@
-//! `p16 explore` prints the moves played in a position, with their results, as a table or JSON.
+//! `p16 explore` prints the moves played in a position, or a tree of lines from it, as a table or JSON.
 
 use std::path::Path;
 
+use clap::builder::RangedU64ValueParser;
 use indicatif::HumanCount;
-use p16::{Explored, Position, Tally};
-use serde_json::{Value, json};
+use p16::internal::emptying_filter;
+use p16::internal::report::explored_json;
+use p16::{Continuation, Explored, Position, Tally};
 
+use crate::bars::{elo, results_bar};
 use crate::console::Console;
-use crate::failure::{Outcome, usage};
-use crate::filters::{Filters, blame_flag};
+use crate::failure::{Outcome, blame_flag, usage};
+use crate::filters::Filters;
 use crate::progress::Unit;
 use crate::report::warn_of_problems;
 use crate::units::{count, ratio};
 
+/// The bar gives way to the indentation of a tree.
 const BAR_WIDTH: usize = 24;
+const LEAST_BAR_WIDTH: usize = 10;
+/// A deeper tree is indented by one column a ply, and not by two.
+const WIDE_INDENT_DEPTH: usize = 12;
 
 /// Show what was played in a position, and how it scored
 #[derive(clap::Args)]
@@ -24,6 +31,12 @@ const BAR_WIDTH: usize = 24;
         .conflicts_with("fen"))
 )]
 pub struct Explore {
+    /// Follow the games for so many plies, and show a tree of their lines
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = RangedU64ValueParser::<usize>::new().range(1..=100))]
+    depth: usize,
+    /// Leave out the moves that fewer games played
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    min_games: u64,
     #[command(flatten)]
     filters: Filters,
 }
@@ -46,65 +59,80 @@ impl Explore {
         if flags.narrows_after_filters() {
             flags.fen.push(position.fen().to_owned());
         }
+        let board = match flags.black.is_empty() {
+            true => format!("{position}"),
+            false => format!("{position:#}"),
+        };
         let games = self.filters.select(console)?;
-        let explored = console.job(Path::new("explore"), Unit::Steps).explore(&games, &position)?;
+        let mut job = console.job(Path::new("explore"), Unit::Steps);
+        let explored = job.explore_lines(&games, &position, self.depth, self.min_games)?;
+        let mut blame = None;
+        if explored.total.games == 0 && !(console.json && console.quiet) {
+            blame = emptying_filter(&mut job, &games, &position)?
+                .map(|filter| format!("reach this position, but --{filter} leaves none of them"));
+        }
+        drop(job);
         warn_of_problems(console, explored.searched_in_part);
         if console.json {
-            console.print(to_json(&position, &explored))
-        } else {
-            console.print_lines(to_table(&position, &explored).lines())
+            blame.iter().for_each(|blame| console.warn(format_args!("games {blame}")));
+            return console.print(explored_json(&position, &explored, self.depth > 1));
+        }
+        let mut lines: Vec<String> =
+            board.lines().chain(["", position.fen(), ""]).map(String::from).collect();
+        match blame {
+            Some(blame) => lines.push(format!("Games {blame}.")),
+            None if explored.total.games == 0 => {
+                lines.push("No game reaches this position.".to_owned())
+            }
+            None => self.add_table(&explored, &mut lines),
+        }
+        console.print_lines(lines)
+    }
+
+    fn add_table(&self, Explored { total, moves, .. }: &Explored, lines: &mut Vec<String>) {
+        let mut rows = Vec::new();
+        add_rows(moves, total.games, 0, &mut rows);
+        let step = if self.depth <= WIDE_INDENT_DEPTH { 2 } else { 1 };
+        let indent = rows.iter().map(|row| row.depth * step).max().unwrap_or(0);
+        let name_width = indent + 8;
+        let bar_width = BAR_WIDTH.saturating_sub(indent).max(LEAST_BAR_WIDTH);
+        let width = HumanCount(total.games).to_string().len().max("games".len());
+        let legend = "█ white ▒ draw ░ black";
+        lines.push(format!("{:name_width$} {:>width$}  share   elo  {legend}", "move", "games"));
+        rows.push(Row { depth: 0, name: "all", tally: total, games_before: total.games });
+        lines.extend(rows.iter().map(|&Row { depth, name, tally, games_before }| {
+            let name = " ".repeat(depth * step) + name;
+            let games = HumanCount(tally.games).to_string();
+            let share = 100.0 * ratio(tally.games, games_before);
+            let bar = results_bar([tally.white, tally.draws, tally.black], bar_width);
+            format!("{name:<name_width$} {games:>width$} {share:>5.1}% {:>5}  {bar}", elo(tally))
+        }));
+        let others = total.games - moves.iter().map(|next| next.tally.games).sum::<u64>();
+        if others > 0 {
+            let or_rare = if self.min_games > 1 { " or went on with a rarer move" } else { "" };
+            lines
+                .extend([String::new(), format!("{} ended here{or_rare}.", count(others, "game"))]);
         }
     }
 }
 
-fn to_json(position: &Position, explored: &Explored) -> Value {
-    let with_tally = |mut object: Value, tally: &Tally| {
-        object["games"] = json!(tally.games);
-        object["white"] = json!(tally.white);
-        object["draws"] = json!(tally.draws);
-        object["black"] = json!(tally.black);
-        object["average_elo"] = json!(tally.average_elo());
-        object
-    };
-    let mut object = with_tally(json!({ "fen": position.fen() }), &explored.total);
-    let moves = explored.moves.iter();
-    object["moves"] = moves
-        .map(|next| with_tally(json!({ "uci": next.uci, "san": next.san }), &next.tally))
-        .collect();
-    object
+struct Row<'a> {
+    depth: usize,
+    name: &'a str,
+    tally: &'a Tally,
+    /// Those of its line before this move.
+    games_before: u64,
 }
 
-fn to_table(position: &Position, Explored { total, moves, .. }: &Explored) -> String {
-    let mut lines = vec![format!("{position}\n\n{}\n", position.fen())];
-    if total.games == 0 {
-        return lines.remove(0) + "No game reaches this position.";
+/// Each move, followed by the moves after it.
+fn add_rows<'a>(
+    moves: &'a [Continuation],
+    games_before: u64,
+    depth: usize,
+    rows: &mut Vec<Row<'a>>,
+) {
+    for next in moves {
+        rows.push(Row { depth, name: &next.san, tally: &next.tally, games_before });
+        add_rows(&next.moves, next.tally.games, depth + 1, rows);
     }
-    let width = HumanCount(total.games).to_string().len().max("games".len());
-    lines.push(format!("move     {:>width$}  share   elo  █ white ▒ draw ░ black", "games"));
-    let row = |name: &str, tally: &Tally| {
-        let games = HumanCount(tally.games).to_string();
-        let elo = tally.average_elo().map_or("-".to_owned(), |elo| elo.to_string());
-        let share = 100.0 * ratio(tally.games, total.games);
-        format!("{name:<8} {games:>width$} {share:>5.1}% {elo:>5}  {}", results_bar(tally))
-    };
-    lines.extend(moves.iter().map(|next| row(&next.san, &next.tally)));
-    lines.push(row("all", total));
-    let ended = total.games - moves.iter().map(|next| next.tally.games).sum::<u64>();
-    lines.extend((ended > 0).then(|| format!("\n{} ended here.", count(ended, "game"))));
-    lines.join("\n")
-}
-
-/// A bar and the percentages, of the games that have a result.
-fn results_bar(&Tally { white, draws, black, .. }: &Tally) -> String {
-    let all = white + draws + black;
-    if all == 0 {
-        return "no results".to_owned();
-    }
-    let [white_end, draws_end] =
-        [white, white + draws].map(|part| (ratio(part, all) * BAR_WIDTH as f64).round() as usize);
-    let bar = "█".repeat(white_end)
-        + &"▒".repeat(draws_end - white_end)
-        + &"░".repeat(BAR_WIDTH - draws_end);
-    let [white, draws, black] = [white, draws, black].map(|part| 100.0 * ratio(part, all));
-    format!("{bar} {white:>3.0}% {draws:>3.0}% {black:>3.0}%")
 }

@@ -18,6 +18,11 @@ pub fn usage<T>(message: impl Display) -> Result<T, Failure> {
     Err(Failure::new(ErrorKind::InvalidArgument, message))
 }
 
+/// Turns the library's error into a usage error that names the flag and its value.
+pub fn blame_flag<T>(name: &str, value: &str, result: p16::Result<T>) -> Result<T, Failure> {
+    result.or_else(|cause| usage(format_args!("--{name} {value:?}: {cause}")))
+}
+
 impl Failure {
     pub fn new(kind: ErrorKind, message: impl Display) -> Failure {
         Failure { kind, message: message.to_string() }

@@ -1,4 +1,4 @@
-//! The archives and filter flags that `find`, `explore`, `export` and `positions` share, and the
+//! The archives and filter flags that all queries share, and the
 //! `Selection` of games that they stand for. The library parses each value.
 
 use std::fs::File;
@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use p16::{Archive, Filter, Position, Selection};
 
 use crate::console::Console;
-use crate::failure::{Failure, usage};
+use crate::failure::{Failure, blame_flag, usage};
 use crate::not_archive::Reading;
 
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ pub struct Filters {
     next_help_heading = "Filters (all must hold; a range is A..B, A.. or ..B, ends included)"
 )]
 pub struct Flags {
-    /// White or Black has this name, in any letter case; @FILE gives a list, a name to a line
+    /// White or Black has this name, whatever its case and accents; * is any text; @FILE gives a list, a name to a line
     #[arg(long, value_name = "NAME")]
     player: Vec<String>,
     /// The same, for White alone
@@ -36,7 +36,13 @@ pub struct Flags {
     white: Vec<String>,
     /// The same, for Black alone
     #[arg(long, value_name = "NAME")]
-    black: Vec<String>,
+    pub black: Vec<String>,
+    /// Neither player has this name
+    #[arg(long, value_name = "NAME")]
+    not_player: Vec<String>,
+    /// The Event contains this, in any letter case
+    #[arg(long, value_name = "TEXT")]
+    event: Vec<String>,
     /// Both ratings are known and in the range
     #[arg(long, value_name = "RANGE")]
     elo: Vec<String>,
@@ -58,7 +64,7 @@ pub struct Flags {
     /// The ECO code, like B90, B9 or B20..B99
     #[arg(long, value_name = "RANGE")]
     eco: Vec<String>,
-    /// The opening's name contains this, in any letter case
+    /// The Opening or the Variation contains this, in any letter case
     #[arg(long, value_name = "TEXT")]
     opening: Vec<String>,
     /// In seconds, like 180+2, or - for none, or several with commas
@@ -115,6 +121,9 @@ pub struct Flags {
     /// Then drop repeats: games with the same players, date, start and moves
     #[arg(long)]
     unique: bool,
+    /// Then drop games with the start and moves of an earlier one, whatever their tags
+    #[arg(long)]
+    unique_moves: bool,
     /// Then take a uniform sample of N games
     #[arg(long, value_name = "N")]
     sample: Option<u64>,
@@ -124,11 +133,6 @@ pub struct Flags {
     /// Then keep the first N games
     #[arg(long, value_name = "N")]
     limit: Option<u64>,
-}
-
-/// Turns the library's error into a usage error that names the flag and its value.
-pub fn blame_flag<T>(name: &str, value: &str, result: p16::Result<T>) -> Result<T, Failure> {
-    result.or_else(|cause| usage(format_args!("--{name} {value:?}: {cause}")))
 }
 
 /// The names in a file, if the value is `@FILE`.
@@ -164,9 +168,12 @@ impl Flags {
             return usage("--either-side goes with --material or --pieces");
         }
         let mut filters = Vec::new();
-        for (name, values) in
-            [("player", &self.player), ("white", &self.white), ("black", &self.black)]
-        {
+        for (name, values) in [
+            ("player", &self.player),
+            ("white", &self.white),
+            ("black", &self.black),
+            ("not-player", &self.not_player),
+        ] {
             for value in values {
                 let names = names_in_file(name, value)?;
                 filters.push(Filter::new(name, names.as_ref().unwrap_or(value))?);
@@ -181,6 +188,7 @@ impl Flags {
             ("result", &self.result),
             ("eco", &self.eco),
             ("opening", &self.opening),
+            ("event", &self.event),
             ("time-control", &self.time_control),
             ("speed", &self.speed),
             ("variant", &self.variant),
@@ -226,7 +234,7 @@ impl Flags {
 
     /// Whether `--unique`, `--sample` or `--limit` thins out the games that pass the filters.
     pub fn narrows_after_filters(&self) -> bool {
-        self.unique || self.sample.is_some() || self.limit.is_some()
+        self.unique || self.unique_moves || self.sample.is_some() || self.limit.is_some()
     }
 }
 
@@ -248,6 +256,9 @@ impl Filters {
         let mut games = filters.into_iter().fold(all, Selection::filter);
         if flags.unique {
             games = games.unique();
+        }
+        if flags.unique_moves {
+            games = games.unique_moves();
         }
         if let Some(size) = flags.sample {
             games = games.sample(size, flags.seed.unwrap_or(0));

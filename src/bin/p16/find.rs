@@ -1,73 +1,128 @@
-//! `p16 find` counts or prints the games that pass the filters, or makes an archive of them.
+//! `p16 find` counts or prints the games that pass the filters, makes an archive of them, or splits
+//! them into a file for each value of a key.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use p16::{ExtractOptions, Format};
+use p16::{ExtractOptions, Format, Found, Key, SplitOptions};
+use serde_json::{Value, json};
 
 use crate::arguments::{Level, packing};
 use crate::console::Console;
-use crate::failure::{Outcome, usage};
+use crate::failure::{Failure, Outcome, blame_flag, usage};
 use crate::file_names::{check_output, has_extension};
 use crate::filters::Filters;
 use crate::printing::Printing;
 use crate::progress::Unit;
-use crate::report::{report_games, warn_of_problems};
+use crate::report::{report_games, warn_of_cut_games, warn_of_name, warn_of_problems};
+use crate::signals;
+use crate::units::count;
 
 /// Find games by their tags, moves and positions
 #[derive(clap::Args)]
 #[command(mut_arg("output", |arg| arg.help("Write to this file; x.p16a makes a new archive")))]
 pub struct Find {
     /// Print only how many games match
-    #[arg(long, conflicts_with_all = ["output", "format"])]
+    #[arg(long, conflicts_with_all = ["output", "format", "strip"])]
     count: bool,
     #[command(flatten)]
     printing: Printing,
     /// How hard to pack a new archive [default: fast]
     #[arg(long, value_enum)]
     level: Option<Level>,
+    /// Write a file for each player, white, black, opening, eco, speed, elo, result, termination, variant, year, month, day or tag:NAME
+    #[arg(long, value_name = "KEY", requires = "output_dir", conflicts_with_all = ["output", "count"])]
+    split_by: Option<String>,
+    /// The folder for the files of --split-by
+    #[arg(long, value_name = "DIR", requires = "split_by")]
+    output_dir: Option<PathBuf>,
     #[command(flatten)]
     filters: Filters,
 }
 
+/// The JSON lines of `find` say where each game is from, and where it matched.
+fn with_matches(format: Format) -> Format {
+    if format == Format::Jsonl { Format::JsonlWithMatches } else { format }
+}
+
+fn warn_of_parts(console: &Console, found: &Found) {
+    warn_of_problems(console, found.searched_in_part);
+    warn_of_cut_games(console, found.printed_in_part);
+}
+
 impl Find {
     pub fn run(self, console: &Console) -> Outcome {
-        let Find { count, printing, level, filters } = self;
-        let output = &printing.output;
-        let makes_archive = has_extension(output, &["p16a"]);
-        let archive_options = if makes_archive {
-            if printing.has_format() {
-                return usage("--format does not go with an output named .p16a");
-            }
-            let (level, layout) = packing(level.unwrap_or_default(), printing.layout)?;
-            Some(ExtractOptions::new().level(level).layout(layout))
-        } else {
-            if level.is_some() {
-                return usage("--level goes with an output named .p16a");
-            }
-            check_output(output, None, &filters.archives)?;
-            None
-        };
-        let format = match printing.format(console)? {
-            Format::Jsonl => Format::JsonlWithMatches,
-            format => format,
-        };
-        let games = filters.select(console)?;
-        let found = if count {
-            console.job(Path::new("find"), Unit::Steps).count(&games)?
-        } else if let Some(options) = archive_options {
-            console.job_printing(output, Unit::Steps).extract(&games, output, options)?
-        } else {
-            console.job_printing(output, Unit::Steps).print(&games, output, format)?
-        };
-        warn_of_problems(console, found.searched_in_part);
-        if count && console.json {
-            console.print(serde_json::json!({ "games": found.games }))
-        } else if count {
-            console.print(found.games)
-        } else if makes_archive {
-            report_games(console, output, found.games)
-        } else {
-            printing.report(console, found.games)
+        let output = &self.printing.output;
+        let archive_options = self.archive_options()?;
+        if let Some((key, folder)) = self.split_by.as_ref().zip(self.output_dir.as_ref()) {
+            return self.split(console, key, folder, archive_options);
         }
+        if let Some(options) = archive_options {
+            let games = self.filters.select(console)?;
+            let found =
+                console.job_writing(output, Unit::Steps)?.extract(&games, output, options)?;
+            warn_of_parts(console, &found);
+            warn_of_name(console, output, "p16a");
+            return report_games(console, output, found.games);
+        }
+        check_output(output, None, &self.filters.archives)?;
+        let format = with_matches(self.printing.format(console)?);
+        let games = self.filters.select(console)?;
+        let found = match self.count {
+            true => console.job(Path::new("find"), Unit::Steps).count(&games)?,
+            false => console.job_printing(output, Unit::Steps).print(&games, output, format)?,
+        };
+        warn_of_parts(console, &found);
+        match (self.count, console.json) {
+            (true, true) => console.print(json!({ "games": found.games })),
+            (true, false) => console.print(found.games),
+            (false, _) => self.printing.report(console, found.games),
+        }
+    }
+
+    /// `None` unless the flags ask for archives.
+    fn archive_options(&self) -> Result<Option<ExtractOptions>, Failure> {
+        let printing = &self.printing;
+        if !printing.asks_for_archive() && !has_extension(&printing.output, &["p16a"]) {
+            return match self.level {
+                Some(_) => usage("--level goes with an output named .p16a, or --format p16a"),
+                None => Ok(None),
+            };
+        }
+        if printing.has_other_format() {
+            return usage(
+                "--format does not go with an output named .p16a, nor --strip with any archive",
+            );
+        }
+        let (level, layout) = packing(self.level.unwrap_or_default(), printing.layout)?;
+        Ok(Some(ExtractOptions::new().level(level).layout(layout)))
+    }
+
+    fn split(
+        &self,
+        console: &Console,
+        key: &str,
+        folder: &Path,
+        archives: Option<ExtractOptions>,
+    ) -> Outcome {
+        let key = blame_flag("split-by", key, Key::new(key))?;
+        let options = match archives {
+            Some(options) => SplitOptions::new().archives(options),
+            None => SplitOptions::new().format(with_matches(self.printing.format_of_files()?)),
+        };
+        let games = self.filters.select(console)?;
+        signals::stop_gently();
+        let split = console.job(folder, Unit::Steps).split(&games, &key, folder, options)?;
+        warn_of_parts(console, &split.found);
+        let files = split.files.iter().filter(|_| console.json);
+        let files: Value = files
+            .map(|it| json!({ "key": it.key, "output": it.path.to_string_lossy(), "games": it.games }))
+            .collect();
+        let games = split.found.games;
+        let json = json!({ "output": folder.to_string_lossy(), "games": games, "files": files });
+        let files = count(split.files.len() as u64, "file");
+        console.summary(
+            json,
+            format_args!("{}: {} in {files}", folder.display(), count(games, "game")),
+        )
     }
 }

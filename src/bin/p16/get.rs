@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use p16::{Archive, ErrorKind, Filter, Selection};
 
 use crate::console::Console;
-use crate::failure::{Failure, Outcome, usage};
+use crate::failure::{Failure, Outcome, blame_flag, usage};
 use crate::file_names::{check_output, shown};
-use crate::filters::blame_flag;
 use crate::not_archive::Reading;
 use crate::printing::Printing;
 use crate::progress::Unit;
+use crate::report::warn_of_cut_games;
 
 /// Print chosen games, without unpacking the rest
 #[derive(clap::Args)]
@@ -61,6 +61,7 @@ impl Get {
         let by_id = self.id.iter().map(|id| self.select_by_id(console, &archive, id));
         let games: Selection = by_number.chain(by_id).collect::<Result<_, _>>()?;
         let found = console.job_printing(output, Unit::Steps).print(&games, output, format)?;
+        warn_of_cut_games(console, found.printed_in_part);
         self.printing.report(console, found.games)
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use p16::{Indexed, Selection};
+use p16::Indexed;
 use serde_json::json;
 
 use crate::console::Console;
@@ -21,9 +21,7 @@ pub struct Index {
 
 impl Index {
     pub fn run(self, console: &Console) -> Outcome {
-        console.for_each(&self.archives, |path| {
-            console.for_each(Selection::archives_at(path)?, |archive| index(console, &archive))
-        })
+        console.for_each_archive(&self.archives, |archive| index(console, archive))
     }
 }
 

@@ -11,14 +11,17 @@ use crate::failure::Outcome;
 use crate::file_names::shown;
 use crate::not_archive::Reading;
 use crate::report::{archive_json, level};
-use crate::units::ratio;
+use crate::units::{Size, count, ratio};
 
 /// Show what is inside an archive, and where its bytes go
 #[derive(clap::Args)]
 pub struct Info {
-    /// The archives to describe
+    /// The archives to describe, or folders of them
     #[arg(required = true, value_name = "ARCHIVE")]
     archives: Vec<PathBuf>,
+    /// Print a line for each archive, and the sums
+    #[arg(long)]
+    total: bool,
 }
 
 fn to_table(archive: &Path, info: &p16::Info, index: Option<&IndexInfo>) -> Vec<String> {
@@ -75,7 +78,10 @@ fn to_json(archive: &Path, info: &p16::Info, index: Option<&IndexInfo>) -> Value
 
 impl Info {
     pub fn run(self, console: &Console) -> Outcome {
-        console.for_each(&self.archives, |path| {
+        if self.total {
+            return self.print_totals(console);
+        }
+        console.for_each_archive(&self.archives, |path| {
             let archive = Archive::open(path).reading(&[path])?;
             let info = archive.info();
             let index = archive.index_info()?;
@@ -85,5 +91,42 @@ impl Info {
                 console.print_lines(to_table(path, &info, index.as_ref()))
             }
         })
+    }
+
+    /// An archive that cannot be opened is reported, and left out of the sums.
+    fn print_totals(&self, console: &Console) -> Outcome {
+        let row = |[games, text, stored]: [u64; 3], name: &str| {
+            let games = HumanCount(games).to_string();
+            format!(
+                "{games:>13} {:>10} {:>10} {:>6.1}  {name}",
+                Size(text),
+                Size(stored),
+                ratio(text, stored)
+            )
+        };
+        let mut lines =
+            vec![format!("{:>13} {:>10} {:>10} {:>6}", "games", "text", "archive", "ratio")];
+        let mut sums = [0; 3];
+        let mut archives = 0;
+        console.for_each_archive(&self.archives, |path| {
+            let info = Archive::open(path).reading(&[path])?.info();
+            let figures = [info.games, info.source_bytes, info.archive_bytes];
+            let partial = if info.partial { ", PARTIAL" } else { "" };
+            lines.push(row(figures, &format!("{} ({}{partial})", shown(path), level(&info))));
+            sums = std::array::from_fn(|at| u64::saturating_add(sums[at], figures[at]));
+            archives += 1;
+            Ok(())
+        })?;
+        if console.json {
+            let [games, source_bytes, archive_bytes] = sums;
+            return console.print(json!({
+                "archives": archives,
+                "games": games,
+                "source_bytes": source_bytes,
+                "archive_bytes": archive_bytes,
+            }));
+        }
+        lines.push(row(sums, &format!("total of {}", count(archives, "archive"))));
+        console.print_lines(lines)
     }
 }

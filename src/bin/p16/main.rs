@@ -15,6 +15,8 @@ mod not_archive;
 
 mod console;
 
+mod bars;
+
 mod report;
 
 mod packed;
@@ -26,6 +28,7 @@ mod printing;
 mod filters;
 
 // The commands. None uses another.
+mod book;
 mod compare;
 mod completions;
 mod decode;
@@ -45,6 +48,7 @@ mod pack;
 mod positions;
 mod repack;
 mod salvage;
+mod stats;
 mod unpack;
 mod verify;
 
@@ -80,6 +84,8 @@ enum Command {
     Get(get::Get),
     Find(find::Find),
     Explore(explore::Explore),
+    Stats(stats::Stats),
+    Book(book::Book),
     Positions(positions::Positions),
     #[cfg(feature = "parquet")]
     Export(export::Export),
@@ -111,6 +117,8 @@ fn main() -> ExitCode {
         Command::Get(command) => command.run(&console),
         Command::Find(command) => command.run(&console),
         Command::Explore(command) => command.run(&console),
+        Command::Stats(command) => command.run(&console),
+        Command::Book(command) => command.run(&console),
         Command::Positions(command) => command.run(&console),
         #[cfg(feature = "parquet")]
         Command::Export(command) => command.run(&console),

@@ -12,7 +12,7 @@ use crate::units::{Size, count};
 /// Join archives, without encoding again
 #[derive(clap::Args)]
 pub struct Merge {
-    /// The archives to join, in order; they may have different levels
+    /// The archives to join, or folders of them, in order; they may have different levels
     #[arg(required = true, value_name = "ARCHIVE")]
     archives: Vec<PathBuf>,
     /// The archive to write

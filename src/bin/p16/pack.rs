@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::arguments::{Layout, Level, packing};
 use crate::console::Console;
 use crate::failure::{Failure, Outcome, usage};
-use crate::file_names::{default_output, has_extension, shown};
+use crate::file_names::{default_output, has_extension, is_stdout, shown};
 use crate::packed::report_packed;
 use crate::progress::Unit;
 use crate::report::warn_of_name;
@@ -177,6 +177,15 @@ impl Pack {
         let packed = console
             .job_writing(output, Unit::Bytes)?
             .pack(inputs, output, options)
+            .inspect_err(|error| {
+                let is_kept = |input: &PathBuf| input.is_file() || p16::internal::is_address(input);
+                if error.kind() == ErrorKind::Cancelled
+                    && !is_stdout(output)
+                    && inputs.iter().all(is_kept)
+                {
+                    console.note("p16: interrupted; the same command resumes");
+                }
+            })
             .map_err(|error| Failure::of_packing(error, self.rm))?;
         warn_of_name(console, output, "p16a");
         self.report(console, output, &packed, started.elapsed().as_secs_f64())

@@ -8,9 +8,9 @@ use p16::{PositionFormat, PositionOptions};
 use serde_json::json;
 
 use crate::console::{Console, parse_seconds};
-use crate::failure::{Failure, Outcome, usage};
+use crate::failure::{Failure, Outcome, blame_flag, usage};
 use crate::file_names::{check_output, has_extension, is_stdout};
-use crate::filters::{Filters, blame_flag};
+use crate::filters::Filters;
 use crate::progress::Unit;
 use crate::report::{warn_of_name, warn_of_problems};
 use crate::units::count;

@@ -44,11 +44,9 @@ impl Repack {
         if let Some(layout) = self.layout {
             options = options.layout(layout.into());
         }
-        console.for_each(&self.archives, |path| {
-            console.for_each(Selection::archives_at(path)?, |archive| {
-                let output = self.output.as_ref().unwrap_or(&archive);
-                repack(console, &archive, output, options.clone())
-            })
+        console.for_each_archive(&self.archives, |archive| {
+            let output = self.output.as_deref().unwrap_or(archive);
+            repack(console, archive, output, options.clone())
         })
     }
 }

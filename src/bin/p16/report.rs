@@ -65,6 +65,16 @@ pub fn warn_of_problems(console: &Console, searched_in_part: u64) {
     }
 }
 
+/// Warns that the standard format has left out the ends of problem games.
+pub fn warn_of_cut_games(console: &Console, printed_in_part: u64) {
+    if printed_in_part > 0 {
+        let games = count(printed_in_part, "problem game");
+        console.warn_of_loss(format_args!(
+            "{games} printed only in part; --format pgn keeps all text"
+        ));
+    }
+}
+
 /// What `index` and `pack --index` say of an index.
 pub fn index_line(Indexed { index, games, skipped, .. }: &Indexed) -> String {
     let name = index.path.display();

@@ -19,7 +19,7 @@ const NAMED_GAMES: usize = 20;
 /// Decode everything in an archive, and check it
 #[derive(clap::Args)]
 pub struct Verify {
-    /// The archives to check
+    /// The archives to check, or folders of them
     #[arg(required = true, value_name = "ARCHIVE")]
     archives: Vec<PathBuf>,
     /// Check too that the archive holds exactly this input; repeat it for an archive of several
@@ -32,10 +32,11 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(self, console: &Console) -> Outcome {
-        if self.archives.len() > 1 && self.against.iter().any(|input| input.as_os_str() == "-") {
+        let is_one = || matches!(&self.archives[..], [path] if p16::Selection::archives_at(path).is_ok_and(|it| it.len() == 1));
+        if self.against.iter().any(|input| input.as_os_str() == "-") && !is_one() {
             return usage("stdin can be compared with one archive only");
         }
-        console.for_each(&self.archives, |path| self.check(console, path))
+        console.for_each_archive(&self.archives, |path| self.check(console, path))
     }
 
     fn check(&self, console: &Console, path: &Path) -> Outcome {

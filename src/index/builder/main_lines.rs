@@ -5,11 +5,11 @@ use std::io;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use super::spill::{Spill, Spilled};
 use crate::archive::Archive;
 use crate::codec::{Block, Fault};
 use crate::error::{At, Result};
 use crate::rules::Start;
+use crate::storage::{Spill, Spilled};
 use crate::word::Word;
 
 pub struct MainLines {

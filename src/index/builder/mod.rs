@@ -5,8 +5,6 @@
 mod block_entries;
 mod crowded;
 mod main_lines;
-mod sorter;
-mod spill;
 mod visits;
 
 use std::io::{self, Write};
@@ -26,11 +24,11 @@ use crate::archive::{Archive, GameNumber};
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::game::facts;
 use crate::runner::Runner;
+use crate::storage::Sorter;
 use crate::threads::Pool;
 use block_entries::{BlockEntries, keys_to_count};
 use crowded::KeySet;
 use main_lines::MainLines;
-use sorter::Sorter;
 use visits::{RecordBuilder, Visit};
 
 const MAX_GAMES: u64 = 1 << 30;

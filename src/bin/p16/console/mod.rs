@@ -7,12 +7,12 @@ use std::cell::Cell;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use p16::Job;
 use p16::internal::local_name;
+use p16::{Job, Selection};
 
 use crate::failure::{Failure, Outcome, usage};
 use crate::file_names::is_stdout;
@@ -111,6 +111,18 @@ impl Console {
         self.print_trusted(&lines.into_iter().map(escape).collect::<Vec<_>>().join("\n"))
     }
 
+    /// Prints one long line, which comes in parts.
+    pub fn print_parts(&self, parts: impl Iterator<Item = String>) -> Outcome {
+        self.print_data(parts.map(escape).chain(["\n".to_owned()]))
+    }
+
+    /// Prints data for another program exactly, as games are printed.
+    pub fn print_data(&self, mut parts: impl Iterator<Item: AsRef<[u8]>>) -> Outcome {
+        let mut stdout = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        let printed = parts.try_for_each(|part| stdout.write_all(part.as_ref()));
+        printed.and_then(|()| stdout.flush()).map_err(|error| Failure::system("stdout", &error))
+    }
+
     /// Prints text as it is. No part of it may come from a file or an argument.
     pub fn print_trusted(&self, text: &str) -> Outcome {
         writeln!(io::stdout(), "{text}").map_err(|error| Failure::system("stdout", &error))
@@ -152,6 +164,17 @@ impl Console {
             work(item).unwrap_or_else(|failure| self.report(failure));
         }
         Ok(())
+    }
+
+    /// The same, for each archive that the paths stand for. A folder stands for those in it.
+    pub fn for_each_archive(
+        &self,
+        paths: &[PathBuf],
+        mut work: impl FnMut(&Path) -> Outcome,
+    ) -> Outcome {
+        self.for_each(paths, |path| {
+            self.for_each(Selection::archives_at(path)?, |archive| work(&archive))
+        })
     }
 
     fn report(&self, failure: Failure) {

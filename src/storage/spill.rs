@@ -41,7 +41,7 @@ impl Spill {
         zstd.decompress(&stored, place.len as usize)
     }
 
-    /// It adds a checksum, since a fault of the disk would otherwise end up in the index.
+    /// It adds a checksum, since a fault of the disk would otherwise end up in the output.
     pub fn compressor() -> io::Result<zstd::bulk::Compressor<'static>> {
         let mut zstd = zstd::bulk::Compressor::new(1)?;
         zstd.include_checksum(true)?;

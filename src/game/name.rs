@@ -1,0 +1,60 @@
+//! The form in which players' names are compared, so that one name matches however it was typed.
+
+use unicode_normalization::UnicodeNormalization;
+
+/// A name in lower case, with no accents, and with no spaces at its ends or around its commas.
+pub fn fold_name(name: &str) -> String {
+    let folded =
+        if name.is_ascii() { name.trim().to_ascii_lowercase() } else { fold_letters(name) };
+    if name.is_ascii() && !name.contains(',') {
+        return folded;
+    }
+    folded.split(',').map(str::trim).collect::<Vec<_>>().join(",")
+}
+
+fn fold_letters(name: &str) -> String {
+    let mut folded = String::with_capacity(name.len());
+    for letter in name.nfkd().flat_map(char::to_lowercase) {
+        // Unicode gives no decomposition for these letters.
+        folded += match letter {
+            // The accents of Latin, Greek and Cyrillic. The marks of other scripts change a letter.
+            '\u{300}'..='\u{36F}' => "",
+            'ø' => "o",
+            'ł' => "l",
+            'đ' | 'ð' => "d",
+            'ħ' => "h",
+            'ı' => "i",
+            'ß' => "ss",
+            'æ' => "ae",
+            'œ' => "oe",
+            'þ' => "th",
+            'ς' => "σ",
+            _ => {
+                folded.push(letter);
+                continue;
+            }
+        };
+    }
+    folded
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn case_accents_forms_and_spaces_are_folded_and_no_more() {
+        for (name, folded) in [
+            (" DrNykterstein ", "drnykterstein"),
+            ("Réti , Richard", "reti,richard"),
+            ("Re\u{301}ti,\u{A0}Richard\u{3000}", "reti,richard"),
+            ("Ｒｅｔｉ， Ｒ", "reti,r"),
+            ("BØE, Łukasz Đ. Yılmaz İ. Weiß", "boe,lukasz d. yilmaz i. weiss"),
+            ("ΜΠΑΝΊΚΑΣ", "μπανικασ"),
+            ("Van  Wely", "van  wely"),
+        ] {
+            assert_eq!((fold_name(name), fold_name(folded)), (folded.into(), folded.into()));
+        }
+        assert_ne!(fold_name("か"), fold_name("が"));
+    }
+}

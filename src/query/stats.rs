@@ -1,0 +1,144 @@
+//! Games, results and mean ratings for each value of a key.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::{Batch, Key, Selection, Tally};
+use crate::archive::ColumnSet;
+use crate::error::Result;
+use crate::runner::Runner;
+use crate::word::Outcome;
+
+/// What [`Job::stats`](crate::Job::stats) found.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// All the games.
+    pub total: Tally,
+    /// For each key that was asked for, a row for each of its values. Those with the most games
+    /// come first, and equals are in the order of their values.
+    pub tables: Vec<Vec<StatsRow>>,
+    /// The problem games that a filter could search only up to their problem.
+    pub searched_in_part: u64,
+}
+
+/// The games that have one value of a key.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct StatsRow {
+    /// `None` for the games that have none.
+    pub key: Option<String>,
+    /// By `player`, `white` or `black`, its mean rating is that player's own.
+    pub tally: Tally,
+    /// By `player`: the games that this player won.
+    pub wins: u64,
+    /// By `player`: the games that this player lost.
+    pub losses: u64,
+}
+
+impl StatsRow {
+    fn add(&mut self, other: &StatsRow) {
+        self.tally.add(&other.tally);
+        self.wins += other.wins;
+        self.losses += other.losses;
+    }
+}
+
+/// The rows of one key so far. Their own `key` is left empty until the end.
+#[derive(Default)]
+struct Groups {
+    places: HashMap<Option<String>, usize, foldhash::fast::RandomState>,
+    rows: Vec<StatsRow>,
+}
+
+impl Groups {
+    fn add(&mut self, mut row: StatsRow) {
+        let place = *self.places.entry(row.key.take()).or_insert(self.rows.len());
+        match self.rows.get_mut(place) {
+            Some(known) => known.add(&row),
+            None => self.rows.push(row),
+        }
+    }
+
+    fn finish(mut self) -> Vec<StatsRow> {
+        self.places.into_iter().for_each(|(key, place)| self.rows[place].key = key);
+        let order = |row: &StatsRow| (Reverse(row.tally.games), row.key.is_none());
+        self.rows.sort_unstable_by(|a, b| order(a).cmp(&order(b)).then_with(|| a.key.cmp(&b.key)));
+        self.rows
+    }
+}
+
+impl Runner<'_> {
+    pub fn stats(&mut self, games: &Selection, keys: &[Key]) -> Result<Stats> {
+        let columns = ColumnSet::default().with_ratings();
+        let games =
+            games.reading(keys.iter().fold(columns, |columns, key| key.add_columns(columns)));
+        let mut total = Tally::default();
+        let mut groups: Vec<Groups> = keys.iter().map(|_| Groups::default()).collect();
+        let keys: Arc<[Key]> = keys.into();
+        let work = move |batch: &mut Batch| tally_batch(batch, &keys);
+        let found = self.run(&games, &self.pool_for(&games)?, work, |of_batch| {
+            total.add(&of_batch.total);
+            for (groups, rows) in groups.iter_mut().zip(of_batch.tables) {
+                rows.into_iter().for_each(|row| groups.add(row));
+            }
+            Ok(())
+        })?;
+        let tables = groups.into_iter().map(Groups::finish).collect();
+        Ok(Stats { total, tables, searched_in_part: found.searched_in_part })
+    }
+}
+
+/// Its rows are in no order, and several may have one value.
+fn tally_batch(batch: &mut Batch, keys: &[Key]) -> Result<Stats> {
+    let outcomes: Vec<Outcome> =
+        batch.read(|block, games| Ok(games.iter().map(|&game| block.outcome(game)).collect()))?;
+    let games: Vec<_> = outcomes.into_iter().zip(batch.ratings()?).collect();
+    let mut stats = Stats::default();
+    games.iter().for_each(|&(outcome, ratings)| stats.total.add(&Tally::of_game(outcome, ratings)));
+    for key in keys {
+        let found = key.values(batch)?;
+        let keys = found.values.into_iter().map(Some).chain([None]);
+        let mut rows: Vec<_> = keys.map(|key| StatsRow { key, ..StatsRow::default() }).collect();
+        let none = rows.len() - 1;
+        for (places, &(outcome, ratings)) in found.of_games.into_iter().zip(&games) {
+            let places = places.map(|place| place.map_or(none, |place| place as usize));
+            if key.is_player() {
+                add_players(&mut rows, places, outcome, ratings);
+            } else {
+                let ratings = key.side().map_or(ratings, |side| [ratings[side], None]);
+                rows[places[0]].tally.add(&Tally::of_game(outcome, ratings));
+            }
+        }
+        rows.retain(|row| row.tally.games > 0);
+        stats.tables.push(rows);
+    }
+    Ok(stats)
+}
+
+/// A game between two players of one name counts once.
+fn add_players(
+    rows: &mut [StatsRow],
+    [white, black]: [usize; 2],
+    outcome: Outcome,
+    ratings: [Option<u32>; 2],
+) {
+    if rows[white].key == rows[black].key {
+        rows[white].tally.add(&Tally::of_game(outcome, ratings));
+        return add_decision(rows, [white, white], outcome);
+    }
+    rows[white].tally.add(&Tally::of_game(outcome, [ratings[0], None]));
+    rows[black].tally.add(&Tally::of_game(outcome, [ratings[1], None]));
+    add_decision(rows, [white, black], outcome);
+}
+
+fn add_decision(rows: &mut [StatsRow], [white, black]: [usize; 2], outcome: Outcome) {
+    let [winner, loser] = match outcome {
+        Outcome::WhiteWon => [white, black],
+        Outcome::BlackWon => [black, white],
+        Outcome::Draw | Outcome::Unknown => return,
+    };
+    rows[winner].wins += 1;
+    rows[loser].losses += 1;
+}
