@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::jsonl::Origin;
+use super::jsonl::FoundIn;
 use super::{jsonl, standalone, words};
 use crate::codec::{Fault, Need};
 use crate::game::bare;
@@ -57,11 +57,11 @@ impl Format {
             .flatten()
     }
 
-    /// Appends a game. `origin` is none unless it comes from an archive.
+    /// Appends a game. `found_in` is none unless it comes from an archive.
     pub(super) fn write(
         self,
         game: &Game,
-        origin: Option<Origin<'_>>,
+        found_in: Option<FoundIn<'_>>,
         renderer: &mut Renderer,
         out: &mut Vec<u8>,
     ) -> Result<(), Fault> {
@@ -75,7 +75,7 @@ impl Format {
             Format::Uci => game.each_uci(add_move),
             Format::San => game.each_san(add_move),
             Format::Jsonl => jsonl::write(game, None, out),
-            Format::JsonlWithMatches => jsonl::write(game, origin, out),
+            Format::JsonlWithMatches => jsonl::write(game, found_in, out),
             Format::P16(layout) => bare::write(&game.parsed, layout, out),
             Format::Words(layout) => words::write(game, layout, out),
         }

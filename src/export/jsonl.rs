@@ -8,7 +8,7 @@ use crate::query::Game;
 
 /// Where a search found a game.
 #[derive(Clone, Copy)]
-pub struct Origin<'a> {
+pub struct FoundIn<'a> {
     pub archive: &'a str,
     /// `None` unless a filter looked at positions or moves.
     pub matches: Option<&'a [usize]>,
@@ -58,7 +58,7 @@ fn write_list<T>(
 }
 
 /// Appends the line. Of tags that share a name, the first counts.
-pub fn write(game: &Game, origin: Option<Origin<'_>>, out: &mut Vec<u8>) {
+pub fn write(game: &Game, found_in: Option<FoundIn<'_>>, out: &mut Vec<u8>) {
     out.extend_from_slice(format!("{{\"game\":{},\"tags\":{{", game.number).as_bytes());
     let mut seen = HashSet::with_capacity_and_hasher(32, foldhash::fast::FixedState::default());
     for (name, value) in game.tags().filter(|(name, _)| seen.insert(name.clone())) {
@@ -87,7 +87,7 @@ pub fn write(game: &Game, origin: Option<Origin<'_>>, out: &mut Vec<u8>) {
         Some(cause) => write_text(cause, out),
         None => out.extend_from_slice(b"null"),
     }
-    if let Some(Origin { archive, matches }) = origin {
+    if let Some(FoundIn { archive, matches }) = found_in {
         out.extend_from_slice(b",\"archive\":");
         write_text(archive, out);
         if let Some(plies) = matches {

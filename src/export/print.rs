@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Format;
-use super::jsonl::Origin;
+use super::jsonl::FoundIn;
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Buffers;
 use crate::pgn::Renderer;
@@ -35,9 +35,9 @@ impl Runner<'_> {
                     return Err(Error::at(ErrorKind::BadInput, place, cause));
                 }
                 let matches = has_matches.then(|| batch.matches(at)).transpose()?;
-                let origin = Origin { archive: archive.name(), matches: matches.as_deref() };
+                let found_in = FoundIn { archive: archive.name(), matches: matches.as_deref() };
                 format
-                    .write(&game, Some(origin), &mut renderer, &mut text)
+                    .write(&game, Some(found_in), &mut renderer, &mut text)
                     .map_err(|fault| archive.explain(block, fault))?;
             }
             Ok(text)

@@ -5,17 +5,17 @@ use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 
 use super::shard::Shard;
-use crate::export::positions::{GameRows, PositionTable, Row, RowChunk};
+use crate::export::positions::{GameRows, PositionRow, PositionTable, RowChunk};
 use crate::word::{Bitboard, Color, Role, Square, Word};
 
-/// The columns whose ingredients a `Sample` is made from.
+/// The columns whose ingredients a `PackedRow` is made from.
 pub const COLUMNS: [&str; 4] = ["fen", "elo", "clock", "eval_cp"];
 const PLANES: usize = 18;
 /// How many rows, at least, are shuffled together.
 const SHUFFLE_WINDOW: usize = 1 << 18;
 
 /// What `p16.PositionBatch` holds of one row.
-struct Sample {
+struct PackedRow {
     /// As `Bitboard::by_rank` gives them, and so are all sets here.
     roles: [u64; 6],
     /// The pieces that are shown as White's.
@@ -33,8 +33,8 @@ struct Sample {
     ply: u32,
 }
 
-impl Sample {
-    fn new(row: &Row<'_>, flip: bool) -> Sample {
+impl PackedRow {
+    fn new(row: &PositionRow<'_>, flip: bool) -> PackedRow {
         let board = row.board();
         // The side that is shown as White, at the bottom.
         let near = if flip { row.turn } else { Color::White };
@@ -47,7 +47,7 @@ impl Sample {
             let mut rooks = (rights.castling & board.color(side)).squares();
             rooks.any(|rook| (rook < board.king(side)) == long)
         };
-        Sample {
+        PackedRow {
             roles: Role::ALL.map(|role| shown(board.role(role))),
             white: shown(board.color(near)),
             en_passant: shown(rights.en_passant.map_or(Bitboard::EMPTY, Square::bit)),
@@ -98,7 +98,7 @@ pub struct Planes {
     games: Shard<GameRows>,
     table: PositionTable,
     flip: bool,
-    window: Vec<Sample>,
+    window: Vec<PackedRow>,
     /// How many of `window` were handed out.
     taken: usize,
 }
@@ -119,7 +119,7 @@ impl Planes {
         py.detach(|| {
             for chunk in RowChunk::split(games) {
                 self.table
-                    .for_each_row(&chunk, |row| self.window.push(Sample::new(row, self.flip)));
+                    .for_each_row(&chunk, |row| self.window.push(PackedRow::new(row, self.flip)));
             }
             self.games.shuffle(&mut self.window[left_over..]);
         });
@@ -137,35 +137,35 @@ impl Planes {
     ) -> PyResult<Option<[Bound<'py, PyByteArray>; 10]>> {
         while self.window.len() - self.taken < size && self.refill(py)? {}
         let rest = &self.window[self.taken..];
-        let samples = &rest[..size.min(rest.len())];
-        if samples.is_empty() {
+        let rows = &rest[..size.min(rest.len())];
+        if rows.is_empty() {
             return Ok(None);
         }
-        let planes = PyByteArray::new_with(py, samples.len() * PLANES * 64, |bytes| {
+        let planes = PyByteArray::new_with(py, rows.len() * PLANES * 64, |bytes| {
             let boards = bytes.as_chunks_mut().0.chunks_exact_mut(PLANES);
-            boards.zip(samples).for_each(|(planes, sample)| sample.write_planes(planes));
+            boards.zip(rows).for_each(|(planes, row)| row.write_planes(planes));
             Ok(())
         })?;
-        self.taken += samples.len();
+        self.taken += rows.len();
         Ok(Some([
             planes,
-            field(py, samples, |it| it.word.to_ne_bytes()),
-            field(py, samples, |it| it.elos[0].to_ne_bytes()),
-            field(py, samples, |it| it.elos[1].to_ne_bytes()),
-            field(py, samples, |it| it.clock.to_ne_bytes()),
-            field(py, samples, |it| it.centipawns.to_ne_bytes()),
-            field(py, samples, |it| [it.result]),
-            field(py, samples, |it| it.game.to_ne_bytes()),
-            field(py, samples, |it| it.ply.to_ne_bytes()),
-            field(py, samples, |it| [it.is_whites_move.into()]),
+            field(py, rows, |it| it.word.to_ne_bytes()),
+            field(py, rows, |it| it.elos[0].to_ne_bytes()),
+            field(py, rows, |it| it.elos[1].to_ne_bytes()),
+            field(py, rows, |it| it.clock.to_ne_bytes()),
+            field(py, rows, |it| it.centipawns.to_ne_bytes()),
+            field(py, rows, |it| [it.result]),
+            field(py, rows, |it| it.game.to_ne_bytes()),
+            field(py, rows, |it| it.ply.to_ne_bytes()),
+            field(py, rows, |it| [it.is_whites_move.into()]),
         ]))
     }
 }
 
 fn field<'py, const N: usize>(
     py: Python<'py>,
-    samples: &[Sample],
-    bytes: impl Fn(&Sample) -> [u8; N],
+    rows: &[PackedRow],
+    bytes: impl Fn(&PackedRow) -> [u8; N],
 ) -> Bound<'py, PyByteArray> {
-    PyByteArray::new(py, samples.iter().map(bytes).collect::<Vec<_>>().as_flattened())
+    PyByteArray::new(py, rows.iter().map(bytes).collect::<Vec<_>>().as_flattened())
 }

@@ -9,7 +9,7 @@ use crate::word::{Bitboard, Color, Role};
 
 /// It says nothing about Crazyhouse, where pieces come back.
 #[derive(Debug)]
-pub(super) struct Bound {
+pub(super) struct PruningBound {
     pub material: Material,
     /// The number of pieces in `material`, for White and for Black.
     pub totals: [u32; 2],
@@ -17,19 +17,19 @@ pub(super) struct Bound {
     origins: [PawnOrigins; 2],
 }
 
-impl Bound {
+impl PruningBound {
     /// `board` has the pieces whose squares are known.
-    fn new(material: Material, board: &Board) -> Bound {
+    fn new(material: Material, board: &Board) -> PruningBound {
         let origins = [false, true].map(|from_first_rank| PawnOrigins::new(board, from_first_rank));
-        Bound { material, totals: material.totals(), origins }
+        PruningBound { material, totals: material.totals(), origins }
     }
 
-    pub fn of_placement(board: &Board) -> Bound {
-        Bound::new(Material::of(board), board)
+    pub fn of_placement(board: &Board) -> PruningBound {
+        PruningBound::new(Material::of(board), board)
     }
 
-    pub fn of_material(material: Material) -> Bound {
-        Bound::new(material, &Board::empty(Color::White, false))
+    pub fn of_material(material: Material) -> PruningBound {
+        PruningBound::new(material, &Board::empty(Color::White, false))
     }
 
     /// The origins of the wanted pawns in a game that starts with this board.

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use super::Position;
 use super::line::Line;
-use super::matcher::{Matcher, Step};
+use super::matcher::{Matcher, QueryStep};
 use super::matches::Search;
 use super::material::Material;
 use super::names::NameSet;
 use super::played::SanPattern;
 use super::range::{self, ValueRange};
-use super::scout::{self, Page};
+use super::scout::{self, Paging};
 use super::search::SearchTarget;
 use crate::archive::facts::LichessId;
 use crate::error::{Error, Result};
@@ -51,7 +51,7 @@ use crate::word::Outcome;
 pub struct Filter {
     pub(super) condition: Arc<Condition>,
     /// The `skip` and `limit` of a Scoutfish query.
-    pub(super) page: Page,
+    pub(super) paging: Paging,
 }
 
 /// The players that a condition is about.
@@ -102,14 +102,14 @@ impl Filter {
     /// ```
     pub fn new(name: &str, value: &str) -> Result<Filter> {
         if name == "scout" {
-            let (steps, page) = scout::read(value).map_err(Error::argument)?;
-            return Ok(Filter { page, ..Filter::of(Condition::of_steps(steps)) });
+            let (steps, paging) = scout::read(value).map_err(Error::argument)?;
+            return Ok(Filter { paging, ..Filter::of(Condition::of_steps(steps)) });
         }
         parse(name, value).map(Filter::of).map_err(Error::argument)
     }
 
     pub(super) fn of(condition: Condition) -> Filter {
-        Filter { condition: Arc::new(condition), page: Page::default() }
+        Filter { condition: Arc::new(condition), paging: Paging::default() }
     }
 
     /// Makes a filter `material` or `pieces` also match with colours swapped and the board
@@ -141,7 +141,7 @@ impl Condition {
         Condition::Search(Search::Reaches(Box::new(target)))
     }
 
-    fn of_steps(steps: Vec<Step>) -> Condition {
+    fn of_steps(steps: Vec<QueryStep>) -> Condition {
         Condition::Search(Search::Steps(Box::new(Matcher::new(steps))))
     }
 }
@@ -200,7 +200,7 @@ fn parse(name: &str, untrimmed: &str) -> Result<Condition, String> {
         "played" => Condition::Search(Search::Played(SanPattern::read(value)?)),
         "ends" => {
             let endings = list(value, "an ending: checkmate, stalemate or insufficient", ending)?;
-            Condition::of_steps(vec![Step { endings, ..Step::default() }])
+            Condition::of_steps(vec![QueryStep { endings, ..QueryStep::default() }])
         }
         "fen" => reaches(SearchTarget::position(Position::read(value)?)),
         "pieces" => reaches(SearchTarget::pieces(read_placement(value)?)),

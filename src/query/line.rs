@@ -1,6 +1,6 @@
 //! The first moves of a game from its usual position, as a user types them. `*` is any move.
 
-use super::matcher::{MAX_STEPS, Matcher, MoveRule, Scratch, Step};
+use super::matcher::{MAX_STEPS, MatchBuffers, Matcher, MoveRule, QueryStep};
 use crate::codec::{Block, Fault};
 use crate::pgn::parse_move;
 use crate::rules::{Board, MoveFault, Rules, Start, Variant, VariantRules};
@@ -47,8 +47,11 @@ impl Line {
         let mut steps = Vec::new();
         for (ply, token) in tokens.into_iter().enumerate() {
             let fault = |cause| format!("{}{} {token} {cause}", ply / 2 + 1, [".", "..."][ply % 2]);
-            let any_move =
-                Step { is_consecutive: !steps.is_empty(), needs_move: true, ..Step::default() };
+            let any_move = QueryStep {
+                is_consecutive: !steps.is_empty(),
+                needs_move: true,
+                ..QueryStep::default()
+            };
             if token == "*" {
                 steps.push(any_move);
                 continue;
@@ -57,7 +60,7 @@ impl Line {
             if !steps.is_empty() {
                 let side = [Color::White, Color::Black][ply % 2];
                 let moves = vec![MoveRule { side, pattern, must_capture: false }];
-                steps.push(Step { moves, ..any_move });
+                steps.push(QueryStep { moves, ..any_move });
                 continue;
             }
             let word = rules.find(pattern).map_err(|cause| match cause {
@@ -97,7 +100,7 @@ impl Line {
         &self,
         block: &mut Block,
         game: usize,
-        scratch: &mut Scratch,
+        scratch: &mut MatchBuffers,
         plies: &mut Vec<usize>,
     ) -> Result<bool, Fault> {
         if !self.begins(block, game)? {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Batch;
 use super::filter::Condition;
 use super::line::Line;
-use super::matcher::{Matcher, Scratch};
+use super::matcher::{MatchBuffers, Matcher};
 use super::played::{SanPattern, Verdicts};
 use super::search::SearchTarget;
 use crate::codec::{Block, Fault};
@@ -26,7 +26,7 @@ pub struct Searches(pub(super) Vec<Arc<Condition>>);
 /// The buffers of one search, which serve one game after another.
 #[derive(Default)]
 pub(super) struct SearchBuffers {
-    scratch: Scratch,
+    scratch: MatchBuffers,
     verdicts: Verdicts,
     /// Those of the last game, if it matched.
     plies: Vec<usize>,
@@ -34,7 +34,7 @@ pub(super) struct SearchBuffers {
 
 impl Search {
     /// Whether a game matches.
-    #[inline]
+    #[inline(always)]
     pub fn find(
         &self,
         block: &mut Block,

@@ -1,15 +1,32 @@
 //! How many pieces of each kind each side has.
 
+use std::hash::{Hash, Hasher};
+
 use crate::rules::Board;
 use crate::word::{Color, Role};
 
 /// Counts by colour and then by role.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Material([[u32; 6]; 2]);
 
 /// How many more pawns, knights, bishops, rooks and queens White has than Black.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Imbalance([i32; 5]);
+
+// A search looks these up after each capture, and one number hashes far quicker than a list.
+impl Hash for Material {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.0.as_flattened().iter().fold(0, |all, &it| all << 5 ^ u64::from(it)));
+    }
+}
+
+impl Hash for Imbalance {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.0.iter().fold(0, |all, &it| all << 8 | u64::from(it as u8)));
+    }
+}
 
 impl Imbalance {
     /// Reads `PPvN`: what only White has, and what only Black has.

@@ -3,7 +3,7 @@
 
 use serde_json::{Map, Value};
 
-use super::matcher::{MAX_STEPS, MoveRule, Step};
+use super::matcher::{MAX_STEPS, MoveRule, QueryStep};
 use super::material::{Imbalance, Material};
 use crate::game::excerpt;
 use crate::pgn::parse_move;
@@ -16,12 +16,12 @@ const RULES: &str = "sub-fen, material, imbalance, white-move, black-move, moved
 
 /// Which of the games that match are kept.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Page {
+pub(super) struct Paging {
     pub skip: u64,
     pub limit: Option<u64>,
 }
 
-pub(super) fn read(text: &str) -> Result<(Vec<Step>, Page), String> {
+pub(super) fn read(text: &str) -> Result<(Vec<QueryStep>, Paging), String> {
     if text.len() > MAX_QUERY_BYTES {
         return Err("a query may have at most 1 MiB of text".to_owned());
     }
@@ -33,7 +33,7 @@ pub(super) fn read(text: &str) -> Result<(Vec<Step>, Page), String> {
         Some(value) => value.as_u64().ok_or_else(|| unexpected(key, "a number of games", &value)),
     };
     // A limit of 0 is none.
-    let page = Page { skip: count("skip")?, limit: Some(count("limit")?).filter(|&it| it > 0) };
+    let paging = Paging { skip: count("skip")?, limit: Some(count("limit")?).filter(|&it| it > 0) };
     let mut steps = Vec::new();
     match nested(&query, "", "sequence")? {
         Some(items) => {
@@ -49,7 +49,7 @@ pub(super) fn read(text: &str) -> Result<(Vec<Step>, Page), String> {
             steps.len()
         ));
     }
-    Ok((steps, page))
+    Ok((steps, paging))
 }
 
 type Object = Map<String, Value>;
@@ -94,7 +94,7 @@ fn nested<'a>(
 fn read_streak_or_condition(
     item: &Object,
     path: &str,
-    steps: &mut Vec<Step>,
+    steps: &mut Vec<QueryStep>,
 ) -> Result<(), String> {
     let conditions = nested(item, path, "streak")?.unwrap_or_else(|| vec![(path.to_owned(), item)]);
     for (at, (path, rules)) in conditions.into_iter().enumerate() {
@@ -102,7 +102,7 @@ fn read_streak_or_condition(
             let place = if path.is_empty() { "the query" } else { &path };
             return Err(format!(r#"{place}: it has no rule; {{"pass": ""}} matches any position"#));
         }
-        let mut step = Step { is_consecutive: at > 0, ..Step::default() };
+        let mut step = QueryStep { is_consecutive: at > 0, ..QueryStep::default() };
         for (key, value) in rules {
             read_rule(key, value, &join(&path, key), &mut step)?;
         }
@@ -111,7 +111,7 @@ fn read_streak_or_condition(
     Ok(())
 }
 
-fn read_rule(key: &str, value: &Value, path: &str, step: &mut Step) -> Result<(), String> {
+fn read_rule(key: &str, value: &Value, path: &str, step: &mut QueryStep) -> Result<(), String> {
     match key {
         "sub-fen" => {
             // Only the placement of a whole FEN counts.

@@ -2,8 +2,8 @@
 //! as pawns or material rule it out.
 
 use super::Position;
-use super::bound::{Bound, keeps_too_many_pieces};
-use super::matcher::Step;
+use super::bound::{PruningBound, keeps_too_many_pieces};
+use super::matcher::QueryStep;
 use super::material::Material;
 use crate::codec::{Block, Fault};
 use crate::rules::{AnyPosition, Board, Rules, Start, Variant};
@@ -24,7 +24,7 @@ enum Goal {
 #[derive(Debug)]
 pub(super) struct SearchTarget {
     goal: Goal,
-    bound: Bound,
+    bound: PruningBound,
 }
 
 /// The moves of one game so far. The full position, with its castling and en passant rights,
@@ -78,30 +78,32 @@ impl MoveHistory {
 impl SearchTarget {
     pub fn position(position: Position) -> SearchTarget {
         SearchTarget {
-            bound: Bound::of_placement(position.board()),
+            bound: PruningBound::of_placement(position.board()),
             goal: Goal::Position(position),
         }
     }
 
     pub fn pieces(board: Board) -> SearchTarget {
-        SearchTarget { bound: Bound::of_placement(&board), goal: Goal::Pieces(board) }
+        SearchTarget { bound: PruningBound::of_placement(&board), goal: Goal::Pieces(board) }
     }
 
     pub fn material(material: Material) -> SearchTarget {
-        SearchTarget { bound: Bound::of_material(material), goal: Goal::Material }
+        SearchTarget { bound: PruningBound::of_material(material), goal: Goal::Material }
     }
 
     /// A step that finds these pieces or this material for either side. `None` for a position.
-    pub fn for_either_side(&self) -> Option<Step> {
+    pub fn for_either_side(&self) -> Option<QueryStep> {
         let material = self.bound.material;
         match self.goal {
             Goal::Position(_) => None,
-            Goal::Pieces(board) => {
-                Some(Step { placements: vec![board, board.mirrored()], ..Step::default() })
-            }
-            Goal::Material => {
-                Some(Step { materials: vec![material, material.mirrored()], ..Step::default() })
-            }
+            Goal::Pieces(board) => Some(QueryStep {
+                placements: vec![board, board.mirrored()],
+                ..QueryStep::default()
+            }),
+            Goal::Material => Some(QueryStep {
+                materials: vec![material, material.mirrored()],
+                ..QueryStep::default()
+            }),
         }
     }
 
@@ -122,7 +124,7 @@ impl SearchTarget {
         game: usize,
         history: &mut MoveHistory,
     ) -> Result<bool, Fault> {
-        let Bound { material, totals, .. } = self.bound;
+        let PruningBound { material, totals, .. } = self.bound;
         match &self.goal {
             Goal::Pieces(goal) => {
                 self.replay_until(block, game, history, |board, _| board.covers(goal))

@@ -116,15 +116,15 @@ impl Selection {
     /// The `skip` and `limit` of a `scout` filter count the games that are left after it.
     #[must_use]
     pub fn filter(mut self, filter: Filter) -> Selection {
-        let page = filter.page;
+        let paging = filter.paging;
         match &mut self.0 {
             SelectionTree::Then(_, SelectionStep::Filter(filters)) => filters.push(filter),
             _ => self = self.then(SelectionStep::Filter(vec![filter])),
         }
-        if page.skip > 0 {
-            self = self.then(SelectionStep::Skip(page.skip));
+        if paging.skip > 0 {
+            self = self.then(SelectionStep::Skip(paging.skip));
         }
-        page.limit.into_iter().fold(self, Selection::limit)
+        paging.limit.into_iter().fold(self, Selection::limit)
     }
 
     /// The first of any games that have the same players, date, start, moves and result.

@@ -1,13 +1,14 @@
 //! Text patterns in which `*` stands for any text, the empty one too.
 
+use memchr::memmem;
+
 /// Whether the whole of `text` fits the pattern.
 pub(super) fn fits(pattern: &[u8], text: &[u8]) -> bool {
     let mut parts = pattern.split(|&byte| byte == b'*');
     let Some(rest) = parts.next().and_then(|first| text.strip_prefix(first)) else { return false };
     let Some(last) = parts.next_back() else { return rest.is_empty() };
-    let after_first = |rest: &'_ [u8], part| Some(memchr::memmem::find(rest, part)? + part.len());
     parts
-        .try_fold(rest, |rest, part: &[u8]| Some(&rest[after_first(rest, part)?..]))
+        .try_fold(rest, |rest, part: &[u8]| Some(&rest[memmem::find(rest, part)? + part.len()..]))
         .is_some_and(|rest| rest.ends_with(last))
 }
 

@@ -96,7 +96,7 @@ def mixed(folder):
 @pytest.fixture(scope="session")
 def lines(cli, mixed):
     """The JSON lines of mixed.p16a."""
-    return cli.games(mixed)
+    return [json.loads(line) for line in cli.run("get", "--json", mixed, "1-").splitlines()]
 
 
 @pytest.fixture(scope="session")

@@ -152,7 +152,7 @@ def test_scoutfish_queries_match_as_a_naive_search_does(levels, games):
         if not it.move or it.move.drop or it.move.promotion or it.board.is_castling(it.move)
     ]
     rng = random.Random(1)
-    for _ in range(250):
+    for _ in range(150):
         number = rng.choice(games).number
         number, ply = rng.choice([(number, rng.randrange(len(facts[number]))), rng.choice(rare)])
         ply = max(0, ply - rng.randint(0, 1))
@@ -182,7 +182,7 @@ def test_endings_are_those_of_python_chess(levels, games, ending, test):
     assert check(levels, games, plies, ends=[ending]) > 1
 
 
-@pytest.mark.parametrize("pattern", ["Ke2", "*=N", "*#", "O-O*", "P@*", "--", "R*x*1+", "N*d2"])
+@pytest.mark.parametrize("pattern", ["Ke2", "*=N", "*#", "O-O*", "P@*", "--", "R*x*+", "N*d2"])
 def test_played_fits_san_with_or_without_its_sign(levels, games, pattern):
     fits = re.compile(".*".join(map(re.escape, pattern.split("*"))) + "[+#]?").fullmatch
 

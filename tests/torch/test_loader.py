@@ -1,4 +1,4 @@
-"""Batches under PyTorch's DataLoader with worker processes. .ci/python installs PyTorch for these."""
+"""Batches under the DataLoader of PyTorch, which .ci/python installs for these tests."""
 
 import re
 import runpy

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::game::facts::{self, Speed, TimeControl, is_unknown};
 use crate::game::{TagSection, decode_text};
 use crate::query::Game;
-use crate::rules::Replay;
+use crate::rules::FullPosition;
 
 /// The tags that columns are made from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -141,7 +141,7 @@ impl<'a> Row<'a> {
     }
 
     pub fn final_fen(&self) -> Option<Cow<'a, str>> {
-        let mut position = Replay::new(&self.game.parsed.start)?;
+        let mut position = FullPosition::new(&self.game.parsed.start)?;
         self.game.parsed.words.iter().for_each(|&word| position.play(word));
         let mut fen = Vec::with_capacity(80);
         position.write_fen(&mut fen);

@@ -10,19 +10,19 @@ use arrow_array::{ArrayRef, RecordBatch};
 use arrow_schema::SchemaRef;
 
 use super::PositionTable;
-use super::columns::Values;
+use super::columns::PositionValues;
 use super::games::RowChunk;
-use super::row::Row;
+use super::row::PositionRow;
 
 /// An array that is built a row at a time.
 trait RowSink {
-    fn push(&mut self, row: &Row<'_>);
+    fn push(&mut self, row: &PositionRow<'_>);
     fn finish(&mut self) -> ArrayRef;
 }
 
 /// A builder, and the function that appends a row's value to it.
-impl<B: ArrayBuilder, F: FnMut(&mut B, &Row<'_>)> RowSink for (B, F) {
-    fn push(&mut self, row: &Row<'_>) {
+impl<B: ArrayBuilder, F: FnMut(&mut B, &PositionRow<'_>)> RowSink for (B, F) {
+    fn push(&mut self, row: &PositionRow<'_>) {
         self.1(&mut self.0, row);
     }
 
@@ -33,40 +33,54 @@ impl<B: ArrayBuilder, F: FnMut(&mut B, &Row<'_>)> RowSink for (B, F) {
 
 fn sink<B: ArrayBuilder>(
     builder: B,
-    append: impl FnMut(&mut B, &Row<'_>) + 'static,
+    append: impl FnMut(&mut B, &PositionRow<'_>) + 'static,
 ) -> Box<dyn RowSink> {
     Box::new((builder, append))
 }
 
-fn sink_for(values: Values, rows: usize) -> Box<dyn RowSink> {
+fn sink_for(values: PositionValues, rows: usize) -> Box<dyn RowSink> {
     let texts = || StringBuilder::with_capacity(rows, 8 * rows);
     match values {
-        Values::Text(write) => {
+        PositionValues::Text(write) => {
             let mut text = Vec::new();
             sink(texts(), move |array, row| {
                 text.clear();
                 array.append_option(write(row, &mut text).and(str::from_utf8(&text).ok()));
             })
         }
-        Values::UserText(text) => sink(texts(), move |array, row| array.append_option(text(row))),
-        Values::Bool(value) => sink(BooleanBuilder::with_capacity(rows), move |array, row| {
-            array.append_option(value(row));
-        }),
-        Values::UInt16(number) => sink(UInt16Builder::with_capacity(rows), move |array, row| {
-            array.append_option(number(row));
-        }),
-        Values::Int32(number) => sink(Int32Builder::with_capacity(rows), move |array, row| {
-            array.append_option(number(row));
-        }),
-        Values::Int64(number) => sink(Int64Builder::with_capacity(rows), move |array, row| {
-            array.append_value(number(row));
-        }),
-        Values::Bitboard(squares) => sink(UInt64Builder::with_capacity(rows), move |array, row| {
-            array.append_value(squares(row.board()).by_rank());
-        }),
-        Values::Seconds(millis) => sink(Float64Builder::with_capacity(rows), move |array, row| {
-            array.append_option(millis(row).map(|millis| f64::from(millis) / 1000.0));
-        }),
+        PositionValues::UserText(text) => {
+            sink(texts(), move |array, row| array.append_option(text(row)))
+        }
+        PositionValues::Bool(value) => {
+            sink(BooleanBuilder::with_capacity(rows), move |array, row| {
+                array.append_option(value(row));
+            })
+        }
+        PositionValues::UInt16(number) => {
+            sink(UInt16Builder::with_capacity(rows), move |array, row| {
+                array.append_option(number(row));
+            })
+        }
+        PositionValues::Int32(number) => {
+            sink(Int32Builder::with_capacity(rows), move |array, row| {
+                array.append_option(number(row));
+            })
+        }
+        PositionValues::Int64(number) => {
+            sink(Int64Builder::with_capacity(rows), move |array, row| {
+                array.append_value(number(row));
+            })
+        }
+        PositionValues::Bitboard(squares) => {
+            sink(UInt64Builder::with_capacity(rows), move |array, row| {
+                array.append_value(squares(row.board()).by_rank());
+            })
+        }
+        PositionValues::Seconds(millis) => {
+            sink(Float64Builder::with_capacity(rows), move |array, row| {
+                array.append_option(millis(row).map(|millis| f64::from(millis) / 1000.0));
+            })
+        }
     }
 }
 

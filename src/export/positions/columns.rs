@@ -1,38 +1,38 @@
 //! The columns of the table of positions: each one's name, ingredients and values.
 
-use self::Values::{Bitboard, Bool, Int32, Int64, Seconds, Text, UInt16, UserText};
+use self::PositionValues::{Bitboard, Bool, Int32, Int64, Seconds, Text, UInt16, UserText};
 use super::games::Ingredient::{
     self, Clocks, Evals, Id, Moves, Names, Positions, Ratings, TimeControl,
 };
-use super::row::Row;
+use super::row::PositionRow;
 use crate::rules::Board;
 use crate::word::{self, Color, Outcome, Role};
 
 /// The type of a column, and how a value is got from a row. `None` is null.
 #[derive(Clone, Copy)]
-pub enum Values {
+pub enum PositionValues {
     /// Appends ASCII that p16 makes, and that JSON takes with no escapes.
-    Text(fn(&Row<'_>, &mut Vec<u8>) -> Option<()>),
-    UserText(for<'a> fn(&Row<'a>) -> Option<&'a str>),
-    Bool(fn(&Row<'_>) -> Option<bool>),
-    UInt16(fn(&Row<'_>) -> Option<u16>),
-    Int32(fn(&Row<'_>) -> Option<i32>),
-    Int64(fn(&Row<'_>) -> i64),
+    Text(fn(&PositionRow<'_>, &mut Vec<u8>) -> Option<()>),
+    UserText(for<'a> fn(&PositionRow<'a>) -> Option<&'a str>),
+    Bool(fn(&PositionRow<'_>) -> Option<bool>),
+    UInt16(fn(&PositionRow<'_>) -> Option<u16>),
+    Int32(fn(&PositionRow<'_>) -> Option<i32>),
+    Int64(fn(&PositionRow<'_>) -> i64),
     Bitboard(fn(&Board) -> word::Bitboard),
     /// The function gives milliseconds.
-    Seconds(fn(&Row<'_>) -> Option<u32>),
+    Seconds(fn(&PositionRow<'_>) -> Option<u32>),
 }
 
 pub struct PositionColumn {
     pub name: &'static str,
     pub ingredients: &'static [Ingredient],
-    pub values: Values,
+    pub values: PositionValues,
 }
 
 const fn column(
     name: &'static str,
     ingredients: &'static [Ingredient],
-    values: Values,
+    values: PositionValues,
 ) -> PositionColumn {
     PositionColumn { name, ingredients, values }
 }
@@ -73,7 +73,7 @@ pub static COLUMNS: [PositionColumn; 30] = [
     column("eval_mate", &[Evals], Int32(|row| row.moves_to_mate())),
 ];
 
-fn fen(row: &Row<'_>, out: &mut Vec<u8>) -> Option<()> {
+fn fen(row: &PositionRow<'_>, out: &mut Vec<u8>) -> Option<()> {
     row.position.write_fen(out);
     Some(())
 }
@@ -82,11 +82,11 @@ fn letter(role: Option<Role>, out: &mut Vec<u8>) -> Option<()> {
     role.map(|role| out.push(role.letter()))
 }
 
-fn result(row: &Row<'_>, out: &mut Vec<u8>) -> Option<()> {
+fn result(row: &PositionRow<'_>, out: &mut Vec<u8>) -> Option<()> {
     let outcome = row.game.outcome;
     (outcome != Outcome::Unknown).then(|| out.extend_from_slice(outcome.as_str().as_bytes()))
 }
 
-fn speed(row: &Row<'_>, out: &mut Vec<u8>) -> Option<()> {
+fn speed(row: &PositionRow<'_>, out: &mut Vec<u8>) -> Option<()> {
     row.game.control.as_ref().map(|it| out.extend_from_slice(it.speed().name().as_bytes()))
 }

@@ -16,7 +16,7 @@ use columns::{COLUMNS, PositionColumn};
 use games::RowFilter;
 pub use games::{GameRows, Ingredient, RowChunk};
 pub use options::{PositionFormat, PositionOptions};
-pub use row::Row;
+pub use row::PositionRow;
 pub use write::PositionTotals;
 
 /// A choice of rows and columns.
@@ -51,7 +51,7 @@ impl PositionTable {
     }
 
     #[inline]
-    pub fn for_each_row(&self, chunk: &RowChunk, mut visit: impl FnMut(&Row<'_>)) {
+    pub fn for_each_row(&self, chunk: &RowChunk, mut visit: impl FnMut(&PositionRow<'_>)) {
         for (game, range) in &chunk.parts {
             game.for_each_row(range.clone(), &self.ingredients, &mut visit);
         }

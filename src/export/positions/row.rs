@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::games::{GameRows, Ingredient};
 use crate::game::Eval;
-use crate::rules::{Board, Ending, Replay, Rules, San};
+use crate::rules::{Board, Ending, FullPosition, Rules, San};
 use crate::word::{Action, Color, Role, Square, Word};
 
 /// What is known only once a move is played by the rules.
@@ -16,7 +16,7 @@ pub struct NamedMove {
 }
 
 impl NamedMove {
-    fn new(before: &Replay, word: Word) -> Option<NamedMove> {
+    fn new(before: &FullPosition, word: Word) -> Option<NamedMove> {
         let mut position = before.position().clone();
         let san = position.play(word)?;
         let is_check = position.is_check();
@@ -29,11 +29,11 @@ impl NamedMove {
 }
 
 /// Only the values whose ingredients were asked for are valid.
-pub struct Row<'a> {
+pub struct PositionRow<'a> {
     pub game: &'a GameRows,
     pub ply: usize,
     pub turn: Color,
-    pub position: &'a Replay,
+    pub position: &'a FullPosition,
     /// `None` in the last position, and so is all else about the move.
     pub word: Option<Word>,
     pub named: Option<NamedMove>,
@@ -46,9 +46,9 @@ impl GameRows {
         &self,
         range: Range<usize>,
         ingredients: &[Ingredient],
-        mut visit: impl FnMut(&Row<'_>),
+        mut visit: impl FnMut(&PositionRow<'_>),
     ) {
-        let Some(mut position) = Replay::new(&self.start) else { return };
+        let Some(mut position) = FullPosition::new(&self.start) else { return };
         let first_turn = position.board().turn();
         let needs_positions = ingredients.contains(&Ingredient::Positions);
         let needs_names = ingredients.contains(&Ingredient::Names);
@@ -61,12 +61,12 @@ impl GameRows {
             let word = self.words.get(ply).copied();
             let named = word.filter(|_| needs_names).and_then(|it| NamedMove::new(&position, it));
             let turn = if ply % 2 == 0 { first_turn } else { first_turn.other() };
-            visit(&Row { game: self, ply, turn, position: &position, word, named });
+            visit(&PositionRow { game: self, ply, turn, position: &position, word, named });
         }
     }
 }
 
-impl Row<'_> {
+impl PositionRow<'_> {
     pub fn board(&self) -> &Board {
         self.position.board()
     }

@@ -1,25 +1,27 @@
 //! Rows of positions as lines of text: FEN, EPD, CSV or JSON.
 
 use super::PositionTable;
-use super::columns::Values;
+use super::columns::PositionValues;
 use super::games::RowChunk;
-use super::row::Row;
+use super::row::PositionRow;
 use crate::export::csv::CsvLines;
 use crate::export::jsonl::{write_seconds, write_text};
-use crate::rules::Replay;
+use crate::rules::FullPosition;
 
-/// Appends a value as JSON has it, but for the quotes around `Values::Text`. `None` is null.
-fn write_value(values: Values, row: &Row<'_>, out: &mut Vec<u8>) -> Option<()> {
+/// Appends a value as JSON has it, but for the quotes around `PositionValues::Text`. `None` is null.
+fn write_value(values: PositionValues, row: &PositionRow<'_>, out: &mut Vec<u8>) -> Option<()> {
     let mut digits = itoa::Buffer::new();
     let text = match values {
-        Values::Text(write) => return write(row, out),
-        Values::UserText(text) => return text(row).map(|text| write_text(text, out)),
-        Values::Seconds(millis) => return millis(row).map(|millis| write_seconds(millis, out)),
-        Values::Bool(value) => ["false", "true"][usize::from(value(row)?)],
-        Values::UInt16(number) => digits.format(number(row)?),
-        Values::Int32(number) => digits.format(number(row)?),
-        Values::Int64(number) => digits.format(number(row)),
-        Values::Bitboard(squares) => digits.format(squares(row.board()).by_rank()),
+        PositionValues::Text(write) => return write(row, out),
+        PositionValues::UserText(text) => return text(row).map(|text| write_text(text, out)),
+        PositionValues::Seconds(millis) => {
+            return millis(row).map(|millis| write_seconds(millis, out));
+        }
+        PositionValues::Bool(value) => ["false", "true"][usize::from(value(row)?)],
+        PositionValues::UInt16(number) => digits.format(number(row)?),
+        PositionValues::Int32(number) => digits.format(number(row)?),
+        PositionValues::Int64(number) => digits.format(number(row)),
+        PositionValues::Bitboard(squares) => digits.format(squares(row.board()).by_rank()),
     };
     out.extend_from_slice(text.as_bytes());
     Some(())
@@ -27,7 +29,11 @@ fn write_value(values: Values, row: &Row<'_>, out: &mut Vec<u8>) -> Option<()> {
 
 impl PositionTable {
     /// A line for each position, as `write` gives it.
-    pub(super) fn lines(&self, chunk: &RowChunk, write: impl Fn(&Replay, &mut Vec<u8>)) -> Vec<u8> {
+    pub(super) fn lines(
+        &self,
+        chunk: &RowChunk,
+        write: impl Fn(&FullPosition, &mut Vec<u8>),
+    ) -> Vec<u8> {
         let mut out = Vec::with_capacity(72 * chunk.rows);
         self.for_each_row(chunk, |row| {
             write(row.position, &mut out);
@@ -41,7 +47,7 @@ impl PositionTable {
         let mut field = Vec::new();
         self.for_each_row(chunk, |row| {
             for column in &self.columns {
-                if let Values::UserText(text) = column.values {
+                if let PositionValues::UserText(text) = column.values {
                     // These lines may go to a terminal.
                     let text = text(row).unwrap_or_default().replace(char::is_control, "\u{FFFD}");
                     lines.push_text(text.as_bytes());
@@ -64,7 +70,7 @@ impl PositionTable {
                 out.extend_from_slice(column.name.as_bytes());
                 out.extend_from_slice(b"\":");
                 let start = out.len();
-                let quote = matches!(column.values, Values::Text(_)).then_some(b'"');
+                let quote = matches!(column.values, PositionValues::Text(_)).then_some(b'"');
                 out.extend(quote);
                 if write_value(column.values, row, &mut out).is_some() {
                     out.extend(quote);

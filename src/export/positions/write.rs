@@ -7,7 +7,7 @@ use super::{PositionFormat, PositionOptions, PositionTable, RowChunk};
 use crate::error::Result;
 use crate::export::csv::CsvLines;
 use crate::query::{Batch, Selection};
-use crate::rules::Replay;
+use crate::rules::FullPosition;
 use crate::runner::Runner;
 use crate::storage::Content;
 use crate::threads::Pool;
@@ -34,8 +34,8 @@ impl Runner<'_> {
     ) -> Result<PositionTotals> {
         let table = Arc::new(options.table(games)?);
         let to_text: fn(&PositionTable, &RowChunk) -> Vec<u8> = match options.format {
-            PositionFormat::Fen => |table, chunk| table.lines(chunk, Replay::write_fen),
-            PositionFormat::Epd => |table, chunk| table.lines(chunk, Replay::write_epd),
+            PositionFormat::Fen => |table, chunk| table.lines(chunk, FullPosition::write_fen),
+            PositionFormat::Epd => |table, chunk| table.lines(chunk, FullPosition::write_epd),
             PositionFormat::Csv => PositionTable::csv,
             PositionFormat::Jsonl => PositionTable::jsonl,
             #[cfg(feature = "parquet")]

@@ -13,16 +13,18 @@ use crate::codec::{Block, Fault};
 use crate::rules::{AnyPosition, Board, NO_PIECE, Standard, Variant};
 use pruning::Pruning;
 use step::PlayedMove;
-pub(super) use step::{MoveRule, Step};
-use tables::{MaterialTable, MoveTable, PlacementTable, StepSet, members, steps_where};
+pub(super) use step::{MoveRule, QueryStep};
+use tables::{
+    MaterialTable, MoveTable, PlacementTable, PresentPlacements, StepSet, members, steps_where,
+};
 
 pub(super) const MAX_STEPS: usize = StepSet::BITS as usize;
 /// Whether a match is still possible is asked once in this many plies.
-const PRUNING_PLIES: usize = 4;
+const PRUNING_PLIES: usize = 8;
 
 #[derive(Debug)]
 pub(super) struct Matcher {
-    steps: Vec<Step>,
+    steps: Vec<QueryStep>,
     /// The ply at which the first step must hold, if it may not hold just anywhere.
     anchor: Option<usize>,
     /// The last step of each streak.
@@ -36,7 +38,7 @@ pub(super) struct Matcher {
 }
 
 /// How far a game has come through the steps.
-struct Progress<'a> {
+struct MatchState<'a> {
     /// The first step of the streak that is being matched.
     streak_start: usize,
     /// That step as a set, or none where an anchor forbids it.
@@ -47,7 +49,7 @@ struct Progress<'a> {
     plies: &'a mut Vec<usize>,
 }
 
-impl Progress<'_> {
+impl MatchState<'_> {
     /// The steps that may hold at the next ply.
     #[inline(always)]
     fn awaited(&self) -> StepSet {
@@ -72,19 +74,19 @@ impl Progress<'_> {
 
 /// Buffers that serve one game after another.
 #[derive(Default)]
-pub(super) struct Scratch {
+pub(super) struct MatchBuffers {
     pub history: MoveHistory,
-    present_placements: Vec<usize>,
+    present_placements: PresentPlacements,
 }
 
 impl Matcher {
     /// There must be from 1 to `MAX_STEPS` steps.
-    pub fn new(steps: Vec<Step>) -> Matcher {
+    pub fn new(steps: Vec<QueryStep>) -> Matcher {
         let consecutive = steps_where(&steps, |step| step.is_consecutive);
         Matcher {
             anchor: None,
             streak_ends: steps_where(&steps, |_| true) & !(consecutive >> 1),
-            without_move: steps_where(&steps, Step::allows_no_move),
+            without_move: steps_where(&steps, QueryStep::allows_no_move),
             moves: Box::new(MoveTable::new(&steps)),
             materials: MaterialTable::new(&steps),
             placements: PlacementTable::new(&steps),
@@ -103,7 +105,7 @@ impl Matcher {
         &self,
         block: &mut Block,
         game: usize,
-        scratch: &mut Scratch,
+        scratch: &mut MatchBuffers,
         plies: &mut Vec<usize>,
     ) -> Result<bool, Fault> {
         if self.pruning.rules_out_game(block, game)? {
@@ -116,7 +118,7 @@ impl Matcher {
         let mut by_material = self.materials.as_ref().map_or(!0, |it| it.allowing(&first));
         let mut by_placement = self.placements.as_ref().map_or(!0, |it| it.start(&first, present));
         let opening = StepSet::from(self.anchor.is_none_or(|ply| ply == 0));
-        let mut progress = Progress { streak_start: 0, opening, held: 0, plies };
+        let mut state = MatchState { streak_start: 0, opening, held: 0, plies };
         let mut outlook = self.pruning.outlook(&first);
         let mut is_match = false;
         let mut last_board = (last_ply == 0).then_some(first);
@@ -127,43 +129,45 @@ impl Matcher {
             #[inline(always)]
             |word, step, after| {
                 let played = PlayedMove { word, mover: step.mover, victim: step.victim, after };
-                let candidates = progress.awaited() & by_material & by_placement;
+                let candidates = state.awaited() & by_material & by_placement;
                 let held = self.moves.allowing(&self.steps, &played, candidates);
-                is_match = progress.advance(self, held, ply);
+                is_match = state.advance(self, held, ply);
                 ply += 1;
                 if let Some(anchor) = self.anchor {
-                    progress.opening = StepSet::from(ply == anchor);
-                    return !is_match && (ply <= anchor || progress.held != 0);
+                    state.opening = StepSet::from(ply == anchor);
+                    return !is_match && (ply <= anchor || state.held != 0);
                 }
                 if let Some(materials) = &self.materials
                     && (step.victim != NO_PIECE) | !word.is_simple() | played.is_promotion()
                 {
                     by_material = materials.allowing(after);
                 }
-                if let Some(placements) = &self.placements {
+                if let Some(placements) = &self.placements
+                    && placements.is_affected(&played, present)
+                {
                     by_placement = placements.update(&played, present);
                 }
                 if ply == last_ply {
                     last_board = Some(*after);
                 }
                 let is_time_to_prune = may_prune && ply.is_multiple_of(PRUNING_PLIES);
-                !(is_match || is_time_to_prune && outlook.is_hopeless(after, progress.awaited()))
+                !(is_match || is_time_to_prune && outlook.is_hopeless(after, state.awaited()))
             },
         )?;
         let Some(board) = last_board.filter(|_| !is_match) else { return Ok(is_match) };
-        let mut held = progress.awaited() & by_material & by_placement & self.without_move;
+        let mut held = state.awaited() & by_material & by_placement & self.without_move;
         for number in members(held) {
             if !holds_at_end(&self.steps[number], &board, block, game, &mut scratch.history)? {
                 held ^= 1 << number;
             }
         }
-        Ok(progress.advance(self, held, last_ply))
+        Ok(state.advance(self, held, last_ply))
     }
 }
 
 /// Whether a game's last position, whose board is given, has the turn and the ending of a step.
 fn holds_at_end(
-    step: &Step,
+    step: &QueryStep,
     board: &Board,
     block: &mut Block,
     game: usize,

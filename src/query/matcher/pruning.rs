@@ -1,10 +1,10 @@
 //! Rules out a game before it is replayed, or part of the way through, by the bounds that the
 //! placements and materials of the steps set.
 
-use super::step::Step;
+use super::step::QueryStep;
 use super::tables::StepSet;
 use crate::codec::{Block, Fault};
-use crate::query::bound::{Bound, keeps_too_many_pieces};
+use crate::query::bound::{PruningBound, keeps_too_many_pieces};
 use crate::rules::Board;
 use crate::word::Outcome;
 
@@ -15,20 +15,20 @@ pub struct Pruning {
     /// White and Black must each get down to so few pieces, if some step lists materials.
     most_pieces: Option<[u32; 2]>,
     /// The steps that set bounds, in order, each with a bound for each item of its list.
-    bounded_steps: Vec<(usize, Vec<Bound>)>,
+    bounded_steps: Vec<(usize, Vec<PruningBound>)>,
 }
 
 impl Pruning {
-    pub fn new(steps: &[Step]) -> Pruning {
-        let allows = |step: &Step, it| step.outcomes.is_empty() || step.outcomes.contains(&it);
+    pub fn new(steps: &[QueryStep]) -> Pruning {
+        let allows = |step: &QueryStep, it| step.outcomes.is_empty() || step.outcomes.contains(&it);
         let most_pieces = |side: usize| {
-            let most = |step: &Step| step.materials.iter().map(|it| it.totals()[side]).max();
+            let most = |step: &QueryStep| step.materials.iter().map(|it| it.totals()[side]).max();
             steps.iter().filter_map(most).min()
         };
-        let bounds = |step: &Step| -> Vec<Bound> {
+        let bounds = |step: &QueryStep| -> Vec<PruningBound> {
             match step.placements.is_empty() {
-                true => step.materials.iter().copied().map(Bound::of_material).collect(),
-                false => step.placements.iter().map(Bound::of_placement).collect(),
+                true => step.materials.iter().copied().map(PruningBound::of_material).collect(),
+                false => step.placements.iter().map(PruningBound::of_placement).collect(),
             }
         };
         let all_bounds = steps.iter().map(bounds).enumerate();
@@ -57,7 +57,7 @@ impl Pruning {
 /// What one game may still reach. Only the next step that sets bounds is watched.
 pub struct Outlook<'a> {
     first: &'a Board,
-    bounded_steps: &'a [(usize, Vec<Bound>)],
+    bounded_steps: &'a [(usize, Vec<PruningBound>)],
     /// How many of the watched step's bounds are out of reach. They never come back into it.
     ruled_out: usize,
 }

@@ -6,7 +6,7 @@ use crate::word::{Action, Bitboard, Color, Outcome, Role, Square, Word};
 
 /// All rules must hold. A list is met by any of its items, and an empty one is no rule.
 #[derive(Debug, Default)]
-pub struct Step {
+pub struct QueryStep {
     /// Whether it must hold at the very next ply after the step before it.
     pub is_consecutive: bool,
     pub outcomes: Vec<Outcome>,
@@ -25,7 +25,7 @@ pub struct Step {
     pub victims: Vec<Option<Role>>,
 }
 
-impl Step {
+impl QueryStep {
     /// Whether it can hold in the last position, where no move is played.
     pub fn allows_no_move(&self) -> bool {
         !self.needs_move

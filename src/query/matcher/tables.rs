@@ -5,9 +5,9 @@ use std::collections::HashMap;
 
 use foldhash::fast::FixedState;
 
-use super::step::{PlayedMove, Step};
+use super::step::{PlayedMove, QueryStep};
 use crate::query::material::{Imbalance, Material};
-use crate::rules::{Board, NO_PIECE};
+use crate::rules::Board;
 use crate::word::{Bitboard, Color, Square};
 
 /// A set of steps. Bit 0 is the first.
@@ -16,7 +16,7 @@ pub type StepSet = u128;
 const SIDES: [Color; 2] = [Color::White, Color::Black];
 
 /// The steps that pass a test.
-pub fn steps_where(steps: &[Step], test: impl Fn(&Step) -> bool) -> StepSet {
+pub fn steps_where(steps: &[QueryStep], test: impl Fn(&QueryStep) -> bool) -> StepSet {
     steps.iter().rev().fold(0, |set, step| set << 1 | StepSet::from(test(step)))
 }
 
@@ -41,7 +41,7 @@ pub struct MoveTable {
 }
 
 impl MoveTable {
-    pub fn new(steps: &[Step]) -> MoveTable {
+    pub fn new(steps: &[QueryStep]) -> MoveTable {
         let by_roles = SIDES.map(|side| {
             std::array::from_fn(|mover| {
                 std::array::from_fn(|victim| {
@@ -65,7 +65,12 @@ impl MoveTable {
 
     /// Those of the steps in `among` that allow a move.
     #[inline(always)]
-    pub fn allowing(&self, steps: &[Step], played: &PlayedMove<'_>, among: StepSet) -> StepSet {
+    pub fn allowing(
+        &self,
+        steps: &[QueryStep],
+        played: &PlayedMove<'_>,
+        among: StepSet,
+    ) -> StepSet {
         let side = played.side() as usize;
         let mover = usize::from(played.mover & 7);
         let mut allowing = among
@@ -88,7 +93,7 @@ struct ValueTable<T> {
 }
 
 impl<T: Copy + Eq + std::hash::Hash> ValueTable<T> {
-    fn new(steps: &[Step], items: impl Fn(&Step) -> &[T]) -> ValueTable<T> {
+    fn new(steps: &[QueryStep], items: impl Fn(&QueryStep) -> &[T]) -> ValueTable<T> {
         let mut by_value = HashMap::default();
         for (number, step) in steps.iter().enumerate() {
             items(step).iter().for_each(|&item| *by_value.entry(item).or_default() |= 1 << number);
@@ -114,7 +119,7 @@ pub struct MaterialTable {
 
 impl MaterialTable {
     /// `None` if no step has such a rule.
-    pub fn new(steps: &[Step]) -> Option<MaterialTable> {
+    pub fn new(steps: &[QueryStep]) -> Option<MaterialTable> {
         let materials = ValueTable::new(steps, |step| &step.materials);
         let imbalances = ValueTable::new(steps, |step| &step.imbalances);
         let has_rules = !materials.by_value.is_empty() || !imbalances.by_value.is_empty();
@@ -140,7 +145,7 @@ pub struct PlacementTable {
 
 impl PlacementTable {
     /// `None` if no step has such a rule.
-    pub fn new(steps: &[Step]) -> Option<PlacementTable> {
+    pub fn new(steps: &[QueryStep]) -> Option<PlacementTable> {
         let mut placements: Vec<(Board, StepSet)> = Vec::new();
         let mut by_piece = vec![Vec::new(); 2 * 8 * 64];
         let mut numbers = HashMap::with_hasher(FixedState::default());
@@ -167,42 +172,55 @@ impl PlacementTable {
         (usize::from(is_black) * 8 + usize::from(board.piece_at(square))) * 64 + square.index()
     }
 
-    /// Lists in `present` the placements that a game's first board has.
-    pub fn start(&self, board: &Board, present: &mut Vec<usize>) -> StepSet {
-        present.clear();
-        present
-            .extend((0..self.placements.len()).filter(|&it| board.covers(&self.placements[it].0)));
-        self.allowing(present)
+    /// Finds the placements that a game's first board has.
+    pub fn start(&self, board: &Board, present: &mut PresentPlacements) -> StepSet {
+        let is_present = |&number: &usize| board.covers(&self.placements[number].0);
+        present.numbers.clear();
+        present.numbers.extend((0..self.placements.len()).filter(is_present));
+        self.summarize(present)
+    }
+
+    /// Whether a move may have added to the placements that are present, or broken one.
+    #[inline(always)]
+    pub fn is_affected(&self, played: &PlayedMove<'_>, present: &PresentPlacements) -> bool {
+        let to = played.word.to();
+        present.squares.intersects(!played.after.occupied() | to.bit())
+            | !self.by_piece[PlacementTable::slot(played.after, to)].is_empty()
+            | played.is_castling()
     }
 
     /// Brings `present` up to date after a move.
-    #[inline(always)]
-    pub fn update(&self, played: &PlayedMove<'_>, present: &mut Vec<usize>) -> StepSet {
+    pub fn update(&self, played: &PlayedMove<'_>, present: &mut PresentPlacements) -> StepSet {
         let board = played.after;
-        let arrivals = |square| &self.by_piece[PlacementTable::slot(board, square)];
-        let is_castling = played.is_castling();
-        if present.is_empty() & arrivals(played.word.to()).is_empty() & !is_castling {
-            return self.without_rule;
-        }
         let is_present = |&number: &usize| board.covers(&self.placements[number].0);
-        present.retain(is_present);
-        let targets = match played.mover {
-            NO_PIECE => Bitboard::EMPTY,
-            _ if is_castling => Bitboard::rank(played.word.to().rank()) & board.them(),
-            _ => played.word.to().bit(),
-        };
+        present.numbers.retain(is_present);
+        let to = played.word.to();
+        let targets = if played.is_castling() { Bitboard::rank(to.rank()) } else { to.bit() };
         for square in targets.squares() {
-            for number in arrivals(square) {
-                if is_present(number) && !present.contains(number) {
-                    present.push(*number);
+            for number in &self.by_piece[PlacementTable::slot(board, square)] {
+                if is_present(number) && !present.numbers.contains(number) {
+                    present.numbers.push(*number);
                 }
             }
         }
-        self.allowing(present)
+        self.summarize(present)
     }
 
-    #[inline(always)]
-    fn allowing(&self, present: &[usize]) -> StepSet {
-        present.iter().fold(self.without_rule, |set, &number| set | self.placements[number].1)
+    /// Notes the squares of the placements that are present, and gives the steps that they allow.
+    fn summarize(&self, present: &mut PresentPlacements) -> StepSet {
+        present.squares = Bitboard::EMPTY;
+        present.numbers.iter().fold(self.without_rule, |allowing, &number| {
+            let (board, steps) = &self.placements[number];
+            present.squares |= board.occupied();
+            allowing | steps
+        })
     }
+}
+
+/// The placements of a `PlacementTable` that a board has.
+#[derive(Default)]
+pub struct PresentPlacements {
+    numbers: Vec<usize>,
+    /// The squares of all their pieces.
+    squares: Bitboard,
 }

@@ -10,7 +10,7 @@ use crate::word::{Action, Bitboard, Color, Role, Square, Word};
 
 /// A position of a game, with its move counters.
 #[derive(Clone, Debug)]
-pub struct Replay {
+pub struct FullPosition {
     position: AnyPosition,
     /// The placement, if `position` is a variant's. It is slow to get from there.
     variant_board: Board,
@@ -19,15 +19,15 @@ pub struct Replay {
     move_number: u32,
 }
 
-impl Replay {
+impl FullPosition {
     /// `None` for an unknown variant or a bad FEN.
-    pub fn new(start: &Start) -> Option<Replay> {
+    pub fn new(start: &Start) -> Option<FullPosition> {
         let position = start.position()?;
         let (variant_board, halfmove_clock, move_number) = match &position {
             AnyPosition::Standard(_) => (Board::START, 0, 1),
             AnyPosition::Variant(it) => (it.board(), it.position().halfmoves(), it.move_number()),
         };
-        Some(Replay { position, variant_board, halfmove_clock, move_number })
+        Some(FullPosition { position, variant_board, halfmove_clock, move_number })
     }
 
     pub fn position(&self) -> &AnyPosition {
@@ -102,31 +102,60 @@ fn in_case_of(side: Color, capital: u8) -> u8 {
     if side == Color::White { capital } else { capital.to_ascii_lowercase() }
 }
 
-/// Pieces are too irregular for branches, so each square writes a byte: its letter, or the count
-/// of empty squares so far, which replaces the count before it.
+/// The text of a rank, with gaps for its pieces.
+#[derive(Clone, Copy)]
+struct RankText {
+    text: [u8; 8],
+    len: u8,
+    /// By file, where the letter of its piece goes.
+    gaps: [u8; 8],
+}
+
+/// By the occupied squares of a rank, from file a in bit 0.
+static RANK_TEXTS: [RankText; 256] = {
+    let mut ranks = [RankText { text: [b'0'; 8], len: 0, gaps: [0; 8] }; 256];
+    let mut at = 0;
+    while at < 256 * 8 {
+        let (occupied, file) = (at / 8, at % 8);
+        let rank = &mut ranks[occupied];
+        let is_empty = (occupied >> file) & 1 == 0;
+        let extends_run = is_empty && file > 0 && (occupied >> (file - 1)) & 1 == 0;
+        rank.len += !extends_run as u8;
+        rank.gaps[file] = rank.len - 1;
+        rank.text[rank.len as usize - 1] += is_empty as u8;
+        at += 1;
+    }
+    ranks
+};
+
+/// Lays out the ranks by their occupancy and then fills in the pieces, so that no branch depends
+/// on a square.
 #[inline(always)]
 fn write_placement(board: &Board, promoted: Bitboard, out: &mut Vec<u8>) {
-    let black = board.color(Color::Black);
-    let mut text = [0; 256];
-    let mut len = 0u8;
-    for rank in (0..8).rev() {
-        let mut empty_run = 0;
-        for square in (0..8).map(|file| Square::at(file, rank)) {
-            let piece = board.piece_at(square);
-            empty_run = (empty_run + 1) * u8::from(piece == NO_PIECE);
-            len -= u8::from(empty_run > 1);
-            let letter = b"PNBRQK00"[usize::from(piece)] | u8::from(black.contains(square)) << 5;
-            text[usize::from(len)] = letter + empty_run;
-            len += 1;
-            if promoted.contains(square) {
-                text[usize::from(len)] = b'~';
-                len += 1;
-            }
-        }
-        text[usize::from(len)] = b'/';
-        len += 1;
+    const LONGEST: usize = 8 * 9;
+    let ranks = board.occupied().by_rank().to_le_bytes().map(|it| &RANK_TEXTS[usize::from(it)]);
+    let mut end = out.len();
+    out.resize(end + LONGEST, 0);
+    let mut starts = [0; 8];
+    for (rank, start) in ranks.iter().zip(&mut starts).rev() {
+        *start = end;
+        out[end..end + 8].copy_from_slice(&rank.text);
+        end += usize::from(rank.len) + 1;
+        out[end - 1] = b'/';
     }
-    out.extend_from_slice(&text[..usize::from(len) - 1]);
+    out.truncate(end - 1);
+    let place = |square: Square| {
+        let rank = usize::from(square.rank());
+        starts[rank] + usize::from(ranks[rank].gaps[square.index() / 8])
+    };
+    for (side, letters) in [(Color::White, b"PNBRQK??"), (Color::Black, b"pnbrqk??")] {
+        for square in board.color(side).squares() {
+            out[place(square)] = letters[usize::from(board.piece_at(square))];
+        }
+    }
+    let mut marks: Vec<usize> = promoted.squares().map(place).collect();
+    marks.sort_unstable();
+    marks.into_iter().rev().for_each(|letter| out.insert(letter + 1, b'~'));
 }
 
 fn write_pockets(pockets: &shakmaty::ByColor<shakmaty::ByRole<u8>>, out: &mut Vec<u8>) {
@@ -177,13 +206,13 @@ mod tests {
         for round in 0..400 {
             let variant = *Variant::ALL[..9].get(round % 40).unwrap_or(&Variant::Standard);
             let start = random.start(variant);
-            let mut replay = Replay::new(&start).unwrap();
+            let mut position = FullPosition::new(&start).unwrap();
             let mut rules = VariantRules::new(&start).unwrap();
             for word in random.words(&start, 400) {
-                replay.play(word);
+                position.play(word);
                 rules.play(word);
                 let mut fen = Vec::new();
-                replay.write_fen(&mut fen);
+                position.write_fen(&mut fen);
                 let fen = String::from_utf8(fen).unwrap();
                 if variant == Variant::Crazyhouse {
                     // shakmaty orders pockets differently, and restarts its count at a pawn drop.
@@ -194,7 +223,7 @@ mod tests {
                 }
                 let plain = AnyPosition::Variant(rules.clone());
                 for (ending, count) in endings.into_iter().zip(&mut standard_endings) {
-                    assert_eq!(replay.position().has_ending(ending), plain.has_ending(ending));
+                    assert_eq!(position.position().has_ending(ending), plain.has_ending(ending));
                     *count += u32::from(start.is_usual() && plain.has_ending(ending));
                 }
             }
