@@ -8,7 +8,7 @@ use std::path::Path;
 use crate::archive::ColumnSet;
 use crate::error::{At, Error, Result};
 use crate::query::{Batch, Selection};
-use crate::rules::{Replay, Variant, polyglot};
+use crate::rules::{FullPosition, Variant, polyglot};
 use crate::runner::Runner;
 use crate::storage::{Content, Sorter};
 use crate::word::{Color, Outcome};
@@ -178,7 +178,7 @@ fn records(batch: &mut Batch, depth: usize) -> Result<(u64, Vec<Record>)> {
                 continue;
             }
             standard_games += 1;
-            let Some(mut replay) = Replay::new(start) else { continue };
+            let Some(mut replay) = FullPosition::new(start) else { continue };
             let outcome = block.outcome(game);
             block.replay(game, |word, _| {
                 let Some(code) = polyglot::move_code(replay.board(), word) else { return false };

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Format;
 use super::format::Writers;
-use super::jsonl::Origin;
+use super::jsonl::FoundIn;
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::{Buffer, Buffers};
 use crate::query::{Batch, Found, Game, Selection};
@@ -42,9 +42,9 @@ impl PrintedBatch {
                 printed.problems.push(format!("{}: printed up to its problem: {cause}", place()));
             }
             let matches = has_matches.then(|| batch.matches(at)).transpose()?;
-            let origin = Origin { archive: archive.name(), matches: matches.as_deref() };
+            let found_in = FoundIn { archive: archive.name(), matches: matches.as_deref() };
             format
-                .write(&game, Some(origin), &mut writers, &mut printed.text)
+                .write(&game, Some(found_in), &mut writers, &mut printed.text)
                 .map_err(|fault| batch.explain(fault))?;
             printed.ends.push(printed.text.len());
         }

@@ -20,7 +20,7 @@ fn a_popular_position_has_its_top_rated_and_most_recent_games() {
             .unwrap();
         let archive = Archive::open(&path).unwrap();
         let index =
-            Index::open(&super::path_beside(&path), &archive, archive.fingerprint().unwrap())
+            Index::open(archive.index_file().unwrap(), &archive, archive.fingerprint().unwrap())
                 .unwrap();
         let Ok(Lookup::Popular(start)) = index.look_up(&Placement::of(&Board::START)) else {
             panic!()

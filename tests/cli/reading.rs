@@ -163,7 +163,8 @@ fn ask(question: &Value) -> Result<(), String> {
 #[test]
 #[ignore = "needs real games"]
 fn each_question_about_a_misread_file_has_the_right_answer() {
-    let questions = std::fs::read_to_string(real_games("faults/reading.jsonl")).unwrap();
+    let read = |name| std::fs::read_to_string(real_games(name)).unwrap();
+    let questions = read("faults/reading.jsonl") + &read("faults/names.jsonl");
     let failure = |line: &str| {
         ask(&serde_json::from_str(line).unwrap()).err().map(|cause| format!("{line}: {cause}"))
     };

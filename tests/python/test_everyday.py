@@ -10,21 +10,16 @@ from pathlib import Path
 
 import chess.pgn
 import chess.polyglot
-import invented
 import pytest
 
 import p16
 
-GAMES = [invented.game(number) for number in range(170)]
 POINTS = {"1-0": (0, 2), "0-1": (2, 0), "1/2-1/2": (1, 1), "*": (0, 0)}
 
 
-@pytest.fixture(scope="module", params=["fast", "best"])
-def archive(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("everyday")
-    (folder / "x.pgn").write_text("".join(game.pgn() for game in GAMES))
-    p16.pack(folder / "x.pgn", folder / "x.p16a", level=request.param)
-    return folder / "x.p16a"
+@pytest.fixture(params=[0, 2], ids=["fast", "best"])
+def archive(request, levels):
+    return levels[request.param]
 
 
 def debian_program(name):
@@ -113,9 +108,9 @@ def test_a_tree_holds_the_lines_of_the_games(cli, mixed, lines):
 
 
 @pytest.mark.parametrize(("depth", "min_games"), [(300, 1), (2, 2)])
-def test_a_book_equals_that_of_python_chess(archive, tmp_path, depth, min_games):
+def test_a_book_equals_that_of_python_chess(archive, games, tmp_path, depth, min_games):
     counts, points, boards = Counter(), Counter(), {}
-    standard = [game for game in GAMES if game.tags["Variant"] in ("", "From Position")]
+    standard = [game for game in games if game.tags["Variant"] in ("", "From Position")]
     for game in standard:
         played = set()
         for board, move in zip(game.boards, game.moves[:depth], strict=False):
@@ -138,7 +133,7 @@ def test_a_book_equals_that_of_python_chess(archive, tmp_path, depth, min_games)
         assert any(boards[key].is_en_passant(move) for key, move in found)
 
 
-def test_a_book_has_the_keys_and_moves_of_polyglots_own(cli, tmp_path):
+def test_a_book_has_the_keys_and_moves_of_polyglots_own(cli, games, tmp_path):
     def is_plain(game):
         return not game.tags["Variant"] and all(game.moves) and game.tags["Result"] != "*"
 
@@ -146,7 +141,7 @@ def test_a_book_has_the_keys_and_moves_of_polyglots_own(cli, tmp_path):
         with chess.polyglot.open_reader(tmp_path / name) as book:
             return {(it.key, it.raw_move) for it in book}
 
-    (tmp_path / "x.pgn").write_text("".join(game.pgn() for game in GAMES if is_plain(game)))
+    (tmp_path / "x.pgn").write_text("".join(game.pgn() for game in games if is_plain(game)))
     cli.run("pack", tmp_path / "x.pgn")
     cli.run("find", tmp_path / "x.p16a", "--strip", "all", "-o", tmp_path / "clean.pgn")
     cli.run("book", tmp_path / "x.p16a", "--depth", 1000, "-o", tmp_path / "ours.bin")
@@ -157,9 +152,9 @@ def test_a_book_has_the_keys_and_moves_of_polyglots_own(cli, tmp_path):
 
 
 @pytest.mark.parametrize("strip", [None, "all", "evals"])
-def test_python_chess_reads_every_variant_in_standard_format(archive, tmp_path, strip):
+def test_python_chess_reads_every_variant_in_standard_format(archive, games, tmp_path, strip):
     p16.open(archive).write(tmp_path / "x.pgn", format="standard", strip=strip)
-    for read, game in zip(read_all((tmp_path / "x.pgn").read_text()), GAMES, strict=True):
+    for read, game in zip(read_all((tmp_path / "x.pgn").read_text()), games, strict=True):
         assert (list(read.mainline_moves()), read.end().board()) == (game.moves, game.boards[-1])
         clocks = [None] * len(game.moves) if strip == "all" else game.clocks
         assert [node.clock() for node in read.mainline()] == clocks

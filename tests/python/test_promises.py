@@ -51,6 +51,7 @@ ATTRIBUTES = [
 FILTERS = """player white black elo white_elo black_elo date result eco opening time_control speed
     variant plies has tag id no_bots moves fen pieces material problems average_elo"""
 FILTERS += " played ends scout"
+FILTERS += " not_player event"
 COLUMNS = [
     (pa.int64(), "game"),
     (pa.int32(), "white_elo black_elo white_rating_diff black_rating_diff"),

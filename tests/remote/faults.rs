@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::archives::{ARCHIVE, packed};
 use crate::common::Folder;
-use crate::server::{Reply, Request, Server};
+use crate::server::{Reply, Request, Server, Spoiler};
 
 const COMMANDS: [&[&str]; 4] =
     [&["find", "--elo", "1500..", "--count"], &["get", "2000"], &["verify"], &["unpack", "-c"]];
@@ -25,7 +25,7 @@ fn all_fail(url: &str, cause: &str) {
 
 #[test]
 fn wrong_replies_are_named_at_the_start_and_later() {
-    let faults: [(fn(&mut Reply), &str); 8] = [
+    let faults: [(Spoiler, &str); 8] = [
         (|reply| *reply = Reply::new(200, &ARCHIVE), "ignores requests for a range"),
         (|reply| reply.body.truncate(5), "cut short after"),
         (|reply| resize(reply, 5), "cut short after 5 of bytes"),

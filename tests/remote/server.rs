@@ -72,6 +72,8 @@ impl Reply {
     }
 }
 
+pub type Spoiler = fn(&mut Reply);
+
 type Fault = Arc<dyn Fn(&Request, &mut Reply) + Send + Sync>;
 
 #[derive(Default)]
@@ -119,7 +121,7 @@ impl Server {
     }
 
     /// The next replies pass through these, one each.
-    pub fn spoil_next(&self, faults: Vec<fn(&mut Reply)>) {
+    pub fn spoil_next(&self, faults: Vec<Spoiler>) {
         let faults = Mutex::new(faults.into_iter());
         self.spoil(move |_, reply| faults.lock().unwrap().next().map_or((), |it| it(reply)));
     }

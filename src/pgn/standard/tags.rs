@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::Strip;
 use crate::game::{ParsedGame, TagSection, facts};
-use crate::rules::{Replay, Variant};
+use crate::rules::{FullPosition, Variant};
 
 const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
 /// These are written from the start that was read, whatever the source said.
@@ -70,7 +70,7 @@ fn start_tags<'a>(
     variant.into_iter().for_each(|name| add("Variant", name.into()));
     if !start.fen.is_empty() && !start.is_usual() {
         let mut fen = Vec::new();
-        match Replay::new(start) {
+        match FullPosition::new(start) {
             Some(position) => position.write_fen(&mut fen),
             None => fen.clone_from(&start.fen),
         }
