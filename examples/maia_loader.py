@@ -55,7 +55,7 @@ def main(archive: str) -> None:
             guesses = model(batch["planes"].float())
             loss = torch.nn.functional.cross_entropy(guesses, batch["word"].long())
             optimizer.zero_grad()
-            loss.backward()
+            torch.autograd.backward(loss)
             optimizer.step()
             losses.append(loss.item())
         print(f"epoch {epoch}: loss {np.mean(losses):.3f}")

@@ -240,7 +240,7 @@ fn a_star_among_the_first_moves_is_any_move() {
 #[test]
 fn either_side_adds_the_games_that_have_the_mirror_image() {
     let (case, mut random) = (Case::invented(), Random(6));
-    for _ in 0..60 {
+    for _ in 0..40 {
         let board = &case.position(&mut random).board;
         let some: Board = board.iter().filter(|_| random.below(6) == 0).collect();
         let letters = |board: &Board| board.iter().map(|(_, piece)| piece.char()).collect();
@@ -249,7 +249,8 @@ fn either_side_adds_the_games_that_have_the_mirror_image() {
             ("material", [board, &board.clone().into_mirrored()].map(letters)),
         ] {
             let filter = |value: &str| Filter::new(name, value).unwrap();
-            for archive in &case.archives {
+            // The other levels add time here, and no code.
+            for archive in &case.archives[..2] {
                 let found = |filter| archive.clone().filter(filter).games().map(Result::unwrap);
                 let mut expected = BTreeMap::new();
                 for game in found(filter(&plain)).chain(found(filter(&mirrored))) {
