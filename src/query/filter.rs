@@ -111,7 +111,7 @@ impl Filter {
     pub fn new(name: &str, value: &str) -> Result<Filter> {
         let label = match value {
             "" => name.into(),
-            _ => format!("{name} {:?}", excerpt(value.as_bytes())).into(),
+            _ => format!("{name} {:?}", excerpt(value.replace('\n', "; ").as_bytes())).into(),
         };
         if name == "scout" {
             let (steps, paging) = scout::read(value).map_err(Error::argument)?;

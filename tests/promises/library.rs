@@ -188,7 +188,7 @@ fn games_and_queries_keep_their_methods() -> Result<()> {
         job.book(&some, &out, options)?;
     assert_eq!([games, other_variants, positions, entries], [1u64, 0, 0, 0]);
     let tree = job.explore_lines(&some, &Position::default(), 2usize, 1u64)?;
-    assert_eq!(tree.moves[0].moves[0].moves, []);
+    assert_eq!(tree.moves[0].moves, []);
 
     let _: PackOptions = PackOptions::new().sha256([0u8; 32]);
 

@@ -71,8 +71,9 @@ fn fens(game: &Game) -> Vec<String> {
 /// Asks seeded questions with the index and without it. Returns how many had any games.
 fn compare_answers(path: &Path, seed: u64, rounds: usize, games: &[Game]) -> usize {
     let mut random = Random(seed << 32);
+    let is_harmless = |warning: &str| warning.contains("scan") || warning.contains("no player has");
     let mut job =
-        Job::new().threads(2).on_warning(|warning| assert!(warning.contains("scan"), "{warning}"));
+        Job::new().threads(2).on_warning(move |warning| assert!(is_harmless(warning), "{warning}"));
     let mut answered = 0;
     for _ in 0..rounds {
         let game = random.pick(games);

@@ -55,9 +55,9 @@ fn each_part_is_stripped_by_itself() {
 
 #[test]
 fn the_start_survives_stripping() {
-    let source = "[variant \"fischerandom\"]\n[FEN \"rk2r3/8/8/8/8/8/8/RK2R3 b EAea - hmvc 3; fmvn 9;\"]\n\n0-0 *";
+    let source = "[variant \"fischerandom\"]\n[FEN \"rk2r3/4p3/8/8/8/8/8/RK2R3 b EAea - hmvc 3; fmvn 9;\"]\n\n0-0 *";
     let text = packed(source, &[]).text(&["find", "x.p16a", "--strip", "all"]);
-    let end = "[FEN \"rk2r3/8/8/8/8/8/8/RK2R3 b KQkq - 3 9\"]\n[SetUp \"1\"]\n[Variant \"Chess960\"]\n\n9... O-O *\n\n";
+    let end = "[FEN \"rk2r3/4p3/8/8/8/8/8/RK2R3 b KQkq - 3 9\"]\n[SetUp \"1\"]\n[Variant \"Chess960\"]\n\n9... O-O *\n\n";
     assert!(text.ends_with(end), "{text}");
 }
 

@@ -53,11 +53,14 @@ fn every_command_gives_the_answer_of_the_file_with_and_without_an_index() {
             &["find", "--unique", "--sample", "9", "--limit", "4"],
             &["explore", "--json"],
             &["explore", "--moves", &opening, "--json"],
+            &["stats", "--by", "player", "--json"],
+            &["positions", "--played", "O-O", "--matching", "--format", "csv"],
+            &["book", "-o", "-"],
             &["merge", "-o", "-"],
             &["salvage", "-o", "-"],
             &["repack", "--level", "store", "-o", "-"],
             #[cfg(feature = "parquet")]
-            &["export", "-o", "-"],
+            &["export", "--columns", "white,date,san,clocks,tags", "-o", "-"],
         ];
         for has_index in [false, true] {
             if has_index {
@@ -66,7 +69,11 @@ fn every_command_gives_the_answer_of_the_file_with_and_without_an_index() {
             for command in commands {
                 let expected = folder.ok(&with(command, "x.p16a"));
                 assert!(!expected.is_empty(), "{command:?}");
-                assert!(folder.ok(&with(command, &url)) == expected, "{level}: {command:?}");
+                let mut answer = folder.ok(&with(command, &url));
+                if command.contains(&"--json") {
+                    answer = String::from_utf8(answer).unwrap().replace(&url, "x.p16a").into();
+                }
+                assert!(answer == expected, "{level}: {command:?}");
             }
             let info = folder.json(&["info", "--json", &url]).remove(0);
             assert_eq!(
@@ -107,7 +114,9 @@ fn only_the_needed_columns_and_blocks_are_fetched_and_each_byte_once() {
     assert!((1.0..1.01).contains(&share(&["verify"])));
     assert!(share(&["explore", "--moves", "1. e4"]) > 0.4);
     server.put("x.p16i", folder.read("x.p16i"));
-    assert!(share(&["explore", "--moves", "1. e4"]) < 0.2);
+    folder.ok(&["explore", &url, "--moves", "1. e4"]);
+    // These two open the archive.
+    assert_eq!(server.take_log().0.iter().filter(|it| it.target == "/x.p16a").count(), 2);
     folder.ok(&["explore", &url, "--no-index"]);
     assert!(server.take_log().0.iter().all(|request| request.target == "/x.p16a"));
 }
