@@ -22,7 +22,11 @@ fn a_missing_file_and_a_folder_are_refused() {
     let commands = || READERS.iter().chain(&others);
     commands().for_each(|command| refused(&folder, 1, command, "x: No such file"));
     std::fs::create_dir(folder.path("x")).unwrap();
-    commands().for_each(|command| refused(&folder, 1, command, "x: is a folder"));
+    for command in commands() {
+        let takes_folders = ["info", "verify", "merge"].contains(&command[0]);
+        let cause = if takes_folders { "x: the folder has no .p16a" } else { "x: is a folder" };
+        refused(&folder, 1, command, cause);
+    }
     folder.write("y.pgn", games(0..1));
     refused(&folder, 1, &["pack", "y.pgn", "-o", "none/y"], "none/y: No such file");
     refused(&folder, 1, &["pack", "y.pgn", "-fo", "x"], "x: Is a directory");
