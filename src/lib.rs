@@ -53,6 +53,9 @@ mod export;
 
 mod job;
 
+#[cfg(feature = "serve")]
+mod serve;
+
 #[cfg(feature = "python")]
 mod python;
 
@@ -72,6 +75,8 @@ pub mod internal {
     #[cfg(feature = "remote")]
     pub use crate::job::mirror;
     pub use crate::path::{display_name, is_address, local_name};
+    #[cfg(feature = "serve")]
+    pub use crate::serve::{ServeOptions, Server};
 }
 
 pub use archive::{Archive, Info};

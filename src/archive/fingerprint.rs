@@ -10,8 +10,11 @@ use crate::error::Result;
 
 impl Archive {
     pub(crate) fn fingerprint(&self) -> Result<u128> {
+        if let Some(&known) = self.known_fingerprint().get() {
+            return Ok(known);
+        }
         let bytes = self.identifying_bytes().map_err(|fault| self.explain_whole(fault))?;
-        Ok(XxHash3_128::oneshot(&bytes))
+        Ok(*self.known_fingerprint().get_or_init(|| XxHash3_128::oneshot(&bytes)))
     }
 
     /// The block table, and then the digest of the heads if the table lacks it.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::columns::ColumnReader;
 use super::head::BlockHead;
@@ -31,6 +31,7 @@ struct Shared {
     is_renumbered: bool,
     summaries_cover_tags: bool,
     names: NameCache,
+    fingerprint: OnceLock<u128>,
 }
 
 impl fmt::Debug for Archive {
@@ -95,6 +96,7 @@ impl Archive {
             is_renumbered,
             summaries_cover_tags,
             names: NameCache::default(),
+            fingerprint: OnceLock::new(),
         }))
     }
 
@@ -112,6 +114,10 @@ impl Archive {
 
     pub(super) fn names(&self) -> &NameCache {
         &self.0.names
+    }
+
+    pub(super) fn known_fingerprint(&self) -> &OnceLock<u128> {
+        &self.0.fingerprint
     }
 
     /// A function that gives the archive for as long as something else keeps it open.

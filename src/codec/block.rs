@@ -203,7 +203,7 @@ impl Block {
             }
             if column.kind == Kind::Player && table.players.len() == 0 {
                 table.players = stored.parts(ColumnId::Roster, |input| {
-                    players::decode_roster(input, extent, &*stored.source)
+                    players::decode_roster(input, extent, &*stored.source, |_| true)
                 })?;
             }
             if table.columns[place].cells.is_empty() {
@@ -212,6 +212,28 @@ impl Block {
         }
         self.has_all_tags |= need.all_tags;
         Ok(table)
+    }
+
+    /// Reads the names of a few games' players alone, which spares most of the group's dictionary.
+    /// From then on, only these games may be asked for their tags.
+    #[cfg(feature = "serve")]
+    pub fn load_players_of(&mut self, games: &[usize]) -> Result<(), Fault> {
+        self.load_tags(Need::default())?;
+        let Some(table) = self.tags.as_mut().filter(|table| table.players.len() == 0) else {
+            return Ok(());
+        };
+        let stored = &self.stored;
+        for place in 0..table.columns.len() {
+            if table.columns[place].kind == Kind::Player && table.columns[place].cells.is_empty() {
+                stored.codec.decode_tag(table, place, stored, &self.offsets)?;
+            }
+        }
+        let wanted: Vec<u64> =
+            games.iter().flat_map(|&game| table.players_of(game)).flatten().collect();
+        table.players = stored.parts(ColumnId::Roster, |input| {
+            players::decode_roster(input, stored.extent, &*stored.source, |it| wanted.contains(&it))
+        })?;
+        Ok(())
     }
 
     /// Replaces `words` with the moves of a game's main line.

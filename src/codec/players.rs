@@ -51,11 +51,13 @@ pub fn decode_plain_names(
     }
 }
 
-/// A block's players. It fetches the names of just those blocks that it refers to.
+/// A block's players. Those whose number is not wanted get empty names. It fetches the names of
+/// just those blocks that the others refer to.
 pub fn decode_roster(
     mut input: PartReader<'_>,
     extent: Extent,
     source: &dyn ColumnSource,
+    is_wanted: impl Fn(u64) -> bool,
 ) -> Result<Strings, Fault> {
     const LOST: Fault = Fault::Corrupt("the names of its players are in a damaged block");
     let is_known = input.numbers(2 * extent.games)?;
@@ -70,6 +72,10 @@ pub fn decode_roster(
             _ => distances.next().and_then(|distance| starts[0].checked_sub(distance as usize)),
         };
         let number = number.ok_or(OUT_OF_RANGE)?;
+        if !is_wanted(players.len() as u64) {
+            players.push(b"");
+            continue;
+        }
         let block = starts.partition_point(|&start| start > number);
         let names = match fetched.get_mut(block).ok_or(LOST)? {
             Some(names) => names,

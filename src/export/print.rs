@@ -73,6 +73,17 @@ impl Runner<'_> {
         format: Format,
     ) -> Result<Found> {
         let mut output = self.output(output.as_ref(), format.content(), &games.paths())?;
+        let found = self.print_with(games, format, |text| output.put(text))?;
+        output.commit().map(|()| found)
+    }
+
+    /// Hands the text of each batch to `put`.
+    pub fn print_with(
+        &mut self,
+        games: &Selection,
+        format: Format,
+        mut put: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<Found> {
         let buffers = Buffers::default();
         let print = move |batch: &mut Batch| PrintedBatch::new(batch, format, &buffers);
         let games = &games.reading(format.need());
@@ -80,8 +91,8 @@ impl Runner<'_> {
         let mut printed_in_part = 0;
         let found = self.run(games, &self.pool_for(games)?, print, |printed| {
             printed.warn_of_problems(&warnings, &mut printed_in_part);
-            output.put(&printed.text)
+            put(&printed.text)
         })?;
-        output.commit().map(|()| Found { printed_in_part, ..found })
+        Ok(Found { printed_in_part, ..found })
     }
 }

@@ -6,7 +6,7 @@ use super::csv::CsvLines;
 use crate::query::{Continuation, Explored, Key, Position, StatsRow, Tally};
 
 /// `object` with the figures of a tally.
-fn with_tally(mut object: Value, tally: &Tally) -> Value {
+pub(crate) fn with_tally(mut object: Value, tally: &Tally) -> Value {
     object["games"] = json!(tally.games);
     object["white"] = json!(tally.white);
     object["draws"] = json!(tally.draws);

@@ -45,6 +45,13 @@ impl Class {
         BAND_STARTS.get(usize::from(self.0 % BANDS)).copied()
     }
 
+    /// The band that holds a mean rating.
+    #[cfg(feature = "serve")]
+    pub fn band_of(rating: u32) -> RangeInclusive<u32> {
+        let next = BAND_STARTS.partition_point(|&start| start <= rating);
+        BAND_STARTS[next - 1]..=BAND_STARTS.get(next).map_or(u32::MAX, |start| start - 1)
+    }
+
     /// Whether a range of mean ratings is made of whole bands.
     pub fn are_whole_bands(range: &RangeInclusive<u32>) -> bool {
         BAND_STARTS.contains(range.start())

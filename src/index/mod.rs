@@ -23,7 +23,7 @@ pub use class::{Class, VariantClass};
 pub use keys::Placement;
 #[cfg(feature = "dev")]
 pub use keys::RUNGS;
-pub use popular::{Counts, Popular, VisitState};
+pub use popular::{Branch, Counts, Popular, VisitState};
 pub use reader::{Index, Lookup};
 pub use rows::GameRow;
 pub use runs::Candidates;

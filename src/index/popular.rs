@@ -1,6 +1,8 @@
 //! The record of a popular placement: one that so many games reach that replaying them would be
 //! slow. It tallies them by what they played next, and by class.
 
+use std::collections::BTreeMap;
+
 use super::bits::{BitReader, BitWriter};
 use super::class::{Class, VariantClass};
 use crate::rules::{Rights, San};
@@ -123,6 +125,9 @@ pub struct Branch {
     pub counts: Vec<(Class, Counts)>,
 }
 
+/// With more visits than this, notable games are kept for each variant and class.
+pub const EXAMPLES_BY_CLASS: u64 = 4096;
+
 /// A game that is worth showing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NotableGame {
@@ -156,6 +161,45 @@ const WORD_BITS: u32 = 14;
 const LETTER_BITS: u32 = 7;
 
 impl Popular {
+    /// The first `count` wanted games of `top` or `recent`, and whether no wanted game that the
+    /// list leaves out can rank among them.
+    pub fn best_of(
+        &self,
+        list: &[NotableGame],
+        count: usize,
+        is_wanted: impl Fn(&Branch, Class) -> bool,
+    ) -> (Vec<u64>, bool) {
+        if count == 0 {
+            return (Vec::new(), true);
+        }
+        let tallies = || {
+            self.branches.iter().flat_map(|branch| {
+                branch.counts.iter().map(move |(class, counts)| (branch, *class, counts.games()))
+            })
+        };
+        // The list holds the best few games of each group.
+        let is_by_class = tallies().map(|(.., games)| games).sum::<u64>() > EXAMPLES_BY_CLASS;
+        let group = |branch: &Branch, class| is_by_class.then_some((branch.state.variant(), class));
+        let mut unlisted = BTreeMap::new();
+        for (branch, class, games) in tallies().filter(|it| is_wanted(it.0, it.1)) {
+            *unlisted.entry(group(branch, class)).or_insert(0) += games;
+        }
+        let mut best = Vec::new();
+        for game in list {
+            let branch = &self.branches[game.branch];
+            let key = group(branch, game.class);
+            if is_wanted(branch, game.class) && best.len() < count {
+                best.push(game.game);
+                unlisted.entry(key).and_modify(|games| *games = games.saturating_sub(1));
+            }
+            // The group's unlisted games rank below this one, and so below all of `best`.
+            if best.len() == count {
+                unlisted.remove(&key);
+            }
+        }
+        (best, unlisted.values().all(|&games| games == 0))
+    }
+
     pub fn encode(&self, bounds: Bounds) -> Vec<u8> {
         let mut bits = BitWriter::default();
         let mut last_state = None;

@@ -107,6 +107,28 @@ impl Index {
         Some(self.runs.games(&all))
     }
 
+    /// The games of some runs, or of all. Of many, it gives only as many of the last as take about
+    /// as long to replay as those of a rare position.
+    pub fn last_games_of(&self, runs: Option<&[u64]>) -> Candidates {
+        const MOST_BLOCKS: usize = 64;
+        let most_runs = if self.has_rows() { 64 } else { 4096 };
+        let mut games = match runs {
+            Some(runs) => self.runs.games(&runs[runs.len().saturating_sub(most_runs)..]),
+            None => {
+                let last = self.runs.len().saturating_sub(most_runs as u64)..self.runs.len();
+                self.runs.games(&Vec::from_iter(last))
+            }
+        };
+        while games.len() > MOST_BLOCKS {
+            games.pop_first();
+        }
+        games
+    }
+
+    pub fn archive(&self) -> &Archive {
+        &self.archive
+    }
+
     /// The games that may have one of these players, as `facts::normal_name` writes them.
     pub fn players<'a>(&self, names: impl Iterator<Item = &'a str>) -> Result<Candidates, Flaw> {
         self.blocks(self.footer.players, names.map(keys::name_key).collect())

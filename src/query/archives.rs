@@ -104,7 +104,20 @@ impl SelectedArchive {
         let (route, index) = request.route(&archive, games == all_games(&archive), first)?;
         let (by_tags, mut by_moves, has_counted_problems) = match route {
             Route::Scan => (None, None, false),
-            Route::Tallied => return Ok(Box::new(std::iter::empty())),
+            Route::Tallied(to_read) => {
+                return Ok(Box::new(to_read.into_iter().map(move |(block, runs)| {
+                    let count = archive.entries()[block].info.extent.games;
+                    let mut games: Vec<_> = runs.into_iter().flatten().collect();
+                    games.retain(|&game| game < count);
+                    games.sort_unstable();
+                    games.dedup();
+                    let mut batch = Batch::new(archive.clone(), block, first + block as u64, games);
+                    batch.is_tallied = true;
+                    batch.searched_in_part = Some(0);
+                    batch.index = index.clone();
+                    Ok(batch)
+                })));
+            }
             Route::Narrowed { by_tags, by_moves, has_counted_problems } => {
                 (by_tags, by_moves, has_counted_problems)
             }

@@ -56,6 +56,8 @@ pub struct Batch {
     pub games: Vec<usize>,
     /// How many of its games were problem games when moves were first looked at.
     pub searched_in_part: Option<u64>,
+    /// Whether its games are counted already, in tallies from the index.
+    pub(super) is_tallied: bool,
     /// The archive's index, if the query uses it.
     pub(super) index: Option<Arc<OpenIndex>>,
     /// The games that the index leaves for a search of moves, if others are still in `games`
@@ -77,6 +79,7 @@ impl Batch {
             sequence,
             games,
             searched_in_part: None,
+            is_tallied: false,
             index: None,
             candidates: None,
             searches: Searches::default(),
@@ -210,6 +213,16 @@ impl Batch {
 
     pub(super) fn speeds(&mut self) -> Result<Vec<Option<Speed>>> {
         self.row_fields(|row| row.speed, facts::speeds)
+    }
+
+    /// Each game's date. No tag is read where all of the block's games are known to share one.
+    pub(super) fn dates(&mut self) -> Result<Vec<Option<u32>>> {
+        let (first, last) = self.info().summary.dates;
+        let are_all_dated = self.index.as_ref().is_some_and(|index| index.are_all_games_dated());
+        if first == last && are_all_dated && self.archive.summaries_cover_tags() {
+            return Ok(vec![Some(first); self.games.len()]);
+        }
+        self.read(|block, games| facts::dates(block, games))
     }
 
     /// A fact for each game: from the index's rows if there are any, and else from the tags.

@@ -1,17 +1,18 @@
 //! The opening explorer: what was played in a position, and how it scored.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::filter::Condition;
+use super::notable::Details;
 use super::search::{MoveHistory, SearchTarget};
 use super::tally::{MoveName, MoveTable};
 use super::{Batch, Filter, Position, Selection, Tally};
 use crate::archive::ColumnSet;
 use crate::error::Result;
-use crate::game::decode_text;
 use crate::rules::{Rules, San, Variant, uci};
 use crate::runner::Runner;
-use crate::word::Word;
+use crate::word::{Outcome, Word};
 
 /// A move that was played in a position.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,14 +31,16 @@ pub struct Continuation {
 
 impl Continuation {
     pub(super) fn new(word: Word, (_, san): MoveName, tally: Tally) -> Continuation {
-        let san = decode_text(&san.padded()[..san.len()]).into_owned();
-        let mut text = Vec::new();
-        uci::write(word, san.contains('='), &mut text);
-        Continuation { uci: decode_text(&text).into_owned(), san, tally, moves: Vec::new() }
+        Continuation { uci: uci::text(word, san), san: san.to_string(), tally, moves: Vec::new() }
+    }
+
+    /// What moves are sorted by.
+    pub(super) fn order(&self) -> (Reverse<u64>, &str) {
+        (Reverse(self.tally.games), &self.uci)
     }
 
     pub(super) fn sort(moves: &mut [Continuation]) {
-        moves.sort_by(|a, b| (b.tally.games, &a.uci).cmp(&(a.tally.games, &b.uci)));
+        moves.sort_by(|a, b| a.order().cmp(&b.order()));
     }
 }
 
@@ -64,9 +67,10 @@ impl Runner<'_> {
             Ok(())
         };
         let games = games.reading(ColumnSet::moves().with_ratings());
+        let work = move |batch: &mut Batch| tally(batch, &target);
         let (found, tallied) =
-            self.run_with_tallies(&games, &[reaches], move |batch| tally(batch, &target), add)?;
-        all.add(tallied);
+            self.run_with_tallies(&games, &[reaches], Details::default(), work, add)?;
+        all.add(tallied.moves);
         self.warn_of_no_match(&games, all.total.games, false)?;
         let continuation = |(word, (name, tally))| Continuation::new(word, name, tally);
         let mut moves: Vec<Continuation> = all.moves.into_iter().map(continuation).collect();
@@ -76,11 +80,23 @@ impl Runner<'_> {
 }
 
 fn tally(batch: &mut Batch, target: &SearchTarget) -> Result<MoveTable> {
+    let mut table = MoveTable::default();
+    for ((next, outcome), ratings) in keep_visits(batch, target)?.into_iter().zip(batch.ratings()?)
+    {
+        table.add_games(next, &Tally::of_game(outcome, ratings));
+    }
+    Ok(table)
+}
+
+/// A game's move after its first visit to a position, unless it ended there, and its result.
+pub(super) type Visit = (Option<(Word, MoveName)>, Outcome);
+
+/// Keeps the games that reach the target, and gives the visit of each.
+pub(super) fn keep_visits(batch: &mut Batch, target: &SearchTarget) -> Result<Vec<Visit>> {
     batch.start_on_moves()?;
     let mut history = MoveHistory::default();
     // In standard chess a move has one name, which is worked out once.
     let mut standard_names: BTreeMap<Word, San> = BTreeMap::new();
-    // For each game that reaches the target, its next move and its result.
     let mut visits = Vec::new();
     batch.retain(|block, game| {
         if !target.is_reached(block, game, &mut history)? {
@@ -106,9 +122,5 @@ fn tally(batch: &mut Batch, target: &SearchTarget) -> Result<MoveTable> {
         visits.push((named, block.outcome(game)));
         Ok(true)
     })?;
-    let mut table = MoveTable::default();
-    for ((next, outcome), ratings) in visits.into_iter().zip(batch.ratings()?) {
-        table.add_games(next, &Tally::of_game(outcome, ratings));
-    }
-    Ok(table)
+    Ok(visits)
 }

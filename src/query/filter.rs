@@ -77,9 +77,13 @@ pub(super) enum Condition {
     Player(Sides, Arc<NameSet>),
     NotPlayer(Arc<NameSet>),
     /// In lower case.
-    Event(String),
+    Event {
+        part: String,
+        is_in: bool,
+    },
     Elo(Sides, ValueRange),
-    AverageElo(ValueRange),
+    /// The mean is in any of the ranges.
+    AverageElo(Vec<ValueRange>),
     Date(ValueRange),
     TimeControl(Vec<TimeControl>),
     Speed(Vec<Speed>),
@@ -149,6 +153,21 @@ impl Filter {
     }
 }
 
+/// The conditions that only Lichess's opening explorer has.
+#[cfg(feature = "serve")]
+impl Filter {
+    /// The mean rating is in the same one of Lichess's bands as any of these ratings.
+    pub(crate) fn rating_bands(ratings: &[u32]) -> Filter {
+        let bands = ratings.iter().map(|&rating| crate::index::Class::band_of(rating));
+        Filter { label: "rating".into(), ..Filter::of(Condition::AverageElo(bands.collect())) }
+    }
+
+    /// The Event has this text, which is in lower case, or lacks it.
+    pub(crate) fn event(part: &str, is_in: bool) -> Filter {
+        Filter::of(Condition::Event { part: part.to_owned(), is_in })
+    }
+}
+
 impl Condition {
     pub fn reaching(target: SearchTarget) -> Condition {
         Condition::Search(Search::Reaches(Box::new(target)))
@@ -185,9 +204,9 @@ fn parse(name: &str, untrimmed: &str) -> Result<Condition, String> {
     Ok(match name {
         "player" | "white" | "black" => Condition::Player(sides, Arc::new(NameSet::new(value))),
         "not-player" => Condition::NotPlayer(Arc::new(NameSet::new(value))),
-        "event" => Condition::Event(untrimmed.to_lowercase()),
+        "event" => Condition::Event { part: untrimmed.to_lowercase(), is_in: true },
         "elo" | "white-elo" | "black-elo" => Condition::Elo(sides, range::numbers(value)?),
-        "average-elo" => Condition::AverageElo(range::numbers(value)?),
+        "average-elo" => Condition::AverageElo(vec![range::numbers(value)?]),
         "date" => Condition::Date(range::dates(value)?),
         "result" => Condition::Result(list(value, "a result: 1-0, 0-1, 1/2-1/2 or *", outcome)?),
         "eco" => Condition::Eco(range::ecos(value)?),

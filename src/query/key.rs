@@ -143,7 +143,7 @@ impl Key {
                 Ok(KeyValues::of(variants, |variant| variant.name()))
             })?,
             KeyKind::Date(fields) => {
-                let dates = batch.read(|block, games| facts::dates(block, games))?;
+                let dates = batch.dates()?;
                 let unit = 100_u32.pow(3 - fields as u32);
                 // An unknown month or day is 0.
                 let is_known = |start: &u32| fields == 1 || !start.is_multiple_of(100);

@@ -4,7 +4,7 @@ use super::matcher::{MAX_STEPS, MatchBuffers, Matcher, MoveRule, QueryStep};
 use crate::codec::{Block, Fault};
 use crate::pgn::parse_move;
 use crate::rules::{Board, MoveFault, Rules, Start, Variant, VariantRules};
-use crate::word::{Color, Outcome, Role, Square, Word};
+use crate::word::{Color, Outcome, Role, Word};
 
 #[derive(Debug)]
 pub(super) struct Line {
@@ -67,10 +67,7 @@ impl Line {
                 MoveFault::Illegal => fault("is illegal"),
                 MoveFault::Ambiguous => fault("is ambiguous"),
             })?;
-            let (from, to) = (word.from(), word.to());
-            let rook = Square::at(if to > from { 7 } else { 0 }, from.rank());
-            let castles = word.is_simple() && rules.board().is_castling(from, to);
-            words.push([word, if castles { Word::new(from, rook) } else { word }]);
+            words.push([word, rules.board().chess960_word(word)]);
             rules.play(word);
         }
         if steps.len() > MAX_STEPS {

@@ -1,11 +1,13 @@
 //! Asks an archive's index which games a query has to read. The conditions are still tested on
 //! those games, so an index can spare work but cannot add a match.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::filter::{Condition, is_wanted_variant};
 use super::matches::Search;
+use super::notable::{self, Details};
 use super::open_index::{OpenIndex, warn_of_flaw};
 use super::scan_time::{self, ScanCause};
 use super::tally::MoveTable;
@@ -13,7 +15,7 @@ use super::{Filter, Position, Tally};
 use crate::archive::Archive;
 use crate::error::Result;
 use crate::index::{
-    Candidates, Class, Flaw, Index, Lookup, Placement, Popular, VariantClass, VisitState,
+    Branch, Candidates, Class, Flaw, Index, Lookup, Placement, Popular, VariantClass, VisitState,
 };
 use crate::warnings::Warnings;
 
@@ -24,6 +26,8 @@ pub(crate) struct Request {
     conditions: Vec<Arc<Condition>>,
     /// Where tallies go, if they can stand in for games.
     tallied: Option<Arc<Mutex<Tallied>>>,
+    /// What is wanted beside the tallies.
+    details: Details,
     ignores_index: bool,
     pass: Arc<Pass>,
 }
@@ -41,14 +45,17 @@ struct Pass {
 #[derive(Default)]
 pub(super) struct Tallied {
     pub moves: MoveTable,
+    /// By `yyyymm`, if months were asked for.
+    pub months: BTreeMap<u32, Tally>,
     pub problem_games: u64,
 }
 
 /// How to go through one archive.
 pub(super) enum Route {
     Scan,
-    /// Its games were added to the request's tallies.
-    Tallied,
+    /// Its games were added to the request's tallies, or none of them passes. These are read all the
+    /// same, since the notable games are among them.
+    Tallied(Candidates),
     Narrowed {
         /// The games that may have the wanted players and ids, if there are such conditions.
         by_tags: Option<Candidates>,
@@ -71,8 +78,8 @@ impl Request {
         self
     }
 
-    pub(super) fn tallying_into(self, tallied: &Arc<Mutex<Tallied>>) -> Request {
-        Request { tallied: Some(Arc::clone(tallied)), ..self }
+    pub(super) fn tallying_into(self, tallied: &Arc<Mutex<Tallied>>, details: Details) -> Request {
+        Request { tallied: Some(Arc::clone(tallied)), details, ..self }
     }
 
     pub(super) fn without_index(self) -> Request {
@@ -125,6 +132,9 @@ impl Request {
     }
 
     fn route_by(&self, index: &Index, is_whole: bool) -> Result<Route, Flaw> {
+        if self.conditions.iter().any(|condition| condition.rules_out_dates(index)) {
+            return Ok(Route::Tallied(Candidates::new()));
+        }
         let mut by_tags = None;
         let mut by_moves = None;
         for condition in &self.conditions {
@@ -149,12 +159,9 @@ impl Request {
                             .conditions
                             .iter()
                             .all(|other| Arc::ptr_eq(other, condition) || other.fits_tallies(index))
+                        && (!self.details.by_month || only_month(index).is_some())
                     {
-                        let found = self.tally(index, position, popular)?;
-                        let mut tallied = tallied.lock().unwrap_or_else(PoisonError::into_inner);
-                        tallied.moves.add(found.moves);
-                        tallied.problem_games += found.problem_games;
-                        return Ok(Route::Tallied);
+                        return self.tally(index, position, popular, tallied).map(Route::Tallied);
                     }
                     narrow(&mut by_moves, index.candidates(vec![lookup]));
                 }
@@ -187,35 +194,48 @@ impl Request {
             .sum())
     }
 
-    /// Sums the stored tallies that agree with the position and pass the conditions.
+    /// Adds the stored tallies that agree with the position and pass the conditions, and returns
+    /// the games to read for the details.
     fn tally(
         &self,
         index: &Index,
         position: &Position,
         popular: &Popular,
-    ) -> Result<Tallied, Flaw> {
+        tallied: &Mutex<Tallied>,
+    ) -> Result<Candidates, Flaw> {
         let fen = position.partial_fen();
         let check_bits = Placement::of(&fen.board).check_bits();
+        let is_wanted = |branch: &Branch, class| {
+            let variant = branch.state.variant();
+            let rights = fen.rights(variant.variant());
+            let wanted = VisitState::new(fen.board.turn(), rights, variant, check_bits);
+            branch.state.is_first_visit_to(wanted, fen.fields) && self.passes(variant, class)
+        };
         let mut moves = MoveTable::default();
         for branch in &popular.branches {
-            let variant = branch.state.variant();
-            let wanted = VisitState::new(
-                fen.board.turn(),
-                fen.rights(variant.variant()),
-                variant,
-                check_bits,
-            );
-            if branch.state.is_first_visit_to(wanted, fen.fields) {
-                for (_, counts) in
-                    branch.counts.iter().filter(|(class, _)| self.passes(variant, *class))
-                {
-                    let next = branch.next.map(|(word, san)| (word, (variant.variant(), san)));
-                    moves.add_games(next, &Tally::of_counts(counts));
-                }
+            let variant = branch.state.variant().variant();
+            let next = branch.next.map(|(word, san)| (word, (variant, san)));
+            for (_, counts) in branch.counts.iter().filter(|(class, _)| is_wanted(branch, *class)) {
+                moves.add_games(next, &Tally::of_counts(counts));
             }
         }
-        Ok(Tallied { moves, problem_games: self.problem_games(index)? })
+        let to_read =
+            notable::candidates(index, &fen.board, popular, &moves, self.details, is_wanted)?;
+        let problem_games = self.problem_games(index)?;
+        // Nothing is added before all is read, since a flaw leads to a scan.
+        let mut tallied = tallied.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(month) = only_month(index).filter(|_| self.details.by_month) {
+            tallied.months.entry(month).or_default().add(&moves.total);
+        }
+        tallied.moves.add(moves);
+        tallied.problem_games += problem_games;
+        Ok(to_read)
     }
+}
+
+/// The `yyyymm` that all games of an archive are of, if there is one.
+fn only_month(index: &Index) -> Option<u32> {
+    index.dates().filter(|(first, last)| first / 100 == last / 100).map(|(first, _)| first / 100)
 }
 
 /// Keeps the candidates that are also among `more`, where `None` is all games.
@@ -239,11 +259,17 @@ impl Condition {
         }
     }
 
+    /// Whether it is a range of dates that holds no game of the archive.
+    fn rules_out_dates(&self, index: &Index) -> bool {
+        let Condition::Date(range) = self else { return false };
+        index.dates().is_some_and(|(first, last)| last < *range.start() || *range.end() < first)
+    }
+
     /// Whether the games of each stored tally all pass it or all fail it.
     fn fits_tallies(&self, index: &Index) -> bool {
         match self {
             Condition::Speed(_) | Condition::Variant(_) => true,
-            Condition::AverageElo(range) => Class::are_whole_bands(range),
+            Condition::AverageElo(ranges) => ranges.iter().all(Class::are_whole_bands),
             Condition::Date(range) => index
                 .dates()
                 .is_some_and(|(first, last)| range.contains(&first) && range.contains(&last)),
@@ -258,8 +284,8 @@ impl Condition {
             Condition::Variant(wanted) => {
                 is_wanted_variant(wanted, variant.variant(), variant.is_from_position())
             }
-            Condition::AverageElo(range) => {
-                class.band_start().is_some_and(|start| range.contains(&start))
+            Condition::AverageElo(ranges) => {
+                class.band_start().is_some_and(|it| ranges.iter().any(|range| range.contains(&it)))
             }
             _ => true,
         }

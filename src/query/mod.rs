@@ -16,6 +16,8 @@ mod matches;
 mod material;
 mod names;
 mod no_match;
+#[cfg_attr(not(feature = "serve"), allow(dead_code))]
+mod notable;
 mod open_index;
 mod pawn_origins;
 mod plan;
@@ -45,6 +47,8 @@ pub use key::Key;
 pub(crate) use key::KeyValues;
 #[cfg(feature = "python")]
 pub(crate) use matches::Searches;
+#[cfg(feature = "serve")]
+pub(crate) use notable::{Detailed, Details, NotableGame};
 pub use position::Position;
 pub(crate) use range::numbers as read_number_range;
 pub use run::Found;

@@ -36,7 +36,7 @@ impl Runner<'_> {
 
     /// After a pass that found `found` games, warns of filters that cannot have matched any.
     /// `is_only_filtered` says that nothing but the selection's filters has left games out.
-    pub(super) fn warn_of_no_match(
+    pub(crate) fn warn_of_no_match(
         &mut self,
         games: &Selection,
         found: u64,

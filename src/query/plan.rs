@@ -91,7 +91,7 @@ impl Condition {
             | Condition::NoBots => 1,
             Condition::Player(..)
             | Condition::NotPlayer(_)
-            | Condition::Event(_)
+            | Condition::Event { .. }
             | Condition::Tag { .. } => 2,
             Condition::Eco(_) | Condition::Opening(_) | Condition::Has { .. } => 3,
             Condition::Plies(_) => COST_OF_MOVES,
@@ -119,7 +119,7 @@ impl Condition {
             | Condition::Plies(_) => ColumnSet::default(),
             Condition::Id(_) => tags(&["Site", "LichessId", "GameId"]),
             Condition::Player(..) | Condition::NotPlayer(_) => tags(&["White", "Black"]),
-            Condition::Event(_) => tags(&["Event"]),
+            Condition::Event { .. } => tags(&["Event"]),
             Condition::Elo(..) | Condition::AverageElo(_) => ColumnSet::default().with_ratings(),
             Condition::Date(_) => tags(&["UTCDate", "Date"]),
             Condition::TimeControl(_) | Condition::Speed(_) => tags(&["TimeControl", "Site"]),
@@ -143,6 +143,8 @@ impl Condition {
         let overlaps =
             |range: &ValueRange, least, most| *range.start() <= most && least <= *range.end();
         let uncapped = |most: u16| if most == u16::MAX { u32::MAX } else { most.into() };
+        let has_ratings =
+            |range| overlaps(range, summary.ratings.0.into(), uncapped(summary.ratings.1));
         match self {
             Condition::Variant(variants) => {
                 variants.iter().any(|it| summary.has_variant(it.unwrap_or_default()))
@@ -153,9 +155,8 @@ impl Condition {
             {
                 true
             }
-            Condition::Elo(_, range) | Condition::AverageElo(range) => {
-                overlaps(range, summary.ratings.0.into(), uncapped(summary.ratings.1))
-            }
+            Condition::Elo(_, range) => has_ratings(range),
+            Condition::AverageElo(ranges) => ranges.iter().any(has_ratings),
             Condition::Date(range) => overlaps(range, summary.dates.0, summary.dates.1),
             Condition::Has { clocks, evals } => {
                 (summary.has_clocks || !clocks) && (summary.has_evals || !evals)
@@ -196,8 +197,8 @@ impl Condition {
                 |block, games| facts::players(block, games, |it| names.contains(it).then_some(())),
                 |players| players == [None; 2],
             ),
-            Condition::Event(part) => {
-                retain_by_text(batch, b"Event", true, |it| contains(it, part))
+            Condition::Event { part, is_in } => {
+                retain_by_text(batch, b"Event", *is_in, |it| contains(it, part))
             }
             Condition::Elo(sides, range) => {
                 let is_within = |rating: Option<u32>| rating.is_some_and(|it| range.contains(&it));
@@ -206,11 +207,10 @@ impl Condition {
                 };
                 batch.ratings().map(|ratings| batch.keep(ratings.into_iter().map(passes)))
             }
-            Condition::AverageElo(range) => {
+            Condition::AverageElo(ranges) => {
                 let passes = |[white, black]: [Option<u32>; 2]| {
-                    white
-                        .zip(black)
-                        .is_some_and(|(white, black)| range.contains(&white.midpoint(black)))
+                    let mean = white.zip(black).map(|(white, black)| white.midpoint(black));
+                    mean.is_some_and(|mean| ranges.iter().any(|range| range.contains(&mean)))
                 };
                 batch.ratings().map(|ratings| batch.keep(ratings.into_iter().map(passes)))
             }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::batch::map_batches;
 use super::lookup::{Request, Tallied};
-use super::tally::MoveTable;
+use super::notable::Details;
 use super::{Batch, Filter, Selection};
 use crate::error::Result;
 use crate::runner::Runner;
@@ -27,7 +27,7 @@ pub struct Found {
 impl Runner<'_> {
     /// Counts games, and reads no more of them than the filters need.
     pub fn count(&mut self, games: &Selection) -> Result<Found> {
-        let (found, _) = self.run_with_tallies(games, &[], |_| Ok(()), Ok)?;
+        let (found, _) = self.run_with_tallies(games, &[], Details::default(), |_| Ok(()), Ok)?;
         self.warn_of_no_match(games, found.games, games.is_only_filtered()).map(|()| found)
     }
 
@@ -53,22 +53,24 @@ impl Runner<'_> {
     }
 
     /// Like `run`, for work that only tallies the games that pass `wanted`. Where an index has
-    /// those tallies, they are returned, and `work` does not see the games.
+    /// those tallies, they are returned, and `work` sees only the games that `details` call for.
     pub(super) fn run_with_tallies<T: Send + 'static>(
         &mut self,
         games: &Selection,
         wanted: &[Filter],
+        details: Details,
         work: impl Fn(&mut Batch) -> Result<T> + Send + Sync + 'static,
         take: impl FnMut(T) -> Result<()>,
-    ) -> Result<(Found, MoveTable)> {
+    ) -> Result<(Found, Tallied)> {
         let pool = self.pool_for(games)?;
         let tallied = Arc::new(Mutex::new(Tallied::default()));
-        let request = self.request(games, &pool).with_filters(wanted).tallying_into(&tallied);
+        let request =
+            self.request(games, &pool).with_filters(wanted).tallying_into(&tallied, details);
         let mut found = self.run_request(games, &pool, request, work, take)?;
         let tallied = std::mem::take(&mut *tallied.lock().unwrap_or_else(PoisonError::into_inner));
         found.games += tallied.moves.total.games;
         found.searched_in_part += tallied.problem_games;
-        Ok((found, tallied.moves))
+        Ok((found, tallied))
     }
 
     fn run_request<T: Send + 'static>(
@@ -83,6 +85,7 @@ impl Runner<'_> {
             let mut batch = batch?;
             let games = batch.games.len() as u64;
             let result = (games > 0).then(|| work(&mut batch)).transpose()?;
+            let games = if batch.is_tallied { 0 } else { games };
             let searched_in_part = batch.searched_in_part.unwrap_or(0);
             Result::Ok((
                 batch.sequence,

@@ -127,7 +127,7 @@ impl Selection {
             _ => self = self.then(SelectionStep::Filter(vec![filter])),
         }
         if paging.skip > 0 {
-            self = self.then(SelectionStep::Skip(paging.skip));
+            self = self.skip(paging.skip);
         }
         paging.limit.into_iter().fold(self, Selection::limit)
     }
@@ -156,6 +156,11 @@ impl Selection {
     #[must_use]
     pub fn limit(self, count: u64) -> Selection {
         self.then(SelectionStep::Limit(count))
+    }
+
+    /// All but the first `count` games.
+    pub(crate) fn skip(self, count: u64) -> Selection {
+        self.then(SelectionStep::Skip(count))
     }
 
     /// The same games, found without the index of any archive.

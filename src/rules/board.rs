@@ -279,6 +279,15 @@ impl Board {
         (self.piece_at(from) == PAWN) & (self.piece_at(to) == NO_PIECE) & (from.file() != to.file())
     }
 
+    /// The word that Chess960 has for a move. It differs in castling, where the king takes its rook.
+    pub fn chess960_word(&self, word: Word) -> Word {
+        let (from, to) = (word.from(), word.to());
+        if !word.is_simple() || !self.is_castling(from, to) || self.us().contains(to) {
+            return word;
+        }
+        Word::new(from, Square::at(if to > from { 7 } else { 0 }, from.rank()))
+    }
+
     #[inline(always)]
     pub fn play(&mut self, word: Word) -> Step {
         let (from, to) = (word.from(), word.to());

@@ -9,6 +9,12 @@ use crate::word::{Bitboard, Check, Role, Square};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct San(u64);
 
+impl std::fmt::Display for San {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&String::from_utf8_lossy(&self.padded()[..self.len()]))
+    }
+}
+
 impl San {
     pub const fn new(text: &[u8]) -> San {
         let mut letters = 0;

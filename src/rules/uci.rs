@@ -1,6 +1,14 @@
 //! Moves in UCI notation. A word alone does not say whether it promotes.
 
+use super::San;
 use crate::word::{Action, Word};
+
+/// A move's UCI, given its SAN.
+pub fn text(word: Word, san: San) -> String {
+    let mut text = Vec::new();
+    write(word, san.padded().contains(&b'='), &mut text);
+    text.into_iter().map(char::from).collect()
+}
 
 #[inline(always)]
 pub fn write(word: Word, promotes: bool, out: &mut Vec<u8>) {

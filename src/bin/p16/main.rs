@@ -48,6 +48,8 @@ mod pack;
 mod positions;
 mod repack;
 mod salvage;
+#[cfg(feature = "serve")]
+mod serve;
 mod stats;
 mod unpack;
 mod verify;
@@ -84,6 +86,8 @@ enum Command {
     Get(get::Get),
     Find(find::Find),
     Explore(explore::Explore),
+    #[cfg(feature = "serve")]
+    Serve(serve::Serve),
     Stats(stats::Stats),
     Book(book::Book),
     Positions(positions::Positions),
@@ -117,6 +121,8 @@ fn main() -> ExitCode {
         Command::Get(command) => command.run(&console),
         Command::Find(command) => command.run(&console),
         Command::Explore(command) => command.run(&console),
+        #[cfg(feature = "serve")]
+        Command::Serve(command) => command.run(&console),
         Command::Stats(command) => command.run(&console),
         Command::Book(command) => command.run(&console),
         Command::Positions(command) => command.run(&console),

@@ -32,8 +32,8 @@ use main_lines::MainLines;
 use visits::{RecordBuilder, Visit};
 
 const MAX_GAMES: u64 = 1 << 30;
-/// A key is crowded if more games than about this share it.
-const CROWD: u64 = 64;
+/// The index of fewer games than this takes so few bytes a game that it can afford sharper keys.
+const SMALL_BELOW: u64 = 2_000_000;
 /// In an archive of more games than this, one in `SAMPLING` is counted to find crowded keys.
 const SAMPLED_FROM: u64 = 100_000;
 const SAMPLING: u64 = 4;
@@ -46,6 +46,8 @@ const POPULAR_KEYS_PER_PAGE: u64 = 8;
 /// The trade between size and speed, which depends on how fast the archive's games decode.
 #[derive(Clone, Copy)]
 struct Tuning {
+    /// A key is crowded if more games than about this share it.
+    crowd: u64,
     games_per_run: usize,
     /// The runs that a lookup of a position gives in vain, on average.
     false_runs: f64,
@@ -57,6 +59,7 @@ struct Tuning {
 }
 
 const QUICK_DECODING: Tuning = Tuning {
+    crowd: 64,
     games_per_run: 512,
     false_runs: 1.0,
     listed_share: 8,
@@ -65,12 +68,14 @@ const QUICK_DECODING: Tuning = Tuning {
 };
 /// A run is a stream of level `best`, which is decoded as a whole.
 const SLOW_DECODING: Tuning = Tuning {
+    crowd: 64,
     games_per_run: 64,
     false_runs: 12.0,
     listed_share: 8,
     has_rows: true,
     first_pass_work: 150,
 };
+const SMALL_AND_SLOW: Tuning = Tuning { crowd: 32, false_runs: 6.0, ..SLOW_DECODING };
 /// The blocks that a lookup of a player or an id gives in vain, on average.
 const FALSE_BLOCKS: f64 = 0.25;
 const FILING_WORK: u64 = 8;
@@ -85,7 +90,11 @@ pub fn build(
     out: impl Write,
 ) -> Result<u64> {
     let is_slow = archive.entries().iter().any(|entry| entry.info.method.is_slow_to_decode());
-    let tuning = if is_slow { SLOW_DECODING } else { QUICK_DECODING };
+    let tuning = match is_slow {
+        true if archive.len() < SMALL_BELOW => SMALL_AND_SLOW,
+        true => SLOW_DECODING,
+        false => QUICK_DECODING,
+    };
     let runs = Runs::new(archive, tuning.games_per_run);
     if archive.len() > MAX_GAMES || runs.len().max(archive.entries().len() as u64) > MAX_TARGETS {
         let cause = "too large to index: the limits are 2^30 games and 2^26 runs of them";
@@ -208,7 +217,7 @@ impl Builder<'_, '_> {
             move |lines: &MainLines, number| keys_to_count(lines, number, &crowded, sampling);
         self.pass(work, read, |found| keys.extend(&found))?;
         let sorted = self.sorted(keys, 0)?;
-        let set = KeySet::of_frequent(sorted, CROWD / sampling);
+        let set = KeySet::of_frequent(sorted, self.tuning.crowd / sampling);
         set.map_err(|error| unwrap_error(self.name, error))
     }
 

@@ -7,14 +7,12 @@ use foldhash::{HashMap, HashSet};
 
 use crate::index::class::{Class, VariantClass};
 use crate::index::keys::Placement;
-use crate::index::popular::{Branch, Counts, NotableGame, Popular, VisitState};
+use crate::index::popular::{Branch, Counts, EXAMPLES_BY_CLASS, NotableGame, Popular, VisitState};
 use crate::rules::{AnyPosition, Rules, San, Start};
 use crate::word::{Outcome, Word};
 
 /// How many top games and recent games are kept.
 const EXAMPLES: usize = 4;
-/// With more games than this, they are kept for each variant and class.
-const EXAMPLES_BY_CLASS: u64 = 4096;
 
 /// What tallies need of a game.
 #[derive(Clone, Copy)]

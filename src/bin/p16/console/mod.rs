@@ -29,7 +29,7 @@ const STATUSES_BY_SEVERITY: [u8; 5] = [0, 75, 1, 2, 3];
 pub struct Console {
     /// Threads to use; 0 is one for each core
     #[arg(short = 'T', long, global = true, value_name = "N", default_value_t = 0)]
-    threads: usize,
+    pub threads: usize,
     /// Overwrite existing outputs
     #[arg(short, long, global = true)]
     force: bool,

@@ -1,0 +1,110 @@
+//! The rules of chess for the page: a line's positions, the legal moves, and pasted text.
+
+use serde_json::{Value, json};
+
+use crate::game::ParsedGame;
+use crate::pgn::Reader;
+use crate::rules::{AnyPosition, Ending, Rules, Variant, VariantRules, uci};
+use crate::serve::line::{Line, Ply, read_start, read_variant, variant_key};
+use crate::serve::params::Params;
+use crate::serve::reply::{self, Refusal, Reply};
+use crate::word::Word;
+
+pub fn position_json(position: &VariantRules) -> Value {
+    let is_check = AnyPosition::Variant(position.clone()).is_check();
+    json!({ "fen": position.fen(), "check": is_check })
+}
+
+/// A move, and the position after it.
+pub fn ply_json(ply: &Ply) -> Value {
+    let mut object = position_json(&ply.after);
+    object["uci"] = json!(ply.uci);
+    object["san"] = json!(ply.san.to_string());
+    object
+}
+
+/// The moves of `play`, and the legal moves after the first `ply` of them.
+pub fn line(params: &Params) -> Reply {
+    let line = Line::read(params)?;
+    let ply = params.count("ply")?.unwrap_or(usize::MAX);
+    let position = line.positions().nth(ply).unwrap_or(line.end());
+    let legal = |word| {
+        let ply = Ply::new(position, word)?;
+        // The king may be put on its rook or, in standard castling, where it ends up.
+        Some(
+            json!({ "uci": ply.uci, "alias": uci::text(word, ply.san), "san": ply.san.to_string() }),
+        )
+    };
+    let legal: Vec<Value> = position.legal_words().into_iter().filter_map(legal).collect();
+    let has_ending = |ending| AnyPosition::Variant(position.clone()).has_ending(ending);
+    let ending = match legal.is_empty() {
+        true if has_ending(Ending::Checkmate) => Some("Checkmate"),
+        true if has_ending(Ending::Stalemate) => Some("Stalemate"),
+        true => Some("The game is over"),
+        false => None,
+    };
+    Ok(reply::json(&json!({
+        "start": position_json(&line.start),
+        "plies": line.plies.iter().map(ply_json).collect::<Value>(),
+        "legal": legal,
+        "ending": ending,
+    })))
+}
+
+/// The positions and moves of a main line, as far as they are legal.
+pub fn replay(start: &VariantRules, words: &[Word]) -> Vec<Ply> {
+    let mut plies: Vec<Ply> = Vec::new();
+    for &word in words {
+        let Some(ply) = Ply::new(plies.last().map_or(start, |ply| &ply.after), word) else { break };
+        plies.push(ply);
+    }
+    plies
+}
+
+/// The first game of a text, as the parameters of its line. The error is the cause.
+fn read_game(text: &str) -> Result<Value, String> {
+    const NEITHER: &str = "expected a FEN, or moves like 1. e4 c5";
+    let mut game = ParsedGame::default();
+    Reader::new(text.as_bytes()).read(&mut game).ok().flatten().ok_or(NEITHER)?;
+    game.problem.take().map_or(Ok(()), Err)?;
+    let fen = String::from_utf8_lossy(&game.start.fen);
+    let plies = replay(&read_start(game.start.variant, &fen)?, &game.words);
+    if plies.is_empty() {
+        return Err(NEITHER.to_owned());
+    }
+    let moves: Vec<&str> = plies.iter().map(|ply| ply.uci.as_str()).collect();
+    Ok(json!({ "variant": variant_key(game.start.variant), "fen": fen, "moves": moves }))
+}
+
+/// Reads `text` as a FEN, as moves that go on from `fen`, or as a game of its own.
+pub fn paste(params: &Params) -> Reply {
+    let variant = read_variant(params)?;
+    let text = params.text("text")?.unwrap_or_default().trim_matches(['"', '\'', '\u{FEFF}']);
+    let pasted = read_pasted(variant, params.text("fen")?.unwrap_or_default(), text);
+    Ok(reply::json(&pasted.map_err(|cause| Refusal::new(hyper::StatusCode::BAD_REQUEST, cause))?))
+}
+
+fn read_pasted(variant: Variant, fen: &str, text: &str) -> Result<Value, String> {
+    if text.starts_with('[') {
+        return read_game(text);
+    }
+    if text.split_whitespace().next().is_some_and(|first| first.matches('/').count() > 2) {
+        let fen = read_start(variant, text)?.fen();
+        return Ok(json!({ "variant": variant_key(variant), "fen": fen, "moves": [] }));
+    }
+    let tags = format!("[Variant \"{}\"]\n", variant.name());
+    let from_start = || read_game(&format!("{tags}\n{text}"));
+    if text.starts_with("1.") && !text.starts_with("1..") {
+        return from_start();
+    }
+    let here = read_start(variant, fen)?;
+    let dots = if here.turn() == crate::word::Color::White { "." } else { "..." };
+    let number = match text.starts_with(|letter: char| letter.is_ascii_alphabetic()) {
+        true => format!("{}{dots} ", here.move_number()),
+        false => String::new(),
+    };
+    match read_game(&format!("{tags}[FEN \"{}\"]\n\n{number}{text}", here.fen())) {
+        Ok(game) => Ok(json!({ "continues": true, "moves": game["moves"] })),
+        Err(cause) => from_start().or(Err(cause)),
+    }
+}

@@ -1,0 +1,119 @@
+//! The games of a position or of a search: their moves, their count, and a page of them.
+
+use serde_json::{Value, json};
+
+use super::{warn_of_problems, with_notices};
+use crate::export::report::with_tally;
+use crate::game::facts::Speed;
+use crate::query::{Details, Filter, Position, Selection};
+use crate::runner::Runner;
+use crate::serve::catalog::Snapshot;
+use crate::serve::lichess::{narrow, read_color};
+use crate::serve::line::Line;
+use crate::serve::openings;
+use crate::serve::params::Params;
+use crate::serve::reply::{self, Refusal, Reply};
+use crate::serve::summary::{Summary, SummaryCache};
+
+const PAGE_GAMES: usize = 20;
+const TOP_GAMES: usize = 4;
+
+/// The games that pass the filters beside the board. A player may have either colour.
+fn beside_board(params: &Params, line: &Line, snapshot: &Snapshot) -> Reply<Selection> {
+    let games = narrow(snapshot.games().filter(line.variant_filter()?), params)?;
+    let Some(name) = params.text("player")? else { return Ok(games) };
+    let side = read_color(params)?.map_or("player".to_owned(), |it| it.name().to_lowercase());
+    Ok(games.filter(Filter::new(&side, name)?))
+}
+
+/// The filters of `find`, by their names.
+fn search_filters(params: &Params) -> Reply<Vec<Filter>> {
+    let variant = params.text("variant")?;
+    let variant = variant.filter(|name| Position::from_moves(&format!("{name}:")).is_ok());
+    let either_side = params.flag("either-side")?;
+    let mut filters = Vec::new();
+    for (name, value) in params.pairs() {
+        let value = match (name, variant) {
+            ("page" | "either-side", _) => continue,
+            ("no-bots" | "problems", _) => String::new(),
+            ("moves", Some(variant)) => format!("{variant}:{value}"),
+            _ => value.to_owned(),
+        };
+        let filter = Filter::new(name, &value).map_err(|cause| Refusal::parameter(name, cause))?;
+        filters.push(if either_side { filter.either_side() } else { filter });
+    }
+    Ok(filters)
+}
+
+/// With the flag `board`, the games that reach its position. Without, those of a search.
+pub fn select(params: &Params, snapshot: &Snapshot) -> Reply<Selection> {
+    if !params.flag("board")? {
+        return Ok(search_filters(params)?.into_iter().fold(snapshot.games(), Selection::filter));
+    }
+    let line = Line::read(params)?;
+    Ok(beside_board(params, &line, snapshot)?.filter(Filter::new("fen", line.position()?.fen())?))
+}
+
+fn summary_json(game: &Summary) -> Value {
+    json!({
+        "id": game.own_id,
+        "names": game.names,
+        "ratings": game.ratings,
+        "result": game.outcome.as_str(),
+        "speed": game.speed.map(Speed::name),
+        "date": game.date,
+        "event": game.event,
+        "plies": game.plies,
+    })
+}
+
+pub fn explore(
+    params: &Params,
+    snapshot: &Snapshot,
+    summaries: &SummaryCache,
+    runner: &mut Runner<'_>,
+) -> Reply {
+    let line = Line::read(params)?;
+    let games = beside_board(params, &line, snapshot)?;
+    let position = line.position()?;
+    with_notices(runner, |runner| {
+        let details = Details { top_games: TOP_GAMES, ..Details::default() };
+        let found = runner.explore_in_detail(&games, &position, details)?;
+        runner.warn_of_no_match(&games, found.total.games, false)?;
+        warn_of_problems(runner, found.searched_in_part);
+        let mut object = with_tally(json!({}), &found.total);
+        let moves = found.moves.iter().map(|(next, _)| next);
+        object["moves"] = moves
+            .map(|it| with_tally(json!({ "uci": it.uci, "san": it.san }), &it.tally))
+            .collect();
+        let top = found.top.iter().map(|game| summaries.get(&game.archive, game.number));
+        object["top"] = top.map(|game| Ok(summary_json(&*game?))).collect::<Reply<_>>()?;
+        object["opening"] = openings::of_line_or_games(&line, &found.top)?.into();
+        Ok(object)
+    })
+}
+
+pub fn count(params: &Params, snapshot: &Snapshot, runner: &mut Runner<'_>) -> Reply {
+    with_notices(runner, |runner| {
+        let hints = search_filters(params)?.into_iter().filter_map(|filter| filter.hint());
+        hints.for_each(|hint| runner.warnings.send(hint));
+        let found = runner.count(&select(params, snapshot)?)?;
+        warn_of_problems(runner, found.searched_in_part);
+        Ok(json!({ "games": found.games }))
+    })
+}
+
+/// The search ends with the first game after the page.
+pub fn page(params: &Params, snapshot: &Snapshot, runner: &mut Runner<'_>) -> Reply {
+    let skipped = params.count("page")?.unwrap_or(1).saturating_sub(1).saturating_mul(PAGE_GAMES);
+    let games = select(params, snapshot)?.skip(skipped as u64).limit(PAGE_GAMES as u64 + 1);
+    let mut found = Vec::new();
+    runner.warnings = Default::default();
+    runner.run(&games, &runner.pool_for(&games)?, Summary::of_batch, |summaries| {
+        found.extend(summaries.iter().map(summary_json));
+        Ok(())
+    })?;
+    let has_more = found.len() > PAGE_GAMES;
+    found.truncate(PAGE_GAMES);
+    Ok(reply::json(&json!({ "games": found, "more": has_more })))
+}

@@ -1,0 +1,37 @@
+//! What the page asks for, under `/api`. It changes with the page, and is no promise.
+//! `page/types.d.ts` lists the fields.
+
+pub mod board;
+pub mod games;
+pub mod overview;
+pub mod replay;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use serde_json::Value;
+
+use super::reply::{self, Reply};
+use crate::runner::Runner;
+use crate::warnings::Warnings;
+
+/// Answers with the object that `work` makes, and with its warnings as `notices`.
+fn with_notices(
+    runner: &mut Runner<'_>,
+    work: impl FnOnce(&mut Runner<'_>) -> Reply<Value>,
+) -> Reply {
+    let notices = Arc::new(Mutex::new(Vec::new()));
+    let heard = Arc::clone(&notices);
+    runner.warnings = Warnings::to(move |notice| {
+        heard.lock().unwrap_or_else(PoisonError::into_inner).push(notice.to_owned());
+    });
+    let mut object = work(runner)?;
+    object["notices"] = notices.lock().unwrap_or_else(PoisonError::into_inner).clone().into();
+    Ok(reply::json(&object))
+}
+
+fn warn_of_problems(runner: &Runner<'_>, searched_in_part: u64) {
+    if searched_in_part > 0 {
+        let notice = "problem games that were searched only up to their problem";
+        runner.warnings.send(format_args!("{notice}: {searched_in_part}"));
+    }
+}

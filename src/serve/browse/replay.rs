@@ -1,0 +1,119 @@
+//! One game, with all that its replay shows.
+
+use std::io::Cursor;
+use std::ops::ControlFlow;
+
+use pgn_reader::{RawComment, SanPlus, Visitor};
+use serde_json::{Value, json};
+
+use super::board::{ply_json, position_json, replay};
+use crate::game::Eval;
+use crate::pgn::{StandardWriter, Strip};
+use crate::query::{Batch, Game};
+use crate::rules::VariantRules;
+use crate::runner::Runner;
+use crate::serve::catalog::Snapshot;
+use crate::serve::line::variant_key;
+use crate::serve::reply::{self, Reply};
+use crate::serve::summary::{no_such_game, select_by_id};
+
+/// Collects the comments before the first move, and those after each.
+struct CommentReader;
+
+impl Visitor for CommentReader {
+    type Tags = ();
+    type Movetext = Vec<Vec<u8>>;
+    type Output = Vec<Vec<u8>>;
+
+    fn begin_tags(&mut self) -> ControlFlow<Self::Output> {
+        ControlFlow::Continue(())
+    }
+
+    fn begin_movetext(&mut self, (): ()) -> ControlFlow<Self::Output, Self::Movetext> {
+        ControlFlow::Continue(vec![Vec::new()])
+    }
+
+    fn san(&mut self, comments: &mut Self::Movetext, _: SanPlus) -> ControlFlow<Self::Output> {
+        comments.push(Vec::new());
+        ControlFlow::Continue(())
+    }
+
+    fn partial_comment(
+        &mut self,
+        comments: &mut Self::Movetext,
+        part: RawComment<'_>,
+    ) -> ControlFlow<Self::Output> {
+        comments.last_mut().into_iter().for_each(|text| text.extend(part.as_bytes()));
+        ControlFlow::Continue(())
+    }
+
+    fn comment(
+        &mut self,
+        comments: &mut Self::Movetext,
+        end: RawComment<'_>,
+    ) -> ControlFlow<Self::Output> {
+        self.partial_comment(comments, end)?;
+        self.partial_comment(comments, RawComment(b" "))
+    }
+
+    fn end_game(&mut self, comments: Self::Movetext) -> Self::Output {
+        comments
+    }
+}
+
+/// The comments of the main line by ply, from 0 for the start, without clocks and evaluations.
+/// They are read from the export format, which has one form whatever the source.
+fn comments(game: &Game) -> Option<Vec<String>> {
+    let mut text = Vec::new();
+    let strip = Strip::new("variations,clocks,evals").ok()?;
+    StandardWriter::default().write(&game.parsed, strip, &mut text).ok()?;
+    let movetext = text[memchr::memmem::find(&text, b"\n\n")?..].trim_ascii_start();
+    let comments = pgn_reader::Reader::new(Cursor::new(movetext)).read_game(&mut CommentReader);
+    let tidy = |text: Vec<u8>| {
+        String::from_utf8_lossy(&text).split_whitespace().collect::<Vec<_>>().join(" ")
+    };
+    Some(comments.ok()??.into_iter().map(tidy).collect())
+}
+
+fn game_json(game: &Game) -> Value {
+    let parsed = &game.parsed;
+    let start = VariantRules::new(&parsed.start);
+    let comments = comments(game).unwrap_or_default();
+    let plies = start.as_ref().map(|start| replay(start, &parsed.words)).unwrap_or_default();
+    let plies = plies.iter().enumerate().map(|(at, ply)| {
+        let mut object = ply_json(ply);
+        object["mark"] = json!(parsed.mark(at).glyph());
+        object["comment"] = json!(comments.get(at + 1));
+        object["millis"] = json!(parsed.clock(at).millis());
+        object["eval"] = json!(parsed.eval(at).get().map(|eval| match eval {
+            Eval::Centipawns(centipawns) => json!({ "cp": centipawns }),
+            Eval::Mate(moves) => json!({ "mate": moves }),
+        }));
+        object
+    });
+    json!({
+        "tags": game.tags().collect::<Vec<_>>(),
+        "variant": variant_key(parsed.start.variant),
+        "fen": String::from_utf8_lossy(&parsed.start.fen),
+        "start": start.as_ref().map(position_json),
+        "comment": comments.first(),
+        "plies": plies.collect::<Value>(),
+        "result": game.result().as_str(),
+        "problem": game.problem(),
+    })
+}
+
+pub fn game(id: &str, snapshot: &Snapshot, runner: &mut Runner<'_>) -> Reply {
+    let games = select_by_id(snapshot, id)?;
+    let mut found = None;
+    runner.run(
+        &games,
+        &runner.pool_for(&games)?,
+        |batch: &mut Batch| batch.game(0),
+        |game| {
+            found = Some(game);
+            Ok(())
+        },
+    )?;
+    Ok(reply::json(&game_json(&found.ok_or_else(|| no_such_game(id))?)))
+}

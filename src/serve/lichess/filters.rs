@@ -1,0 +1,53 @@
+//! The explorer's parameters that choose games, as filters of a selection.
+
+use crate::game::facts::{Speed, number};
+use crate::query::{Filter, Selection};
+use crate::serve::params::Params;
+use crate::serve::reply::{Refusal, Reply};
+use crate::word::Color;
+
+/// Applies `speeds`, `ratings`, `since` and `until`.
+pub fn narrow(mut games: Selection, params: &Params) -> Reply<Selection> {
+    let expected = "a speed: ultraBullet, bullet, blitz, rapid, classical or correspondence";
+    let speeds = params.list("speeds", expected, |name| Speed::from_name(name).map(Speed::name))?;
+    if !speeds.is_empty() {
+        games = games.filter(Filter::new("speed", &speeds.join(","))?);
+    }
+    let ratings = params.list("ratings", "a rating", |text| number(text.as_bytes()))?;
+    if !ratings.is_empty() {
+        games = games.filter(Filter::rating_bands(&ratings));
+    }
+    let date = |name| {
+        let is_date = |text: &str| !text.contains("..") && Filter::new("date", text).is_ok();
+        let expected = "a month like 2024-03, or a year";
+        params.value(name, expected, |text| is_date(text).then(|| text.to_owned()))
+    };
+    match (date("since")?, date("until")?) {
+        (None, None) => Ok(games),
+        (since, until) => {
+            let range = format!("{}..{}", since.unwrap_or_default(), until.unwrap_or_default());
+            let filter = Filter::new("date", &range);
+            Ok(games.filter(filter.map_err(|cause| Refusal::parameter("since", cause))?))
+        }
+    }
+}
+
+pub fn read_color(params: &Params) -> Reply<Option<Color>> {
+    let read = |text: &str| {
+        [Color::White, Color::Black].into_iter().find(|it| it.name().eq_ignore_ascii_case(text))
+    };
+    params.value("color", "white or black", read)
+}
+
+/// The games of a player with one colour, in the `modes` that are asked for.
+pub fn of_player(games: Selection, name: &str, color: Color, params: &Params) -> Reply<Selection> {
+    let games = games.filter(Filter::new(&color.name().to_lowercase(), name)?);
+    let read = |mode: &str| ["rated", "casual"].contains(&mode).then(|| mode == "casual");
+    let are_casual = params.list("modes", "rated or casual", read)?;
+    Ok(match are_casual.first() {
+        Some(&is_casual) if !are_casual.contains(&!is_casual) => {
+            games.filter(Filter::event(super::games::CASUAL, is_casual))
+        }
+        _ => games,
+    })
+}

@@ -1,0 +1,122 @@
+//! The position that a request is about: a variant, a FEN, and the moves played from it.
+
+use super::params::Params;
+use super::reply::{Refusal, Reply};
+use crate::game::excerpt;
+use crate::pgn::parse_move;
+use crate::query::{Filter, Position};
+use crate::rules::{MoveFault, PartialFen, Rules, San, Start, Variant, VariantRules, uci};
+use crate::word::Word;
+
+const MAX_PLIES: usize = 1200;
+
+/// Lichess's keys, in the order of `Variant::ALL`.
+const VARIANT_KEYS: [&str; 9] = [
+    "standard",
+    "chess960",
+    "crazyhouse",
+    "antichess",
+    "atomic",
+    "horde",
+    "kingOfTheHill",
+    "racingKings",
+    "threeCheck",
+];
+
+pub fn variant_key(variant: Variant) -> Option<&'static str> {
+    VARIANT_KEYS.get(variant as usize).copied()
+}
+
+pub fn read_variant(params: &Params) -> Reply<Variant> {
+    let expected = format!("a variant: {} or fromPosition", VARIANT_KEYS.join(", "));
+    let read =
+        |text: &str| Some(Variant::from_name(text.as_bytes())).filter(|&it| it != Variant::Unknown);
+    Ok(params.value("variant", &expected, read)?.unwrap_or_default())
+}
+
+/// The position of a FEN, or the usual start if that is empty. The error is the cause.
+pub fn read_start(variant: Variant, fen: &str) -> Result<VariantRules, String> {
+    VariantRules::new(&Start { variant, fen: fen.into() }).ok_or_else(|| {
+        let illegal = || format!("it is no legal position of the variant {}", variant.name());
+        PartialFen::read(fen).err().unwrap_or_else(illegal)
+    })
+}
+
+/// A move, and the position after it.
+pub struct Ply {
+    /// With castling as the king taking its rook.
+    pub uci: String,
+    pub san: San,
+    pub after: VariantRules,
+}
+
+impl Ply {
+    /// `None` if the move is illegal.
+    pub fn new(before: &VariantRules, word: Word) -> Option<Ply> {
+        let mut after = before.clone();
+        let san = after.play(word)?;
+        Some(Ply { uci: uci::text(before.board().chess960_word(word), san), san, after })
+    }
+
+    /// Reads UCI or SAN.
+    pub fn read(before: &VariantRules, text: &str) -> Result<Ply, &'static str> {
+        let pattern = parse_move(text.as_bytes()).ok_or("is not a move")?;
+        match before.find(pattern).map(|word| Ply::new(before, word)) {
+            Ok(Some(ply)) => Ok(ply),
+            Err(MoveFault::Ambiguous) => Err("is ambiguous"),
+            _ => Err("is illegal"),
+        }
+    }
+}
+
+pub struct Line {
+    pub variant: Variant,
+    pub start: VariantRules,
+    pub plies: Vec<Ply>,
+}
+
+impl Line {
+    /// Reads the parameters `variant`, `fen` and `play`.
+    pub fn read(params: &Params) -> Reply<Line> {
+        let variant = read_variant(params)?;
+        let start = read_start(variant, params.text("fen")?.unwrap_or_default());
+        let start = start.map_err(|cause| Refusal::parameter("fen", cause))?;
+        let mut line = Line { variant, start, plies: Vec::new() };
+        for (at, text) in params.text("play")?.into_iter().flat_map(|it| it.split(',')).enumerate()
+        {
+            if at == MAX_PLIES {
+                let cause = format_args!("at most {MAX_PLIES} moves may be given");
+                return Err(Refusal::parameter("play", cause));
+            }
+            let ply = Ply::read(line.end(), text.trim()).map_err(|cause| {
+                let text = excerpt(text.as_bytes());
+                Refusal::parameter("play", format_args!("move {}, {text:?}, {cause}", at + 1))
+            })?;
+            line.plies.push(ply);
+        }
+        Ok(line)
+    }
+
+    /// The start, and the position after each move.
+    pub fn positions(&self) -> impl DoubleEndedIterator<Item = &VariantRules> {
+        std::iter::once(&self.start).chain(self.plies.iter().map(|ply| &ply.after))
+    }
+
+    pub fn end(&self) -> &VariantRules {
+        self.plies.last().map_or(&self.start, |ply| &ply.after)
+    }
+
+    /// Its end, as queries look for it.
+    pub fn position(&self) -> Reply<Position> {
+        Position::from_fen(&self.end().fen()).map_err(|cause| Refusal::parameter("fen", cause))
+    }
+
+    /// The games with its rules. As on Lichess, standard chess and Chess960 are one.
+    pub fn variant_filter(&self) -> Reply<Filter> {
+        let names = match self.variant {
+            Variant::Standard | Variant::Chess960 => "standard,chess960",
+            variant => variant.name(),
+        };
+        Ok(Filter::new("variant", names)?)
+    }
+}

@@ -1,0 +1,129 @@
+//! What a list shows of a game, and the ids by which a game can be asked for again.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use hyper::StatusCode;
+
+use super::catalog::Snapshot;
+use super::reply::{Refusal, Reply};
+use crate::archive::{Archive, GameNumber, facts};
+use crate::codec::{Block, Fault, Need};
+use crate::error::Result;
+use crate::game::facts::{ID_TAGS, Speed, bare_id};
+use crate::game::{ParsedGame, TagSection, excerpt};
+use crate::query::{Batch, Filter, Selection};
+use crate::word::Outcome;
+
+/// The games of popular positions are asked for again and again. This many take about 10 MB.
+const MOST_CACHED: usize = 30_000;
+/// A longer name or event is cut, which bounds the cache.
+const MOST_LETTERS: usize = 100;
+
+pub struct Summary {
+    /// Says where the game is: by the content of its archive, and its number there.
+    pub own_id: String,
+    pub lichess_id: Option<String>,
+    pub names: [Option<String>; 2],
+    pub ratings: [Option<u32>; 2],
+    pub outcome: Outcome,
+    pub speed: Option<Speed>,
+    /// `yyyymmdd`, with 0 for an unknown month or day.
+    pub date: Option<u32>,
+    pub event: Option<String>,
+    pub plies: usize,
+}
+
+fn archive_id(fingerprint: u128) -> String {
+    format!("{:012x}", fingerprint >> 80)
+}
+
+fn shown(value: &[u8]) -> Option<String> {
+    Some(TagSection::unescape(value).chars().take(MOST_LETTERS).collect())
+}
+
+fn lichess_id(block: &mut Block, game: usize) -> Result<Option<String>, Fault> {
+    let spellings = facts::spellings(block, &ID_TAGS)?;
+    let tags: Vec<&[u8]> = spellings.iter().map(Vec::as_slice).collect();
+    let mut parsed = ParsedGame::default();
+    block.fill(game, Need { tags: &tags, ..Need::default() }, &mut parsed)?;
+    let is_lichess_id = |id: &String| id.len() == 8 && bare_id(id.as_bytes()).is_some();
+    Ok(parsed.head.game_id().map(String::from).filter(is_lichess_id))
+}
+
+impl Summary {
+    /// One for each game of a batch, which should have only a few.
+    pub fn of_batch(batch: &mut Batch) -> Result<Vec<Summary>> {
+        let archive = archive_id(batch.archive.fingerprint()?);
+        let info = *batch.info();
+        batch.read(|block, games| {
+            block.load_players_of(games)?;
+            let names = facts::players(block, games, shown)?;
+            let events = facts::texts(block, games, b"Event", shown)?;
+            let ratings = facts::ratings(block, games)?;
+            let speeds = facts::speeds(block, games)?;
+            let dates = facts::dates(block, games)?;
+            let summary = |(at, (names, event))| {
+                let game = games[at];
+                Ok(Summary {
+                    own_id: format!("{archive}-{}", info.game_number(game)),
+                    lichess_id: lichess_id(block, game)?,
+                    names,
+                    ratings: ratings[at],
+                    outcome: block.outcome(game),
+                    speed: speeds[at],
+                    date: dates[at],
+                    event,
+                    plies: block.plies(game),
+                })
+            };
+            names.into_iter().zip(events).enumerate().map(summary).collect()
+        })
+    }
+}
+
+/// A batch of one game.
+pub fn batch_of(archive: &Archive, number: GameNumber) -> Batch {
+    let block = archive.block_of(number);
+    let game = archive.entries()[block].info.games_before(number);
+    Batch::new(archive.clone(), block, 0, vec![game])
+}
+
+/// Summaries by the fingerprint of their archive and their number in it.
+#[derive(Default)]
+pub struct SummaryCache(Mutex<HashMap<(u128, GameNumber), Arc<Summary>>>);
+
+impl SummaryCache {
+    pub fn get(&self, archive: &Archive, number: GameNumber) -> Result<Arc<Summary>> {
+        let key = (archive.fingerprint()?, number);
+        let cached = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(summary) = cached().get(&key) {
+            return Ok(Arc::clone(summary));
+        }
+        let summary = Arc::new(Summary::of_batch(&mut batch_of(archive, number))?.remove(0));
+        let mut cached = cached();
+        if cached.len() >= MOST_CACHED {
+            cached.clear();
+        }
+        cached.insert(key, Arc::clone(&summary));
+        Ok(summary)
+    }
+}
+
+pub fn no_such_game(id: &str) -> Refusal {
+    let cause = format_args!("no archive has a game {:?}", excerpt(id.as_bytes()));
+    Refusal::new(StatusCode::NOT_FOUND, cause)
+}
+
+/// The game with an id of either kind. For a Lichess id there may turn out to be none.
+pub fn select_by_id(snapshot: &Snapshot, id: &str) -> Reply<Selection> {
+    if bare_id(id.as_bytes()).is_some() && id.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return Ok(snapshot.games().filter(Filter::new("id", id)?).limit(1));
+    }
+    let place = id.split_once('-').and_then(|(archive, number)| {
+        let entry = snapshot.entries.iter().find(|it| archive_id(it.fingerprint) == archive)?;
+        Some((entry, number.parse().ok().filter(|it| (1..=entry.info.games).contains(it))?))
+    });
+    let (entry, number) = place.ok_or_else(|| no_such_game(id))?;
+    Ok(entry.archive()?.select(number..=number)?)
+}
