@@ -62,7 +62,8 @@ def main() -> None:
     command: Command = [setup.p16, "stats", "-qT1", archive, "--by", "player"]
     rows = json.loads(run(*command, "--json"))["rows"]
     query = BY_PLAYER.format(table)
-    found = {row[0]: row[6] for row in database.sql(query).fetchall()}
+    # The export has null for the name "?".
+    found = {row[0] or "?": row[6] for row in database.sql(query).fetchall()}
     if found != {row["key"]: row["wins"] for row in rows}:
         raise SystemExit("stats and DuckDB count other wins")
     time_against(

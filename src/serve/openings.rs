@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
-use super::line::Line;
+use super::line::{Line, read_start};
 use super::summary::batch_of;
 use crate::codec::Need;
 use crate::error::Result;
@@ -22,7 +22,7 @@ static TABLE: LazyLock<HashMap<&str, (&str, &str)>> = LazyLock::new(|| {
 });
 
 /// No position of the table is later.
-const LAST_NAMED_MOVE: u32 = 16;
+const LAST_NAMED_PLY: usize = 32;
 
 fn opening(eco: &str, name: &str) -> Value {
     json!({ "eco": eco, "name": name })
@@ -43,7 +43,7 @@ pub fn defined_by(variant: Variant, position: &VariantRules) -> Option<Value> {
 
 /// That of the last named position of a line.
 pub fn of_line(line: &Line) -> Option<Value> {
-    let early = line.positions().take(2 * LAST_NAMED_MOVE as usize + 1).collect::<Vec<_>>();
+    let early = line.positions().take(LAST_NAMED_PLY + 1).collect::<Vec<_>>();
     early.into_iter().rev().find_map(|position| defined_by(line.variant, position))
 }
 
@@ -51,7 +51,7 @@ pub fn of_line(line: &Line) -> Option<Value> {
 pub fn of_line_or_games(line: &Line, games: &[NotableGame]) -> Result<Option<Value>> {
     const MOST_ASKED: usize = 4;
     let named = of_line(line);
-    let usual_start = super::line::read_start(line.variant, "").map(|start| start.epd());
+    let usual_start = read_start(line.variant, "").map(|start| start.epd());
     if named.is_some() || usual_start == Ok(line.end().epd()) {
         return Ok(named);
     }

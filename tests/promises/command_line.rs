@@ -39,6 +39,8 @@ const FLAGS: &[(&str, &[&str])] = &[
     ("book", &[FILTERS, MORE_FILTERS, "-o --output --depth --min-games"]),
     #[cfg(feature = "remote")]
     ("mirror", &[MIRROR]),
+    #[cfg(feature = "serve")]
+    ("serve", &["--listen --allow-origin"]),
     ("find", &["--average-elo --no-index"]),
     ("explore", &["--average-elo --no-index"]),
     ("find", &[SEARCHES]),

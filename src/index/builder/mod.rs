@@ -216,8 +216,8 @@ impl Builder<'_, '_> {
         let read =
             move |lines: &MainLines, number| keys_to_count(lines, number, &crowded, sampling);
         self.pass(work, read, |found| keys.extend(&found))?;
-        let sorted = self.sorted(keys, 0)?;
-        let set = KeySet::of_frequent(sorted, self.tuning.crowd / sampling);
+        let crowd = self.tuning.crowd / sampling;
+        let set = KeySet::of_frequent(self.sorted(keys, 0)?, crowd);
         set.map_err(|error| unwrap_error(self.name, error))
     }
 

@@ -1,5 +1,6 @@
 //! The rules of chess for the page: a line's positions, the legal moves, and pasted text.
 
+use hyper::StatusCode;
 use serde_json::{Value, json};
 
 use crate::game::ParsedGame;
@@ -8,7 +9,7 @@ use crate::rules::{AnyPosition, Ending, Rules, Variant, VariantRules, uci};
 use crate::serve::line::{Line, Ply, read_start, read_variant, variant_key};
 use crate::serve::params::Params;
 use crate::serve::reply::{self, Refusal, Reply};
-use crate::word::Word;
+use crate::word::{Color, Word};
 
 pub fn position_json(position: &VariantRules) -> Value {
     let is_check = AnyPosition::Variant(position.clone()).is_check();
@@ -81,7 +82,7 @@ pub fn paste(params: &Params) -> Reply {
     let variant = read_variant(params)?;
     let text = params.text("text")?.unwrap_or_default().trim_matches(['"', '\'', '\u{FEFF}']);
     let pasted = read_pasted(variant, params.text("fen")?.unwrap_or_default(), text);
-    Ok(reply::json(&pasted.map_err(|cause| Refusal::new(hyper::StatusCode::BAD_REQUEST, cause))?))
+    Ok(reply::json(&pasted.map_err(|cause| Refusal::new(StatusCode::BAD_REQUEST, cause))?))
 }
 
 fn read_pasted(variant: Variant, fen: &str, text: &str) -> Result<Value, String> {
@@ -98,7 +99,7 @@ fn read_pasted(variant: Variant, fen: &str, text: &str) -> Result<Value, String>
         return from_start();
     }
     let here = read_start(variant, fen)?;
-    let dots = if here.turn() == crate::word::Color::White { "." } else { "..." };
+    let dots = if here.turn() == Color::White { "." } else { "..." };
     let number = match text.starts_with(|letter: char| letter.is_ascii_alphabetic()) {
         true => format!("{}{dots} ", here.move_number()),
         false => String::new(),

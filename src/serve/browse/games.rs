@@ -14,6 +14,7 @@ use crate::serve::openings;
 use crate::serve::params::Params;
 use crate::serve::reply::{self, Refusal, Reply};
 use crate::serve::summary::{Summary, SummaryCache};
+use crate::warnings::Warnings;
 
 const PAGE_GAMES: usize = 20;
 const TOP_GAMES: usize = 4;
@@ -108,7 +109,8 @@ pub fn page(params: &Params, snapshot: &Snapshot, runner: &mut Runner<'_>) -> Re
     let skipped = params.count("page")?.unwrap_or(1).saturating_sub(1).saturating_mul(PAGE_GAMES);
     let games = select(params, snapshot)?.skip(skipped as u64).limit(PAGE_GAMES as u64 + 1);
     let mut found = Vec::new();
-    runner.warnings = Default::default();
+    // These would be of a whole scan, or repeat those of the count.
+    runner.warnings = Warnings::default();
     runner.run(&games, &runner.pool_for(&games)?, Summary::of_batch, |summaries| {
         found.extend(summaries.iter().map(summary_json));
         Ok(())

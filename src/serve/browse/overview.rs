@@ -15,14 +15,16 @@ use crate::serve::catalog::Snapshot;
 use crate::serve::line::variant_key;
 use crate::serve::reply::{self, Reply};
 
-/// Dates are shown in the finest unit that needs no more bars than this.
-const MOST_DATES: usize = 64;
+/// Dates are shown by day if there are at most so many, and else by month if the first and the last
+/// year are at most so far apart.
+const MOST_DAYS: usize = 64;
+const MOST_YEARS_BY_MONTH: u32 = 6;
 
 /// What the block tables say. No game is read.
 pub fn archives(snapshot: &Snapshot) -> Reply {
     let mut archives = Vec::new();
     let mut columns: BTreeMap<&str, u64> = BTreeMap::new();
-    let mut games_by_variant = [0; Variant::ALL.len()];
+    let mut is_played = [false; Variant::ALL.len()];
     for entry in &snapshot.entries {
         let info = &entry.info;
         archives.push(json!({
@@ -35,15 +37,14 @@ pub fn archives(snapshot: &Snapshot) -> Reply {
         }));
         info.columns.iter().for_each(|(name, bytes)| *columns.entry(name).or_default() += bytes);
         for block in entry.archive()?.entries() {
-            for variant in Variant::ALL.into_iter().filter(|&it| block.info.summary.has_variant(it))
-            {
-                games_by_variant[variant as usize] += block.info.extent.games;
+            for variant in Variant::ALL {
+                is_played[variant as usize] |= block.info.summary.has_variant(variant);
             }
         }
     }
     let mut columns = Vec::from_iter(columns);
     columns.sort_by_key(|&(_, bytes)| Reverse(bytes));
-    let variants = Variant::ALL.into_iter().filter(|&it| games_by_variant[it as usize] > 0);
+    let variants = Variant::ALL.into_iter().filter(|&it| is_played[it as usize]);
     Ok(reply::json(&json!({
         "archives": archives,
         "columns": columns,
@@ -60,6 +61,17 @@ fn rows_json(rows: &[StatsRow]) -> Value {
     rows.iter().map(|row| with_tally(json!({ "key": row.key }), &row.tally)).collect()
 }
 
+/// Of the tables by day, month and year: the finest that is short enough and places as many games
+/// as the years do.
+fn date_unit(tables @ [days, _, years]: [&[StatsRow]; 3]) -> usize {
+    let undated =
+        |rows: &[StatsRow]| rows.iter().find(|row| row.key.is_none()).map(|row| row.tally.games);
+    let known = || years.iter().filter_map(|row| row.key.as_ref()?.parse::<u32>().ok());
+    let span = known().max().unwrap_or(0) - known().min().unwrap_or(0);
+    let is_short = [days.len() <= MOST_DAYS && span <= 1, span <= MOST_YEARS_BY_MONTH];
+    (0..2).find(|&unit| is_short[unit] && undated(tables[unit]) == undated(years)).unwrap_or(2)
+}
+
 /// It reads all games, so the answer is kept until the archives change.
 pub fn stats(snapshot: &Snapshot, cache: &StatsCache, runner: &mut Runner<'_>) -> Reply {
     const DATE_UNITS: [&str; 3] = ["day", "month", "year"];
@@ -71,11 +83,7 @@ pub fn stats(snapshot: &Snapshot, cache: &StatsCache, runner: &mut Runner<'_>) -
     let keys = ["elo", "speed"].into_iter().chain(DATE_UNITS).map(Key::new);
     let stats = runner.stats(&snapshot.games(), &keys.collect::<Result<Vec<_>, _>>()?)?;
     let dates = &stats.tables[2..];
-    let unknown =
-        |rows: &[StatsRow]| rows.iter().find(|it| it.key.is_none()).map(|it| it.tally.games);
-    let fits =
-        |rows: &Vec<StatsRow>| rows.len() <= MOST_DATES && unknown(rows) == unknown(&dates[2]);
-    let unit = dates.iter().position(fits).unwrap_or(2);
+    let unit = date_unit([&dates[0], &dates[1], &dates[2]]);
     let mut object = with_tally(json!({ "unit": DATE_UNITS[unit] }), &stats.total);
     object["ratings"] = rows_json(&stats.tables[0]);
     object["speeds"] = rows_json(&stats.tables[1]);

@@ -93,7 +93,11 @@ export class ExplorerFilters {
 
   update() {
     this.#variant.value = state.get("variant") || "standard";
-    for (const [name, control] of Object.entries(this.#fields)) control.value = state.get(name);
+    for (const [name, control] of Object.entries(this.#fields)) {
+      // What is being typed into one field outlasts a change of another.
+      if (control.dataset.shown !== state.get(name)) control.value = state.get(name);
+      control.dataset.shown = state.get(name);
+    }
     for (const box of this.element.querySelectorAll("input")) {
       if (box.type === "checkbox") box.checked = state.list(box.name).includes(box.value);
     }

@@ -63,7 +63,7 @@ export class Explorer {
   });
   #pasted = h("input", {
     type: "text",
-    placeholder: "Type a move, or paste a FEN or a game",
+    placeholder: "A move, a FEN or a game",
     "aria-label": "Move, FEN or game",
     autocapitalize: "off",
     spellcheck: "false",

@@ -58,7 +58,7 @@ export function moveTable(explored, play) {
     h("th", { class: "figure" }, "Games"),
     h("th", { class: "figure share" }, "Share"),
     h("th", { class: "figure" }, "Rating"),
-    h("th", {}, "White / draw / Black"),
+    h("th", {}, "Results"),
   );
   const table = h(
     "table",

@@ -10,6 +10,7 @@ import { empty, Panel } from "./panel.js";
 
 /** Smaller columns of the archives are summed up as the rest. */
 const NAMED_COLUMNS = 7;
+const MOST_COLUMNS = 250;
 
 /**
  * @param {string} title
@@ -31,21 +32,52 @@ function bars(rows) {
 }
 
 /**
+ * The day, month or year after one.
+ * @param {string} key
+ */
+function nextDate(key) {
+  const date = new Date(key);
+  if (key.length === "2024".length) date.setUTCFullYear(date.getUTCFullYear() + 1);
+  else if (key.length === "2024-03".length) date.setUTCMonth(date.getUTCMonth() + 1);
+  else date.setUTCDate(date.getUTCDate() + 1);
+  return date.toJSON()?.slice(0, key.length) ?? "";
+}
+
+/**
+ * The same rows, and between them those that have no games, unless that takes too many.
+ * @param {{ key: string, games: number }[]} rows in order
+ * @param {(key: string) => string} next
+ */
+function withGaps(rows, next) {
+  const all = [];
+  let key = rows[0]?.key ?? "";
+  for (const row of rows) {
+    for (; key !== row.key; key = next(key)) {
+      if (all.push({ key, games: 0 }) > MOST_COLUMNS) return rows;
+    }
+    all.push(row);
+    key = next(key);
+  }
+  return all;
+}
+
+/**
  * A column for each value, in order, with a note of the games that have none.
  * @param {StatsRow[]} rows
  * @param {string} noun what the values are
+ * @param {(key: string) => string} next the value after one
  */
-function histogram(rows, noun) {
+function histogram(rows, noun, next) {
   const known = rows.flatMap(({ key, games }) => (key === null ? [] : [{ key, games }]));
   known.sort((a, b) => a.key.localeCompare(b.key, "en", { numeric: true }));
   if (known.length === 0) return [empty(`No game has a ${noun}.`)];
   const peak = known.reduce((most, row) => (row.games > most.games ? row : most));
-  const columns = known.map(({ key, games }) => {
+  const columns = withGaps(known, next).map(({ key, games }) => {
     const label = `${key}: ${count(games, "game")}`;
     return h(
       "li",
       { title: label, "aria-label": label },
-      sized(h("span", { class: "bar" }), games / peak.games),
+      games > 0 && sized(h("span", { class: "bar" }), games / peak.games),
     );
   });
   const ends = [...new Set([known[0], known.at(-1)])].map((row) => h("span", {}, row?.key));
@@ -56,7 +88,7 @@ function histogram(rows, noun) {
     h(
       "p",
       { class: "muted" },
-      `Most are at ${peak.key}: ${count(peak.games, "game")}.`,
+      `The peak is at ${peak.key}, with ${count(peak.games, "game")}.`,
       unknown ? ` No ${noun}: ${digits(unknown)}.` : "",
     ),
   ];
@@ -72,8 +104,11 @@ function statsCards(stats) {
   });
   const results = `White won ${percent(stats.white, stats.games)} and Black ${percent(stats.black, stats.games)}.`;
   const cards = [
-    card("Games by mean rating", ...histogram(stats.ratings, "rating")),
-    card(`Games by ${stats.unit}`, ...histogram(stats.dates, "date")),
+    card(
+      "Games by mean rating",
+      ...histogram(stats.ratings, "rating", (key) => String(Number(key) + 100)),
+    ),
+    card(`Games by ${stats.unit}`, ...histogram(stats.dates, "date", nextDate)),
     card("Games by speed", bars(speeds)),
     card("Results", resultBar(stats), h("p", { class: "muted" }, results)),
   ];

@@ -8,7 +8,7 @@ use super::client::{Client, ClientSettings};
 use crate::storage::Task;
 
 /// The most requests that are in flight ahead of their readers.
-const BACKGROUND_THREADS: usize = 64;
+const BACKGROUND_THREADS: usize = 128;
 
 pub struct Session {
     process: u32,
