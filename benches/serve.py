@@ -33,7 +33,7 @@ request = function() at = at % #paths + 1 return wrk.format(nil, paths[at]) end
 @contextmanager
 def serving(p16: str, archive: Path) -> Iterator[tuple[str, int]]:
     """The address and the process id of a new server, which has nothing cached."""
-    command = [p16, "serve", "-q", str(archive), "--listen", "127.0.0.1:0"]
+    command = [p16, "serve", "-qT2", str(archive), "--listen", "127.0.0.1:0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout

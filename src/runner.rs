@@ -26,6 +26,8 @@ type Callback<'a> = Box<dyn FnMut(Progress) -> ControlFlow<()> + 'a>;
 pub struct Runner<'a> {
     /// 0 is one for each core.
     pub threads: usize,
+    /// Threads that are there already, to use in place of new ones.
+    pub pool: Option<Pool>,
     pub overwrite: bool,
     pub on_progress: Option<Callback<'a>>,
     pub warnings: Warnings,
@@ -33,7 +35,7 @@ pub struct Runner<'a> {
 
 impl Runner<'_> {
     pub fn pool(&self) -> Result<Pool> {
-        Pool::new(self.threads)
+        self.pool.clone().map_or_else(|| Pool::new(self.threads), Ok)
     }
 
     /// Reports progress, and fails if the callback asks to stop.

@@ -1,4 +1,4 @@
-"""Packing, repacking, unpacking, indexing and verifying. Each releases the GIL, and stops at Ctrl-C."""
+"""The jobs on whole files, such as packing. Each releases the GIL, and stops at Ctrl-C."""
 
 import warnings
 from typing import Literal, TypedDict
@@ -130,7 +130,7 @@ def index(archives: Paths, *, overwrite: bool = False, threads: int = 0) -> list
 def verify(
     archive: AnyPath, *, against: Paths = (), cross_check: bool = False, threads: int = 0
 ) -> Info:
-    """Checks every byte of an archive, as `p16 verify` does, and raises `ValueError` for a fault."""
+    """Checks every byte of an archive, as `p16 verify` does. A fault raises `ValueError`."""
     path = absolute("archive", archive)
     info, games = _native.verify(path, all_absolute("against", against), cross_check, threads)
     if games:

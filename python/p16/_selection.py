@@ -132,7 +132,7 @@ class Selection:
         return dict(json.loads(report))
 
     def stats(self, by: str | None = None, *, top: int | None = None) -> dict[str, Any]:
-        """The totals, and as `rows` those of each value of a key, as `p16 stats --json` gives them."""
+        """The totals, and as `rows` those of each value of a key, as in `p16 stats --json`."""
         top = None if top is None else checked_u64("top", top)
         return dict(
             json.loads(_native.stats(self._plan, self._threads, optional_text("by", by), top))
@@ -149,7 +149,7 @@ class Selection:
     ) -> int:
         """Writes the games to a file, as `p16 find -o` does, and returns their number.
 
-        An output named `.p16a` is an archive at `level`, and any other is PGN unless `format` is given.
+        An output named `.p16a` is an archive at `level`, and any other is in `format` or PGN.
         """
         path = absolute("output", output)
         format = format or ("p16a" if path.lower().endswith(".p16a") else "pgn")
@@ -184,7 +184,7 @@ class Selection:
     def book(
         self, output: AnyPath, *, depth: int = 20, min_games: int = 1, overwrite: bool = False
     ) -> dict[str, int]:
-        """Writes a Polyglot book, and returns the numbers of its `games`, `positions` and `entries`."""
+        """Writes a Polyglot book, and counts its `games`, `positions` and `entries`."""
         limits = checked_u64("depth", depth), checked_u64("min_games", min_games)
         path = absolute("output", output)
         totals = _native.book(self._plan, self._threads, path, *limits, overwrite)

@@ -64,7 +64,7 @@ pub struct ServeOptions {
     pub listen: String,
     /// The other origins whose pages may read the answers.
     pub origins: Vec<String>,
-    /// Those of each long scan. 0 is one for each core.
+    /// Those that one request may use. 0 is one for each core.
     pub threads: usize,
 }
 
@@ -90,7 +90,7 @@ impl Server {
         })?;
         let address = listener.local_addr().at(&place)?;
         let access = Access { is_loopback: address.ip().to_canonical().is_loopback(), origins };
-        let routes = Routes::new(access, catalog, Workers::new(options.threads, log));
+        let routes = Routes::new(access, catalog, Workers::new(options.threads, log)?);
         Ok(Server { listener, address, routes })
     }
 

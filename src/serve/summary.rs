@@ -12,7 +12,8 @@ use crate::codec::{Block, Fault, Need};
 use crate::error::Result;
 use crate::game::facts::{ID_TAGS, Speed, bare_id};
 use crate::game::{ParsedGame, TagSection, excerpt};
-use crate::query::{Batch, Filter, Selection};
+use crate::query::{Batch, Filter, NotableGame, Selection};
+use crate::threads::Pool;
 use crate::word::Outcome;
 
 /// The games of popular positions are asked for again and again. This many take about 10 MB.
@@ -89,24 +90,54 @@ pub fn batch_of(archive: &Archive, number: GameNumber) -> Batch {
     Batch::new(archive.clone(), block, 0, vec![game])
 }
 
-/// Summaries by the fingerprint of their archive and their number in it.
+/// A game by the fingerprint of its archive and its number there.
+type GameKey = (u128, GameNumber);
+
+fn key_of(game: &NotableGame) -> Result<GameKey> {
+    Ok((game.archive.fingerprint()?, game.number))
+}
+
+/// The summaries of some games.
 #[derive(Default)]
-pub struct SummaryCache(Mutex<HashMap<(u128, GameNumber), Arc<Summary>>>);
+pub struct Summaries(HashMap<GameKey, Arc<Summary>>);
+
+impl Summaries {
+    /// The game must be one of those that they were made for.
+    pub fn of(&self, game: &NotableGame) -> Result<&Summary> {
+        Ok(&self.0[&key_of(game)?])
+    }
+}
+
+#[derive(Default)]
+pub struct SummaryCache(Mutex<Summaries>);
 
 impl SummaryCache {
-    pub fn get(&self, archive: &Archive, number: GameNumber) -> Result<Arc<Summary>> {
-        let key = (archive.fingerprint()?, number);
+    pub fn get<'a>(
+        &self,
+        games: impl Iterator<Item = &'a NotableGame>,
+        pool: &Pool,
+    ) -> Result<Summaries> {
         let cached = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(summary) = cached().get(&key) {
-            return Ok(Arc::clone(summary));
+        let mut found = Summaries::default();
+        let mut missing = HashMap::new();
+        for game in games {
+            let key = key_of(game)?;
+            match cached().0.get(&key) {
+                Some(summary) => _ = found.0.insert(key, Arc::clone(summary)),
+                None => _ = missing.insert(key, batch_of(&game.archive, game.number)),
+            }
         }
-        let summary = Arc::new(Summary::of_batch(&mut batch_of(archive, number))?.remove(0));
-        let mut cached = cached();
-        if cached.len() >= MOST_CACHED {
-            cached.clear();
+        let read = |(key, mut batch)| (key, Summary::of_batch(&mut batch));
+        for (key, summaries) in pool.map(missing.into_iter(), read) {
+            let summary = Arc::new(summaries?.remove(0));
+            found.0.insert(key, Arc::clone(&summary));
+            let mut cached = cached();
+            if cached.0.len() >= MOST_CACHED {
+                cached.0.clear();
+            }
+            cached.0.insert(key, summary);
         }
-        cached.insert(key, Arc::clone(&summary));
-        Ok(summary)
+        Ok(found)
     }
 }
 

@@ -1,12 +1,13 @@
 //! The threads on which requests are worked out.
 //!
-//! A request starts on one thread of its own. If it turns out to be a long scan, it starts again on
-//! all cores at a low priority, where only a few run at once. So scans never hold up quick requests.
+//! A request starts on one thread of its own, with the help of a pool if it is the only one at work.
+//! If it turns out to be a long scan, it starts again on all cores at a low priority, where only a
+//! few run at once. So scans never hold up quick requests.
 
 use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use hyper::StatusCode;
 use rustix::time::{ClockId, clock_gettime};
@@ -17,6 +18,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use super::reply::{Part, Refusal, Reply};
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::runner::{Progress, Runner};
+use crate::threads::Pool;
 use crate::warnings::Warnings;
 
 const QUICK_AT_ONCE: usize = 32;
@@ -25,7 +27,7 @@ const SCANS_AT_ONCE: usize = 2;
 const MAX_SCANS: usize = 16;
 const MAX_DOWNLOADS: usize = 4;
 
-/// After this much processor time, a request is long if it is on course to need `LONG`.
+/// After this much time at work, a request is long if it is on course to need `LONG`.
 const TRIAL: Duration = Duration::from_millis(500);
 const LONG: Duration = Duration::from_secs(2);
 /// A download is given up if its client takes nothing for so long.
@@ -33,6 +35,8 @@ const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Workers {
     threads: usize,
+    /// For a request that is alone.
+    pool: Pool,
     pub log: Warnings,
     quick: Arc<Semaphore>,
     scans: Arc<Semaphore>,
@@ -50,7 +54,7 @@ fn runner<'a>(
         true => ControlFlow::Break(()),
         false => ControlFlow::Continue(()),
     };
-    Runner { threads, warnings, on_progress: Some(Box::new(on_progress)), overwrite: false }
+    Runner { threads, warnings, on_progress: Some(Box::new(on_progress)), ..Runner::default() }
 }
 
 /// Unlike the time of day, this does not run faster when the server is busy.
@@ -78,15 +82,16 @@ fn panicked(_: oneshot::error::RecvError) -> Refusal {
 }
 
 impl Workers {
-    pub fn new(threads: usize, log: Warnings) -> Workers {
-        Workers {
+    pub fn new(threads: usize, log: Warnings) -> Result<Workers> {
+        Ok(Workers {
             threads,
+            pool: Pool::new(threads)?,
             log,
             quick: Arc::new(Semaphore::new(QUICK_AT_ONCE)),
             scans: Arc::new(Semaphore::new(SCANS_AT_ONCE)),
             scan_queue: Semaphore::new(MAX_SCANS),
             downloads: Arc::new(Semaphore::new(MAX_DOWNLOADS)),
-        }
+        })
     }
 
     /// Runs `work`, once or twice. It is stopped when the future is dropped.
@@ -109,17 +114,24 @@ impl Workers {
         let permit = turn(&self.quick).await;
         let (sender, receiver) = oneshot::channel();
         let log = self.log.clone();
+        let is_alone = self.quick.available_permits() == QUICK_AT_ONCE - 1;
+        let pool = is_alone.then(|| self.pool.clone());
         tokio::task::spawn_blocking(move || {
-            let started = time_of_thread();
+            let started = (Instant::now(), time_of_thread());
             let is_long = Cell::new(false);
-            let answer = work(&mut runner(1, log, |Progress { done, total }| {
-                let spent = time_of_thread().saturating_sub(started);
+            let should_stop = |Progress { done, total }| {
+                let spent = match is_alone {
+                    true => started.0.elapsed(),
+                    false => time_of_thread().saturating_sub(started.1),
+                };
                 let share = done as f64 / total.unwrap_or(u64::MAX).max(1) as f64;
                 is_long.set(spent > TRIAL && spent > LONG.mul_f64(share.min(1.0)));
                 is_long.get() || sender.is_closed()
-            }));
-            _ = sender.send((!is_long.get()).then_some(answer).transpose());
+            };
+            let answer = work(&mut Runner { pool, ..runner(1, log, should_stop) });
+            // Before the answer goes out, so that the client's next request is alone too.
             drop(permit);
+            _ = sender.send((!is_long.get()).then_some(answer).transpose());
         });
         receiver.await.map_err(panicked)?
     }

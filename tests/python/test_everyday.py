@@ -27,7 +27,8 @@ def debian_program(name):
 
 
 def read_all(text):
-    games = list(iter(lambda stream=io.StringIO(text): chess.pgn.read_game(stream), None))
+    stream = io.StringIO(text)
+    games = list(iter(lambda: chess.pgn.read_game(stream), None))
     assert [game.errors for game in games if game.errors] == []
     return games
 

@@ -87,8 +87,9 @@ pub fn explore(
         object["moves"] = moves
             .map(|it| with_tally(json!({ "uci": it.uci, "san": it.san }), &it.tally))
             .collect();
-        let top = found.top.iter().map(|game| summaries.get(&game.archive, game.number));
-        object["top"] = top.map(|game| Ok(summary_json(&*game?))).collect::<Reply<_>>()?;
+        let summaries = summaries.get(found.top.iter(), &runner.pool()?)?;
+        let top = found.top.iter().map(|game| summaries.of(game).map(summary_json));
+        object["top"] = top.collect::<Result<_, _>>()?;
         object["opening"] = openings::of_line_or_games(&line, &found.top)?.into();
         Ok(object)
     })

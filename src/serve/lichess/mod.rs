@@ -13,7 +13,7 @@ use super::line::{Line, Ply};
 use super::openings;
 use super::params::Params;
 use super::reply::{self, Refusal, Reply};
-use super::summary::{SummaryCache, no_such_game, select_by_id};
+use super::summary::{Summaries, SummaryCache, no_such_game, select_by_id};
 use crate::export::Format;
 use crate::query::{Continuation, Detailed, Details, NotableGame, Tally};
 use crate::runner::Runner;
@@ -77,13 +77,12 @@ struct Answer<'a> {
     line: &'a Line,
     /// The player's, in that database.
     color: Option<Color>,
-    summaries: &'a SummaryCache,
+    summaries: Summaries,
 }
 
 impl Answer<'_> {
     fn game(&self, game: &NotableGame, with_move: bool) -> Reply<Value> {
-        let summary = self.summaries.get(&game.archive, game.number)?;
-        Ok(games::to_json(&summary, with_move.then_some(&game.uci), self.database))
+        Ok(games::to_json(self.summaries.of(game)?, with_move.then_some(&game.uci), self.database))
     }
 
     fn next_move(&self, next: &Continuation, game: Option<&NotableGame>) -> Reply<Value> {
@@ -108,8 +107,7 @@ impl Answer<'_> {
 
     fn whole(&self, found: &Detailed, details: Details) -> Reply<Value> {
         let mut object = Value::Object(results(&found.total));
-        let moves = found.moves.iter().take(details.moves_with_games);
-        let moves = moves.map(|(next, game)| self.next_move(next, game.as_ref()));
+        let moves = found.moves.iter().map(|(next, game)| self.next_move(next, game.as_ref()));
         object["moves"] = moves.collect::<Reply<_>>()?;
         let lists = [&found.top, &found.recent];
         for ((name, games), size) in LIST_NAMES.into_iter().zip(lists).zip(self.database.lists()) {
@@ -153,7 +151,11 @@ pub fn explore(
         games = filters::of_player(games, player, side, params)?;
     }
     let details = read_details(database, params, color)?;
-    let found = runner.explore_in_detail(&games, &line.position()?, details)?;
+    let mut found = runner.explore_in_detail(&games, &line.position()?, details)?;
+    found.moves.truncate(details.moves_with_games);
+    let of_moves = found.moves.iter().filter_map(|(_, game)| game.as_ref());
+    let listed = of_moves.chain(&found.top).chain(&found.recent);
+    let summaries = summaries.get(listed, &runner.pool()?)?;
     let answer = Answer { database, line: &line, color, summaries }.whole(&found, details)?;
     Ok(match database {
         // Lichess streams better and better answers while it indexes. The first is final here.
