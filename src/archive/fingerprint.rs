@@ -22,16 +22,30 @@ impl Archive {
         let start = self.table().end();
         let mut bytes = self.storage().read(start, self.storage().len() - TRAILER_LEN - start)?;
         if self.table().digest.is_none() {
-            let mut digest = BlockTable::FIRST_DIGEST;
-            let prefetch = |&mut block: &mut usize| {
-                self.prefetch_head(block, 0);
-                Some(0)
-            };
-            for block in read_ahead(0..self.entries().len(), prefetch) {
-                digest = BlockTable::next_digest(digest, &self.head(block)?.0);
-            }
-            bytes.extend(digest);
+            bytes.extend(self.digest_of_heads()?);
         }
         Ok(bytes)
+    }
+
+    /// Fails if blocks were swapped for others that the table describes as well. Each is sound by
+    /// itself then, but the fingerprint is that of another archive.
+    pub(crate) fn check_digest(&self) -> Result<()> {
+        let Some(stored) = self.table().digest else { return Ok(()) };
+        let checked = self.digest_of_heads().and_then(|found| match found == stored {
+            true => Ok(()),
+            false => Err(Fault::Corrupt("the blocks are not those that the block table is of")),
+        });
+        checked.map_err(|fault| self.explain_whole(fault))
+    }
+
+    fn digest_of_heads(&self) -> Result<[u8; 16], Fault> {
+        let prefetch = |&mut block: &mut usize| {
+            self.prefetch_head(block, 0);
+            Some(0)
+        };
+        read_ahead(0..self.entries().len(), prefetch)
+            .try_fold(BlockTable::FIRST_DIGEST, |digest, block| {
+                Ok(BlockTable::next_digest(digest, &self.head(block)?.0))
+            })
     }
 }

@@ -22,12 +22,40 @@ pub(super) struct PrintedBatch {
     ends: Vec<usize>,
     /// A warning for each game that was printed only in part.
     problems: Vec<String>,
+    /// What must come after the text if more games follow.
+    border: Option<String>,
+}
+
+/// How a batch's games are written out.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Order {
+    OneAfterAnother,
+    /// Any game may come to follow any other.
+    Scattered,
+}
+
+/// The movetext to add to a game of tags alone. Without one, the tags or moves of a game that it was
+/// not written before may read as its own.
+fn missing_border(game: &Game, text: &[u8]) -> Option<String> {
+    let last_line = || text.trim_ascii_end().rsplit(|byte| b"\r\n".contains(byte)).next();
+    let has_tags_alone = game.parsed.words.is_empty()
+        && matches!(last_line().map(<[u8]>::trim_ascii_start), Some([b'[', .., b']']));
+    has_tags_alone.then(|| format!("{}\n\n", game.result().as_str()))
 }
 
 impl PrintedBatch {
-    pub fn new(batch: &mut Batch, format: Format, buffers: &Buffers) -> Result<PrintedBatch> {
-        let mut printed =
-            PrintedBatch { text: buffers.take(), ends: Vec::new(), problems: Vec::new() };
+    pub fn new(
+        batch: &mut Batch,
+        format: Format,
+        order: Order,
+        buffers: &Buffers,
+    ) -> Result<PrintedBatch> {
+        let mut printed = PrintedBatch {
+            text: buffers.take(),
+            ends: Vec::new(),
+            problems: Vec::new(),
+            border: None,
+        };
         let mut writers = Writers::default();
         let archive = batch.archive.clone();
         let has_matches = format == Format::JsonlWithMatches && batch.was_searched();
@@ -43,9 +71,19 @@ impl PrintedBatch {
             }
             let matches = has_matches.then(|| batch.matches(at)).transpose()?;
             let found_in = FoundIn { archive: archive.name(), matches: matches.as_deref() };
+            let start = printed.text.len();
             format
                 .write(&game, Some(found_in), &mut writers, &mut printed.text)
                 .map_err(|fault| batch.explain(fault))?;
+            if format == Format::Pgn
+                && let Some(border) = missing_border(&game, &printed.text[start..])
+            {
+                match (order, batch.games.get(at + 1)) {
+                    (Order::OneAfterAnother, None) => printed.border = Some(border),
+                    (Order::OneAfterAnother, Some(&next)) if next == batch.games[at] + 1 => {}
+                    _ => printed.text.extend_from_slice(border.as_bytes()),
+                }
+            }
             printed.ends.push(printed.text.len());
         }
         Ok(printed)
@@ -85,12 +123,18 @@ impl Runner<'_> {
         mut put: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<Found> {
         let buffers = Buffers::default();
-        let print = move |batch: &mut Batch| PrintedBatch::new(batch, format, &buffers);
+        let print = move |batch: &mut Batch| {
+            PrintedBatch::new(batch, format, Order::OneAfterAnother, &buffers)
+        };
         let games = &games.reading(format.need());
         let warnings = self.warnings.clone();
         let mut printed_in_part = 0;
+        let mut border: Option<String> = None;
         let found = self.run(games, &self.pool_for(games)?, print, |printed| {
             printed.warn_of_problems(&warnings, &mut printed_in_part);
+            if let Some(border) = std::mem::replace(&mut border, printed.border) {
+                put(border.as_bytes())?;
+            }
             put(&printed.text)
         })?;
         Ok(Found { printed_in_part, ..found })

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::extract::Extractor;
-use super::print::PrintedBatch;
+use super::print::{Order, PrintedBatch};
 use super::{ExtractOptions, Format, file_names};
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::game::ParsedGame;
@@ -157,7 +157,10 @@ impl Runner<'_> {
         };
         let (format, shared_key, buffers) = (options.format, key.clone(), Buffers::default());
         let print = move |batch: &mut Batch| {
-            Ok((PrintedBatch::new(batch, format, &buffers)?, shared_key.values(batch)?))
+            Ok((
+                PrintedBatch::new(batch, format, Order::Scattered, &buffers)?,
+                shared_key.values(batch)?,
+            ))
         };
         let pool = self.pool_for(games)?;
         let mut printed_in_part = 0;

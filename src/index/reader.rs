@@ -11,8 +11,8 @@ use super::postings::{MAX_TARGETS, Postings};
 use super::problems::{self, ProblemCounts};
 use super::runs::{Candidates, Runs};
 use super::{Flaw, GameRow, IndexFile, records, rows};
-use crate::archive::Archive;
 use crate::archive::facts::LichessId;
+use crate::archive::{Archive, GameNumber};
 use crate::codec::Extent;
 use crate::storage::Storage;
 
@@ -125,8 +125,15 @@ impl Index {
         games
     }
 
-    pub fn archive(&self) -> &Archive {
-        &self.archive
+    /// Single games, which are counted from 0 in the archive.
+    pub fn games_numbered(&self, numbers: &[u64]) -> Candidates {
+        let mut candidates = Candidates::new();
+        for number in numbers.iter().copied().map(GameNumber::from_zero_based) {
+            let block = self.archive.block_of(number);
+            let game = self.archive.entries()[block].info.games_before(number);
+            candidates.entry(block).or_default().push(game..game + 1);
+        }
+        candidates
     }
 
     /// The games that may have one of these players, as `facts::normal_name` writes them.

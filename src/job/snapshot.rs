@@ -7,9 +7,11 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::Arc;
 
+use twox_hash::XxHash3_128;
+
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::input::Stamp;
-use crate::path::{display_name, is_address, is_standard};
+use crate::path::{display_name, is_address, is_standard, split_query};
 use crate::storage::remote::Downloader;
 use crate::warnings::Warnings;
 
@@ -62,10 +64,13 @@ impl<'a> InputSnapshot<'a> {
     }
 
     /// A text that differs for any other file, and for this one after any change.
-    /// For an address it is only the name: checkpoints say which version they are of.
+    /// For an address, checkpoints say which version they are of. Its query is hashed, since that
+    /// may choose the file and may be a secret.
     pub fn fingerprint(&self) -> Option<String> {
         if self.downloader.is_some() {
-            return Some(display_name(self.path));
+            let address = self.path.to_string_lossy();
+            let query = XxHash3_128::oneshot(split_query(&address).1.as_bytes());
+            return Some(format!("{} {query:x}", display_name(self.path)));
         }
         let metadata = self.metadata.as_ref()?;
         Some(format!("{:?} {:?}", Stamp::of(metadata), change_time(metadata)))

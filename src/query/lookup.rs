@@ -205,11 +205,12 @@ impl Request {
     ) -> Result<Candidates, Flaw> {
         let fen = position.partial_fen();
         let check_bits = Placement::of(&fen.board).check_bits();
+        let passes = |branch: &Branch, class| self.passes(branch.state.variant(), class);
         let is_wanted = |branch: &Branch, class| {
             let variant = branch.state.variant();
             let rights = fen.rights(variant.variant());
             let wanted = VisitState::new(fen.board.turn(), rights, variant, check_bits);
-            branch.state.is_first_visit_to(wanted, fen.fields) && self.passes(variant, class)
+            branch.state.is_first_visit_to(wanted, fen.fields) && passes(branch, class)
         };
         let mut moves = MoveTable::default();
         for branch in &popular.branches {
@@ -219,8 +220,15 @@ impl Request {
                 moves.add_games(next, &Tally::of_counts(counts));
             }
         }
-        let to_read =
-            notable::candidates(index, &fen.board, popular, &moves, self.details, is_wanted)?;
+        let to_read = notable::candidates(
+            index,
+            &fen.board,
+            popular,
+            &moves,
+            self.details,
+            is_wanted,
+            passes,
+        )?;
         let problem_games = self.problem_games(index)?;
         // Nothing is added before all is read, since a flaw leads to a scan.
         let mut tallied = tallied.lock().unwrap_or_else(PoisonError::into_inner);

@@ -191,7 +191,8 @@ impl Runner<'_> {
 /// The games to read for the details of a popular position, whose wanted games are in `table`.
 ///
 /// The index lists only a few notable games. Where those may not be the best of the wanted ones,
-/// the position's last games are read as well, which in a large archive are not all of them.
+/// the position's last games are read as well, which in a large archive are not all of them. So too
+/// for the game of a move that leads to another popular position.
 pub(super) fn candidates(
     index: &Index,
     board: &Board,
@@ -199,8 +200,8 @@ pub(super) fn candidates(
     table: &MoveTable,
     details: Details,
     is_wanted: impl Fn(&Branch, Class) -> bool,
+    passes_filters: impl Fn(&Branch, Class) -> bool,
 ) -> Result<Candidates, Flaw> {
-    let archive = index.archive();
     let mut all = Candidates::new();
     let mut add = |more: Candidates| {
         more.into_iter().for_each(|(block, runs)| all.entry(block).or_default().extend(runs));
@@ -210,11 +211,7 @@ pub(super) fn candidates(
     for (list, count) in [&popular.top, &popular.recent].into_iter().zip(details.list_lengths()) {
         let (games, is_complete) = popular.best_of(list, count, goes_on);
         are_lists_complete &= is_complete;
-        for number in games.into_iter().map(GameNumber::from_zero_based) {
-            let block = archive.block_of(number);
-            let game = archive.entries()[block].info.games_before(number);
-            add(Candidates::from([(block, Vec::from_iter(Some(game..game + 1)))]));
-        }
+        add(index.games_numbered(&games));
     }
     if !are_lists_complete {
         add(index.last_games_of(popular.runs.as_deref()));
@@ -227,7 +224,15 @@ pub(super) fn candidates(
         after.play(word);
         let mut runs = match index.look_up(&Placement::of(&after))? {
             Lookup::Rare(runs) => Some(runs),
-            Lookup::Popular(after) => after.runs,
+            Lookup::Popular(after) => {
+                match after.best_of(&after.top, usize::MAX, &passes_filters) {
+                    (games, true) => {
+                        add(index.games_numbered(&games));
+                        continue;
+                    }
+                    _ => after.runs,
+                }
+            }
         };
         if let (Some(runs), Some(before)) = (&mut runs, &popular.runs) {
             runs.retain(|run| before.binary_search(run).is_ok());

@@ -123,7 +123,8 @@ impl Catalog {
     pub fn current(&self) -> Result<Arc<Snapshot>> {
         let (snapshot, expiry) = &mut *self.latest();
         if Instant::now() >= *expiry {
-            let leave_out = |error| Ok(format!("{error}; its games are left out"));
+            let leave_out =
+                |error| Ok(format!("a file is left out, which may still be being copied: {error}"));
             *snapshot = Arc::new(look(&self.paths, snapshot, leave_out)?);
             snapshot.left_out.iter().for_each(|warning| self.log.send(warning));
             if self.paths.iter().any(|path| is_address(path)) {

@@ -6,7 +6,7 @@ use crate::game::excerpt;
 use crate::pgn::parse_move;
 use crate::query::{Filter, Position};
 use crate::rules::{MoveFault, PartialFen, Rules, San, Start, Variant, VariantRules, uci};
-use crate::word::Word;
+use crate::word::{Color, Role, Square, Word};
 
 const MAX_PLIES: usize = 1200;
 
@@ -34,9 +34,24 @@ pub fn read_variant(params: &Params) -> Reply<Variant> {
     Ok(params.value("variant", &expected, read)?.unwrap_or_default())
 }
 
+/// A FEN that stops before its castling rights, with those that its kings and rooks may still have.
+fn with_likely_rights(fen: &str) -> Option<String> {
+    let PartialFen { text, fields, board, .. } = PartialFen::read(fen).ok()?;
+    let stands = |color, role, file| {
+        (board.role(role) & board.color(color)).contains(Square::at(file, 0).seen_by(color))
+    };
+    let corners = [(Color::White, 7), (Color::White, 0), (Color::Black, 7), (Color::Black, 0)];
+    let rights = "KQkq".chars().zip(corners).filter_map(|(letter, (color, file))| {
+        (stands(color, Role::King, 4) && stands(color, Role::Rook, file)).then_some(letter)
+    });
+    let turn = if fields == 1 { " w" } else { "" };
+    (fields < 3).then(|| format!("{text}{turn} {}", rights.collect::<String>()))
+}
+
 /// The position of a FEN, or the usual start if that is empty. The error is the cause.
 pub fn read_start(variant: Variant, fen: &str) -> Result<VariantRules, String> {
-    VariantRules::new(&Start { variant, fen: fen.into() }).ok_or_else(|| {
+    let whole = with_likely_rights(fen).unwrap_or_else(|| fen.to_owned());
+    VariantRules::new(&Start { variant, fen: whole.into() }).ok_or_else(|| {
         let illegal = || format!("it is no legal position of the variant {}", variant.name());
         PartialFen::read(fen).err().unwrap_or_else(illegal)
     })

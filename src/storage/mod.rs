@@ -16,7 +16,9 @@ mod unnamed;
 mod version;
 
 pub use output::{Content, Output};
-pub use read::{ByteOffset, FileStorage, ReadError, Storage, Task, open};
+#[cfg(feature = "remote")]
+pub use read::Task;
+pub use read::{ByteOffset, FileStorage, ReadError, Storage, open};
 pub use sorter::Sorter;
 pub use spill::{Spill, Spilled};
 pub use staged_folder::StagedFolder;

@@ -216,3 +216,20 @@ fn an_index_follows_its_archive_through_a_link_and_pack_says_when_it_goes_stale(
             .contains("x.p16i: the index is stale")
     );
 }
+
+#[test]
+fn verify_notices_blocks_of_another_archive_under_a_table_that_fits_them() {
+    let folder = Folder::new();
+    let [mut spliced, other] = ["1-0", "0-1"].map(|result| {
+        folder.write("x.pgn", format!("1. e4 {result}\n\n"));
+        folder.ok(&["pack", "-f", "x.pgn", "--level", "store"]);
+        folder.read("x.p16a")
+    });
+    // The trailer starts with the offset of the table.
+    let table = u64::from_le_bytes(*other[other.len() - 20..].first_chunk().unwrap()) as usize;
+    spliced[table..].copy_from_slice(&other[table..]);
+    folder.write("x.p16a", spliced);
+    assert!(
+        folder.fails(3, &["verify", "x.p16a"]).contains("not those that the block table is of")
+    );
+}

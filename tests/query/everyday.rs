@@ -222,3 +222,31 @@ fn split_archives_hold_the_printed_text_and_add_up_as_a_folder() {
         ["find", "all", "--split-by", "result", "--output-dir", "all", "--format", "p16a", "-f"];
     assert!(folder.fails(1, &into_itself).contains("it is an input"));
 }
+
+#[test]
+fn a_game_of_tags_alone_stays_apart_from_whatever_is_printed_after_it() {
+    let folder = Folder::new();
+    let alone = "[White \"a\"]\n[Event \"1\"]\n\n";
+    let text =
+        format!("{alone}[White \"b\"]\n\n1. d4 *\n\n[Site \"s\"]\n[White \"a\"]\n\n1. e4 *\n\n");
+    folder.write("x.pgn", &text);
+    folder.ok(&["pack", "x.pgn"]);
+    assert_eq!(folder.text(&["find", "x.p16a"]), text);
+    assert_eq!(folder.text(&["get", "x.p16a", "1"]), alone);
+    folder.ok(&["find", "x.p16a", "--split-by", "white", "--output-dir", "."]);
+    folder.ok(&["find", "x.p16a", "--white", "a", "-o", "found.pgn"]);
+    folder.ok(&["get", "x.p16a", "1", "3", "-o", "got.pgn"]);
+    for name in ["a.pgn", "found.pgn", "got.pgn"] {
+        assert_eq!(folder.json(&["pack", name, "--json"])[0]["games"], 2, "{name}");
+    }
+}
+
+#[test]
+fn exploring_games_of_a_variant_without_naming_it_gets_a_hint() {
+    let folder = Folder::new();
+    folder.write("x.pgn", "[Variant \"Antichess\"]\n\n1. e3 b5 *\n");
+    folder.write("y.pgn", "1. e3 b5 *\n");
+    folder.ok(&["pack", "x.pgn", "y.pgn"]);
+    assert!(folder.text(&["explore", "x.p16a"]).contains("name one with --variant"));
+    assert!(!folder.text(&["explore", "y.p16a", "--moves", "d4"]).contains("--variant"));
+}

@@ -193,3 +193,22 @@ fn an_archive_of_an_address_can_be_skipped_appended_to_and_indexed() {
     assert_eq!(folder.text(&["unpack", "-c", "x.p16a"]), "1. d4 *\n1. c4 *\n");
     assert_eq!(folder.names(), ["x.p16a", "x.p16i"]);
 }
+
+#[test]
+fn after_a_kill_an_address_with_another_query_is_fetched_from_its_start() {
+    let (folder, server) = (Folder::new(), Server::new());
+    let url = server.put("x.pgn.zst", LONG.0.clone());
+    kill_after_checkpoint(&folder, &server, &format!("{url}?file=1"), &LONG.0);
+    LONG.pack(&folder, &format!("{url}?file=2"));
+    assert_eq!(starts(&server), [None]);
+}
+
+#[test]
+fn a_download_whose_end_cannot_be_known_gets_a_warning() {
+    let (folder, server) = (Folder::new(), Server::new());
+    let url = server.put("x.pgn", "1. d4 *\n");
+    server.spoil_next(vec![|reply| _ = reply.headers.remove("Content-Length")]);
+    let message = folder.fails(0, &["pack", &url]);
+    assert_eq!(message.matches("may have been cut at byte 8").count(), 1, "{message}");
+    assert!(!folder.fails(0, &["pack", "-f", &url]).contains("cut"));
+}

@@ -191,6 +191,13 @@ def test_each_variant_has_its_own_games(tmp_path, flags):
     assert only["game"]["white"] == {"name": "Ann", "rating": None}
 
 
+def test_a_filter_finds_the_one_early_game_of_a_move_that_many_others_play(tmp_path):
+    text = '[White "Ann"]\n[TimeControl "-"]\n\n1. e4 1-0\n\n' + "1. e4 0-1\n\n" * 5000
+    with Server(pack(text, tmp_path / "x.p16a", "--index", "--level", "best")) as server:
+        answer = server.json("/lichess", speeds="correspondence", topGames=0, recentGames=0)
+    assert answer["moves"][0]["game"]["white"]["name"] == "Ann"
+
+
 def test_a_game_without_an_id_gets_one_that_outlasts_the_server(tmp_path):
     games = [made_up.game(number, 1) for number in range(40)]
     for game in games:

@@ -36,7 +36,7 @@ def test_a_file_that_is_still_being_copied_is_left_out_with_a_warning(tmp_path):
     with Server(tmp_path) as server:
         (tmp_path / "b.p16a").write_bytes(whole[:-9])
         assert wins(server) == wins(server) == 1
-        assert server.log().count("its games are left out") == 1
+        assert server.log().count("a file is left out") == 1
         assert "b.p16a" in server.json("/api/archives")["notices"][0]
         (tmp_path / "b.p16a").write_bytes(whole)
         assert wins(server) == 2

@@ -131,6 +131,10 @@ def test_a_fen_or_a_game_is_pasted_and_a_bad_one_is_explained(page, server):
     expect(page.get_by_text("No game reaches this position.").first).to_be_visible()
     paste('[Event "x"] 1. d4 { solid } d5 (1... f5) 2. c4! *')
     expect_moves(page, "1. d4", "d5", "2. c4")
+    paste("e4")
+    expect(page.get_by_role("alert")).to_contain_text("illegal move 2... e4")
+    paste("rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b")
+    expect(page.get_by_label("FEN of the position")).to_have_value(re.compile(" b KQkq - "))
     paste("1. e4 e5 2. Ke3")
     expect(page.get_by_role("alert")).to_contain_text("Ke3")
     paste("8/8/8/9")
@@ -224,3 +228,7 @@ def test_every_view_fits_a_phone_in_light_and_dark(page, server):
             assert page.evaluate("document.documentElement.scrollWidth") <= 340
         backgrounds.add(page.evaluate("getComputedStyle(document.documentElement).backgroundColor"))
     assert len(backgrounds) == 2
+    page.set_viewport_size({"width": 740, "height": 360})
+    page.goto(server.url)
+    expect(square(page, "h1")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("button", name="e4", exact=True).last).to_be_in_viewport()

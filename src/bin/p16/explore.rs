@@ -6,7 +6,7 @@ use clap::builder::RangedU64ValueParser;
 use indicatif::HumanCount;
 use p16::internal::emptying_filter;
 use p16::internal::report::explored_json;
-use p16::{Continuation, Explored, Position, Tally};
+use p16::{Continuation, Explored, Filter, Job, Position, Selection, Tally};
 
 use crate::bars::{elo, results_bar};
 use crate::console::Console;
@@ -82,7 +82,11 @@ impl Explore {
         match blame {
             Some(blame) => lines.push(format!("Games {blame}.")),
             None if explored.total.games == 0 => {
-                lines.push("No game reaches this position.".to_owned())
+                lines.push("No game reaches this position.".to_owned());
+                if self.filters.flags.variant.is_empty() && are_all_of_variants(&games)? {
+                    lines
+                        .push("All the games are of variants; name one with --variant.".to_owned());
+                }
             }
             None => self.add_table(&explored, &mut lines),
         }
@@ -114,6 +118,12 @@ impl Explore {
                 .extend([String::new(), format!("{} ended here{or_rare}.", count(others, "game"))]);
         }
     }
+}
+
+fn are_all_of_variants(games: &Selection) -> p16::Result<bool> {
+    let has_any = |games: Selection| Job::new().count(&games.limit(1)).map(|it| it.games > 0);
+    let standard = games.clone().filter(Filter::new("variant", "standard,chess960")?);
+    Ok(!has_any(standard)? && has_any(games.clone())?)
 }
 
 struct Row<'a> {

@@ -9,6 +9,7 @@ use p16::{Archive, Filter, Position, Selection};
 
 use crate::console::Console;
 use crate::failure::{Failure, blame_flag, usage};
+use crate::file_names::shown;
 use crate::not_archive::Reading;
 
 #[derive(clap::Args)]
@@ -75,7 +76,7 @@ pub struct Flags {
     speed: Vec<String>,
     /// Like standard, chess960 or crazyhouse, or several with commas
     #[arg(long, value_name = "VARIANTS")]
-    variant: Vec<String>,
+    pub variant: Vec<String>,
     /// The half-moves of the main line
     #[arg(long, value_name = "RANGE")]
     plies: Vec<String>,
@@ -139,6 +140,7 @@ pub struct Flags {
 fn names_in_file(flag: &str, value: &str) -> Result<Option<String>, Failure> {
     let Some(path) = value.strip_prefix('@') else { return Ok(None) };
     let text = std::fs::read_to_string(path).map_err(|error| {
+        let value = format!("@{}", shown(path.as_ref()));
         Failure::system(format_args!("--{flag} {value:?}: cannot read the list of names"), &error)
     })?;
     Ok(Some(text.trim_start_matches('\u{FEFF}').to_owned()))
@@ -152,6 +154,7 @@ fn scout_filter(value: &str) -> Result<Filter, Failure> {
         return Filter::new("scout", value)
             .or_else(|cause| usage(format_args!("--scout: {cause}")));
     };
+    let value = &format!("@{}", shown(path.as_ref()));
     let mut bytes = Vec::new();
     File::open(path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes)).map_err(
         |error| Failure::system(format_args!("--scout {value:?}: cannot read the query"), &error),

@@ -80,7 +80,9 @@ impl Job<'_> {
         )?;
         match losses.error(recovered.archive.name()) {
             Some(error) => Err(error),
-            None => Ok(tally.report(recovered.archive.info())),
+            None => {
+                recovered.archive.check_digest().map(|()| tally.report(recovered.archive.info()))
+            }
         }
     }
 
@@ -121,6 +123,7 @@ impl Job<'_> {
                 format!("holds the text, but not all of the input: {}", left_out.join("; "));
             return Err(Error::at(ErrorKind::Mismatch, archive.name(), cause));
         }
+        archive.check_digest()?;
         self.check_index(archive)?;
         Ok(tally.report(archive.info()))
     }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::game::ParsedGame;
 use crate::pgn::Reader;
-use crate::rules::{AnyPosition, Ending, Rules, Variant, VariantRules, uci};
+use crate::rules::{AnyPosition, Ending, Rules, Start, Variant, VariantRules, uci};
 use crate::serve::line::{Line, Ply, read_start, read_variant, variant_key};
 use crate::serve::params::Params;
 use crate::serve::reply::{self, Refusal, Reply};
@@ -62,14 +62,20 @@ pub fn replay(start: &VariantRules, words: &[Word]) -> Vec<Ply> {
     plies
 }
 
+/// The parameter `fen` for a game's start: empty for the usual one, and else with all its fields.
+pub fn own_fen(start: &Start, position: &VariantRules) -> String {
+    if start.fen.is_empty() { String::new() } else { position.fen() }
+}
+
 /// The first game of a text, as the parameters of its line. The error is the cause.
 fn read_game(text: &str) -> Result<Value, String> {
     const NEITHER: &str = "expected a FEN, or moves like 1. e4 c5";
     let mut game = ParsedGame::default();
     Reader::new(text.as_bytes()).read(&mut game).ok().flatten().ok_or(NEITHER)?;
     game.problem.take().map_or(Ok(()), Err)?;
-    let fen = String::from_utf8_lossy(&game.start.fen);
-    let plies = replay(&read_start(game.start.variant, &fen)?, &game.words);
+    let start = VariantRules::new(&game.start).ok_or(NEITHER)?;
+    let fen = own_fen(&game.start, &start);
+    let plies = replay(&start, &game.words);
     if plies.is_empty() {
         return Err(NEITHER.to_owned());
     }
@@ -89,6 +95,9 @@ fn read_pasted(variant: Variant, fen: &str, text: &str) -> Result<Value, String>
     if text.starts_with('[') {
         return read_game(text);
     }
+    if text.starts_with("http") {
+        return Err("to find a game by its Lichess address, use the search".to_owned());
+    }
     if text.split_whitespace().next().is_some_and(|first| first.matches('/').count() > 2) {
         let fen = read_start(variant, text)?.fen();
         return Ok(json!({ "variant": variant_key(variant), "fen": fen, "moves": [] }));
@@ -106,6 +115,8 @@ fn read_pasted(variant: Variant, fen: &str, text: &str) -> Result<Value, String>
     };
     match read_game(&format!("{tags}[FEN \"{}\"]\n\n{number}{text}", here.fen())) {
         Ok(game) => Ok(json!({ "continues": true, "moves": game["moves"] })),
-        Err(cause) => from_start().or(Err(cause)),
+        // One move is always meant for the position on the board.
+        Err(cause) if text.contains(char::is_whitespace) => from_start().or(Err(cause)),
+        Err(cause) => Err(cause),
     }
 }

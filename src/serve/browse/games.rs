@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use super::{warn_of_problems, with_notices};
+use crate::error::Result;
 use crate::export::report::with_tally;
 use crate::game::facts::Speed;
-use crate::query::{Details, Filter, Position, Selection};
+use crate::query::{Batch, Details, Filter, Position, Selection};
 use crate::runner::Runner;
 use crate::serve::catalog::Snapshot;
 use crate::serve::lichess::{narrow, read_color};
@@ -36,7 +37,8 @@ fn search_filters(params: &Params) -> Reply<Vec<Filter>> {
     for (name, value) in params.pairs() {
         let value = match (name, variant) {
             ("page" | "either-side", _) => continue,
-            ("no-bots" | "problems", _) => String::new(),
+            ("no-bots" | "problems", _) if params.flag(name)? => String::new(),
+            ("no-bots" | "problems", _) => continue,
             ("moves", Some(variant)) => format!("{variant}:{value}"),
             _ => value.to_owned(),
         };
@@ -105,6 +107,17 @@ pub fn count(params: &Params, snapshot: &Snapshot, runner: &mut Runner<'_>) -> R
     })
 }
 
+/// A game that was found by its positions or moves also has the ply of its last match.
+fn list_batch(batch: &mut Batch) -> Result<Vec<Value>> {
+    let summaries = Summary::of_batch(batch)?;
+    let with_ply = |(at, summary)| {
+        let mut object = summary_json(summary);
+        object["ply"] = json!(batch.matches(at)?.last());
+        Ok(object)
+    };
+    summaries.iter().enumerate().map(with_ply).collect()
+}
+
 /// The search ends with the first game after the page.
 pub fn page(params: &Params, snapshot: &Snapshot, runner: &mut Runner<'_>) -> Reply {
     let skipped = params.count("page")?.unwrap_or(1).saturating_sub(1).saturating_mul(PAGE_GAMES);
@@ -112,8 +125,8 @@ pub fn page(params: &Params, snapshot: &Snapshot, runner: &mut Runner<'_>) -> Re
     let mut found = Vec::new();
     // These would be of a whole scan, or repeat those of the count.
     runner.warnings = Warnings::default();
-    runner.run(&games, &runner.pool_for(&games)?, Summary::of_batch, |summaries| {
-        found.extend(summaries.iter().map(summary_json));
+    runner.run(&games, &runner.pool_for(&games)?, list_batch, |listed| {
+        found.extend(listed);
         Ok(())
     })?;
     let has_more = found.len() > PAGE_GAMES;

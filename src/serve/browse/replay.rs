@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use pgn_reader::{RawComment, SanPlus, Visitor};
 use serde_json::{Value, json};
 
-use super::board::{ply_json, position_json, replay};
+use super::board::{own_fen, ply_json, position_json, replay};
 use crate::game::Eval;
 use crate::pgn::{StandardWriter, Strip};
 use crate::query::{Batch, Game};
@@ -94,7 +94,7 @@ fn game_json(game: &Game) -> Value {
     json!({
         "tags": game.tags().collect::<Vec<_>>(),
         "variant": variant_key(parsed.start.variant),
-        "fen": String::from_utf8_lossy(&parsed.start.fen),
+        "fen": start.as_ref().map(|it| own_fen(&parsed.start, it)).unwrap_or_default(),
         "start": start.as_ref().map(position_json),
         "comment": comments.first(),
         "plies": plies.collect::<Value>(),

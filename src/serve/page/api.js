@@ -13,6 +13,9 @@ export function query(params) {
   return text.replaceAll("%2C", ",").replaceAll("%2F", "/");
 }
 
+/** The request itself is wrong, so there is no use in making it again. */
+export class Refusal extends Error {}
+
 /**
  * Fails with an error that is fit to show.
  * @template {keyof Answers} Path
@@ -27,7 +30,8 @@ export async function ask(path, params = {}, signal = null) {
   });
   if (!response.ok) {
     const text = await response.text();
-    throw new Error(text.replace(/^[a-z ]+: /, "") || response.statusText);
+    const cause = text.replace(/^[a-z ]+: /, "") || response.statusText;
+    throw response.status < 500 ? new Refusal(cause) : new Error(cause);
   }
   return response.json();
 }

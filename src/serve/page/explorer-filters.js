@@ -103,7 +103,7 @@ export class ExplorerFilters {
     }
     const { player, color, since, until } = state.pick(FILTERS);
     const parts = [
-      this.#variant.value !== "standard" && VARIANTS[this.#variant.value],
+      VARIANTS[this.#variant.value],
       player && (color ? `${player} as ${color}` : player),
       state.list("ratings").map(Number).map(bandLabel).join(", "),
       state
@@ -113,7 +113,7 @@ export class ExplorerFilters {
       since && `from ${since}`,
       until && `until ${until}`,
     ];
-    this.#summary.textContent = parts.filter(Boolean).join(" · ") || "All games";
+    this.#summary.textContent = parts.filter(Boolean).join(" · ");
     this.#clear.hidden = !FILTERS.some(state.get);
   }
 }

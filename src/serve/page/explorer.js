@@ -79,9 +79,7 @@ export class Explorer {
       { class: "board-side" },
       this.#board.element,
       this.#controls.element,
-      this.#pasteForm,
-      this.#pasteFailure,
-      this.#fen,
+      h("div", { class: "cards entry" }, this.#pasteForm, this.#pasteFailure, this.#fen),
     ),
     h(
       "div",
@@ -109,7 +107,14 @@ export class Explorer {
     this.#fen.addEventListener("focus", () => this.#fen.select());
     this.#pasteForm.addEventListener("submit", (event) => {
       event.preventDefault();
-      void this.#paste();
+      void this.#paste(this.#pasted.value);
+    });
+    // The field would drop the line ends, which close the comments that start with a semicolon.
+    this.#pasted.addEventListener("paste", (event) => {
+      const text = event.clipboardData?.getData("text").trim() ?? "";
+      if (!text.includes("\n")) return;
+      event.preventDefault();
+      void this.#paste(text);
     });
   }
 
@@ -122,20 +127,25 @@ export class Explorer {
     this.#board.freeze();
     this.#rules.stop();
     const params = { ...start, play: moves.join(","), ply: String(ply) };
-    void this.#rules.load("line", params, (line) => {
-      const position = line.plies[ply - 1] ?? line.start;
-      const lastMove = line.plies[ply - 1]?.uci ?? "";
-      this.#board.show({
-        position,
-        lastMove,
-        legal: line.legal,
-        isFlipped: state.get("flip") !== "",
-      });
-      this.#moveList.show(line.start, line.plies, ply);
-      this.#fen.value = position.fen;
-      this.#loadGames({ ...start, play: moves.slice(0, ply).join(",") }, position.fen);
-      return [line.ending && h("p", { class: "ending" }, line.ending)];
-    });
+    void this.#rules.load(
+      "line",
+      params,
+      (line) => {
+        const position = line.plies[ply - 1] ?? line.start;
+        const lastMove = line.plies[ply - 1]?.uci ?? "";
+        this.#board.show({
+          position,
+          lastMove,
+          legal: line.legal,
+          isFlipped: state.get("flip") !== "",
+        });
+        this.#moveList.show(line.start, line.plies, ply);
+        this.#fen.value = position.fen;
+        this.#loadGames({ ...start, play: moves.slice(0, ply).join(",") }, position.fen);
+        return [line.ending && h("p", { class: "ending" }, line.ending)];
+      },
+      () => this.#clearGames(),
+    );
   }
 
   /**
@@ -144,8 +154,12 @@ export class Explorer {
    */
   #loadGames(line, fen) {
     const games = { ...line, ...state.pick(FILTERS) };
-    const none = `No game reaches this position${FILTERS.some(state.get) ? " under these filters" : ""}.`;
-    const replay = { at: fen.split(" ", 2).join(" ") };
+    const none = `No game reaches this position${FILTERS.some(state.get) ? " under these filters, which also leave out games that lack their tags" : ""}.`;
+    const replay = {
+      at: fen.split(" ", 2).join(" "),
+      ...state.pick(FILTERS),
+      flip: state.get("flip"),
+    };
     this.#games.load({ board: "1", ...games }, replay, none);
     void this.#moves.load("explore", games, (explored) => {
       const { opening, top, moves } = explored;
@@ -168,11 +182,12 @@ export class Explorer {
     });
   }
 
-  async #paste() {
+  /** @param {string} text */
+  async #paste(text) {
     const params = {
       variant: state.get("variant"),
       fen: this.#fen.value,
-      text: this.#pasted.value,
+      text,
     };
     try {
       const pasted = await ask("paste", params);
@@ -186,8 +201,16 @@ export class Explorer {
     }
   }
 
+  #clearGames() {
+    this.#moves.clear();
+    this.#games.clear();
+    this.#top.hidden = true;
+    this.#opening.textContent = "";
+  }
+
   leave() {
-    for (const part of [this.#rules, this.#moves, this.#games]) part.stop();
+    this.#rules.stop();
+    this.#clearGames();
   }
 
   /** @param {string} key */

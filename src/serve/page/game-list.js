@@ -33,7 +33,9 @@ export function gameRows(games, replay) {
     const facts = [speed, format.count(Math.ceil(game.plies / 2), "move")].filter(Boolean);
     const link = h(
       "a",
-      { href: state.address({ view: "game", id: game.id, ...replay }) },
+      {
+        href: state.address({ view: "game", id: game.id, ...replay, ply: String(game.ply ?? "") }),
+      },
       h("span", { class: "lines players" }, player(game, 0), player(game, 1)),
       h("span", { class: "score" }, format.result(game.result)),
       h("bdi", { class: "event muted" }, game.event),
@@ -94,7 +96,7 @@ export class GameList {
     });
   }
 
-  stop() {
-    this.#panel.stop();
+  clear() {
+    this.#panel.clear();
   }
 }

@@ -1,7 +1,7 @@
 // The frame of the page. It shows the view that the address names, and hands it the keys.
 
 import { ask } from "./api.js";
-import { fill, h, set } from "./dom.js";
+import { button, fill, h, set } from "./dom.js";
 import { Explorer } from "./explorer.js";
 import { count } from "./format.js";
 import { Overview } from "./overview.js";
@@ -63,7 +63,12 @@ function showArchives({ archives, variants, notices: texts }) {
     archives.reduce((sum, { games }) => sum + games, 0),
     "game",
   );
-  fill(notices, texts.map(notice));
+  const close = button(
+    { class: "plain", "aria-label": "Hide the notices" },
+    () => notices.remove(),
+    "✕",
+  );
+  if (texts.length > 0) fill(notices, [h("div", {}, ...texts.map(notice)), close]);
   const [variant] = variants;
   if (variant && variant !== "standard" && !location.search) state.adjust({ variant });
 }

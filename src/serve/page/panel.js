@@ -1,6 +1,6 @@
 // A part of the page that shows the answer to a request, or says why it does not yet.
 
-import { ask, query } from "./api.js";
+import { ask, query, Refusal } from "./api.js";
 import { button, fill, h, set } from "./dom.js";
 
 /** @import { Params } from "./api.js" */
@@ -53,14 +53,21 @@ export class Panel {
     this.#asked = "";
   }
 
+  /** Stops the request, and shows nothing. */
+  clear() {
+    this.stop();
+    this.element.replaceChildren();
+  }
+
   /**
    * Does nothing if the request is the same as the last.
    * @template {keyof Answers} Path
    * @param {Path} path
    * @param {Params} params
    * @param {(answer: Answers[Path]) => Child[]} render
+   * @param {() => void} [onFailure]
    */
-  async load(path, params, render) {
+  async load(path, params, render, onFailure) {
     const request = `${path}?${query(params)}`;
     if (request === this.#asked) return;
     this.stop();
@@ -85,7 +92,10 @@ export class Panel {
     } catch (error) {
       if (signal.aborted) return;
       this.#asked = "";
-      const retry = button({}, () => void this.load(path, params, render), "Try again");
+      onFailure?.();
+      const retry =
+        !(error instanceof Refusal) &&
+        button({}, () => void this.load(path, params, render, onFailure), "Try again");
       this.#show([
         h("p", { class: "failure", role: "alert" }, h("span", {}, causeOf(error)), retry),
       ]);

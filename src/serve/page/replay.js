@@ -4,6 +4,7 @@ import { Board } from "./board.js";
 import { Controls } from "./controls.js";
 import { EvalGraph } from "./eval-graph.js";
 import { fill, h, set } from "./dom.js";
+import { FILTERS } from "./explorer-filters.js";
 import { readFen } from "./fen.js";
 import * as format from "./format.js";
 import { MoveList } from "./move-list.js";
@@ -132,7 +133,12 @@ class GameBoard {
       .map(({ uci }) => uci)
       .join(",");
     set(this.#explore, {
-      href: state.address({ variant: variant ?? "", fen, play, flip: state.get("flip") }),
+      href: state.address({
+        variant: variant ?? "",
+        fen,
+        play,
+        ...state.pick([...FILTERS, "flip"]),
+      }),
     });
   }
 
@@ -187,8 +193,7 @@ export class Replay {
   }
 
   leave() {
-    this.#panel.stop();
-    this.#panel.element.replaceChildren();
+    this.#panel.clear();
     this.#shown = undefined;
   }
 

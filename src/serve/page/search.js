@@ -150,6 +150,6 @@ export class Search {
 
   leave() {
     this.#count.stop();
-    this.#games.stop();
+    this.#games.clear();
   }
 }

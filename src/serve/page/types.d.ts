@@ -53,6 +53,8 @@ export interface Summary {
   date: number | null;
   event: string | null;
   plies: number;
+  /** Where a search of positions or moves matched. */
+  ply?: number | null;
 }
 
 export interface Explored extends Tally {

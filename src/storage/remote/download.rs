@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use reqwest::StatusCode;
-use reqwest::header::{IF_RANGE, RANGE};
+use reqwest::header::{IF_RANGE, RANGE, TRANSFER_ENCODING};
 
 use super::address::Address;
 use super::client::{Client, ClientSettings, Response};
@@ -177,6 +177,18 @@ impl Download {
             }
             Some(total) if len == 0 && self.offset < total => {
                 return Err(Failure::cut_short(self.place(self.offset)));
+            }
+            None if len == 0
+                && !self.is_checked
+                && response.header(&TRANSFER_ENCODING).is_none() =>
+            {
+                let Downloader { client, address, .. } = &*self.downloader;
+                client.settings.warnings.send(format_args!(
+                    "{}: the server does not say how long the file is, so the download may have \
+                    been cut {}; a SHA-256 would show that",
+                    address.name,
+                    self.place(self.offset)
+                ));
             }
             _ => {}
         }

@@ -28,7 +28,12 @@ const SIGNATURE_BYTES: u64 = 64;
 pub fn open(path: &Path) -> Result<Box<dyn Storage>> {
     let address = Address::parse(path)?;
     let name = address.name.clone();
-    let file = OpenFile::new(address).map_err(io::Error::from).at(name)?;
+    let is_folder = name.ends_with('/') && address.s3().is_none();
+    let file = OpenFile::new(address).map_err(|failure| match is_folder {
+        true => Failure::of_server("is not an archive, and only an s3:// address can be a folder"),
+        false => failure,
+    });
+    let file = file.map_err(io::Error::from).at(name)?;
     Ok(Box::new(RemoteFile(Arc::new(file))))
 }
 
