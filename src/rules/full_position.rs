@@ -1,9 +1,12 @@
 //! Follows a game of any variant with all that a FEN holds, and writes that FEN.
 //! No stored byte depends on this file.
 
+use std::cell::RefCell;
+
 use shakmaty::Position as _;
 
 use super::fen::our_bitboard;
+use super::placement_text::PlacementText;
 use super::variant::their_role;
 use super::{AnyPosition, Board, NO_PIECE, Rules, Start};
 use crate::word::{Action, Bitboard, Color, Role, Square, Word};
@@ -17,6 +20,8 @@ pub struct FullPosition {
     /// shakmaty's own counters stand still at a null move.
     halfmove_clock: u32,
     move_number: u32,
+    /// That of the last FEN that was written.
+    placement: RefCell<PlacementText>,
 }
 
 impl FullPosition {
@@ -27,7 +32,13 @@ impl FullPosition {
             AnyPosition::Standard(_) => (Board::START, 0, 1),
             AnyPosition::Variant(it) => (it.board(), it.position().halfmoves(), it.move_number()),
         };
-        Some(FullPosition { position, variant_board, halfmove_clock, move_number })
+        Some(FullPosition {
+            position,
+            variant_board,
+            halfmove_clock,
+            move_number,
+            placement: RefCell::default(),
+        })
     }
 
     pub fn position(&self) -> &AnyPosition {
@@ -75,12 +86,13 @@ impl FullPosition {
             AnyPosition::Standard(_) => None,
             AnyPosition::Variant(rules) => Some(rules.position()),
         };
+        let mut placement = self.placement.borrow_mut();
         match variant.and_then(|it| Some((it.pockets()?, it.promoted()))) {
             Some((pockets, promoted)) => {
-                write_placement(board, our_bitboard(promoted), out);
+                placement.write(board, our_bitboard(promoted), out);
                 write_pockets(pockets, out);
             }
-            None => write_placement(board, Bitboard::EMPTY, out),
+            None => placement.write(board, Bitboard::EMPTY, out),
         }
         out.extend_from_slice(&[b' ', b"wb"[board.turn() as usize], b' ']);
         let rights = self.position.rights();
@@ -100,62 +112,6 @@ impl FullPosition {
 /// White's letters are capitals.
 fn in_case_of(side: Color, capital: u8) -> u8 {
     if side == Color::White { capital } else { capital.to_ascii_lowercase() }
-}
-
-/// The text of a rank, with gaps for its pieces.
-#[derive(Clone, Copy)]
-struct RankText {
-    text: [u8; 8],
-    len: u8,
-    /// By file, where the letter of its piece goes.
-    gaps: [u8; 8],
-}
-
-/// By the occupied squares of a rank, from file a in bit 0.
-static RANK_TEXTS: [RankText; 256] = {
-    let mut ranks = [RankText { text: [b'0'; 8], len: 0, gaps: [0; 8] }; 256];
-    let mut at = 0;
-    while at < 256 * 8 {
-        let (occupied, file) = (at / 8, at % 8);
-        let rank = &mut ranks[occupied];
-        let is_empty = (occupied >> file) & 1 == 0;
-        let extends_run = is_empty && file > 0 && (occupied >> (file - 1)) & 1 == 0;
-        rank.len += !extends_run as u8;
-        rank.gaps[file] = rank.len - 1;
-        rank.text[rank.len as usize - 1] += is_empty as u8;
-        at += 1;
-    }
-    ranks
-};
-
-/// Lays out the ranks by their occupancy and then fills in the pieces, so that no branch depends
-/// on a square.
-#[inline(always)]
-fn write_placement(board: &Board, promoted: Bitboard, out: &mut Vec<u8>) {
-    const LONGEST: usize = 8 * 9;
-    let ranks = board.occupied().by_rank().to_le_bytes().map(|it| &RANK_TEXTS[usize::from(it)]);
-    let mut end = out.len();
-    out.resize(end + LONGEST, 0);
-    let mut starts = [0; 8];
-    for (rank, start) in ranks.iter().zip(&mut starts).rev() {
-        *start = end;
-        out[end..end + 8].copy_from_slice(&rank.text);
-        end += usize::from(rank.len) + 1;
-        out[end - 1] = b'/';
-    }
-    out.truncate(end - 1);
-    let place = |square: Square| {
-        let rank = usize::from(square.rank());
-        starts[rank] + usize::from(ranks[rank].gaps[square.index() / 8])
-    };
-    for (side, letters) in [(Color::White, b"PNBRQK??"), (Color::Black, b"pnbrqk??")] {
-        for square in board.color(side).squares() {
-            out[place(square)] = letters[usize::from(board.piece_at(square))];
-        }
-    }
-    let mut marks: Vec<usize> = promoted.squares().map(place).collect();
-    marks.sort_unstable();
-    marks.into_iter().rev().for_each(|letter| out.insert(letter + 1, b'~'));
 }
 
 fn write_pockets(pockets: &shakmaty::ByColor<shakmaty::ByRole<u8>>, out: &mut Vec<u8>) {

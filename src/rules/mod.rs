@@ -21,6 +21,7 @@ mod fen;
 mod full_position;
 pub mod lanes;
 mod legal_moves;
+mod placement_text;
 pub mod polyglot;
 mod position;
 #[cfg(any(test, feature = "dev"))]
