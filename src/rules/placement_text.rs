@@ -1,35 +1,37 @@
 //! Writes the first field of a FEN for one board after another. A move changes one or two ranks,
 //! so the text of each rank is kept until its pieces differ.
 
-use super::{Board, NO_PIECE};
-use crate::word::{Bitboard, Color, Role, Square};
+use super::Board;
+use crate::word::{Bitboard, Color, Role};
 
 #[derive(Clone, Copy, Debug, Default)]
 struct RankText {
-    /// Room for eight pieces, each with a `~`.
-    bytes: [u8; 16],
+    /// Up to eight pieces, each perhaps with a `~`, and then `/`.
+    bytes: [u8; 32],
     len: usize,
 }
 
 impl RankText {
-    /// Pieces are too irregular for branches, so each square writes a byte: its letter, or the
-    /// count of empty squares so far, which replaces the count before it.
     #[inline(always)]
     fn rewrite(&mut self, board: &Board, promoted: Bitboard, rank: u8) {
         let mut len = 0;
-        let mut empty_run = 0;
-        for square in (0..8).map(|file| Square::at(file, rank)) {
-            let piece = board.piece_at(square);
-            empty_run = (empty_run + 1) * u8::from(piece == NO_PIECE);
-            len -= usize::from(empty_run > 1);
+        let mut next_file = 0;
+        // A count of 0 is written too, and then overwritten, which saves a branch.
+        let mut write = |byte, is_kept: bool| {
+            self.bytes[len % 32] = byte;
+            len += usize::from(is_kept);
+        };
+        for square in (board.occupied() & Bitboard::rank(rank)).squares() {
+            write(b'0' + square.file() - next_file, square.file() > next_file);
             let lower_case = u8::from(board.color(Color::Black).contains(square)) << 5;
-            self.bytes[len % 16] = (b"PNBRQK00"[usize::from(piece)] | lower_case) + empty_run;
-            len += 1;
+            write(b"PNBRQK??"[usize::from(board.piece_at(square))] | lower_case, true);
             if promoted.contains(square) {
-                self.bytes[len % 16] = b'~';
-                len += 1;
+                write(b'~', true);
             }
+            next_file = square.file() + 1;
         }
+        write(b'8' - next_file, next_file < 8);
+        write(b'/', true);
         self.len = len;
     }
 }
@@ -65,13 +67,13 @@ impl PlacementText {
             changed &= !Bitboard::rank(rank);
             self.ranks[usize::from(rank)].rewrite(board, promoted, rank);
         }
+        // Copies of a fixed length need no call, and each overwrites what the last had too much.
+        let mut text = [0; 256 + 32];
+        let mut end = 0u8;
         for rank in self.ranks.iter().rev() {
-            // A copy of a fixed length needs no call.
-            let end = out.len() + rank.len;
-            out.extend_from_slice(&rank.bytes);
-            out.truncate(end);
-            out.push(b'/');
+            text[usize::from(end)..][..32].copy_from_slice(&rank.bytes);
+            end += rank.len as u8;
         }
-        out.pop();
+        out.extend_from_slice(&text[..usize::from(end) - 1]);
     }
 }
