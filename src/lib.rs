@@ -4,7 +4,7 @@
 //! out any [`Game`] without unpacking the rest. The library never prints and never exits.
 //!
 //! ```
-//! use p16::{Archive, IndexInfo, Indexed, Job, PackOptions};
+//! use p16::{Archive, Job, PackOptions};
 //!
 //! # let folder = tempfile::tempdir()?;
 //! # let (pgn, packed) = (folder.path().join("games.pgn"), folder.path().join("games.p16a"));
@@ -71,12 +71,13 @@ pub mod dev;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::export::report;
-    pub use crate::job::emptying_filter;
     #[cfg(feature = "remote")]
     pub use crate::job::mirror;
+    pub use crate::job::{emptying_filter, with_pool};
     pub use crate::path::{display_name, is_address, local_name};
     #[cfg(feature = "serve")]
     pub use crate::serve::{ServeOptions, Server};
+    pub use crate::threads::SharedPool;
 }
 
 pub use archive::{Archive, Info};

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::storage::{Content, Output};
-use crate::threads::Pool;
+use crate::threads::{Pool, SharedPool};
 use crate::warnings::Warnings;
 
 /// How far a job has come.
@@ -26,8 +26,7 @@ type Callback<'a> = Box<dyn FnMut(Progress) -> ControlFlow<()> + 'a>;
 pub struct Runner<'a> {
     /// 0 is one for each core.
     pub threads: usize,
-    /// Threads that are there already, to use in place of new ones.
-    pub pool: Option<Pool>,
+    pub pool: SharedPool,
     pub overwrite: bool,
     pub on_progress: Option<Callback<'a>>,
     pub warnings: Warnings,
@@ -35,7 +34,7 @@ pub struct Runner<'a> {
 
 impl Runner<'_> {
     pub fn pool(&self) -> Result<Pool> {
-        self.pool.clone().map_or_else(|| Pool::new(self.threads), Ok)
+        self.pool.get(self.threads)
     }
 
     /// Reports progress, and fails if the callback asks to stop.

@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, OnceLock, mpsc};
 use std::thread;
 
 use crate::error::{Error, ErrorKind, Result};
@@ -107,6 +107,27 @@ impl Pool {
             }
             queue.pop()
         })
+    }
+}
+
+/// A pool that is made when it is first needed, and then serves every job that has a clone of this.
+/// Starting threads takes longer than a small archive does.
+#[derive(Clone, Default)]
+pub struct SharedPool(Arc<OnceLock<Pool>>);
+
+impl SharedPool {
+    #[cfg(feature = "serve")]
+    pub(crate) fn started(threads: usize) -> Result<SharedPool> {
+        Ok(SharedPool(Arc::new(Pool::new(threads)?.into())))
+    }
+
+    /// `threads` is as in `Pool::new`, and counts only the first time.
+    pub(crate) fn get(&self, threads: usize) -> Result<Pool> {
+        if let Some(pool) = self.0.get() {
+            return Ok(pool.clone());
+        }
+        let pool = Pool::new(threads)?;
+        Ok(self.0.get_or_init(|| pool).clone())
     }
 }
 

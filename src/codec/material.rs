@@ -30,8 +30,9 @@ impl MaterialEncoder {
     /// them in the trace. Otherwise one replay gives both them and the material.
     pub fn push<'a>(&'a mut self, game: &'a ParsedGame) -> &'a [RankKey] {
         let traced = &game.trace.rank_keys;
-        let (rank_keys, pieces) = if game.start.is_usual() && traced.len() == game.words.len() {
-            (traced, pieces_left(traced))
+        let pieces = game.trace.last_pieces.filter(|_| traced.len() == game.words.len());
+        let (rank_keys, pieces) = if let Some(pieces) = pieces {
+            (traced, pieces)
         } else {
             let mut board = game.start.board();
             self.rank_keys.clear();
@@ -55,12 +56,4 @@ impl MaterialEncoder {
     pub fn finish(&self, packing: &'static Packing) -> Column {
         PartWriter::new(packing).run(&self.bytes, Effort::Noise).finish(ColumnId::Material)
     }
-}
-
-/// White's and Black's, after a game from the usual position.
-fn pieces_left(rank_keys: &[RankKey]) -> [u32; 2] {
-    let (pairs, last) = rank_keys.as_chunks::<2>();
-    let captures =
-        |side: usize| pairs.iter().map(|pair| u32::from(pair[side].captures())).sum::<u32>();
-    [16 - captures(1), 16 - captures(0) - u32::from(last.iter().any(|key| key.captures()))]
 }

@@ -1,6 +1,7 @@
 //! Many short texts in one buffer, and a table that gives each distinct text a number.
 
 use std::hash::{BuildHasher, Hasher};
+use std::ops::Range;
 
 use hashbrown::HashTable;
 
@@ -41,9 +42,15 @@ impl Strings {
 
     #[inline]
     pub fn get(&self, number: usize) -> Option<&[u8]> {
+        self.bytes.get(self.place(number)?)
+    }
+
+    /// Where a text is in `bytes`.
+    #[inline]
+    pub fn place(&self, number: usize) -> Option<Range<usize>> {
         let end = *self.ends.get(number)?;
         let start = number.checked_sub(1).map_or(0, |before| self.ends[before]);
-        self.bytes.get(start as usize..end as usize)
+        Some(start as usize..end as usize)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &[u8]> {

@@ -18,12 +18,12 @@ pub use name::fold_name;
 pub use note::{Clock, Eval, Mark, MarkSpelling, PackedEval};
 pub use start::read_start;
 pub use tag_section::{TagSection, TagTemplate};
-pub use text::{decode_text, excerpt, is_same};
+pub use text::{append, decode_text, excerpt, is_same};
 pub use trace::Trace;
 
 use std::borrow::Cow;
 
-use crate::rules::{Rules, San, Standard, Start};
+use crate::rules::{San, Start};
 use crate::word::{Outcome, Word};
 use style::{Edits, Style};
 
@@ -58,7 +58,11 @@ impl ParsedGame {
             head: TagSection::with_room(),
             words: Vec::with_capacity(PLIES),
             clocks: Vec::with_capacity(PLIES),
-            trace: Trace { rank_keys: Vec::with_capacity(PLIES), sans: Vec::new() },
+            trace: Trace {
+                rank_keys: Vec::with_capacity(PLIES),
+                sans: Vec::with_capacity(PLIES),
+                ..Trace::default()
+            },
             ..ParsedGame::default()
         }
     }
@@ -110,10 +114,8 @@ impl ParsedGame {
             return Cow::Borrowed(&self.trace.sans);
         }
         let mut sans = Vec::with_capacity(self.words.len());
-        if self.start.is_usual() {
-            Standard::name_all(&self.words, &mut sans);
-        } else if let Some(mut position) = self.start.position() {
-            sans.extend(self.words.iter().map_while(|&word| position.play(word)));
+        if let Some(start) = self.start.position() {
+            start.name_all(self.start.variant, &self.words, &mut sans);
         }
         Cow::Owned(sans)
     }

@@ -1,6 +1,8 @@
 //! The layout of a movetext: a style that predicts the text from the moves, and the edits that say
 //! where the text departs from it. The numbers of all cases here are part of the archive format.
 
+use std::ops::Range;
+
 /// Defines an enum that is stored as one byte.
 macro_rules! byte_enum {
     ($(#[$doc:meta])* $name:ident { $($(#[$each:meta])* $case:ident),+ $(,)? }) => {
@@ -230,13 +232,31 @@ impl Edits {
         self.entries.len()
     }
 
-    /// The text of the edit with that number, if it replaces this piece.
+    /// Like `push`, for `text[place]`.
     #[inline(always)]
-    pub fn text_if(&self, number: usize, ply: usize, piece: PlyPart) -> Option<&[u8]> {
+    pub fn push_from(&mut self, ply: usize, piece: PlyPart, text: &[u8], place: Range<usize>) {
+        super::append(&mut self.texts, text, place);
+        self.entries.push(EditEntry { ply: ply as u32, piece, end: self.texts.len() as u32 });
+    }
+
+    /// The texts of all edits, one after another.
+    pub fn texts(&self) -> &[u8] {
+        &self.texts
+    }
+
+    /// The ply of the edit with that number.
+    #[inline(always)]
+    pub fn ply_of(&self, number: usize) -> Option<usize> {
+        self.entries.get(number).map(|entry| entry.ply as usize)
+    }
+
+    /// Where in `texts` the edit with that number is, if it replaces this piece.
+    #[inline(always)]
+    pub fn place_if(&self, number: usize, ply: usize, piece: PlyPart) -> Option<Range<usize>> {
         let entry =
             self.entries.get(number).filter(|it| it.ply as usize == ply && it.piece == piece)?;
         let start = number.checked_sub(1).map_or(0, |before| self.entries[before].end);
-        Some(&self.texts[start as usize..entry.end as usize])
+        Some(start as usize..entry.end as usize)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Edit<'_>> {

@@ -4,21 +4,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::decode_text;
-
-/// Appends `text[place]`. A copy of a fixed length, cut back after, is quicker for short texts.
-#[inline(always)]
-fn append(out: &mut Vec<u8>, text: &[u8], place: Range<usize>) {
-    const FIXED: usize = 32;
-    match text.get(place.start..place.start + FIXED).filter(|_| place.len() <= FIXED) {
-        Some(more) => {
-            let len = out.len() + place.len();
-            out.extend_from_slice(more);
-            out.truncate(len);
-        }
-        None => out.extend_from_slice(&text[place]),
-    }
-}
+use super::{append, decode_text};
 
 /// The place of one tag in a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

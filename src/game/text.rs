@@ -2,6 +2,7 @@
 //! Archives keep the bytes.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 /// What Windows-1252 puts at 0x80 to 0x9F. Elsewhere it agrees with Unicode.
 const HIGH_CONTROLS: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8D}Ž\u{8F}\u{90}‘’“”•–—˜™š›œ\u{9D}žŸ";
@@ -26,6 +27,20 @@ pub fn excerpt(text: &[u8]) -> String {
         line.push_str("...");
     }
     line
+}
+
+/// Appends `text[place]`. A copy of a fixed length, cut back after, is quicker for short texts.
+#[inline(always)]
+pub fn append(out: &mut Vec<u8>, text: &[u8], place: Range<usize>) {
+    const FIXED: usize = 32;
+    match text.get(place.start..place.start + FIXED).filter(|_| place.len() <= FIXED) {
+        Some(more) => {
+            let len = out.len() + place.len();
+            out.extend_from_slice(more);
+            out.truncate(len);
+        }
+        None => out.extend_from_slice(&text[place]),
+    }
 }
 
 /// `a == b`, without the call into the C library, which costs more than short texts do.

@@ -44,6 +44,7 @@ use std::fmt;
 use std::ops::ControlFlow;
 
 use crate::runner::{Progress, Runner};
+use crate::threads::SharedPool;
 use crate::warnings::Warnings;
 
 /// Runs jobs, and holds the settings that all of them share.
@@ -64,9 +65,10 @@ impl<'a> Job<'a> {
         Job::default()
     }
 
-    /// Sets the number of threads. 0 is one for each core. No output depends on it.
+    /// Sets the number of threads. 0 is one for each core. No output depends on it. They are
+    /// started when work first needs them, and end when the job is dropped.
     pub fn threads(self, threads: usize) -> Job<'a> {
-        Job { runner: Runner { threads, ..self.runner } }
+        Job { runner: Runner { threads, pool: SharedPool::default(), ..self.runner } }
     }
 
     /// Lets an output replace an existing file.
@@ -95,4 +97,9 @@ impl fmt::Debug for Job<'_> {
             .field("overwrite", &self.runner.overwrite)
             .finish_non_exhaustive()
     }
+}
+
+/// Makes a job use the threads of others, which must have asked for as many.
+pub fn with_pool<'a>(job: Job<'a>, pool: &SharedPool) -> Job<'a> {
+    Job { runner: Runner { pool: pool.clone(), ..job.runner } }
 }

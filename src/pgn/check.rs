@@ -1,10 +1,14 @@
 //! The invariants of the splitter and the readers, as checks that hold for any text.
 //! Tests and fuzzers share them. Each panics if its invariant is broken.
 
+use super::play::Player;
+use super::reader::finish_tokenized;
 use super::split::{self, Splitter};
-use super::{Renderer, general, lichess};
-use crate::game::ParsedGame;
-use crate::rules::{Rules, VariantRules};
+use super::{GameSpan, Reader, Renderer, general, lichess};
+use crate::game::style::StyleChoices;
+use crate::game::{ParsedGame, Trace};
+use crate::rules::{RankKey, Rules, VariantRules};
+use crate::word::Color;
 
 /// Where each game ends.
 pub fn game_ends(text: &[u8]) -> Vec<usize> {
@@ -44,45 +48,75 @@ pub fn meaning(game: &ParsedGame) -> impl PartialEq + std::fmt::Debug + use<> {
     (tags.collect::<Vec<_>>(), game.start.clone(), plies, game.outcome, game.problem.clone())
 }
 
-/// Each game comes back exactly and has only moves that shakmaty allows. If the Lichess reader
-/// takes it, that agrees with the splitter and the general reader. Returns how many it took.
+/// Reads a game that the tokenizer takes, and returns its length.
+pub fn read_tokenized(
+    tokenizer: &mut lichess::Tokenizer,
+    text: &[u8],
+    game: &mut ParsedGame,
+) -> Option<usize> {
+    let read = tokenizer.tokenize(text, game)?;
+    let seen = Player::new(game.start.variant, read.start).play_written(game)?;
+    finish_tokenized(&mut StyleChoices::default(), seen, read.black_numbers, game);
+    Some(read.len)
+}
+
+/// The game gives its text, with its trace and without, and its trace is that of a plain replay.
+fn comes_back(game: &ParsedGame, original: &[u8]) {
+    let shown = || original.escape_ascii();
+    for game in [game, &ParsedGame { trace: Trace::default(), ..game.clone() }] {
+        let mut back = Vec::new();
+        assert_eq!(Renderer::default().render(game, &mut back), Ok(()), "{}", shown());
+        assert!(back == original, "{} came back as {}", shown(), back.escape_ascii());
+    }
+    let mut rules = VariantRules::new(&game.start);
+    let mut board = game.start.board();
+    let mut sans = Vec::new();
+    let mut rank_keys = Vec::new();
+    for &word in &game.words {
+        sans.extend(rules.as_mut().and_then(|rules| rules.play(word)));
+        rank_keys.push(RankKey::play(&mut board, word));
+    }
+    assert_eq!(game.sans(), sans, "{}", shown());
+    assert_eq!(sans.len(), game.words.len(), "{}", shown());
+    if let Some(pieces) = game.trace.last_pieces {
+        assert_eq!(game.trace.rank_keys, rank_keys, "{}", shown());
+        assert_eq!(pieces, [Color::White, Color::Black].map(|side| board.color(side).count()));
+    }
+}
+
+/// Each game comes back exactly and has only moves that shakmaty allows, and every way to read it
+/// agrees with the splitter and the plainest way. Returns how many games the tokenizer took.
 pub fn readers_agree(text: &[u8]) -> usize {
-    let mut lichess = lichess::LichessReader::default();
+    let mut tokenizer = lichess::Tokenizer::default();
     let mut general = general::GeneralReader::default();
     let mut plain = general::GeneralReader::plain();
-    let mut plainly_read = ParsedGame::default();
-    let mut scanned = ParsedGame::default();
-    let mut read = ParsedGame::default();
-    let mut reader = super::Reader::new(text);
+    let mut reader = Reader::new(text);
+    let mut expected = ParsedGame::default();
     let mut game = ParsedGame::default();
-    let ends = std::iter::from_fn(|| reader.read(&mut game).unwrap().map(|place| place.end));
-    assert_eq!(ends.collect::<Vec<_>>(), game_ends(text), "{}", text.escape_ascii());
-    let mut renderer = Renderer::default();
     let mut start = 0;
     let mut taken = 0;
     for end in game_ends(text) {
         let original = &text[start..end];
         let shown = || original.escape_ascii();
-        let problem_line = general.read(original, &mut read);
-        assert!(problem_line.is_some(), "inexact: {}", shown());
-        assert_eq!(plain.read(original, &mut plainly_read), problem_line, "{}", shown());
-        assert_eq!(plainly_read, read, "{}", shown());
-        assert_eq!(plainly_read.trace.rank_keys, read.trace.rank_keys, "{}", shown());
-        assert_eq!(plainly_read.trace.sans, read.trace.sans, "{}", shown());
-        let mut rules = VariantRules::new(&read.start);
-        for &word in &read.words {
-            assert!(rules.as_mut().and_then(|rules| rules.play(word)).is_some(), "{}", shown());
-        }
-        if let Some(len) = lichess.read(&text[start..], &mut scanned) {
+        let problem_line = plain.read(original, &mut expected);
+        let problem_line = problem_line.unwrap_or_else(|| panic!("inexact: {}", shown()));
+        assert_eq!(general.read(original, &mut game), Some(problem_line), "{}", shown());
+        assert_eq!(game, expected, "{}", shown());
+        let agrees = |game: &ParsedGame| {
+            assert_eq!(meaning(game), meaning(&expected), "{}", shown());
+            comes_back(game, original);
+        };
+        agrees(&game);
+        let span = GameSpan { start, end, problem_line };
+        assert_eq!(reader.read(&mut game), Ok(Some(span)), "{}", text.escape_ascii());
+        agrees(&game);
+        if let Some(len) = read_tokenized(&mut tokenizer, &text[start..], &mut game) {
             assert_eq!(len, original.len(), "{}", shown());
-            assert_eq!(meaning(&scanned), meaning(&read), "{}", shown());
-            assert_eq!(scanned.trace.rank_keys, read.trace.rank_keys, "{}", shown());
-            let mut back = Vec::new();
-            assert_eq!(renderer.render(&scanned, &mut back), Ok(()));
-            assert!(back == original, "{} came back as {}", shown(), back.escape_ascii());
+            agrees(&game);
             taken += 1;
         }
         start = end;
     }
+    assert_eq!(reader.read(&mut game), Ok(None));
     taken
 }

@@ -29,6 +29,27 @@ pub struct Commands {
 }
 
 impl Commands {
+    /// If `text` starts with a comment that holds a plain clock, perhaps after a plain evaluation,
+    /// and nothing else: what `find` says of that comment, and its length.
+    #[inline(always)]
+    pub fn of_plain_comment(text: &[u8]) -> Option<(Commands, usize)> {
+        let mut at = 1 + usize::from(text.get(1) == Some(&b' '));
+        let mut eval = None;
+        if ShortText::new(b"[%eval ").starts(load(text, at)) {
+            let (value, len) = plain_eval(&text[at + 7..]).filter(|it| it.0 != PackedEval::NONE)?;
+            let end = at + 7 + len;
+            eval = Some((value, at + 7..end));
+            at = ShortText::new(b"] ").starts(load(text, end)).then_some(end + 2)?;
+        }
+        if text.len() < at + 14 || !ShortText::new(b"[%clk").starts(load(text, at)) {
+            return None;
+        }
+        let (clock, place) = plain_clock(text, at + 5)?;
+        let close = place.end + 1 + usize::from(text.get(place.end + 1) == Some(&b' '));
+        (text.get(close) == Some(&b'}'))
+            .then_some((Commands { clock: Some((clock, place)), eval }, close + 1))
+    }
+
     #[inline(always)]
     pub fn find(comment: &[u8]) -> Commands {
         let mut found = Commands::default();
@@ -85,6 +106,34 @@ fn plain_clock(comment: &[u8], at: usize) -> Option<(Clock, Range<usize>)> {
         _ => return None,
     };
     Some((Clock::from_millis(seconds * 1000 + millis), at + 1..at + len))
+}
+
+/// Scans `0.0`, `-0.4`, `12.35` or `#-4`, with no needless zero or minus, and gives its length.
+#[inline(always)]
+pub fn plain_eval(text: &[u8]) -> Option<(PackedEval, usize)> {
+    let digit = |at: usize| {
+        text.get(at).map(|byte| i32::from(byte.wrapping_sub(b'0'))).filter(|&digit| digit < 10)
+    };
+    let is_mate = text.first() == Some(&b'#');
+    let is_negative = text.get(usize::from(is_mate)) == Some(&b'-');
+    let mut at = usize::from(is_mate) + usize::from(is_negative);
+    let mut number = digit(at)?;
+    at += 1;
+    while (1..10_000).contains(&number)
+        && let Some(next) = digit(at)
+    {
+        number = number * 10 + next;
+        at += 1;
+    }
+    if !is_mate {
+        let tenths = digit(at + 1).filter(|_| text[at] == b'.')?;
+        let hundredths = digit(at + 2).unwrap_or(0);
+        number = number * 100 + tenths * 10 + hundredths;
+        at = at + 2 + usize::from(hundredths > 0);
+    }
+    let signed = if is_negative { -number } else { number };
+    let eval = if is_mate { Eval::Mate(signed) } else { Eval::Centipawns(signed) };
+    (!is_negative || number > 0).then_some((PackedEval::new(eval), at))
 }
 
 fn whole(digits: &[u8]) -> Option<u64> {
@@ -147,7 +196,7 @@ pub fn write_number(number: u32, width: usize, out: &mut Vec<u8>) {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn write_clock(clock: Clock, form: u8, out: &mut Vec<u8>) {
     let Some(millis) = clock.millis() else { return };
     let seconds = millis / 1000;
@@ -157,17 +206,20 @@ pub fn write_clock(clock: Clock, form: u8, out: &mut Vec<u8>) {
     }
     // The shift drops the leading space.
     ShortText { letters: clock_text(seconds % TEN_HOURS).letters >> 8, len: 7 }.write(out);
+    // Tenths of a second are there or not at random, so they are written without a branch.
+    if form & CLOCK_FRACTION_DIGITS == 0 && fraction % 100 == 0 {
+        let letters = u16::from_le_bytes([b'.', b'0' + (fraction / 100) as u8]).into();
+        return ShortText { letters, len: 2 * usize::from(fraction > 0) }.write(out);
+    }
     let digits = match form & CLOCK_FRACTION_DIGITS {
-        0 if fraction == 0 => 0,
         0 => [1000, 100, 10].iter().filter(|&&unit| fraction % unit != 0).count(),
         fixed => usize::from(fixed),
     };
-    if digits > 0 {
-        out.push(b'.');
-        write_number(fraction / [100, 10, 1][digits - 1], digits, out);
-    }
+    out.push(b'.');
+    write_number(fraction / [100, 10, 1][digits - 1], digits, out);
 }
 
+#[inline(always)]
 pub fn write_eval(eval: PackedEval, form: u8, out: &mut Vec<u8>) {
     let (number, is_whole) = match eval.get() {
         None => return,

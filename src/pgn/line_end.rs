@@ -5,10 +5,10 @@ use crate::game::style::LineEnd;
 
 /// The text with line feeds, in `buffer` if it had to change. Mixed ends are left as they are.
 pub fn normalize<'a>(text: &'a [u8], buffer: &'a mut Vec<u8>) -> (LineEnd, &'a [u8]) {
-    let returns = memchr::memchr_iter(b'\r', text).count();
-    if returns == 0 {
+    if memchr::memchr(b'\r', text).is_none() {
         return (LineEnd::Lf, text);
     }
+    let returns = memchr::memchr_iter(b'\r', text).count();
     buffer.clear();
     let feeds = memchr::memchr_iter(b'\n', text).count();
     if feeds == 0 {
@@ -29,7 +29,8 @@ pub fn restore(line_end: LineEnd, text: &mut Vec<u8>, start: usize, scratch: &mu
         LineEnd::Cr => b"\r",
     };
     scratch.clear();
-    scratch.extend(text.drain(start..));
+    scratch.extend_from_slice(&text[start..]);
+    text.truncate(start);
     replace(scratch, b"\n", ending, text);
 }
 

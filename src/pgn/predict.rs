@@ -3,12 +3,12 @@
 
 use super::command::write_number;
 use super::swar::ShortText;
-use super::template::{LICHESS_NOTES, Values};
+use super::template::{LICHESS_NOTES, Prepared, Values};
 use crate::game::ParsedGame;
 use crate::game::style::{
     BlackNumbers, Castling, Dots, Notation, Numbers, Signs, Style, StyleChoices,
 };
-use crate::rules::{AnyPosition, Rules, San};
+use crate::rules::{AnyPosition, San};
 use crate::word::{Action, Check, Color, Word};
 
 /// Numbers the plies of one game.
@@ -20,11 +20,16 @@ pub struct Numbering {
 
 impl Numbering {
     pub fn new(start: &AnyPosition) -> Numbering {
-        let number = match start {
-            AnyPosition::Standard(_) => 1,
-            AnyPosition::Variant(rules) => u64::from(rules.move_number()),
-        };
-        Numbering { before: (number - 1) * 2 + start.turn() as u64 }
+        Numbering { before: start.plies_before() }
+    }
+
+    /// That of a game which starts after this many plies.
+    pub fn after(before: u64) -> Numbering {
+        Numbering { before }
+    }
+
+    pub fn plies_before(self) -> u64 {
+        self.before
     }
 
     pub fn number(self, ply: usize) -> u32 {
@@ -35,26 +40,44 @@ impl Numbering {
         if (self.before + ply as u64).is_multiple_of(2) { Color::White } else { Color::Black }
     }
 
-    /// Appends the space and number before a move. `note` is the previous ply's.
+    /// What follows the number before a move, if there is a number. `note` is the previous ply's.
     #[inline(always)]
-    pub fn write_lead(self, choices: &StyleChoices, ply: usize, note: &[u8], out: &mut Vec<u8>) {
-        if ply > 0 {
-            out.push(b' ');
-        }
-        let dots = match (choices.numbers, self.mover(ply)) {
-            (Numbers::None, _) => return,
+    fn dots(self, choices: &StyleChoices, ply: usize, note: &[u8]) -> Option<ShortText> {
+        Some(match (choices.numbers, self.mover(ply)) {
+            (Numbers::None, _) => return None,
             (Numbers::Spaced, Color::White) => const { ShortText::new(b". ") },
             (Numbers::Tight, Color::White) => const { ShortText::new(b".") },
             (_, Color::Black) => match (choices.black_numbers, choices.dots) {
-                (BlackNumbers::Never, _) if ply > 0 => return,
-                (BlackNumbers::AfterComment, _) if ply > 0 && !ends_in_comment(note) => return,
+                (BlackNumbers::Never, _) if ply > 0 => return None,
+                (BlackNumbers::AfterComment, _) if ply > 0 && !ends_in_comment(note) => {
+                    return None;
+                }
                 (_, Dots::Spaced) => const { ShortText::new(b"... ") },
                 (_, Dots::Tight) => const { ShortText::new(b"...") },
                 (_, Dots::Apart) => const { ShortText::new(b". ... ") },
             },
-        };
-        write_number(self.number(ply), 1, out);
-        dots.write(out);
+        })
+    }
+
+    /// What `write_lead` appends, if that is short, as nearly all are.
+    #[inline(always)]
+    pub fn lead(self, choices: &StyleChoices, ply: usize, note: &[u8]) -> Option<ShortText> {
+        let space = if ply > 0 { const { ShortText::new(b" ") } } else { ShortText::EMPTY };
+        let Some(dots) = self.dots(choices, ply, note) else { return Some(space) };
+        let number = ShortText::small_number(self.number(ply).into())?;
+        (number.len + dots.len < 8).then(|| space.join(number).join(dots))
+    }
+
+    /// Appends the space and number before a move.
+    #[inline(never)]
+    pub fn write_lead(self, choices: &StyleChoices, ply: usize, note: &[u8], out: &mut Vec<u8>) {
+        if ply > 0 {
+            out.push(b' ');
+        }
+        if let Some(dots) = self.dots(choices, ply, note) {
+            write_number(self.number(ply), 1, out);
+            dots.write(out);
+        }
     }
 }
 
@@ -116,17 +139,32 @@ fn write_other_notation(choices: &StyleChoices, word: Word, san: San, out: &mut 
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn values(game: &ParsedGame, ply: usize) -> Values {
     Values { clock: game.clock(ply), eval: game.eval(ply), outcome: game.outcome }
 }
 
-/// The template of the note that a style expects for these values.
-#[inline]
-pub fn usual_note(style: &Style, values: Values) -> &[u8] {
-    match values.note_kind() {
-        None => b"",
-        Some(kind) if style.notes[kind].is_empty() => LICHESS_NOTES[kind],
-        Some(kind) => &style.notes[kind],
+/// The notes that a style expects, for each kind of values.
+#[derive(Default)]
+pub struct UsualNotes([Prepared; 3]);
+
+impl UsualNotes {
+    pub fn set(&mut self, style: &Style) {
+        for ((prepared, own), usual) in self.0.iter_mut().zip(&style.notes).zip(LICHESS_NOTES) {
+            prepared.set(if own.is_empty() { usual } else { own });
+        }
+    }
+
+    /// The length of a kind of note, less its values.
+    #[inline(always)]
+    pub fn text_len(&self, kind: usize) -> usize {
+        self.0[kind].text_len
+    }
+
+    #[inline(always)]
+    pub fn write(&self, values: Values, out: &mut Vec<u8>) {
+        if let Some(kind) = values.note_kind() {
+            self.0[kind].expand(values, out);
+        }
     }
 }

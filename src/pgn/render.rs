@@ -1,12 +1,12 @@
 //! Writes a parsed game back as its original text: what its style predicts, changed by its edits.
 //! This is part of the archive format, so its output must never change.
 
-use super::predict::{self, Numbering};
+use super::predict::{self, Numbering, UsualNotes};
 use super::wrap::Wrapper;
 use super::{lichess, line_end, template};
 use crate::game::style::{Breaks, PlyPart};
-use crate::game::{Mark, ParsedGame};
-use crate::rules::Rules;
+use crate::game::{Mark, ParsedGame, append};
+use crate::rules::{San, cpu};
 
 /// The moves cannot be played, or the text is too long: the game comes from damaged data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +16,8 @@ pub struct Unplayable;
 #[derive(Default)]
 pub struct Renderer {
     lichess: lichess::LichessWriter,
+    notes: UsualNotes,
+    sans: Vec<San>,
     wrapper: Wrapper,
     scratch: Vec<u8>,
 }
@@ -27,8 +29,15 @@ impl Renderer {
         let choices = game.style.choices;
         game.head.write(out);
         let body = out.len();
-        if !self.lichess.write_plies(game, out) {
-            write_plies(game, out)?;
+        if !game.words.is_empty() {
+            let (numbering, sans) = name_moves(game, &mut self.sans).ok_or(Unplayable)?;
+            if numbering.plies_before() > 0 || !self.lichess.write_plies(game, sans, out) {
+                self.notes.set(&game.style);
+                cpu::tuned(
+                    #[inline(always)]
+                    || write_plies(game, numbering, sans, &self.notes, out),
+                )?;
+            }
         }
         template::expand(
             &game.style.ending,
@@ -37,7 +46,8 @@ impl Renderer {
         );
         if choices.wrap.breaks != Breaks::Nowhere {
             self.scratch.clear();
-            self.scratch.extend(out.drain(body..));
+            self.scratch.extend_from_slice(&out[body..]);
+            out.truncate(body);
             self.wrapper.wrap(&self.scratch, choices.wrap, &game.edits.wrong_breaks, out);
         }
         out.extend_from_slice(&game.style.trailer);
@@ -46,33 +56,56 @@ impl Renderer {
     }
 }
 
-/// Appends the moves with their numbers and notes, in any style.
-pub(super) fn write_plies(game: &ParsedGame, out: &mut Vec<u8>) -> Result<(), Unplayable> {
-    if game.words.is_empty() {
-        return Ok(());
+/// How a game's moves are numbered, and their SAN, from its trace or else in `buffer`.
+#[inline]
+fn name_moves<'a>(
+    game: &'a ParsedGame,
+    buffer: &'a mut Vec<San>,
+) -> Option<(Numbering, &'a [San])> {
+    let is_traced = game.trace.sans.len() == game.words.len();
+    if is_traced
+        && let Some(before) = game.trace.plies_before.or(game.start.is_usual().then_some(0))
+    {
+        return Some((Numbering::after(before), &game.trace.sans));
     }
-    let mut position = game.start.position().ok_or(Unplayable)?;
-    let numbering = Numbering::new(&position);
+    let start = game.start.position()?;
+    let numbering = Numbering::new(&start);
+    start.name_all(game.start.variant, &game.words, buffer);
+    (buffer.len() == game.words.len()).then_some((numbering, buffer))
+}
+
+/// Appends the moves with their numbers and notes, in any style.
+#[inline(always)]
+fn write_plies(
+    game: &ParsedGame,
+    numbering: Numbering,
+    sans: &[San],
+    notes: &UsualNotes,
+    out: &mut Vec<u8>,
+) -> Result<(), Unplayable> {
     let choices = &game.style.choices;
-    let has_sans = game.trace.sans.len() == game.words.len();
+    let texts = game.edits.texts();
+    let are_literal = template::is_literal(texts);
     let mut edits = 0;
     let start = out.len();
     let mut note_start = out.len();
-    for (ply, &word) in game.words.iter().enumerate() {
+    for (ply, (&word, &san)) in game.words.iter().zip(sans).enumerate() {
+        let is_edited = game.edits.ply_of(edits) == Some(ply);
         let mut edit = |piece| {
-            let text = game.edits.text_if(edits, ply, piece);
+            let text = if is_edited { game.edits.place_if(edits, ply, piece) } else { None };
             edits += usize::from(text.is_some());
             text
         };
         let note_end: Option<u8> = out[note_start..].last().copied();
         match edit(PlyPart::Lead) {
-            Some(text) => out.extend_from_slice(text),
-            None => numbering.write_lead(choices, ply, note_end.as_slice(), out),
+            Some(place) => append(out, texts, place),
+            None => match numbering.lead(choices, ply, note_end.as_slice()) {
+                Some(short) => short.write(out),
+                None => numbering.write_lead(choices, ply, note_end.as_slice(), out),
+            },
         }
-        let san =
-            if has_sans { game.trace.sans[ply] } else { position.play(word).ok_or(Unplayable)? };
         match edit(PlyPart::Move) {
-            Some(text) => out.extend_from_slice(text),
+            Some(place) => append(out, texts, place),
             None => predict::write_move(choices, word, san, out),
         }
         if game.mark(ply) != Mark::NONE {
@@ -80,11 +113,11 @@ pub(super) fn write_plies(game: &ParsedGame, out: &mut Vec<u8>) -> Result<(), Un
         }
         note_start = out.len();
         let values = predict::values(game, ply);
-        template::expand(
-            edit(PlyPart::Note).unwrap_or_else(|| predict::usual_note(&game.style, values)),
-            values,
-            out,
-        );
+        match edit(PlyPart::Note) {
+            Some(place) if are_literal => append(out, texts, place),
+            Some(place) => template::expand(&texts[place], values, out),
+            None => notes.write(values, out),
+        }
         if out.len() - start > super::MAX_GAME_BYTES {
             return Err(Unplayable);
         }

@@ -8,8 +8,8 @@ use memchr::memmem::Finder;
 use super::lex::{COMMENT_LOOKAHEAD, Lexer, Token, TokenKind};
 use super::pattern::{is_first_move, looks_like_move};
 use super::restart::{GameSoFar, ends_unopened_note};
-use super::tag;
 use super::tag_walk::{border_before, may_open_section, walk_tags};
+use super::{skim, tag};
 
 /// How much text must follow a border before more text cannot move it.
 pub const LOOKAHEAD: usize = 2 * COMMENT_LOOKAHEAD;
@@ -78,6 +78,7 @@ pub fn past_preamble(game: &[u8]) -> usize {
 }
 
 /// Finds the ends of games in one text.
+#[derive(Clone)]
 pub struct Splitter<'a> {
     text: &'a [u8],
     /// The first certain border after the last game's start. No token reaches past it.
@@ -145,6 +146,9 @@ fn movetext_end(text: &[u8], start: usize) -> usize {
     let mut game = GameSoFar::new(start);
     let mut last_number = None;
     loop {
+        if moves == 2 && !has_result && last_number != Some(0) {
+            lexer = Lexer::new(text, skim::past_plain_moves(text, lexer.offset()));
+        }
         let token = lexer.next();
         let starts_line = token.line_ends > 0;
         let starts_game = match &token.kind {

@@ -1,6 +1,8 @@
 //! SWAR (SIMD within a register): eight bytes of text are read as one little-endian number. Short
 //! texts are then found, compared and copied without a loop, whose exit would be mispredicted.
 
+use std::ops::Range;
+
 /// Multiplying a byte by this repeats it eight times.
 pub const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
 
@@ -29,19 +31,52 @@ impl ShortText {
 
     /// A number below 10,000, with at least `width` digits, from 1 to 4.
     #[inline(always)]
-    pub fn number(number: u32, width: usize) -> ShortText {
+    pub const fn number(number: u32, width: usize) -> ShortText {
         // Two pairs of digits in 16 bits each. For those, `* 103 >> 10` divides by ten.
         let pairs = (number / 100) | ((number % 100) << 16);
         let tens = (pairs * 103) >> 10 & 0x000F_000F;
         let digits = tens | (pairs - 10 * tens) << 8;
-        let zeros = (digits.trailing_zeros() as usize / 8).min(4 - width);
-        ShortText { letters: u64::from(digits | 0x3030_3030) >> (8 * zeros), len: 4 - zeros }
+        let zeros = (digits | 1 << (8 * (4 - width))).trailing_zeros() as usize / 8;
+        ShortText { letters: (digits | 0x3030_3030) as u64 >> (8 * zeros), len: 4 - zeros }
+    }
+
+    /// The same from a table, for a number below 1,000.
+    #[inline(always)]
+    pub fn small_number(number: u64) -> Option<ShortText> {
+        /// The letters, and their number in the top byte.
+        static TEXTS: [u32; 1000] = {
+            let mut texts = [0; 1000];
+            let mut number = 0;
+            while number < texts.len() {
+                let text = ShortText::number(number as u32, 1);
+                texts[number] = text.letters as u32 | (text.len as u32) << 24;
+                number += 1;
+            }
+            texts
+        };
+        let text = *TEXTS.get(usize::try_from(number).ok()?)?;
+        Some(ShortText { letters: (text & 0xFF_FFFF).into(), len: (text >> 24 & 3) as usize })
+    }
+
+    /// Both texts, which must fit.
+    #[inline(always)]
+    pub fn join(self, next: ShortText) -> ShortText {
+        ShortText {
+            letters: self.letters | next.letters << (8 * self.len),
+            len: self.len + next.len,
+        }
     }
 
     /// Whether the eight bytes of `text` start with this text, which must not be empty.
     #[inline(always)]
     pub fn starts(self, text: u64) -> bool {
         (text ^ self.letters).wrapping_shl(64 - 8 * self.len as u32) == 0
+    }
+
+    /// Whether it is `text[place]`.
+    #[inline(always)]
+    pub fn is_at(self, text: &[u8], place: Range<usize>) -> bool {
+        self.len == place.len() && (self.len == 0 || self.starts(load(text, place.start)))
     }
 
     #[inline(always)]
@@ -109,6 +144,29 @@ pub fn find(text: &[u8], mut at: usize, stops: impl Fn(u64) -> u64) -> usize {
         }
         at += 8;
     }
+}
+
+/// The offset of the last byte of `text[range]` that is one of `bytes`.
+#[inline(always)]
+pub fn find_last<const N: usize>(
+    text: &[u8],
+    range: Range<usize>,
+    bytes: [u8; N],
+) -> Option<usize> {
+    let mut end = range.end;
+    while end > range.start {
+        // With the last byte lowest, the first that is found is the last.
+        let letters = match text[..end].last_chunk() {
+            Some(&letters) => u64::from_be_bytes(letters),
+            None => first(&text[..end]).swap_bytes() >> (8 * (8 - end)),
+        };
+        let found = bytes.into_iter().fold(0, |found, byte| found | equal(letters, byte));
+        if found != 0 {
+            return end.checked_sub(first_index(found) + 1).filter(|&at| at >= range.start);
+        }
+        end = end.saturating_sub(8);
+    }
+    None
 }
 
 /// The digits of a clock are added to this.

@@ -36,7 +36,7 @@ impl Values {
             .checked_sub(1)
     }
 
-    #[inline]
+    #[inline(always)]
     fn write(self, field: u8, form: u8, out: &mut Vec<u8>) {
         match field {
             CLOCK => write_clock(self.clock, form, out),
@@ -69,6 +69,13 @@ fn copy_plain<'a>(mut text: &'a [u8], out: &mut Vec<u8>) -> &'a [u8] {
     }
 }
 
+/// Whether a text has no control byte, and so is its own template.
+#[inline(always)]
+pub fn is_literal(text: &[u8]) -> bool {
+    // With no early exit, the loop is vectorised.
+    text.iter().copied().fold(u8::MAX, u8::min) > RESULT
+}
+
 /// Appends the text that a template stands for.
 #[inline]
 pub fn expand(mut template: &[u8], values: Values, out: &mut Vec<u8>) {
@@ -77,6 +84,45 @@ pub fn expand(mut template: &[u8], values: Values, out: &mut Vec<u8>) {
     {
         values.write(*field, rest.first().copied().unwrap_or(0), out);
         template = rest.get(1..).unwrap_or_default();
+    }
+}
+
+/// A template that is cut into its parts once, to be expanded many times.
+#[derive(Default)]
+pub struct Prepared {
+    template: Vec<u8>,
+    /// Some text, and the field and form that follow it.
+    parts: Vec<(ShortText, Option<(u8, u8)>)>,
+    /// The length of all that text.
+    pub text_len: usize,
+}
+
+impl Prepared {
+    pub fn set(&mut self, mut template: &[u8]) {
+        if self.template == template {
+            return;
+        }
+        template.clone_into(&mut self.template);
+        self.parts.clear();
+        while !template.is_empty() {
+            let letters = swar::first(template);
+            let len = first_index(below(letters, RESULT + 1));
+            let field = template.get(len).filter(|_| len < 8);
+            let field = field.map(|&field| (field, template.get(len + 1).copied().unwrap_or(0)));
+            self.parts.push((ShortText { letters, len }, field));
+            template = template.get(len + 2 * usize::from(field.is_some())..).unwrap_or_default();
+        }
+        self.text_len = self.parts.iter().map(|(text, _)| text.len).sum();
+    }
+
+    #[inline(always)]
+    pub fn expand(&self, values: Values, out: &mut Vec<u8>) {
+        for &(text, field) in &self.parts {
+            text.write(out);
+            if let Some((field, form)) = field {
+                values.write(field, form, out);
+            }
+        }
     }
 }
 
@@ -96,7 +142,7 @@ pub fn make(
         (&spans.eval, EVAL, EVAL_FORMS),
         (&spans.result, RESULT, 1),
     ];
-    fields.sort_by_key(|field| field.0.start);
+    fields.sort_unstable_by_key(|field| field.0.start);
     let mut copied = span.start;
     for (place, field, forms) in fields {
         if place.is_empty() || place.start < copied || place.end > span.end {

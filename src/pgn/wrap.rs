@@ -1,6 +1,7 @@
 //! Wrapped movetext is stored as one line, a rule that breaks it, and the places where
 //! the rule is wrong. This file finds the rule and applies it.
 
+use super::swar::find_last;
 use crate::game::style::{BreakText, Breaks, Fill, Wrap};
 
 // The flags that describe where a space is.
@@ -21,40 +22,53 @@ fn forbidding(breaks: Breaks) -> u8 {
     }
 }
 
-#[inline]
-fn space_flags(line: &[u8], at: usize, in_comment: bool) -> u8 {
+/// Those of the `wanted` flags that a space has.
+#[inline(always)]
+fn space_flags(line: &[u8], at: usize, in_comment: bool, wanted: u8) -> u8 {
     let next = &line[at + 1..];
-    let before_number = next.first().is_some_and(u8::is_ascii_digit)
+    let before_number = wanted & NOT_BEFORE_NUMBER != 0
+        && next.first().is_some_and(u8::is_ascii_digit)
         && next.iter().find(|byte| !byte.is_ascii_digit()) == Some(&b'.');
-    (u8::from(in_comment) * IN_COMMENT)
-        | (u8::from(!in_comment && line[..at].ends_with(b".")) * AFTER_NUMBER)
+    let flags = (u8::from(in_comment) * IN_COMMENT)
+        | (u8::from(!in_comment & line[..at].ends_with(b".")) * AFTER_NUMBER)
         | (u8::from(matches!(next.first(), Some(b'{' | b'$'))) * BEFORE_NOTE)
-        | (u8::from(!before_number) * NOT_BEFORE_NUMBER)
+        | (u8::from(!before_number) * NOT_BEFORE_NUMBER);
+    flags & wanted
 }
 
 fn end_line(line: &[u8], seam: BreakText, out: &mut Vec<u8>) {
     out.extend_from_slice(line);
-    out.extend_from_slice(if seam == BreakText::SpaceAndLineFeed { b" \n" } else { b"\n" });
+    out.extend((seam == BreakText::SpaceAndLineFeed).then_some(b' '));
+    out.push(b'\n');
 }
 
 /// What `Wrapper::wrap_any` does with no wrong breaks, by a look at the end of each line alone.
 fn wrap_by_rule(line: &[u8], wrap: Wrap, out: &mut Vec<u8>) {
     let forbidden = forbidding(wrap.breaks);
-    let may_break = |at: usize, in_comment| space_flags(line, at, in_comment) & forbidden == 0;
+    let may_break = |at: usize, in_comment| space_flags(line, at, in_comment, forbidden) == 0;
     let mut start = 0;
     let mut starts_in_comment = false;
     while let Some(end) = Some(start + usize::from(wrap.width)).filter(|&end| end < line.len()) {
-        let is_in_comment = |at: usize| {
-            let text = if forbidden == 0 { &[] } else { &line[start..at] };
-            memchr::memrchr2(b'{', b'}', text)
-                .map_or(starts_in_comment, |brace| text[brace] == b'{')
+        // The last brace before the place that was last asked about, which only moves back.
+        let mut brace = Some(end);
+        let mut is_in_comment = |at: usize| {
+            if forbidden != 0 && brace.is_some_and(|brace| brace >= at) {
+                brace = find_last(line, start..at, *b"{}");
+            }
+            brace.map_or(starts_in_comment, |brace| forbidden != 0 && line[brace] == b'{')
         };
-        let within = if wrap.fill == Fill::Within { start..end } else { end..end };
-        let spaces = within.chain([end]).rev().filter(|&at| line[at] == b' ');
-        let before =
-            spaces.map(|at| (at, is_in_comment(at))).find(|&(at, inside)| may_break(at, inside));
+        let ends_in_comment = is_in_comment(end);
+        let first = if wrap.fill == Fill::Within { start } else { end };
+        let mut before = None;
+        let mut past = end + 1;
+        while before.is_none()
+            && let Some(at) = find_last(line, first..past, *b" ")
+        {
+            before = Some((at, is_in_comment(at))).filter(|&(at, inside)| may_break(at, inside));
+            past = at;
+        }
         let after = || {
-            let mut inside = is_in_comment(end);
+            let mut inside = ends_in_comment;
             (end..line.len()).find_map(|at| {
                 inside = inside && line[at] != b'}' || line[at] == b'{';
                 (line[at] == b' ' && may_break(at, inside)).then_some((at, inside))
@@ -100,9 +114,10 @@ impl Wrapper {
                 let at = start + found.trailing_zeros() as usize;
                 found &= found - 1;
                 match line[at] {
-                    b' ' => self
-                        .spaces
-                        .push(Space { at: at as u32, flags: space_flags(line, at, in_comment) }),
+                    b' ' => self.spaces.push(Space {
+                        at: at as u32,
+                        flags: space_flags(line, at, in_comment, !0),
+                    }),
                     brace => in_comment = brace == b'{',
                 }
             }

@@ -2,43 +2,76 @@
 //! compiled for each tier, so all give the same results. `P16_CPU` caps the tier.
 
 use std::ffi::OsStr;
+use std::sync::LazyLock;
+
+use fearless_simd::Fallback;
+#[cfg(target_arch = "x86_64")]
+use fearless_simd::{Avx2, Avx512, Level, Simd};
+#[cfg(target_arch = "aarch64")]
+use fearless_simd::{Level, Neon};
 
 use crate::error::{Error, Result};
 
-/// Which instructions a processor has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// A set of instructions, with the proof that the processor has them.
+#[derive(Clone, Copy, Debug)]
 pub enum Tier {
-    Plain,
+    Plain(Fallback),
     /// With the bit instructions that came with it.
-    Avx2,
-    /// With its byte, word, bit-count and dot-product instructions.
-    Avx512,
+    #[cfg(target_arch = "x86_64")]
+    Avx2(Avx2),
+    /// As of Ice Lake and Zen 4.
+    #[cfg(target_arch = "x86_64")]
+    Avx512(Avx512, Avx2),
+    #[cfg(target_arch = "aarch64")]
+    Neon(Neon),
 }
 
 impl Tier {
-    const ALL: [Tier; 3] = [Tier::Plain, Tier::Avx2, Tier::Avx512];
-
     /// Its name in `P16_CPU`.
     fn name(self) -> &'static str {
-        ["plain", "avx2", "avx512"][self as usize]
+        match self {
+            Tier::Plain(_) => "plain",
+            #[cfg(target_arch = "x86_64")]
+            Tier::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Tier::Avx512(..) => "avx512",
+            #[cfg(target_arch = "aarch64")]
+            Tier::Neon(_) => "neon",
+        }
+    }
+
+    /// Those that the processor has, from plain up.
+    fn available() -> Vec<Tier> {
+        let tiers = [
+            Some(Tier::Plain(Fallback::new())),
+            #[cfg(target_arch = "x86_64")]
+            Level::new().as_avx2().map(Tier::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            (Level::new().as_avx512().zip(Level::new().as_avx2()))
+                .map(|(wide, narrow)| Tier::Avx512(wide, narrow)),
+            #[cfg(target_arch = "aarch64")]
+            Level::new().as_neon().map(Tier::Neon),
+        ];
+        tiers.into_iter().flatten().collect()
     }
 }
 
-/// The highest tier that a value of `P16_CPU` allows. An empty value allows all.
-fn parse_cap(value: &OsStr) -> Result<Tier> {
-    if value.is_empty() {
-        return Ok(Tier::Avx512);
-    }
-    Tier::ALL.into_iter().find(|tier| value.eq_ignore_ascii_case(tier.name())).ok_or_else(|| {
-        Error::argument(format!("P16_CPU is {value:?}, but must be plain, avx2 or avx512"))
+/// How many tiers above plain a value of `P16_CPU` allows. An empty value allows all. Any name is
+/// good on any processor, so that machines of both kinds can share a setting.
+fn parse_cap(value: &OsStr) -> Result<usize> {
+    let caps = [("plain", 0), ("avx2", 1), ("neon", 1), ("avx512", 2), ("", usize::MAX)];
+    let named = caps.into_iter().find(|(name, _)| value.eq_ignore_ascii_case(name));
+    named.map(|(_, cap)| cap).ok_or_else(|| {
+        let names = "plain, avx2 or avx512, or neon on ARM";
+        Error::argument(format!("P16_CPU is {value:?}, but must be {names}"))
     })
 }
 
-fn cap() -> Result<Tier> {
+fn cap() -> Result<usize> {
     parse_cap(&std::env::var_os("P16_CPU").unwrap_or_default())
 }
 
-/// The vector instructions in use: `plain`, `avx2` or `avx512`. They are the best that the
+/// The vector instructions in use: `plain`, `avx2`, `avx512` or `neon`. They are the best that the
 /// processor has, up to those that the environment variable `P16_CPU` names. No result depends on
 /// them.
 ///
@@ -47,46 +80,28 @@ pub fn cpu_tier() -> Result<&'static str> {
     cap().map(|_| tier().name())
 }
 
+/// The available tiers up to the cap.
+fn allowed() -> Vec<Tier> {
+    Tier::available().into_iter().take(cap().unwrap_or(0).saturating_add(1)).collect()
+}
+
 #[inline]
 pub fn tier() -> Tier {
-    static FOUND: std::sync::LazyLock<Tier> =
-        std::sync::LazyLock::new(|| detect().min(cap().unwrap_or(Tier::Plain)));
+    static FOUND: LazyLock<Tier> =
+        LazyLock::new(|| allowed().pop().expect("plain code is always allowed"));
     #[cfg(test)]
-    return tests::HIGHEST.get().min(*FOUND);
+    return tests::CHOSEN.get().unwrap_or(*FOUND);
     #[cfg(not(test))]
     *FOUND
 }
 
-fn detect() -> Tier {
-    #[cfg(target_arch = "x86_64")]
-    {
-        use std::arch::is_x86_feature_detected as has;
-        if has!("avx2") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt") {
-            let is_wide = has!("avx512f")
-                && has!("avx512bw")
-                && has!("avx512dq")
-                && has!("avx512vl")
-                && has!("avx512vpopcntdq")
-                && has!("avx512vnni");
-            return if is_wide { Tier::Avx512 } else { Tier::Avx2 };
-        }
-    }
-    Tier::Plain
-}
-
-/// Runs `work` with AVX2 and the bit instructions, if the tier has them.
+/// Runs `work` with AVX2 and the bit instructions, if the tier has them. On ARM all code has NEON.
 /// Only what is inlined into `work` gains, so it and what it calls are `#[inline(always)]`.
 #[inline(always)]
 pub fn tuned<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
-    if tier() >= Tier::Avx2 {
-        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-        fn modern<T>(work: impl FnOnce() -> T) -> T {
-            work()
-        }
-        #[expect(unsafe_code, reason = "vector code that is chosen at run time")]
-        // SAFETY: the tier says that the processor has these features.
-        return unsafe { modern(work) };
+    if let Tier::Avx2(simd) | Tier::Avx512(_, simd) = tier() {
+        return simd.vectorize(work);
     }
     work()
 }
@@ -95,16 +110,8 @@ pub fn tuned<T>(work: impl FnOnce() -> T) -> T {
 #[inline(always)]
 pub fn widest<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
-    if tier() == Tier::Avx512 {
-        #[target_feature(
-            enable = "avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,bmi1,bmi2,lzcnt,popcnt"
-        )]
-        fn wide<T>(work: impl FnOnce() -> T) -> T {
-            work()
-        }
-        #[expect(unsafe_code, reason = "vector code that is chosen at run time")]
-        // SAFETY: the tier says that the processor has these features.
-        return unsafe { wide(work) };
+    if let Tier::Avx512(simd, _) = tier() {
+        return simd.vectorize(work);
     }
     tuned(work)
 }
@@ -117,33 +124,28 @@ pub mod tests {
     use super::*;
 
     thread_local! {
-        pub(super) static HIGHEST: Cell<Tier> = const { Cell::new(Tier::Avx512) };
-        static HAS_REPORTED: Cell<bool> = const { Cell::new(false) };
+        pub(super) static CHOSEN: Cell<Option<Tier>> = const { Cell::new(None) };
     }
 
-    /// The result of `work` on each available tier, from plain up. The others are reported as
-    /// skipped.
+    /// The result of `work` on each allowed tier, from plain up. It prints which those are.
     pub fn on_each_tier<T>(mut work: impl FnMut() -> T) -> Vec<T> {
-        let (available, skipped) = Tier::ALL.split_at(tier() as usize + 1);
-        if !HAS_REPORTED.replace(true) {
+        if CHOSEN.get().is_none() {
             let test = std::thread::current().name().unwrap_or("a test").to_owned();
-            for tier in skipped {
-                let line = format!("{test}: skipped at {}, which is not available\n", tier.name());
-                // The test harness captures `eprintln`, but not this.
-                std::io::stderr().write_all(line.as_bytes()).unwrap();
-            }
+            let names: Vec<&str> = allowed().into_iter().map(Tier::name).collect();
+            // The test harness captures `eprintln`, but not this.
+            writeln!(std::io::stderr(), "{test}: runs at {}", names.join(", ")).unwrap();
         }
-        let run = |&tier: &Tier| {
-            HIGHEST.set(tier);
+        let run = |tier: Tier| {
+            CHOSEN.set(Some(tier));
             work()
         };
-        available.iter().map(run).collect()
+        allowed().into_iter().map(run).collect()
     }
 
     /// The result of `work`, which must be the same on each available tier.
     pub fn on_every_tier<T: PartialEq>(work: impl FnMut() -> T) -> T {
         let mut results = on_each_tier(work);
-        for (result, tier) in results.iter().zip(Tier::ALL) {
+        for (result, tier) in results.iter().zip(allowed()) {
             assert!(*result == results[0], "{} differs from plain code", tier.name());
         }
         results.swap_remove(0)
@@ -152,7 +154,7 @@ pub mod tests {
     #[test]
     fn the_cap_is_a_tiers_name_or_empty() {
         let cap = |value: &str| parse_cap(value.as_ref()).ok();
-        assert_eq!(["plain", "AVX2", "avx512"].map(cap), Tier::ALL.map(Some));
-        assert_eq!(["", "avx", "0"].map(cap), [Some(Tier::Avx512), None, None]);
+        assert_eq!(["plain", "AVX2", "neon", "avx512"].map(cap), [0, 1, 1, 2].map(Some));
+        assert_eq!(["", "avx", "0"].map(cap), [Some(usize::MAX), None, None]);
     }
 }

@@ -22,7 +22,7 @@ impl Standard {
         let board = self.board();
         let king = self.king();
         // A king that may castle may also take the first step of it.
-        !(attacks::king(king) & !board.us()).squares().any(|to| self.is_safe(king, to))
+        !(attacks::king(king) & !board.us()).squares().any(|to| board.is_safe(king, to))
             && self.checkers().is_empty()
             && (!board.us()).squares().all(|to| self.origins(!king.bit(), to).is_empty())
     }

@@ -19,7 +19,8 @@ pub struct Rights {
 }
 
 pub(super) fn our_bitboard(squares: shakmaty::Bitboard) -> Bitboard {
-    squares.into_iter().fold(Bitboard::EMPTY, |set, square| set | our_square(square).bit())
+    // Each numbering is the other one mirrored in the long diagonal.
+    Bitboard(Bitboard(squares.0).by_rank())
 }
 
 impl AnyPosition {

@@ -61,7 +61,7 @@ impl LegalMoves {
         });
         for from in (attacks::pawns(side.other(), board.passed()) & pawns).squares() {
             let to = board.passed().first();
-            if position.is_safe(from, to) {
+            if board.is_safe(from, to) {
                 self.targets[from.index()] |= to.bit();
             }
         }

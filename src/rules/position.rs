@@ -1,6 +1,6 @@
 //! What readers and writers of moves need from the rules, whatever the variant.
 
-use super::{San, Standard, VariantRules};
+use super::{QuickRules, San, Standard, Variant, VariantRules, cpu};
 use crate::word::{Bitboard, Color, Role, Square, Word};
 
 /// A move as a text describes it.
@@ -55,6 +55,39 @@ pub trait Rules {
 pub enum AnyPosition {
     Standard(Standard),
     Variant(VariantRules),
+}
+
+impl AnyPosition {
+    /// The plies before this position, as if the game had begun with White's move 1.
+    pub fn plies_before(&self) -> u64 {
+        let number = match self {
+            AnyPosition::Standard(_) => 1,
+            AnyPosition::Variant(rules) => u64::from(rules.move_number()),
+        };
+        (number - 1) * 2 + self.turn() as u64
+    }
+
+    /// Fills `sans` with the text of each move of a game that starts here, up to one that cannot
+    /// be played.
+    pub fn name_all(self, variant: Variant, words: &[Word], sans: &mut Vec<San>) {
+        let AnyPosition::Variant(mut rules) = self else { return Standard::name_all(words, sans) };
+        sans.clear();
+        if let Some(mut quick) = QuickRules::new(variant, &rules) {
+            cpu::tuned(
+                #[inline(always)]
+                || {
+                    for &word in words {
+                        let Some(san) = quick.play(word) else { return };
+                        sans.push(san);
+                    }
+                },
+            );
+        }
+        if sans.len() < words.len() {
+            sans.clear();
+            sans.extend(words.iter().map_while(|&word| rules.play(word)));
+        }
+    }
 }
 
 impl Rules for AnyPosition {

@@ -26,9 +26,11 @@ impl RankKey {
             | seen_target.index() as u16
     }
 
+    /// That of a move which is no castling or promotion, by the piece at `place` among the reachers.
     #[inline(always)]
-    pub fn captures(self) -> bool {
-        self.target & 64 != 0
+    pub fn plain(step: Step, seen_target: Square, place: u32) -> RankKey {
+        let place = if place < 4 { place as u16 } else { RankKey::ESCAPE };
+        RankKey { target: RankKey::key(step, seen_target), place }
     }
 
     /// Plays any move of any variant.

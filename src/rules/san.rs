@@ -59,6 +59,11 @@ impl San {
         San(u64::from(start) | u64::from(NAMES[to.index()]) << (bits & 63))
     }
 
+    /// Lichess names a dropped pawn too.
+    pub fn drop(role: Role, to: Square) -> San {
+        San::new([[role.letter(), b'@'], to.name()].as_flattened())
+    }
+
     /// The mover, its possible files and the target, if `plain` wrote this. Otherwise anything.
     #[inline(always)]
     pub fn guess_plain(self) -> (Role, Bitboard, Square) {
@@ -81,6 +86,35 @@ impl San {
         let files =
             select_unpredictable(role == Role::Pawn, Bitboard::file(own_file), Bitboard::FULL);
         (role, files, Square::at(file, rank))
+    }
+
+    /// Whether `plain` writes this for some move, apart from one sign.
+    #[inline(always)]
+    pub fn is_plain(self) -> bool {
+        let bare = self.without_sign();
+        let (mover, files, to) = bare.guess_plain();
+        let plain = |captures| San::plain(mover as u8, captures, files.first(), to);
+        (bare == plain(false)) | (bare == plain(true))
+    }
+
+    /// Whether its first and last letters are those of some move that is no promotion.
+    #[inline(always)]
+    pub fn looks_like_move(self) -> bool {
+        /// By letter: bit 0 if a move may start with it, and bit 1 if one may end with it.
+        static PLACES: [u8; 256] = {
+            let mut places = [0; 256];
+            let mut letter = 0;
+            while letter < 256 {
+                let starts = matches!(letter as u8, b'a'..=b'h' | b'N' | b'B' | b'R' | b'Q' | b'K');
+                let ends = matches!(letter as u8, b'1'..=b'8' | b'+' | b'#');
+                places[letter] = starts as u8 | (ends as u8) << 1;
+                letter += 1;
+            }
+            places[b'O' as usize] = 3;
+            places
+        };
+        let last = (self.0 << 8 >> (self.len() * 8)) as u8;
+        PLACES[usize::from(self.0 as u8)] & PLACES[usize::from(last)] >> 1 != 0
     }
 
     #[inline(always)]
@@ -166,11 +200,16 @@ impl San {
     /// The move with the whole of its origin where standard notation gives only the rank.
     #[inline(always)]
     pub fn with_square(mut self, from: Square) -> San {
-        let [piece, rank, ..] = self.padded();
-        if piece.is_ascii_uppercase() & rank.is_ascii_digit() {
+        if self.has_rank_alone() {
             self.insert_origin(from.name()[0]);
         }
         self
+    }
+
+    /// Whether it gives its origin by the rank alone: a capital, and then a digit.
+    #[inline(always)]
+    pub fn has_rank_alone(self) -> bool {
+        self.0 & 0xF0E0 == 0x3040
     }
 
     pub fn check(self) -> Check {

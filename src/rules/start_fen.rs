@@ -10,7 +10,10 @@
 
 use std::num::NonZeroU32;
 
-use shakmaty::{ByColor, Color, File, Piece, Rank, RemainingChecks, Role, Setup, Square};
+use shakmaty::{
+    Bitboard, Board, ByColor, ByRole, Color, File, Piece, Rank, RemainingChecks, Role, Setup,
+    Square,
+};
 
 /// `None` if the text is no FEN. Whether a variant allows the position is not checked.
 pub fn parse(fen: &[u8]) -> Option<Setup> {
@@ -59,8 +62,18 @@ fn square(file: u8, rank: u8) -> Square {
 }
 
 fn piece(letter: u8) -> Option<Piece> {
-    let role = crate::word::Role::from_letter(letter.to_ascii_uppercase())?;
-    Some(Role::ALL[role as usize].of(Color::from_white(letter.is_ascii_uppercase())))
+    /// By the low bits of a letter, which are the same in both cases.
+    const ROLES: [Option<Role>; 32] = {
+        let mut roles = [None; 32];
+        let mut role = 0;
+        while role < Role::ALL.len() {
+            roles[b"PNBRQK"[role] as usize % 32] = Some(Role::ALL[role]);
+            role += 1;
+        }
+        roles
+    };
+    let role = ROLES[usize::from(letter % 32)].filter(|_| letter.is_ascii_alphabetic())?;
+    Some(role.of(Color::from_white(letter.is_ascii_uppercase())))
 }
 
 /// The first field as the placement, and the pocket if there is one.
@@ -73,29 +86,26 @@ fn split_pocket(field: &[u8]) -> Option<(&[u8], Option<&[u8]>)> {
 }
 
 fn read_placement(text: &[u8], setup: &mut Setup) -> Option<()> {
-    let mut rows = text.split(|&byte| byte == b'/');
-    for rank in (0..8).rev() {
-        let mut letters = rows.next()?.iter().copied().peekable();
-        let mut file = 0;
-        while let Some(letter) = letters.next() {
-            if file >= 8 {
-                return None;
+    let mut roles = ByRole::<Bitboard>::default();
+    let mut colors = ByColor::<Bitboard>::default();
+    let (mut file, mut rank) = (0, 7u8);
+    let mut last_piece = None;
+    for &letter in text {
+        match (letter, last_piece.take()) {
+            (b'~', Some(square)) => setup.promoted.add(square),
+            (b'/', _) if file == 8 => (file, rank) = (0, rank.checked_sub(1)?),
+            _ if file >= 8 => return None,
+            (b'1'..=b'8', _) => file += letter - b'0',
+            _ => {
+                let (piece, square) = (piece(letter)?, *last_piece.insert(square(file, rank)));
+                roles[piece.role].add(square);
+                colors[piece.color].add(square);
+                file += 1;
             }
-            if let b'1'..=b'8' = letter {
-                file += letter - b'0';
-                continue;
-            }
-            setup.board.set_piece_at(square(file, rank), piece(letter)?);
-            if letters.next_if_eq(&b'~').is_some() {
-                setup.promoted.add(square(file, rank));
-            }
-            file += 1;
-        }
-        if file != 8 {
-            return None;
         }
     }
-    rows.next().is_none().then_some(())
+    setup.board = Board::try_from_bitboards(roles, colors).ok()?;
+    ((file, rank) == (8, 0)).then_some(())
 }
 
 /// `K` and `Q` name the outermost rook on that side of the king, or else the corner.

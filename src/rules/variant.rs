@@ -5,6 +5,7 @@
 use shakmaty::variant::{self, VariantPosition};
 use shakmaty::{CastlingMode, CastlingSide, Move, Position, PositionError};
 
+use super::fen::our_bitboard;
 use super::position::only;
 use super::{Board, MoveFault, Pattern, Rules, San, Start, Variant, start_fen};
 use crate::word::{Action, Bitboard, Color, Role, Square, Word};
@@ -30,8 +31,7 @@ fn name(m: Move, candidates: &[Move]) -> San {
         Move::Castle { king, rook } => {
             return San::new(if rook < king { b"O-O-O" } else { b"O-O" });
         }
-        // Lichess names a dropped pawn too.
-        Move::Put { .. } => return San::new([[role.letter(), b'@'], to.name()].as_flattened()),
+        Move::Put { .. } => return San::drop(role, to),
         Move::Normal { from, .. } | Move::EnPassant { from, .. } => our_square(from),
     };
     let mut san = San::plain(role as u8, m.is_capture(), from, to);
@@ -122,11 +122,10 @@ impl VariantRules {
     /// The placement and the side to move.
     pub fn board(&self) -> Board {
         let explosive = self.position.variant() == variant::Variant::Atomic;
-        let mut board = Board::empty(self.turn(), explosive);
-        for (square, piece) in self.position.board() {
-            board.put(our_square(square), our_color(piece.color), our_role(piece.role));
-        }
-        board
+        let board = self.position.board();
+        let roles = shakmaty::Role::ALL.map(|role| our_bitboard(board.by_role(role)));
+        Board::of_sets(self.turn(), our_bitboard(self.position.us()), roles, Bitboard::EMPTY)
+            .with_explosions(explosive)
     }
 
     /// The legal moves, in the order of their words.

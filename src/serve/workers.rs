@@ -18,7 +18,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use super::reply::{Part, Refusal, Reply};
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::runner::{Progress, Runner};
-use crate::threads::Pool;
+use crate::threads::SharedPool;
 use crate::warnings::Warnings;
 
 const QUICK_AT_ONCE: usize = 32;
@@ -36,7 +36,7 @@ const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(60);
 pub struct Workers {
     threads: usize,
     /// For a request that is alone.
-    pool: Pool,
+    pool: SharedPool,
     pub log: Warnings,
     quick: Arc<Semaphore>,
     scans: Arc<Semaphore>,
@@ -85,7 +85,7 @@ impl Workers {
     pub fn new(threads: usize, log: Warnings) -> Result<Workers> {
         Ok(Workers {
             threads,
-            pool: Pool::new(threads)?,
+            pool: SharedPool::started(threads)?,
             log,
             quick: Arc::new(Semaphore::new(QUICK_AT_ONCE)),
             scans: Arc::new(Semaphore::new(SCANS_AT_ONCE)),
@@ -115,7 +115,7 @@ impl Workers {
         let (sender, receiver) = oneshot::channel();
         let log = self.log.clone();
         let is_alone = self.quick.available_permits() == QUICK_AT_ONCE - 1;
-        let pool = is_alone.then(|| self.pool.clone());
+        let pool = if is_alone { self.pool.clone() } else { SharedPool::default() };
         tokio::task::spawn_blocking(move || {
             let started = (Instant::now(), time_of_thread());
             let is_long = Cell::new(false);

@@ -27,19 +27,18 @@ pub struct RankEncoder {
 
 impl RankEncoder {
     pub fn push(&mut self, words: &[Word], rank_keys: &[RankKey]) {
-        let ranks = RANKS.table();
-        let mut context = Context::FIRST;
         let start = self.bytes.len();
         self.bytes.resize(start + rank_keys.len(), 0);
+        let bytes = &mut self.bytes[start..];
+        RANKS.of_game(rank_keys, bytes);
         let mut has_escape = false;
-        for (ply, (byte, &rank_key)) in self.bytes[start..].iter_mut().zip(rank_keys).enumerate() {
+        for (byte, rank_key) in bytes.iter_mut().zip(rank_keys) {
             // A place of 253 or more has all the bits of a rank set already.
-            *byte = ranks[context.offset(rank_key.target as u8)] << 2 | rank_key.place as u8;
+            let place = rank_key.place as u8;
+            *byte = *byte << 2 | place;
             // A ranked move whose byte would read as castling is escaped.
-            let collides = (*byte >= SHORT_CASTLING) & (rank_key.place < 4);
-            *byte |= u8::from(collides) * ESCAPE;
+            *byte |= u8::from((*byte >= SHORT_CASTLING) & (place < 4)) * ESCAPE;
             has_escape |= *byte == ESCAPE;
-            context = Context::after(rank_key.target, ply + 1);
         }
         if has_escape {
             let escapes = memchr::memchr_iter(ESCAPE, &self.bytes[start..]);
@@ -67,11 +66,26 @@ fn has_repeats(bytes: &[u8]) -> bool {
     (2..8).filter(recurs).count() > 1
 }
 
+/// The moves of a block.
 #[derive(Debug)]
-pub struct RankDecoder {
-    bytes: Vec<u8>,
+pub struct RankColumn {
+    pub bytes: Vec<u8>,
     /// Each escape's ply in the block, and its word.
     escaped: Vec<(usize, Word)>,
+}
+
+impl RankColumn {
+    /// The word of a ply whose byte is an escape.
+    #[inline(never)]
+    pub fn escaped(&self, ply: usize) -> Option<Word> {
+        let place = self.escaped.binary_search_by_key(&ply, |escape| escape.0);
+        place.ok().map(|place| self.escaped[place].1)
+    }
+}
+
+#[derive(Debug)]
+pub struct RankDecoder {
+    column: RankColumn,
     batch: SanBatch,
     /// The game after the last one that `fill_with_san` was asked for.
     next_game: Option<usize>,
@@ -83,7 +97,11 @@ impl RankDecoder {
         let plies: Vec<usize> = memchr::memchr_iter(ESCAPE, &bytes).collect();
         let words = input.each(plies.len())?.into_iter().map(|bits| Word::from_bits(bits as u16));
         let escaped = plies.into_iter().zip(words).collect();
-        Ok(RankDecoder { bytes, escaped, batch: SanBatch::default(), next_game: None })
+        Ok(RankDecoder {
+            column: RankColumn { bytes, escaped },
+            batch: SanBatch::default(),
+            next_game: None,
+        })
     }
 
     /// Fills in a game's words and their SAN from a batch, and returns whether it did. A batch pays
@@ -95,15 +113,11 @@ impl RankDecoder {
         parsed: &mut ParsedGame,
     ) -> bool {
         const BATCH_GAMES: usize = 192;
-        let Outline { offsets, starts } = outline;
-        let plies = offsets.plies(game);
-        if self.next_game.replace(game + 1) == Some(game) && !self.batch.covers(&plies) {
-            let games = game..offsets.games().min(game + BATCH_GAMES);
-            let all = plies.start..offsets.plies(games.end - 1).end;
-            let usual = games.filter(|&game| starts.of(game).is_usual());
-            self.batch.decode(&self.bytes, all, usual.map(|game| offsets.plies(game)).collect());
+        if self.next_game.replace(game + 1) == Some(game) && !self.batch.covers(game) {
+            let games = game..outline.offsets.games().min(game + BATCH_GAMES);
+            self.batch.decode(&self.column, games, outline);
         }
-        self.batch.fill(plies, parsed)
+        self.batch.fill(game, parsed)
     }
 
     /// Passes the moves of some plies to `each`, with the board after, while it answers `true`.
@@ -118,7 +132,7 @@ impl RankDecoder {
             #[inline(always)]
             || {
                 let mut context = Context::FIRST;
-                for (ply, &byte) in self.bytes[plies.clone()].iter().enumerate() {
+                for (ply, &byte) in self.column.bytes[plies.clone()].iter().enumerate() {
                     let side = board.turn();
                     let (word, step) = if byte >= SHORT_CASTLING {
                         let word = self.rare_word(plies.start + ply, side);
@@ -138,9 +152,9 @@ impl RankDecoder {
 
     #[inline]
     fn rare_word(&self, ply: usize, side: Color) -> Word {
-        match self.bytes[ply] {
+        match self.column.bytes[ply] {
             // `new` has listed a word for each escape.
-            ESCAPE => self.escaped[self.escaped.partition_point(|escape| escape.0 < ply)].1,
+            ESCAPE => self.column.escaped(ply).unwrap_or(Word::NULL),
             castling => Word::castling(side, castling != SHORT_CASTLING),
         }
     }

@@ -1,134 +1,226 @@
-//! Decodes ranked moves to words and SAN, eight games at a time in vector lanes.
+//! Decodes ranked moves to words and SAN, several games at a time in vector lanes.
 //! `RankDecoder::replay` and `Standard::name_all` do the same for one game, and take over any game
 //! that the lanes do not settle.
 
+use std::hint::cold_path;
 use std::ops::Range;
 
+use super::ranks::RankColumn;
 use super::targets::Context;
+use crate::codec::block_codec::Outline;
 use crate::game::ParsedGame;
 use crate::rules::RankKey;
 use crate::rules::San;
-use crate::rules::lanes::{self, Kernel, LANES, Played, Positions, Vector};
+use crate::rules::lanes::{self, Kernel, LANES, LaneStart, Positions, Simd, Vector, bit};
 use crate::word::{Color, Word};
+
+/// One ply of eight games.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(64))]
+struct Row {
+    words: [u64; LANES],
+    sans: [u64; LANES],
+}
+
+/// Where the lanes have left a game.
+#[derive(Clone, Debug)]
+struct Decoded {
+    rows: Range<usize>,
+    lane: usize,
+    ends_in_mate: bool,
+}
 
 /// The words and SAN of consecutive games.
 #[derive(Debug, Default)]
 pub struct SanBatch {
-    /// The plies of those games in the block.
-    plies: Range<usize>,
-    /// By ply. A game's first word is null unless the lanes settled the game.
-    words: Vec<Word>,
-    sans: Vec<San>,
-    /// By ply of eight games: first their bytes, and once those are played, their words and SAN.
-    rows: Vec<[[u64; LANES]; 2]>,
+    first_game: usize,
+    /// From `first_game` on. `None` if the lanes did not settle the game.
+    games: Vec<Option<Decoded>>,
+    /// It only ever grows, so that it is not zeroed for each batch.
+    rows: Vec<Row>,
+    /// By ply, the bytes of the eight games that are being played.
+    bytes: Vec<[u8; LANES]>,
 }
 
 impl SanBatch {
     /// A longer game would leave the other lanes idle for too long.
     const MAX_PLIES: usize = 1000;
 
-    /// Replaces the batch. `games` are the plies of games from the usual position, all within
-    /// `plies`.
-    pub fn decode(&mut self, bytes: &[u8], plies: Range<usize>, mut games: Vec<Range<usize>>) {
-        games
-            .retain(|game| lanes::are_quicker() && (1..=SanBatch::MAX_PLIES).contains(&game.len()));
-        lanes::sort_by_length(&mut games, |game| game.len());
-        self.words.clear();
-        self.words.resize(plies.len(), Word::NULL);
-        self.sans.resize(plies.len(), San::default());
-        self.plies = plies;
+    /// Replaces the batch by these games of a block.
+    pub fn decode(&mut self, column: &RankColumn, games: Range<usize>, outline: Outline<'_>) {
+        self.first_game = games.start;
+        self.games.clear();
+        self.games.resize(games.len(), None);
+        let usual =
+            games.filter(|&game| lanes::are_quicker() && outline.starts.of(game).is_usual());
+        let mut games: Vec<(usize, Range<usize>)> =
+            usual.map(|game| (game, outline.offsets.plies(game))).collect();
+        games.retain(|(_, plies)| (1..=SanBatch::MAX_PLIES).contains(&plies.len()));
+        lanes::sort_by_length(&mut games, |(_, plies)| plies.len());
+        let mut first_row = 0;
         for games in games.chunks(LANES) {
-            lanes::run(DecodeKernel { batch: self, bytes, games });
+            let end = first_row + games[0].1.len().next_multiple_of(2);
+            self.rows.resize(self.rows.len().max(end), Row::default());
+            lanes::run(DecodeKernel { batch: self, column, games, first_row });
+            first_row = end;
         }
     }
 
-    pub fn covers(&self, plies: &Range<usize>) -> bool {
-        self.plies.start <= plies.start && plies.end <= self.plies.end
+    pub fn covers(&self, game: usize) -> bool {
+        game.wrapping_sub(self.first_game) < self.games.len()
     }
 
     /// Fills in a game's words and SAN if the batch has them, and returns whether it does.
-    pub fn fill(&self, plies: Range<usize>, parsed: &mut ParsedGame) -> bool {
-        let here =
-            plies.start.wrapping_sub(self.plies.start)..plies.end.wrapping_sub(self.plies.start);
-        let Some(words @ [first, ..]) = self.words.get(here.clone()) else { return false };
-        if *first != Word::NULL {
-            words.clone_into(&mut parsed.words);
-            self.sans[here].clone_into(&mut parsed.trace.sans);
-        }
-        *first != Word::NULL
+    pub fn fill(&self, game: usize, parsed: &mut ParsedGame) -> bool {
+        let Some(Some(decoded)) = self.games.get(game.wrapping_sub(self.first_game)) else {
+            return false;
+        };
+        let (rows, lane) = (&self.rows[decoded.rows.clone()], decoded.lane % LANES);
+        let (words, sans) = (&mut parsed.words, &mut parsed.trace.sans);
+        words.clear();
+        words.extend(rows.iter().map(|row| Word::from_bits(row.words[lane] as u16)));
+        sans.clear();
+        sans.extend(rows.iter().map(|row| San::from_bits(row.sans[lane])));
+        sans.last_mut().filter(|_| decoded.ends_in_mate).into_iter().for_each(San::make_mate);
+        true
     }
 }
 
 struct DecodeKernel<'a> {
     batch: &'a mut SanBatch,
-    bytes: &'a [u8],
-    /// At most `LANES` games, the longest first.
-    games: &'a [Range<usize>],
+    column: &'a RankColumn,
+    /// At most `LANES` games with their plies in the block, the longest first.
+    games: &'a [(usize, Range<usize>)],
+    first_row: usize,
 }
 
-/// Plays the move of each lane's byte. `targets` are the squares that their ranks stand for.
-#[inline(always)]
-fn play<V: Vector>(positions: &mut Positions<V>, side: Color, bytes: V, targets: V) -> Played<V> {
-    // Lanes have no comparison. Adding `256 - n` sets bit 8 in a byte that is at least `n`.
-    let castles = (bytes + (256 - u64::from(RankKey::SHORT_CASTLING))) & 256;
-    let is_escape = (bytes + 1) & 256;
-    // Bit 1 tells long castling, 254, from short, 253.
-    let target = positions.target(side, targets ^ (7 * side as u64), castles, bytes & 2);
-    // The low two bits say how many reachers to skip, and the lowest of the rest is the mover.
-    let past_one = target.reachers & (target.reachers - 1);
-    let rest = (bytes & 2).pick(past_one & (past_one - 1), target.reachers);
-    let rest = rest & (rest - (bytes & 1));
-    let played = positions.play(side, target, rest & (V::splat(0) - rest));
-    Played { unsettled: played.unsettled | is_escape, ..played }
+/// The games of one vector, as they are played. Their moves were proved legal when they were packed.
+struct Progress<'a, S: Simd> {
+    positions: Positions<S>,
+    column: &'a RankColumn,
+    /// Those that have not ended.
+    running: &'a [(usize, Range<usize>)],
+    /// The vector's first lane in a `Row`.
+    first: usize,
+    /// The next ply's bytes, and the squares that their ranks stand for.
+    bytes: Vector<S>,
+    targets: Vector<S>,
+    unsettled: Vector<S>,
+}
+
+impl<S: Simd> Progress<'_, S> {
+    /// Takes up the bytes of a ply, given the keys of the moves before.
+    #[inline(always)]
+    fn look_ahead(&mut self, ply: usize, bytes: [u8; LANES], keys: Vector<S>) {
+        let lanes = Vector::from_fn(keys.simd(), |lane| (self.first + lane) as u64);
+        self.bytes = lanes.look_up(bytes);
+        self.targets = Context::squares(keys, ply, self.bytes >> 2);
+    }
+
+    /// The word of each lane whose byte is an escape.
+    #[inline(always)]
+    fn escaped(&self, ply: usize) -> Vector<S> {
+        let mut words = [0; LANES];
+        for (word, (_, plies)) in words.iter_mut().zip(self.running) {
+            *word = self.column.escaped(plies.start + ply).map_or(0, |word| word.bits().into());
+        }
+        Vector::load(self.bytes.simd(), &words)
+    }
+
+    #[inline(always)]
+    fn play(&mut self, side: Color, ply: usize, next_bytes: [u8; LANES], row: &mut Row) {
+        let bytes = self.bytes;
+        // Adding `256 - n` sets bit 8 in a byte that is at least `n`.
+        let is_escape = (bytes + 1) & 256;
+        let castles = (bytes + (256 - u64::from(RankKey::SHORT_CASTLING))) & 256 ^ is_escape;
+        let mut square = self.targets ^ (7 * side as u64);
+        let mut escaped = None;
+        if is_escape.any() {
+            cold_path();
+            let words = *escaped.insert(self.escaped(ply));
+            square = is_escape.pick(words >> 6 & 63, square);
+        }
+        // Bit 1 tells long castling, 254, from short, 253.
+        let target = self.positions.target(side, square, castles, bytes & 2);
+        // The low two bits say how many reachers to skip, and the lowest of the rest is the mover.
+        let past_one = target.reachers & (target.reachers - 1);
+        let rest = (bytes & 2).pick(past_one & (past_one - 1), target.reachers);
+        let rest = rest & (rest - (bytes & 1));
+        let mut from = rest & !(rest - 1);
+        if let Some(words) = escaped {
+            cold_path();
+            from = is_escape.pick(bit(words & 63) & target.reachers, from);
+        }
+        let moves = self.positions.moves(side, target, from);
+        // The table is slow to answer, so it is asked before the move is played.
+        self.look_ahead(ply + 1, next_bytes, moves.key);
+        let played = self.positions.play(side, moves);
+        self.unsettled = self.unsettled | played.unsettled;
+        if let Some(words) = escaped {
+            cold_path();
+            self.unsettled = self.unsettled | is_escape.then(played.word ^ words | from.or_else(1));
+        }
+        played.word.store(&mut row.words[self.first..]);
+        played.named.san.store(&mut row.sans[self.first..]);
+    }
+
+    /// Passes each game that has just ended to `each`, with its lane in a row and whether it ends
+    /// in mate, if it was settled.
+    #[inline(always)]
+    fn end_games(&mut self, side: Color, plies: usize, mut each: impl FnMut(usize, usize, bool)) {
+        while let [rest @ .., (game, last)] = self.running
+            && last.len() == plies
+        {
+            cold_path();
+            self.running = rest;
+            if self.unsettled.lane(rest.len()) == 0 {
+                each(*game, self.first + rest.len(), self.positions.is_mated(side, rest.len()));
+            }
+        }
+    }
 }
 
 impl Kernel for DecodeKernel<'_> {
     #[inline(always)]
-    fn run<V: Vector>(self) {
-        /// Set beside the byte of a lane whose game has not ended.
-        const LIVE: u64 = 1 << 16;
-        let DecodeKernel { batch: SanBatch { plies, words, sans, rows }, bytes, games } = self;
-        rows.clear();
-        rows.resize(games[0].len(), [[0; LANES]; 2]);
-        for (lane, game) in games.iter().enumerate().take(LANES) {
-            for (row, &byte) in rows.iter_mut().zip(&bytes[game.clone()]) {
-                row[0][lane] = LIVE | u64::from(byte);
-            }
+    fn run<S: Simd>(self, simd: S) {
+        let DecodeKernel { batch, column, games, first_row } = self;
+        let SanBatch { first_game, games: decoded, rows, bytes } = batch;
+        bytes.clear();
+        bytes.resize(games[0].1.len() + 2, [0; LANES]);
+        for (lane, (_, plies)) in games.iter().enumerate().take(LANES) {
+            let own = &column.bytes[plies.clone()];
+            bytes.iter_mut().zip(own).for_each(|(row, &byte)| row[lane] = byte);
         }
-        let mut positions = Positions::<V>::start();
-        let mut running = games.len();
-        let mut is_mated = [false; LANES];
-        let mut keys = V::splat(Context::FIRST_KEY.into());
-        let mut unsettled = V::splat(0);
-        for (ply, row) in rows.iter_mut().enumerate() {
-            let live = V::load(row[0]) & LIVE;
-            let bytes = V::load(row[0]) & 255;
-            let targets = Context::squares(keys, ply, bytes >> 2);
-            let (played, next) = match ply % 2 {
-                0 => (play(&mut positions, Color::White, bytes, targets), Color::Black),
-                _ => (play(&mut positions, Color::Black, bytes, targets), Color::White),
+        let width = Vector::<S>::WIDTH;
+        for (first, running) in (0..LANES).step_by(width).zip(games.chunks(width)) {
+            let zero = Vector::splat(simd, 0);
+            let mut progress = Progress {
+                positions: Positions::new(simd, &[LaneStart::USUAL; LANES][..width]),
+                column,
+                running,
+                first,
+                bytes: zero,
+                targets: zero,
+                unsettled: zero,
             };
-            keys = played.key;
-            unsettled = unsettled | live.then(played.unsettled);
-            *row = [played.word.store(), played.san.store()];
-            while running > 0 && games[running - 1].len() == ply + 1 {
-                running -= 1;
-                is_mated[running] = positions.is_mated(next, running);
-            }
-        }
-        let unsettled = unsettled.store();
-        for (lane, game) in
-            games.iter().enumerate().take(LANES).filter(|&(lane, _)| unsettled[lane] == 0)
-        {
-            let here = game.start - plies.start..game.end - plies.start;
-            for ((word, san), row) in
-                words[here.clone()].iter_mut().zip(&mut sans[here.clone()]).zip(&*rows)
+            progress.look_ahead(0, bytes[0], zero | u64::from(Context::FIRST_KEY));
+            let moves =
+                rows[first_row..].as_chunks_mut().0.iter_mut().zip(bytes[1..].as_chunks().0);
+            for (ply, ([white, black], &[after_white, after_black])) in
+                (0..running[0].1.len()).step_by(2).zip(moves)
             {
-                *word = Word::from_bits(row[0][lane] as u16);
-                *san = San::from_bits(row[1][lane]);
-            }
-            if is_mated[lane] {
-                sans[here.end - 1].make_mate();
+                let mut record = |plies, game: usize, lane, ends_in_mate| {
+                    let rows = first_row..first_row + plies;
+                    decoded[game - *first_game] = Some(Decoded { rows, lane, ends_in_mate });
+                };
+                progress.play(Color::White, ply, after_white, white);
+                progress.end_games(Color::Black, ply + 1, |game, lane, mate| {
+                    record(ply + 1, game, lane, mate)
+                });
+                progress.play(Color::Black, ply + 1, after_black, black);
+                progress.end_games(Color::White, ply + 2, |game, lane, mate| {
+                    record(ply + 2, game, lane, mate)
+                });
             }
         }
     }

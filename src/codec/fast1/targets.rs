@@ -3,8 +3,8 @@
 
 use std::sync::LazyLock;
 
-use crate::rules::NO_PIECE;
-use crate::rules::lanes::Vector;
+use crate::rules::lanes::{Simd, Vector};
+use crate::rules::{NO_PIECE, RankKey};
 use crate::word::Square;
 
 const PHASE_STARTS: [usize; 2] = [14, 50];
@@ -33,7 +33,7 @@ impl Context {
         Context(phase * 14 * 64 + (key ^ 7) as usize)
     }
 
-    /// Where the entry for the low six bits of `number` is, in the table or in `Ranks`.
+    /// Where the entry for the low six bits of `number` is in the table.
     #[inline(always)]
     pub fn offset(self, number: u8) -> usize {
         self.0 * 64 + usize::from(number & 63)
@@ -46,30 +46,47 @@ impl Context {
 
     /// `after` and `square`, in each lane. Lanes that have ended may hold anything.
     #[inline(always)]
-    pub fn squares<V: Vector>(keys: V, ply: usize, ranks: V) -> V {
+    pub fn squares<S: Simd>(keys: Vector<S>, ply: usize, ranks: Vector<S>) -> Vector<S> {
         let places = ((keys ^ 7) << 6 | ranks) + Context::after(7, ply).offset(0) as u64;
-        let mut squares = places.store();
-        for square in &mut squares {
-            *square = SQUARES[(*square as usize).min(SQUARES.len() - 1)].into();
-        }
-        V::load(squares)
+        Vector::from_fn(
+            keys.simd(),
+            #[inline(always)]
+            |lane| SQUARES[(places.lane(lane) as usize).min(SQUARES.len() - 1)].into(),
+        )
     }
 }
 
-/// The inverse table, for packing: by context and square, the rank.
-pub struct Ranks(Vec<u8>);
+/// The entries of one phase.
+const PHASE_LEN: usize = CONTEXTS * 64 / PHASES;
+
+/// The inverse table, for packing: by phase, and by context and square, the rank. Each phase is
+/// padded, so that any 16 bits are a place in it.
+pub struct Ranks(Vec<[u8; 1 << 16]>);
 
 pub static RANKS: LazyLock<Ranks> = LazyLock::new(|| {
-    let mut ranks = vec![0; SQUARES.len()];
-    for (at, &square) in SQUARES.iter().enumerate() {
-        ranks[Context(at / 64).offset(square)] = (at % 64) as u8;
+    let mut phases = vec![[0; 1 << 16]; PHASES];
+    for (ranks, squares) in phases.iter_mut().zip(SQUARES.chunks(PHASE_LEN)) {
+        for (ranks, squares) in ranks.as_chunks_mut::<64>().0.iter_mut().zip(squares.chunks(64)) {
+            (0..).zip(squares).for_each(|(rank, square)| ranks[usize::from(square & 63)] = rank);
+        }
     }
-    Ranks(ranks)
+    Ranks(phases)
 });
 
 impl Ranks {
-    pub fn table(&self) -> &[u8] {
-        &self.0
+    /// Gives the rank of the target of each of a game's moves.
+    #[inline]
+    pub fn of_game(&self, keys: &[RankKey], ranks: &mut [u8]) {
+        let mut last = Context::FIRST_KEY;
+        let mut start = 0;
+        for (table, end) in self.0.iter().zip([PHASE_STARTS[0], PHASE_STARTS[1], usize::MAX]) {
+            let end = end.min(keys.len());
+            for (rank, key) in ranks[start..end].iter_mut().zip(&keys[start..end]) {
+                *rank = table[usize::from((last ^ 7) << 6 | key.target & 63)];
+                last = key.target;
+            }
+            start = end;
+        }
     }
 }
 
@@ -79,12 +96,15 @@ mod tests {
 
     #[test]
     fn every_square_has_its_own_rank_in_every_context() {
-        for context in (0..CONTEXTS).map(Context) {
+        for (ply, last) in
+            [1, 14, 50].into_iter().flat_map(|ply| (0..7 << 7).map(move |it| (ply, it)))
+        {
             for square in crate::word::Bitboard::FULL.squares() {
-                assert_eq!(
-                    context.square(RANKS.table()[context.offset(square.index() as u8)]),
-                    square
-                );
+                let mut keys = vec![RankKey { target: last, place: 0 }; ply + 1];
+                keys[ply].target = square.index() as u16;
+                let mut ranks = vec![0; ply + 1];
+                RANKS.of_game(&keys, &mut ranks);
+                assert_eq!(Context::after(last, ply).square(ranks[ply]), square);
             }
         }
     }

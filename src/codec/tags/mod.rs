@@ -13,7 +13,7 @@ pub use shape::{Shape, SlotValue};
 
 use super::part::OUT_OF_RANGE;
 use super::{BlockCodec, ColumnId, Fault, Need, Strings};
-use crate::game::ParsedGame;
+use crate::game::{ParsedGame, TagSection};
 use crate::word::Word;
 
 /// The tags that name the players.
@@ -101,6 +101,12 @@ fn guessed(
     rank: u64,
 ) -> Result<&'static [u8], Fault> {
     codec.guess_opening(opening_tag, line).get(rank as usize).copied().ok_or(OUT_OF_RANGE)
+}
+
+#[inline(always)]
+fn push_text(head: &mut TagSection, texts: &Strings, number: u64) -> Result<(), Fault> {
+    head.push_value_from(texts.bytes(), texts.place(number as usize).ok_or(OUT_OF_RANGE)?);
+    Ok(())
 }
 
 /// All the tags of a block.
@@ -216,6 +222,13 @@ impl TagTable {
             .and_then(|&shape| self.shapes.get(shape as usize))
             .ok_or(OUT_OF_RANGE)?;
         let ParsedGame { head, start, outcome, words, .. } = parsed;
+        // Rendering has pushed the cells out of the cache. This fetches those of the next games
+        // all at once, which the branches below would not.
+        const CELLS_PER_LINE: usize = 8;
+        if need.all_tags && game.is_multiple_of(CELLS_PER_LINE) {
+            let ahead = self.columns.iter().filter_map(|it| it.cells.get(game + CELLS_PER_LINE));
+            std::hint::black_box(ahead.fold(0, |all, cell| all ^ cell.0));
+        }
         head.frame.clone_from(&shape.frame);
         head.clear_values();
         let mut repeatable = kind::GameValues { outcome: *outcome, fen: &start.fen, site_id: None };
@@ -233,12 +246,8 @@ impl TagTable {
                     head.push_value(b"")
                 }
                 (Cell::Absent, _) => head.push_value(b""),
-                (Cell::Text(number), _) => {
-                    head.push_value(column.texts.get(number as usize).ok_or(OUT_OF_RANGE)?)
-                }
-                (Cell::Number(number), Kind::Player) => {
-                    head.push_value(self.players.get(number as usize).ok_or(OUT_OF_RANGE)?)
-                }
+                (Cell::Text(number), _) => push_text(head, &column.texts, number)?,
+                (Cell::Number(number), Kind::Player) => push_text(head, &self.players, number)?,
                 (Cell::Number(rank), Kind::Text) => head.push_value(guessed(
                     codec,
                     column.opening_tag.ok_or(OUT_OF_RANGE)?,

@@ -69,8 +69,7 @@ impl FeatureSink for Example {
             .take(count)
         {
             let biases = nodes.biases.each_ref().map(|places| places[lane] as usize);
-            let node =
-                self.node(Node(nodes.parents[lane] as u16), nodes.rows[lane] as usize, biases);
+            let node = self.node(Node(nodes.parents[lane]), nodes.rows[lane] as usize, biases);
             self.add_choice(node);
         }
         first

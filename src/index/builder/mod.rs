@@ -102,7 +102,10 @@ pub fn build(
     }
     let fingerprint = archive.fingerprint()?;
     let builder = Builder {
-        pool: Pool::new(runner.pool()?.threads().min(MAX_THREADS))?,
+        pool: match runner.pool()? {
+            pool if pool.threads() > MAX_THREADS => Pool::new(MAX_THREADS)?,
+            pool => pool,
+        },
         progress: Meter {
             runner,
             done: 0,

@@ -9,12 +9,12 @@ use crate::game::{Clock, Mark, MarkSpelling, PackedEval, ParsedGame, excerpt, se
 use crate::pgn::command::Commands;
 use crate::pgn::lex::{Lexer, Token, TokenKind};
 use crate::pgn::pattern::{has_foreign_letter, is_remark};
-use crate::pgn::play::play_any;
+use crate::pgn::play::Player;
 use crate::pgn::predict::Numbering;
 use crate::pgn::result::result_at;
 use crate::pgn::template::ValueSpans;
-use crate::pgn::{binary, stray};
-use crate::rules::{AnyPosition, MoveFault, San};
+use crate::pgn::{binary, skim, stray};
+use crate::rules::{MoveFault, San};
 use crate::word::{Color, Outcome};
 
 /// How deep side lines may nest.
@@ -61,6 +61,8 @@ pub struct MainLine {
     pub is_plain: bool,
     /// `None` if the game has no start to play from.
     pub numbering: Option<Numbering>,
+    /// The start of a game whose moves were taken as they are written, and are yet to be played.
+    pub unplayed: Option<Player>,
 }
 
 /// The offset and the cause of a problem.
@@ -74,6 +76,7 @@ impl MainLine {
     }
 
     /// Where a ply's clock and evaluation are written.
+    #[inline(always)]
     pub fn spans(&self, ply: usize) -> ValueSpans {
         let place = |spans: &[Range<u32>]| {
             spans.get(ply).map_or(0..0, |place| place.start as usize..place.end as usize)
@@ -95,11 +98,12 @@ impl MainLine {
     }
 
     /// Fills in all of `game` that its movetext means, given its tags.
-    /// Returns the offset of its problem, if it has one.
+    /// Returns the offset of its problem, if it has one. If it `may_defer`, see `unplayed`.
     pub fn read(
         &mut self,
         body: &[u8],
         tag_problem: Option<&str>,
+        may_defer: bool,
         game: &mut ParsedGame,
     ) -> Option<usize> {
         self.plies.clear();
@@ -108,10 +112,23 @@ impl MainLine {
         self.result = 0..0;
         self.restarts = false;
         self.has_tag = false;
+        self.unplayed = None;
         let start = crate::game::read_start(&mut game.start, &game.head);
         let start = tag_problem.map_or(start, |cause| Err(cause.to_owned()));
         self.numbering = start.as_ref().ok().map(Numbering::new);
-        let read = start.map_err(|cause| (0, cause)).and_then(|start| self.play(body, start, game));
+        game.trace.plies_before = self.numbering.map(Numbering::plies_before);
+        let read = start.map_err(|cause| (0, cause)).and_then(|start| {
+            let numbering = Numbering::new(&start);
+            let mut player = match self.is_plain {
+                true => Player::plain(start),
+                false => Player::new(game.start.variant, start),
+            };
+            let defers = may_defer && player.defer();
+            let read = self.play(body, &mut player, numbering, game);
+            player.finish(game);
+            self.unplayed = defers.then_some(player);
+            read
+        });
         game.pad_notes();
         let tagged =
             game.head.find_in_any_case(b"Result").map(<[u8]>::trim_ascii).and_then(|value| {
@@ -164,17 +181,17 @@ impl MainLine {
     fn play(
         &mut self,
         body: &[u8],
-        mut position: AnyPosition,
+        player: &mut Player,
+        numbering: Numbering,
         game: &mut ParsedGame,
     ) -> Result<Outcome, ReadProblem> {
-        let numbering = Numbering::new(&position);
         let mut lexer = Lexer::new(body, 0);
         let mut numbers = NumberCheck::new(numbering);
         // Whether a later move was numbered 1, as the first of a note that is not opened may be.
         let mut has_second_start = false;
         loop {
-            if let (AnyPosition::Standard(position), false) = (&mut position, self.is_plain) {
-                let at = self.read_plain_moves(body, lexer.offset(), position, &mut numbers, game);
+            if !self.is_plain {
+                let at = self.read_plain_moves(body, lexer.offset(), player, &mut numbers, game);
                 lexer = Lexer::new(body, at);
             }
             let token = lexer.next();
@@ -203,7 +220,7 @@ impl MainLine {
                 // In `Nf3+--` the plus was lexed with the move, and the rest is no null move.
                 TokenKind::Word if body[..token.start].ends_with(b"+") && is_remark(b"+", text) => {
                 }
-                TokenKind::Word => match play_any(&mut position, text, game) {
+                TokenKind::Word => match player.play_any(text, game) {
                     Some(Ok(san)) => self.push_ply(token.start..token.end, san, game),
                     Some(Err(MoveFault::Illegal)) => return fail("illegal move"),
                     Some(Err(MoveFault::Ambiguous)) => return fail("ambiguous move"),
@@ -216,7 +233,7 @@ impl MainLine {
                 }
                 TokenKind::Dots => continue,
                 TokenKind::Comment if !numbers.comment_swallows_moves(text, ply, &lexer) => {
-                    self.read_commands(text, token.start, game);
+                    self.add_commands(Commands::find(text), token.start, game);
                 }
                 TokenKind::Glyph | TokenKind::Nag => self.read_mark(body, &token, game),
                 TokenKind::Escape => {}
@@ -227,7 +244,11 @@ impl MainLine {
                 }
                 TokenKind::Binary => return Err(binary_problem(&token, &lexer)),
                 TokenKind::OpenSideLine => {
-                    note_end = skip_side_line(&mut lexer, token.start, &mut self.has_tag)?
+                    note_end = match skim::side_line_end(body, token.end) {
+                        Some(end) if !self.is_plain => end,
+                        _ => skip_side_line(&mut lexer, token.start, &mut self.has_tag)?,
+                    };
+                    lexer = Lexer::new(body, note_end);
                 }
                 TokenKind::Result(outcome) => {
                     self.result = token.start..token.end;
@@ -253,10 +274,10 @@ impl MainLine {
     }
 
     #[inline(always)]
-    pub(super) fn read_commands(&mut self, comment: &[u8], start: usize, game: &mut ParsedGame) {
+    pub(super) fn add_commands(&mut self, commands: Commands, start: usize, game: &mut ParsedGame) {
         let Some(ply) = game.words.len().checked_sub(1) else { return };
         let shift = |place: Range<usize>| (start + place.start) as u32..(start + place.end) as u32;
-        let Commands { clock, eval } = Commands::find(comment);
+        let Commands { clock, eval } = commands;
         if let Some((clock, place)) = clock.filter(|_| game.clock(ply) == Clock::NONE) {
             set_at(&mut game.clocks, ply, clock);
             set_at(&mut self.clocks, ply, shift(place));

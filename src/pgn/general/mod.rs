@@ -8,10 +8,11 @@ mod style_fit;
 
 use super::lex::TokenKind;
 use super::lichess::TagScanner;
+use super::play::Player;
 use super::tag_walk::walk_tags;
 use super::wrap::Wrapper;
 use super::{Renderer, binary, count_lines, line_end, split, stray};
-use crate::game::style::{BreakText, Breaks, Wrap};
+use crate::game::style::{BreakText, Breaks, PlyPart, Wrap};
 use crate::game::{ParsedGame, TagSection};
 use main_line::{MainLine, ReadProblem};
 
@@ -36,8 +37,11 @@ pub struct GeneralReader {
     fitter: style_fit::StyleFitter,
     wrapper: Wrapper,
     renderer: Renderer,
-    /// The wrap of the last game, if that game needed no edits.
+    /// The wrap of the last game, if that fitted without fail.
     last_wrap: Option<Wrap>,
+    last_had_edits: bool,
+    /// Whether the last game's moves were all written in plain SAN.
+    pub had_only_san: bool,
     /// Whether the last text showed that the splitter would find no second game in it.
     pub was_one_game: bool,
 }
@@ -52,6 +56,21 @@ impl GeneralReader {
     /// Fills `game` from the whole of its text. Returns the line of its problem, or 0.
     /// `None` means that the game did not render to the same text.
     pub fn read(&mut self, original: &[u8], game: &mut ParsedGame) -> Option<usize> {
+        self.parse(original, false, game)
+    }
+
+    /// Like `read`, but where it can, it takes the moves for SAN and leaves them to be played.
+    /// The result then holds only if they prove to be that.
+    pub fn read_unplayed(&mut self, original: &[u8], game: &mut ParsedGame) -> Option<usize> {
+        self.parse(original, self.fitter.writes_san(), game)
+    }
+
+    /// The start of the last game, if its moves are yet to be played.
+    pub fn take_unplayed(&mut self) -> Option<Player> {
+        self.line.unplayed.take()
+    }
+
+    fn parse(&mut self, original: &[u8], may_defer: bool, game: &mut ParsedGame) -> Option<usize> {
         let (line_end, text) = line_end::normalize(original, &mut self.with_feeds);
         game.clear_movetext();
         let scanned = (!self.line.is_plain).then(|| self.tag_scanner.scan(text, &mut game.head));
@@ -69,14 +88,14 @@ impl GeneralReader {
         self.trimmed_lines.clear();
         let may_wrap = body.len() <= LONGEST_WRAPPED;
         if may_wrap
-            && feeds > 0
+            && memchr::memchr(b'\n', body).is_some_and(|feed| body[..feed].ends_with(b" "))
             && line_end::replace(body, b" \n", b"\n", &mut self.trimmed_lines) == feeds
         {
             seam = BreakText::SpaceAndLineFeed;
             body = &self.trimmed_lines;
         }
-        let problem_at =
-            self.line.read(body, tags.problem.as_ref().map(|(_, cause)| &cause[..]), game);
+        let tag_problem = tags.problem.as_ref().map(|(_, cause)| &cause[..]);
+        let problem_at = self.line.read(body, tag_problem, may_defer, game);
         // Another game needs a tag, a second move 1, or something after the result.
         self.was_one_game = tags.is_only_section
             && problem_at.is_none()
@@ -86,9 +105,12 @@ impl GeneralReader {
             && (memchr::memchr(b'"', body).is_none()
                 || memchr::memchr_iter(b'[', body).all(|open| body.get(open + 1) == Some(&b'%')));
 
-        self.unwrapped.clear();
-        self.unwrapped.extend(body.iter().map(|&byte| if byte == b'\n' { b' ' } else { byte }));
-        // Most games are written like the one before, so that style is tried first.
+        let mut unwrapped = body;
+        if feeds > 0 {
+            self.unwrapped.clear();
+            self.unwrapped.extend(body.iter().map(|&byte| if byte == b'\n' { b' ' } else { byte }));
+            unwrapped = &self.unwrapped;
+        }
         let mut renders_exactly = |game: &mut ParsedGame, wrap| {
             game.style.choices.line_end = line_end;
             game.style.choices.wrap = wrap;
@@ -96,26 +118,29 @@ impl GeneralReader {
             self.rendered.clear();
             self.renderer.render(game, &mut self.rendered).is_ok() && self.rendered == original
         };
-        let plain =
-            |wrap: Wrap| if wrap.breaks == Breaks::Nowhere { body } else { &self.unwrapped[..] };
-        let fits_last_style = self.last_wrap.is_some_and(|wrap| {
-            self.fitter.reuse_style(plain(wrap), &self.line, game);
-            may_wrap
-                && (wrap.breaks != Breaks::Nowhere || feeds == 0)
-                && renders_exactly(game, wrap)
+        let plain = |wrap: Wrap| if wrap.breaks == Breaks::Nowhere { body } else { unwrapped };
+        // Most games are written like the one before, so that style is tried first.
+        let last_wrap = (self.last_wrap)
+            .filter(|wrap| may_wrap && (wrap.breaks != Breaks::Nowhere || feeds == 0));
+        let fits_last_wrap = last_wrap.is_some_and(|wrap| {
+            if self.last_had_edits {
+                self.fitter.fit_in_haste(plain(wrap), &self.line, game);
+            } else {
+                self.fitter.reuse_style(plain(wrap), &self.line, game);
+            }
+            renders_exactly(game, wrap)
         });
-        let is_exact = fits_last_style || {
+        let is_exact = fits_last_wrap || {
             let wrap = match may_wrap {
-                true => {
-                    self.wrapper.infer(body, &self.unwrapped, seam, &mut game.edits.wrong_breaks)
-                }
+                true => self.wrapper.infer(body, unwrapped, seam, &mut game.edits.wrong_breaks),
                 false => Wrap::default(),
             };
             self.fitter.fit(plain(wrap), &self.line, game);
-            self.last_wrap =
-                (game.edits.len() == 0 && game.edits.wrong_breaks.is_empty()).then_some(wrap);
+            self.last_wrap = game.edits.wrong_breaks.is_empty().then_some(wrap);
             renders_exactly(game, wrap)
         };
+        self.last_had_edits = game.edits.len() > 0;
+        self.had_only_san = game.edits.iter().all(|edit| edit.piece != PlyPart::Move);
         let problem_line = match (tags.problem, problem_at) {
             (Some((at, _)), _) => count_lines(&tag_text[..at]),
             (None, Some(at)) => count_lines(tag_text) + count_lines(&body[..at]),

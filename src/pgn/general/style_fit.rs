@@ -6,14 +6,17 @@ use crate::game::style::{
     BlackNumbers, Castling, Dots, Edit, Notation, Numbers, PlyPart, Signs, Style, StyleChoices,
 };
 use crate::game::{ParsedGame, is_same};
-use crate::pgn::predict::{self, Numbering};
+use crate::pgn::predict::{self, Numbering, UsualNotes};
+use crate::pgn::swar::ShortText;
 use crate::pgn::template::{self, LICHESS_NOTES, ValueSpans, Values};
+use crate::rules::cpu;
 use crate::word::Color;
 
 /// Remembers the last style, so that a game which gives no evidence shares it.
 #[derive(Default)]
 pub struct StyleFitter {
     style: Style,
+    notes: UsualNotes,
     scratch: Vec<u8>,
 }
 
@@ -27,12 +30,34 @@ struct Missed {
 }
 
 impl StyleFitter {
+    /// Whether the last style writes a move as its SAN, with no need of its word.
+    pub fn writes_san(&self) -> bool {
+        let StyleChoices { notation, signs, castling, .. } = self.style.choices;
+        (notation, signs, castling) == (Notation::San, Signs::Both, Castling::Letter)
+    }
+
     /// Fills in the style and the edits that make `text` from the game's main line.
     pub fn fit(&mut self, text: &[u8], line: &MainLine, game: &mut ParsedGame) {
+        self.fit_with(false, text, line, game);
+    }
+
+    /// Like `fit`, but it takes any note of the usual length for the usual one. The result has to
+    /// be checked.
+    pub fn fit_in_haste(&mut self, text: &[u8], line: &MainLine, game: &mut ParsedGame) {
+        self.fit_with(true, text, line, game);
+    }
+
+    fn fit_with(&mut self, is_hasty: bool, text: &[u8], line: &MainLine, game: &mut ParsedGame) {
         if let Some(numbering) = line.numbering {
-            let missed = self.list_edits(text, line, numbering, game);
+            let list_edits = |fitter: &mut StyleFitter, game: &mut ParsedGame| {
+                cpu::tuned(
+                    #[inline(always)]
+                    || fitter.list_edits(is_hasty, text, line, numbering, game),
+                )
+            };
+            let missed = list_edits(self, game);
             if self.learn(&missed, text, line, numbering, game) {
-                self.list_edits(text, line, numbering, game);
+                list_edits(self, game);
             }
         }
         self.reuse_style(text, line, game);
@@ -138,8 +163,10 @@ impl StyleFitter {
         fewest < at_first
     }
 
+    #[inline(always)]
     fn list_edits(
         &mut self,
+        is_hasty: bool,
         text: &[u8],
         line: &MainLine,
         numbering: Numbering,
@@ -147,41 +174,70 @@ impl StyleFitter {
     ) -> Missed {
         let plies = &line.plies;
         game.edits.clear_pieces();
+        let writes_san = self.writes_san();
         let style = &self.style;
+        self.notes.set(style);
         let guess = &mut self.scratch;
         let mut previous = 0..0;
         let mut missed = Missed::default();
+        let is_literal = template::is_literal(text);
         for (index, ply) in plies.iter().enumerate() {
             let values = predict::values(game, index);
             let mut edit = |piece, text| game.edits.push(Edit { ply: index, piece, text });
 
             let lead = &text[previous.end..ply.move_text().start];
-            guess.clear();
-            numbering.write_lead(&style.choices, index, &text[previous], guess);
-            if !is_same(guess, lead) {
+            let predicted = numbering.lead(&style.choices, index, &text[previous.clone()]);
+            let is_hit = match predicted {
+                Some(short) => short.is_at(text, previous.end..ply.move_text().start),
+                None => {
+                    guess.clear();
+                    numbering.write_lead(&style.choices, index, &text[previous], guess);
+                    guess == lead
+                }
+            };
+            if !is_hit {
                 missed.lead = true;
                 edit(PlyPart::Lead, lead);
             }
 
-            guess.clear();
-            predict::write_move(&style.choices, game.words[index], game.trace.sans[index], guess);
-            if !is_same(guess, &text[ply.move_text()]) {
+            let san = game.trace.sans[index];
+            let is_hit = if writes_san {
+                ShortText { letters: san.bits(), len: san.len() }.is_at(text, ply.move_text())
+            } else {
+                guess.clear();
+                predict::write_move(&style.choices, game.words[index], san, guess);
+                is_same(guess, &text[ply.move_text()])
+            };
+            if !is_hit {
                 missed.moves = true;
                 edit(PlyPart::Move, &text[ply.move_text()]);
             }
 
-            guess.clear();
-            template::expand(predict::usual_note(style, values), values, guess);
-            let is_hit = is_same(guess, &text[ply.note()]);
-            if let Some(kind) = values.note_kind() {
-                missed.notes[kind] += if is_hit { -1 } else { 1 };
-            }
+            previous = ply.note();
+            let Some(kind) = values.note_kind() else {
+                if is_literal && !previous.is_empty() {
+                    game.edits.push_from(index, PlyPart::Note, text, ply.note());
+                } else if !previous.is_empty() {
+                    guess.clear();
+                    template::quote(&text[ply.note()], guess);
+                    game.edits.push(Edit { ply: index, piece: PlyPart::Note, text: guess });
+                }
+                continue;
+            };
+            let is_hit = if is_hasty {
+                let ValueSpans { clock, eval, .. } = line.spans(index);
+                previous.len() == self.notes.text_len(kind) + clock.len() + eval.len()
+            } else {
+                guess.clear();
+                self.notes.write(values, guess);
+                is_same(guess, &text[ply.note()])
+            };
+            missed.notes[kind] += if is_hit { -1 } else { 1 };
             if !is_hit {
                 guess.clear();
                 template::make(text, ply.note(), &line.spans(index), values, guess);
                 game.edits.push(Edit { ply: index, piece: PlyPart::Note, text: guess });
             }
-            previous = ply.note();
         }
         missed
     }

@@ -1,15 +1,12 @@
-//! The fast path for games as the Lichess dumps write them. Reading has two passes: `tokenize`
-//! finds the tags, moves and notes, then `lanes` or `moves` plays the moves. `write` renders.
+//! The fast path for games as the Lichess dumps write them. `tokenize` finds the tags, moves and
+//! notes, and leaves the moves to be played later. `write` renders.
 
-mod lanes;
-mod moves;
-mod read;
 mod tags;
 mod tokenize;
 mod write;
 
-pub use read::LichessReader;
 pub use tags::TagScanner;
+pub use tokenize::Tokenizer;
 pub use write::LichessWriter;
 
 use super::swar::ShortText;

@@ -3,7 +3,7 @@
 
 use crate::game::{TagSection, TagTemplate};
 use crate::pgn::swar::{self, below, equal, load};
-use crate::rules::{Start, Variant};
+use crate::rules::{AnyPosition, Standard, Start, Variant};
 
 const BETWEEN: &[u8] = b"\"]\n[";
 const CLOSING: &[u8] = b"\"]\n\n";
@@ -75,13 +75,14 @@ impl TagScanner {
         Some(at + CLOSING.len())
     }
 
-    /// Fills in the start of the section that was scanned last, whether it is valid or not.
-    pub fn read_start(&self, section: &TagSection, start: &mut Start) {
+    /// Fills in the start of the section that was scanned last, and returns it if it is valid.
+    pub fn read_start(&self, section: &TagSection, start: &mut Start) -> Option<AnyPosition> {
+        if self.start.is_some() {
+            return crate::game::read_start(start, section).ok();
+        }
         start.variant = Variant::Standard;
         start.fen.clear();
-        if self.start.is_some() {
-            _ = crate::game::read_start(start, section);
-        }
+        Some(AnyPosition::Standard(Standard::START))
     }
 
     /// The Result tag of the section that was scanned last.

@@ -1,14 +1,15 @@
-//! The first pass: it finds one game's tags, moves and notes in the text, without a look at the
+//! Finds one game's tags, moves and notes in the text, without a look at the
 //! board. It accepts only what the renderer would write.
 
 use super::tags::TagScanner;
 use super::{CLOSE, MAX_PLIES, MOVE_NUMBERS, OPEN_CLOCK, OPEN_EVAL, SPACE, THEN_CLOCK};
 use crate::game::style::{BlackNumbers, Edit, PlyPart};
-use crate::game::{Clock, Eval, Mark, MarkSpelling, PackedEval, ParsedGame, set_at};
+use crate::game::{Clock, Mark, MarkSpelling, PackedEval, ParsedGame, set_at};
+use crate::pgn::command::plain_eval;
 use crate::pgn::swar::{ZERO_CLOCK, below, clock_seconds, equal, first_index, load};
 use crate::pgn::tag;
 use crate::pgn::template::{LICHESS_NOTES, USUAL_ENDING, Values};
-use crate::rules::{San, cpu};
+use crate::rules::{AnyPosition, San, cpu};
 use crate::word::{Color, Outcome};
 
 /// Room for the longest game, so that the inner loop checks no capacity.
@@ -29,6 +30,13 @@ pub struct Tokenizer {
     plies: Box<PlyBuffers>,
 }
 
+/// A game that is yet to be played.
+pub struct Tokenized {
+    pub len: usize,
+    pub black_numbers: Option<BlackNumbers>,
+    pub start: AnyPosition,
+}
+
 /// How far the scan of one movetext has come.
 #[derive(Clone, Copy)]
 struct MovetextCursor<'a> {
@@ -46,14 +54,9 @@ struct MovetextCursor<'a> {
 const WINDOW: usize = 48;
 
 impl Tokenizer {
-    /// If a game in the dumps' form starts `text`, fills in all but its words and habits, and
-    /// appends the text of its moves. Returns its length, and how it numbers Black's moves.
-    pub fn tokenize(
-        &mut self,
-        text: &[u8],
-        game: &mut ParsedGame,
-        moves: &mut Vec<San>,
-    ) -> Option<(usize, Option<BlackNumbers>)> {
+    /// If a game in the dumps' form starts `text`, fills in all but its words and habits. The text
+    /// of its moves goes into its trace.
+    pub fn tokenize(&mut self, text: &[u8], game: &mut ParsedGame) -> Option<Tokenized> {
         let at = self.tags.scan(text, &mut game.head)?;
         game.clear_movetext();
         let mut cursor = MovetextCursor {
@@ -75,13 +78,16 @@ impl Tokenizer {
             [false, false] => None,
         };
         let len = self.ending(text, cursor.at, count, game)?;
-        self.tags.read_start(&game.head, &mut game.start);
+        let start = self.tags.read_start(&game.head, &mut game.start)?;
+        if count > 0 && start.plies_before() != 0 {
+            return None;
+        }
         let clocks = &self.plies.clocks[..count];
         if cursor.has_notes && clocks.iter().any(|&clock| clock != Clock::NONE) {
             game.clocks.extend_from_slice(clocks);
         }
-        moves.extend_from_slice(&self.plies.moves[..count]);
-        Some((len, black_numbers))
+        game.trace.sans.extend_from_slice(&self.plies.moves[..count]);
+        Some(Tokenized { len, black_numbers, start })
     }
 
     /// Scans the result and the empty lines up to the next game's tags, or the end.
@@ -116,7 +122,12 @@ impl MovetextCursor<'_> {
     fn plies(&mut self, plies: &mut PlyBuffers, game: &mut ParsedGame) -> Option<usize> {
         // A copy stays in registers, and `ply` is compiled once for each side.
         let mut cursor = *self;
-        for ply in (0..MAX_PLIES / 2).map(|number| 2 * number) {
+        let mut first = 0;
+        while let Some(len) = bare_pair(cursor.text, cursor.at, first, plies) {
+            cursor.at += len;
+            first += 1;
+        }
+        for ply in (first..MAX_PLIES / 2).map(|number| 2 * number) {
             let white = cursor.ply(ply, Color::White, plies, game)?;
             if !(white && cursor.ply(ply + 1, Color::Black, plies, game)?) {
                 *self = cursor;
@@ -182,6 +193,34 @@ impl MovetextCursor<'_> {
     }
 }
 
+/// Scans a move number and two moves with no notes, if a space and a digit follow. `number` counts
+/// from 0. Returns their length.
+#[inline(always)]
+fn bare_pair(text: &[u8], at: usize, number: usize, plies: &mut PlyBuffers) -> Option<usize> {
+    let window: &[u8; 40] = text.get(at..)?.first_chunk()?;
+    let lead = MOVE_NUMBERS.as_chunks::<2>().0.get(number)?[0];
+    // As in `ply`.
+    let move_at = |at: usize| {
+        let letters = load(window, at);
+        let len = first_index(below(letters, b'"') | equal(letters, b'?')) % 8;
+        (San::cut(letters, len), at + len)
+    };
+    let (white, middle) = move_at(lead.len & 7);
+    let (black, end) = move_at(middle + 1);
+    let is_pair = lead.starts(load(window, 0))
+        & (white.bits() as u8 > b'9')
+        & (black.bits() as u8 > b'9')
+        & (black.bits() as u8 != b'{')
+        & (window[middle] == b' ')
+        & (window[end] == b' ')
+        & window[end + 1].is_ascii_digit();
+    is_pair.then(|| {
+        plies.moves.as_chunks_mut().0[number] = [white, black];
+        plies.clocks.as_chunks_mut().0[number] = [Clock::NONE; 2];
+        end
+    })
+}
+
 #[cold]
 fn pad(text: &[u8], at: usize) -> [u8; WINDOW] {
     std::array::from_fn(|offset| text.get(at + offset).copied().unwrap_or(0))
@@ -210,7 +249,7 @@ fn rare_note(
     let mut before_clock = OPEN_CLOCK;
     if text[at..].starts_with(OPEN_EVAL) {
         let len;
-        (values.eval, len) = eval(&text[at + OPEN_EVAL.len()..])?;
+        (values.eval, len) = plain_eval(&text[at + OPEN_EVAL.len()..])?;
         set_at(&mut game.evals, ply, values.eval);
         at = at + OPEN_EVAL.len() + len;
         before_clock = THEN_CLOCK;
@@ -226,34 +265,6 @@ fn rare_note(
         game.edits.push(Edit { ply, piece: PlyPart::Note, text: &[offer, usual].concat() });
     }
     Some((values.clock, at > start, at))
-}
-
-/// Scans `0.0`, `-0.4`, `12.35` or `#-4`, with no needless zero or minus, and gives its length.
-#[inline(always)]
-fn eval(text: &[u8]) -> Option<(PackedEval, usize)> {
-    let digit = |at: usize| {
-        text.get(at).map(|byte| i32::from(byte.wrapping_sub(b'0'))).filter(|&digit| digit < 10)
-    };
-    let is_mate = text.first() == Some(&b'#');
-    let is_negative = text.get(usize::from(is_mate)) == Some(&b'-');
-    let mut at = usize::from(is_mate) + usize::from(is_negative);
-    let mut number = digit(at)?;
-    at += 1;
-    while (1..10_000).contains(&number)
-        && let Some(next) = digit(at)
-    {
-        number = number * 10 + next;
-        at += 1;
-    }
-    if !is_mate {
-        let tenths = digit(at + 1).filter(|_| text[at] == b'.')?;
-        let hundredths = digit(at + 2).unwrap_or(0);
-        number = number * 100 + tenths * 10 + hundredths;
-        at = at + 2 + usize::from(hundredths > 0);
-    }
-    let signed = if is_negative { -number } else { number };
-    let eval = if is_mate { Eval::Mate(signed) } else { Eval::Centipawns(signed) };
-    (!is_negative || number > 0).then_some((PackedEval::new(eval), at))
 }
 
 const CLOCK_LEN: usize = ZERO_CLOCK.len + CLOSE.len;

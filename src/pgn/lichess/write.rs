@@ -6,7 +6,7 @@ use crate::game::style::{BlackNumbers, Notation, Numbers, StyleChoices};
 use crate::game::{Clock, PackedEval, ParsedGame};
 use crate::pgn::command::write_eval;
 use crate::pgn::swar::{ShortText, clock_text};
-use crate::rules::{San, Standard, cpu};
+use crate::rules::{San, cpu};
 
 /// More than any one ply's text, and the eight bytes of its last store.
 const PLY_ROOM: usize = 96;
@@ -15,7 +15,8 @@ const PLY_ROOM: usize = 96;
 pub struct LichessWriter {
     /// Only ever grows, so that it is not zeroed for each game.
     buffer: Vec<u8>,
-    sans: Vec<San>,
+    /// The moves of a game that gives a whole square in place of a rank.
+    with_squares: Vec<San>,
     eval: Vec<u8>,
 }
 
@@ -58,9 +59,33 @@ impl PlyWriter<'_> {
     }
 }
 
+/// Writes moves that have no notes, a pair at a time, and returns their length.
+#[inline(always)]
+fn write_bare(sans: &[San], numbers: Numbers, buffer: &mut [u8]) -> usize {
+    let lead = |number: ShortText| ShortText {
+        len: number.len - usize::from(numbers == Numbers::Tight),
+        ..number
+    };
+    let (pairs, last) = sans.as_chunks::<2>();
+    let mut at = 0;
+    for (&[white, black], &[number, _]) in pairs.iter().zip(MOVE_NUMBERS.as_chunks().0) {
+        let mut writer = PlyWriter::new(buffer, at);
+        writer.put_move(lead(number), white);
+        writer.put(SPACE.join(ShortText { letters: black.bits(), len: black.len() }));
+        at += writer.len;
+    }
+    if let &[white] = last {
+        let mut writer = PlyWriter::new(buffer, at);
+        writer.put_move(lead(MOVE_NUMBERS[sans.len() - 1]), white);
+        at += writer.len;
+    }
+    at
+}
+
 impl LichessWriter {
-    /// Appends the moves with their numbers and notes, if the game is in the dumps' form.
-    pub fn write_plies(&mut self, game: &ParsedGame, out: &mut Vec<u8>) -> bool {
+    /// Appends the moves with their numbers and notes, if the game is in the dumps' form. It
+    /// must start with White's move 1.
+    pub fn write_plies(&mut self, game: &ParsedGame, sans: &[San], out: &mut Vec<u8>) -> bool {
         let StyleChoices { line_end, wrap, numbers, black_numbers, notation, .. } =
             game.style.choices;
         let is_dump_style = game.style.choices
@@ -74,21 +99,23 @@ impl LichessWriter {
             }
             && black_numbers != BlackNumbers::Always
             && (numbers == Numbers::Spaced
-                || numbers == Numbers::Tight && game.clocks.is_empty() && game.evals.is_empty())
+                || numbers == Numbers::Tight
+                    && game.clocks.is_empty()
+                    && game.evals.is_empty()
+                    && game.marks.is_empty())
             && notation <= Notation::SanWithSquares
             && game.style.notes.iter().all(Vec::is_empty)
             && game.edits.len() == 0
-            && game.start.is_usual()
             && game.words.len() <= MAX_PLIES;
         is_dump_style
             && cpu::tuned(
                 #[inline(always)]
-                || self.write(game, out),
+                || self.write(game, sans, out),
             )
     }
 
     #[inline(always)]
-    fn write(&mut self, game: &ParsedGame, out: &mut Vec<u8>) -> bool {
+    fn write(&mut self, game: &ParsedGame, sans: &[San], out: &mut Vec<u8>) -> bool {
         // Whole seconds under ten hours are plain, and a missing clock takes the slower loop.
         let mut are_plain = true;
         let mut are_all = true;
@@ -100,37 +127,24 @@ impl LichessWriter {
         if !are_plain {
             return false;
         }
-        let mut sans = &game.trace.sans;
-        if sans.len() != game.words.len() {
-            Standard::name_all(&game.words, &mut self.sans);
-            sans = &self.sans;
-        }
         self.buffer.resize(self.buffer.len().max(sans.len() * PLY_ROOM), 0);
         let buffer = &mut self.buffer[..];
         let choices = game.style.choices;
         let mut at = 0;
         let numbers_black = choices.black_numbers == BlackNumbers::AfterComment;
-        let plies =
-            sans.iter().zip(&game.words).zip(&MOVE_NUMBERS).map(|((&san, word), &number)| {
-                let number = ShortText {
-                    len: number.len - usize::from(choices.numbers == Numbers::Tight),
-                    ..number
-                };
-                (
-                    if choices.notation == Notation::San {
-                        san
-                    } else {
-                        san.with_square(word.from())
-                    },
-                    number,
-                )
-            });
+        let mut sans = sans;
+        // With no early exit, the loop is vectorised.
+        if choices.notation != Notation::San
+            && sans.iter().fold(false, |any, san| any | san.has_rank_alone())
+        {
+            self.with_squares.clear();
+            let moves = sans.iter().zip(&game.words);
+            self.with_squares.extend(moves.map(|(san, word)| san.with_square(word.from())));
+            sans = &self.with_squares;
+        }
+        let plies = sans.iter().copied().zip(MOVE_NUMBERS.iter().copied());
         if game.marks.is_empty() && game.evals.is_empty() && game.clocks.is_empty() {
-            for (ply, (san, number)) in plies.enumerate() {
-                let mut writer = PlyWriter::new(buffer, at);
-                writer.put_move(if ply % 2 == 0 { number } else { SPACE }, san);
-                at += writer.len;
-            }
+            at = write_bare(sans, choices.numbers, buffer);
         } else if game.marks.is_empty() && game.evals.is_empty() && are_all && numbers_black {
             for ((san, number), clock) in plies.zip(&game.clocks) {
                 let mut writer = PlyWriter::new(buffer, at);

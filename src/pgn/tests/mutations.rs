@@ -11,7 +11,7 @@ use shakmaty::variant::VariantPosition;
 use super::styles::{Model, Style, write};
 use super::{Reader, check, games};
 use crate::game::ParsedGame;
-use crate::pgn::lichess::LichessReader;
+use crate::pgn::lichess::Tokenizer;
 use crate::rules::random::Random;
 use crate::rules::{Rules, Start, Variant, VariantRules};
 
@@ -99,7 +99,7 @@ fn the_lichess_reader_never_accepts_an_illegal_move() {
                 _ => text[at] = letter,
             }
             text.extend(&sound[memchr::memrchr(b' ', &sound).unwrap()..]);
-            if LichessReader::default().read(&text, &mut game).is_some() {
+            if check::read_tokenized(&mut Tokenizer::default(), &text, &mut game).is_some() {
                 check::readers_agree(&text);
                 oracle_agrees(&text, &game);
                 accepted += 1;

@@ -1,249 +1,398 @@
-//! The rules of standard chess and of SAN, as arithmetic on vectors. A lane holds the bits of a
-//! `Bitboard`, the number of a square, or up to eight letters with the first in the lowest byte.
-//! Of a square's number, `& 7` is the rank and `>> 3` the file, so 8 more is one file to the right.
+//! The rules of chess and Chess960, as arithmetic on vectors. A lane holds the bits of a
+//! `Bitboard` or the number of a square. Of that number, `& 7` is the rank and `>> 3` the file.
+//! What few moves need is behind a branch, which is taken if any lane needs it.
 
-use super::reach::{Reach, backward, beside, bit};
-use super::{FILE_A, RANK_1, Vector};
+use std::hint::cold_path;
+
+use super::reach::{Lines, backward, beside, square_of};
+use super::san::{MoveText, Named};
+use super::{LANES, Simd, Vector};
 use crate::rules::attacks::pawn_rank;
 use crate::rules::{Board, RankKey, Standard};
 use crate::word::{Bitboard, Color, Role, Square, Word};
 
+/// A position that a lane can start from: White is to move, is not in check, and cannot take en
+/// passant.
+#[derive(Clone, Copy)]
+pub struct LaneStart<'a> {
+    pub board: &'a Board,
+    /// The rooks that may castle.
+    pub castling: Bitboard,
+    pub castles_as_chess960: bool,
+}
+
+impl LaneStart<'_> {
+    pub const USUAL: LaneStart<'static> = LaneStart {
+        board: &Board::START,
+        castling: Bitboard(Bitboard::BACK_RANKS.0 & (Bitboard::file(0).0 | Bitboard::file(7).0)),
+        castles_as_chess960: false,
+    };
+}
+
 /// A position in each lane. The same side is to move in all of them.
 #[derive(Clone, Copy)]
-pub struct Positions<V> {
-    us: V,
-    them: V,
-    pub pawns: V,
-    pub knights: V,
+pub struct Positions<S: Simd> {
+    us: Vector<S>,
+    them: Vector<S>,
+    pub pawns: Vector<S>,
+    pub knights: Vector<S>,
     /// Bishops and queens.
-    pub diagonal: V,
+    pub diagonal: Vector<S>,
     /// Rooks and queens.
-    pub straight: V,
-    pub kings: V,
+    pub straight: Vector<S>,
+    /// By side.
+    kings: [Lines<S>; 2],
     /// The square that a pawn has just passed over.
-    passed: V,
-    /// The squares that no move has yet left or entered. Castling rights follow from them.
-    untouched: V,
-    checkers: V,
-    /// These two are numbers of squares, not sets.
-    our_king: V,
-    their_king: V,
+    passed: Vector<S>,
+    /// The kings, and the rooks that could castle at the start, for as long as they stay.
+    untouched: Vector<S>,
+    castles_as_chess960: Vector<S>,
+    checkers: Vector<S>,
 }
 
 /// A move whose origin is yet to be chosen.
 #[derive(Clone, Copy)]
-pub struct Target<V> {
-    /// For castling, the square that the king passes.
-    square: V,
-    castles: V,
+pub struct Target<S: Simd> {
+    /// That of the move's word.
+    square: Vector<S>,
+    lines: Lines<S>,
+    castles: Vector<S>,
+    is_long: Vector<S>,
+    has_castling: bool,
     /// As `Board::reachers` gives them.
-    pub reachers: V,
-    /// The other side's pieces that attack `square`.
-    defenders: V,
+    pub reachers: Vector<S>,
+}
+
+/// A move in each lane, yet to be played.
+#[derive(Clone, Copy)]
+pub struct Moves<S: Simd> {
+    target: Target<S>,
+    from: Vector<S>,
+    role: Vector<S>,
+    captures: Vector<S>,
+    /// The `target` of the move's `RankKey`.
+    pub key: Vector<S>,
 }
 
 /// The move that each lane has played.
-pub struct Played<V> {
-    pub word: V,
-    /// The fields of the move's `RankKey`.
-    pub key: V,
-    pub place: V,
-    /// Its text, with `+` for mate too.
-    pub san: V,
-    /// The same, as `San::with_square` has it.
-    pub long_san: V,
-    /// 0 only if the move is legal and all of the above is right.
-    pub unsettled: V,
+pub struct Played<S: Simd> {
+    pub word: Vector<S>,
+    /// The `place` of the move's `RankKey`.
+    pub place: Vector<S>,
+    pub named: Named<S>,
+    /// 0 only if the move is legal. Who knows that it is can ignore this, which saves the work.
+    pub illegal: Vector<S>,
+    /// 0 only if all of the above is right for a legal move.
+    pub unsettled: Vector<S>,
 }
 
-/// Puts a letter in front of a text, in the lanes where `wanted` is not 0.
+/// The squares of the first rank of `side`, from one to another.
 #[inline(always)]
-fn prepend<V: Vector>(wanted: V, letter: V, text: V) -> V {
-    wanted.pick(text << 8 | letter, text)
+fn span<S: Simd>(side: Color, a: Vector<S>, b: Vector<S>) -> Vector<S> {
+    let both = a | b;
+    let higher = both & (both - 1);
+    higher.then(higher - (both ^ higher)) & Bitboard::rank(7 * side as u8).0 | both
 }
 
-/// Up to eight letters as a number, in every lane.
 #[inline(always)]
-fn letters<V: Vector>(text: &[u8]) -> V {
-    V::splat(text.iter().rev().fold(0, |number, &letter| number << 8 | u64::from(letter)))
+fn home(side: Color, file: u8) -> u64 {
+    Square::at(file, 0).seen_by(side).bit().0
 }
 
-impl<V: Vector> Positions<V> {
+impl<S: Simd> Positions<S> {
+    /// A lane that has no start has an empty board.
     #[inline(always)]
-    pub fn start() -> Positions<V> {
-        let board = &Board::START;
+    pub fn new(simd: S, starts: &[LaneStart<'_>]) -> Positions<S> {
+        let mut sets = [[0; LANES]; 10];
+        for (lane, LaneStart { board, castling, castles_as_chess960 }) in
+            starts.iter().enumerate().take(LANES)
+        {
+            let values = [
+                board.us().0,
+                board.them().0,
+                board.role(Role::Pawn).0,
+                board.role(Role::Knight).0,
+                board.diagonal_sliders().0,
+                board.straight_sliders().0,
+                board.king(Color::White).index() as u64,
+                board.king(Color::Black).index() as u64,
+                castling.0 | board.role(Role::King).0,
+                u64::from(*castles_as_chess960),
+            ];
+            sets.iter_mut().zip(values).for_each(|(set, value)| set[lane] = value);
+        }
+        let [us, them, pawns, knights, diagonal, straight, white, black, untouched, chess960] =
+            sets;
         Positions {
-            us: V::splat(board.us().0),
-            them: V::splat(board.them().0),
-            pawns: V::splat(board.role(Role::Pawn).0),
-            knights: V::splat(board.role(Role::Knight).0),
-            diagonal: V::splat(board.diagonal_sliders().0),
-            straight: V::splat(board.straight_sliders().0),
-            kings: V::splat(board.role(Role::King).0),
-            passed: V::splat(0),
-            untouched: V::splat(!0),
-            checkers: V::splat(0),
-            our_king: V::splat(Square::at(4, 0).index() as u64),
-            their_king: V::splat(Square::at(4, 7).index() as u64),
+            us: Vector::load(simd, &us),
+            them: Vector::load(simd, &them),
+            pawns: Vector::load(simd, &pawns),
+            knights: Vector::load(simd, &knights),
+            diagonal: Vector::load(simd, &diagonal),
+            straight: Vector::load(simd, &straight),
+            kings: [Lines::of(Vector::load(simd, &white)), Lines::of(Vector::load(simd, &black))],
+            passed: Vector::splat(simd, 0),
+            untouched: Vector::load(simd, &untouched),
+            castles_as_chess960: Vector::load(simd, &chess960),
+            checkers: Vector::splat(simd, 0),
         }
     }
 
-    /// The pieces of both sides, pawns apart, that attack a square.
     #[inline(always)]
-    fn non_pawn_attackers(&self, square: V, occupied: V) -> V {
-        let reach = Reach::of(square, occupied);
-        reach.knight & self.knights
-            | reach.king & self.kings
-            | reach.diagonals & self.diagonal
-            | reach.lines & self.straight
+    pub fn king(&self, side: Color) -> Vector<S> {
+        self.kings[side as usize].origin
     }
 
-    /// The pieces that would attack a square if they were those of `side`.
+    /// The bishops, rooks and queens of both sides that attack a square.
     #[inline(always)]
-    fn attackers(&self, square: V, side: Color, occupied: V) -> V {
-        self.non_pawn_attackers(square, occupied) | beside(backward(side, bit(square))) & self.pawns
+    fn sliders_at(&self, lines: &Lines<S>, occupied: Vector<S>) -> Vector<S> {
+        lines.bishop(occupied) & self.diagonal | lines.rook(occupied) & self.straight
+    }
+
+    /// The pawns, knights and king that would attack a square if they were those of `side`.
+    #[inline(always)]
+    fn leapers_at(&self, lines: &Lines<S>, side: Color) -> Vector<S> {
+        lines.knight() & self.knights
+            | lines.king() & self.king(side)
+            | beside(backward(side, lines.origin)) & self.pawns
+    }
+
+    /// The rook that may castle, and where the king and that rook go.
+    #[inline(always)]
+    fn castling(&self, side: Color, is_long: Vector<S>) -> [Vector<S>; 3] {
+        let rooks = self.untouched & self.us & self.straight;
+        let below = self.king(side) - 1;
+        [
+            rooks & is_long.pick(below, !below),
+            is_long.pick(home(side, 2), home(side, 6)),
+            is_long.pick(home(side, 3), home(side, 5)),
+        ]
+    }
+
+    /// Not 0 in the lanes that castle and may not, unless by a check on the king's new square.
+    #[inline(always)]
+    fn castling_obstacles(&self, side: Color, target: &Target<S>) -> Vector<S> {
+        let [rook, king_to, rook_to] = self.castling(side, target.is_long);
+        let king = self.king(side);
+        let occupied = self.us | self.them;
+        let king_path = span(side, king, king_to) & !king;
+        let mut obstacles = rook.or_else(1)
+            | king & !self.untouched
+            | (king_path | span(side, rook, rook_to)) & occupied & !(king | rook)
+            | self.checkers;
+        let mut rest = target.castles.then(king_path);
+        for _ in 0..7 {
+            if !rest.any() {
+                break;
+            }
+            let lines = Lines::of(square_of(rest & !(rest - 1)) & 63);
+            let attackers =
+                self.sliders_at(&lines, occupied) | self.leapers_at(&lines, side.other());
+            obstacles = obstacles | rest.then(attackers & self.them);
+            rest = rest & (rest - 1);
+        }
+        obstacles
     }
 
     /// Starts a move to `square`, or in the lanes where `castles` is not 0, castling.
     #[inline(always)]
-    pub fn target(&self, side: Color, square: V, castles: V, is_long: V) -> Target<V> {
-        let home = |file| Square::at(file, 0).seen_by(side).index() as u64;
-        let square = castles.pick(is_long.pick(V::splat(home(3)), V::splat(home(5))), square);
-        let to = bit(square);
+    pub fn target(
+        &self,
+        side: Color,
+        mut square: Vector<S>,
+        castles: Vector<S>,
+        is_long: Vector<S>,
+    ) -> Target<S> {
+        let has_castling = castles.any();
+        if has_castling {
+            cold_path();
+            let [rook, king_to, _] = self.castling(side, is_long);
+            let named = square_of(self.castles_as_chess960.pick(rook, king_to)) & 63;
+            square = castles.pick(named, square);
+        }
+        let lines = Lines::of(square);
         let occupied = self.us | self.them;
-        let non_pawns = self.non_pawn_attackers(square, occupied);
-        let behind = backward(side, to);
+        let behind = backward(side, lines.origin);
         let pushers = behind | backward(side, behind & !occupied) & pawn_rank(side).0;
-        let pawns = (to & (occupied | self.passed)).pick(beside(behind), pushers);
-        let defenders = (non_pawns | beside(backward(side.other(), to)) & self.pawns) & self.them;
-        Target { square, castles, reachers: (non_pawns | pawns & self.pawns) & self.us, defenders }
+        let pawns = (lines.origin & (occupied | self.passed)).pick(beside(behind), pushers);
+        let reachers = self.sliders_at(&lines, occupied)
+            | lines.knight() & self.knights
+            | lines.king() & self.king(side)
+            | pawns & self.pawns;
+        Target { square, lines, castles, is_long, has_castling, reachers: reachers & self.us }
     }
 
-    /// Plays the move from `from`, which should be one of the target's reachers.
+    /// Of two pieces that reach the target, the one that may be free to move: the second if the
+    /// first is pinned, and else the first. One piece is given back.
+    #[inline(always)]
+    pub fn unpinned(&self, side: Color, target: &Target<S>, pieces: Vector<S>) -> Vector<S> {
+        let later = pieces & (pieces - 1);
+        if !later.any() {
+            return pieces;
+        }
+        cold_path();
+        let to = target.lines.origin;
+        let occupied = (self.us | self.them) & !(pieces ^ later) | to;
+        let pinners = self.sliders_at(&self.kings[side as usize], occupied) & self.them & !to;
+        later.then(pinners).pick(later, pieces ^ later)
+    }
+
+    /// The move from `from`, which should be one of the target's reachers.
+    #[inline(always)]
+    pub fn moves(&self, side: Color, target: Target<S>, mut from: Vector<S>) -> Moves<S> {
+        if target.has_castling {
+            cold_path();
+            from = target.castles.pick(self.king(side), from);
+        }
+        let number = |role: Role| role as u64;
+        let (is_diagonal, is_straight) = (from & self.diagonal, from & self.straight);
+        let rook_or_queen = is_diagonal.pick(number(Role::Queen), number(Role::Rook));
+        let role = is_straight.pick(rook_or_queen, is_diagonal.then(number(Role::Bishop)))
+            | (from & self.knights).then(number(Role::Knight))
+            | (from & self.king(side)).then(number(Role::King));
+        let captures = target.lines.origin & (self.them | (from & self.pawns).then(self.passed));
+        let key = role << 7 | captures.then(64) | target.square ^ (7 * side as u64);
+        Moves { target, from, role, captures, key }
+    }
+
     /// A pawn that promotes becomes a queen.
     #[inline(always)]
-    pub fn play(&mut self, side: Color, target: Target<V>, from: V) -> Played<V> {
-        let Target { castles, reachers, .. } = target;
-        let one = V::splat(1);
+    pub fn play(&mut self, side: Color, moves: Moves<S>) -> Played<S> {
+        let Moves { target, from, role, captures, .. } = moves;
+        let Target { square, lines, castles, is_long, has_castling, reachers } = target;
         let before = *self;
-        let home = |file| Square::at(file, 0).seen_by(side).bit().0;
-        let is_long = bit(target.square) & home(3);
-        let corner = is_long.pick(V::splat(home(0)), V::splat(home(7)));
-        let path = is_long.pick(V::splat(home(1) | home(2) | home(3)), V::splat(home(5) | home(6)));
-        let obstacles = (corner | home(4)) & !self.untouched
-            | path & (self.us | self.them)
-            | self.checkers
-            | target.defenders;
-        let has_no_mover = from.or_else(one);
-        let other_movers = from & (from - 1);
-        let own_piece_on_target = bit(target.square) & self.us;
-        let unsettled = castles.pick(obstacles, has_no_mover | other_movers | own_piece_on_target);
+        let to = lines.origin;
+        let kept = !(from | to);
+        let (is_pawn, is_knight) = (from & self.pawns, from & self.knights);
+        let (is_diagonal, is_straight) = (from & self.diagonal, from & self.straight);
+        let is_king = from & self.king(side);
+        self.us = before.them & !to;
+        self.them = before.us ^ from ^ to;
+        self.pawns = before.pawns & kept | is_pawn.then(to);
+        self.knights = before.knights & kept | is_knight.then(to);
+        self.diagonal = before.diagonal & kept | is_diagonal.then(to);
+        self.straight = before.straight & kept | is_straight.then(to);
+        self.kings[side as usize] = before.kings[side as usize].replaced(is_king, lines);
+        // Only a double step has a square that is one rank from both of its ends.
+        self.passed = is_pawn.then((from | to) << 1 & (from | to) >> 1);
+        self.untouched = before.untouched & kept;
 
-        let from = castles.pick(V::splat(home(4)), from);
-        let square =
-            castles.pick(is_long.pick(target.square - 8, target.square + 8), target.square);
-        let to = bit(square);
-        let origin = (from - 1).count_ones();
-        let is_pawn = from & self.pawns;
-        let captured_pawn = is_pawn.then(backward(side, to & self.passed));
-        let victim = to & self.them | captured_pawn;
-        let promoted = is_pawn.then(to & Bitboard::BACK_RANKS.0);
-        let rook_move = castles.then(corner | bit(target.square));
-        let kept = !(from | to | captured_pawn);
-        let is_knight = from & self.knights;
-        let is_diagonal = from & self.diagonal;
-        let is_straight = from & self.straight;
-        let is_king = from & self.kings;
-        *self = Positions {
-            us: before.them & !victim,
-            them: before.us ^ from ^ to ^ rook_move,
-            pawns: before.pawns & kept | is_pawn.then(to & !promoted),
-            knights: before.knights & kept | is_knight.then(to),
-            diagonal: before.diagonal & kept | is_diagonal.then(to) | promoted,
-            straight: (before.straight & kept | is_straight.then(to) | promoted) ^ rook_move,
-            kings: before.kings & kept | is_king.then(to),
-            // Only a double step has a square that is one rank from both of its ends.
-            passed: is_pawn.then((from | to) << 1 & (from | to) >> 1),
-            untouched: before.untouched & kept,
-            checkers: before.checkers,
-            our_king: before.their_king,
-            their_king: is_king.pick(square, before.our_king),
-        };
+        let origin = square_of(from);
+        let mut word = origin | square << 6;
+        let place = (reachers & (from - 1)).count_ones();
+        let mut place = (place & !3).pick(u64::from(RankKey::ESCAPE), place);
+        // Only the move of a king or a capture answers the check of a pawn or a knight.
+        let leapers = is_king.pick(before.leapers_at(&lines, side.other()), before.checkers)
+            & (before.pawns | before.knights | before.king(side.other()));
+        let mut illegal =
+            from.or_else(1) | from & (from - 1) | to & before.us | leapers & before.them & !to;
+
+        let rare_pawn_move = is_pawn.then(to & (before.passed | Bitboard::BACK_RANKS.0));
+        let mut promoted = None;
+        if rare_pawn_move.any() {
+            cold_path();
+            let captured_pawn = backward(side, rare_pawn_move & before.passed);
+            let queen = rare_pawn_move & Bitboard::BACK_RANKS.0;
+            self.us = self.us & !captured_pawn;
+            self.pawns = self.pawns & !(captured_pawn | queen);
+            self.diagonal = self.diagonal | queen;
+            self.straight = self.straight | queen;
+            word = word | queen.then(u64::from(Word::QUEEN_PROMOTION));
+            illegal = illegal & !captured_pawn;
+            promoted = Some(queen);
+        }
+        if has_castling {
+            cold_path();
+            let [rook, king_to, rook_to] = before.castling(side, is_long);
+            let king = Lines::of(square_of(king_to));
+            self.them = castles.pick(before.us ^ from ^ rook | king_to | rook_to, self.them);
+            self.straight = castles.pick(before.straight ^ rook | rook_to, self.straight);
+            self.kings[side as usize] = self.kings[side as usize].replaced(castles, king);
+            self.untouched = self.untouched & !castles.then(rook | king_to | rook_to);
+            illegal = castles.pick(before.castling_obstacles(side, &target), illegal);
+            place = castles.pick(castling_place(side, word, from & reachers, place), place);
+        }
+
+        let occupied = self.us | self.them;
+        illegal = illegal | self.sliders_at(&self.kings[side as usize], occupied) & self.us;
+        let other_king = &self.kings[side.other() as usize];
+        let leaps =
+            is_knight.then(lines.knight()) | is_pawn.then(beside(backward(side.other(), to)));
+        self.checkers = self.sliders_at(other_king, occupied) & self.them
+            | (leaps & other_king.origin).then(to);
 
         let same_role = is_diagonal.pick(before.diagonal, !before.diagonal)
             & is_straight.pick(before.straight, !before.straight)
             & (before.diagonal | before.straight)
             | is_knight.then(before.knights);
         let rivals = reachers & same_role & !from;
-        let occupied = self.us | self.them;
-        // If the king is safe even with the rivals lifted, then this move and theirs are all legal.
-        let king_attackers =
-            self.attackers(self.their_king, side.other(), occupied & !rivals) & self.us;
-        self.checkers = self.attackers(self.our_king, side, occupied) & self.them;
-
-        let number = |role: Role| role as u64;
-        let rook_or_queen =
-            is_diagonal.pick(V::splat(number(Role::Queen)), V::splat(number(Role::Rook)));
-        let slider =
-            is_straight.pick(rook_or_queen, is_diagonal.then(V::splat(number(Role::Bishop))));
-        let role = slider
-            | is_knight.then(V::splat(number(Role::Knight)))
-            | is_king.then(V::splat(number(Role::King)));
-        // The text is built from its end: the sign, the promotion, the target, `x`, the origin, the
-        // role.
-        let sign = self.checkers.then(letters(b"+"));
-        let ending = promoted.pick(letters::<V>(b"=Q") | sign << 16, sign);
-        let text = prepend(
-            victim,
-            letters(b"x"),
-            ((square >> 3 | (square & 7) << 8) + letters::<V>(b"a1")) | ending << 16,
-        );
-        let shares_file = rivals & V::splat(FILE_A) << (origin & 56);
-        let shares_rank = rivals & V::splat(RANK_1) << (origin & 7);
-        let text = prepend(shares_file, (origin & 7) + u64::from(b'1'), text);
-        let file = (origin >> 3) + u64::from(b'a');
-        let letter = letters::<V>(b"PNBRQK") >> (role << 3) & 255;
-        let castling =
-            is_long.pick(letters::<V>(b"O-O-O") | sign << 40, letters::<V>(b"O-O") | sign << 24);
-        let needs_file = shares_file.pick(shares_rank, rivals) | is_pawn.then(victim);
-        let san = castles.pick(castling, prepend(role, letter, prepend(needs_file, file, text)));
-        let place = (reachers & (from - 1)).count_ones();
-        let castling_place = is_long.pick(
-            V::splat(RankKey::LONG_CASTLING.into()),
-            V::splat(RankKey::SHORT_CASTLING.into()),
-        );
-        Played {
-            word: origin | square << 6 | promoted.then(V::splat(Word::QUEEN_PROMOTION.into())),
-            key: role << 7 | victim.then(V::splat(64)) | square ^ (7 * side as u64),
-            place: castles
-                .pick(castling_place, (place & !3).pick(V::splat(RankKey::ESCAPE.into()), place)),
-            san,
-            long_san: shares_file.pick(text << 16 | file << 8 | letter, san),
-            unsettled: unsettled | king_attackers,
+        let mut unsettled = Vector::splat(from.simd(), 0);
+        let mut legal_rivals = None;
+        if rivals.any() {
+            cold_path();
+            // With all rivals gone to the target, the king is safe only if none is pinned. If
+            // there are several, that does not say which.
+            let occupied = (before.us | before.them) & !rivals | to;
+            let king = &before.kings[side as usize];
+            let pinners = before.sliders_at(king, occupied) & before.them & !to;
+            unsettled = pinners.then(rivals & (rivals - 1));
+            legal_rivals = Some(pinners.or_else(rivals));
         }
+        let text = MoveText {
+            role,
+            origin,
+            target: square,
+            captures,
+            checks: self.checkers,
+            promoted,
+            rivals: legal_rivals,
+            castles: has_castling.then_some((castles, is_long)),
+        };
+        Played { word, place, named: text.name(), illegal, unsettled }
+    }
+
+    /// How many pieces White and Black have in one lane. `side` is to move.
+    #[inline(always)]
+    pub fn pieces(&self, side: Color, lane: usize) -> [u32; 2] {
+        let [us, them] = [self.us.lane(lane).count_ones(), self.them.lane(lane).count_ones()];
+        if side == Color::White { [us, them] } else { [them, us] }
     }
 
     /// Whether `side`, which is to move, is mated in one lane.
     #[inline(always)]
     pub fn is_mated(&self, side: Color, lane: usize) -> bool {
-        if self.checkers.store()[lane] == 0 {
+        if self.checkers.lane(lane) == 0 {
             return false;
         }
-        let (diagonal, straight) = (self.diagonal.store()[lane], self.straight.store()[lane]);
+        let (diagonal, straight) = (self.diagonal.lane(lane), self.straight.lane(lane));
         let roles = [
-            self.pawns.store()[lane],
-            self.knights.store()[lane],
+            self.pawns.lane(lane),
+            self.knights.lane(lane),
             diagonal & !straight,
             straight & !diagonal,
             diagonal & straight,
-            self.kings.store()[lane],
+            (self.king(side) | self.king(side.other())).lane(lane),
         ];
         let board = Board::of_sets(
             side,
-            Bitboard(self.us.store()[lane]),
+            Bitboard(self.us.lane(lane)),
             roles.map(Bitboard),
-            Bitboard(self.passed.store()[lane]),
+            Bitboard(self.passed.lane(lane)),
         );
         Standard::without_castling(board).is_mated()
     }
+}
+
+/// As `RankKey::play` has it. In Chess960 a king may reach the rook that its word names.
+#[inline(always)]
+fn castling_place<S: Simd>(
+    side: Color,
+    word: Vector<S>,
+    reaches: Vector<S>,
+    place: Vector<S>,
+) -> Vector<S> {
+    let [short, long] = [false, true].map(|long| u64::from(Word::castling(side, long).bits()));
+    let other = reaches.pick(place, u64::from(RankKey::ESCAPE));
+    let other = (word ^ long).pick(other, u64::from(RankKey::LONG_CASTLING));
+    (word ^ short).pick(other, u64::from(RankKey::SHORT_CASTLING))
 }

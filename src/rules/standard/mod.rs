@@ -1,5 +1,5 @@
 //! The rules of standard chess, tuned to check and name one move without listing the others.
-//! Games from any other position go to `VariantRules`.
+//! `QuickRules` does the same for games from any other position.
 
 mod naming;
 
@@ -44,28 +44,11 @@ impl Standard {
         self.board.attackers(self.king(), self.turn().other(), self.board.occupied())
     }
 
-    /// Whether a move that a piece can reach leaves its own king out of check.
-    #[inline]
-    pub fn is_safe(&self, from: Square, to: Square) -> bool {
-        let board = &self.board;
-        let captured_pawn = Bitboard(
-            u64::from(board.is_en_passant(from, to)) << Square::at(to.file(), from.rank()).index(),
-        );
-        let occupied = board.occupied() & !from.bit() & !captured_pawn | to.bit();
-        let king = if from == self.king() { to } else { self.king() };
-        let captured = to.bit() | captured_pawn;
-        !board.attackers(king, self.turn().other(), occupied).intersects(!captured)
-    }
-
-    /// `is_safe` with a shortcut: most moves cannot expose their own king, which is quicker to
-    /// test.
+    /// Whether a move that a piece can reach is legal.
     #[inline(always)]
     fn is_legal(&self, from: Square, to: Square) -> bool {
-        let is_risky = self.may_be_in_check
-            | self.board.role(Role::King).contains(from)
-            | (self.board.passed() == to.bit())
-            | self.may_uncover(self.turn(), from);
-        !is_risky || self.is_safe(from, to)
+        !(self.may_be_in_check | self.board.may_expose_king(from, to))
+            || self.board.is_safe(from, to)
     }
 
     /// Those of the pieces in `among` that can legally move to a square, castling apart.
@@ -122,21 +105,15 @@ impl Standard {
         let king = self.king();
         let checkers = self.checkers();
         if checkers.is_empty()
-            || (attacks::king(king) & !self.board.us()).squares().any(|to| self.is_safe(king, to))
+            || (attacks::king(king) & !self.board.us())
+                .squares()
+                .any(|to| self.board.is_safe(king, to))
         {
             return false;
         }
         let evasion_targets =
             checkers | attacks::between(king, checkers.first()) | self.board.passed();
         evasion_targets.squares().all(|to| self.origins(!king.bit(), to).is_empty())
-    }
-
-    /// Whether a piece that leaves `from` may open a line to the king of `side`. It seldom does.
-    #[inline(always)]
-    fn may_uncover(&self, side: Color, from: Square) -> bool {
-        let king = self.board.king(side);
-        let sliders = self.board.sliders_aimed_at(side, king) & self.board.color(side.other());
-        sliders.intersects(attacks::behind(king, from))
     }
 
     /// Castling written as the king's move, to its new square or onto its rook.

@@ -31,7 +31,7 @@ impl Standard {
             attacks::geometry(side, to).attacks[usize::from(mover).min(5)] & view.visible;
         self.may_be_in_check =
             attacked.intersects(self.board.role(Role::King) & self.board.color(side.other()));
-        if self.may_uncover(side.other(), from) {
+        if self.board.may_uncover(side.other(), from) {
             self.may_be_in_check = self.checkers().any();
         }
         self.may_be_in_check
@@ -57,14 +57,8 @@ impl Standard {
         if !is_plain || !self.is_legal(from, to) {
             return None;
         }
-        let place = view.reachers.count_before(from) as u16;
-        let rank_key = RankKey {
-            target: RankKey::key(
-                Step { mover: mover as u8, victim: board.piece_at(to) },
-                to.seen_by(side),
-            ),
-            place: if place < 4 { place } else { RankKey::ESCAPE },
-        };
+        let step = Step { mover: mover as u8, victim: board.piece_at(to) };
+        let rank_key = RankKey::plain(step, to.seen_by(side), view.reachers.count_before(from));
         san.push(u8::from(self.advance_plain(side, from, to, view)) * b'+');
         self.mark_if_mate(Some(&mut san));
         Some((Word::new(from, to), san, rank_key))

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use p16::internal::local_name;
+use p16::internal::{SharedPool, local_name, with_pool};
 use p16::{Job, Selection};
 
 use crate::failure::{Failure, Outcome, usage};
@@ -45,6 +45,8 @@ pub struct Console {
     /// The exit status so far.
     #[arg(skip)]
     status: Cell<u8>,
+    #[arg(skip)]
+    pool: SharedPool,
 }
 
 pub fn parse_seconds(text: &str) -> Result<Duration, String> {
@@ -59,7 +61,7 @@ pub fn print_to_stderr(line: impl Display) {
 
 impl Console {
     fn job_without_progress(&self) -> Job<'static> {
-        let job = Job::new().threads(self.threads);
+        let job = with_pool(Job::new().threads(self.threads), &self.pool);
         if self.quiet {
             job
         } else {

@@ -12,8 +12,8 @@ use super::move_features::{
     CAPTURES, CHECKS, MAX_MOVES, MoveFeatureKernel, MoveFeatures, MoveList, PROMOTES,
 };
 use super::threats::{Threats, control, top_class};
-use crate::codec::best1::net::{FeatureSink, Node, bucket};
-use crate::rules::lanes::{self, LANES};
+use crate::codec::best1::net::{BATCH, FeatureSink, Node, bucket};
+use crate::rules::lanes;
 use crate::rules::{AttackMap, Board, LegalMoves, NO_PIECE, attacks};
 use crate::word::{Action, Bitboard, Role, Square, Word};
 
@@ -37,8 +37,8 @@ pub struct FeatureExtractor {
 impl Default for FeatureExtractor {
     fn default() -> FeatureExtractor {
         FeatureExtractor {
-            list: Box::new(MoveList { len: 0, moves: [0; _], attacked: [0; _] }),
-            batches: vec![MoveFeatures::default(); MAX_MOVES / LANES],
+            list: Box::new(MoveList::EMPTY),
+            batches: vec![MoveFeatures::default(); MAX_MOVES / BATCH],
             words: Vec::new(),
         }
     }
@@ -61,34 +61,32 @@ impl FeatureExtractor {
             let role = Role::ALL[role_number(board, from)];
             let attacked = view.map.from_square[from.index()];
             let node = piece_node(view, role, from, attacked, sink);
-            self.list.push_piece(from, role, node, legal.targets_of(from), attacked);
+            self.list.push_piece(view, from, role, node, legal.targets_of(from));
         }
         let list = &*self.list;
-        let batches = &mut self.batches[..list.len.div_ceil(LANES)];
+        let batches = &mut self.batches[..list.len.div_ceil(BATCH)];
         lanes::run(MoveFeatureKernel { view, list, batches });
         let first_node = sink.add_choices(batches.iter().map(|batch| &batch.nodes), list.len);
         self.words.clear();
-        self.words.extend(list.moves[..list.len].iter().map(|&bits| Word::from_bits(bits as u16)));
+        self.words.extend(list.moves[..list.len].iter().map(|&bits| Word::from_bits(bits & 0xFFF)));
 
         // Few moves have any flag. A mask of those among each 64 saves a branch for the rest.
-        for (start, batches) in (0..list.len).step_by(64).zip(batches.chunks(64 / LANES)) {
+        for (start, batches) in (0..list.len).step_by(64).zip(batches.chunks(64 / BATCH)) {
             let mut flagged = 0u64;
             for (number, batch) in batches.iter().enumerate() {
-                for (lane, &flags) in batch.flags.iter().enumerate() {
-                    flagged |= u64::from(flags != 0) << (number * LANES + lane);
-                }
+                flagged |= batch.flagged << (number * BATCH);
             }
             flagged &= !0 >> 64usize.saturating_sub(list.len - start);
             while flagged != 0 {
                 let place = flagged.trailing_zeros() as usize;
                 flagged &= flagged - 1;
-                let batch = &batches[place / LANES];
-                let flags = batch.flags[place % LANES];
+                let batch = &batches[place / BATCH];
+                let flags = batch.flags[place % BATCH];
                 let choice = start + place;
                 let word = self.words[choice];
                 let mut node = Node(first_node.0 + choice as u16);
                 if flags & (CHECKS | CAPTURES) != 0 {
-                    let exchange = batch.exchanges[place % LANES] as usize;
+                    let exchange = batch.exchanges[place % BATCH] as usize;
                     node = forcing_node(view, word, flags & CHECKS != 0, exchange, node, sink);
                 }
                 sink.replace_choice(choice, node);

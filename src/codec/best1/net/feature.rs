@@ -1,6 +1,9 @@
 //! Numbers a network's inputs, rows and biases by what they stand for.
 
-use crate::rules::lanes::{LANES, Vector};
+use fearless_simd::prelude::*;
+use fearless_simd::{i16x16, u16x16};
+
+use super::BATCH;
 
 /// Gives a feature its place after the features before it, with one entry for each combination
 /// of its indices.
@@ -41,19 +44,14 @@ impl<const N: usize> Feature<N> {
         self.start + place
     }
 
-    /// `at`, in each lane.
+    /// `at`, in each lane. The entries must have numbers that fit in 16 bits.
     #[inline(always)]
-    pub fn in_lanes<V: Vector>(self, indices: [V; N]) -> [u64; LANES] {
-        let mut place = V::splat(0);
-        for (index, size) in indices.into_iter().zip(self.sizes) {
-            // The size is a constant, so this becomes a few shifts and sums.
-            let mut product = index;
-            for bit in 0..9 {
-                product = if size >> bit & 1 == 1 { product + (place << bit) } else { product };
-            }
-            place = product;
+    pub fn in_lanes<S: Simd>(self, indices: [i16x16<S>; N]) -> [u16; BATCH] {
+        let mut place = indices[0];
+        for (index, size) in indices.into_iter().zip(self.sizes).skip(1) {
+            place = place * size as i16 + index;
         }
-        (place + self.start as u64).store()
+        (place + self.start as i16).bitcast::<u16x16<S>>().into()
     }
 }
 

@@ -1,4 +1,4 @@
-//! The hidden layer times each node's row: the network's inner loop, in three forms.
+//! The hidden layer times each node's row: the network's inner loop, in a form for each tier.
 
 use super::{Aligned, BIT, HIDDEN_STEP, INPUT_UNIT, ROW_UNIT};
 use crate::rules::cpu::{self, Tier};
@@ -17,14 +17,12 @@ pub fn add_products<const H: usize>(
 ) {
     match cpu::tier() {
         #[cfg(target_arch = "x86_64")]
-        #[expect(unsafe_code, reason = "the vector kernels")]
-        // SAFETY: the tier says that the processor has the features.
-        Tier::Avx512 => unsafe { x86::avx512(&hidden.0, table, rows, values) },
+        Tier::Avx512(simd, _) => x86::avx512(simd, &hidden.0, table, rows, values),
         #[cfg(target_arch = "x86_64")]
-        #[expect(unsafe_code, reason = "the vector kernels")]
-        // SAFETY: likewise.
-        Tier::Avx2 => unsafe { x86::avx2(&hidden.0, table, rows, values) },
-        _ => {
+        Tier::Avx2(simd) => x86::avx2(simd, &hidden.0, table, rows, values),
+        #[cfg(target_arch = "aarch64")]
+        Tier::Neon(simd) => arm::neon(simd, &hidden.0, table, rows, values),
+        Tier::Plain(_) => {
             for (value, &row) in values.iter_mut().zip(rows) {
                 let terms = hidden.0.iter().zip(&table[usize::from(row)]);
                 *value += terms
@@ -37,75 +35,109 @@ pub fn add_products<const H: usize>(
 }
 
 #[cfg(target_arch = "x86_64")]
-#[expect(unsafe_code, reason = "the vector kernels")]
 mod x86 {
     use std::arch::x86_64::*;
-    use std::mem::transmute;
+
+    use fearless_simd::prelude::*;
+    use fearless_simd::{i32x4, kernel, u8x32, u8x64};
 
     use super::SHIFT;
 
-    /// Adds the sum of each of four vectors to a value.
+    /// The sum of each of four vectors, as a value.
     #[inline]
     #[target_feature(enable = "avx2")]
-    fn add_sums([a, b, c, d]: [__m256i; 4], values: &mut [i32; 4]) {
+    fn sum_each([a, b, c, d]: [__m256i; 4]) -> __m128i {
         let halves = _mm256_hadd_epi32(_mm256_hadd_epi32(a, b), _mm256_hadd_epi32(c, d));
-        let sums =
-            _mm_add_epi32(_mm256_castsi256_si128(halves), _mm256_extracti128_si256::<1>(halves));
-        // SAFETY: both types are 16 bytes, and any bits are valid in either.
-        let sums = unsafe { transmute::<__m128i, [i32; 4]>(_mm_srai_epi32::<SHIFT>(sums)) };
-        values.iter_mut().zip(sums).for_each(|(value, sum)| *value += sum);
+        let (low, high) = (_mm256_castsi256_si128(halves), _mm256_extracti128_si256::<1>(halves));
+        _mm_srai_epi32::<SHIFT>(_mm_add_epi32(low, high))
     }
 
-    #[target_feature(enable = "avx2")]
-    pub fn avx2<const H: usize>(
-        hidden: &[u8; H],
-        table: &[[u8; H]],
-        rows: &[u16],
-        values: &mut [i32],
-    ) {
-        // SAFETY: both types are 32 bytes, and any bits are valid in either.
-        let load = |bytes: &[u8; 32]| unsafe { transmute::<[u8; 32], __m256i>(*bytes) };
-        for (rows, values) in rows.as_chunks::<4>().0.iter().zip(values.as_chunks_mut().0) {
-            let mut sums = [_mm256_setzero_si256(); 4];
-            for (sum, &row) in sums.iter_mut().zip(rows) {
-                for (units, weights) in
-                    hidden.as_chunks().0.iter().zip(table[usize::from(row)].as_chunks().0)
-                {
-                    // No pair of products can saturate, since no unit is above 127.
-                    let pairs = _mm256_maddubs_epi16(load(units), load(weights));
-                    *sum = _mm256_add_epi32(*sum, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+    kernel!(
+        pub fn avx2<const H: usize>(
+            simd: Avx2,
+            hidden: &[u8; H],
+            table: &[[u8; H]],
+            rows: &[u16],
+            values: &mut [i32],
+        ) {
+            let load = |bytes: &[u8; 32]| __m256i::from(u8x32::simd_from(simd, *bytes));
+            for (rows, values) in rows.as_chunks::<4>().0.iter().zip(values.as_chunks_mut().0) {
+                let mut sums = [_mm256_setzero_si256(); 4];
+                for (sum, &row) in sums.iter_mut().zip(rows) {
+                    let weights = table[usize::from(row)].as_chunks().0;
+                    for (units, weights) in hidden.as_chunks().0.iter().zip(weights) {
+                        // No pair of products can saturate, since no unit is above 127.
+                        let pairs = _mm256_maddubs_epi16(load(units), load(weights));
+                        let fours = _mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
+                        *sum = _mm256_add_epi32(*sum, fours);
+                    }
                 }
+                let sums = i32x4::simd_from(simd, sum_each(sums));
+                *values = (i32x4::simd_from(simd, *values) + sums).into();
             }
-            add_sums(sums, values);
         }
-    }
+    );
 
-    #[target_feature(enable = "avx512f,avx512vnni")]
-    pub fn avx512<const H: usize>(
-        hidden: &[u8; H],
-        table: &[[u8; H]],
-        rows: &[u16],
-        values: &mut [i32],
-    ) {
-        // SAFETY: both types are 64 bytes, and any bits are valid in either.
-        let load = |bytes: &[u8; 64]| unsafe { transmute::<[u8; 64], __m512i>(*bytes) };
-        for (rows, values) in rows.as_chunks::<4>().0.iter().zip(values.as_chunks_mut().0) {
-            let mut sums = [_mm256_setzero_si256(); 4];
-            for (sum, &row) in sums.iter_mut().zip(rows) {
-                let mut wide = _mm512_setzero_si512();
-                for (units, weights) in
-                    hidden.as_chunks().0.iter().zip(table[usize::from(row)].as_chunks().0)
-                {
-                    wide = _mm512_dpbusd_epi32(wide, load(units), load(weights));
+    kernel!(
+        pub fn avx512<const H: usize>(
+            simd: Avx512,
+            hidden: &[u8; H],
+            table: &[[u8; H]],
+            rows: &[u16],
+            values: &mut [i32],
+        ) {
+            let load = |bytes: &[u8; 64]| __m512i::from(u8x64::simd_from(simd, *bytes));
+            for (rows, values) in rows.as_chunks::<4>().0.iter().zip(values.as_chunks_mut().0) {
+                let mut sums = [_mm256_setzero_si256(); 4];
+                for (sum, &row) in sums.iter_mut().zip(rows) {
+                    let weights = table[usize::from(row)].as_chunks().0;
+                    let mut wide = _mm512_setzero_si512();
+                    for (units, weights) in hidden.as_chunks().0.iter().zip(weights) {
+                        wide = _mm512_dpbusd_epi32(wide, load(units), load(weights));
+                    }
+                    let high = _mm512_extracti64x4_epi64::<1>(wide);
+                    *sum = _mm256_add_epi32(_mm512_castsi512_si256(wide), high);
                 }
-                *sum = _mm256_add_epi32(
-                    _mm512_castsi512_si256(wide),
-                    _mm512_extracti64x4_epi64::<1>(wide),
-                );
+                let sums = i32x4::simd_from(simd, sum_each(sums));
+                *values = (i32x4::simd_from(simd, *values) + sums).into();
             }
-            add_sums(sums, values);
         }
-    }
+    );
+}
+
+#[cfg(target_arch = "aarch64")]
+mod arm {
+    use std::arch::aarch64::*;
+
+    use fearless_simd::prelude::*;
+    use fearless_simd::{kernel, u8x16};
+
+    use super::SHIFT;
+
+    kernel!(
+        pub fn neon<const H: usize>(
+            simd: Neon,
+            hidden: &[u8; H],
+            table: &[[u8; H]],
+            rows: &[u16],
+            values: &mut [i32],
+        ) {
+            let load =
+                |bytes: &[u8; 16]| vreinterpretq_s8_u8(u8x16::simd_from(simd, *bytes).into());
+            for (value, &row) in values.iter_mut().zip(rows) {
+                let weights = table[usize::from(row)].as_chunks().0;
+                let mut sums = vdupq_n_s32(0);
+                for (units, weights) in hidden.as_chunks().0.iter().zip(weights) {
+                    let (units, weights) = (load(units), load(weights));
+                    // No unit is above 127, so it is a signed byte too, and two products fit in
+                    // 16 bits.
+                    let low = vmull_s8(vget_low_s8(units), vget_low_s8(weights));
+                    sums = vpadalq_s16(sums, vmlal_high_s8(low, units, weights));
+                }
+                *value += vaddvq_s32(sums) >> SHIFT;
+            }
+        }
+    );
 }
 
 #[cfg(test)]

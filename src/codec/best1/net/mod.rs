@@ -10,8 +10,6 @@ mod kernel;
 
 pub use feature::{Feature, bucket};
 
-use crate::rules::lanes::LANES;
-
 /// In the input rows, this stands for 1.
 pub const INPUT_UNIT: i32 = 512;
 /// The hidden layer counts in steps of this many input units, up to 127 of them.
@@ -23,6 +21,11 @@ pub const BIT: i32 = 256;
 
 /// The most nodes of one inference, the root among them.
 pub const MAX_NODES: usize = 2048;
+
+/// The most inputs of one inference, beside those that it begins with.
+const MAX_INPUTS: usize = 128;
+/// How many nodes `Nodes` holds.
+pub const BATCH: usize = 16;
 
 /// How many rows a network has of each kind.
 #[derive(Clone, Copy, Debug)]
@@ -40,13 +43,13 @@ impl Node {
     pub const ROOT: Node = Node(0);
 }
 
-/// Eight nodes.
+/// Nodes whose features were worked out together.
 #[derive(Clone, Copy)]
-#[repr(align(64))]
+#[repr(align(32))]
 pub struct Nodes<const N: usize> {
-    pub parents: [u64; LANES],
-    pub rows: [u64; LANES],
-    pub biases: [[u64; LANES]; N],
+    pub parents: [u16; BATCH],
+    pub rows: [u16; BATCH],
+    pub biases: [[u16; BATCH]; N],
 }
 
 impl<const N: usize> Default for Nodes<N> {
@@ -123,6 +126,9 @@ impl<const H: usize> Net<H> {
 pub struct Evaluator<const H: usize> {
     pub net: Net<H>,
     sums: Sums<H>,
+    /// They are added in one go, with the sums in registers.
+    inputs: [u16; MAX_INPUTS],
+    input_count: usize,
     nodes: usize,
     rows: [u16; MAX_NODES],
     parents: [u16; MAX_NODES],
@@ -135,7 +141,8 @@ pub struct Evaluator<const H: usize> {
 impl<const H: usize> FeatureSink for Evaluator<H> {
     #[inline(always)]
     fn input(&mut self, input: usize) {
-        self.net.add(&mut self.sums, input, 1);
+        self.inputs[self.input_count] = input as u16;
+        self.input_count += 1;
     }
 
     #[inline(always)]
@@ -172,20 +179,20 @@ impl<const H: usize> FeatureSink for Evaluator<H> {
         let first = self.nodes;
         let biases = self.net.biases;
         for (batch, nodes) in batches.enumerate() {
-            let node = (first + batch * LANES).min(MAX_NODES - LANES);
-            let choice = (batch * LANES).min(MAX_NODES - LANES);
-            let mut values = [0; LANES];
-            for places in &nodes.biases {
-                for lane in 0..LANES {
-                    values[lane] += i32::from(i16::from_le_bytes(biases[places[lane] as usize]));
+            let node = (first + batch * BATCH).min(MAX_NODES - BATCH);
+            let choice = (batch * BATCH).min(MAX_NODES - BATCH);
+            let used = count.saturating_sub(batch * BATCH).min(BATCH);
+            for (lane, value) in self.values[node..node + BATCH].iter_mut().enumerate().take(used) {
+                let mut sum = 0;
+                for places in &nodes.biases {
+                    sum += i32::from(i16::from_le_bytes(biases[usize::from(places[lane])]));
                 }
+                *value = sum;
             }
-            self.values[node..node + LANES].copy_from_slice(&values);
-            self.rows[node..node + LANES].copy_from_slice(&nodes.rows.map(|row| row as u16));
-            self.parents[node..node + LANES]
-                .copy_from_slice(&nodes.parents.map(|parent| parent as u16));
-            self.choice_nodes[choice..choice + LANES]
-                .copy_from_slice(&[0, 1, 2, 3, 4, 5, 6, 7].map(|lane| node as u16 + lane));
+            self.rows[node..node + BATCH].copy_from_slice(&nodes.rows);
+            self.parents[node..node + BATCH].copy_from_slice(&nodes.parents);
+            let numbers: [u16; BATCH] = std::array::from_fn(|lane| (node + lane) as u16);
+            self.choice_nodes[choice..choice + BATCH].copy_from_slice(&numbers);
         }
         self.nodes = first + count;
         self.choices = count;
@@ -210,6 +217,8 @@ impl<const H: usize> Evaluator<H> {
         Box::new(Evaluator {
             net,
             sums: Sums::ZERO,
+            inputs: [0; _],
+            input_count: 0,
             nodes: 1,
             rows: [0; _],
             parents: [0; _],
@@ -224,6 +233,7 @@ impl<const H: usize> Evaluator<H> {
     #[inline(always)]
     pub fn begin(&mut self, sums: &Sums<H>) {
         self.sums = *sums;
+        self.input_count = 0;
         self.nodes = 1;
         self.choices = 0;
     }
@@ -231,8 +241,12 @@ impl<const H: usize> Evaluator<H> {
     /// The weight of each choice that was added, and their sum.
     #[inline(always)]
     pub fn weigh(&mut self) -> (&mut [u32], u32) {
+        let mut sums = self.sums;
+        for &input in &self.inputs[..self.input_count] {
+            self.net.add(&mut sums, input.into(), 1);
+        }
         let mut hidden = Aligned([0; H]);
-        for (unit, sum) in hidden.0.iter_mut().zip(&self.sums.0) {
+        for (unit, sum) in hidden.0.iter_mut().zip(&sums.0) {
             *unit = (sum >> HIDDEN_STEP.ilog2()).clamp(0, 127) as u8;
         }
         // Rows are multiplied four at a time, and those past the last are from earlier inferences.
