@@ -1,6 +1,7 @@
 """What the benchmarks share: their arguments, paired timings and peak memory."""
 
 import argparse
+import os
 import statistics
 import subprocess
 import time
@@ -96,9 +97,12 @@ def time_against(
     theirs: list[float] = []
     times: dict[str, list[float]] = {name: [] for name in ours}
     for _ in range(rounds):
+        # No job is to wait for the disk on behalf of the one before it.
+        os.sync()
         seconds, expected = timed(peer)
         theirs.append(seconds)
         for name, work in ours.items():
+            os.sync()
             seconds, answer = timed(work)
             if answer != expected:
                 raise SystemExit(f"{job}: {name} gives {answer}, and {peer_name} {expected}")

@@ -251,6 +251,20 @@ mod tests {
     use crate::rules::random::Random;
 
     #[test]
+    fn the_example_of_the_specification_holds() {
+        let wrapped = |fill, wrong: &[u32]| {
+            let breaks = Breaks::NotInCommentNorAfterNumber;
+            let wrap = Wrap { breaks, fill, seam: BreakText::LineFeed, width: 15 };
+            let (line, mut out) = (b"1. e4 { good move } 1... e5 2. Nf3 1-0", Vec::new());
+            Wrapper::default().wrap(line, wrap, wrong, &mut out);
+            String::from_utf8(out).unwrap()
+        };
+        assert_eq!(wrapped(Fill::Within, &[]), "1. e4\n{ good move }\n1... e5 2. Nf3\n1-0");
+        assert_eq!(wrapped(Fill::Past, &[]), "1. e4 { good move }\n1... e5 2. Nf3 1-0");
+        assert_eq!(wrapped(Fill::Within, &[1]), "1. e4 { good move }\n1... e5 2. Nf3\n1-0");
+    }
+
+    #[test]
     fn the_quick_way_breaks_where_the_general_way_does() {
         let mut random = Random::new(18);
         for _ in 0..20_000 {

@@ -303,7 +303,7 @@ impl QuickRules {
         let side = board.turn();
         self.pockets[side as usize][role as usize] > 0
             && !board.occupied().contains(to)
-            && !(role == Role::Pawn && Bitboard::BACK_RANKS.contains(to))
+            && (role != Role::Pawn || !Bitboard::BACK_RANKS.contains(to))
             && !self.is_attacked(board.king(side), side.other(), board.occupied() | to.bit())
     }
 

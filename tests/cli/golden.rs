@@ -55,7 +55,11 @@ fn odd_games_give_their_text_and_the_same_games_at_every_level() {
 
 /// The values of `P16_CPU` that this processor has. The others are reported as skipped.
 fn tiers() -> &'static [&'static str] {
-    const ALL: &[&str] = &["plain", "avx2", "avx512"];
+    const ALL: &[&str] = if cfg!(target_arch = "aarch64") {
+        &["plain", "neon"]
+    } else {
+        &["plain", "avx2", "avx512"]
+    };
     let highest = p16::cpu_tier().unwrap();
     let (available, skipped) =
         ALL.split_at(1 + ALL.iter().position(|&tier| tier == highest).unwrap());
@@ -139,6 +143,7 @@ fn large_merged_partial_and_empty_archives_give_their_text() {
     for (name, games, text) in [
         ("1-best-1-many.p16a", 2950, 0xb0ab183f0f398a390fc9b7644301c931),
         ("1-merged.p16a", 17, 0xfdeec7233d0a989e021c1cca405551d0),
+        ("1-digest.p16a", 4200, 0x0874622d343357532f127b68a8918b07),
         ("1-partial.p16a", 10, 0x6f3485bc9866fa7c12a7baf8a2418787),
         ("1-blank.p16a", 0, digest(b"\n \r\n\t\n")),
         ("1-empty.p16a", 0, digest(b"")),
@@ -188,4 +193,56 @@ fn no_byte_of_a_released_table_changes() {
         let bytes = std::fs::read(data.join(table)).unwrap();
         assert_eq!(digest(&bytes), expected, "{table} has changed: a new model needs a new id");
     }
+}
+
+/// A folder with `x.p16a` and its golden index.
+fn with_index(name: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write("x.p16a", std::fs::read(golden(&format!("{name}.p16a"))).unwrap());
+    folder.write("x.p16i", std::fs::read(golden(&format!("indexes/{name}.p16i"))).unwrap());
+    folder
+}
+
+const INDEXED: [&str; 4] = ["1-fast-1-odd", "1-best-1-odd", "1-merged", "1-digest"];
+
+#[test]
+fn indexes_stay_current_and_answer_as_a_scan_does() {
+    for name in INDEXED {
+        let folder = with_index(name);
+        assert_eq!(folder.json(&["info", "--json", "x.p16a"])[0]["index"]["current"], true);
+        folder.ok(&["verify", "x.p16a"]);
+        let game = &folder.json(&["find", "x.p16a", "--elo", "1..", "--json"])[0];
+        let [player, site] = ["White", "Site"].map(|tag| game["tags"][tag].as_str().unwrap());
+        for query in [
+            &["explore"][..],
+            &["explore", "--moves", "1. e4", "--depth", "2"],
+            &["explore", "--speed", "blitz", "--average-elo", "1400..1799"],
+            &["find", "--moves", "1. e4", "--speed", "blitz"],
+            &["find", "--player", player],
+            &["find", "--id", site],
+        ] {
+            let indexed = folder.run(&[query, &["x.p16a", "--json"]].concat());
+            let scanned = folder.run(&[query, &["x.p16a", "--json", "--no-index"]].concat());
+            assert!(indexed.status.success() && !indexed.stdout.is_empty(), "{name} {query:?}");
+            // A flaw in the index would show as a warning.
+            assert!(indexed == scanned, "{name} {query:?}: {}", indexed.stderr.escape_ascii());
+        }
+    }
+}
+
+#[test]
+fn indexes_find_a_game_by_its_position_at_any_ply() -> p16::Result<()> {
+    for name in INDEXED {
+        let folder = with_index(name);
+        let games = p16::Selection::open(folder.path("x.p16a"))?;
+        let job = p16::Job::new().threads(1).on_warning(move |warning| panic!("{name}: {warning}"));
+        let rows = folder.json(&["positions", "x.p16a", "--json", "--variant", "standard"]);
+        assert!(rows.len() > 1000, "{name}");
+        for row in rows.iter().step_by(rows.len() / 20) {
+            let reaching = p16::Filter::new("fen", row["fen"].as_str().unwrap())?;
+            let mut found = job.games(&games.clone().filter(reaching))?;
+            assert!(found.any(|game| row["game"] == game.unwrap().number()), "{name}: {row}");
+        }
+    }
+    Ok(())
 }

@@ -60,8 +60,11 @@ impl Folder {
         names
     }
 
+    /// `P16_TEST_RUNNER` may name an emulator that starts the command.
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_p16"));
+        let (runner, p16) = (std::env::var_os("P16_TEST_RUNNER"), env!("CARGO_BIN_EXE_p16"));
+        let mut command = Command::new(runner.as_deref().unwrap_or(p16.as_ref()));
+        command.args(runner.is_some().then_some(p16));
         command.args(arguments).current_dir(self.0.path()).stdin(Stdio::null());
         command
     }

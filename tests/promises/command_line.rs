@@ -106,6 +106,11 @@ const FIELDS: &[(&str, &[&str])] = &[
         "find x.p16a --split-by white --output-dir z",
         &[WRITTEN, "files/0/key files/0/output files/0/games"],
     ),
+    ("index x.p16a", &["archive index index_bytes games skipped"]),
+    ("info x.p16a", &["index/path index/bytes index/current"]),
+    ("verify x.p16a --cross-check", &["differing_games"]),
+    ("salvage x.p16a -o y", &["lost_after failed_read"]),
+    ("compare x.pgn", &["rows/0/games rows/0/source_bytes"]),
     ("encode x.pgn", &[WRITTEN, "plies bytes dropped/tags dropped/notes dropped/marks"]),
     ("decode x.p16", &[GAME]),
     ("decode x.p16 -o y", &[WRITTEN]),
@@ -162,5 +167,32 @@ fn every_command_keeps_its_json_fields() {
         for field in words(promised) {
             assert!(json.pointer(&format!("/{field}")).is_some(), "{line} has lost {field}");
         }
+    }
+}
+
+#[cfg(feature = "remote")]
+#[test]
+fn mirror_keeps_its_json_fields() {
+    use std::io::{BufRead, BufReader, Write};
+
+    let site = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let base = format!("http://{}", site.local_addr().unwrap());
+    let dump = "lichess_db_standard_rated_2013-01.pgn.zst";
+    let lists = [format!("{base}/standard/{dump}\n"), format!("{}  {dump}\n", "0".repeat(64))];
+    std::thread::spawn(move || {
+        for mut client in site.incoming().map(Result::unwrap) {
+            let lines = BufReader::new(&client).lines().map(Result::unwrap);
+            let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
+            let body = &lists[usize::from(head[0].contains("sha256"))];
+            let fields = format!("Connection: close\r\nContent-Length: {}", body.len());
+            write!(client, "HTTP/1.1 200 OK\r\n{fields}\r\n\r\n{body}").unwrap();
+        }
+    });
+    let json = &Folder::new().json(&["mirror", "m", "--base-url", &base, "-n", "--json"])[0];
+    for field in words(&["folder variant ok fetched up_to_date failed to_fetch error"]) {
+        assert!(json.get(field).is_some(), "mirror has lost {field}");
+    }
+    for field in words(&["month dump archive status reason games error"]) {
+        assert!(json["months"][0].get(field).is_some(), "a month has lost {field}");
     }
 }

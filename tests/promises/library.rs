@@ -225,3 +225,60 @@ fn positions_and_matches_keep_their_methods() -> Result<()> {
     assert_eq!(folder.read("out"), b"ply,eval_cp\n1,25\n");
     Ok(())
 }
+
+#[test]
+fn indexes_and_upkeep_keep_their_methods() -> Result<()> {
+    use std::path::PathBuf;
+
+    use p16::{CrossChecked, IndexInfo, Indexed, RepackOptions};
+    traits!([Value] Indexed);
+    traits!([Value + PartialEq] IndexInfo, CrossChecked);
+    traits!([Value + Default] RepackOptions);
+    fields!(IndexInfo { path: PathBuf, bytes: u64, current: bool });
+    fields!(Indexed { index: IndexInfo, games: u64, skipped: bool });
+    fields!(Packed { index: Option<Indexed> });
+    fields!(CrossChecked { info: Info, agreed: u64, differed: u64, unread: u64 });
+    fields!(CrossChecked { differing_games: Vec<u64> });
+    fields!(Salvaged { lost_after: Vec<u64>, failed_read: Option<Error> });
+    fields!(Trial { games: u64, source_bytes: u64 });
+    let _: fn() -> Result<&'static str> = p16::cpu_tier;
+    let _: fn() = p16::allow_memory_maps;
+
+    let folder = Folder::new();
+    let (pgn, packed) = (folder.write("x.pgn", FIRST), folder.path("x.p16a"));
+    let (sender, warnings) = std::sync::mpsc::channel();
+    let mut job = Job::new().on_warning(move |warning: &str| _ = sender.send(warning.to_owned()));
+    job.pack(&[&pgn], &packed, PackOptions::new().append(true).index(true))?;
+    let indexed: Indexed = job.index(&packed)?;
+    assert_eq!((indexed.games, indexed.skipped), (1, true));
+    assert_eq!(Archive::open(&packed)?.index_info()?, Some(indexed.index));
+    assert_eq!(job.cross_check_against(&packed, &[&pgn])?, job.cross_check(&packed)?);
+
+    folder.write("x.p16i", "no index");
+    let start = Position::default();
+    job.explore(&Selection::open(&packed)?.without_index(), &start)?;
+    assert_eq!(warnings.try_iter().count(), 0);
+    job.explore(&Selection::open(&packed)?, &start)?;
+    assert_eq!(warnings.try_iter().count(), 1);
+
+    let copy = folder.path("y.p16a");
+    let options = RepackOptions::new().level(Level::Store).layout(Layout::San);
+    let Packed { info, .. } = job.repack(&packed, &copy, options)?;
+    assert_eq!(info.layout, Some(Layout::San));
+    let archives: Vec<PathBuf> = Selection::archives_at(folder.path(""))?;
+    assert_eq!(archives, [packed, copy]);
+    Ok(())
+}
+
+#[test]
+fn everyday_reports_keep_their_fields() {
+    use p16::{BookTotals, Key, Split, SplitFile, Stats, StatsRow};
+    traits!([Value + Eq] Key);
+    traits!([Value + PartialEq] Split, SplitFile);
+    traits!([Value + PartialEq + Default] BookTotals, Stats, StatsRow);
+    fields!(Stats { total: Tally, tables: Vec<Vec<StatsRow>>, searched_in_part: u64 });
+    fields!(StatsRow { key: Option<String>, tally: Tally, wins: u64, losses: u64 });
+    fields!(Split { found: Found, files: Vec<SplitFile> });
+    fields!(SplitFile { key: Option<String>, path: std::path::PathBuf, games: u64 });
+    fields!(Continuation { moves: Vec<Continuation> });
+}
