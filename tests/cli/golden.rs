@@ -211,8 +211,10 @@ fn indexes_stay_current_and_answer_as_a_scan_does() {
         let folder = with_index(name);
         assert_eq!(folder.json(&["info", "--json", "x.p16a"])[0]["index"]["current"], true);
         folder.ok(&["verify", "x.p16a"]);
-        let game = &folder.json(&["find", "x.p16a", "--elo", "1..", "--json"])[0];
-        let [player, site] = ["White", "Site"].map(|tag| game["tags"][tag].as_str().unwrap());
+        let games = folder.json(&["get", "x.p16a", "1-", "--json"]);
+        let values = |tag| games.iter().filter_map(move |game| game["tags"][tag].as_str());
+        let player = values("White").find(|name| name.len() > 3).unwrap();
+        let site = values("Site").find(|site| site.starts_with("https://lichess.org/")).unwrap();
         for query in [
             &["explore"][..],
             &["explore", "--moves", "1. e4", "--depth", "2"],
