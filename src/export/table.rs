@@ -48,7 +48,7 @@ impl Runner<'_> {
         let output = output.as_ref();
         match output.extension().is_some_and(|it| it.eq_ignore_ascii_case("csv")) {
             true => self.export_csv(games, output, table),
-            false => self.export_parquet(games, output, Arc::new(table)),
+            false => self.export_parquet(games, output, table),
         }
     }
 
@@ -60,15 +60,11 @@ impl Runner<'_> {
         output.commit().map(|()| found)
     }
 
-    fn export_parquet(
-        &mut self,
-        games: &Selection,
-        output: &Path,
-        table: Arc<Table>,
-    ) -> Result<Found> {
+    fn export_parquet(&mut self, games: &Selection, output: &Path, table: Table) -> Result<Found> {
         let mut output = self.output(output, Content::Binary, &games.paths())?;
         let pool = self.pool_for(games)?;
         let mut file = ParquetFile::new(&mut output, table.schema(), &pool)?;
+        let table = Arc::new(table.with_move_keys());
         let mut start = |group: RowGroup| {
             let table = Arc::clone(&table);
             file.add_row_group(group.batches.into_iter().map(move |mut it| table.read(&mut it)))

@@ -3,25 +3,32 @@
 
 use super::ParsedGame;
 use crate::rules::uci::write;
-use crate::word::Bitboard;
+use crate::word::{Bitboard, Word};
 
-/// Appends each move of a game, and calls `then` after it.
-#[inline]
-pub fn write_all(game: &ParsedGame, out: &mut Vec<u8>, mut then: impl FnMut(&mut Vec<u8>)) {
+/// Passes each move of a game to `each`, with whether it promotes.
+#[inline(always)]
+pub fn for_each(game: &ParsedGame, mut each: impl FnMut(Word, bool)) {
     if game.trace.sans.len() == game.words.len() {
         for (&word, san) in game.words.iter().zip(&game.trace.sans) {
             let is_pawn = san.padded()[0].is_ascii_lowercase();
-            write(word, is_pawn & Bitboard::BACK_RANKS.contains(word.to()), out);
-            then(out);
+            each(word, is_pawn & Bitboard::BACK_RANKS.contains(word.to()));
         }
     } else {
         let mut board = game.start.board();
         for &word in &game.words {
-            board.write_uci(word, out);
+            each(word, board.promotes(word));
             board.play(word);
-            then(out);
         }
     }
+}
+
+/// Appends each move of a game, and calls `then` after it.
+#[inline]
+pub fn write_all(game: &ParsedGame, out: &mut Vec<u8>, mut then: impl FnMut(&mut Vec<u8>)) {
+    for_each(game, |word, promotes| {
+        write(word, promotes, out);
+        then(out);
+    });
 }
 
 #[cfg(test)]

@@ -377,8 +377,11 @@ impl Board {
 
     /// Appends a move in UCI notation. Call it before the move is played.
     pub fn write_uci(&self, word: Word, out: &mut Vec<u8>) {
-        let promotes =
-            matches!(word.action(), Action::Move { from, to, .. } if self.is_promotion(from, to));
-        super::uci::write(word, promotes, out);
+        super::uci::write(word, self.promotes(word), out);
+    }
+
+    #[inline]
+    pub fn promotes(&self, word: Word) -> bool {
+        matches!(word.action(), Action::Move { from, to, .. } if self.is_promotion(from, to))
     }
 }

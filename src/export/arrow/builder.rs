@@ -12,6 +12,7 @@ use arrow_buffer::{NullBufferBuilder, OffsetBuffer};
 use arrow_schema::{DataType, Field};
 
 use super::columns::ColumnValues;
+use super::move_dictionary;
 use super::row::Row;
 use crate::game::{Clock, Eval, ParsedGame, facts, uci};
 
@@ -23,6 +24,7 @@ pub enum ArrayBuilder {
     Date(Date32Builder),
     /// The text of all moves, where each starts, and what appends a game's to those two.
     Moves(ListOffsets, Vec<u8>, Vec<i32>, fn(&ParsedGame, &mut Vec<u8>, &mut Vec<i32>)),
+    MoveKeys(ListOffsets, Vec<u16>),
     Words(ListOffsets, Vec<u16>),
     /// Seconds, and which plies have them.
     Clocks(ListOffsets, Vec<f64>, NullBufferBuilder),
@@ -85,6 +87,7 @@ impl ArrayBuilder {
             ColumnValues::Date => ArrayBuilder::Date(Date32Builder::with_capacity(games)),
             ColumnValues::FinalFen => ArrayBuilder::Text(texts(), |row| row.final_fen()),
             ColumnValues::Moves => moves(write_uci),
+            ColumnValues::MoveKeys => ArrayBuilder::MoveKeys(lists(), Vec::with_capacity(plies)),
             ColumnValues::San => moves(write_san),
             ColumnValues::Words => ArrayBuilder::Words(lists(), Vec::with_capacity(plies)),
             ColumnValues::Clocks => {
@@ -117,6 +120,10 @@ impl ArrayBuilder {
                 let before = starts.len();
                 write(game, text, starts);
                 lists.push(Some(starts.len() - before));
+            }
+            ArrayBuilder::MoveKeys(lists, keys) => {
+                lists.push(Some(game.words.len()));
+                move_dictionary::push_keys(game, keys);
             }
             ArrayBuilder::Words(lists, words) => {
                 lists.push(Some(row.facts.plies));
@@ -159,6 +166,7 @@ impl ArrayBuilder {
             ArrayBuilder::Moves(lists, text, starts, _) => {
                 lists.finish(StringArray::new(OffsetBuffer::new(starts.into()), text.into(), None))
             }
+            ArrayBuilder::MoveKeys(lists, keys) => lists.finish(move_dictionary::array(keys)),
             ArrayBuilder::Words(lists, words) => lists.finish(UInt16Array::from(words)),
             ArrayBuilder::Clocks(lists, seconds, mut valid) => {
                 lists.finish(Float64Array::new(seconds.into(), valid.finish()))

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use self::ColumnValues::{Integer, Text};
-use super::row::{KnownTag, Row};
+use super::row::Row;
+use super::tag_slots::KnownTag;
 use crate::rules::Variant;
 use crate::word::Outcome;
 
@@ -17,6 +18,9 @@ pub enum ColumnValues {
     Date,
     FinalFen,
     Moves,
+    /// The same as keys of a dictionary.
+    #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
+    MoveKeys,
     San,
     Words,
     Clocks,
@@ -28,8 +32,8 @@ pub enum ColumnValues {
 
 impl ColumnValues {
     pub fn needs_moves(self) -> bool {
-        use ColumnValues::{FinalFen, Moves, San, Words};
-        matches!(self, FinalFen | Moves | San | Words)
+        use ColumnValues::{FinalFen, MoveKeys, Moves, San, Words};
+        matches!(self, FinalFen | Moves | MoveKeys | San | Words)
     }
 }
 
@@ -102,6 +106,9 @@ pub static COLUMNS: [TableColumn; 33] = [
     column("archive", &[], Text(|row| Some(row.facts.archive.into()))),
     column("tags_json", &[], ColumnValues::OtherTagsAsJson),
 ];
+
+#[cfg(feature = "parquet")]
+pub static MOVE_KEYS: TableColumn = column("moves", &[], ColumnValues::MoveKeys);
 
 fn result<'a>(row: &Row<'a>) -> Option<Cow<'a, str>> {
     let outcome = row.game.result();

@@ -4,7 +4,9 @@ mod builder;
 mod columns;
 #[cfg(feature = "parquet")]
 pub mod csv;
+mod move_dictionary;
 mod row;
+mod tag_slots;
 
 use std::sync::Arc;
 
@@ -17,7 +19,8 @@ use crate::error::Result;
 use crate::query::Batch;
 use builder::ArrayBuilder;
 use columns::{COLUMNS, ColumnValues, TableColumn};
-use row::{BlockFacts, KnownTag, Row, Timing};
+use row::{BlockFacts, Row, Timing};
+use tag_slots::{KnownTag, TagSlots};
 
 /// A choice of columns.
 #[derive(Clone)]
@@ -32,12 +35,26 @@ impl Table {
         let mut columns = super::columns::choose(&COLUMNS, |column| column.name, names)?;
         columns
             .retain(|it| !names.is_empty() || !matches!(it.values, ColumnValues::OtherTagsAsJson));
+        Ok(Table::of(columns))
+    }
+
+    fn of(columns: Vec<&'static TableColumn>) -> Table {
         let field = |column: &&TableColumn| {
             let empty = ArrayBuilder::new(column.values, 0, 0).finish();
             Field::new(column.name, empty.data_type().clone(), true)
         };
         let schema = Arc::new(Schema::new(columns.iter().map(field).collect::<Vec<_>>()));
-        Ok(Table { columns, schema })
+        Table { columns, schema }
+    }
+
+    /// The same table with its moves as keys of a dictionary, which Parquet stores alike but sooner.
+    #[cfg(feature = "parquet")]
+    pub fn with_move_keys(&self) -> Table {
+        let replace = |&column: &&'static TableColumn| match column.values {
+            ColumnValues::Moves => &columns::MOVE_KEYS,
+            _ => column,
+        };
+        Table::of(self.columns.iter().map(replace).collect())
     }
 
     pub fn schema(&self) -> SchemaRef {
@@ -97,9 +114,11 @@ impl Table {
         let mut builders: Vec<_> = self.columns.iter().map(builder).collect();
         let mut game_facts = plies.into_iter().zip(timings).zip(dates);
         let archive = batch.archive.clone();
+        let mut slots = TagSlots::default();
         batch.for_each_game(need, |game| {
             let ((plies, timing), date) = game_facts.next().expect("each game has its facts");
-            let row = Row::new(game, BlockFacts { archive: archive.name(), plies, timing, date });
+            let facts = BlockFacts { archive: archive.name(), plies, timing, date };
+            let row = Row::new(game, slots.of(&game.parsed.head.frame), facts);
             builders.iter_mut().for_each(|builder| builder.push(&row));
             Ok(())
         })?;

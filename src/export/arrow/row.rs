@@ -2,76 +2,11 @@
 
 use std::borrow::Cow;
 
+use super::tag_slots::{KnownTag, TagSlots};
 use crate::game::facts::{self, Speed, TimeControl, is_unknown};
 use crate::game::{TagSection, decode_text};
 use crate::query::Game;
 use crate::rules::FullPosition;
-
-/// The tags that columns are made from.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum KnownTag {
-    Event,
-    Site,
-    White,
-    Black,
-    Result,
-    UtcDate,
-    UtcTime,
-    WhiteElo,
-    BlackElo,
-    WhiteDiff,
-    BlackDiff,
-    WhiteTitle,
-    BlackTitle,
-    Eco,
-    Opening,
-    TimeControl,
-    Termination,
-    Variant,
-    Fen,
-    LichessId,
-    GameId,
-}
-
-/// In the order of `KnownTag`.
-const TAGS: [(KnownTag, &[u8]); 21] = [
-    (KnownTag::Event, b"Event"),
-    (KnownTag::Site, b"Site"),
-    (KnownTag::White, b"White"),
-    (KnownTag::Black, b"Black"),
-    (KnownTag::Result, b"Result"),
-    (KnownTag::UtcDate, b"UTCDate"),
-    (KnownTag::UtcTime, b"UTCTime"),
-    (KnownTag::WhiteElo, b"WhiteElo"),
-    (KnownTag::BlackElo, b"BlackElo"),
-    (KnownTag::WhiteDiff, b"WhiteRatingDiff"),
-    (KnownTag::BlackDiff, b"BlackRatingDiff"),
-    (KnownTag::WhiteTitle, b"WhiteTitle"),
-    (KnownTag::BlackTitle, b"BlackTitle"),
-    (KnownTag::Eco, b"ECO"),
-    (KnownTag::Opening, b"Opening"),
-    (KnownTag::TimeControl, b"TimeControl"),
-    (KnownTag::Termination, b"Termination"),
-    (KnownTag::Variant, b"Variant"),
-    (KnownTag::Fen, b"FEN"),
-    (KnownTag::LichessId, b"LichessId"),
-    (KnownTag::GameId, b"GameId"),
-];
-
-impl KnownTag {
-    pub fn name(self) -> &'static [u8] {
-        TAGS[self as usize].1
-    }
-
-    #[inline]
-    fn named(name: &[u8]) -> Option<KnownTag> {
-        TAGS.iter().find(|known| known.1 == name).map(|known| known.0)
-    }
-
-    fn named_in_any_case(name: &[u8]) -> Option<KnownTag> {
-        TAGS.iter().find(|known| known.1.eq_ignore_ascii_case(name)).map(|known| known.0)
-    }
-}
 
 /// What the columns hold of a time control.
 #[derive(Clone, Copy)]
@@ -105,35 +40,16 @@ pub struct BlockFacts<'a> {
 pub struct Row<'a> {
     pub game: &'a Game,
     pub facts: BlockFacts<'a>,
-    /// By `KnownTag`, the first value.
-    values: [Option<&'a [u8]>; TAGS.len()],
-    /// The names and values of all other tags.
-    unlisted: Vec<(&'a [u8], &'a [u8])>,
+    slots: &'a TagSlots,
 }
 
 impl<'a> Row<'a> {
-    pub fn new(game: &'a Game, facts: BlockFacts<'a>) -> Row<'a> {
-        let mut values = [None; TAGS.len()];
-        let mut unlisted = Vec::new();
-        for (name, value) in game.parsed.head.tags() {
-            match KnownTag::named(name) {
-                Some(tag) => _ = values[tag as usize].get_or_insert(value),
-                None => unlisted.push((name, value)),
-            }
-        }
-        // A name in another letter case counts only where the usual spelling is absent.
-        unlisted.retain(|&(name, value)| match KnownTag::named_in_any_case(name) {
-            Some(tag) if values[tag as usize].is_none() => {
-                values[tag as usize] = Some(value);
-                false
-            }
-            _ => true,
-        });
-        Row { game, facts, values, unlisted }
+    pub fn new(game: &'a Game, slots: &'a TagSlots, facts: BlockFacts<'a>) -> Row<'a> {
+        Row { game, facts, slots }
     }
 
     pub fn raw(&self, tag: KnownTag) -> Option<&'a [u8]> {
-        self.values[tag as usize].filter(|value| !is_unknown(value))
+        self.game.parsed.head.value(self.slots.slot(tag)?).filter(|value| !is_unknown(value))
     }
 
     pub fn text(&self, tag: KnownTag) -> Option<Cow<'a, str>> {
@@ -182,28 +98,12 @@ impl<'a> Row<'a> {
         }
     }
 
-    /// The tags that no column holds, in the order of their names. Of two with one name, the first counts.
-    pub fn other_tags(&self) -> Vec<(Cow<'a, str>, Cow<'a, str>)> {
-        let known = TAGS.iter().zip(self.values).filter_map(|(&(tag, name), value)| {
-            value.filter(|value| !self.is_in_column(tag, value)).map(|value| (name, value))
-        });
-        let decode = |(name, value)| (decode_text(name), TagSection::unescape(value));
-        let mut tags: Vec<_> = known.chain(self.unlisted.iter().copied()).map(decode).collect();
-        tags.sort_by(|a, b| a.0.cmp(&b.0));
-        tags.dedup_by(|later, first| later.0 == first.0);
-        tags
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_tag_has_its_own_name() {
-        assert!(
-            TAGS.iter()
-                .all(|&(tag, name)| tag.name() == name && KnownTag::named(name) == Some(tag))
-        );
+    /// The tags that no column holds, in the order of their names.
+    pub fn other_tags(&self) -> impl Iterator<Item = (&'a str, Cow<'a, str>)> {
+        self.slots.by_name().iter().filter_map(|tag| {
+            let value = self.game.parsed.head.value(tag.slot)?;
+            let is_held = tag.known.is_some_and(|tag| self.is_in_column(tag, value));
+            (!is_held).then(|| (&tag.name[..], TagSection::unescape(value)))
+        })
     }
 }
