@@ -176,6 +176,13 @@ impl<T: Send + 'static> Queue<T> {
         Some(result.unwrap_or_else(|panic| resume_unwind(panic)))
     }
 
+    /// The result of the oldest task, if that has ended or there is no room for another.
+    pub fn pop_early(&mut self) -> Option<T> {
+        let Ok(result) = self.pending.front()?.1.try_recv() else { return self.make_room() };
+        self.weight -= self.pending.pop_front()?.0.0;
+        Some(result.unwrap_or_else(|panic| resume_unwind(panic)))
+    }
+
     /// Waits for the oldest task if there is no room for another.
     pub fn make_room(&mut self) -> Option<T> {
         if self.is_full() { self.pop() } else { None }

@@ -77,14 +77,19 @@ impl<'a> Assembler<'a> {
         for block in blocks {
             self.games += block.draft.games as u64;
             self.admitting.push(self.grouper.place(block));
-            self.admitting.make_room().map_or(Ok(()), |admitted| self.seal(admitted))?;
+            while let Some(admitted) = self.admitting.pop_early() {
+                self.seal(admitted)?;
+            }
         }
         Ok(self.grouper.end_group_if_full())
     }
 
     fn seal(&mut self, admitted: GroupedBlock) -> Result<()> {
         self.sealing.push(|| admitted.seal());
-        self.sealing.make_room().map_or(Ok(()), |sealed| self.write(sealed))
+        while let Some(sealed) = self.sealing.pop_early() {
+            self.write(sealed)?;
+        }
+        Ok(())
     }
 
     fn write(&mut self, block: FinishedBlock) -> Result<()> {

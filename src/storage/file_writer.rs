@@ -9,7 +9,7 @@ use std::sync::Arc;
 /// What a write that bypasses the cache must be aligned to, in memory and in the file.
 pub const PAGE: usize = 4096;
 /// The disk is asked to start writing each time this much is new, so the last sync is short.
-const FLUSH_STEP: u64 = 4 << 20;
+const FLUSH_STEP: u64 = 1 << 20;
 
 #[derive(Clone)]
 pub struct FileWriter {

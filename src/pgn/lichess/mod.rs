@@ -1,6 +1,7 @@
 //! The fast path for games as the Lichess dumps write them. `tokenize` finds the tags, moves and
 //! notes, and leaves the moves to be played later. `write` renders.
 
+mod bare_pairs;
 mod tags;
 mod tokenize;
 mod write;

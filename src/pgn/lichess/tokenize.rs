@@ -1,6 +1,7 @@
 //! Finds one game's tags, moves and notes in the text, without a look at the
 //! board. It accepts only what the renderer would write.
 
+use super::bare_pairs;
 use super::tags::TagScanner;
 use super::{CLOSE, MAX_PLIES, MOVE_NUMBERS, OPEN_CLOCK, OPEN_EVAL, SPACE, THEN_CLOCK};
 use crate::game::style::{BlackNumbers, Edit, PlyPart};
@@ -59,9 +60,10 @@ impl Tokenizer {
     pub fn tokenize(&mut self, text: &[u8], game: &mut ParsedGame) -> Option<Tokenized> {
         let at = self.tags.scan(text, &mut game.head)?;
         game.clear_movetext();
+        let bare = bare_pairs::scan(&text[at..], &mut self.plies.moves);
         let mut cursor = MovetextCursor {
             text,
-            at,
+            at: at + bare.len,
             has_comment: false,
             has_notes: false,
             saw_black_numbered: false,
@@ -69,7 +71,7 @@ impl Tokenizer {
         };
         let count = cpu::tuned(
             #[inline(always)]
-            || cursor.plies(&mut self.plies, game),
+            || cursor.plies(bare.pairs, &mut self.plies, game),
         )?;
         let black_numbers = match [cursor.saw_black_numbered, cursor.saw_black_unnumbered] {
             [true, true] => return None,
@@ -82,8 +84,9 @@ impl Tokenizer {
         if count > 0 && start.plies_before() != 0 {
             return None;
         }
-        let clocks = &self.plies.clocks[..count];
+        let clocks = &self.plies.clocks[2 * bare.pairs..count];
         if cursor.has_notes && clocks.iter().any(|&clock| clock != Clock::NONE) {
+            game.clocks.resize(2 * bare.pairs, Clock::NONE);
             game.clocks.extend_from_slice(clocks);
         }
         game.trace.sans.extend_from_slice(&self.plies.moves[..count]);
@@ -117,16 +120,16 @@ impl Tokenizer {
 }
 
 impl MovetextCursor<'_> {
-    /// Scans plies for as long as there are any, and returns their number.
+    /// Scans plies for as long as there are any, after `first` pairs, and returns their number.
     #[inline(always)]
-    fn plies(&mut self, plies: &mut PlyBuffers, game: &mut ParsedGame) -> Option<usize> {
+    fn plies(
+        &mut self,
+        first: usize,
+        plies: &mut PlyBuffers,
+        game: &mut ParsedGame,
+    ) -> Option<usize> {
         // A copy stays in registers, and `ply` is compiled once for each side.
         let mut cursor = *self;
-        let mut first = 0;
-        while let Some(len) = bare_pair(cursor.text, cursor.at, first, plies) {
-            cursor.at += len;
-            first += 1;
-        }
         for ply in (first..MAX_PLIES / 2).map(|number| 2 * number) {
             let white = cursor.ply(ply, Color::White, plies, game)?;
             if !(white && cursor.ply(ply + 1, Color::Black, plies, game)?) {
@@ -191,34 +194,6 @@ impl MovetextCursor<'_> {
         self.has_notes |= self.has_comment;
         Some(true)
     }
-}
-
-/// Scans a move number and two moves with no notes, if a space and a digit follow. `number` counts
-/// from 0. Returns their length.
-#[inline(always)]
-fn bare_pair(text: &[u8], at: usize, number: usize, plies: &mut PlyBuffers) -> Option<usize> {
-    let window: &[u8; 40] = text.get(at..)?.first_chunk()?;
-    let lead = MOVE_NUMBERS.as_chunks::<2>().0.get(number)?[0];
-    // As in `ply`.
-    let move_at = |at: usize| {
-        let letters = load(window, at);
-        let len = first_index(below(letters, b'"') | equal(letters, b'?')) % 8;
-        (San::cut(letters, len), at + len)
-    };
-    let (white, middle) = move_at(lead.len & 7);
-    let (black, end) = move_at(middle + 1);
-    let is_pair = lead.starts(load(window, 0))
-        & (white.bits() as u8 > b'9')
-        & (black.bits() as u8 > b'9')
-        & (black.bits() as u8 != b'{')
-        & (window[middle] == b' ')
-        & (window[end] == b' ')
-        & window[end + 1].is_ascii_digit();
-    is_pair.then(|| {
-        plies.moves.as_chunks_mut().0[number] = [white, black];
-        plies.clocks.as_chunks_mut().0[number] = [Clock::NONE; 2];
-        end
-    })
 }
 
 #[cold]
