@@ -195,8 +195,11 @@ impl Block {
         let table = get_or_load(&mut self.tags, || {
             stored.parts(ColumnId::Heads, |input| TagTable::decode_shapes(input, extent))
         })?;
+        if self.has_all_tags {
+            return Ok(table);
+        }
         let needs_site = need.tags.iter().any(|name| Kind::of(name) == Kind::SiteId);
-        for place in 0..if self.has_all_tags { 0 } else { table.columns.len() } {
+        for place in 0..table.columns.len() {
             let column = &table.columns[place];
             if !(need.wants_tag(&column.name) || needs_site && column.kind == Kind::Site) {
                 continue;

@@ -79,6 +79,7 @@ fn properties() -> WriterProperties {
         .set_coerce_types(true)
         .set_compression(Compression::ZSTD(ZstdLevel::default()))
         .set_statistics_enabled(EnabledStatistics::Chunk)
+        .set_write_batch_size(1 << 13)
         .set_column_encoding(path("game"), Encoding::DELTA_BINARY_PACKED);
     // Their values are too many for a dictionary to pay.
     let varied = "game id fen final_fen pawns knights bishops rooks white_pieces black_pieces";

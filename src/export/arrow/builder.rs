@@ -4,20 +4,24 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use arrow_array::builder::{
-    Date32Builder, Int32Builder, Int64Builder, MapBuilder, StringBuilder,
+    BinaryBuilder, Date32Builder, Int32Builder, Int64Builder, MapBuilder, StringBuilder,
     TimestampMicrosecondBuilder,
 };
-use arrow_array::{ArrayRef, Float64Array, ListArray, StringArray, StructArray, UInt16Array};
+use arrow_array::{
+    ArrayRef, BinaryArray, Float64Array, ListArray, StringArray, StructArray, UInt16Array,
+};
 use arrow_buffer::{NullBufferBuilder, OffsetBuffer};
 use arrow_schema::{DataType, Field};
 
 use super::columns::ColumnValues;
 use super::move_dictionary;
 use super::row::Row;
-use crate::game::{Clock, Eval, ParsedGame, facts, uci};
+use super::tag_slots::KnownTag;
+use crate::game::{Clock, Eval, ParsedGame, TagSection, facts, uci};
 
 pub enum ArrayBuilder {
     Text(StringBuilder, for<'a> fn(&Row<'a>) -> Option<Cow<'a, str>>),
+    Tag(BinaryBuilder, KnownTag),
     Integer(Int32Builder, fn(&Row<'_>) -> Option<i32>),
     GameNumber(Int64Builder),
     Timestamp(TimestampMicrosecondBuilder),
@@ -64,6 +68,14 @@ fn write_san(game: &ParsedGame, text: &mut Vec<u8>, starts: &mut Vec<i32>) {
     }
 }
 
+/// Values are mostly UTF-8 with no escape, which is checked for all at once.
+fn unescape_all(values: &BinaryArray) -> StringArray {
+    match StringArray::try_from_binary(values.clone()) {
+        Ok(texts) if !values.value_data().contains(&b'\\') => texts,
+        _ => values.iter().map(|value| value.map(TagSection::unescape)).collect(),
+    }
+}
+
 impl ArrayBuilder {
     pub fn new(values: ColumnValues, games: usize, plies: usize) -> ArrayBuilder {
         let lists = || ListOffsets { offsets: vec![0], valid: NullBufferBuilder::new(games) };
@@ -75,6 +87,9 @@ impl ArrayBuilder {
         };
         match values {
             ColumnValues::Text(value) => ArrayBuilder::Text(texts(), value),
+            ColumnValues::Tag(tag) => {
+                ArrayBuilder::Tag(BinaryBuilder::with_capacity(games, 16 * games), tag)
+            }
             ColumnValues::Integer(value) => {
                 ArrayBuilder::Integer(Int32Builder::with_capacity(games), value)
             }
@@ -109,10 +124,11 @@ impl ArrayBuilder {
         let game = &row.game.parsed;
         match self {
             ArrayBuilder::Text(texts, value) => texts.append_option(value(row)),
+            ArrayBuilder::Tag(values, tag) => values.append_option(row.raw(*tag)),
             ArrayBuilder::Integer(integers, value) => integers.append_option(value(row)),
             ArrayBuilder::GameNumber(numbers) => numbers.append_value(row.game.number() as i64),
             ArrayBuilder::Timestamp(times) => {
-                times.append_option(row.timestamp().map(|seconds| seconds * 1_000_000))
+                times.append_option(row.timestamp.map(|seconds| seconds * 1_000_000))
             }
             ArrayBuilder::Date(dates) => dates
                 .append_option(row.facts.date.and_then(facts::days_since_1970).map(|it| it as i32)),
@@ -159,6 +175,7 @@ impl ArrayBuilder {
     pub fn finish(self) -> ArrayRef {
         match self {
             ArrayBuilder::Text(mut texts, _) => Arc::new(texts.finish()),
+            ArrayBuilder::Tag(mut values, _) => Arc::new(unescape_all(&values.finish())),
             ArrayBuilder::Integer(mut integers, _) => Arc::new(integers.finish()),
             ArrayBuilder::GameNumber(mut numbers) => Arc::new(numbers.finish()),
             ArrayBuilder::Timestamp(mut times) => Arc::new(times.finish()),

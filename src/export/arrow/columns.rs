@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use self::ColumnValues::{Integer, Text};
+use self::ColumnValues::{Integer, Tag, Text};
 use super::row::Row;
 use super::tag_slots::KnownTag;
 use crate::rules::Variant;
@@ -12,6 +12,8 @@ use crate::word::Outcome;
 #[derive(Clone, Copy)]
 pub enum ColumnValues {
     Text(for<'a> fn(&Row<'a>) -> Option<Cow<'a, str>>),
+    /// A tag's value as text.
+    Tag(KnownTag),
     Integer(fn(&Row<'_>) -> Option<i32>),
     GameNumber,
     Timestamp,
@@ -58,23 +60,15 @@ pub static COLUMNS: [TableColumn; 33] = [
         &[KnownTag::Site, KnownTag::LichessId, KnownTag::GameId],
         Text(|row| row.game.parsed.head.game_id()),
     ),
-    column("event", &[KnownTag::Event], Text(|row| row.text(KnownTag::Event))),
-    column("white", &[KnownTag::White], Text(|row| row.text(KnownTag::White))),
-    column("black", &[KnownTag::Black], Text(|row| row.text(KnownTag::Black))),
-    column("white_elo", &[KnownTag::WhiteElo], Integer(|row| row.rating(KnownTag::WhiteElo))),
-    column("black_elo", &[KnownTag::BlackElo], Integer(|row| row.rating(KnownTag::BlackElo))),
-    column(
-        "white_rating_diff",
-        &[KnownTag::WhiteDiff],
-        Integer(|row| row.difference(KnownTag::WhiteDiff)),
-    ),
-    column(
-        "black_rating_diff",
-        &[KnownTag::BlackDiff],
-        Integer(|row| row.difference(KnownTag::BlackDiff)),
-    ),
-    column("white_title", &[KnownTag::WhiteTitle], Text(|row| row.text(KnownTag::WhiteTitle))),
-    column("black_title", &[KnownTag::BlackTitle], Text(|row| row.text(KnownTag::BlackTitle))),
+    column("event", &[KnownTag::Event], Tag(KnownTag::Event)),
+    column("white", &[KnownTag::White], Tag(KnownTag::White)),
+    column("black", &[KnownTag::Black], Tag(KnownTag::Black)),
+    column("white_elo", &[KnownTag::WhiteElo], Integer(|row| row.ratings[0])),
+    column("black_elo", &[KnownTag::BlackElo], Integer(|row| row.ratings[1])),
+    column("white_rating_diff", &[KnownTag::WhiteDiff], Integer(|row| row.rating_diffs[0])),
+    column("black_rating_diff", &[KnownTag::BlackDiff], Integer(|row| row.rating_diffs[1])),
+    column("white_title", &[KnownTag::WhiteTitle], Tag(KnownTag::WhiteTitle)),
+    column("black_title", &[KnownTag::BlackTitle], Tag(KnownTag::BlackTitle)),
     column("result", &[], Text(result)),
     column("timestamp", &[KnownTag::UtcDate, KnownTag::UtcTime], ColumnValues::Timestamp),
     column(
@@ -88,9 +82,9 @@ pub static COLUMNS: [TableColumn; 33] = [
         Integer(|row| Some(row.facts.timing?.base_and_increment?[1])),
     ),
     column("speed", &[KnownTag::TimeControl], Text(speed)),
-    column("eco", &[KnownTag::Eco], Text(|row| row.text(KnownTag::Eco))),
-    column("opening", &[KnownTag::Opening], Text(|row| row.text(KnownTag::Opening))),
-    column("termination", &[KnownTag::Termination], Text(|row| row.text(KnownTag::Termination))),
+    column("eco", &[KnownTag::Eco], Tag(KnownTag::Eco)),
+    column("opening", &[KnownTag::Opening], Tag(KnownTag::Opening)),
+    column("termination", &[KnownTag::Termination], Tag(KnownTag::Termination)),
     column("variant", &[], Text(variant)),
     column("fen", &[], Text(|row| row.fen())),
     column("plies", &[], Integer(|row| row.facts.plies.try_into().ok())),

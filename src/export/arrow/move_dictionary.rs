@@ -26,7 +26,14 @@ static TEXTS: LazyLock<ArrayRef> = LazyLock::new(|| {
 });
 
 pub fn push_keys(game: &ParsedGame, keys: &mut Vec<u16>) {
-    uci::for_each(game, |word, promotes| keys.push(word.bits() | (u16::from(promotes) * PROMOTES)));
+    let mut place = keys.len();
+    keys.extend(game.words.iter().map(|word| word.bits()));
+    uci::for_each(game, |_, promotes| {
+        if promotes {
+            keys[place] |= PROMOTES;
+        }
+        place += 1;
+    });
 }
 
 pub fn array(keys: Vec<u16>) -> DictionaryArray<UInt16Type> {

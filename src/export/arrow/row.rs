@@ -40,20 +40,36 @@ pub struct BlockFacts<'a> {
 pub struct Row<'a> {
     pub game: &'a Game,
     pub facts: BlockFacts<'a>,
+    /// White's and Black's.
+    pub ratings: [Option<i32>; 2],
+    pub rating_diffs: [Option<i32>; 2],
+    /// In seconds since 1970.
+    pub timestamp: Option<i64>,
     slots: &'a TagSlots,
 }
 
 impl<'a> Row<'a> {
     pub fn new(game: &'a Game, slots: &'a TagSlots, facts: BlockFacts<'a>) -> Row<'a> {
-        Row { game, facts, slots }
+        let raw = |tag| known_value(game, slots, tag);
+        let rating = |tag| facts::rating(raw(tag)?)?.try_into().ok();
+        let diff = |tag| str::from_utf8(raw(tag)?).ok()?.parse().ok();
+        let timestamp = || {
+            let days = facts::days_since_1970(facts::date(raw(KnownTag::UtcDate)?)?)?;
+            Some(days * 86_400 + i64::from(facts::time(raw(KnownTag::UtcTime)?)?))
+        };
+        Row {
+            game,
+            facts,
+            ratings: [KnownTag::WhiteElo, KnownTag::BlackElo].map(rating),
+            rating_diffs: [KnownTag::WhiteDiff, KnownTag::BlackDiff].map(diff),
+            timestamp: timestamp(),
+            slots,
+        }
     }
 
+    /// A tag's value as it is written.
     pub fn raw(&self, tag: KnownTag) -> Option<&'a [u8]> {
-        self.game.parsed.head.value(self.slots.slot(tag)?).filter(|value| !is_unknown(value))
-    }
-
-    pub fn text(&self, tag: KnownTag) -> Option<Cow<'a, str>> {
-        self.raw(tag).map(TagSection::unescape)
+        known_value(self.game, self.slots, tag)
     }
 
     pub fn final_fen(&self) -> Option<Cow<'a, str>> {
@@ -69,28 +85,16 @@ impl<'a> Row<'a> {
         (!is_unknown(fen)).then(|| decode_text(fen))
     }
 
-    pub fn rating(&self, tag: KnownTag) -> Option<i32> {
-        facts::rating(self.raw(tag)?)?.try_into().ok()
-    }
-
-    pub fn difference(&self, tag: KnownTag) -> Option<i32> {
-        str::from_utf8(self.raw(tag)?).ok()?.parse().ok()
-    }
-
-    /// In seconds since 1970.
-    pub fn timestamp(&self) -> Option<i64> {
-        let days = facts::days_since_1970(facts::date(self.raw(KnownTag::UtcDate)?)?)?;
-        Some(days * 86_400 + i64::from(facts::time(self.raw(KnownTag::UtcTime)?)?))
-    }
-
     /// Whether a tag's column tells all that its value does.
     fn is_in_column(&self, tag: KnownTag, value: &[u8]) -> bool {
         match tag {
             KnownTag::Site | KnownTag::LichessId | KnownTag::GameId => false,
             _ if is_unknown(value) => true,
-            KnownTag::WhiteElo | KnownTag::BlackElo => self.rating(tag).is_some(),
-            KnownTag::WhiteDiff | KnownTag::BlackDiff => self.difference(tag).is_some(),
-            KnownTag::UtcDate | KnownTag::UtcTime => self.timestamp().is_some(),
+            KnownTag::WhiteElo => self.ratings[0].is_some(),
+            KnownTag::BlackElo => self.ratings[1].is_some(),
+            KnownTag::WhiteDiff => self.rating_diffs[0].is_some(),
+            KnownTag::BlackDiff => self.rating_diffs[1].is_some(),
+            KnownTag::UtcDate | KnownTag::UtcTime => self.timestamp.is_some(),
             KnownTag::TimeControl => self.facts.timing.is_some_and(|timing| timing.is_in_columns),
             KnownTag::Result => value == self.game.result().as_str().as_bytes(),
             KnownTag::Variant => value == self.game.parsed.start.variant.name().as_bytes(),
@@ -106,4 +110,8 @@ impl<'a> Row<'a> {
             (!is_held).then(|| (&tag.name[..], TagSection::unescape(value)))
         })
     }
+}
+
+fn known_value<'a>(game: &'a Game, slots: &TagSlots, tag: KnownTag) -> Option<&'a [u8]> {
+    game.parsed.head.value(slots.slot(tag)?).filter(|value| !is_unknown(value))
 }

@@ -82,3 +82,30 @@ impl Kernel for Scan<'_> {
         *self.scanned = Scanned { pairs, len: self.text.len() - rest.len() };
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::cpu::tests::on_each_tier;
+
+    #[test]
+    fn it_takes_the_pairs_before_the_first_note_on_every_tier() {
+        let pairs = ["1. e4 Nbxd7+", " 2. O-O-O+ exd8=Q#", " 3. Qh4xe1+ O-O", " 4. a3 h6"];
+        let ends = ["Nf3! a5", "Nf3 a5?", "Nf3 { a }", "Nf3 $1", "Nf3\na5", "Nf3 a5 (", "Nf3 1-0"];
+        for (count, end) in (1..=pairs.len()).flat_map(|count| ends.map(|end| (count, end))) {
+            let bare = pairs[..count].concat();
+            let text = format!("{bare} {}. {end} 9. {}", count + 1, "a3 ".repeat(30));
+            let expected: Vec<&str> = bare.split(' ').filter(|it| !it.ends_with('.')).collect();
+            on_each_tier(|| {
+                let mut moves = [San::default(); MAX_PLIES];
+                let mut scanned = Scanned::default();
+                let text = text.as_bytes();
+                lanes::run(Scan { text, moves: &mut moves, scanned: &mut scanned });
+                assert_eq!((scanned.pairs, scanned.len), (count, bare.len()), "{end}");
+                for (san, expected) in moves.iter().zip(&expected) {
+                    assert_eq!(&san.padded()[..san.len()], expected.as_bytes());
+                }
+            });
+        }
+    }
+}
