@@ -144,9 +144,12 @@ impl Job<'_> {
         let path = file.path.clone();
         let Err(flaw) = self.check_index_file(file, archive)? else { return Ok(()) };
         let error = flaw.error(&path);
+        let force = if matches!(flaw, Flaw::NotIndex | Flaw::Newer(_)) { " -f" } else { "" };
         Err(Error::new(
             error.kind(),
-            format_args!("{error}; the archive itself is sound, and `p16 index` makes a new index"),
+            format_args!(
+                "{error}; the archive itself is sound, and `p16 index{force}` makes a new index"
+            ),
         ))
     }
 

@@ -132,7 +132,7 @@ impl Selection {
         paging.limit.into_iter().fold(self, Selection::limit)
     }
 
-    /// The first of any games that have the same players, date, start, moves and result.
+    /// The first of any games that have the same players, date, variant, start, moves and result.
     /// Games with no moves must also have the same round.
     #[must_use]
     pub fn unique(self) -> Selection {

@@ -98,15 +98,17 @@ impl Access {
             }
         };
         add(&ON_EVERY_RESPONSE);
-        let is_allowed = |origin: &&HeaderValue| {
-            self.origins.iter().any(|allowed| allowed == ANY_ORIGIN || *origin == allowed)
-        };
-        if let Some(origin) = request.headers.get(header::ORIGIN).filter(is_allowed) {
+        let Some(origin) = request.headers.get(header::ORIGIN) else { return };
+        let is_named = self.origins.iter().any(|allowed| origin == allowed);
+        if is_named || self.origins.iter().any(|allowed| allowed == ANY_ORIGIN) {
             if request.method == Method::OPTIONS {
                 add(&ON_ALLOWED_PREFLIGHT);
             }
-            // Lichess's own board asks with credentials. There are none here to give away.
-            add(&[("access-control-allow-credentials", "true")]);
+            // Lichess's own board asks with credentials. A proxy in front may have a login, so `*`
+            // does not allow them.
+            if is_named {
+                add(&[("access-control-allow-credentials", "true")]);
+            }
             headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin.clone());
         }
     }

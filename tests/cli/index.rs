@@ -71,6 +71,17 @@ fn an_index_is_stale_if_one_move_of_any_block_differs() {
 }
 
 #[test]
+fn verify_names_the_command_that_replaces_a_file_that_is_no_index() {
+    let folder = Folder::new();
+    folder.write("x.pgn", "1. e4 e5 *\n");
+    folder.ok(&["pack", "x.pgn"]);
+    folder.write("x.p16i", "some other file");
+    assert!(folder.fails(3, &["verify", "x.p16a"]).contains("`p16 index -f` makes"));
+    folder.ok(&["index", "-f", "x.p16a"]);
+    folder.ok(&["verify", "x.p16a"]);
+}
+
+#[test]
 fn an_archive_of_the_first_release_is_indexed_too() {
     let folder = Folder::new();
     let golden = |name| {

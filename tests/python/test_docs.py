@@ -1,4 +1,4 @@
-"""Runs the Python examples of the docs, with the sample in place of a month."""
+"""Follows the links of the docs, and runs their Python examples with the sample for a month."""
 
 import re
 import shutil
@@ -13,6 +13,21 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 def examples_of(page):
     return re.findall(r"^```python\n(.*?)^```", (DOCS / page).read_text(), re.MULTILINE | re.DOTALL)
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    pages = [DOCS.parent / "README.md", *DOCS.glob("*.md")]
+    links = [(page, it) for page in pages for it in re.findall(r"]\(([^:)]+)\)", page.read_text())]
+    assert len(links) > 100
+    for page, link in links:
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        assert target.exists() and (not anchor or anchor in anchors_of(target)), (page, link)
 
 
 @pytest.mark.usefixtures("spark")

@@ -80,6 +80,15 @@ def test_only_the_named_origins_may_read(server, folders):
                 assert allowed(friendly, other, method) is None
 
 
+def test_only_a_named_origin_may_send_credentials(folders):
+    named = "https://example.org"
+    with Server(folders["fast"], "--allow-origin", "*", "--allow-origin", named) as server:
+        for origin, credentials in (named, "true"), ("https://example.com", None):
+            headers = server.fetch("/lichess", Origin=origin).headers
+            assert headers["Access-Control-Allow-Origin"] == origin
+            assert headers["Access-Control-Allow-Credentials"] == credentials
+
+
 def test_a_request_has_a_limit_of_size(server):
     assert server.fetch("/lichess?fen=" + "8" * 20_000).status == 414
     assert server.fetch("/lichess", Padding="x" * 33_000).status == 431

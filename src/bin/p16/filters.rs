@@ -119,7 +119,7 @@ pub struct Flags {
     /// Games whose main line cannot be replayed to its end
     #[arg(long)]
     problems: bool,
-    /// Then drop repeats: games with the same players, date, start and moves
+    /// Then drop repeats: games with the same players, date, variant, start, moves and result
     #[arg(long)]
     unique: bool,
     /// Then drop games with the start and moves of an earlier one, whatever their tags

@@ -149,7 +149,7 @@ impl<'a, 'b> Update<'a, 'b> {
             }
             (State::ToFetch(_), _) if self.options.is_dry_run => return Ok(None),
             (State::ToFetch(reason), Some(sha256)) => {
-                self.note(reason);
+                self.note(format_args!("{reason}; fetching it"));
                 // An empty folder goes, and one with a checkpoint stays.
                 self.fetch(sha256).inspect_err(|_| _ = fs::remove_dir(&self.work))?
             }
