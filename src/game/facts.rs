@@ -13,7 +13,7 @@ impl TagSection {
     /// The Lichess id in Site, else LichessId, else GameId.
     pub fn game_id(&self) -> Option<Cow<'_, str>> {
         let [site, others @ ..] = ID_TAGS;
-        let find = |name| self.find(name).or_else(|| self.find_in_any_case(name));
+        let find = |name| self.find_in_any_case(name);
         if let Some(id) = find(site).and_then(lichess_id) {
             return Some(decode_text(&id).into_owned().into());
         }

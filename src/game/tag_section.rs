@@ -132,9 +132,10 @@ impl TagSection {
         self.find_by(name.len(), |other| other == name)
     }
 
+    /// Like `find`, but another letter case counts where this spelling is absent.
     #[inline]
     pub fn find_in_any_case(&self, name: &[u8]) -> Option<&[u8]> {
-        self.find_by(name.len(), |other| other.eq_ignore_ascii_case(name))
+        self.find(name).or_else(|| self.find_by(name.len(), |it| it.eq_ignore_ascii_case(name)))
     }
 
     #[inline]

@@ -179,7 +179,7 @@ fn tag_values(batch: &mut Batch, name: &str) -> Result<KeyValues> {
         let tags: Vec<&[u8]> = spellings.iter().map(Vec::as_slice).collect();
         batch.for_each_game(Need { tags: &tags, ..Need::default() }, |game| {
             let head = &game.parsed.head;
-            let value = head.find(name.as_bytes()).or(head.find_in_any_case(name.as_bytes()));
+            let value = head.find_in_any_case(name.as_bytes());
             places.push(value.and_then(adding_to(&values)));
             Ok(())
         })?;

@@ -41,6 +41,15 @@ fn sound_games_agree_at_every_level_and_in_utf16() {
 }
 
 #[test]
+fn games_that_an_unclosed_comment_hides_from_pgn_reader_are_unread() {
+    let folder = Folder::new();
+    let movetexts = ["1. e4 {oops e5", "1. d4 d5", "1. Nf3 {note} Nf6", "1. c4"];
+    let text = movetexts.map(|moves| format!("[Event \"a\"]\n\n{moves} 1-0\n\n")).concat();
+    round_trip(&folder, text, &[]);
+    assert_eq!(counts(&cross_check(&folder, &["x.p16a"])), [1, 0, 3]);
+}
+
+#[test]
 fn a_game_that_was_cut_in_two_is_named_and_packing_it_again_mends_it() {
     let folder = Folder::new();
     folder.write("old.p16a", CUT_IN_TWO);

@@ -1,6 +1,8 @@
 //! Which slot of a tag section feeds which column. Most games have the frame of the one before, so
 //! the names are looked up only when it changes.
 
+use std::collections::HashSet;
+
 use crate::game::{TagTemplate, decode_text};
 
 /// The tags that columns are made from.
@@ -99,6 +101,8 @@ impl TagSlots {
                 None => unlisted.push((name, slot, None)),
             }
         }
+        let mut seen = HashSet::new();
+        unlisted.retain(|&(name, ..)| seen.insert(name));
         // A name in another letter case counts only where the usual spelling is absent.
         unlisted.retain(|&(name, slot, _)| match KnownTag::named_in_any_case(name) {
             Some(tag) if known[tag as usize].is_none() => {
@@ -131,6 +135,15 @@ impl TagSlots {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn of_two_tags_with_one_odd_spelling_the_first_counts() {
+        let mut head = crate::game::TagSection::default();
+        head.set_plain([("WHITE", "first"), ("WHITE", "second"), ("white", "third")]);
+        let slots = TagSlots::new(&head.frame);
+        let listed: Vec<_> = slots.by_name().iter().map(|it| (&it.name[..], it.slot)).collect();
+        assert_eq!(listed, [("White", 0), ("white", 2)]);
+    }
 
     #[test]
     fn each_tag_has_its_own_name() {

@@ -74,6 +74,7 @@ pub fn understands_all(mut text: &[u8]) -> bool {
     loop {
         text = match text {
             [] => return true,
+            [b'{', rest @ ..] if swallows_games(rest) => return false,
             [b'{', rest @ ..] => after(rest, b"}"),
             [b';', rest @ ..] | [b'\n', b'%', rest @ ..] => after(rest, b"\n"),
             [first, rest @ ..] if ends_word(first) => rest,
@@ -87,6 +88,12 @@ pub fn understands_all(mut text: &[u8]) -> bool {
             }
         };
     }
+}
+
+/// Whether a comment was left open, and so runs on to the end of one in a later game.
+fn swallows_games(rest: &[u8]) -> bool {
+    let comment = &rest[..memchr::memchr(b'}', rest).unwrap_or(0)];
+    memchr::memmem::find(comment, b"\n[").is_some_and(|tag| comment[tag..].contains(&b'{'))
 }
 
 fn is_known_word(word: &[u8]) -> bool {

@@ -60,7 +60,7 @@ impl Kernel for Scan<'_> {
             if white_len | black_len > 7 {
                 break;
             }
-            let (middle, end) = (start + (white_len & 7), start + both_len & 31);
+            let (middle, end) = (start + (white_len & 7), (start + both_len) & 31);
             let white = San::cut(load(window, start), white_len);
             let black = San::cut(load(window, middle + 1), black_len);
             if !(lead.starts(load(window, 0))

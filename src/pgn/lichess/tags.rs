@@ -109,8 +109,10 @@ impl TagScanner {
         if name.is_empty() || slot > 0 && name.eq_ignore_ascii_case(b"Event") || slot == MOST_TAGS {
             return None;
         }
-        if name.eq_ignore_ascii_case(b"Result") {
+        if name == b"Result" {
             self.result.get_or_insert(slot);
+        } else if name.eq_ignore_ascii_case(b"Result") {
+            return None;
         } else if name.eq_ignore_ascii_case(b"FEN") || name.eq_ignore_ascii_case(b"Variant") {
             self.start.get_or_insert(slot);
         }

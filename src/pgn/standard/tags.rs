@@ -14,9 +14,7 @@ const START_TAGS: [&str; 3] = ["FEN", "SetUp", "Variant"];
 type Tag<'a> = (Cow<'a, [u8]>, Cow<'a, [u8]>);
 
 pub fn write(game: &ParsedGame, strip: Strip, out: &mut Vec<u8>) {
-    let find = |name: &str| {
-        game.head.find(name.as_bytes()).or_else(|| game.head.find_in_any_case(name.as_bytes()))
-    };
+    let find = |name: &str| game.head.find_in_any_case(name.as_bytes());
     for name in ROSTER {
         let value: Cow<'_, [u8]> = match name {
             "Date" => date(find("Date"), find("UTCDate")),

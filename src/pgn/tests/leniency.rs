@@ -73,6 +73,11 @@ fn tag_names_may_be_in_any_case() {
     assert_eq!((game.outcome, game.start.variant), (Outcome::WhiteWon, Variant::Atomic));
     reads(text, &["Ka2"]);
     assert_eq!(games("[RESULT \"0-1\"]\n\n1. e4 *\n")[0].outcome, Outcome::BlackWon);
+    let both = "[result \"0-1\"]\n[variant \"Atomic\"]\n[Result \"1-0\"]\n[Variant \"Standard\"]";
+    for token in ["1-0", "0-1"] {
+        let game = &games(format!("{both}\n\n1. e4 {token}\n\n"))[0];
+        assert_eq!((game.outcome, game.start.variant), (Outcome::WhiteWon, Variant::Standard));
+    }
     reads("[event \"1\"]\n[b \"1\"]\n[event \"2\"]\n[b \"2\"]\n\n1. e4 *", &["", "e4"]);
 }
 
