@@ -17,7 +17,7 @@ from functools import partial
 from pathlib import Path
 
 from index import slow_end
-from pairs import run, timed
+from pairs import ROUNDS, run, timed
 
 PAIRED_GAMES = 25
 LOAD_GAMES = 4000
@@ -89,12 +89,14 @@ def race(p16: str, archive: Path, lines: list[list[str]]) -> None:
 
 
 def load(p16: str, archive: Path, lines: list[list[str]], seconds: int) -> None:
+    """One client and many take turns, since the machine's speed drifts from minute to minute."""
     print("\n| clients | requests a second | errors | peak MB |\n| --- | --- | --- | --- |")
+    rates: dict[int, list[float]] = {1: [], CLIENTS: []}
     with tempfile.TemporaryDirectory() as folder:
         script, paths = Path(folder, "walk.lua"), Path(folder, "paths")
         script.write_text(WRK_SCRIPT)
         paths.write_text("\n".join(map(path_of, lines)))
-        for clients in 1, CLIENTS:
+        for clients in [1, CLIENTS] * ROUNDS:
             with serving(p16, archive) as (address, pid):
                 flags = ["-t1", f"-c{clients}", f"-d{seconds}s", "--timeout", "10s"]
                 report = run("wrk", *flags, "-s", script, address, "--", paths)
@@ -103,6 +105,9 @@ def load(p16: str, archive: Path, lines: list[list[str]], seconds: int) -> None:
             errors = "; ".join(re.findall(r"Socket errors.*|Non-2xx.*", report)) or "none"
             peak = int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024 / 1e6
             print(f"| {clients} | {rate:.0f} | {errors} | {peak:.0f} |", flush=True)
+            rates[clients].append(rate)
+    ratio = statistics.median(many / one for one, many in zip(*rates.values(), strict=True))
+    print(f"\n{CLIENTS} clients get {ratio:.2f} times as many answers as one.")
 
 
 def main() -> None:
