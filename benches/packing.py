@@ -9,6 +9,7 @@ import shlex
 import statistics
 import subprocess
 import time
+from functools import partial
 from pathlib import Path
 
 from pairs import (
@@ -17,14 +18,17 @@ from pairs import (
     Setup,
     Work,
     discarding_output,
+    first_games,
     measure_usage,
     print_heading,
     run,
     time_against,
 )
 
-# zstd -19 needs a quarter of an hour for a GB, so it is not timed on more text than this.
-MAX_BYTES_FOR_LEVEL_19 = 200 << 20
+# zstd -19 needs more than a second for a MB, so it is timed on the start of the dump.
+MAX_BYTES_FOR_LEVEL_19 = 16_000_000
+# Jobs of a fraction of a second need more rounds to outlast a busy spell of the machine.
+QUICK_ROUNDS = 21
 
 
 def shell(template: str, *values: object) -> Work:
@@ -68,6 +72,23 @@ def serial_share(command: Command) -> float:
     return sorted(times.values())[-3] / sum(times.values())
 
 
+def time_best(p16: str, dump: Path, folder: Path) -> None:
+    start = folder / "start.pgn"
+    archive = folder / "start.p16a"
+    start.write_bytes(first_games(dump, MAX_BYTES_FOR_LEVEL_19))
+    ours = {
+        "`pack`": shell("{} pack -qfT1 --level best {} -o {}", p16, start, archive),
+        "`unpack -c`": shell("{} unpack -cT1 {}", p16, archive),
+    }
+    time_against(
+        f"`best`, one thread, {start.stat().st_size / 1e6:.0f} MB",
+        ours,
+        "`zstd -19` packing",
+        shell("zstd -19qf -T1 {} -o {}", start, folder / "out"),
+        rounds=3,
+    )
+
+
 def main() -> None:
     setup = Setup.from_arguments(__doc__)
     p16 = setup.p16
@@ -87,25 +108,26 @@ def main() -> None:
     pack = "{} pack -qf {} -o {} -T{}"
     print()
     print_heading()
-    time_against(
+    time_quick = partial(time_against, rounds=QUICK_ROUNDS)
+    time_quick(
         "`pack`, two threads",
         {"`fast`": shell(pack, p16, dump, out, 2)},
         "`zstd -3 -T2`",
         shell("zstd -3qf -T2 {} -o {}", dump, zst),
     )
-    time_against(
+    time_quick(
         "`pack` from pzstd",
         {"`fast`": shell(pack, p16, framed, out, 2)},
         "`zstd -dc \\| zstd -3 -T2`",
         shell("zstd -dcq {} | zstd -3qf -T2 -o {}", framed, zst),
     )
-    time_against(
+    time_quick(
         "`unpack -c`, two threads",
         {"`fast`": shell("{} unpack -cT2 {}", p16, fast)},
         "`zstd -dc`",
         shell("zstd -dc {}", zst),
     )
-    time_against(
+    time_quick(
         "`unpack` to a file",
         {"`fast`": shell("{} unpack -qfT2 {} -o {}", p16, fast, out)},
         "`zstd -d`, which does not sync",
@@ -116,25 +138,14 @@ def main() -> None:
         for level in ("fast", "best")
         for number in (max(games // 2, 1), games)
     }
-    time_against("`get`", gets, "`zstd -t`", discarding_output("zstd", "-tq", zst))
-    time_against(
+    time_quick("`get`", gets, "`zstd -t`", discarding_output("zstd", "-tq", zst))
+    time_quick(
         "`merge`",
         {"`fast`": shell("{0} merge -qf {1} {1} -o {2}", p16, fast, out)},
         "`cat` and `sync`",
         shell("cat {0} {0} > {1}; sync {1}", fast, out),
     )
-    if dump.stat().st_size <= MAX_BYTES_FOR_LEVEL_19:
-        ours = {
-            "`pack`": shell(pack + " --level best", p16, dump, out, 1),
-            "`unpack -c`": shell("{} unpack -cT1 {}", p16, best),
-        }
-        time_against(
-            "`best`, one thread",
-            ours,
-            "`zstd -19` packing",
-            shell("zstd -19qf -T1 {} -o {}", dump, out),
-            rounds=1,
-        )
+    time_best(p16, dump, folder)
 
     print("\n| two threads | peak memory, MB | seconds |\n| --- | --- | --- |")
     packs: Command = [p16, "pack", "-qfT2", "-o", out]

@@ -49,6 +49,13 @@ class Usage:
     megabytes: float
 
 
+def first_games(dump: Path, limit: int) -> bytes:
+    """The games that end within `limit` bytes, but for the last."""
+    with dump.open("rb") as file:
+        text = file.read(limit)
+    return text[: text.rindex(b"\n[Event ") + 1]
+
+
 def run(*command: str | Path) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 

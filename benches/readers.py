@@ -6,7 +6,7 @@ It prints a Markdown table. A short text is repeated, so that starting a process
 import os
 import re
 
-from pairs import Setup, discarding_output, print_heading, time_against
+from pairs import Setup, discarding_output, first_games, print_heading, time_against
 
 MIN_BYTES = 30 << 20
 MAX_BYTES = 100 << 20
@@ -23,9 +23,7 @@ def wrapped(text: bytes) -> bytes:
 
 def main() -> None:
     setup = Setup.from_arguments(__doc__)
-    with setup.dump.open("rb") as file:
-        text = file.read(MAX_BYTES)
-    text = text[: text.rindex(b"\n[Event ") + 1]
+    text = first_games(setup.dump, MAX_BYTES)
     text *= MIN_BYTES // len(text) + 1
     path = setup.folder / "text.pgn"
     print_heading()
