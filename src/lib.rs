@@ -73,8 +73,8 @@ pub mod internal {
     pub use crate::export::report;
     #[cfg(feature = "remote")]
     pub use crate::job::mirror;
-    pub use crate::job::{emptying_filter, with_pool};
-    pub use crate::path::{display_name, is_address, local_name};
+    pub use crate::job::{emptying_filter, on_alarm, with_pool};
+    pub use crate::path::{FileId, SeenFiles, display_name, is_address, local_name};
     #[cfg(feature = "serve")]
     pub use crate::serve::{ServeOptions, Server};
     pub use crate::threads::SharedPool;
@@ -94,7 +94,7 @@ pub use game::Eval;
 pub use input::allow_memory_maps;
 pub use job::{
     CompareOptions, Comparison, CrossChecked, EncodeOptions, Encoded, IndexInfo, Indexed, Job,
-    PackOptions, Packed, Problem, RepackOptions, Salvaged, Trial,
+    PackOptions, Packed, Problem, RemoveOptions, Removed, RepackOptions, Salvaged, Trial,
 };
 pub use pgn::Strip;
 pub use query::{

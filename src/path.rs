@@ -1,9 +1,11 @@
 //! Paths as jobs take them: `-` stands for stdin or stdout, and an input may be an address.
 //! These helpers name, open and measure an input, whichever it is.
 
+use std::collections::HashSet;
 use std::fs::{File, Metadata};
 use std::io;
 use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use crate::error::{At, Error, ErrorKind, Result};
@@ -54,6 +56,44 @@ pub fn local_name(path: &Path) -> PathBuf {
 /// The path to ask the operating system about: `/dev/stdin` for `-`.
 pub fn system_path(path: &Path) -> &Path {
     if is_standard(path) { Path::new("/dev/stdin") } else { path }
+}
+
+/// What a path leads to. All names of one file, through any links, have the same.
+#[derive(PartialEq, Eq, Hash)]
+pub struct FileId(Identity);
+
+#[derive(PartialEq, Eq, Hash)]
+enum Identity {
+    Inode {
+        device: u64,
+        inode: u64,
+    },
+    /// For an address, a stream, and a path that leads nowhere.
+    Path(PathBuf),
+}
+
+impl FileId {
+    /// Looks the path up.
+    pub fn of(path: &Path) -> FileId {
+        let is_local = !is_standard(path) && !is_address(path);
+        FileId(match is_local.then(|| path.metadata().ok()).flatten() {
+            Some(file) if file.is_file() => {
+                Identity::Inode { device: file.dev(), inode: file.ino() }
+            }
+            _ => Identity::Path(path.to_owned()),
+        })
+    }
+}
+
+/// The files that a command has taken. It takes each once, by whatever paths it is named.
+#[derive(Default)]
+pub struct SeenFiles(HashSet<FileId>);
+
+impl SeenFiles {
+    /// Whether a path is the first that leads to its file.
+    pub fn is_new(&mut self, path: &Path) -> bool {
+        self.0.insert(FileId::of(path))
+    }
 }
 
 /// Opens an input for reading, and refuses a folder.

@@ -10,7 +10,7 @@ from types import ModuleType
 
 from ._archive import Archive, open
 from ._batch import Batch, PositionBatch
-from ._jobs import Indexed, Info, index, pack, repack, unpack, verify
+from ._jobs import Indexed, Info, Removed, index, pack, remove, repack, unpack, verify
 from ._native import Game
 from ._native import __version__ as __version__
 from ._positions import Positions
@@ -24,6 +24,7 @@ __all__ = [
     "Info",
     "PositionBatch",
     "Positions",
+    "Removed",
     "Selection",
     "Table",
     "explore",
@@ -31,6 +32,7 @@ __all__ = [
     "index",
     "open",
     "pack",
+    "remove",
     "repack",
     "stats",
     "unpack",

@@ -2,8 +2,10 @@
 
 import datetime
 import json
+import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
+from . import _native
 from ._arguments import wrong_type
 
 Single = str | int | datetime.date | None
@@ -50,3 +52,17 @@ def flag_values(name: str, value: FilterValue) -> Iterator[str]:
         yield from map(str, value)
     else:
         yield ("\n" if name in NAMES else ",").join(map(str, value))
+
+
+def flags(filters: Mapping[str, FilterValue], either_side: bool) -> list[tuple[str, str, bool]]:
+    """The name, the value and `either_side` of each flag that some keywords stand for."""
+    if either_side and filters.get("material") is None and filters.get("pieces") is None:
+        raise ValueError("either_side goes with material or pieces")
+    found = []
+    # `scout` comes last, so that its `skip` and `limit` count the games that pass all filters.
+    for name, value in sorted(filters.items(), key=lambda item: item[0] == "scout"):
+        for flag in flag_values(name, value):
+            if hint := _native.hint(name, flag):
+                warnings.warn(hint, stacklevel=3)
+            found.append((name, flag, bool(either_side)))
+    return found

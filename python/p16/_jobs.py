@@ -1,10 +1,12 @@
 """The jobs on whole files, such as packing. Each releases the GIL, and stops at Ctrl-C."""
 
 import warnings
+from collections.abc import Iterable
 from typing import Literal, TypedDict
 
 from . import _native
 from ._arguments import boolean, checked_u64, optional_text, text
+from ._filters import FilterValue, flags
 from ._paths import AnyPath, Paths, absolute, all_absolute
 
 Level = Literal["store", "fast", "best"]
@@ -23,6 +25,12 @@ class Info(TypedDict):
     format_version: int
     partial: bool
     columns: dict[str, int]
+
+
+class Removed(Info):
+    """The totals of an archive, and how many games were taken out of it."""
+
+    removed: int
 
 
 class Indexed(TypedDict):
@@ -54,6 +62,7 @@ def pack(
 
     The options are those of `p16 pack`. The archive appears whole or not at all, and a call that
     was interrupted goes on from where it was. Anything that is left out raises a warning.
+    `append` adds only the text that the archive does not hold yet.
     The level is "fast" unless it is given, or with `append` that of the archive.
     An input at an address is packed while it downloads, and must have the `sha256` if one is given.
     """
@@ -105,6 +114,40 @@ def repack(
     return _native.repack(path, target, level, layout, overwrite, threads)
 
 
+def remove(
+    archive: AnyPath,
+    games: int | Iterable[int] | None = None,
+    *,
+    output: AnyPath | None = None,
+    duplicates: bool = False,
+    dry_run: bool = False,
+    either_side: bool = False,
+    overwrite: bool = False,
+    threads: int = 0,
+    **filters: FilterValue,
+) -> Removed:
+    """Takes games out of an archive, as `p16 remove` does, in place unless `output` is given.
+
+    It removes the `games` with these numbers, from 1, that pass the filters of `find`. With
+    `duplicates` it removes only those that `unique` would drop. Numbers mean other games the second
+    time, so in place they need `overwrite`. A `dry_run` only counts.
+    """
+    ranges: list[tuple[int, int]] = []
+    if games is not None:
+        numbers = games if isinstance(games, Iterable) else [games]
+        # An empty range keeps an empty list from standing for all games.
+        ranges = [(1, 1)] + [(n, n + 1) for n in (checked_u64("games", n) for n in numbers)]
+    switches = {"duplicates": duplicates, "dry_run": dry_run, "overwrite": overwrite}
+    removal = {
+        **{name: boolean(name, value) for name, value in switches.items()},
+        "games": ranges,
+        "filters": flags(filters, either_side),
+        "threads": checked_u64("threads", threads),
+    }
+    path = absolute("archive", archive)
+    return _native.remove(path, path if output is None else absolute("output", output), removal)
+
+
 def unpack(archive: AnyPath, output: AnyPath, *, overwrite: bool = False, threads: int = 0) -> None:
     """Writes the text that was packed, byte for byte. An output named `.zst` is compressed."""
     _native.unpack(absolute("archive", archive), absolute("output", output), overwrite, threads)
@@ -116,14 +159,13 @@ def index(archives: Paths, *, overwrite: bool = False, threads: int = 0) -> list
     An index that is current is left alone, unless `overwrite` is given.
     """
     reports: list[Indexed] = []
-    for path in all_absolute("archives", archives):
-        for archive in _native.archives_at(path):
-            made, size, games, skipped = _native.index(archive, overwrite, threads)
-            reports.append(
-                Indexed(
-                    archive=archive, index=str(made), index_bytes=size, games=games, skipped=skipped
-                )
+    for archive in _native.archives_at(all_absolute("archives", archives)):
+        made, size, games, skipped = _native.index(archive, overwrite, threads)
+        reports.append(
+            Indexed(
+                archive=archive, index=str(made), index_bytes=size, games=games, skipped=skipped
             )
+        )
     return reports
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -59,14 +58,7 @@ class Selection:
         also be a pair, as in `elo=(2000, None)`, names or speeds a list, and `scout` a dict.
         """
         steps = list(self._steps)
-        if either_side and filters.get("material") is None and filters.get("pieces") is None:
-            raise ValueError("either_side goes with material or pieces")
-        # `scout` comes last, so that its `skip` and `limit` count the games that pass all filters.
-        for name, value in sorted(filters.items(), key=lambda item: item[0] == "scout"):
-            for flag in _filters.flag_values(name, value):
-                if hint := _native.hint(name, flag):
-                    warnings.warn(hint, stacklevel=2)
-                steps.append(("filter", (name, flag, bool(either_side))))
+        steps.extend(("filter", flag) for flag in _filters.flags(filters, either_side))
         if unique:
             steps.append(("unique", ()))
         if unique_moves:

@@ -62,14 +62,19 @@ impl<'a> Assembler<'a> {
 
     /// Waits until all that was added is in the output, and returns the output's length.
     pub fn flush(&mut self) -> Result<u64> {
+        self.write_added()?;
+        self.writer.output().flush().at(&self.name)?;
+        Ok(self.writer.table().end())
+    }
+
+    fn write_added(&mut self) -> Result<()> {
         while let Some(admitted) = self.admitting.pop() {
             self.seal(admitted)?;
         }
         while let Some(sealed) = self.sealing.pop() {
             self.write(sealed)?;
         }
-        self.writer.output().flush().at(&self.name)?;
-        Ok(self.writer.table().end())
+        Ok(())
     }
 
     /// Returns whether these blocks end a group.
@@ -96,8 +101,10 @@ impl<'a> Assembler<'a> {
         self.writer.write(block).at(&self.name)
     }
 
-    /// Writes a block of another archive. Its whole group must be copied, and before any `add`.
+    /// Writes a block of another archive. Its whole group must be copied.
     pub fn copy(&mut self, block: FinishedBlock) -> Result<()> {
+        self.write_added()?;
+        self.grouper.end_group();
         self.games += block.head.info.extent.games as u64;
         self.write(block)
     }
@@ -113,6 +120,12 @@ impl Archive {
     pub(crate) fn read_back(output: &mut Output) -> Result<Archive> {
         output.sync()?;
         output.drop_from_cache();
+        Archive::just_written(output)
+    }
+
+    /// Opens the finished archive in an output file, without waiting for the disk.
+    pub(crate) fn just_written(output: &mut Output) -> Result<Archive> {
+        output.flush().at(output.name())?;
         Archive::new(Some(output.name().as_ref()), Box::new(output.contents()?))
     }
 
@@ -124,11 +137,5 @@ impl Archive {
             table,
             false,
         ))
-    }
-
-    /// The CRC-32 of a block's original text, from its head.
-    pub(crate) fn text_checksum(&self, block: usize) -> Result<u32> {
-        let (head, _) = self.head(block).map_err(|fault| self.explain(block, fault))?;
-        Ok(head.text_checksum)
     }
 }

@@ -3,8 +3,10 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{BlockInfo, FinishedBlock};
-use crate::codec::{Dictionary, Draft, Extent, Method, encode_roster};
+use super::{Archive, BlockInfo, FinishedBlock};
+use crate::codec::{
+    Column, ColumnId, Dictionary, Draft, Extent, Fault, Method, Players, encode_roster,
+};
 use crate::pgn::Encoding;
 
 /// A group is full with this many blocks, or this much text or names.
@@ -22,19 +24,31 @@ pub struct UngroupedBlock {
 }
 
 impl UngroupedBlock {
-    /// `text` is what was parsed. `None` if it cannot have come from that encoding.
-    pub fn new(
-        draft: Draft,
-        method: Method,
-        encoding: Encoding,
-        text: &[u8],
-    ) -> Option<UngroupedBlock> {
-        let source = match encoding {
-            Encoding::Bytes => text,
-            utf16 => &utf16.to_utf16(text)?,
-        };
-        let text_checksum = crc32fast::hash(source);
-        Some(UngroupedBlock { draft, method, encoding, source_bytes: source.len(), text_checksum })
+    /// A block of `text`, which is not UTF-16.
+    pub fn new(draft: Draft, method: Method, text: &[u8]) -> UngroupedBlock {
+        let (source_bytes, text_checksum) = (text.len(), crc32fast::hash(text));
+        UngroupedBlock { draft, method, encoding: Encoding::Bytes, source_bytes, text_checksum }
+    }
+}
+
+impl Archive {
+    /// Takes a stored block out of its group, so that it can join another. No game is decoded.
+    pub(crate) fn ungrouped(&self, block: usize) -> Result<UngroupedBlock, Fault> {
+        let stored = self.sealed(block)?;
+        let BlockInfo { method, encoding, extent, problems, summary, .. } = stored.head.info;
+        let columns = stored
+            .columns()
+            .filter(|(entry, _)| !matches!(entry.id, ColumnId::Roster | ColumnId::Names))
+            .map(|(entry, bytes)| Column {
+                id: entry.id.clone(),
+                codec: entry.codec,
+                bytes: bytes.to_vec(),
+            });
+        let players = Players::new(self.block(block)?.player_names()?);
+        let Extent { games, plies, source_bytes } = extent;
+        let draft = Draft { columns: columns.collect(), players, games, plies, problems, summary };
+        let text_checksum = stored.head.text_checksum;
+        Ok(UngroupedBlock { draft, method, encoding, source_bytes, text_checksum })
     }
 }
 
@@ -91,7 +105,7 @@ impl Grouper {
         is_full
     }
 
-    fn end_group(&mut self) {
+    pub fn end_group(&mut self) {
         self.blocks = 0;
         self.text = 0;
         self.names = 0;

@@ -18,6 +18,7 @@ mod read_ahead;
 mod reader;
 mod recovered;
 mod scan;
+mod segment;
 mod table;
 mod text;
 mod writer;
@@ -33,7 +34,9 @@ pub use read_ahead::{ColumnSet, read_ahead};
 pub use reader::{Archive, SALVAGE_HINT};
 pub use recovered::{OnFailedRead, Recovered};
 pub use scan::BlockScanner;
+pub use segment::{Segment, SegmentState, start_key};
 pub use table::{BlockEntry, BlockTable};
+pub use text::GameTexts;
 pub use writer::Writer;
 
 /// Whether bytes match their checksum. Under fuzzing all do, so that the decoders are reached.

@@ -88,7 +88,7 @@ impl ColumnSet {
             ColumnId::Roster | ColumnId::Names => self.has_players(),
             ColumnId::Ratings => has_context,
             ColumnId::Tag(name) => self.has_tag(name) || has_context && name != b"Site",
-            ColumnId::Other(_) => false,
+            ColumnId::Segments | ColumnId::Other(_) => false,
         }
     }
 }

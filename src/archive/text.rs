@@ -1,5 +1,7 @@
 //! Renders a block's original text, and checks it against the checksum in the block's head.
 
+use std::ops::Range;
+
 use super::{Archive, is_intact};
 use crate::codec::{Fault, Need};
 use crate::game::ParsedGame;
@@ -7,7 +9,60 @@ use crate::pgn::{Encoding, Renderer};
 
 const WRONG_TEXT: Fault = Fault::Corrupt("the text fails its checksum");
 
+/// A block's bytes as the source had them, divided into games.
+#[derive(Default)]
+pub struct GameTexts {
+    pub text: Vec<u8>,
+    /// Where each game ends.
+    ends: Vec<usize>,
+}
+
+impl GameTexts {
+    pub fn games(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// The text of some games, which are counted from 0. A blank block has text but no games.
+    pub fn of(&self, games: Range<usize>) -> &[u8] {
+        if self.ends.is_empty() {
+            return &self.text;
+        }
+        let start_of = |game: usize| game.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.text[start_of(games.start)..start_of(games.end)]
+    }
+}
+
 impl Archive {
+    /// Decodes a block, and shows each of its games to `each` on the way.
+    pub(crate) fn game_texts(
+        &self,
+        number: usize,
+        mut each: impl FnMut(&ParsedGame),
+    ) -> Result<GameTexts, Fault> {
+        let encoding = self.entries()[number].info.encoding;
+        let GameTexts { mut text, mut ends } = GameTexts::default();
+        let (mut rendered, mut end) = (0, 0);
+        self.block_text_with(number, &mut text, |game, text| {
+            end += encoding.source(&text[rendered..]).map_or(0, |source| source.len());
+            rendered = text.len();
+            ends.push(end);
+            each(game);
+        })?;
+        if ends.is_empty() || end == text.len() {
+            Ok(GameTexts { text, ends })
+        } else {
+            Err(WRONG_TEXT)
+        }
+    }
+
+    /// The start of a block's text: its first game alone. It is not checked.
+    pub(crate) fn first_game_text(&self, number: usize) -> Result<Vec<u8>, Fault> {
+        let (mut game, mut text) = (ParsedGame::default(), Vec::new());
+        self.block(number)?.fill(0, Need::ALL, &mut game)?;
+        Renderer::default().render(&game, &mut text)?;
+        Ok(self.entries()[number].info.encoding.source(&text).ok_or(WRONG_TEXT)?.into_owned())
+    }
+
     /// Fills `text` with a block's bytes as the source had them.
     pub(crate) fn block_text(&self, number: usize, text: &mut Vec<u8>) -> Result<(), Fault> {
         self.block_text_with(number, text, |_, _| {})

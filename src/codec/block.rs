@@ -11,7 +11,7 @@ use super::source::{ColumnSource, MISSING, StoredBlock, get_or_load};
 use super::starts::Starts;
 use super::tags::{Kind, TagTable};
 use super::{
-    ColumnCodec, ColumnId, Extent, Fault, Method, clocks, evals, marks, material, players,
+    ColumnCodec, ColumnId, Extent, Fault, Method, Strings, clocks, evals, marks, material, players,
 };
 use crate::game::{Clock, Mark, PackedEval, ParsedGame};
 use crate::rules::{Board, Start, Step};
@@ -102,6 +102,14 @@ impl Block {
     /// The text of a block that has no games.
     pub fn blank(&self) -> Result<Vec<u8>, Fault> {
         self.stored.parts(ColumnId::Blank, |mut input| input.run(usize::MAX))
+    }
+
+    /// The names of the block's players, in the order of their numbers.
+    pub fn player_names(&self) -> Result<Strings, Fault> {
+        let stored = &self.stored;
+        stored.parts(ColumnId::Roster, |input| {
+            players::decode_roster(input, stored.extent, &*stored.source, |_| true)
+        })
     }
 
     #[inline]

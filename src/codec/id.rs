@@ -80,12 +80,14 @@ pub enum ColumnId {
     /// The tags of both ratings and both differences, where they share a column.
     Ratings,
     Material,
+    /// The records of the texts that the block was made from.
+    Segments,
     Tag(Vec<u8>),
     /// A column that a later p16 added, by its code.
     Other(u8),
 }
 
-const FIXED: [(u8, &str, ColumnId); 16] = [
+const FIXED: [(u8, &str, ColumnId); 17] = [
     (0, "moves", ColumnId::Moves),
     (1, "offsets", ColumnId::Offsets),
     (2, "starts", ColumnId::Starts),
@@ -102,6 +104,7 @@ const FIXED: [(u8, &str, ColumnId); 16] = [
     (13, "blank", ColumnId::Blank),
     (14, "ratings", ColumnId::Ratings),
     (SKIPPABLE, "material", ColumnId::Material),
+    (SKIPPABLE + 1, "segments", ColumnId::Segments),
 ];
 
 impl ColumnId {
@@ -156,6 +159,8 @@ impl ColumnCodec {
     pub const WORDS: ColumnCodec = ColumnCodec(1);
     /// Some parts, and then what the range coder wrote under the column's model.
     pub const MODEL: ColumnCodec = ColumnCodec(2);
+    /// Plain records, one after another.
+    pub const RECORDS: ColumnCodec = ColumnCodec(3);
 
     pub fn unknown(self, id: &ColumnId) -> Fault {
         Fault::Unknown(format!("codec {} for column {}", self.0, id.name()))

@@ -31,7 +31,7 @@ mod summary;
 pub mod tags;
 
 pub use block::{Block, Need};
-pub use dictionary::Dictionary;
+pub use dictionary::{Dictionary, Players};
 pub use encoder::{Draft, Encoder};
 pub use id::{Column, ColumnCodec, ColumnId};
 pub use method::{Level, Method};
@@ -77,7 +77,7 @@ impl Extent {
     pub const MAX_GAMES: usize = 1 << 16;
 
     /// The most text in a block: the longest game and a little more, in UTF-16.
-    const MAX_SOURCE_BYTES: usize = 80 << 20;
+    pub const MAX_SOURCE_BYTES: usize = 80 << 20;
 
     pub fn is_possible(self) -> bool {
         self.source_bytes <= Extent::MAX_SOURCE_BYTES

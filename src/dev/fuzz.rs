@@ -8,8 +8,8 @@ use crate::archive::{Archive, Grouper, Recovered, Writer};
 use crate::codec::Method;
 use crate::index::{Index, Lookup, Placement, path_beside};
 use crate::input::Input;
-use crate::job::encode_chunk;
-use crate::pgn::{Encoding, check};
+use crate::job::encode_text;
+use crate::pgn::check;
 use crate::rules::{Board, read_placement};
 use crate::threads::Pool;
 use crate::{Filter, Job, Key, Position, PositionOptions, Selection, Strip};
@@ -23,10 +23,10 @@ pub fn splitter(text: &[u8]) {
 pub fn readers(text: &[u8]) {
     check::readers_agree(text);
     let methods: Vec<_> = Method::all().collect();
-    let taken = encode_chunk(text, methods[text.len() % methods.len()], Encoding::Bytes).unwrap();
+    let blocks = encode_text(text, methods[text.len() % methods.len()]).unwrap();
     let mut grouper = Grouper::default();
     let mut writer = Writer::new(Vec::new()).unwrap();
-    for block in taken.blocks {
+    for block in blocks {
         writer.write(grouper.place(block)().seal()).unwrap();
     }
     let archive = Archive::from_bytes(writer.finish(false).unwrap().0).unwrap();

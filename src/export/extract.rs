@@ -10,7 +10,7 @@ use crate::codec::{Encoder, Extent, Level, Method, Need};
 use crate::error::Result;
 use crate::game::ParsedGame;
 use crate::input::CHUNK_BYTES;
-use crate::pgn::{Encoding, Renderer};
+use crate::pgn::Renderer;
 use crate::query::{Batch, Found, Selection};
 use crate::runner::Runner;
 use crate::storage::{Content, Output};
@@ -87,8 +87,7 @@ impl<'a> Extractor<'a> {
         self.queue.push(move || {
             let mut encoder = Encoder::new(method);
             games.iter().for_each(|game| encoder.push(game));
-            UngroupedBlock::new(encoder.finish(), method, Encoding::Bytes, &text)
-                .expect("any bytes are a text")
+            UngroupedBlock::new(encoder.finish(), method, &text)
         });
     }
 

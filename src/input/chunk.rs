@@ -23,6 +23,16 @@ pub struct Chunk {
 }
 
 impl Chunk {
+    /// The length of its text, as UTF-8.
+    pub fn len(&self) -> usize {
+        (self.place.end - self.place.start) as usize
+    }
+
+    /// Like `read`, but `work` is given the bytes that the source has.
+    pub fn read_source<T>(&self, work: impl FnOnce(&[u8]) -> T) -> Result<T> {
+        self.read(|text| work(&self.encoding.source(text).unwrap_or_default()))
+    }
+
     /// How far into the input its own text ends, however far the input has been read ahead.
     pub fn position(&self) -> InputOffset {
         self.pieces.last().map_or(0, |piece| piece.span().end)

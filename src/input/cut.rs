@@ -4,13 +4,13 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
-use super::Chunk;
 use super::format::InputFormat;
 use super::origin::{Origin, Text};
-use super::piece::Buffers;
+use super::piece::{Buffers, Piece};
 use super::selection::PROBE_BYTES;
 use super::stream::Stream;
 use super::utf16::TextSection;
+use super::{Chunk, json};
 use crate::error::{Error, ErrorKind, Result};
 use crate::pgn::MAX_GAME_BYTES;
 use crate::pgn::split::{self, LOOKAHEAD, Splitter};
@@ -38,14 +38,23 @@ impl Chunks {
     pub fn new(text: Text, target_len: usize) -> Chunks {
         let mut source = Stream::new(text.pieces);
         source.skip(text.packed_bytes);
+        let section = match text.packed_bytes {
+            0 => TextSection::new(source),
+            // Only text that is not UTF-16 has restart points.
+            _ => TextSection::resumed(source),
+        };
+        Chunks { offset: text.packed_bytes, ..Chunks::of_section(text.origin, section, target_len) }
+    }
+
+    pub(super) fn of_section(
+        origin: Arc<Origin>,
+        section: TextSection,
+        target_len: usize,
+    ) -> Chunks {
         Chunks {
-            origin: text.origin,
-            section: match text.packed_bytes {
-                0 => TextSection::new(source),
-                // Only text that is not UTF-16 has restart points.
-                _ => TextSection::resumed(source),
-            },
-            offset: text.packed_bytes,
+            origin,
+            section,
+            offset: 0,
             target_len,
             has_overlong_game: false,
             has_failed: false,
@@ -74,6 +83,10 @@ impl Chunks {
         if follows_utf16 && format != InputFormat::Plain {
             let format = format.name();
             return Err(self.refusal(format_args!("{format} data is joined to its UTF-16 text")));
+        }
+        // A JSON export may quote whole games, which must not pass for the file's own.
+        if let Some(advice) = json::advice(&start) {
+            return Err(self.refusal(format_args!("not PGN: it is JSON; {advice}")));
         }
         if split::holds_game(&start) {
             return Ok(());
@@ -151,19 +164,39 @@ impl Chunks {
             self.check_is_pgn()?;
         }
         let len = self.cut();
+        let pieces = self.section.text.next_pieces(len);
+        self.chunk_of(pieces).map(Some)
+    }
+
+    /// A chunk of the games that start in the next `len` bytes, whatever the target length is.
+    pub(super) fn games_within(&mut self, mut len: usize) -> Result<Chunk> {
+        let mut pieces = Vec::new();
+        while len > 0 && self.section.text.exceeds(0) {
+            let walked = self.walk_games(len);
+            if self.has_overlong_game {
+                return Err(self.refusal("a game is longer than the limit"));
+            }
+            pieces.extend(self.section.text.next_pieces(walked));
+            len = len.saturating_sub(walked);
+        }
+        self.chunk_of(pieces)
+    }
+
+    fn chunk_of(&mut self, pieces: Vec<Piece>) -> Result<Chunk> {
         // A cut near a failed download is not where a whole one would have it.
         if self.section.text.failure().is_some() {
             self.origin.input.check_download()?;
         }
+        let len: usize = pieces.iter().map(|piece| piece.len()).sum();
         let place = self.offset..self.offset + len as u64;
         self.offset = place.end;
-        Ok(Some(Chunk {
+        Ok(Chunk {
             origin: Arc::clone(&self.origin),
             encoding: self.section.encoding,
             place,
-            pieces: self.section.text.next_pieces(len),
+            pieces,
             scratch: self.scratch.clone(),
-        }))
+        })
     }
 }
 

@@ -15,7 +15,7 @@ const PIECE_BYTES: usize = 256 << 10;
 const PIECES_AHEAD: usize = 64;
 
 /// A place in a dump from which its text can be read without anything that comes before it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct RestartPoint {
     /// The start of a frame of pzstd.
     pub offset: InputOffset,
@@ -37,7 +37,6 @@ pub struct DownloadOptions {
 /// A download that is under way.
 pub struct Transfer {
     pub version: Version,
-    pub modified: Option<std::time::SystemTime>,
     pub restart: Option<RestartPoint>,
     pieces: Arc<Mutex<mpsc::Receiver<io::Result<Piece>>>>,
     /// Set before the pieces end: the SHA-256 of the file, if it is hashed.
@@ -89,7 +88,6 @@ impl Transfer {
         let (sender, receiver) = mpsc::sync_channel(PIECES_AHEAD);
         let transfer = Transfer {
             version: download.version().clone(),
-            modified: download.modified(),
             restart,
             pieces: Arc::new(Mutex::new(receiver)),
             outcome: Arc::default(),

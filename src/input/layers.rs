@@ -1,6 +1,7 @@
 //! Removes the layers of an input, compressions and containers alike, until texts are left.
 //! It collects a warning for everything on the way that is neither text nor framing.
 
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::io;
 use std::ops::Range;
@@ -24,14 +25,35 @@ use crate::threads::Pool;
 /// decoder's memory, and a container can be made to hold itself.
 const MAX_LAYERS: usize = 8;
 
+/// What a user should hear about the containers of an input.
+#[derive(Debug, Default)]
+pub struct Remarks {
+    /// A line for each part that is in no text. An input that has such parts must not be deleted.
+    pub left_out: Vec<String>,
+    /// A line for each oddity that lost nothing.
+    pub oddities: Vec<String>,
+}
+
+impl Remarks {
+    pub fn extend(&mut self, other: Remarks) {
+        self.left_out.extend(other.left_out);
+        self.oddities.extend(other.oddities);
+    }
+
+    pub fn into_warnings(self) -> Vec<String> {
+        [self.left_out, self.oddities].concat()
+    }
+}
+
 /// Walks through one input. In its methods, `layers` counts those that are removed or entered.
 pub struct Walker<'a> {
     input: &'a Arc<InputSource>,
     pool: &'a Pool,
     each: &'a mut dyn FnMut(Text) -> Result<()>,
-    has_passed_text: bool,
+    /// How many texts were passed on.
+    texts: u64,
     has_met_container: bool,
-    warnings: Vec<String>,
+    remarks: Remarks,
 }
 
 impl<'a> Walker<'a> {
@@ -44,24 +66,24 @@ impl<'a> Walker<'a> {
             input,
             pool,
             each,
-            has_passed_text: false,
+            texts: 0,
             has_met_container: false,
-            warnings: Vec::new(),
+            remarks: Remarks::default(),
         }
     }
 
-    /// Returns the warnings, or refuses an input of which everything was left out.
-    pub fn finish(self, name: &str) -> Result<Vec<String>> {
+    /// Refuses an input of which everything was left out.
+    pub fn finish(self, name: &str) -> Result<Remarks> {
         self.input.check_download()?;
-        if !self.has_passed_text || !self.warnings.is_empty() {
+        if self.texts == 0 || !self.remarks.left_out.is_empty() {
             self.origin(name).check_unchanged()?;
         }
-        match self.warnings.first() {
-            Some(first) if !self.has_passed_text => {
+        match self.remarks.left_out.first() {
+            Some(first) if self.texts == 0 => {
                 let cause = format_args!("not PGN: none of its members was read ({first})");
                 Err(Error::at(ErrorKind::BadInput, name, cause))
             }
-            _ => Ok(self.warnings),
+            _ => Ok(self.remarks),
         }
     }
 
@@ -74,14 +96,14 @@ impl<'a> Walker<'a> {
     }
 
     pub fn pass_text(&mut self, name: &str, pieces: Pieces) -> Result<()> {
-        self.has_passed_text = true;
+        self.texts += 1;
         let origin = Arc::new(self.origin(name));
         (self.each)(Text { origin, pieces, packed_bytes: 0 })
     }
 
     /// Reads a dump from one of its frames on.
     pub fn restart(&mut self, name: &str, pieces: Pieces, point: &RestartPoint) -> Result<()> {
-        self.has_passed_text = true;
+        self.texts += 1;
         let pieces = pzstd::decode(Stream::starting_at(point.offset, pieces), self.pool);
         let origin = Arc::new(self.origin(name));
         (self.each)(Text { origin, pieces, packed_bytes: point.text_bytes })
@@ -92,7 +114,16 @@ impl<'a> Walker<'a> {
     }
 
     fn leave_out(&mut self, name: &str, reason: impl Display) {
-        self.warnings.push(printable(&format!("{name}: left out, as {reason}")));
+        self.remarks.left_out.push(printable(&format!("{name}: left out, as {reason}")));
+    }
+
+    /// Warns of a member whose name is in `names` already. Either may hold the only copy of a game.
+    fn note_name(&mut self, name: &str, names: &mut HashSet<String>) {
+        let plain = name.replace(": ./", ": ");
+        if !names.insert(plain) {
+            let warning = "an earlier member has this name too; both are read, so games may repeat";
+            self.remarks.oddities.push(printable(&format!("{name}: {warning}")));
+        }
     }
 
     /// Refuses what must be read and cannot be. Anything else is left out.
@@ -112,7 +143,7 @@ impl<'a> Walker<'a> {
         let format = InputFormat::detect(&stream.peek(InputFormat::SIGNATURE_LEN));
         self.has_met_container |= matches!(format, InputFormat::Tar | InputFormat::Zip);
         match format {
-            _ if rule == Rule::Never => self.read_plain(name, stream, rule),
+            _ if rule.is_never() => self.read_plain(name, stream, rule),
             InputFormat::Plain => self.read_plain(name, stream, rule),
             InputFormat::Unsupported(format) => {
                 let reason = format_args!("it is a {format} file, which must be extracted first");
@@ -143,7 +174,7 @@ impl<'a> Walker<'a> {
         if rule == Rule::Always {
             return self.pass_text(name, stream.into_pieces());
         }
-        let start = stream.peek(if rule == Rule::Never { 1 } else { PROBE_BYTES });
+        let start = stream.peek(if rule.is_never() { 1 } else { PROBE_BYTES });
         if !start.is_empty() && rule.accepts(&start) {
             return self.pass_text(name, stream.into_pieces());
         }
@@ -152,6 +183,7 @@ impl<'a> Walker<'a> {
         }
         match rule {
             Rule::Never => self.leave_out(name, "it is not named .pgn"),
+            Rule::Backup => self.leave_out(name, "it is not named .pgn, but like a backup"),
             Rule::UnlessMetadata => self.leave_out(name, "it is neither PGN nor macOS's metadata"),
             _ => self.leave_out(name, "it is not named .pgn and does not start like PGN"),
         }
@@ -166,15 +198,20 @@ impl<'a> Walker<'a> {
         let default_rule = if has_pgn_name { Rule::Never } else { Rule::IfHoldsGame };
         let is_sound = contents.failure.is_none();
         let mut strays = contents.strays.into_iter().peekable();
+        let mut names = HashSet::new();
         for member in &contents.members {
             while let Some(stray) = strays.next_if(|stray| stray.end <= member.data.start) {
                 self.read_stray(name, zip, stray, is_sound)?;
             }
             let rule = rule_of(&member.name).unwrap_or(default_rule);
             let name = member_name(name, &member.name);
+            let texts_before = self.texts;
             match zip.open(member) {
                 Ok(pieces) => self.read(&name, Stream::new(pieces), rule, layers)?,
                 Err(reason) => self.cannot_read(&name, rule, reason)?,
+            }
+            if self.texts > texts_before {
+                self.note_name(&name, &mut names);
             }
         }
         strays.try_for_each(|stray| self.read_stray(name, zip, stray, is_sound))?;
@@ -206,12 +243,18 @@ impl<'a> Walker<'a> {
 
     fn read_tar(&mut self, name: &str, stream: Stream, layers: usize) -> Result<()> {
         let mut tar = TarReader::new(stream);
+        let mut names = HashSet::new();
         loop {
             match tar.next_entry() {
                 Ok(Entry::File { name: member, pieces }) => {
                     let rule = Rule::for_name(&decode_text(&member));
                     let rule = rule.unwrap_or(Rule::IfStartsWithTag);
-                    self.read(&member_name(name, &member), Stream::new(pieces), rule, layers)?
+                    let name = member_name(name, &member);
+                    let texts_before = self.texts;
+                    self.read(&name, Stream::new(pieces), rule, layers)?;
+                    if self.texts > texts_before {
+                        self.note_name(&name, &mut names);
+                    }
                 }
                 Ok(Entry::Link { name: member }) => {
                     if Rule::for_name(&decode_text(&member)) == Some(Rule::Always) {

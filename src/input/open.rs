@@ -5,11 +5,10 @@ use std::fs::File;
 use std::io::{Cursor, Read};
 use std::path::Path;
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use super::download::{DownloadOptions, Transfer};
 use super::format::InputFormat;
-use super::layers::Walker;
+use super::layers::{Remarks, Walker};
 use super::origin::Text;
 use super::piece::{STORED_PIECE_BYTES, TEXT_PIECE_BYTES, read_pieces};
 use super::stream::Stream;
@@ -69,11 +68,6 @@ impl Input {
         Some(&self.source.transfer()?.version)
     }
 
-    /// For a download: when the server says that the file was last changed.
-    pub fn modified(&self) -> Option<SystemTime> {
-        self.source.transfer()?.modified
-    }
-
     /// For a download that is hashed. Whatever is left of it is read first.
     pub fn sha256(&self) -> Result<Option<[u8; 32]>> {
         let Some(transfer) = self.source.transfer() else { return Ok(None) };
@@ -81,7 +75,7 @@ impl Input {
         transfer.outcome()
     }
 
-    /// Passes each text to `each`. Returns a warning for everything that was left out.
+    /// Passes each text to `each`. Returns what was left out or seemed odd on the way.
     ///
     /// A container that is broken outside its members gives a text that holds only the error,
     /// so `each` decides for every break whether reading goes on.
@@ -89,7 +83,7 @@ impl Input {
         &self,
         pool: &Pool,
         mut each: impl FnMut(Text) -> Result<()>,
-    ) -> Result<Vec<String>> {
+    ) -> Result<Remarks> {
         let mut walker = Walker::new(&self.source, pool, &mut each);
         match &*self.source {
             InputSource::File { file, stamp, is_stdin } => {

@@ -7,7 +7,7 @@ use std::io::{self, Read};
 use std::rc::Rc;
 
 use super::format::InputFormat;
-use super::piece::{Buffer, Buffers, Piece};
+use super::piece::{Buffers, Piece};
 use super::stream::Stream;
 use crate::pgn::{Encoding, split};
 
@@ -40,7 +40,7 @@ impl TextSection {
         TextSection { encoding: Encoding::Bytes, text, rest: Rc::default() }
     }
 
-    fn in_encoding(source: Stream, encoding: Encoding) -> TextSection {
+    pub fn in_encoding(source: Stream, encoding: Encoding) -> TextSection {
         let rest = Rc::default();
         let pieces = match encoding {
             Encoding::Bytes => source.into_pieces(),
@@ -62,7 +62,9 @@ impl TextSection {
 }
 
 /// The sections of a text in memory that starts in `encoding`, with UTF-16 as UTF-8.
-pub fn text_sections(source: Buffer, encoding: Encoding) -> io::Result<Vec<(Encoding, Vec<u8>)>> {
+pub fn text_sections(text: &[u8], encoding: Encoding) -> io::Result<Vec<(Encoding, Vec<u8>)>> {
+    let mut source = Buffers::default().take();
+    source.extend_from_slice(text);
     let span = 0..source.len() as u64;
     let source = Stream::new(Box::new(std::iter::once(Ok(Piece::new(source, span)))));
     let mut next = Some(TextSection::in_encoding(source, encoding));

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Job;
-use super::encode_chunk::GameFault;
+use super::problems::GameFault;
 use crate::archive::check_empty_input;
 use crate::error::Result;
 use crate::game::style::PlyPart;
@@ -125,7 +125,7 @@ impl Job<'_> {
         let path = output.as_ref();
         let mut output = self.runner.output(path, Content::Binary, &[&input])?;
         let mut all = Encoded::default();
-        all.warnings = source.each_text(&pool, |text| {
+        let remarks = source.each_text(&pool, |text| {
             let name = text.origin.name.clone();
             let mut lines = 0;
             let encode = move |chunk: Result<Chunk>| {
@@ -148,6 +148,7 @@ impl Job<'_> {
             }
             Ok(())
         })?;
+        all.warnings = remarks.into_warnings();
         if all.games == 0 && output.is_file() {
             check_empty_input(input.as_ref(), path)?;
         }

@@ -1,24 +1,34 @@
-//! Whole jobs on files: pack, repack, unpack, verify, salvage, merge, encode and compare.
+//! Whole jobs on files: pack, repack, remove, unpack, verify, salvage, merge, encode and compare.
 //! Each runs on a pool of threads, reports progress, and writes its output safely.
 
 mod append;
+mod block_builder;
+mod bundle;
 mod compare;
+mod delete;
+mod edit;
 mod encode;
-mod encode_chunk;
 mod examine;
 mod existing;
 mod export;
+mod in_place;
 mod index;
 mod merge;
 #[cfg(feature = "remote")]
 pub mod mirror;
+mod origin_mark;
 mod pack;
 mod pack_options;
+mod packed;
 mod packer;
+mod problems;
 mod publish;
 mod query;
+mod remove;
 mod repack;
+mod replace;
 mod resume;
+mod rewrite;
 mod salvage;
 mod snapshot;
 #[cfg(test)]
@@ -28,14 +38,16 @@ mod text_match;
 mod unpack;
 mod verify;
 
+#[cfg(feature = "dev")]
+pub(crate) use block_builder::encode_text;
 pub use compare::{CompareOptions, Comparison, Trial};
 pub use encode::{EncodeOptions, Encoded};
-#[cfg(feature = "dev")]
-pub(crate) use encode_chunk::encode_chunk;
 pub use index::{IndexInfo, Indexed};
-pub use pack::{Packed, Problem};
 pub use pack_options::PackOptions;
+pub use packed::Packed;
+pub use problems::Problem;
 pub use query::emptying_filter;
+pub use remove::{RemoveOptions, Removed};
 pub use repack::RepackOptions;
 pub use salvage::Salvaged;
 pub use verify::CrossChecked;
@@ -97,6 +109,11 @@ impl fmt::Debug for Job<'_> {
             .field("overwrite", &self.runner.overwrite)
             .finish_non_exhaustive()
     }
+}
+
+/// Makes a job pass on only the warnings that something is wrong, as a quiet run does.
+pub fn on_alarm<'a>(job: Job<'a>, callback: impl Fn(&str) + Send + Sync + 'static) -> Job<'a> {
+    Job { runner: Runner { warnings: Warnings::alarms_to(callback), ..job.runner } }
 }
 
 /// Makes a job use the threads of others, which must have asked for as many.

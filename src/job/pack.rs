@@ -1,98 +1,44 @@
 //! The main job, from its inputs to its report. It orders the steps: inspect what is there, lock,
 //! write, read back, publish, and only then delete.
 
-use std::fmt;
 use std::path::Path;
 
-use super::append::{AppendJournal, open_base, repeats_end};
-use super::existing::{Existing, Outdated};
+use super::append::Coverage;
+use super::delete::{delete_inputs, without_open_files};
+use super::existing::Existing;
 use super::index::{can_be_indexed, has_index};
+use super::origin_mark::OriginMark;
 use super::packer::Written;
 use super::publish::ReplacedFile;
 use super::resume::CheckpointLog;
-use super::snapshot::{InputSnapshot, InputState, check_untouched, remove_inputs};
+use super::snapshot::{InputSnapshot, InputState, check_untouched};
 use super::text_match::{Relation, TextMatcher};
-use super::{Indexed, Job, PackOptions};
-use crate::archive::{Archive, Info, check_empty_input};
-use crate::error::{Error, ErrorKind, Result};
-use crate::path::display_name;
-use crate::storage::{Content, Output, remote};
-
-/// A game whose main line cannot be replayed to its end. It is packed all the same.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Problem {
-    /// The name of the input.
-    pub input: String,
-    /// Its number in the archive, from 1.
-    pub game: u64,
-    /// The line of the problem in the input, from 1.
-    pub line: u64,
-    /// What is wrong there.
-    pub cause: String,
-}
-
-impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: game {}, line {}: {}", self.input, self.game, self.line, self.cause)
-    }
-}
-
-/// What [`Job::pack`] or [`Job::repack`] did.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Packed {
-    /// The totals of the archive.
-    pub info: Info,
-    /// The first few problem games. `info` counts all of them.
-    pub problems: Vec<Problem>,
-    /// What was not packed, such as the rest of a broken input, and whatever else may not be as
-    /// intended, such as an empty pipe or a skipped archive at another level.
-    pub warnings: Vec<String>,
-    /// Whether `skip_existing` left the archive as it was.
-    pub skipped: bool,
-    /// The bytes of text that an earlier, interrupted run had packed already.
-    pub resumed_bytes: u64,
-    /// The index, if one was asked for or kept current.
-    pub index: Option<Indexed>,
-    /// Of the download, if it was hashed.
-    pub(super) sha256: Option<[u8; 32]>,
-}
-
-impl Packed {
-    pub(super) fn of(info: Info) -> Packed {
-        Packed {
-            info,
-            problems: Vec::new(),
-            warnings: Vec::new(),
-            skipped: false,
-            resumed_bytes: 0,
-            index: None,
-            sha256: None,
-        }
-    }
-}
+use super::{Job, PackOptions, Packed};
+use crate::archive::{Archive, check_empty_input};
+use crate::error::{At, Error, ErrorKind, Result};
+use crate::path::{display_name, nonempty_file};
+use crate::storage::{Content, Output, remote, sync_folder_of};
 
 /// A locked output, and what it is to replace or extend.
 struct Destination<'a> {
     path: &'a Path,
+    /// The archive of the inputs' text. For an append, it has only the text that is new.
     output: Output,
+    /// For an append: the old archive and `output` as one.
+    joined: Option<Output>,
     /// Set if the file at `path` was inspected or read.
     replaced: Option<ReplacedFile<'a>>,
-    /// The file that `skip_existing` found outdated.
-    outdated: Option<Outdated>,
+    /// The archive that `skip_existing` found outdated, and whose games must all live on.
+    outdated: Option<Archive>,
     /// The archive that is appended to.
     base: Option<Archive>,
-    /// Set when appending.
-    journal: Option<AppendJournal>,
 }
 
-impl Destination<'_> {
-    /// Whether an earlier run appended this input, and died before it could remove it.
-    fn holds(&self, input: &InputSnapshot) -> bool {
-        let stamp = self.replaced.as_ref().and_then(|replaced| replaced.stamp);
-        self.journal.as_ref().zip(stamp).is_some_and(|(journal, stamp)| journal.holds(stamp, input))
-    }
+/// An archive that may get its name.
+struct Checked {
+    packed: Packed,
+    /// If the inputs were found in it by decoding: how much of each it holds.
+    proof: Option<Vec<Coverage>>,
 }
 
 pub(super) fn check_sha256(input: &Path, found: [u8; 32], expected: [u8; 32]) -> Result<()> {
@@ -104,8 +50,8 @@ pub(super) fn check_sha256(input: &Path, found: [u8; 32], expected: [u8; 32]) ->
 }
 
 impl Job<'_> {
-    /// Packs PGN files, plain or compressed, into one archive, in order. An input at an address
-    /// is packed while it is downloaded.
+    /// Packs PGN files, plain or compressed, into one archive, in order. A file that is named
+    /// twice is taken once. An input at an address is packed while it is downloaded.
     /// If an earlier call with the same arguments was killed or cancelled, it goes on from there.
     pub fn pack(
         &mut self,
@@ -118,8 +64,7 @@ impl Job<'_> {
             return Err(Error::argument("only an archive that is a file can have an index"));
         }
         // A missing input is found before hours are spent on the others.
-        let snapshot = |input| InputSnapshot::take(input, &self.runner.warnings);
-        let snapshots = inputs.iter().map(AsRef::as_ref).map(snapshot).collect::<Result<_>>()?;
+        let snapshots = InputSnapshot::of_each_file(inputs, &self.runner.warnings)?;
         let mut packed = self.pack_without_index(snapshots, path, &options)?;
         if options.index {
             let explain = |error: Error| {
@@ -136,7 +81,7 @@ impl Job<'_> {
 
     pub(super) fn pack_without_index(
         &mut self,
-        snapshots: Vec<InputSnapshot>,
+        mut snapshots: Vec<InputSnapshot>,
         path: &Path,
         options: &PackOptions,
     ) -> Result<Packed> {
@@ -151,10 +96,7 @@ impl Job<'_> {
             replaced = Some(ReplacedFile::at(path)?);
             match self.inspect_existing(&snapshots, path, options)? {
                 Existing::Skip(packed) => return Ok(*packed),
-                Existing::Replace(old) => {
-                    outdated = old.filter(|_| !overwrite);
-                    overwrite = true;
-                }
+                Existing::Replace(old) => (outdated, overwrite) = (old, true),
                 Existing::OtherFile => {}
             }
         }
@@ -166,103 +108,114 @@ impl Job<'_> {
             return Err(Error::argument("inputs are removed only when the output is a file"));
         }
         let mut destination =
-            Destination { path, output, replaced, outdated, base: None, journal: None };
+            Destination { path, output, joined: None, replaced, outdated, base: None };
+        let mut left_alone = Vec::new();
         if options.append {
-            destination.journal = Some(AppendJournal::open(&destination.output)?);
             destination.replaced = Some(ReplacedFile::at(path)?);
-            destination.base = open_base(path, &mut destination.output)?;
+            destination.base = self.open_base(path, &destination.output)?;
+            if options.remove_inputs {
+                left_alone = without_open_files(&mut snapshots);
+            }
         }
-        self.pack_to(destination, snapshots, options)
+        let mut packed = self.pack_to(destination, snapshots, options)?;
+        packed.warnings.extend(left_alone);
+        Ok(packed)
     }
 
     fn pack_to(
         &mut self,
         mut destination: Destination,
-        inputs: Vec<InputSnapshot>,
+        mut inputs: Vec<InputSnapshot>,
         options: &PackOptions,
     ) -> Result<Packed> {
-        let (held, mut inputs): (Vec<_>, Vec<_>) =
-            inputs.into_iter().partition(|input| destination.holds(input));
         let replaced = destination.replaced.as_ref();
         let base_stamp = replaced.and_then(|replaced| replaced.stamp).filter(|_| options.append);
         let mut log = CheckpointLog::new(&destination.output, &inputs, options, base_stamp);
-        let (mut packed, is_complete) =
-            match self.write_and_check(&mut destination, &mut inputs, &mut log, options) {
-                Err(error) if error.kind() == ErrorKind::Cancelled && log.has_checkpoint() => {
-                    destination.output.suspend();
-                    return Err(error);
+        let Checked { mut packed, proof } = match self.write_and_check(
+            &mut destination,
+            &mut inputs,
+            &mut log,
+            options,
+        ) {
+            Err(error) if error.kind() == ErrorKind::Cancelled && log.has_checkpoint() => {
+                destination.output.suspend();
+                return Err(error);
+            }
+            // A failed server or a full disk must not cost the hours of a download.
+            Err(error)
+                if matches!(error.kind(), ErrorKind::Io(kind) if kind != std::io::ErrorKind::AlreadyExists)
+                    && !remote::has_changed(&error)
+                    && inputs.iter().any(|input| input.downloader.is_some())
+                    && log.has_checkpoint() =>
+            {
+                destination.output.suspend();
+                let message = format_args!("{error}; the next run goes on from its checkpoint");
+                return Err(Error::new(error.kind(), message));
+            }
+            result => result?,
+        };
+        // The lock is on `output`, so that is kept until the end even if another file is published.
+        let Destination { path, output, joined, replaced, .. } = destination;
+        let (mut result, _lock) = match joined {
+            Some(joined) => (joined, Some(output)),
+            None => (output, None),
+        };
+        if packed.skipped {
+            check_untouched(&inputs)?;
+            // The run that added these inputs may have died before the new name was on the disk.
+            sync_folder_of(path).at(path.display())?;
+            replaced.iter().try_for_each(ReplacedFile::check_unchanged)?;
+        } else {
+            // The sync may take long, so it comes before the last look at the inputs.
+            result.sync()?;
+            check_untouched(&inputs)?;
+            self.publish(result, replaced.as_ref())?;
+        }
+        if options.remove_inputs {
+            match proof {
+                Some(proof) => packed.warnings.extend(delete_inputs(&inputs, &proof)?),
+                None => {
+                    packed.warnings.push("no input was removed, since not all was packed".into())
                 }
-                // A failed server or a full disk must not cost the hours of a download.
-                Err(error)
-                    if matches!(error.kind(), ErrorKind::Io(_))
-                        && !remote::has_changed(&error)
-                        && inputs.iter().any(|input| input.downloader.is_some())
-                        && log.has_checkpoint() =>
-                {
-                    destination.output.suspend();
-                    let message = format_args!("{error}; the next run goes on from its checkpoint");
-                    return Err(Error::new(error.kind(), message));
-                }
-                result => result?,
-            };
-        if options.append && options.remove_inputs && !is_complete {
-            // The inputs would stay, and the same command would then append them again.
-            let cause = format!(
-                "nothing was appended, since the inputs could not be removed: {}",
-                packed.warnings.join("; ")
-            );
-            return Err(Error::at(ErrorKind::BadInput, destination.path.display(), cause));
-        }
-        for input in &held {
-            let name = input.path.display();
-            packed.warnings.push(format!("{name}: an interrupted run had appended it already"));
-        }
-        inputs.extend(held);
-        let removes = options.remove_inputs && is_complete;
-        let Destination { mut output, replaced, journal, .. } = destination;
-        // The sync may take long, so it comes before the last look at the inputs.
-        output.sync()?;
-        check_untouched(&inputs)?;
-        if let Some(journal) = journal.as_ref().filter(|_| removes) {
-            journal.record(&output, &inputs)?;
-        }
-        self.publish(output, replaced.as_ref())?;
-        if removes {
-            remove_inputs(&inputs)?;
-        } else if options.remove_inputs {
-            packed.warnings.push("no input was removed, since not all was packed".to_owned());
-        }
-        if let Some(journal) = journal {
-            journal.remove();
+            }
         }
         Ok(packed)
     }
 
-    /// Writes the archive, and checks that it may get its name. Also returns whether it holds
-    /// everything that the inputs do.
+    /// Writes the archive, and checks that it may get its name.
     fn write_and_check(
         &mut self,
         destination: &mut Destination,
         inputs: &mut [InputSnapshot],
         log: &mut CheckpointLog,
         options: &PackOptions,
-    ) -> Result<(Packed, bool)> {
-        let Destination { path, output, base, outdated, .. } = destination;
-        let paths: Vec<&Path> = inputs.iter().map(|input| input.path).collect();
-        let Written { mut packed, games_by_input, text_hash } =
+    ) -> Result<Checked> {
+        let Destination { path, output, joined, base, outdated, .. } = destination;
+        let Written { mut packed, remarks, games_by_input, text_hash, version, sieve } =
             self.write_archive(base.as_ref(), inputs, output, log, options)?;
         if let Some((found, expected)) = packed.sha256.zip(options.sha256) {
-            check_sha256(paths[0], found, expected)?;
+            check_sha256(inputs[0].path, found, expected)?;
         }
         if options.proves_download && self.hash_text(&Archive::read_back(output)?)? != text_hash {
             let cause = "does not decode to the text that was downloaded";
             return Err(Error::at(ErrorKind::Mismatch, output.name(), cause));
         }
-        let is_complete = packed.warnings.is_empty();
+        packed.omission = remarks.left_out.first().cloned();
+        if options.append && options.remove_inputs && packed.omission.is_some() {
+            let cause = format!(
+                "nothing was appended, since the inputs could not be removed: {}",
+                remarks.left_out.join("; ")
+            );
+            return Err(Error::at(ErrorKind::BadInput, path.display(), cause));
+        }
+        packed.warnings = remarks.into_warnings();
+        let (coverage, growths) = sieve.map(|it| (it.coverage, it.growths)).unwrap_or_default();
+        packed.count_inputs(inputs.len(), &coverage);
 
         // A download that fails leaves an empty pipe, and no other sign.
-        for (input, games) in inputs.iter().zip(games_by_input) {
-            if input.metadata.is_none() && games == 0 && packed.resumed_bytes == 0 {
+        for (number, (input, games)) in inputs.iter().zip(games_by_input).enumerate() {
+            let was_held = coverage.get(number).is_some_and(|it| it.has_held_text);
+            if input.metadata.is_none() && games == 0 && !was_held && packed.resumed_bytes == 0 {
                 let name = display_name(input.path);
                 if output.is_file() && !options.append {
                     check_empty_input(input.path, path)?;
@@ -270,61 +223,91 @@ impl Job<'_> {
                 packed.warnings.push(format!("{name}: is empty: it has no games"));
             }
         }
-        if let Some(outdated) = outdated {
-            packed.warnings.extend(self.check_replacement(path, outdated, output, &packed.info)?);
+
+        // The archive that will be at `path`, if it has been read from the disk already.
+        let mut archive = None;
+        let is_partial = packed.info.partial;
+        let adds_nothing = packed.info.source_bytes == 0 && growths.is_empty();
+        if let Some(base) =
+            base.as_ref().filter(|it| adds_nothing && (it.table().is_partial || !is_partial))
+        {
+            (packed.info, packed.skipped) = (base.info(), true);
+            archive = Some(base.clone());
+        } else if base.is_some() || !growths.is_empty() {
+            let added = Archive::just_written(output)?;
+            let whole = joined.insert(output.successor()?);
+            nonempty_file(path).into_iter().for_each(|old| whole.keep_permissions_of(old));
+            let parts = (base.as_ref(), &added);
+            archive = Some(self.join(parts, growths, whole, &mut packed, options.strict)?);
+        } else if let Some(old) = outdated {
+            self.check_games_live_on(old, archive.insert(Archive::read_back(output)?))?;
         }
 
-        let mut touched = None;
-        for input in inputs.iter_mut() {
-            match input.refresh()? {
-                InputState::Unchanged => {}
-                InputState::Touched => touched = Some(input.clone()),
-                // The archive may now be the only copy, so this is no reason to discard it.
-                InputState::Gone => {
-                    let name = input.path.display();
-                    packed.warnings.push(format!("{name}: was moved or deleted during the run"));
-                }
-            }
-        }
+        let touched = refresh_all(inputs, &mut packed.warnings)?;
         // A touched file is harmless if its text is the same, which only a second reading shows.
-        let can_compare =
-            output.is_file() && is_complete && inputs.iter().all(|input| input.metadata.is_some());
-        let compares = options.remove_inputs || touched.is_some() && can_compare;
-        if let Some(input) = touched.as_ref().filter(|_| !compares) {
+        let can_compare = output.is_file()
+            && packed.omission.is_none()
+            && inputs.iter().all(|input| input.metadata.is_some());
+        if let Some(input) = touched.as_ref().filter(|_| !can_compare) {
             return Err(input.changed("it was written to, or its attributes were"));
         }
-        if !compares && base.is_none() {
-            return Ok((packed, is_complete));
+        let mut proof = None;
+        if can_compare && (options.remove_inputs || touched.is_some()) {
+            let archive = archive.map_or_else(|| Archive::read_back(output), Ok)?;
+            proof = Some(self.prove(&archive, inputs, touched, options)?);
         }
-
-        let archive = Archive::read_back(output)?;
-        if let Some(base) = base {
-            // The copy is about to replace the original blocks.
-            self.each_sealed(&archive, |_| Ok(()))?;
-            if repeats_end(base, &archive)? {
-                let name = path.display();
-                packed
-                    .warnings
-                    .push(format!("{name}: ended with this text already, and now has it twice"));
-            }
+        if !options.append && packed.omission.is_none() {
+            OriginMark::leave_on_output(output, inputs, version.as_ref(), &packed)?;
         }
-        if compares {
-            let pool = self.runner.pool()?;
-            let new_blocks =
-                base.as_ref().map_or(0, |base| base.entries().len())..archive.entries().len();
-            let matcher = TextMatcher::decoding(&archive, new_blocks, &pool);
-            if self.match_inputs(matcher, &paths, &pool, None)? != Relation::Equal {
-                check_untouched(inputs)?;
-                return Err(match touched {
-                    Some(input) => input.changed("it was written to"),
-                    None => Error::at(
-                        ErrorKind::Mismatch,
-                        archive.name(),
-                        "does not hold the text of the inputs",
-                    ),
-                });
-            }
-        }
-        Ok((packed, is_complete))
+        Ok(Checked { packed, proof })
     }
+
+    /// Reads the inputs again, and fails unless decoding the archive shows their text.
+    fn prove(
+        &mut self,
+        archive: &Archive,
+        inputs: &[InputSnapshot],
+        touched: Option<InputSnapshot>,
+        options: &PackOptions,
+    ) -> Result<Vec<Coverage>> {
+        let coverage = if options.append {
+            Some(self.find_inputs_in(archive, inputs)?)
+                .filter(|coverage| !coverage.iter().any(|input| input.has_new_text))
+        } else {
+            let pool = self.runner.pool()?;
+            let mut matcher = TextMatcher::decoding(archive, &pool);
+            let paths: Vec<&Path> = inputs.iter().map(|input| input.path).collect();
+            let relation = self.compare_inputs(&mut matcher, &paths, &pool)?.relation;
+            (relation == Relation::Equal).then(|| vec![Coverage::default(); inputs.len()])
+        };
+        if let Some(coverage) = coverage {
+            return Ok(coverage);
+        }
+        check_untouched(inputs)?;
+        let cause = "does not hold the text of the inputs";
+        Err(match touched {
+            Some(input) => input.changed("it was written to"),
+            None => Error::at(ErrorKind::Mismatch, archive.name(), cause),
+        })
+    }
+}
+
+/// Fails if an input has changed, and returns one that was only touched, if there is any.
+fn refresh_all<'a>(
+    inputs: &mut [InputSnapshot<'a>],
+    warnings: &mut Vec<String>,
+) -> Result<Option<InputSnapshot<'a>>> {
+    let mut touched = None;
+    for input in inputs {
+        match input.refresh()? {
+            InputState::Unchanged => {}
+            InputState::Touched => touched = Some(input.clone()),
+            // The archive may now be the only copy, so this is no reason to discard it.
+            InputState::Gone => {
+                let name = input.path.display();
+                warnings.push(format!("{name}: was moved or deleted during the run"));
+            }
+        }
+    }
+    Ok(touched)
 }

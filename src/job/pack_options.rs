@@ -55,22 +55,23 @@ impl PackOptions {
     }
 
     /// Does nothing if the output is a sound archive, not partial, no older than the inputs, and
-    /// holds their text. Any other archive, or file named `.p16a`, is replaced, with a
-    /// warning unless its text is the start of the new one. With
-    /// `remove_inputs` and without [`Job::overwrite`](crate::Job::overwrite), it must be.
+    /// holds their text. Without [`Job::overwrite`](crate::Job::overwrite), any other archive is
+    /// replaced only if every game in it lives on in the new one.
     pub fn skip_existing(mut self, skip_existing: bool) -> PackOptions {
         self.skip_existing = skip_existing;
         self
     }
 
-    /// Deletes the inputs once the archive has been synced, read back and found equal to them.
+    /// Deletes the inputs once the archive has been synced, read back and found to hold them.
+    /// An input that another program may still be writing is kept, with a warning.
     pub fn remove_inputs(mut self, remove_inputs: bool) -> PackOptions {
         self.remove_inputs = remove_inputs;
         self
     }
 
-    /// Adds to the archive at the output's name, or starts one. Its blocks are copied, and it keeps
-    /// its permissions. Unless a level is set, the new games get that of its last block.
+    /// Adds what is new to the archive at the output's name, or starts one. An input whose text
+    /// the archive holds is skipped, and of one that has grown only the rest is added. The archive
+    /// keeps its permissions. Unless a level is set, the new games get that of its last block.
     pub fn append(mut self, append: bool) -> PackOptions {
         self.append = append;
         self

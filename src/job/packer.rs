@@ -1,9 +1,9 @@
 //! The pipeline of `pack`: text is cut into chunks, workers encode them, and the blocks are
 //! written in order, with a checkpoint after each group.
 
-use std::sync::Arc;
-
-use super::encode_chunk::{EncodedChunk, GameFault, NAMED_PROBLEMS, encode_chunk};
+use super::append::{Part, Sieve};
+use super::bundle::{Bundle, ChunkPlace, EncodedBundle};
+use super::problems::NAMED_PROBLEMS;
 use super::resume::{Checkpoint, CheckpointLog};
 use super::snapshot::InputSnapshot;
 use super::text_hash::TextHash;
@@ -12,33 +12,25 @@ use super::{Job, PackOptions, Packed};
 use crate::archive::{Archive, Assembler, BlockTable};
 use crate::codec::Method;
 use crate::error::{Error, ErrorKind, Result};
-use crate::input::{CHUNK_BYTES, Chunk, Chunks, DownloadOptions, Input, RestartPoint};
+use crate::input::{CHUNK_BYTES, Chunk, Chunks, DownloadOptions, Input, Remarks, Text};
 use crate::path::total_len;
-use crate::pgn::Encoding;
 use crate::storage::{Output, Version, remote};
-use crate::threads::{Pool, Queue, Weight};
+use crate::threads::{Pool, Queue};
 
-/// A finished archive that does not have its name yet.
+/// A finished archive of the inputs' new text, which does not have its name yet.
 pub struct Written {
+    /// Its warnings are yet to be filled in.
     pub packed: Packed,
+    /// A broken stream that `partial` let pass is among what was left out.
+    pub remarks: Remarks,
     /// The games that this run encoded from each input.
     pub games_by_input: Vec<u64>,
     /// Of the text of the inputs, if the options ask for a proof.
     pub text_hash: TextHash,
-}
-
-/// What a worker made of a chunk, and where the chunk was.
-struct ChunkResult {
-    /// The position of its input in the list of inputs.
-    input: usize,
-    text_name: String,
-    starts_text: bool,
-    /// How far into all inputs it ends.
-    position: u64,
-    restart: Option<RestartPoint>,
-    /// The outer error is the input's, and the inner one is about a game. The hashes are those of
-    /// the blocks' texts, if the options ask for a proof.
-    encoded: Result<Result<(EncodedChunk, Vec<TextHash>), GameFault>>,
+    /// Set if the only input is a download whose versions can be told apart.
+    pub version: Option<Version>,
+    /// For an append: what the archive held of the inputs.
+    pub sieve: Option<Sieve>,
 }
 
 /// The chunks that an earlier run has packed, and that this run only compares with its blocks.
@@ -50,39 +42,54 @@ struct SkippedText {
 impl SkippedText {
     /// Returns whether the text so far is that of the blocks.
     fn skip(&mut self, chunk: &Chunk) -> Result<bool> {
-        let matches = chunk
-            .read(|text| match chunk.encoding {
-                Encoding::Bytes => self.matcher.feed(text),
-                utf16 => self.matcher.feed(&utf16.to_utf16(text).unwrap_or_default()),
-            })??
-            .is_none();
+        let matches = chunk.read_source(|text| self.matcher.feed(text))??.is_none();
         self.chunks_left -= 1;
         Ok(matches && (self.chunks_left > 0 || self.matcher.finish() == Relation::Equal))
     }
+}
+
+/// How far the reading has come.
+#[derive(Default)]
+struct Reading {
+    input: usize,
+    /// The length of the inputs before that one.
+    input_start: u64,
+    /// Whether no chunk of the present text was taken yet.
+    is_first: bool,
+    /// The lines that an append has passed over since the last chunk.
+    held_lines: u64,
+    /// Whether it has passed over any text. A download then has to start at its first byte again.
+    has_held_text: bool,
 }
 
 struct Packer<'a, 'b> {
     job: &'a mut Job<'b>,
     options: &'a PackOptions,
     method: Method,
+    /// The games of the archive that is appended to.
+    games_before: u64,
     assembler: Assembler<'a>,
     log: &'a mut CheckpointLog,
-    queue: Queue<ChunkResult>,
+    reading: Reading,
+    bundle: Bundle,
+    queue: Queue<Result<EncodedBundle>>,
     state: Checkpoint,
     /// It is `None` once all of that text has matched.
     skipped: Option<SkippedText>,
     /// Set if the blocks of the earlier run turn out to hold other text.
     is_stale: bool,
-    /// The length of all inputs, for progress.
+    /// The length of all inputs, and how much of that was reported as done.
     total: Option<u64>,
+    reported: u64,
     games_by_input: Vec<u64>,
-    /// Set if the only input is a download that a later run could go on with.
     version: Option<Version>,
     sha256: Option<[u8; 32]>,
+    /// The errors of broken streams that `partial` let pass.
+    breaks: Vec<Error>,
 }
 
 impl Job<'_> {
-    /// Writes the blocks of `base`, then those of `inputs`, then the block table.
+    /// Writes an archive of the inputs. For an append, it has only the text that `base` lacks.
     /// It continues from a checkpoint if there is a valid one.
     pub(super) fn write_archive(
         &mut self,
@@ -93,20 +100,17 @@ impl Job<'_> {
         options: &PackOptions,
     ) -> Result<Written> {
         let pool = self.runner.pool()?;
-        let method = options.method(base);
-        let base_blocks = base.map_or(0, |base| base.entries().len());
-        let base_is_partial = base.is_some_and(|base| base.table().is_partial);
         let mut resumed = log.resume(output)?;
         // This runs a second time only if a checkpoint proves stale.
         loop {
             let (mut state, table) = resumed.take().unwrap_or_default();
-            let own_blocks = base_blocks.min(table.entries.len())..table.entries.len();
-            let resumed_bytes = text_bytes(&table, own_blocks.start);
+            let resumed_bytes =
+                table.entries.iter().map(|it| it.info.extent.source_bytes as u64).sum();
             let is_resumed = state.chunks > 0;
             state.restart.take_if(|(point, _)| !point.is_usable(options.hashes_download()));
             let skipped = if is_resumed && state.restart.is_none() {
-                let earlier = Archive::in_output(output, table.clone())?;
-                let matcher = TextMatcher::by_checksums(&earlier, own_blocks);
+                let matcher =
+                    TextMatcher::by_checksums(&Archive::in_output(output, table.clone())?)?;
                 Some(SkippedText { chunks_left: state.chunks, matcher })
             } else {
                 None
@@ -116,54 +120,43 @@ impl Job<'_> {
             } else {
                 log.start_afresh(output).map(|()| BlockTable::default())?
             };
+            let mut sieve = options.append.then(|| Sieve::new(base, &pool)).transpose()?;
             let mut assembler = Assembler::new(output, table)?;
             assembler.keep_up_with(&pool)?;
-            if let Some(base) = base.filter(|_| !is_resumed) {
-                self.each_sealed(base, |block| assembler.copy(block))?;
-            }
             let mut packer = Packer {
                 job: self,
                 options,
-                method,
+                method: options.method(base),
+                games_before: base.map_or(0, Archive::len),
                 assembler,
                 log,
+                reading: Reading::default(),
+                bundle: Bundle::default(),
                 queue: pool.queue(),
                 state,
                 skipped,
                 is_stale: false,
                 total: total_len(&inputs.iter().map(|input| input.path).collect::<Vec<_>>()),
+                reported: 0,
                 games_by_input: vec![0; inputs.len()],
                 version: None,
                 sha256: None,
+                breaks: Vec::new(),
             };
-            let read = packer.read_all(inputs, &pool);
+            let read = packer.read_all(inputs, sieve.as_mut(), &pool);
             if packer.is_stale || read.is_ok() && packer.skipped.is_some() {
                 continue;
             }
-            let Omissions { breaks, left_out } = read?;
-            let info = packer.assembler.finish(base_is_partial || !breaks.is_empty())?;
-            let breaks =
-                breaks.iter().map(|error| format!("{error}; the archive is marked as partial"));
-            let warnings = breaks.chain(left_out).collect();
-            let Packer { state, games_by_input, sha256, .. } = packer;
+            let mut remarks = read?;
+            let Packer { assembler, state, games_by_input, version, sha256, breaks, .. } = packer;
+            let info = assembler.finish(!breaks.is_empty())?;
+            let breaks = breaks.iter().map(|it| format!("{it}; the archive is marked as partial"));
+            remarks.left_out.splice(0..0, breaks);
             let Checkpoint { problems, text_hash, .. } = state;
-            let packed = Packed { problems, warnings, resumed_bytes, sha256, ..Packed::of(info) };
-            return Ok(Written { packed, games_by_input, text_hash });
+            let packed = Packed { problems, resumed_bytes, sha256, ..Packed::of(info) };
+            return Ok(Written { packed, remarks, games_by_input, text_hash, version, sieve });
         }
     }
-}
-
-fn text_bytes(table: &BlockTable, first_block: usize) -> u64 {
-    table.entries[first_block..].iter().map(|entry| entry.info.extent.source_bytes as u64).sum()
-}
-
-/// What the inputs held and the archive does not.
-#[derive(Default)]
-struct Omissions {
-    /// The errors of broken streams that `partial` let pass.
-    breaks: Vec<Error>,
-    /// A warning for each member of a container that was not packed.
-    left_out: Vec<String>,
 }
 
 impl Packer<'_, '_> {
@@ -177,37 +170,29 @@ impl Packer<'_, '_> {
                 .inspect_err(|error| self.is_stale = is_restart && remote::has_changed(error))?;
         if let Some(version) = opened.version().filter(|_| is_alone) {
             self.total = version.len;
-            let is_known = version.len.is_some() && version.validator().is_some();
-            self.version = is_known.then(|| version.clone());
+            self.version = version.is_distinct().then(|| version.clone());
         }
         Ok(opened)
     }
 
-    fn read_all(&mut self, inputs: &[InputSnapshot], pool: &Pool) -> Result<Omissions> {
-        let mut losses = Omissions::default();
-        let allows_breaks = self.options.partial;
-        let mut input_start = 0;
+    fn read_all(
+        &mut self,
+        inputs: &[InputSnapshot],
+        mut sieve: Option<&mut Sieve>,
+        pool: &Pool,
+    ) -> Result<Remarks> {
+        let mut remarks = Remarks::default();
         for (input, snapshot) in inputs.iter().enumerate() {
+            self.reading.input = input;
+            if let Some(sieve) = &mut sieve {
+                sieve.start_input(input + 1 == inputs.len());
+            }
             let opened = self.open(snapshot, inputs.len() == 1)?;
-            let read = opened.each_text(pool, |text| {
-                Chunks::new(text, CHUNK_BYTES).try_for_each(|chunk| match chunk {
-                    Ok(chunk) => self.take_chunk(chunk, input, input_start),
-                    Err(error) if error.kind() == ErrorKind::BrokenStream => {
-                        if !allows_breaks {
-                            return Err(error);
-                        }
-                        losses.breaks.push(error);
-                        Ok(())
-                    }
-                    // An earlier chunk's error is preferred, since it names a game and a line.
-                    Err(error) => self.drain().and(Err(error)),
-                })
-            });
-            match read {
-                Ok(left_out) => losses.left_out.extend(left_out),
+            match opened.each_text(pool, |text| self.read_text(text, sieve.as_deref_mut())) {
+                Ok(more) => remarks.extend(more),
                 // A container may be broken outside its members.
-                Err(error) if allows_breaks && error.kind() == ErrorKind::BrokenStream => {
-                    losses.breaks.push(error)
+                Err(error) if self.options.partial && error.kind() == ErrorKind::BrokenStream => {
+                    self.breaks.push(error)
                 }
                 Err(error) => return Err(error),
             }
@@ -215,74 +200,121 @@ impl Packer<'_, '_> {
                 self.sha256 = opened.sha256()?;
             }
             let len = opened.version().map_or_else(|| total_len(&[snapshot.path]), |it| it.len);
-            input_start += len.unwrap_or(0);
+            self.reading.input_start += len.unwrap_or(0);
         }
-        self.drain().map(|()| losses)
+        self.drain().map(|()| remarks)
     }
 
-    /// Skips a chunk, or hands it to a worker.
-    fn take_chunk(&mut self, chunk: Chunk, input: usize, input_start: u64) -> Result<()> {
-        let position = input_start + chunk.position();
+    fn read_text(&mut self, text: Text, sieve: Option<&mut Sieve>) -> Result<()> {
+        self.reading.is_first = text.packed_bytes == 0;
+        self.reading.held_lines = 0;
+        match sieve {
+            Some(sieve) => sieve.sift(text, |part| self.take(part)),
+            None => {
+                Chunks::new(text, CHUNK_BYTES).try_for_each(|chunk| self.take(Part::New(chunk)))
+            }
+        }
+    }
+
+    fn take(&mut self, part: Part) -> Result<()> {
+        match part {
+            Part::Held { lines, position } => {
+                self.reading.held_lines += lines;
+                self.reading.has_held_text = true;
+                self.report(self.reading.input_start + position)
+            }
+            Part::New(Ok(chunk)) => self.take_chunk(chunk),
+            Part::New(Err(error)) if error.kind() == ErrorKind::BrokenStream => {
+                if !self.options.partial {
+                    return Err(error);
+                }
+                self.breaks.push(error);
+                Ok(())
+            }
+            // An earlier chunk's error is preferred, since it names a game and a line.
+            Part::New(Err(error)) => self.drain().and(Err(error)),
+        }
+    }
+
+    /// Held text is reported while earlier chunks still wait, and progress must not go back.
+    fn report(&mut self, position: u64) -> Result<()> {
+        self.reported = self.reported.max(position);
+        self.job.runner.report(self.reported, self.total)
+    }
+
+    /// Skips a chunk, or puts it into the bundle for the next worker.
+    fn take_chunk(&mut self, chunk: Chunk) -> Result<()> {
+        let reading = &mut self.reading;
+        let place = ChunkPlace {
+            input: reading.input,
+            text_name: chunk.origin.name.clone(),
+            is_first: std::mem::take(&mut reading.is_first),
+            held_lines: std::mem::take(&mut reading.held_lines),
+            position: reading.input_start + chunk.position(),
+            restart: chunk.restart_point().filter(|_| !reading.has_held_text),
+        };
         if let Some(skipped) = &mut self.skipped {
             if !skipped.skip(&chunk)? {
                 self.is_stale = true;
                 return Err(Error::new(ErrorKind::Mismatch, "the checkpoint is of other text"));
             }
             self.skipped.take_if(|skipped| skipped.chunks_left == 0);
-            return self.job.runner.report(position, self.total);
+            return self.report(place.position);
         }
-        let weight = Weight::of_text((chunk.place.end - chunk.place.start) as usize);
-        while let Some(result) = self.queue.make_room_for(weight) {
-            self.write(result)?;
+        if !self.bundle.has_room_for(&chunk) {
+            self.send_bundle()?;
         }
-        let method = self.method;
-        let origin = Arc::clone(&chunk.origin);
-        let proves = self.options.proves_download;
-        let encode = move |text: &[u8], encoding| {
-            let encoded = encode_chunk(text, method, encoding)?;
-            let hashes = proves.then(|| TextHash::of_chunk(text, encoding, &encoded.blocks));
-            Ok((encoded, hashes.unwrap_or_default()))
-        };
-        self.queue.push_weighted(weight, move || ChunkResult {
-            input,
-            text_name: origin.name.clone(),
-            starts_text: chunk.place.start == 0,
-            position,
-            restart: chunk.restart_point(),
-            encoded: chunk.read(|text| encode(text, chunk.encoding)),
-        });
-        self.queue.make_room().map_or(Ok(()), |result| self.write(result))
+        self.bundle.push(place, chunk)?;
+        if self.bundle.is_full() { self.send_bundle() } else { Ok(()) }
     }
 
-    /// Writes the results of all workers.
+    fn send_bundle(&mut self) -> Result<()> {
+        let bundle = std::mem::take(&mut self.bundle);
+        if bundle.is_empty() {
+            return Ok(());
+        }
+        while let Some(result) = self.queue.make_room_for(bundle.weight()) {
+            self.write(result?)?;
+        }
+        let (method, proves) = (self.method, self.options.proves_download);
+        self.queue.push_weighted(bundle.weight(), move || bundle.encode(method, proves));
+        self.queue.make_room().map_or(Ok(()), |result| self.write(result?))
+    }
+
+    /// Encodes and writes all chunks that were taken.
     fn drain(&mut self) -> Result<()> {
+        self.send_bundle()?;
         while let Some(result) = self.queue.pop() {
-            self.write(result)?;
+            self.write(result?)?;
         }
         Ok(())
     }
 
-    fn write(&mut self, result: ChunkResult) -> Result<()> {
-        let name = &result.text_name;
-        let games = self.assembler.games();
-        let lines = if result.starts_text { 0 } else { self.state.lines };
-        let (encoded, hashes) =
-            result.encoded?.map_err(|refusal| refusal.error(name, games, lines))?;
-        if let Some(problem) = encoded.problems.first().filter(|_| self.options.strict) {
-            return Err(problem.error(name, games, lines));
+    fn write(&mut self, bundle: EncodedBundle) -> Result<()> {
+        let mut games = self.games_before + self.assembler.games();
+        let mut positions = Vec::new();
+        for (place, found) in bundle.chunks {
+            let name = &place.text_name;
+            let lines = place.held_lines + if place.is_first { 0 } else { self.state.lines };
+            let found = found.map_err(|refusal| refusal.error(name, games, lines))?;
+            if let Some(problem) = found.problems.first().filter(|_| self.options.strict) {
+                return Err(problem.error(name, games, lines));
+            }
+            let problems = found.problems.into_iter().map(|it| it.into_problem(name, games, lines));
+            self.state.problems.extend(problems);
+            self.state.problems.truncate(NAMED_PROBLEMS);
+            self.state.chunks += 1;
+            self.state.lines = lines + found.lines;
+            self.state.restart = place.restart.zip(self.version.clone());
+            self.games_by_input[place.input] += found.games;
+            games += found.games;
+            positions.push(place.position);
         }
-        let problems = encoded.problems.into_iter().map(|it| it.into_problem(name, games, lines));
-        self.state.problems.extend(problems);
-        self.state.problems.truncate(NAMED_PROBLEMS);
-        self.state.chunks += 1;
-        self.state.lines = lines + encoded.lines;
-        self.state.text_hash = hashes.into_iter().fold(self.state.text_hash, TextHash::then);
-        self.state.restart = result.restart.zip(self.version.clone());
-        let ends_group = self.assembler.add(encoded.blocks)?;
-        self.games_by_input[result.input] += self.assembler.games() - games;
+        self.state.text_hash = bundle.hashes.into_iter().fold(self.state.text_hash, TextHash::then);
+        let ends_group = self.assembler.add(bundle.blocks)?;
         if ends_group && self.log.is_active() {
             self.log.add(&self.state, self.assembler.flush()?)?;
         }
-        self.job.runner.report(result.position, self.total)
+        positions.into_iter().try_for_each(|position| self.report(position))
     }
 }

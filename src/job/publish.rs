@@ -1,5 +1,4 @@
-//! The last step of `pack`, with or without appending, and of `repack`: the one place where their
-//! archive gets its name.
+//! The last step of `pack`, `repack` and `remove`: the one place where their archive gets its name.
 
 use std::io;
 use std::path::Path;

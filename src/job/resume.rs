@@ -7,16 +7,19 @@ use std::io::Write;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 
-use super::snapshot::InputSnapshot;
+use serde::{Deserialize, Serialize};
+
+use super::snapshot::{InputIdentity, InputSnapshot};
 use super::text_hash::TextHash;
 use super::{PackOptions, Problem};
 use crate::archive::{BlockScanner, BlockTable};
+use crate::codec::Level;
 use crate::error::{At, Result};
 use crate::input::{RestartPoint, Stamp};
 use crate::storage::{Output, Version};
 
 /// How far a run had come at the end of a group.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Checkpoint {
     /// The chunks that are in the archive. Cutting is cheap, so they are found by cutting again.
     pub chunks: u64,
@@ -29,57 +32,56 @@ pub struct Checkpoint {
     pub restart: Option<(RestartPoint, Version)>,
 }
 
-/// A line as JSON: the archive's length, the chunks, the lines, the fields of each problem, the
-/// hash of the text, and any restart.
-type StoredCheckpoint =
-    (u64, u64, u64, Vec<(String, u64, u64, String)>, [u8; 16], Option<StoredRestart>);
-/// The fields of a `RestartPoint`, and then those of a `Version`.
-type StoredRestart = (u64, Vec<u8>, u64, Option<u64>, Option<String>, Option<String>);
-
+/// A line has a checksum, and then as JSON a checkpoint and the archive's length there.
 fn to_line(checkpoint: &Checkpoint, archive_bytes: u64) -> String {
-    let Checkpoint { chunks, lines, problems, text_hash, restart } = checkpoint.clone();
-    let problems =
-        problems.into_iter().map(|Problem { input, game, line, cause }| (input, game, line, cause));
-    let restart = restart.map(|(point, Version { len, etag, modified })| {
-        (point.offset, point.sha256_state, point.text_bytes, len, etag, modified)
-    });
-    let stored: StoredCheckpoint =
-        (archive_bytes, chunks, lines, problems.collect(), text_hash.0, restart);
-    let json = serde_json::json!(stored).to_string();
+    let json = serde_json::json!((checkpoint, archive_bytes)).to_string();
     format!("{:08x} {json}\n", crc32fast::hash(json.as_bytes()))
 }
 
-/// Nothing else shows that a restart point is right, so a line starts with its checksum.
+/// Nothing but the checksum shows that a restart point is right.
 fn from_line(line: &str) -> Option<(Checkpoint, u64)> {
-    let (checksum, line) = line.split_once(' ')?;
-    if u32::from_str_radix(checksum, 16) != Ok(crc32fast::hash(line.as_bytes())) {
-        return None;
-    }
-    let (archive_bytes, chunks, lines, problems, text_hash, restart): StoredCheckpoint =
-        serde_json::from_str(line).ok()?;
-    let problems =
-        problems.into_iter().map(|(input, game, line, cause)| Problem { input, game, line, cause });
-    let restart = restart.map(|(offset, sha256_state, text_bytes, len, etag, modified)| {
-        (RestartPoint { offset, sha256_state, text_bytes }, Version { len, etag, modified })
-    });
-    let text_hash = TextHash(text_hash);
-    let checkpoint = Checkpoint { chunks, lines, problems: problems.collect(), text_hash, restart };
-    Some((checkpoint, archive_bytes))
+    let (checksum, json) = line.split_once(' ')?;
+    let is_intact = u32::from_str_radix(checksum, 16) == Ok(crc32fast::hash(json.as_bytes()));
+    serde_json::from_str(json).ok().filter(|_| is_intact)
 }
 
-/// The log's first line: all that the archive depends on. `None` if an input is a stream.
+/// The log's first line: all that the archive depends on.
+#[derive(Serialize)]
+struct RunIdentity {
+    version: &'static str,
+    /// It is `None` for an append that takes the level of its archive.
+    level: Option<&'static str>,
+    layout: &'static str,
+    strict: bool,
+    partial: bool,
+    append: bool,
+    proves_download: bool,
+    hashes_download: bool,
+    base: Option<Stamp>,
+    inputs: Vec<InputIdentity>,
+}
+
+/// `None` if an input is a stream.
 fn run_identity(
     inputs: &[InputSnapshot],
     options: &PackOptions,
     base: Option<Stamp>,
 ) -> Option<String> {
-    let inputs: Vec<String> =
-        inputs.iter().map(InputSnapshot::fingerprint).collect::<Option<_>>()?;
-    let version = env!("CARGO_PKG_VERSION");
-    let PackOptions { level, layout, strict, partial, proves_download, .. } = options;
-    let switches = [*strict, *partial, *proves_download, options.hashes_download()];
-    let level = if options.append { *level } else { Some(level.unwrap_or_default()) };
-    Some(format!("p16 {version} {level:?} {layout:?} {switches:?} {base:?} {inputs:?}\n"))
+    let level =
+        if options.append { options.level } else { options.level.or(Some(Level::default())) };
+    let identity = RunIdentity {
+        version: env!("CARGO_PKG_VERSION"),
+        level: level.map(Level::name),
+        layout: options.layout.name(),
+        strict: options.strict,
+        partial: options.partial,
+        append: options.append,
+        proves_download: options.proves_download,
+        hashes_download: options.hashes_download(),
+        base,
+        inputs: inputs.iter().map(InputSnapshot::identity).collect::<Option<_>>()?,
+    };
+    Some(serde_json::to_string(&identity).ok()? + "\n")
 }
 
 pub struct CheckpointLog {

@@ -1,7 +1,8 @@
 //! The state of the inputs of `pack` when the run began. It shows whether any of them changes
-//! before the archive gets its name, and deletes them only if none has.
+//! before the archive gets its name.
 
-use std::fs::{self, Metadata};
+use std::collections::HashMap;
+use std::fs::Metadata;
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
@@ -11,7 +12,7 @@ use twox_hash::XxHash3_128;
 
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::input::Stamp;
-use crate::path::{display_name, is_address, is_standard, split_query};
+use crate::path::{FileId, display_name, is_address, is_standard, split_query};
 use crate::storage::remote::Downloader;
 use crate::warnings::Warnings;
 
@@ -31,10 +32,27 @@ fn change_time(metadata: &Metadata) -> (i64, i64) {
 #[derive(Clone)]
 pub struct InputSnapshot<'a> {
     pub path: &'a Path,
+    /// The other paths by which the same file was given.
+    aliases: Vec<&'a Path>,
     /// `None` for a stream, which can be read only once, and for an address.
     pub metadata: Option<Metadata>,
     /// Set for an address. A download notices by itself if its file changes.
     pub downloader: Option<Arc<Downloader>>,
+}
+
+/// A value that differs for any other file, and for the same file after any change.
+#[derive(serde::Serialize)]
+pub enum InputIdentity {
+    File {
+        stamp: Stamp,
+        change_time: (i64, i64),
+    },
+    /// The version of the file there is kept apart. The query is hashed, since it may choose the
+    /// file and may be a secret.
+    Address {
+        name: String,
+        query: u128,
+    },
 }
 
 /// What became of an input, short of a change that is certain.
@@ -47,8 +65,30 @@ pub enum InputState {
 }
 
 impl<'a> InputSnapshot<'a> {
+    /// One for each file, however often and by whatever paths it is given.
     /// The retries of a download are reported to `warnings`.
-    pub fn take(path: &'a Path, warnings: &Warnings) -> Result<InputSnapshot<'a>> {
+    pub fn of_each_file(
+        paths: &'a [impl AsRef<Path>],
+        warnings: &Warnings,
+    ) -> Result<Vec<InputSnapshot<'a>>> {
+        let mut snapshots: Vec<InputSnapshot> = Vec::new();
+        let mut places = HashMap::new();
+        for path in paths.iter().map(AsRef::as_ref) {
+            let place = *places.entry(FileId::of(path)).or_insert(snapshots.len());
+            match snapshots.get_mut(place) {
+                Some(first) => first.aliases.push(path),
+                None => snapshots.push(InputSnapshot::take(path, warnings)?),
+            }
+        }
+        Ok(snapshots)
+    }
+
+    /// All paths by which the file was given.
+    pub fn names(&self) -> impl Iterator<Item = &'a Path> {
+        self.aliases.iter().copied().chain([self.path])
+    }
+
+    fn take(path: &'a Path, warnings: &Warnings) -> Result<InputSnapshot<'a>> {
         if is_address(path) {
             return Ok(InputSnapshot::of_download(path, Downloader::new(path, warnings.clone())?));
         }
@@ -56,24 +96,22 @@ impl<'a> InputSnapshot<'a> {
             if is_standard(path) { None } else { Some(path.metadata().at(path.display())?) };
         // A folder counts as a file here, so that the reader refuses it with the right message.
         let metadata = metadata.filter(|it| (it.is_file() || it.is_dir()) && !is_descriptor(path));
-        Ok(InputSnapshot { path, metadata, downloader: None })
+        Ok(InputSnapshot { path, aliases: Vec::new(), metadata, downloader: None })
     }
 
     pub fn of_download(path: &'a Path, downloader: Arc<Downloader>) -> InputSnapshot<'a> {
-        InputSnapshot { path, metadata: None, downloader: Some(downloader) }
+        InputSnapshot { path, aliases: Vec::new(), metadata: None, downloader: Some(downloader) }
     }
 
-    /// A text that differs for any other file, and for this one after any change.
-    /// For an address, checkpoints say which version they are of. Its query is hashed, since that
-    /// may choose the file and may be a secret.
-    pub fn fingerprint(&self) -> Option<String> {
+    /// `None` for a stream.
+    pub fn identity(&self) -> Option<InputIdentity> {
         if self.downloader.is_some() {
             let address = self.path.to_string_lossy();
             let query = XxHash3_128::oneshot(split_query(&address).1.as_bytes());
-            return Some(format!("{} {query:x}", display_name(self.path)));
+            return Some(InputIdentity::Address { name: display_name(self.path), query });
         }
         let metadata = self.metadata.as_ref()?;
-        Some(format!("{:?} {:?}", Stamp::of(metadata), change_time(metadata)))
+        Some(InputIdentity::File { stamp: Stamp::of(metadata), change_time: change_time(metadata) })
     }
 
     /// Fails if the path now leads to another file, or the file has another length or time.
@@ -111,11 +149,10 @@ impl<'a> InputSnapshot<'a> {
     }
 
     pub fn check_removable(&self) -> Result<()> {
-        if self.metadata.is_some() {
-            return Ok(());
-        }
+        let is_stream = |path: &&Path| self.metadata.is_none() || is_descriptor(path);
+        let Some(path) = self.names().find(is_stream) else { return Ok(()) };
         let cause = "is not a file, and cannot be removed";
-        Err(Error::at(ErrorKind::InvalidArgument, display_name(self.path), cause))
+        Err(Error::at(ErrorKind::InvalidArgument, display_name(path), cause))
     }
 }
 
@@ -125,19 +162,4 @@ pub fn check_untouched(inputs: &[InputSnapshot]) -> Result<()> {
         InputState::Touched => Err(input.changed("it was written to, or its attributes were")),
         InputState::Unchanged | InputState::Gone => Ok(()),
     })
-}
-
-/// Deletes the names of the inputs. For a symbolic link that is the link, and not its target.
-pub fn remove_inputs(inputs: &[InputSnapshot]) -> Result<()> {
-    let not_removed = |error: Error| Error::new(error.kind(), format_args!("{error}; not removed"));
-    check_untouched(inputs).map_err(not_removed)?;
-    for input in inputs {
-        // A file that was given under two names is touched or gone once the first is removed.
-        input.check().map_err(not_removed)?;
-        match fs::remove_file(input.path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-            removed => removed.at(format_args!("{}: cannot remove it", input.path.display()))?,
-        }
-    }
-    Ok(())
 }

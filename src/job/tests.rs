@@ -3,10 +3,9 @@
 
 use std::fmt::Write;
 
-use super::encode_chunk::encode_chunk;
+use super::block_builder::encode_text;
 use crate::archive::{Archive, FinishedBlock, Grouper, Writer};
 use crate::codec::{Column, Level, Method};
-use crate::pgn::Encoding;
 use crate::rules::cpu::tests::on_every_tier;
 use crate::rules::random::Random;
 use crate::rules::{Rules, Variant};
@@ -104,10 +103,7 @@ fn archive(
     (level, layout): (Level, Layout),
     change: impl FnOnce(&mut [Column]),
 ) -> Vec<u8> {
-    let block = encode_chunk(text.as_bytes(), Method::new(level, layout), Encoding::Bytes)
-        .unwrap()
-        .blocks
-        .remove(0);
+    let block = encode_text(text.as_bytes(), Method::new(level, layout)).unwrap().remove(0);
     assert_eq!(block.draft.problems, 0);
     let sealed = Grouper::default().place(block)().seal();
     let columns = sealed.columns().map(|(listing, bytes)| Column {

@@ -10,20 +10,21 @@ use crate::error::Result;
 use crate::input::Buffers;
 use crate::pgn::Encoding;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct TextHash(pub [u8; 16]);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct TextHash([u8; 16]);
 
 impl TextHash {
     fn of_block(text: &[u8]) -> TextHash {
         TextHash(XxHash3_128::oneshot(text).to_le_bytes())
     }
 
-    /// The hashes of a chunk's text, cut where its blocks end. The last takes all that is left.
-    pub fn of_chunk(text: &[u8], encoding: Encoding, blocks: &[UngroupedBlock]) -> Vec<TextHash> {
-        let mut rest = match encoding {
-            Encoding::Bytes => text,
-            utf16 => &utf16.to_utf16(text).unwrap_or_default(),
-        };
+    /// The hashes of some parsed texts, which are joined and then cut where their blocks end.
+    /// The last block takes all that is left.
+    pub fn of_blocks(texts: &[(Encoding, &[u8])], blocks: &[UngroupedBlock]) -> Vec<TextHash> {
+        let mut sources = texts.iter().filter_map(|(encoding, text)| encoding.source(text));
+        let mut joined = sources.next().unwrap_or_default();
+        sources.for_each(|source| joined.to_mut().extend_from_slice(&source));
+        let mut rest = &*joined;
         let mut hashes = Vec::new();
         for block in &blocks[..blocks.len().saturating_sub(1)] {
             let (text, after) = rest.split_at(block.source_bytes.min(rest.len()));

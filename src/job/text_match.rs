@@ -1,14 +1,14 @@
 //! Compares an archive's text with other text that arrives in pieces. This is the evidence on
 //! which a job skips an input, replaces an archive or deletes a file, and `verify --against`.
 
-use std::ops::Range;
+use std::borrow::Borrow;
 use std::path::Path;
 
 use super::Job;
-use super::unpack::decode_block;
-use crate::archive::Archive;
+use super::unpack::block_texts;
+use crate::archive::{Archive, Segment, SegmentState};
 use crate::error::{Error, ErrorKind, Result};
-use crate::input::{Buffer, Buffers, Input};
+use crate::input::{Buffer, Input};
 use crate::threads::Pool;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,12 +16,12 @@ pub enum Relation {
     Equal,
     /// The archive's text is the start of the other text.
     ArchiveIsPrefix,
-    /// The other text is that of the archive's first blocks.
+    /// The other text is that of the archive's first blocks or segments.
     ArchiveHasMore,
     Different,
 }
 
-/// What is known of one block's text.
+/// What is known of the text of one block or segment.
 enum Expected {
     Text(Buffer),
     Checksum { len: usize, crc: u32 },
@@ -46,39 +46,29 @@ pub struct TextMatcher<'a> {
 
 impl<'a> TextMatcher<'a> {
     /// Decodes the blocks and compares every byte.
-    pub fn decoding(archive: &Archive, blocks: Range<usize>, pool: &Pool) -> Self {
-        let buffers = Buffers::default();
-        let decode = move |archive: &Archive, block| decode_block(archive, block, &buffers);
-        let texts = archive.map_blocks(pool, blocks.clone(), decode);
-        TextMatcher::of_texts(archive, blocks, texts)
+    pub fn decoding(archive: &Archive, pool: &Pool) -> Self {
+        TextMatcher::of_texts(archive, block_texts(archive, pool, |text| text))
     }
 
-    /// Compares every byte with `texts`, which are those of the blocks.
-    pub fn of_texts(
-        archive: &Archive,
-        blocks: Range<usize>,
-        texts: impl Iterator<Item = Result<Buffer>> + 'a,
-    ) -> Self {
-        TextMatcher::new(archive, blocks, texts.map(|text| text.map(Expected::Text)))
+    /// Compares every byte with `texts`, which are those of the archive's blocks.
+    pub fn of_texts(archive: &Archive, texts: impl Iterator<Item = Result<Buffer>> + 'a) -> Self {
+        TextMatcher::new(archive.info().source_bytes, texts.map(|text| text.map(Expected::Text)))
     }
 
-    /// Compares lengths and checksums, and decodes nothing.
-    pub fn by_checksums(archive: &Archive, blocks: Range<usize>) -> Self {
-        let shared = archive.clone();
-        let expected = blocks.clone().map(move |block| {
-            let len = shared.entries()[block].info.extent.source_bytes;
-            Ok(Expected::Checksum { len, crc: shared.text_checksum(block)? })
-        });
-        TextMatcher::new(archive, blocks, expected)
+    /// Compares lengths and checksums, and decodes nothing. They are those of the text as it was
+    /// packed, with any games that were removed since.
+    pub fn by_checksums(archive: &Archive) -> Result<Self> {
+        let mut segments = Vec::new();
+        for block in 0..archive.entries().len() {
+            segments.extend(archive.segments(block).map_err(|it| archive.explain(block, it))?);
+        }
+        segments.retain(|segment| segment.state != SegmentState::Outgrown);
+        let total_bytes = segments.iter().map(|segment| segment.len as u64).sum();
+        let expect = |it: Segment| Ok(Expected::Checksum { len: it.len, crc: it.checksum });
+        Ok(TextMatcher::new(total_bytes, segments.into_iter().map(expect)))
     }
 
-    fn new(
-        archive: &Archive,
-        blocks: Range<usize>,
-        expected: impl Iterator<Item = Result<Expected>> + 'a,
-    ) -> Self {
-        let entries = archive.entries()[blocks].iter();
-        let total_bytes = entries.map(|entry| entry.info.extent.source_bytes as u64).sum();
+    fn new(total_bytes: u64, expected: impl Iterator<Item = Result<Expected>> + 'a) -> Self {
         TextMatcher { blocks: Box::new(expected), current: None, matched_bytes: 0, total_bytes }
     }
 
@@ -140,35 +130,29 @@ impl<'a> TextMatcher<'a> {
 }
 
 impl Job<'_> {
-    /// Compares the text of `inputs`. With `enough`, texts count as equal once that many bytes are.
-    pub(super) fn match_inputs(
-        &mut self,
-        mut matcher: TextMatcher,
-        inputs: &[&Path],
-        pool: &Pool,
-        enough: Option<u64>,
-    ) -> Result<Relation> {
-        Ok(self.compare_inputs(&mut matcher, inputs, pool, enough)?.relation)
-    }
-
-    /// As `match_inputs`, with what a message about a difference needs.
+    /// Compares the text of `inputs`, until a difference or their end.
     pub(super) fn compare_inputs(
         &mut self,
         matcher: &mut TextMatcher,
         inputs: &[&Path],
         pool: &Pool,
-        enough: Option<u64>,
+    ) -> Result<TextMatch> {
+        self.compare_opened(matcher, inputs.iter().map(|input| Input::open(input)), pool)
+    }
+
+    pub(super) fn compare_opened(
+        &mut self,
+        matcher: &mut TextMatcher,
+        inputs: impl IntoIterator<Item = Result<impl Borrow<Input>>>,
+        pool: &Pool,
     ) -> Result<TextMatch> {
         let mut verdict = None;
         let mut left_out = Vec::new();
         for input in inputs {
-            let read = Input::open(input)?.each_text(pool, |text| {
+            let read = input?.borrow().each_text(pool, |text| {
                 for piece in text.pieces {
                     let piece = piece.map_err(|error| text.origin.explain(&error))?;
-                    let is_enough = enough.is_some_and(|enough| matcher.matched_bytes >= enough);
-                    let settled =
-                        if is_enough { Some(Relation::Equal) } else { matcher.feed(&piece)? };
-                    if let Some(relation) = settled {
+                    if let Some(relation) = matcher.feed(&piece)? {
                         text.origin.check_unchanged()?;
                         verdict = Some((relation, text.origin.name.clone()));
                         // Only an error stops the reading. It is dropped below.
@@ -182,7 +166,7 @@ impl Job<'_> {
                 let differing_text = (relation != Relation::Equal).then_some(name);
                 return Ok(TextMatch { relation, differing_text, left_out });
             }
-            left_out.extend(read?);
+            left_out.extend(read?.left_out);
         }
         Ok(TextMatch { relation: matcher.finish(), differing_text: None, left_out })
     }

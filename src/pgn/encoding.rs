@@ -1,6 +1,8 @@
 //! UTF-16 is read as UTF-8 and turned back on the way out. Any bytes survive the trip: a lone
 //! surrogate takes three bytes as if it were a letter, and an odd last byte takes two of its own.
 
+use std::borrow::Cow;
+
 /// How the source encodes the text that was parsed. The numbers are in the format.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Encoding {
@@ -53,6 +55,21 @@ impl Encoding {
             out.extend([ODD_BYTE | byte >> 6, 0x80 | byte & 63]);
         }
         if is_end { source.len() } else { 2 * pairs.len() }
+    }
+
+    /// The text to parse for these bytes of a source.
+    pub fn parsed(self, source: &[u8]) -> Cow<'_, [u8]> {
+        if self == Encoding::Bytes {
+            return source.into();
+        }
+        let mut text = Vec::new();
+        self.to_utf8(source, true, &mut text);
+        text.into()
+    }
+
+    /// The bytes that the source had for a parsed text. `None` if no bytes give that text.
+    pub fn source(self, text: &[u8]) -> Option<Cow<'_, [u8]>> {
+        if self == Encoding::Bytes { Some(text.into()) } else { self.to_utf16(text).map(Cow::from) }
     }
 
     /// The UTF-16 that `to_utf8` made this text from. `None` if it cannot have.

@@ -10,7 +10,7 @@ use pyo3::types::{IntoPyDict, PyDict};
 
 use super::Raise;
 use crate::error::Result;
-use crate::{Archive, Info, Job, Layout, Level, PackOptions, RepackOptions};
+use crate::{Archive, Info, Job, Layout, Level, PackOptions, RemoveOptions, RepackOptions};
 
 /// Each check for signals waits for the GIL, which a busy thread may hold for milliseconds.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
@@ -56,10 +56,10 @@ pub fn local_name(input: PathBuf) -> PathBuf {
     crate::path::local_name(&input)
 }
 
-/// The archives at a path: itself, or those of a folder.
+/// The archives at some paths, each once. A folder stands for those in it.
 #[pyfunction]
-pub fn archives_at(py: Python<'_>, path: PathBuf) -> PyResult<Vec<std::ffi::OsString>> {
-    let paths = py.detach(|| crate::Selection::archives_at(path)).raise()?;
+pub fn archives_at(py: Python<'_>, paths: Vec<PathBuf>) -> PyResult<Vec<std::ffi::OsString>> {
+    let paths = py.detach(|| crate::query::paths_at_all(&paths)).raise()?;
     Ok(paths.into_iter().map(Into::into).collect())
 }
 
@@ -136,10 +136,45 @@ pub fn pack(
     }
     let pack = |job: Job<'_>| job.overwrite(options.overwrite).pack(&inputs, output, pack_options);
     let packed = run(py, options.threads, pack)?;
-    Ok((
-        info(py, packed.info)?,
-        packed.warnings.iter().map(|warning| super::printable(warning)).collect(),
-    ))
+    let report = info(py, packed.info)?;
+    Ok((report, packed.warnings.iter().map(|warning| super::printable(warning)).collect()))
+}
+
+/// The keywords of `p16.remove`.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Removal {
+    /// The start and the end of each range of numbers. The end is not in it.
+    games: Vec<(u64, u64)>,
+    /// The name and the value of each filter, and whether it holds for either side.
+    filters: Vec<(String, String, bool)>,
+    duplicates: bool,
+    dry_run: bool,
+    overwrite: bool,
+    threads: usize,
+}
+
+/// Returns the totals of the archive, with the games that were removed.
+#[pyfunction]
+pub fn remove(
+    py: Python<'_>,
+    archive: PathBuf,
+    output: PathBuf,
+    removal: Removal,
+) -> PyResult<Bound<'_, PyDict>> {
+    let mut options = RemoveOptions::new().duplicates(removal.duplicates).dry_run(removal.dry_run);
+    for (start, end) in removal.games {
+        options = options.games(start..end);
+    }
+    for (name, value, either_side) in &removal.filters {
+        let filter = super::plan::parse_filter(name, value)?;
+        options = options.filter(if *either_side { filter.either_side() } else { filter });
+    }
+    let remove = |job: Job<'_>| job.overwrite(removal.overwrite).remove(archive, output, options);
+    let removed = run(py, removal.threads, remove)?;
+    removed.warnings.iter().for_each(|warning| super::warn(warning));
+    let report = info(py, removed.info)?;
+    report.set_item("removed", removed.removed).map(|()| report)
 }
 
 /// Returns the totals of the new archive.

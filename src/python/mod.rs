@@ -38,6 +38,7 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(jobs::local_name, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::pack, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::repack, module)?)?;
+    module.add_function(wrap_pyfunction!(jobs::remove, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::unpack, module)?)
 }
 

@@ -89,7 +89,7 @@ impl File {
     }
 }
 
-fn parse_filter(name: &str, value: &str) -> PyResult<Filter> {
+pub fn parse_filter(name: &str, value: &str) -> PyResult<Filter> {
     Filter::new(&name.replace('_', "-"), value).map_err(|cause| match name {
         // A query is long, and the cause points into it.
         "scout" => {
@@ -124,7 +124,7 @@ impl Plan {
     /// All games of archives and folders.
     #[new]
     fn open(py: Python<'_>, paths: Vec<PathBuf>) -> PyResult<Plan> {
-        py.detach(|| paths.iter().map(Selection::open).collect::<Result<_, _>>()).map(Plan).raise()
+        py.detach(|| Selection::open_all(&paths)).map(Plan).raise()
     }
 
     /// As `str`, since `pathlib` would take the `//` out of an address.

@@ -8,7 +8,7 @@ use super::batch::{Batch, Batches};
 use super::lookup::{Request, Route};
 use crate::archive::{Archive, GameNumber};
 use crate::error::{At, Error, ErrorKind, Result};
-use crate::path::{display_name, is_address, is_standard};
+use crate::path::{SeenFiles, display_name, is_address, is_standard};
 use crate::storage::remote;
 use crate::threads::Pool;
 
@@ -34,18 +34,18 @@ fn all_games(archive: &Archive) -> Range<GameNumber> {
 }
 
 impl SelectedArchive {
-    /// An archive, or those of a folder. Each is opened now, so that a bad one fails at once.
-    pub fn open(path: &Path) -> Result<Vec<SelectedArchive>> {
+    /// Each archive is opened now, so that a bad one fails at once.
+    pub fn open(paths: Vec<PathBuf>) -> Result<Vec<SelectedArchive>> {
         const REMOTE_AT_ONCE: usize = 16;
-        let paths = paths_at(path)?;
-        let is_remote = is_address(path);
+        let has_remote = paths.iter().any(|path| is_address(path));
         let is_alone = paths.len() == 1;
         let open = move |path: PathBuf| {
             let archive = Archive::open(&path)?;
             let games = archive.len();
             let blocks = blocks_of(&archive, &all_games(&archive)).len();
             // A pipe cannot be opened twice, and opening an address again takes round trips.
-            let closes = if is_remote { !is_alone } else { !is_standard(&path) && path.is_file() };
+            let closes =
+                if is_address(&path) { !is_alone } else { !is_standard(&path) && path.is_file() };
             Ok(match closes {
                 true => SelectedArchive::Closed {
                     path,
@@ -56,7 +56,8 @@ impl SelectedArchive {
                 false => SelectedArchive::Open(archive.clone(), all_games(&archive)),
             })
         };
-        let pool = if is_remote && !is_alone { Pool::spawn(REMOTE_AT_ONCE)? } else { Pool::CALLER };
+        let pool =
+            if has_remote && !is_alone { Pool::spawn(REMOTE_AT_ONCE)? } else { Pool::CALLER };
         pool.map(paths.into_iter(), open).collect()
     }
 
@@ -157,8 +158,18 @@ impl SelectedArchive {
     }
 }
 
+/// The archives that several paths stand for, each once.
+pub fn paths_at_all(paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>> {
+    let mut seen = SeenFiles::default();
+    let mut archives = Vec::new();
+    for path in paths {
+        archives.extend(paths_at(path.as_ref())?.into_iter().filter(|it| seen.is_new(it)));
+    }
+    Ok(archives)
+}
+
 /// An archive's own path, or the paths of a folder's `.p16a` files in the order of their names.
-/// Hidden files are left out.
+/// Hidden files are left out, and so is a link to another of them, such as `latest.p16a`.
 pub(super) fn paths_at(path: &Path) -> Result<Vec<PathBuf>> {
     let Some(mut paths) = files_in(path)? else { return Ok(vec![path.to_owned()]) };
     paths.retain(|path| {
@@ -169,6 +180,9 @@ pub(super) fn paths_at(path: &Path) -> Result<Vec<PathBuf>> {
         let kind = ErrorKind::Io(std::io::ErrorKind::NotFound);
         return Err(Error::at(kind, display_name(path), "the folder has no .p16a archives"));
     }
+    paths.sort_by_cached_key(|path| (path.is_symlink(), path.clone()));
+    let mut seen = SeenFiles::default();
+    paths.retain(|path| seen.is_new(path));
     paths.sort();
     Ok(paths)
 }

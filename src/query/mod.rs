@@ -36,6 +36,7 @@ mod tree;
 mod unique;
 mod wildcard;
 
+pub(crate) use archives::paths_at_all;
 pub(crate) use batch::Batch;
 #[cfg(feature = "python")]
 pub(crate) use batch::Batches;

@@ -52,5 +52,7 @@ pub(super) fn warn_of_flaw(warnings: &Warnings, path: &Path, flaw: &Flaw) {
     } else {
         ""
     };
-    warnings.send(format_args!("{}; reading the archive instead{advice}", flaw.error(path)));
+    let warning = format!("{}; reading the archive instead{advice}", flaw.error(path));
+    // A stale index is expected after an upgrade or a change, and only costs time.
+    if matches!(flaw, Flaw::Stale) { warnings.send(warning) } else { warnings.alarm(warning) }
 }

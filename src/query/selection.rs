@@ -1,6 +1,6 @@
 //! Which games are wanted, and the one way of going through them: a block at a time, in order.
 
-use std::ops::{Bound, RangeBounds};
+use std::ops::{Bound, Range, RangeBounds};
 use std::path::{Path, PathBuf};
 
 use super::archives::{self, SelectedArchive};
@@ -54,6 +54,13 @@ impl Archive {
 
     /// The games with these numbers, from 1. It fails if the range names one that is not there.
     pub fn select(&self, numbers: impl RangeBounds<u64>) -> Result<Selection> {
+        let Range { start, end } = self.numbers(numbers)?;
+        let games = GameNumber::from_one_based(start)..GameNumber::from_one_based(end);
+        Ok(Selection(SelectionTree::Archive(SelectedArchive::Open(self.clone(), games))))
+    }
+
+    /// The same numbers with both bounds given. It fails if one of them is not there.
+    pub(crate) fn numbers(&self, numbers: impl RangeBounds<u64>) -> Result<Range<u64>> {
         let first = match numbers.start_bound() {
             Bound::Unbounded => None,
             Bound::Included(&first) => Some(first),
@@ -67,13 +74,9 @@ impl Archive {
         let missing = first
             .filter(|first| !(1..=self.len()).contains(first))
             .or((last > self.len()).then_some(last));
-        let games = first.map_or(GameNumber::FIRST, GameNumber::from_one_based)
-            ..GameNumber::from_zero_based(last);
         match missing {
             Some(number) => Err(self.no_such_game(number)),
-            None => {
-                Ok(Selection(SelectionTree::Archive(SelectedArchive::Open(self.clone(), games))))
-            }
+            None => Ok(first.unwrap_or(1)..last + 1),
         }
     }
 
@@ -83,6 +86,13 @@ impl Archive {
             games => format!("there is no game {number}: the archive has games 1 to {games}"),
         };
         Error::at(ErrorKind::NoSuchGame, self.name(), cause)
+    }
+}
+
+impl Filter {
+    /// Whether it counts games, as the `skip` and `limit` of a Scoutfish query do.
+    pub(crate) fn has_paging(&self) -> bool {
+        self.paging.skip > 0 || self.paging.limit.is_some()
     }
 }
 
@@ -106,7 +116,13 @@ impl Selection {
     /// All games of an archive, or of a folder's `.p16a` files in the order of their names.
     /// An archive may be at an address, and a prefix of S3 is a folder.
     pub fn open(path: impl AsRef<Path>) -> Result<Selection> {
-        let archives = SelectedArchive::open(path.as_ref())?;
+        Selection::open_all(&[path])
+    }
+
+    /// All games of several archives or folders, in order. An archive counts once, however often
+    /// and by whatever paths it is named.
+    pub fn open_all(paths: &[impl AsRef<Path>]) -> Result<Selection> {
+        let archives = SelectedArchive::open(archives::paths_at_all(paths)?)?;
         Ok(Selection(SelectionTree::Chain(
             archives.into_iter().map(SelectionTree::Archive).collect(),
         )))

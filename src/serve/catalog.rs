@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use crate::archive::{Archive, Info};
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::input::Stamp;
-use crate::path::{display_name, is_address, is_standard};
+use crate::path::{SeenFiles, display_name, is_address, is_standard};
 use crate::query::Selection;
 use crate::warnings::Warnings;
 
@@ -63,7 +63,7 @@ impl Entry {
 #[derive(Default)]
 pub struct Snapshot {
     pub entries: Vec<Arc<Entry>>,
-    /// Why each file of a folder that is left out cannot be opened. It may still be being copied.
+    /// Why each new file of a folder that is left out cannot be opened. It may still be being copied.
     left_out: Vec<String>,
 }
 
@@ -151,7 +151,8 @@ fn stamp_of(path: &Path) -> Result<Option<Stamp>> {
     Ok(Some(Stamp::of(&metadata)))
 }
 
-/// `leave_out` is asked about each file of a local folder that cannot be opened.
+/// `leave_out` is asked about each new file of a local folder that cannot be opened. If the file
+/// was served before, an answer without it would pass for a whole one, so that is an error.
 fn look(
     paths: &[PathBuf],
     before: &Snapshot,
@@ -160,6 +161,7 @@ fn look(
     let known: HashMap<&Path, &Arc<Entry>> =
         before.entries.iter().map(|entry| (&*entry.path, entry)).collect();
     let mut snapshot = Snapshot::default();
+    let mut seen = SeenFiles::default();
     for given in paths {
         let is_local_folder = !is_address(given) && given.is_dir();
         let archives = match Selection::archives_at(given) {
@@ -167,8 +169,9 @@ fn look(
             Err(error) if is_local_folder && error.kind() == ErrorKind::Io(NotFound) => continue,
             archives => archives?,
         };
-        for path in archives {
+        for path in archives.into_iter().filter(|path| seen.is_new(path)) {
             let stays_open = snapshot.entries.len() < MOST_OPEN;
+            let (was_served, checked) = (known.contains_key(&*path), path.clone());
             let entry = stamp_of(&path).and_then(|stamp| match known.get(&*path) {
                 Some(&entry)
                     if stamp.is_some()
@@ -181,7 +184,11 @@ fn look(
             });
             match entry {
                 Ok(entry) => snapshot.entries.push(entry),
-                Err(error) if is_local_folder => snapshot.left_out.push(leave_out(error)?),
+                // It was deleted since the folder was listed.
+                Err(_) if is_local_folder && checked.symlink_metadata().is_err() => {}
+                Err(error) if is_local_folder && !was_served => {
+                    snapshot.left_out.push(leave_out(error)?)
+                }
                 Err(error) => return Err(error),
             }
         }

@@ -13,10 +13,12 @@ const OWNER_ALL: u32 = 0o700;
 const NO_EXECUTE: u32 = 0o666;
 
 /// The permissions of the files that an output is made from, and of the one that it replaces.
+#[derive(Clone)]
 pub struct AccessLimit {
     sources: Vec<Source>,
 }
 
+#[derive(Clone)]
 struct Source {
     mode: u32,
     group: u32,
@@ -79,6 +81,12 @@ impl AccessLimit {
             .set_permissions(Permissions::from_mode(original.mode() & self.allowed_mode(group)));
         _ = fchown(file, Some(original.uid()), None);
     }
+}
+
+/// Gives a file the owner, group and mode of the one that it replaces.
+#[cfg(feature = "remote")]
+pub fn copy_permissions(original: &Metadata, file: &File) {
+    AccessLimit::of([original].into_iter()).copy_permissions(original, file);
 }
 
 #[cfg(test)]

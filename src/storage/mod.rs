@@ -3,6 +3,7 @@
 
 mod access;
 mod background;
+mod compare;
 mod file_writer;
 mod output;
 mod read;
@@ -14,7 +15,12 @@ mod staged_folder;
 mod staging;
 mod unnamed;
 mod version;
+mod writers;
 
+#[cfg(feature = "remote")]
+pub use access::copy_permissions;
+#[cfg(feature = "remote")]
+pub use compare::is_start_of;
 pub use output::{Content, Output};
 #[cfg(feature = "remote")]
 pub use read::Task;
@@ -23,6 +29,8 @@ pub use sorter::Sorter;
 pub use spill::{Spill, Spilled};
 pub use staged_folder::StagedFolder;
 #[cfg(feature = "remote")]
+pub use staging::rename_unless_taken;
 pub use staging::sync_folder_of;
 pub use unnamed::UnnamedFile;
 pub use version::Version;
+pub use writers::{Writers, writers_of};

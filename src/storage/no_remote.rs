@@ -3,7 +3,6 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use super::{Storage, Version};
 use crate::error::{Error, ErrorKind, Result};
@@ -43,10 +42,6 @@ pub enum Download {}
 
 impl Download {
     pub fn version(&self) -> &Version {
-        match *self {}
-    }
-
-    pub fn modified(&self) -> Option<SystemTime> {
         match *self {}
     }
 }

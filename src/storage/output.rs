@@ -11,7 +11,9 @@ use super::FileStorage;
 use super::access::AccessLimit;
 use super::background::BackgroundWriter;
 use super::file_writer::FileWriter;
-use super::staging::{PARTIAL_EXTENSION, RESUME_EXTENSION, Staging, is_same_file, side_path};
+use super::staging::{
+    PARTIAL_EXTENSION, RESUME_EXTENSION, SUCCESSOR_EXTENSION, Staging, is_same_file, side_path,
+};
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::path::{display_name, is_address, is_standard, system_path};
 
@@ -58,7 +60,7 @@ impl Output {
         // A link is followed, as a shell would follow it.
         let resolved = if path.is_symlink() { fs::canonicalize(path).ok() } else { None };
         let target = resolved.unwrap_or_else(|| path.to_owned());
-        let leftovers = [PARTIAL_EXTENSION, RESUME_EXTENSION]
+        let leftovers = [PARTIAL_EXTENSION, RESUME_EXTENSION, SUCCESSOR_EXTENSION]
             .map(|extension| side_path(&target, extension).metadata().ok());
         let mut sources = Vec::new();
         for input in inputs.iter().map(AsRef::as_ref) {
@@ -87,6 +89,20 @@ impl Output {
         Ok(Output { name, background: None, staging, writer, permissions_from: None })
     }
 
+    /// An empty output that is to get this one's final name in its stead. This one holds the lock,
+    /// so it must stay open until the other is committed.
+    pub fn successor(&self) -> Result<Output> {
+        let staging = self.staging()?.successor()?;
+        let (name, writer) = (self.name.clone(), FileWriter::new(Arc::clone(&staging.file)));
+        Ok(Output {
+            name,
+            background: None,
+            staging: Some(staging),
+            writer,
+            permissions_from: None,
+        })
+    }
+
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -94,11 +110,6 @@ impl Output {
     /// Whether it is a file, and not a stream.
     pub fn is_file(&self) -> bool {
         self.staging.is_some()
-    }
-
-    /// The file's final name with a further extension. `None` for a stream.
-    pub fn side_path(&self, extension: &str) -> Option<PathBuf> {
-        Some(side_path(&self.staging.as_ref()?.target, extension))
     }
 
     /// Where scratch files belong: beside the file, or for a stream in the temporary folder.
@@ -109,18 +120,16 @@ impl Output {
 
     /// Where checkpoints belong. That file is removed with the partial file, or at `commit`.
     pub fn checkpoint_path(&self) -> Option<PathBuf> {
-        self.side_path(RESUME_EXTENSION)
+        Some(side_path(&self.staging.as_ref()?.target, RESUME_EXTENSION))
     }
 
-    fn partial_file(&self) -> Result<&Arc<File>> {
-        let staging = self.staging.as_ref();
+    fn staging(&self) -> Result<&Staging> {
         let not_a_file = || Error::at(ErrorKind::InvalidArgument, &self.name, "is not a file");
-        staging.map(|staging| &staging.file).ok_or_else(not_a_file)
+        self.staging.as_ref().ok_or_else(not_a_file)
     }
 
-    /// The metadata of the partial file.
-    pub fn metadata(&self) -> Result<Metadata> {
-        self.partial_file()?.metadata().at(&self.name)
+    pub fn partial_file(&self) -> Result<&Arc<File>> {
+        Ok(&self.staging()?.file)
     }
 
     /// What the partial file holds now, read through the locked descriptor.

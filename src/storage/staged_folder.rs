@@ -7,11 +7,14 @@ use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use super::access::AccessLimit;
+use super::compare::is_start_of;
 use super::staging::{already_exists, is_same_file, rename_unless_taken, sync_folder_of};
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::path::{display_name, is_address, is_standard, system_path};
 
 const HIDDEN_NAME: &str = ".p16-partial";
+/// This file is in the hidden folder from before the first output gets its name until the last has.
+const NAMING_MARK: &str = "naming";
 
 pub struct StagedFolder {
     folder: PathBuf,
@@ -21,6 +24,17 @@ pub struct StagedFolder {
     inputs: Vec<Metadata>,
     access: AccessLimit,
     overwrite: bool,
+}
+
+/// Removes all files of the hidden folder but the mark.
+fn clear(hidden: &Path) -> io::Result<()> {
+    for entry in hidden.read_dir()? {
+        let entry = entry?;
+        if entry.file_name() != NAMING_MARK {
+            fs::remove_file(entry.path())?;
+        }
+    }
+    Ok(())
 }
 
 impl StagedFolder {
@@ -50,9 +64,7 @@ impl StagedFolder {
             }
             Err(TryLockError::Error(error)) => return Err(Error::io(hidden.display(), &error)),
         }
-        for leftover in hidden.read_dir().at(hidden.display())? {
-            leftover.and_then(|it| fs::remove_file(it.path())).at(hidden.display())?;
-        }
+        clear(&hidden).at(hidden.display())?;
         let inputs: Vec<_> =
             inputs.iter().filter_map(|it| system_path(it).metadata().ok()).collect();
         let access = AccessLimit::of(inputs.iter());
@@ -73,20 +85,30 @@ impl StagedFolder {
     }
 
     /// Gives each file its name, by its number. If any name cannot be had, none is given.
+    /// After a run that was killed in this step, a file that is there with the same bytes stays.
     pub fn commit(self, names: &[String]) -> Result<Vec<PathBuf>> {
         let targets: Vec<PathBuf> = names.iter().map(|name| self.folder.join(name)).collect();
-        for target in &targets {
+        let mark = self.hidden.join(NAMING_MARK);
+        let follows_kill = mark.exists();
+        let mut is_named = vec![false; targets.len()];
+        for (number, target) in targets.iter().enumerate() {
             let Ok(existing) = target.symlink_metadata() else { continue };
             if existing.is_dir() || self.inputs.iter().any(|input| is_same_file(input, &existing)) {
                 let cause = "is in the way: it is an input, or a folder";
                 return Err(Error::at(ErrorKind::BadInput, target.display(), cause));
             }
-            if !self.overwrite {
+            is_named[number] = follows_kill
+                && existing.is_file()
+                && existing.len() == self.path(number).metadata().at(target.display())?.len()
+                && is_start_of(target, &self.path(number)).at(target.display())?;
+            if !self.overwrite && !is_named[number] {
                 return Err(already_exists(&target.display().to_string()));
             }
         }
+        File::create(&mark).at(self.folder.display())?;
         self.sync(targets.len()).at(self.folder.display())?;
-        for (number, target) in targets.iter().enumerate() {
+        for (number, target) in targets.iter().enumerate().filter(|(number, _)| !is_named[*number])
+        {
             let staged = self.path(number);
             match self.overwrite {
                 true => fs::rename(&staged, target),
@@ -94,7 +116,10 @@ impl StagedFolder {
             }
             .at(target.display())?;
         }
-        sync_folder_of(&self.hidden).at(self.folder.display()).map(|()| targets)
+        sync_folder_of(&self.hidden)
+            .and_then(|()| fs::remove_file(mark))
+            .at(self.folder.display())?;
+        Ok(targets)
     }
 
     /// Syncing thousands of files one by one would take longer than writing them.
@@ -109,7 +134,8 @@ impl StagedFolder {
 
 impl Drop for StagedFolder {
     fn drop(&mut self) {
-        _ = fs::remove_dir_all(&self.hidden);
+        // While the mark is there, the folder stays for the run that will finish the naming.
+        _ = clear(&self.hidden).and_then(|()| fs::remove_dir(&self.hidden));
         _ = self.lock.unlock();
     }
 }

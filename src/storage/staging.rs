@@ -12,6 +12,8 @@ use crate::error::{At, Error, ErrorKind, Result};
 
 pub const PARTIAL_EXTENSION: &str = "p16-partial";
 pub const RESUME_EXTENSION: &str = "p16-resume";
+/// A second partial file, which is made from the first under its lock and gets the final name.
+pub const SUCCESSOR_EXTENSION: &str = "p16-joined";
 
 /// Whether both are one regular file, under whatever names.
 pub fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
@@ -32,6 +34,7 @@ pub struct Staging {
     name: String,
     /// The final name, with any link resolved.
     pub target: PathBuf,
+    partial: PathBuf,
     /// The only descriptor of the file: on SMB, the lock shuts out every other.
     pub file: Arc<File>,
     pub access: AccessLimit,
@@ -51,22 +54,41 @@ impl Staging {
         if !overwrite && target.symlink_metadata().is_ok() {
             return Err(already_exists(name));
         }
-        let file = lock(name, &side_path(&target, PARTIAL_EXTENSION), &access)?;
+        let staging = Staging::lock(name, target, PARTIAL_EXTENSION, overwrite, access)?;
+        // Nothing can go on from what a killed run has left there.
+        _ = fs::remove_file(side_path(&staging.target, SUCCESSOR_EXTENSION));
+        Ok(staging)
+    }
+
+    /// A second partial file for the same final name.
+    pub fn successor(&self) -> Result<Staging> {
+        let (target, access) = (self.target.clone(), self.access.clone());
+        Staging::lock(&self.name, target, SUCCESSOR_EXTENSION, self.overwrite, access)
+    }
+
+    fn lock(
+        name: &str,
+        target: PathBuf,
+        extension: &str,
+        overwrite: bool,
+        access: AccessLimit,
+    ) -> Result<Staging> {
+        let partial = side_path(&target, extension);
+        let file = Arc::new(lock(name, &partial, &access)?);
         access.share_with_group(&file);
-        let name = name.to_owned();
-        Ok(Staging { name, target, file: Arc::new(file), access, overwrite, keep: false })
+        Ok(Staging { name: name.to_owned(), target, partial, file, access, overwrite, keep: false })
     }
 
     /// Whether the partial name still leads to the locked file. If someone has deleted that file,
     /// another run may have created a new one.
     fn owns_partial_name(&self) -> bool {
-        let named = side_path(&self.target, PARTIAL_EXTENSION).symlink_metadata();
+        let named = self.partial.symlink_metadata();
         named.is_ok_and(|named| self.file.metadata().is_ok_and(|own| is_same_file(&named, &own)))
     }
 
     /// Renames the file, which must have been synced, and syncs its folder.
     pub fn commit(mut self) -> Result<()> {
-        let partial = side_path(&self.target, PARTIAL_EXTENSION);
+        let partial = self.partial.clone();
         if !self.owns_partial_name() {
             let cause = format!("{} was removed or replaced during the run", partial.display());
             return Err(Error::at(ErrorKind::Io(io::ErrorKind::NotFound), &self.name, cause));
@@ -90,9 +112,10 @@ impl Staging {
 impl Drop for Staging {
     fn drop(&mut self) {
         if !self.keep && self.owns_partial_name() {
-            for extension in [RESUME_EXTENSION, PARTIAL_EXTENSION] {
-                _ = fs::remove_file(side_path(&self.target, extension));
+            if self.partial.extension().is_some_and(|extension| extension == PARTIAL_EXTENSION) {
+                _ = fs::remove_file(side_path(&self.target, RESUME_EXTENSION));
             }
+            _ = fs::remove_file(&self.partial);
         }
     }
 }

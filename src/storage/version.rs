@@ -1,7 +1,7 @@
 //! What tells the versions of a file on a server apart.
 
 /// Each part is `None` where the server does not give it.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Version {
     pub len: Option<u64>,
     pub etag: Option<String>,
@@ -13,6 +13,11 @@ impl Version {
     /// What `If-Range` takes: a strong ETag, or else the date.
     pub fn validator(&self) -> Option<&str> {
         self.etag.as_deref().filter(|tag| !tag.starts_with("W/")).or(self.modified.as_deref())
+    }
+
+    /// Whether the server says enough for a change of the file to show.
+    pub fn is_distinct(&self) -> bool {
+        self.len.is_some() && self.validator().is_some()
     }
 
     /// Whether the two are known to be of different files.

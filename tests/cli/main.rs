@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod append;
 mod batch;
 mod best;
 mod changing_inputs;
@@ -14,13 +15,18 @@ mod golden;
 mod index;
 mod keeping;
 mod merge;
+mod once;
 mod output;
 mod pack;
 mod reading;
 mod real_games;
 mod refusals;
+mod remove;
+mod replacing;
 mod resume;
 mod support;
 mod system;
 mod terminal;
+#[cfg(feature = "remote")]
+mod upkeep;
 mod words;

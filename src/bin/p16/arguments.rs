@@ -1,6 +1,7 @@
 //! Reading the command line, and the values of `--level` and `--layout`, which several commands take.
 
 use std::ffi::OsString;
+use std::ops::Bound;
 
 use clap::error::{ContextKind, ContextValue};
 use clap::{Parser, ValueEnum};
@@ -103,4 +104,23 @@ mod tests {
             assert!(!shown.contains("\x1B[2J") && !shown.contains('\u{202E}'), "{shown:?}");
         }
     }
+}
+
+/// Games by their numbers, from 1.
+pub type GameRange = (Bound<u64>, Bound<u64>);
+
+pub fn parse_range(text: &str) -> Result<GameRange, &'static str> {
+    let number = |text: &str| {
+        text.parse::<u64>().or(Err("expected N, A-B or A-; a Lichess id goes after --id"))
+    };
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    let first = number(first)?;
+    if last.is_empty() {
+        return Ok((Bound::Included(first), Bound::Unbounded));
+    }
+    let last = number(last)?;
+    if last < first {
+        return Err("the range runs backward");
+    }
+    Ok((Bound::Included(first), Bound::Included(last)))
 }

@@ -46,9 +46,9 @@ impl Failure {
     }
 
     /// An error of `pack`, which alone has flags for broken downloads and for appending.
-    pub fn of_packing(error: p16::Error, removes_inputs: bool) -> Failure {
+    pub fn of_packing(error: p16::Error) -> Failure {
         match error.kind() {
-            kind @ ErrorKind::Io(io::ErrorKind::AlreadyExists) if removes_inputs => Failure::new(
+            kind @ ErrorKind::Io(io::ErrorKind::AlreadyExists) => Failure::new(
                 kind,
                 format_args!("{error} (--append with -o adds to it, and -f overwrites it)"),
             ),

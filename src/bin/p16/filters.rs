@@ -138,11 +138,22 @@ pub struct Flags {
 
 /// The names in a file, if the value is `@FILE`.
 fn names_in_file(flag: &str, value: &str) -> Result<Option<String>, Failure> {
+    /// About three million names.
+    const MOST_BYTES: u64 = 64 << 20;
     let Some(path) = value.strip_prefix('@') else { return Ok(None) };
-    let text = std::fs::read_to_string(path).map_err(|error| {
-        let value = format!("@{}", shown(path.as_ref()));
+    let value = format!("@{}", shown(path.as_ref()));
+    let mut bytes = Vec::new();
+    let unreadable = |error| {
         Failure::system(format_args!("--{flag} {value:?}: cannot read the list of names"), &error)
-    })?;
+    };
+    let read = File::open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes));
+    if read.map_err(unreadable)? as u64 > MOST_BYTES {
+        let limit = MOST_BYTES >> 20;
+        return usage(format_args!(
+            "--{flag} {value:?}: the list is longer than the limit of {limit} MiB"
+        ));
+    }
+    let text = std::io::read_to_string(&bytes[..]).map_err(unreadable)?;
     Ok(Some(text.trim_start_matches('\u{FEFF}').to_owned()))
 }
 
@@ -166,7 +177,7 @@ fn scout_filter(value: &str) -> Result<Filter, Failure> {
 }
 
 impl Flags {
-    fn filters(&self, console: &Console) -> Result<Vec<Filter>, Failure> {
+    pub fn filters(&self, console: &Console) -> Result<Vec<Filter>, Failure> {
         if self.either_side && self.material.is_empty() && self.pieces.is_empty() {
             return usage("--either-side goes with --material or --pieces");
         }
@@ -249,11 +260,13 @@ impl Filters {
         let all = match &self.archives[..] {
             // `Selection::open` closes an archive until it is read, and then reads its table again.
             [path] if path.is_file() => Archive::open(path).and_then(|archive| archive.select(..)),
-            paths => paths.iter().map(Selection::open).collect(),
+            paths => Selection::open_all(paths),
         };
         let all = all.reading(&self.archives)?;
         if all.is_partial() {
-            console.warn("an archive is partial, so games may be missing; `p16 info` shows which");
+            console.warn_of_loss(
+                "an archive is partial, so games may be missing; `p16 info` shows which",
+            );
         }
         let all = if self.no_index { all.without_index() } else { all };
         let mut games = filters.into_iter().fold(all, Selection::filter);

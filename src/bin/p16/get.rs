@@ -1,10 +1,10 @@
 //! `p16 get` prints games of one archive, chosen by number or by Lichess id.
 
-use std::ops::Bound;
 use std::path::PathBuf;
 
 use p16::{Archive, ErrorKind, Filter, Selection};
 
+use crate::arguments::{GameRange, parse_range};
 use crate::console::Console;
 use crate::failure::{Failure, Outcome, blame_flag, usage};
 use crate::file_names::{check_output, shown};
@@ -29,25 +29,6 @@ pub struct Get {
     no_index: bool,
     #[command(flatten)]
     printing: Printing,
-}
-
-/// Games by their numbers, from 1.
-type GameRange = (Bound<u64>, Bound<u64>);
-
-fn parse_range(text: &str) -> Result<GameRange, &'static str> {
-    let number = |text: &str| {
-        text.parse::<u64>().or(Err("expected N, A-B or A-; a Lichess id goes after --id"))
-    };
-    let (first, last) = text.split_once('-').unwrap_or((text, text));
-    let first = number(first)?;
-    if last.is_empty() {
-        return Ok((Bound::Included(first), Bound::Unbounded));
-    }
-    let last = number(last)?;
-    if last < first {
-        return Err("the range runs backward");
-    }
-    Ok((Bound::Included(first), Bound::Included(last)))
 }
 
 impl Get {

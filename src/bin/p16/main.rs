@@ -46,6 +46,7 @@ mod merge;
 mod mirror;
 mod pack;
 mod positions;
+mod remove;
 mod repack;
 mod salvage;
 #[cfg(feature = "serve")]
@@ -80,6 +81,7 @@ struct Cli {
 enum Command {
     Pack(pack::Pack),
     Repack(repack::Repack),
+    Remove(remove::Remove),
     #[cfg(feature = "remote")]
     Mirror(mirror::Mirror),
     Unpack(unpack::Unpack),
@@ -115,6 +117,7 @@ fn main() -> ExitCode {
     let result = match command {
         Command::Pack(command) => command.run(&console),
         Command::Repack(command) => command.run(&console),
+        Command::Remove(command) => command.run(&console),
         #[cfg(feature = "remote")]
         Command::Mirror(command) => command.run(&console),
         Command::Unpack(command) => command.run(&console),

@@ -5,6 +5,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use p16::internal::FileId;
 use p16::{ErrorKind, PackOptions, Packed};
 use serde_json::json;
 
@@ -29,7 +30,7 @@ pub struct Pack {
     /// Put an archive for each input into this folder
     #[arg(long, value_name = "DIR", conflicts_with = "output")]
     output_dir: Option<PathBuf>,
-    /// Add to the archive that -o names, or start it; all or nothing
+    /// Add what is new to the archive that -o names, or start it; all or nothing
     #[arg(long, requires = "output", conflicts_with_all = ["skip_existing", "output_dir"])]
     append: bool,
     /// How hard to pack [default: fast, or with --append the archive's level]
@@ -44,13 +45,13 @@ pub struct Pack {
     /// Pack what there is of a cut or corrupt download, and mark the archive as partial
     #[arg(long)]
     partial: bool,
-    /// Skip an input whose archive is sound, not partial, no older than it and holds its text; replace any other archive
+    /// Skip an input whose archive is sound, not partial, no older than it and holds its text; replace another archive only if all its games live on
     #[arg(long)]
     skip_existing: bool,
     /// Also build the index, x.p16i
     #[arg(long)]
     index: bool,
-    /// Delete each input once its archive is synced, read back and found equal
+    /// Delete each input once its archive is synced, read back and found to hold it, unless a program still writes to it
     #[arg(long, conflicts_with = "partial")]
     rm: bool,
     /// The SHA-256 that a download must have for its archive to get its name
@@ -126,7 +127,16 @@ impl Pack {
         );
         // Each archive so far, and the input that it belongs to.
         let mut archives: HashMap<FileKey, &Path> = HashMap::new();
-        console.for_each(&self.inputs, |input| {
+        // All names of one file go together, so that it is packed once and --rm deletes them all.
+        let mut files: Vec<Vec<PathBuf>> = Vec::new();
+        let mut places = HashMap::new();
+        for input in &self.inputs {
+            let place = *places.entry(FileId::of(input)).or_insert(files.len());
+            files.resize(files.len().max(place + 1), Vec::new());
+            files[place].push(input.clone());
+        }
+        console.for_each(&files, |names| {
+            let input = &names[0];
             let output = self.output_for(input)?;
             let refuse = |relation: &str, other: &Path| {
                 let [input, output, other] = [input, &output, other].map(shown);
@@ -146,7 +156,7 @@ impl Pack {
             {
                 return refuse("the input", other);
             }
-            let outcome = self.pack(console, std::slice::from_ref(input), &output, options.clone());
+            let outcome = self.pack(console, names, &output, options.clone());
             archives.extend(FileKey::inode(&output).map(|archive| (archive, input.as_path())));
             outcome
         })
@@ -186,7 +196,7 @@ impl Pack {
                     console.note("p16: interrupted; the same command resumes");
                 }
             })
-            .map_err(|error| Failure::of_packing(error, self.rm))?;
+            .map_err(Failure::of_packing)?;
         warn_of_name(console, output, "p16a");
         self.report(console, output, &packed, started.elapsed().as_secs_f64())
     }
@@ -196,7 +206,10 @@ impl Pack {
         let mut json = report_packed(console, output, packed, seconds);
         json["skipped"] = json!(skipped);
         json["resumed_bytes"] = json!(resumed_bytes);
-        if *skipped {
+        json["inputs_added"] = json!(packed.inputs_added);
+        json["inputs_skipped"] = json!(packed.inputs_skipped);
+        json["inputs_grown"] = json!(packed.inputs_grown);
+        if *skipped && !self.append {
             return console.summary(
                 json,
                 format_args!(
@@ -213,8 +226,13 @@ impl Pack {
         };
         if self.append {
             let games = count(info.games, "game");
-            let line =
-                format!("{}: now {games}, {}{resumed}", output.display(), Size(info.archive_bytes));
+            let Packed { inputs_added, inputs_grown, inputs_skipped, .. } = packed;
+            let line = format!(
+                "{}: now {games}, {}; {} added, {inputs_grown} grown, {inputs_skipped} skipped{resumed}",
+                output.display(),
+                Size(info.archive_bytes),
+                count(*inputs_added, "input"),
+            );
             return console.summary(json, line);
         }
         let line = format!(

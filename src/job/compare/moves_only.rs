@@ -8,7 +8,7 @@ use super::general::Compressor;
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::game::{ParsedGame, bare};
 use crate::input::{BareFile, CHUNK_BYTES, Chunks, Input};
-use crate::job::encode_chunk::GameFault;
+use crate::job::problems::GameFault;
 use crate::pgn::{Encoding, Reader, Renderer, count_lines, give_plain_text};
 use crate::threads::Pool;
 use crate::word::Layout;

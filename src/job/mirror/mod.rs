@@ -1,6 +1,7 @@
 //! Keeps a folder of archives in step with the monthly Lichess dumps, as `docs/cron.md` describes.
 //! This file goes through the months, and `update` brings one of them up to date.
 
+mod install;
 mod month;
 mod record;
 mod site;
@@ -93,6 +94,7 @@ pub fn run(job: Job<'_>, options: &MirrorOptions, observer: Arc<dyn Observer>) -
         let cause = "a mirror is kept in a folder; --base-url names the site";
         return Err(Error::at(ErrorKind::InvalidArgument, display_name(&options.folder), cause));
     }
+    let is_forced = job.runner.overwrite;
     let mut job = job.overwrite(false);
     let _lock = (!options.is_dry_run).then(|| options.lock()).transpose()?;
     let on_retry = Arc::clone(&observer);
@@ -100,9 +102,12 @@ pub fn run(job: Job<'_>, options: &MirrorOptions, observer: Arc<dyn Observer>) -
     let (months, warning) = site.months()?;
     warning.iter().for_each(|warning| observer.warn(warning));
     let checksums = site.checksums()?;
+    let counts = if options.adopts { site.counts()? } else { Default::default() };
     for month in months.into_iter().filter(|month| options.months.contains(month)) {
-        let sha256 = checksums.get(&month.dump(options.variant)).copied();
-        let report = Update::new(&mut job, options, &site, &*observer, month).run(sha256);
+        let dump = month.dump(options.variant);
+        let (sha256, games) = (checksums.get(&dump).copied(), counts.get(&dump).copied());
+        let update = Update::new(&mut job, options, &site, &*observer, month, is_forced);
+        let report = update.run(sha256, games);
         if let Err(error) = &report.games
             && matches!(error.kind(), ErrorKind::Busy | ErrorKind::Cancelled)
         {

@@ -1,6 +1,7 @@
 //! One variant's folder on the server: its list of months, its checksums and its dumps.
 
 use std::collections::{BTreeSet, HashMap};
+use std::io::ErrorKind::{NotFound, PermissionDenied};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -100,6 +101,22 @@ impl Site {
             format!("{}: ignored '{first:.200}'{more}: not a monthly dump", address.display())
         });
         Ok((months, warning))
+    }
+
+    /// The number of games in each dump, by its name. A site need not have this list.
+    pub fn counts(&self) -> Result<HashMap<String, u64>> {
+        // S3 answers "forbidden" for a file that is not there.
+        let lines = match self.lines("counts.txt") {
+            Err(error) if matches!(error.kind(), ErrorKind::Io(NotFound | PermissionDenied)) => {
+                Vec::new()
+            }
+            lines => lines?,
+        };
+        let parse = |line: &String| {
+            let (name, games) = line.split_once(char::is_whitespace)?;
+            Some((name.to_owned(), games.trim().parse().ok()?))
+        };
+        Ok(lines.iter().filter_map(parse).collect())
     }
 
     /// The site appends to this list, so a later line overrides an earlier one.

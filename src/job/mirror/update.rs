@@ -5,16 +5,18 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::record::Record;
+use super::install::{Fate, Succession, is_unsound};
+use super::record::{Holding, Record, Refused, Stamp, Totals};
 use super::site::Site;
 use super::{MirrorOptions, Month, MonthReport, Observer};
 use crate::archive::{Archive, Info};
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::job::index::has_index;
 use crate::job::pack::check_sha256;
+use crate::job::publish::ReplacedFile;
 use crate::job::snapshot::InputSnapshot;
 use crate::job::{Job, PackOptions, Packed};
-use crate::storage::{remote, sync_folder_of};
+use crate::storage::{Content, Output, remote, sync_folder_of};
 
 /// A dump is tens of gigabytes, so one that keeps coming out wrong is not fetched over and over.
 const MAX_WHOLE_DOWNLOADS: usize = 2;
@@ -25,6 +27,8 @@ pub struct Update<'a, 'b> {
     site: &'a Site,
     observer: &'a dyn Observer,
     month: Month,
+    /// Whether an archive is replaced even if games are lost with it.
+    is_forced: bool,
     archive: PathBuf,
     record: PathBuf,
     work: PathBuf,
@@ -45,11 +49,6 @@ fn unless_missing(removed: io::Result<()>, path: &Path) -> Result<()> {
     }
 }
 
-/// Whether an error speaks against an archive, and not only against this reading of it.
-fn is_unsound(error: &Error) -> bool {
-    matches!(error.kind(), ErrorKind::Damaged | ErrorKind::NotArchive | ErrorKind::Mismatch)
-}
-
 impl<'a, 'b> Update<'a, 'b> {
     pub fn new(
         job: &'a mut Job<'b>,
@@ -57,6 +56,7 @@ impl<'a, 'b> Update<'a, 'b> {
         site: &'a Site,
         observer: &'a dyn Observer,
         month: Month,
+        is_forced: bool,
     ) -> Update<'a, 'b> {
         let stem = month.stem(options.variant);
         let work = options.state().join(format!("{stem}.work"));
@@ -66,6 +66,7 @@ impl<'a, 'b> Update<'a, 'b> {
             site,
             observer,
             month,
+            is_forced,
             archive: options.folder.join(format!("{stem}.p16a")),
             record: options.state().join(format!("{stem}.json")),
             staged: work.join(format!("{stem}.{}.p16a", options.level.name())),
@@ -73,9 +74,9 @@ impl<'a, 'b> Update<'a, 'b> {
         }
     }
 
-    /// `sha256` is what the site gives for the month's dump.
-    pub fn run(mut self, sha256: Option<[u8; 32]>) -> MonthReport {
-        let state = self.inspect(sha256);
+    /// `sha256` and `games` are what the site gives for the month's dump.
+    pub fn run(mut self, sha256: Option<[u8; 32]>, games: Option<u64>) -> MonthReport {
+        let state = self.inspect(sha256, games);
         let reason = if let Ok(State::ToFetch(reason)) = state { Some(reason) } else { None };
         let games = state.and_then(|state| self.act(state, sha256));
         MonthReport { month: self.month, archive: self.archive, reason, games }
@@ -89,49 +90,92 @@ impl<'a, 'b> Update<'a, 'b> {
         if self.options.is_dry_run { Ok(()) } else { record.save(&self.record) }
     }
 
-    fn inspect(&mut self, sha256: Option<[u8; 32]>) -> Result<State> {
+    fn inspect(&mut self, sha256: Option<[u8; 32]>, games: Option<u64>) -> Result<State> {
         if !self.archive.try_exists().at(self.archive.display())? {
             return Ok(State::ToFetch("missing"));
         }
         let record = Record::load(&self.record)?;
-        let is_touched = match &record {
-            Some(record) if record.is_pending() => return Ok(State::ToFetch("unfinished")),
-            Some(record) if sha256.is_some() && sha256 != record.sha256() => {
-                return Ok(State::ToFetch("published again"));
-            }
-            Some(record) => !record.has_stamp_of(&self.archive)?,
-            None if self.options.adopts && sha256.is_some() => true,
-            None => return Ok(State::ToFetch("of unknown origin")),
+        let examined = match (record.sha256(), sha256) {
+            _ if record.pending => return Ok(State::ToFetch("unfinished")),
+            (Some(old), Some(listed)) if old != listed => Ok(State::ToFetch("published again")),
+            (Some(_), _) => self.examine(&record),
+            (None, Some(listed)) if self.options.adopts => self.adopt(listed, games),
+            (None, _) => Ok(State::ToFetch("of unknown origin")),
         };
-        let info = match self.examine(record.as_ref(), is_touched || self.options.verifies) {
+        match examined {
             Err(error) if is_unsound(&error) => {
                 self.observer.warn(&error.to_string());
                 // Only a full reading may have shown it, and the next run must not forget.
-                self.save(&Record::pending())?;
-                return Ok(State::ToFetch("damaged"));
+                self.save(&Record { pending: true, ..record })?;
+                Ok(State::ToFetch("damaged"))
             }
-            info => info?,
-        };
-        if let Some(sha256) = sha256.or(record.and_then(|it| it.sha256())).filter(|_| is_touched) {
-            self.save(&Record::done(sha256, &self.archive, &info)?)?;
+            state => state,
         }
-        Ok(State::UpToDate(info))
     }
 
-    /// The totals of the archive, if it is sound, whole, and as its record says.
-    fn examine(&mut self, record: Option<&Record>, in_full: bool) -> Result<Info> {
-        let info = match in_full {
-            true => self.job.verify_games(&self.archive)?,
-            false => Archive::open(&self.archive)?.info(),
-        };
-        let cause = if info.partial {
-            "marked as partial"
-        } else if record.is_some_and(|record| !record.has_totals_of(&info)) {
-            "no longer holds the games of its dump"
-        } else {
-            return Ok(info);
-        };
-        Err(Error::at(ErrorKind::Mismatch, self.archive.display(), cause))
+    /// Opens the archive, and fails unless it is sound and whole.
+    fn open_sound(&mut self, in_full: bool) -> Result<Archive> {
+        if in_full {
+            self.job.verify_games(&self.archive)?;
+        }
+        let archive = Archive::open(&self.archive)?;
+        if archive.table().is_partial {
+            return Err(Error::at(
+                ErrorKind::Mismatch,
+                self.archive.display(),
+                "marked as partial",
+            ));
+        }
+        Ok(archive)
+    }
+
+    /// Checks that the archive still holds the dump of its record.
+    fn examine(&mut self, record: &Record) -> Result<State> {
+        let stamp = Some(Stamp::of(&self.archive)?);
+        let is_touched = record.stamp != stamp;
+        let archive = self.open_sound(is_touched || self.options.verifies)?;
+        if !is_touched && (record.changed || record.totals == Some(Totals::of(&archive))) {
+            return Ok(State::UpToDate(archive.info()));
+        }
+        let holding = record.holding(&archive)?;
+        if holding == Holding::Other {
+            let cause = "no longer holds the games of its dump";
+            return Err(Error::at(ErrorKind::Mismatch, self.archive.display(), cause));
+        }
+        let changed = holding == Holding::Changed;
+        if changed {
+            self.note("games were appended to it or removed from it; it is kept");
+        }
+        self.save(&Record { stamp, changed, ..record.clone() })?;
+        Ok(State::UpToDate(archive.info()))
+    }
+
+    /// Takes a sound archive for that of the dump, unless the site counts other games.
+    fn adopt(&mut self, sha256: [u8; 32], games: Option<u64>) -> Result<State> {
+        let stamp = Some(Stamp::of(&self.archive)?);
+        let archive = self.open_sound(true)?;
+        if let Some(games) = games.filter(|&games| games != archive.len()) {
+            let (name, found) = (self.archive.display(), archive.len());
+            self.observer.warn(&format!(
+                "{name}: not adopted: it has {found} games, and the site counts {games}"
+            ));
+            return Ok(State::ToFetch("of unknown origin"));
+        }
+        self.save(&Record { stamp, adopted: true, ..Record::of_dump(sha256, &archive)? })?;
+        Ok(State::UpToDate(archive.info()))
+    }
+
+    /// Fails if an earlier run has fetched this dump, and this archive was in its way.
+    fn check_not_refused(&self, sha256: [u8; 32]) -> Result<()> {
+        match Record::load(&self.record)?.refused.filter(|_| !self.is_forced) {
+            Some(Refused { sha256: refused, stamp, error })
+                if refused == hex::encode(sha256)
+                    && Stamp::of(&self.archive).ok() == Some(stamp) =>
+            {
+                Err(Error::new(ErrorKind::Io(io::ErrorKind::AlreadyExists), error))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn act(&mut self, state: State, sha256: Option<[u8; 32]>) -> Result<Option<u64>> {
@@ -147,8 +191,11 @@ impl<'a, 'b> Update<'a, 'b> {
                     cause,
                 ));
             }
-            (State::ToFetch(_), _) if self.options.is_dry_run => return Ok(None),
             (State::ToFetch(reason), Some(sha256)) => {
+                self.check_not_refused(sha256)?;
+                if self.options.is_dry_run {
+                    return Ok(None);
+                }
                 self.note(format_args!("{reason}; fetching it"));
                 // An empty folder goes, and one with a checkpoint stays.
                 self.fetch(sha256).inspect_err(|_| _ = fs::remove_dir(&self.work))?
@@ -166,18 +213,41 @@ impl<'a, 'b> Update<'a, 'b> {
     /// Any old archive stays until the new one is proved, and for good if it holds the same text.
     fn fetch(&mut self, listed: [u8; 32]) -> Result<Info> {
         self.clear_work_folder()?;
-        let (mut info, sha256) = self.download(listed)?;
-        match self.equal_old_archive() {
-            Ok(old) => info = old,
-            Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
-            Err(_) => {
-                self.save(&Record::pending())?;
-                fs::rename(&self.staged, &self.archive).at(self.archive.display())?;
+        let sha256 = self.download(listed)?;
+        let mut record = Record::of_dump(sha256, &Archive::open(&self.staged)?)?;
+        // The lock keeps an append from slipping in between the look at the archive and the rename.
+        let _lock = Output::open(&self.archive, Content::Binary, &[] as &[&Path], true)?;
+        let (old, old_record) = (ReplacedFile::at(&self.archive)?, Record::load(&self.record)?);
+        let succession = Succession {
+            old: (&self.archive, &old_record),
+            new: (&self.staged, &record),
+            is_forced: self.is_forced,
+        };
+        match succession.fate(self.job)? {
+            Fate::Kept(holding) => record.changed = holding == Holding::Changed,
+            Fate::InTheWay(error) => {
+                fs::remove_file(&self.staged).at(self.staged.display())?;
+                let message = format!("{error}; move it away, or replace it with -f");
+                let (sha256, stamp) = (hex::encode(sha256), Stamp::of(&self.archive)?);
+                let refused = Some(Refused { sha256, stamp, error: message.clone() });
+                self.save(&Record { refused, ..old_record })?;
+                return Err(Error::new(error.kind(), message));
+            }
+            fate => {
+                self.save(&Record { pending: true, ..old_record.clone() })?;
+                old.check_unchanged()?;
+                if let Some(aside) = succession.install(matches!(fate, Fate::SetAside))? {
+                    let (name, aside) = (self.archive.display(), aside.display());
+                    self.observer.warn(&format!(
+                        "{name}: the old archive may hold other games, and is kept as {aside}"
+                    ));
+                }
             }
         }
         let synced = fs::File::open(&self.archive).and_then(|archive| archive.sync_all());
         synced.and_then(|()| sync_folder_of(&self.archive)).at(self.archive.display())?;
-        self.save(&Record::done(sha256, &self.archive, &info)?)?;
+        self.save(&Record { stamp: Some(Stamp::of(&self.archive)?), ..record })?;
+        let info = Archive::open(&self.archive)?.info();
         self.note(format_args!("verified, {} games", info.games));
         Ok(info)
     }
@@ -196,8 +266,8 @@ impl<'a, 'b> Update<'a, 'b> {
         Ok(())
     }
 
-    /// Makes the staged archive. Returns its totals, and the SHA-256 of its dump.
-    fn download(&mut self, mut listed: [u8; 32]) -> Result<(Info, [u8; 32])> {
+    /// Makes the staged archive. Returns the SHA-256 of its dump.
+    fn download(&mut self, mut listed: [u8; 32]) -> Result<[u8; 32]> {
         let address = self.site.dump(self.month);
         let input = InputSnapshot::of_download(&address, self.site.downloader(self.month)?);
         let options = PackOptions { proves_download: true, ..PackOptions::new() };
@@ -207,7 +277,7 @@ impl<'a, 'b> Update<'a, 'b> {
             downloads += 1;
             let packed = self.job.pack_without_index(vec![input.clone()], &self.staged, &options);
             let error = match packed.and_then(|packed| self.check_dump(packed, &mut listed)) {
-                Ok(info) => return Ok((info, listed)),
+                Ok(()) => return Ok(listed),
                 Err(error) => error,
             };
             unless_missing(fs::remove_file(&self.staged), &self.staged)?;
@@ -224,7 +294,7 @@ impl<'a, 'b> Update<'a, 'b> {
         }
     }
 
-    fn check_dump(&self, packed: Packed, listed: &mut [u8; 32]) -> Result<Info> {
+    fn check_dump(&self, packed: Packed, listed: &mut [u8; 32]) -> Result<()> {
         let found = packed.sha256.expect("a download that is proved is hashed");
         // A long run's checksums may be older than the file.
         if found != *listed
@@ -233,18 +303,7 @@ impl<'a, 'b> Update<'a, 'b> {
             *listed = *checksums.get(&self.month.dump(self.options.variant)).unwrap_or(listed);
         }
         check_sha256(&self.site.dump(self.month), found, *listed)?;
-        match packed.warnings.first() {
-            Some(loss) => Err(Error::new(ErrorKind::BadInput, loss)),
-            None => Ok(packed.info),
-        }
-    }
-
-    /// The totals of the archive that is there already, unless it differs from the staged one.
-    fn equal_old_archive(&mut self) -> Result<Info> {
-        self.examine(None, false)?;
-        let (old, new) = (Archive::open(&self.archive)?, Archive::open(&self.staged)?);
-        self.job.check_same_text(&old, &new, &self.job.runner.pool()?)?;
-        self.job.each_sealed(&old, |_| Ok(())).map(|()| old.info())
+        packed.omission.map_or(Ok(()), |loss| Err(Error::new(ErrorKind::BadInput, loss)))
     }
 
     /// Only `--verify` reads all of an index that seems current.

@@ -1,18 +1,17 @@
 //! Makes a new archive of all that survives in a damaged one. Each block's text is checked and
-//! packed again, so that nothing in the new archive refers to a block that was lost.
+//! its games are encoded again, so that nothing in the new archive refers to a block that was lost.
 
 use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::Job;
-use super::encode_chunk::encode_chunk;
+use super::block_builder::BlockBuilder;
+use super::edit::{DecodedBlock, Edit};
 use crate::archive::{
     Archive, Assembler, BlockTable, Info, OnFailedRead, Recovered, check_empty_input,
 };
 use crate::codec::Fault;
 use crate::error::{Error, Result};
-use crate::input::Buffers;
-use crate::pgn::Encoding;
 use crate::storage::Content;
 
 /// What [`Job::salvage`] kept and lost. Games have the numbers of the damaged archive.
@@ -52,22 +51,22 @@ impl Job<'_> {
     fn salvage_from(&mut self, recovered: &Recovered, path: &Path) -> Result<Salvaged> {
         let inputs = recovered.archive.path();
         let mut output = self.runner.output(path, Content::Binary, inputs.as_slice())?;
-        let buffers = Buffers::default();
         let mut assembler = Assembler::new(&mut output, BlockTable::default())?;
-        let repack = move |archive: &Archive, block: usize| {
-            let info = archive.entries()[block].info;
-            let mut text = buffers.take();
-            archive.block_text(block, &mut text)?;
-            if info.encoding != Encoding::Bytes {
-                info.encoding.to_utf8(&std::mem::take(&mut *text), true, &mut text);
-            }
-            encode_chunk(&text, info.method, info.encoding)
-                .or(Err(Fault::Corrupt("the text cannot be packed")))
+        let repack = |archive: &Archive, block: usize| {
+            // The games do not depend on their records.
+            let segments = match archive.segments(block) {
+                Err(Fault::Corrupt(_)) => Vec::from_iter(archive.whole_block(block)?),
+                segments => segments?,
+            };
+            let mut builder = BlockBuilder::new(archive.entries()[block].info.method);
+            let decoded = DecodedBlock::new(archive, block, segments, Edit::default())?;
+            decoded.encode(&mut builder).or(Err(Fault::Corrupt("the text cannot be packed")))?;
+            Ok(builder.finish())
         };
         let mut kept = 0;
-        let losses = self.examine(recovered, repack, |taken| {
+        let losses = self.examine(recovered, repack, |blocks| {
             kept += 1;
-            assembler.add(taken.blocks).map(drop)
+            assembler.add(blocks).map(drop)
         })?;
         if let Some(error) = losses.failed_read.as_ref().filter(|_| kept == 0) {
             return Err(error.clone());

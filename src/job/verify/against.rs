@@ -20,8 +20,8 @@ pub fn compare(
     inputs: &[impl AsRef<Path>],
 ) -> Result<Vec<String>> {
     let inputs: Vec<&Path> = inputs.iter().map(AsRef::as_ref).collect();
-    let mut matcher = TextMatcher::of_texts(archive, 0..archive.entries().len(), blocks);
-    let comparison = job.compare_inputs(&mut matcher, &inputs, pool, None)?;
+    let mut matcher = TextMatcher::of_texts(archive, blocks);
+    let comparison = job.compare_inputs(&mut matcher, &inputs, pool)?;
     let done = matcher.matched_bytes();
     let cause = match (comparison.relation, comparison.differing_text) {
         // Any blocks that remain have no text, but may still be damaged.

@@ -4,7 +4,6 @@
 use std::io;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::SystemTime;
 
 use reqwest::StatusCode;
 use reqwest::header::{IF_RANGE, RANGE, TRANSFER_ENCODING};
@@ -83,10 +82,6 @@ pub struct Download {
 impl Download {
     pub fn version(&self) -> &Version {
         &self.version
-    }
-
-    pub fn modified(&self) -> Option<SystemTime> {
-        httpdate::parse_http_date(self.version.modified.as_deref()?).ok()
     }
 
     fn retrying<T>(

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use p16::internal::{SharedPool, local_name, with_pool};
+use p16::internal::{SeenFiles, SharedPool, local_name, on_alarm, with_pool};
 use p16::{Job, Selection};
 
 use crate::failure::{Failure, Outcome, usage};
@@ -62,11 +62,8 @@ pub fn print_to_stderr(line: impl Display) {
 impl Console {
     fn job_without_progress(&self) -> Job<'static> {
         let job = with_pool(Job::new().threads(self.threads), &self.pool);
-        if self.quiet {
-            job
-        } else {
-            job.on_warning(|message| print_to_stderr(format_args!("p16: warning: {message}")))
-        }
+        let warn = |message: &str| print_to_stderr(format_args!("p16: warning: {message}"));
+        if self.quiet { on_alarm(job, warn) } else { job.on_warning(warn) }
     }
 
     /// A job that shows its progress until it is dropped.
@@ -168,15 +165,20 @@ impl Console {
         Ok(())
     }
 
-    /// The same, for each archive that the paths stand for. A folder stands for those in it.
+    /// The same, once for each archive that the paths stand for. A folder stands for those in it.
     pub fn for_each_archive(
         &self,
         paths: &[PathBuf],
         mut work: impl FnMut(&Path) -> Outcome,
     ) -> Outcome {
-        self.for_each(paths, |path| {
-            self.for_each(Selection::archives_at(path)?, |archive| work(&archive))
-        })
+        // All are listed first, since the work may put a new file in an archive's place.
+        let mut seen = SeenFiles::default();
+        let mut list = |path| {
+            let archives = Selection::archives_at(path)?;
+            Ok(Vec::from_iter(archives.into_iter().filter(|it| seen.is_new(it))))
+        };
+        let lists: Vec<p16::Result<_>> = paths.iter().map(&mut list).collect();
+        self.for_each(lists, |archives| self.for_each(archives?, |archive| work(&archive)))
     }
 
     fn report(&self, failure: Failure) {

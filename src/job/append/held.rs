@@ -1,0 +1,315 @@
+//! The texts that an archive holds, and the search for one of them at the start of an input.
+//! A checksum only proposes a text. A 128-bit hash, or the text itself, then has to agree.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::Range;
+
+use twox_hash::XxHash3_128;
+
+use crate::archive::{Archive, GameTexts, Segment, SegmentState, start_key};
+use crate::error::Result;
+use crate::input::{CHUNK_BYTES, UncutText};
+use crate::pgn::Encoding;
+use crate::threads::Pool;
+
+/// Where the games of a held text are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Place {
+    /// In the archive, as this segment of this block.
+    Stored { block: usize, segment: usize },
+    /// In the text that this run adds, where they end after this many bytes.
+    Added { end: u64 },
+}
+
+pub struct HeldText {
+    pub record: Segment,
+    pub encoding: Encoding,
+    pub place: Place,
+    /// For a text in the archive: its games in its block.
+    games: Option<Range<usize>>,
+    /// For a text that this run adds: a copy, while there is memory for it.
+    copy: Option<Vec<u8>>,
+}
+
+/// How the start of what is left of an input relates to a held text, which is given by its number.
+#[derive(Clone, Copy)]
+pub enum Match {
+    /// The input goes on with all of that text.
+    All(usize),
+    /// The input ends inside that text, after this many bytes.
+    Start(usize, usize),
+}
+
+/// How much of the text that a run adds is kept at hand, to find shorter copies of it in that run.
+const MOST_COPIED_BYTES: usize = 64 << 20;
+
+pub struct HeldTexts {
+    archive: Option<Archive>,
+    pool: Pool,
+    /// Those of the archive in order, and then those that this run adds.
+    texts: Vec<HeldText>,
+    /// The numbers of each block's texts.
+    by_block: Vec<Range<usize>>,
+    by_len_and_checksum: HashMap<(usize, u32), Vec<usize>>,
+    lengths: BTreeSet<usize>,
+    by_start_key: HashMap<u32, Vec<usize>>,
+    /// The blocks without records that may start an input, until their start keys are needed.
+    unkeyed: Vec<usize>,
+    /// The texts that the present input has matched. An input that has a text twice is not held
+    /// by an archive that has it once.
+    used: HashSet<usize>,
+    copied_bytes: usize,
+    last_decoded: Option<(usize, GameTexts)>,
+}
+
+impl HeldTexts {
+    /// Unless it `trusts_hashes`, only decoding shows that a text is there.
+    pub fn of(archive: Option<&Archive>, pool: &Pool, trusts_hashes: bool) -> Result<HeldTexts> {
+        let mut held = HeldTexts {
+            archive: archive.cloned(),
+            pool: pool.clone(),
+            texts: Vec::new(),
+            by_block: Vec::new(),
+            by_len_and_checksum: HashMap::new(),
+            lengths: BTreeSet::new(),
+            by_start_key: HashMap::new(),
+            unkeyed: Vec::new(),
+            used: HashSet::new(),
+            copied_bytes: 0,
+            last_decoded: None,
+        };
+        let Some(archive) = archive else { return Ok(held) };
+        let mut follows_short = true;
+        for (block, entry) in archive.entries().iter().enumerate() {
+            let records = archive.segments(block).map_err(|fault| archive.explain(block, fault))?;
+            let is_short = entry.info.extent.source_bytes < CHUNK_BYTES;
+            let (first, mut games) = (held.texts.len(), 0..0);
+            for (segment, mut record) in records.into_iter().enumerate() {
+                if record.start_key.is_none() && record.games > 0 && (is_short || follows_short) {
+                    held.unkeyed.push(block);
+                }
+                record.hash.take_if(|_| !trusts_hashes && record.state == SegmentState::Whole);
+                games = games.end..games.end + record.games;
+                let (encoding, place) = (entry.info.encoding, Place::Stored { block, segment });
+                held.push(HeldText {
+                    record,
+                    encoding,
+                    place,
+                    games: Some(games.clone()),
+                    copy: None,
+                });
+            }
+            held.by_block.push(first..held.texts.len());
+            follows_short = is_short;
+        }
+        Ok(held)
+    }
+
+    fn push(&mut self, text: HeldText) {
+        let Segment { len, checksum, start_key, .. } = text.record;
+        let number = self.texts.len();
+        self.by_len_and_checksum.entry((len, checksum)).or_default().push(number);
+        self.lengths.insert(len);
+        if let Some(key) = start_key {
+            self.by_start_key.entry(key).or_default().push(number);
+        }
+        self.texts.push(text);
+    }
+
+    /// Takes note of a text that this run adds. It counts from the next input on.
+    pub fn add(&mut self, record: Segment, encoding: Encoding, place: Place, text: &[u8]) {
+        let copy = (self.copied_bytes + text.len() <= MOST_COPIED_BYTES).then(|| text.to_vec());
+        self.copied_bytes += copy.as_ref().map_or(0, Vec::len);
+        self.used.insert(self.texts.len());
+        self.push(HeldText { record, encoding, place, games: None, copy });
+    }
+
+    /// Marks a text as outgrown, and returns its record.
+    pub fn outgrow(&mut self, number: usize) -> Segment {
+        let record = &mut self.texts[number].record;
+        *record = Segment { games: 0, state: SegmentState::Outgrown, ..*record };
+        *record
+    }
+
+    pub fn start_input(&mut self) {
+        self.used.clear();
+    }
+
+    pub fn get(&self, number: usize) -> &HeldText {
+        &self.texts[number]
+    }
+
+    /// The text that follows one. That of an outgrown text in the archive is its longer copy.
+    fn after(&self, number: usize) -> Option<usize> {
+        (number + 1..self.texts.len())
+            .find(|&next| self.texts[next].record.state != SegmentState::Outgrown)
+    }
+
+    /// Finds the held text with which an input goes on, after the one that it has just matched.
+    pub fn find(
+        &mut self,
+        input: &mut UncutText,
+        previous: Option<usize>,
+    ) -> Result<Option<Match>> {
+        let found = self.search(input, previous.and_then(|previous| self.after(previous)))?;
+        if let Some(Match::All(number)) = found {
+            self.used.insert(number);
+        }
+        Ok(found)
+    }
+
+    fn search(&mut self, input: &mut UncutText, next: Option<usize>) -> Result<Option<Match>> {
+        // A long input mostly goes on as it did when it was packed, which spares the search.
+        let next =
+            next.filter(|next| !self.used.contains(next) && !self.texts[*next].record.is_blank());
+        if let Some(next) = next {
+            let Segment { len, checksum, .. } = self.texts[next].record;
+            let start = input.peek(len);
+            if start.len() == len && crc32fast::hash(&start) == checksum && self.is(next, &start)? {
+                return Ok(Some(Match::All(next)));
+            }
+        }
+        let Some(&longest) = self.lengths.last() else { return Ok(None) };
+        let window = input.peek(longest + 1);
+        let (equal, shorter): (Vec<_>, Vec<_>) = self
+            .likely_starts(&window)
+            .into_iter()
+            .partition(|&number| self.texts[number].record.len == window.len());
+        for number in equal {
+            if self.is(number, &window)? {
+                return Ok(Some(Match::All(number)));
+            }
+        }
+        if (1..longest).contains(&window.len()) {
+            self.learn_start_keys()?;
+            let alike = self.by_start_key.get(&start_key(&window)).cloned().unwrap_or_default();
+            for number in next.into_iter().chain(alike) {
+                if !self.used.contains(&number) && self.starts_with(number, &window)? {
+                    return Ok(Some(Match::Start(number, window.len())));
+                }
+            }
+        }
+        for number in shorter {
+            let record = self.texts[number].record;
+            if !record.is_blank() && self.is(number, &window[..record.len])? {
+                return Ok(Some(Match::All(number)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The unused texts that `window` starts with, going by their checksums. The longest come
+    /// first, and among equals those that have lost no game.
+    fn likely_starts(&self, window: &[u8]) -> Vec<usize> {
+        let mut found = Vec::new();
+        let (mut hasher, mut hashed) = (crc32fast::Hasher::new(), 0);
+        for &len in self.lengths.range(..=window.len()) {
+            hasher.update(&window[std::mem::replace(&mut hashed, len)..len]);
+            let numbers = self.by_len_and_checksum.get(&(len, hasher.clone().finalize()));
+            found.extend(numbers.into_iter().flatten().filter(|it| !self.used.contains(it)));
+        }
+        found.sort_by_key(|&number: &usize| {
+            let record = self.texts[number].record;
+            (std::cmp::Reverse(record.len), record.state)
+        });
+        found
+    }
+
+    /// Whether a held text has this length. If not, a text of that length need not be looked at.
+    pub fn has_len(&self, len: usize) -> bool {
+        self.lengths.contains(&len)
+    }
+
+    /// Finds a held text that equals `text`.
+    pub fn find_equal(&mut self, text: &[u8]) -> Result<Option<usize>> {
+        let key = (text.len(), crc32fast::hash(text));
+        let mut numbers = self.by_len_and_checksum.get(&key).cloned().unwrap_or_default();
+        numbers.sort_by_key(|&number| self.texts[number].record.state);
+        for number in numbers {
+            if !self.used.contains(&number) && self.is(number, text)? {
+                self.used.insert(number);
+                return Ok(Some(number));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether every game of a text that was matched is in the archive.
+    pub fn has_all_games(&mut self, number: usize) -> Result<bool> {
+        let record = self.texts[number].record;
+        if record.state != SegmentState::Outgrown {
+            return Ok(!record.has_removed_games());
+        }
+        let Some(longer) = self.after(number) else { return Ok(false) };
+        let start = self.text(longer)?.and_then(|text| text.get(..record.len));
+        Ok(start.is_some_and(|start| Some(XxHash3_128::oneshot(start)) == record.hash))
+    }
+
+    /// Whether a held text equals `text`, which has its length and checksum.
+    fn is(&mut self, number: usize, text: &[u8]) -> Result<bool> {
+        if let HeldText { record: Segment { hash: None, .. }, place, .. } = self.texts[number]
+            && let Place::Stored { block, .. } = place
+        {
+            self.hash_blocks_from(block)?;
+        }
+        Ok(self.texts[number].record.hash == Some(XxHash3_128::oneshot(text)))
+    }
+
+    fn starts_with(&mut self, number: usize, start: &[u8]) -> Result<bool> {
+        let record = self.texts[number].record;
+        Ok(record.len > start.len()
+            && !record.is_blank()
+            && self.text(number)?.is_some_and(|text| text.starts_with(start)))
+    }
+
+    /// The bytes of a held text, if it is whole and at hand.
+    fn text(&mut self, number: usize) -> Result<Option<&[u8]>> {
+        let held = &self.texts[number];
+        if held.record.state != SegmentState::Whole {
+            return Ok(None);
+        }
+        let (Some(archive), Place::Stored { block, .. }, Some(games)) =
+            (&self.archive, held.place, held.games.clone())
+        else {
+            return Ok(held.copy.as_deref());
+        };
+        if self.last_decoded.as_ref().is_none_or(|(decoded, _)| *decoded != block) {
+            self.last_decoded = Some((block, decode(archive, block)?));
+        }
+        Ok(self.last_decoded.as_ref().map(|(_, texts)| texts.of(games)))
+    }
+
+    /// Decodes a block for the hashes of its texts. The other threads decode the next blocks.
+    fn hash_blocks_from(&mut self, first: usize) -> Result<()> {
+        let Some(archive) = &self.archive else { return Ok(()) };
+        let blocks = first..archive.entries().len().min(first + 2 * self.pool.threads() - 1);
+        for (block, texts) in blocks.clone().zip(archive.map_blocks(&self.pool, blocks, decode)) {
+            let texts = texts?;
+            for held in &mut self.texts[self.by_block[block].clone()] {
+                if let Some(games) = held.games.clone().filter(|_| held.record.hash.is_none()) {
+                    held.record.hash = Some(XxHash3_128::oneshot(texts.of(games)));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn learn_start_keys(&mut self) -> Result<()> {
+        let Some(archive) = self.archive.clone().filter(|_| !self.unkeyed.is_empty()) else {
+            return Ok(());
+        };
+        let key = move |block| {
+            let text = archive.first_game_text(block).map_err(|it| archive.explain(block, it));
+            text.map(|text| (block, start_key(&text)))
+        };
+        for result in self.pool.map(std::mem::take(&mut self.unkeyed).into_iter(), key) {
+            let (block, key) = result?;
+            self.by_start_key.entry(key).or_default().push(self.by_block[block].start);
+        }
+        Ok(())
+    }
+}
+
+fn decode(archive: &Archive, block: usize) -> Result<GameTexts> {
+    archive.game_texts(block, |_| {}).map_err(|fault| archive.explain(block, fault))
+}

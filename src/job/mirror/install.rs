@@ -1,0 +1,103 @@
+//! Gives a month's new archive its name. What is there already is replaced only if the mirror
+//! wrote it and nobody has changed it, or if all its games live on.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::record::{Holding, Record, Totals};
+use crate::archive::Archive;
+use crate::error::{At, Error, ErrorKind, Result};
+use crate::job::Job;
+use crate::path::nonempty_file;
+use crate::storage::{copy_permissions, is_start_of, rename_unless_taken};
+
+/// What is to become of the file at a month's name.
+pub enum Fate {
+    /// It holds the new dump already.
+    Kept(Holding),
+    Replaced,
+    /// It is damaged or partial, and may hold games that the dump lacks.
+    SetAside,
+    /// It is sound, and replacing it would lose games.
+    InTheWay(Error),
+}
+
+/// Whether an error speaks against an archive, and not only against this reading of it.
+pub fn is_unsound(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::Damaged | ErrorKind::NotArchive | ErrorKind::Mismatch)
+}
+
+/// The file at a month's name and its record, and the staged archive and its record.
+pub struct Succession<'a> {
+    pub old: (&'a Path, &'a Record),
+    pub new: (&'a Path, &'a Record),
+    pub is_forced: bool,
+}
+
+impl Succession<'_> {
+    pub fn fate(&self, job: &mut Job) -> Result<Fate> {
+        let (path, record) = self.old;
+        let Some(metadata) = nonempty_file(path) else { return Ok(Fate::Replaced) };
+        match self.fate_if_sound(job) {
+            Err(error) if is_unsound(&error) => {}
+            fate => return fate,
+        }
+        let has_totals =
+            Archive::open(path).map_or(true, |it| record.totals == Some(Totals::of(&it)));
+        let is_as_written = has_totals && record.stamp.is_some_and(|it| it.0 == metadata.len());
+        let holds_no_other_games = record.sha256().is_some()
+            && !record.adopted
+            && !record.changed
+            && (is_as_written || is_start_of(path, self.new.0).at(path.display())?);
+        Ok(if holds_no_other_games { Fate::Replaced } else { Fate::SetAside })
+    }
+
+    fn fate_if_sound(&self, job: &mut Job) -> Result<Fate> {
+        let ((path, record), (staged, new_record)) = (self.old, self.new);
+        let old = Archive::open(path)?;
+        let is_partial = old.table().is_partial;
+        let holding = new_record.holding(&old)?;
+        if holding != Holding::Other && !is_partial {
+            return job.verify_games(path).map(|_| Fate::Kept(holding));
+        }
+        if !record.adopted && record.holding(&old)? == Holding::Exactly {
+            return Ok(Fate::Replaced);
+        }
+        job.each_sealed(&old, |_| Ok(()))?;
+        if self.is_forced {
+            return Ok(Fate::Replaced);
+        }
+        match job.check_games_live_on(&old, &Archive::open(staged)?) {
+            Err(error) if error.kind() == ErrorKind::Io(io::ErrorKind::AlreadyExists) => {
+                Ok(if is_partial { Fate::SetAside } else { Fate::InTheWay(error) })
+            }
+            checked => checked.map(|()| Fate::Replaced),
+        }
+    }
+
+    /// Renames the staged archive, which gets the permissions of the old one. Returns the new
+    /// name of that, if it `sets_aside`.
+    pub fn install(&self, sets_aside: bool) -> Result<Option<PathBuf>> {
+        let (path, staged) = (self.old.0, self.new.0);
+        if let Ok(old) = path.metadata() {
+            copy_permissions(&old, &File::open(staged).at(staged.display())?);
+        }
+        let aside = sets_aside.then(|| set_aside(path)).transpose().at(path.display())?;
+        fs::rename(staged, path).at(path.display()).map(|()| aside)
+    }
+}
+
+/// The new name does not end in `.p16a`, so queries on the folder pass over the file.
+fn set_aside(path: &Path) -> io::Result<PathBuf> {
+    let mut aside = path.with_added_extension("damaged");
+    for number in 2.. {
+        match rename_unless_taken(path, &aside) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                aside = path.with_added_extension(format!("damaged{number}"));
+            }
+            renamed => return renamed.map(|()| aside),
+        }
+    }
+    Err(io::ErrorKind::AlreadyExists.into())
+}
