@@ -4,6 +4,7 @@ It prints Markdown tables. The rows of each run must be as many as its peer's. T
 it needs a release build of the package p16, and chess.
 """
 
+import shutil
 import json
 import os
 import subprocess
@@ -109,7 +110,8 @@ def time_searches(setup: Setup, archive: Path) -> None:
 
 def print_memory(setup: Setup, archive: Path) -> None:
     longer = setup.folder / "four-times.p16a"
-    run(setup.p16, "merge", "-qf", *[archive] * 4, "-o", longer)
+    copies = [shutil.copy(archive, setup.folder / f"copy-{number}") for number in range(4)]
+    run(setup.p16, "merge", "-qf", *copies, "-o", longer)
     loop = "for _ in p16.open(sys.argv[1], threads=1).positions().batches(seed=1): pass"
     positions = [setup.p16, "positions", "-qT1", "--format"]
     commands = {f"`--format {it}`": [*positions, it] for it in ("fen", "csv", "parquet")}

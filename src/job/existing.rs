@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::origin_mark::OriginMark;
 use super::pack::check_sha256;
-use super::replace::refusal;
+use super::replace::Outdated;
 use super::snapshot::InputSnapshot;
 use super::text_match::{Relation, TextMatcher};
 use super::{Job, PackOptions, Packed};
@@ -21,7 +21,7 @@ pub enum Existing {
     /// The archive stays, and this is the report.
     Skip(Box<Packed>),
     /// Nothing is there, or a file that is to be replaced. It is given if its games must live on.
-    Replace(Option<Archive>),
+    Replace(Option<Outdated>),
     /// No archive by its name or by its content. It may well hold someone's games.
     OtherFile,
 }
@@ -55,11 +55,7 @@ impl Job<'_> {
         let archive = match Archive::open(output) {
             Err(error) if error.kind() == ErrorKind::NotArchive => return Ok(Existing::OtherFile),
             Err(error) if error.kind() == ErrorKind::Damaged => {
-                let cause =
-                    "is damaged, so its games are unknown; `p16 salvage` keeps what survives";
-                return is_forced
-                    .then_some(Existing::Replace(None))
-                    .ok_or(refusal(output.display(), cause));
+                return Ok(Existing::Replace((!is_forced).then_some(Outdated::Unreadable)));
             }
             archive => archive?,
         };
@@ -70,7 +66,7 @@ impl Job<'_> {
             Err(error) => return Err(error),
         };
         let Some(mut warnings) = kept else {
-            return Ok(Existing::Replace(Some(archive).filter(|_| !is_forced)));
+            return Ok(Existing::Replace((!is_forced).then_some(Outdated::Archive(archive))));
         };
         warnings.extend(level_warning(&archive, options));
         let inputs_skipped = inputs.len() as u64;

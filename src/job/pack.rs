@@ -10,6 +10,7 @@ use super::index::{can_be_indexed, has_index};
 use super::origin_mark::OriginMark;
 use super::packer::Written;
 use super::publish::ReplacedFile;
+use super::replace::Outdated;
 use super::resume::CheckpointLog;
 use super::snapshot::{InputSnapshot, InputState, check_untouched};
 use super::text_match::{Relation, TextMatcher};
@@ -29,7 +30,7 @@ struct Destination<'a> {
     /// Set if the file at `path` was inspected or read.
     replaced: Option<ReplacedFile<'a>>,
     /// The archive that `skip_existing` found outdated, and whose games must all live on.
-    outdated: Option<Archive>,
+    outdated: Option<Outdated>,
     /// The archive that is appended to.
     base: Option<Archive>,
 }
@@ -240,7 +241,7 @@ impl Job<'_> {
             let parts = (base.as_ref(), &added);
             archive = Some(self.join(parts, growths, whole, &mut packed, options.strict)?);
         } else if let Some(old) = outdated {
-            self.check_games_live_on(old, archive.insert(Archive::read_back(output)?))?;
+            self.check_replacement(path, old, output)?;
         }
 
         let touched = refresh_all(inputs, &mut packed.warnings)?;

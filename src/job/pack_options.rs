@@ -18,6 +18,7 @@ pub struct PackOptions {
     pub(super) remove_inputs: bool,
     pub(super) append: bool,
     pub(super) index: bool,
+    pub(super) block_per_input: bool,
     pub(super) sha256: Option<[u8; 32]>,
     /// Whether the archive is decoded and compared with the download by a hash, and the download's
     /// SHA-256 is reported.
@@ -88,6 +89,13 @@ impl PackOptions {
     /// a single input that is an address.
     pub fn sha256(mut self, sha256: [u8; 32]) -> PackOptions {
         self.sha256 = Some(sha256);
+        self
+    }
+
+    /// Keeps small inputs from sharing blocks, so that a test gets many blocks from little text.
+    #[doc(hidden)]
+    pub fn block_per_input(mut self, block_per_input: bool) -> PackOptions {
+        self.block_per_input = block_per_input;
         self
     }
 

@@ -265,7 +265,11 @@ impl Packer<'_, '_> {
             self.send_bundle()?;
         }
         self.bundle.push(place, chunk)?;
-        if self.bundle.is_full() { self.send_bundle() } else { Ok(()) }
+        if self.bundle.is_full() || self.options.block_per_input {
+            self.send_bundle()
+        } else {
+            Ok(())
+        }
     }
 
     fn send_bundle(&mut self) -> Result<()> {

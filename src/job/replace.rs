@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 use std::fmt::Display;
 use std::io;
+use std::path::Path;
 
 use twox_hash::XxHash3_128;
 
@@ -11,14 +12,25 @@ use super::Job;
 use super::text_match::{Relation, TextMatcher};
 use super::unpack::block_texts;
 use crate::archive::{Archive, Segment};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{At, Error, ErrorKind, Result};
 use crate::pgn::BYTE_ORDER_MARK;
+use crate::storage::{Output, is_start_of};
 
 /// How many games are looked for in one pass over the new archive. They take about 300 MB.
 const GAMES_AT_ONCE: usize = 1 << 22;
 
+const MAY_HOLD_OTHERS: &str =
+    "is damaged, and may hold other games; `p16 salvage` keeps what survives";
+
+/// A file that a new archive is to replace.
+pub enum Outdated {
+    Archive(Archive),
+    /// An archive that is too damaged to be opened.
+    Unreadable,
+}
+
 /// The error for an archive that stays where it is.
-pub fn refusal(name: impl Display, reason: impl Display) -> Error {
+fn refusal(name: impl Display, reason: impl Display) -> Error {
     let cause = format!("already exists, and {reason}");
     Error::at(ErrorKind::Io(io::ErrorKind::AlreadyExists), name, cause)
 }
@@ -34,13 +46,30 @@ fn game_hashes(archive: &Archive, block: usize) -> Result<Vec<u128>> {
 }
 
 impl Job<'_> {
+    /// Fails unless the finished archive in `output` may replace the file at `path`.
+    pub(super) fn check_replacement(
+        &mut self,
+        path: &Path,
+        old: &Outdated,
+        output: &mut Output,
+    ) -> Result<()> {
+        let new = Archive::read_back(output)?;
+        match old {
+            Outdated::Archive(old) => self.check_games_live_on(old, &new),
+            // A copy that was cut short has nothing that the new archive lacks.
+            Outdated::Unreadable
+                if is_start_of(path, output.partial_file()?).at(path.display())? =>
+            {
+                Ok(())
+            }
+            Outdated::Unreadable => Err(refusal(path.display(), MAY_HOLD_OTHERS)),
+        }
+    }
+
     /// Fails with [`io::ErrorKind::AlreadyExists`] unless `new` may replace `old`.
     pub(super) fn check_games_live_on(&mut self, old: &Archive, new: &Archive) -> Result<()> {
         let reason = match self.reason_to_keep(old, new) {
-            Err(error) if error.kind() == ErrorKind::Damaged => Some(
-                "is damaged, and may hold other games; `p16 salvage` keeps what survives"
-                    .to_owned(),
-            ),
+            Err(error) if error.kind() == ErrorKind::Damaged => Some(MAY_HOLD_OTHERS.to_owned()),
             reason => reason?,
         };
         reason.map_or(Ok(()), |reason| Err(refusal(old.name(), reason)))

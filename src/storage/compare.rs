@@ -1,19 +1,23 @@
 //! Compares the bytes of two files.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, Read};
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 /// Whether all bytes of one file are the start of another.
-pub fn is_start_of(short: &Path, long: &Path) -> io::Result<bool> {
-    let [mut short, mut long] = [File::open(short)?, File::open(long)?].map(BufReader::new);
+pub fn is_start_of(short: &Path, long: &File) -> io::Result<bool> {
+    let mut short = File::open(short)?;
+    if short.metadata()?.len() > long.metadata()?.len() {
+        return Ok(false);
+    }
+    let (mut bytes, mut others, mut offset) = (vec![0; 1 << 16], vec![0; 1 << 16], 0);
     loop {
-        let (a, b) = (short.fill_buf()?, long.fill_buf()?);
-        let len = a.len().min(b.len());
-        if len == 0 || a[..len] != b[..len] {
-            return Ok(a.is_empty());
+        let len = short.read(&mut bytes)?;
+        long.read_exact_at(&mut others[..len], offset)?;
+        if len == 0 || bytes[..len] != others[..len] {
+            return Ok(len == 0);
         }
-        short.consume(len);
-        long.consume(len);
+        offset += len as u64;
     }
 }

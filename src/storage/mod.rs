@@ -19,7 +19,6 @@ mod writers;
 
 #[cfg(feature = "remote")]
 pub use access::copy_permissions;
-#[cfg(feature = "remote")]
 pub use compare::is_start_of;
 pub use output::{Content, Output};
 #[cfg(feature = "remote")]

@@ -100,7 +100,9 @@ impl StagedFolder {
             is_named[number] = follows_kill
                 && existing.is_file()
                 && existing.len() == self.path(number).metadata().at(target.display())?.len()
-                && is_start_of(target, &self.path(number)).at(target.display())?;
+                && File::open(self.path(number))
+                    .and_then(|new| is_start_of(target, &new))
+                    .at(target.display())?;
             if !self.overwrite && !is_named[number] {
                 return Err(already_exists(&target.display().to_string()));
             }

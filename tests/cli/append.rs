@@ -7,7 +7,9 @@ use std::io::Write;
 use serde_json::Value;
 
 use crate::common::{Folder, real_games, text_of};
-use crate::support::{Dice, SAMPLE, games, pack_command, run_with_stdin, stderr, write_parts};
+use crate::support::{
+    Dice, SAMPLE, games, pack_blocks, pack_command, run_with_stdin, stderr, utf16, write_parts,
+};
 
 fn append(folder: &Folder, arguments: &[&str]) -> Value {
     folder.json(&[&["pack", "--append", "--json", "-o", "x.p16a"], arguments].concat()).remove(0)
@@ -22,10 +24,6 @@ fn counts(report: &Value) -> [u64; 3] {
 fn holds(folder: &Folder, text: impl AsRef<[u8]>) {
     let found = folder.ok(&["unpack", "-c", "x.p16a"]);
     assert!(found == text.as_ref(), "{} bytes, not {}", found.len(), text.as_ref().len());
-}
-
-fn utf16(text: &str) -> Vec<u8> {
-    "\u{FEFF}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect()
 }
 
 #[test]
@@ -229,12 +227,10 @@ fn one_game_files_and_nightly_appends_take_little_more_room_than_one_file() {
     inputs.iter().for_each(|input| drop(append(&folder, &[input])));
     assert!(size_ratio(&folder, games(0..200)) < 1.05);
 
-    // A merge keeps the small blocks, and a repack joins them.
-    folder.ok(&pack_command(&["--output-dir", "parts"], &inputs));
-    folder.ok(&["merge", "parts", "-fo", "x.p16a"]);
+    folder.ok(&pack_blocks(&["-fo", "x.p16a"], &inputs));
     assert!(size_ratio(&folder, games(0..200)) > 1.3);
     folder.ok(&["repack", "x.p16a"]);
-    assert!(size_ratio(&folder, games(0..200)) < 1.1);
+    assert!(size_ratio(&folder, games(0..200)) < 1.05);
 }
 
 #[test]

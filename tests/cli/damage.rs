@@ -6,13 +6,13 @@ use p16::{Archive, ErrorKind, Job};
 use serde_json::json;
 
 use crate::common::{Folder, LEVELS};
-use crate::support::{Dice, games, pack_command, refused, stderr, write_parts};
+use crate::support::{Dice, games, pack_blocks, refused, stderr, write_parts};
 use crate::system::LARGEST_ALLOCATION;
 
 /// An archive of the sample's first games, in so many blocks.
 fn archive(folder: &Folder, level: &[&str], blocks: usize, games_each: usize) -> Vec<u8> {
     let inputs = write_parts(folder, blocks, games_each);
-    folder.ok(&pack_command(&[&["-o", "-"], level].concat(), &inputs))
+    folder.ok(&pack_blocks(&[&["-o", "-"], level].concat(), &inputs))
 }
 
 /// Where each block starts, and then the block table.
@@ -165,7 +165,7 @@ fn a_damaged_block_table_is_rebuilt_with_its_mark_of_a_partial_archive() {
 fn three_archives(folder: &Folder) -> Vec<Vec<u8>> {
     let inputs = write_parts(folder, 6, 3);
     let pack = |(inputs, level): (&[String], &&[&str])| {
-        folder.ok(&pack_command(&[&["-o", "-"], *level].concat(), inputs))
+        folder.ok(&pack_blocks(&[&["-o", "-"], *level].concat(), inputs))
     };
     inputs.chunks(2).zip(LEVELS).map(pack).collect()
 }

@@ -9,7 +9,9 @@ use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt, symlink};
 use p16::{ErrorKind, Job, Level, PackOptions, Packed, RepackOptions};
 
 use crate::common::{Folder, LEVELS};
-use crate::support::{games, pack_command, refused, run_with_stdin, set_age, stderr, write_parts};
+use crate::support::{
+    games, pack_blocks, pack_command, refused, run_with_stdin, set_age, stderr, write_parts,
+};
 
 /// The arguments of a command line that has no quotes.
 fn words(line: &str) -> Vec<&str> {
@@ -94,14 +96,15 @@ fn skip_existing_notices_other_inputs_however_old() {
         ("1.pgn 2.pgn", true, games(3..9)),
         ("0.pgn 1.pgn 2.pgn", false, games(0..9)),
         ("0.pgn", true, games(0..9)),
-        ("3.pgn", false, games(9..12)),
     ] {
         let report = folder.json(&words(&format!("pack {inputs} -o y --skip-existing --json")));
         assert_eq!(report[0]["skipped"], is_skipped, "{inputs}");
         assert_eq!(text(&folder, "y"), expected, "{inputs}");
     }
     folder.write("empty.pgn", "");
-    refused(&folder, 1, &words("pack empty.pgn -o y --skip-existing"), "has 3 games");
+    for input in ["3.pgn", "empty.pgn"] {
+        refused(&folder, 1, &["pack", input, "-o", "y", "--skip-existing"], "would be lost");
+    }
 }
 
 #[test]
@@ -146,14 +149,12 @@ fn an_empty_pipe_replaces_no_games_and_warns_elsewhere() {
 }
 
 #[test]
-fn append_starts_an_archive_copies_its_blocks_and_keeps_its_level_and_mode() {
+fn append_starts_an_archive_and_keeps_its_level_and_mode() {
     let folder = folder_of_parts();
     folder.ok(&words("pack 0.pgn --append -o y --level best"));
     set_mode(&folder, "y", 0o440);
-    let first = folder.read("y");
     let report = folder.json(&words("pack 1.pgn 2.pgn --append --rm -o y --json")).remove(0);
     assert!(report["games"] == 9 && report["level"] == "best", "{report}");
-    assert!(folder.read("y").starts_with(&first[..first.len() / 2]));
     let output = run_with_stdin(
         &folder,
         &words("pack - --append -o y --level store"),
@@ -164,7 +165,6 @@ fn append_starts_an_archive_copies_its_blocks_and_keeps_its_level_and_mode() {
     assert_eq!(folder.text(&words("get y 10")), games(9..10));
     assert_eq!(mode(&folder, "y"), 0o440);
     assert_eq!(folder.names(), ["0.pgn", "3.pgn", "y"]);
-    assert!(folder.fails(0, &words("pack 3.pgn --append -o y")).contains("twice"));
 }
 
 #[test]
@@ -195,7 +195,7 @@ fn append_is_all_or_nothing() {
 fn an_interrupted_append_resumes() {
     let folder = Folder::new();
     let names = write_parts(&folder, 40, 1);
-    let command = pack_command(&["--append", "--json", "-o", "y"], &names[2..]);
+    let command = pack_blocks(&["--append", "--json", "-o", "y"], &names[2..]);
     folder.ok(&pack_command(&["-o", "y"], &names[..2]));
     let inputs: Vec<_> = names[2..].iter().map(|name| folder.path(name)).collect();
     let mut reports = 0..36;
@@ -203,7 +203,7 @@ fn an_interrupted_append_resumes() {
     let stopped = Job::new().on_progress(stop).pack(
         &inputs,
         folder.path("y"),
-        PackOptions::new().append(true),
+        PackOptions::new().append(true).block_per_input(true),
     );
     assert_eq!(stopped.unwrap_err().kind(), ErrorKind::Cancelled);
     assert_eq!(text(&folder, "y"), games(0..2));
@@ -307,7 +307,7 @@ fn rm_removes_each_name_that_was_given_and_no_other() {
     fs::hard_link(folder.path("0.pgn"), folder.path("hard")).unwrap();
     folder.ok(&words("pack --rm 0.pgn ./0.pgn soft hard only-link -o y"));
     assert_eq!(folder.names(), ["1.pgn", "2.pgn", "3.pgn", "y"]);
-    assert_eq!(text(&folder, "y"), games(0..3).repeat(4) + games(3..6));
+    assert_eq!(text(&folder, "y"), games(0..6));
 }
 
 #[test]
@@ -393,21 +393,6 @@ fn the_locked_file_is_read_back_through_its_one_descriptor() {
     let count = || descriptors = crate::system::descriptors_of(&folder.path("y.p16-partial")).len();
     pack_with_event(&folder, PackOptions::new().remove_inputs(true), 2, count).unwrap();
     assert_eq!(descriptors, 1);
-}
-
-#[test]
-fn skip_existing_warns_unless_the_old_text_starts_the_new_one() {
-    let folder = folder_of_parts();
-    folder.write("grown.pgn", games(0..8));
-    let messages = |inputs: &str| {
-        folder.fails(0, &words(&format!("pack -q {inputs} -o y.p16a --skip-existing")))
-    };
-    for growing in ["0.pgn", "0.pgn 1.pgn", "grown.pgn"] {
-        assert_eq!(messages(growing), "");
-    }
-    assert!(messages("1.pgn 2.pgn 3.pgn").contains("do not start with; --append"));
-    flip_a_bit(&folder, "y.p16a");
-    assert!(messages("0.pgn").contains("was damaged"));
 }
 
 #[test]

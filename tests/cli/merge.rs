@@ -34,7 +34,8 @@ fn a_partial_archive_makes_the_whole_partial_and_a_damaged_one_is_refused() {
     folder.write("bad", bytes);
     refused(&folder, 3, &["merge", "x.p16a", "bad", "-o", "y"], "bad: games 1-20: damaged");
     folder.ok(&["salvage", "bad", "-o", "part"]);
-    let report = &folder.json(&["merge", "--json", "x.p16a", "part", "x.p16a", "-o", "y"])[0];
+    folder.write("copy", folder.read("x.p16a"));
+    let report = &folder.json(&["merge", "--json", "x.p16a", "part", "copy", "-o", "y"])[0];
     assert!(report["partial"] == true && report["level"] == "fast" && report["games"] == 40);
 }
 

@@ -5,7 +5,7 @@ use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use crate::common::Folder;
-use crate::support::{SAMPLE, games, pack_command, refused, round_trip, stderr, write_parts};
+use crate::support::{SAMPLE, games, pack_blocks, refused, round_trip, stderr, write_parts};
 use crate::system::{limit_file_size, terminal};
 
 /// Each command that writes, and its input. They need `-o`.
@@ -133,7 +133,7 @@ fn a_checkpoint_that_cannot_be_written_fails_the_run() {
     let folder = Folder::new();
     let inputs = write_parts(&folder, 40, 1);
     std::fs::create_dir(folder.path("y.p16-resume")).unwrap();
-    refused(&folder, 1, &pack_command(&["-o", "y"], &inputs), "y.p16-resume: ");
+    refused(&folder, 1, &pack_blocks(&["-o", "y"], &inputs), "y.p16-resume: ");
 }
 
 #[test]

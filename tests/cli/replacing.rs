@@ -82,6 +82,7 @@ fn a_damaged_archive_is_replaced_only_if_its_text_is_known_to_be_the_inputs() {
     folder.ok(&["pack", "b.pgn", "--append", "-o", "club.p16a"]);
     flip(&folder);
     is_kept(&folder, "is damaged");
+    folder.ok(&["pack", "b.pgn", "--append", "-o", "club.p16a"]);
     folder.write("club.p16a", &folder.read("club.p16a")[..500]);
     is_kept(&folder, "is damaged");
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use p16::{ErrorKind, Job, PackOptions};
 
 use crate::common::{Folder, LEVELS};
-use crate::support::{Dice, games, pack_command, write_parts};
+use crate::support::{Dice, games, pack_blocks, write_parts};
 use crate::system::{send, set_disposition};
 
 /// A checkpoint follows this many blocks.
@@ -37,7 +37,7 @@ impl Run {
     }
 
     fn command<'a>(&'a self, flags: &[&'a str]) -> Vec<&'a str> {
-        pack_command(&[&["-T", "2", "-fo", &self.output], flags].concat(), &self.inputs)
+        pack_blocks(&[&["-T", "2", "-fo", &self.output], flags].concat(), &self.inputs)
     }
 
     /// Sends a signal a little after some blocks are done. Returns whether it ended the run.
@@ -70,7 +70,7 @@ impl Run {
     }
 
     fn unbroken(&self, flags: &[&str]) -> Vec<u8> {
-        self.folder.ok(&pack_command(&[&["-o", "-"], flags].concat(), &self.inputs))
+        self.folder.ok(&pack_blocks(&[&["-o", "-"], flags].concat(), &self.inputs))
     }
 
     fn kill_after_a_checkpoint(&self) {
@@ -133,7 +133,11 @@ fn another_program_resumes_the_run() {
     run.kill_after_a_checkpoint();
     // This test program has the same library, and is another executable.
     let inputs: Vec<_> = run.inputs.iter().map(|name| run.folder.path(name)).collect();
-    let packed = Job::new().pack(&inputs, run.folder.path(&run.output), PackOptions::default());
+    let packed = Job::new().pack(
+        &inputs,
+        run.folder.path(&run.output),
+        PackOptions::new().block_per_input(true),
+    );
     assert!(packed.unwrap().resumed_bytes > 0);
     assert!(run.folder.read(&run.output) == run.unbroken(&[]));
 }
@@ -188,7 +192,11 @@ fn a_checkpoint_may_fall_inside_an_input() {
     for bytes in [text.as_bytes(), &zstd::encode_all(text.as_bytes(), 1).unwrap()] {
         inputs.resize(GROUP, folder.write("long", bytes));
         let pack = |job: Job, name| {
-            job.overwrite(true).pack(&inputs, folder.path(name), PackOptions::default())
+            job.overwrite(true).pack(
+                &inputs,
+                folder.path(name),
+                PackOptions::new().block_per_input(true),
+            )
         };
         let mut blocks = 0..GROUP - 1;
         let stop = |_| blocks.next().map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(()));

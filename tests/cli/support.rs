@@ -21,7 +21,7 @@ pub fn games(range: Range<usize>) -> &'static str {
     &SAMPLE[STARTS[range.start]..STARTS[range.end]]
 }
 
-/// Writes the sample's first games as `0.pgn`, `1.pgn` and so on. Each will be a block.
+/// Writes the sample's first games as `0.pgn`, `1.pgn` and so on.
 pub fn write_parts(folder: &Folder, parts: usize, games_each: usize) -> Vec<String> {
     let write = |part: usize| {
         let name = format!("{part}.pgn");
@@ -31,9 +31,18 @@ pub fn write_parts(folder: &Folder, parts: usize, games_each: usize) -> Vec<Stri
     (0..parts).map(write).collect()
 }
 
+pub fn utf16(text: &str) -> Vec<u8> {
+    "\u{FEFF}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect()
+}
+
 /// `pack` with some flags and inputs.
 pub fn pack_command<'a>(flags: &[&'a str], inputs: &'a [String]) -> Vec<&'a str> {
     ["pack"].iter().chain(flags).copied().chain(inputs.iter().map(String::as_str)).collect()
+}
+
+/// The same, with a block for each input.
+pub fn pack_blocks<'a>(flags: &[&'a str], inputs: &'a [String]) -> Vec<&'a str> {
+    pack_command(&[&["--block-per-input"], flags].concat(), inputs)
 }
 
 /// Packs a text as `x.p16a`, checks that it comes back, and returns the report.

@@ -89,24 +89,103 @@ def pack_over(archive: Path, data: bytes, *options: str) -> None:
     subprocess.run(command, input=data, check=True, capture_output=True)
 
 
-DAMAGES: dict[str, Callable[[Path, Dump], object]] = {
+def append(archive: Path, text: bytes) -> None:
+    command = [str(P16), "pack", "-q", "--append", "-", "-o", str(archive)]
+    subprocess.run(command, input=text, check=True, capture_output=True)
+
+
+HARMLESS_DAMAGES: dict[str, Callable[[Path, Dump], object]] = {
     "cut": lambda archive, _: os.truncate(archive, 100),
     "flipped": lambda archive, _: flip_a_bit(archive),
-    "no archive": lambda archive, dump: archive.write_bytes(dump.text),
-    "other games": lambda archive, _: pack_over(archive, games("other", 3)),
+    "fewer games": lambda archive, dump: pack_over(archive, dump.text.rsplit(b"[Event ", 1)[0]),
     "partial": lambda archive, dump: pack_over(archive, dump.data + dump.data[:16], "--partial"),
 }
 
 
-@pytest.mark.parametrize("damage", DAMAGES)
+@pytest.mark.parametrize("damage", HARMLESS_DAMAGES)
 def test_unsound_archive_is_redone(mirror: Mirror, dump: Dump, damage: str) -> None:
     mirror.succeeds()
     archive = mirror.folder / dump.archive
     sound = archive.read_bytes()
-    DAMAGES[damage](archive, dump)
+    HARMLESS_DAMAGES[damage](archive, dump)
     assert dump.archive in mirror.complains(status=0)
     assert archive.read_bytes() == sound
     assert mirror.holds(dump)
+
+
+def test_damaged_archive_that_may_hold_other_games_is_set_aside(mirror: Mirror, dump: Dump) -> None:
+    mirror.succeeds()
+    archive = mirror.folder / dump.archive
+    for aside in [".p16a.damaged", ".p16a.damaged2"]:
+        append(archive, games("mine", 3))
+        flip_a_bit(archive)
+        damaged = archive.read_bytes()
+        assert f"is kept as {archive.with_suffix(aside)}" in mirror.run("-q")[1]
+        assert archive.with_suffix(aside).read_bytes() == damaged
+        assert mirror.archives() == {dump.archive: dump.text}
+
+
+@pytest.mark.parametrize("has_record", [False, True])
+def test_other_games_are_replaced_only_by_force(
+    mirror: Mirror, site: Site, dump: Dump, has_record: bool
+) -> None:
+    mirror.folder.mkdir()
+    if has_record:
+        mirror.succeeds()
+    pack_over(mirror.folder / dump.archive, games("other", 3))
+    for _ in range(2):
+        assert "would be lost; move it away" in mirror.run("-q", status=1)[1]
+        assert mirror.archives() == {dump.archive: games("other", 3)}
+    # The second run remembered, and did not fetch the dump again.
+    assert len(site.ranges(dump)) == 1 + has_record
+    mirror.succeeds("-f")
+    assert mirror.holds(dump)
+
+
+@pytest.mark.parametrize("change", ["append", "remove"])
+def test_changed_month_is_kept(mirror: Mirror, site: Site, dump: Dump, change: str) -> None:
+    mirror.succeeds()
+    archive = mirror.folder / dump.archive
+    if change == "append":
+        append(archive, games("mine", 3))
+    else:
+        p16("remove", "-f", archive, "2")
+    changed = archive.read_bytes()
+    mirror.succeeds()
+    assert site.ranges(dump) == [None]
+    site.publish("2024-01", games("again"))
+    assert "-f" in mirror.complains()
+    assert archive.read_bytes() == changed
+
+
+def test_month_published_again_keeps_its_mode(mirror: Mirror, site: Site, dump: Dump) -> None:
+    mirror.succeeds()
+    archive = mirror.folder / dump.archive
+    archive.chmod(0o600)
+    again = site.publish("2024-01", games("again"))
+    mirror.succeeds()
+    assert mirror.holds(again)
+    assert archive.stat().st_mode & 0o777 == 0o600
+
+
+def test_stub_is_not_adopted(mirror: Mirror, site: Site, dump: Dump) -> None:
+    whole = site.publish("2024-02")
+    site.files["/standard/counts.txt"] = f"{whole.name} 60\r\n{dump.name} 60\r\n".encode()
+    mirror.folder.mkdir()
+    pack_over(mirror.folder / dump.archive, dump.text.rsplit(b"[Event ", 1)[0])
+    pack_over(mirror.folder / whole.archive, whole.text)
+    assert "it has 59 games, and the site counts 60" in mirror.complains("--adopt", status=0)
+    assert mirror.holds(dump, whole)
+    assert (site.ranges(dump), site.ranges(whole)) == ([None], [])
+
+
+def test_adopted_archive_is_not_the_mirrors_own(mirror: Mirror, site: Site, dump: Dump) -> None:
+    mirror.folder.mkdir()
+    pack_over(mirror.folder / dump.archive, games("mine", 3))
+    mirror.succeeds("--adopt")
+    site.publish("2024-01", games("again"))
+    assert "would be lost" in mirror.complains()
+    assert mirror.archives() == {dump.archive: games("mine", 3)}
 
 
 def test_silent_rot_is_found_and_remembered(mirror: Mirror, site: Site, dump: Dump) -> None:

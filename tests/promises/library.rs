@@ -117,7 +117,7 @@ fn jobs_on_files_keep_their_arguments() -> Result<()> {
     assert_eq!((info.level, info.layout), (Some(Level::Store), Some(Layout::San)));
     assert_eq!([job.verify(&packed)?, job.verify_against(&packed, &[&pgn])?], [info.clone(), info]);
     let () = job.unpack(&Archive::open(&packed)?, &out)?;
-    let Info { games: 2, .. } = job.merge(&[&packed, &packed], &out)? else { panic!() };
+    let Info { games: 1, .. } = job.merge(&[&packed, &packed], &out)? else { panic!() };
     let Salvaged { lost_from: None, .. } = job.salvage(&packed, &out)? else { panic!() };
     let _: Encoded = job.encode(&pgn, &bare, EncodeOptions::new().layout(Layout::San))?;
     let _: Decoded =

@@ -1,5 +1,6 @@
 """The archives that the tests share, and the command line, whose answers are the standard."""
 
+import shutil
 import json
 import os
 import subprocess
@@ -76,6 +77,14 @@ def cli():
 @pytest.fixture(scope="session")
 def dump():
     return SAMPLE
+
+
+@pytest.fixture
+def copies(tmp_path):
+    """Makes copies of a file, since one that is named twice counts once."""
+    return lambda path, count: [
+        shutil.copy(path, tmp_path / f"{number}-{path.name}") for number in range(count)
+    ]
 
 
 @pytest.fixture(scope="session")

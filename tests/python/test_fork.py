@@ -23,8 +23,8 @@ def columns(table):
 @pytest.mark.filterwarnings("ignore:.*multi-threaded.*fork")
 @pytest.mark.parametrize("taken", [0, 2])
 @pytest.mark.parametrize("kind", ITERATORS)
-def test_an_iterator_goes_on_in_both_processes(mixed, kind, taken):
-    games = p16.find([mixed] * 4, threads=2, result="1-0")
+def test_an_iterator_goes_on_in_both_processes(mixed, copies, kind, taken):
+    games = p16.find(copies(mixed, 4), threads=2, result="1-0")
     expected = list(ITERATORS[kind](games))[taken:]
     items = ITERATORS[kind](games)
     for _ in range(taken):

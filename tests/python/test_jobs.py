@@ -66,14 +66,15 @@ def test_a_partial_archive_comes_with_a_warning(dump, tmp_path):
 
 
 @pytest.mark.parametrize("job", ["pack", "unpack", "count"])
-def test_another_thread_runs_and_ctrl_c_stops_the_job(cli, dump, mixed, tmp_path, job):
+def test_another_thread_runs_and_ctrl_c_stops_the_job(cli, dump, mixed, copies, tmp_path, job):
     """The signal comes from a Python thread, which could not send it if the job held the GIL."""
     long = tmp_path / "long.p16a"
-    cli.run("merge", *[mixed] * 200, "-o", long)
+    cli.run("merge", *copies(mixed, 400), "-o", long)
+    (tmp_path / "long.zst").write_bytes(dump.read_bytes() * 200)
     jobs = {
-        "pack": lambda: p16.pack([dump] * 5000, tmp_path / "out", threads=1),
+        "pack": lambda: p16.pack(tmp_path / "long.zst", tmp_path / "out", level="best", threads=1),
         "unpack": lambda: p16.unpack(long, tmp_path / "out", threads=1),
-        "count": lambda: len(p16.find([long] * 200, unique=True)),
+        "count": lambda: len(p16.find(long, unique=True, threads=1)),
     }
     timer = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
     # A shell that starts a job in the background has it ignore the signal.
@@ -88,3 +89,21 @@ def test_another_thread_runs_and_ctrl_c_stops_the_job(cli, dump, mixed, tmp_path
         signal.signal(signal.SIGINT, before)
     assert time.monotonic() - started < 10
     assert not (tmp_path / "out").exists()
+
+
+def test_remove_takes_numbers_filters_and_duplicates(dump, copies, tmp_path):
+    archive = tmp_path / "a.p16a"
+    games = p16.pack([dump, dump, *copies(dump, 1)], archive)["games"] // 2
+    assert p16.pack(dump, archive, append=True)["games"] == 2 * games
+    assert p16.remove(archive, duplicates=True)["removed"] == games
+    wins = len(p16.find([archive, archive], result="1-0"))
+    assert p16.remove(archive, result="1-0", dry_run=True)["removed"] == wins > 0
+    assert p16.remove(archive, [], result="1-0", overwrite=True)["removed"] == 0
+    with pytest.raises(FileExistsError, match="second time"):
+        p16.remove(archive, 1)
+    with pytest.raises(ValueError, match="nothing to remove"):
+        p16.remove(archive, player=None)
+    third = p16.open(archive).game(3).tags
+    report = p16.remove(archive, range(1, 3), output=tmp_path / "b.p16a")
+    assert (report["removed"], report["games"]) == (2, games - 2)
+    assert p16.open(tmp_path / "b.p16a").game(1).tags == third

@@ -21,7 +21,8 @@ pub fn packed(level: &str) -> Folder {
         let games = &text[starts[part * games_each]..starts[(part + 1) * games_each]];
         folder.write(name, [games, if part == 1 { "1. e4 e5 2. Ke3 *\n" } else { "" }].concat());
     }
-    let mut command = vec!["pack", "--index", "--level", level, "-o", "x.p16a"];
+    let mut command =
+        vec!["pack", "--block-per-input", "--index", "--level", level, "-o", "x.p16a"];
     command.extend(names.iter().map(String::as_str));
     folder.ok(&command);
     folder

@@ -187,8 +187,14 @@ fn an_archive_of_an_address_can_be_skipped_appended_to_and_indexed() {
     let url = server.put("x.pgn.zst", SHORT.0.clone());
     let skips = || folder.json(&["pack", &url, "--skip-existing", "--json"])[0]["skipped"] == true;
     assert!(!skips() && skips());
+    let sum = "0".repeat(64);
+    assert!(
+        folder.fails(1, &["pack", &url, "--skip-existing", "--sha256", &sum]).contains("SHA-256")
+    );
     server.put("x.pgn.zst", "1. d4 *\n");
-    assert!(!skips() && skips());
+    assert!(folder.fails(1, &["pack", &url, "--skip-existing"]).contains("would be lost"));
+    folder.ok(&["pack", &url, "--skip-existing", "-f"]);
+    assert!(skips());
     folder.ok(&["pack", &server.put("y.pgn", "1. c4 *\n"), "--append", "--index", "-o", "x.p16a"]);
     assert_eq!(folder.text(&["unpack", "-c", "x.p16a"]), "1. d4 *\n1. c4 *\n");
     assert_eq!(folder.names(), ["x.p16a", "x.p16i"]);
@@ -211,4 +217,25 @@ fn a_download_whose_end_cannot_be_known_gets_a_warning() {
     let message = folder.fails(0, &["pack", &url]);
     assert_eq!(message.matches("may have been cut at byte 8").count(), 1, "{message}");
     assert!(!folder.fails(0, &["pack", "-f", &url]).contains("cut"));
+}
+
+#[test]
+fn a_large_dump_is_skipped_unread_only_while_the_server_has_the_same_file() {
+    let (folder, server) = (Folder::new(), Server::new());
+    let text = sample_text();
+    let dump = pzstd(&text).repeat((65 << 20) / text.len() + 1);
+    let url = server.put("x.pgn.zst", dump.clone());
+    let pack = |dump: &[u8]| {
+        let sum = sha256(dump);
+        folder.json(&["pack", &url, "--skip-existing", "--json", "--sha256", &sum]).remove(0)
+    };
+    let games = pack(&dump)["games"].as_u64().unwrap();
+    if rustix::fs::getxattr(folder.path("x.p16a"), "user.p16.origin", &mut [0; 256][..]).is_ok() {
+        // A run that read these bytes would fail.
+        server.spoil_next(vec![|reply| reply.body.fill(0)]);
+        assert_eq!(pack(&dump)["skipped"], true);
+    }
+    let longer = [dump, pzstd(b"1. e4 *\n")].concat();
+    server.put("x.pgn.zst", longer.clone());
+    assert_eq!(pack(&longer)["games"], games + 1);
 }

@@ -1,5 +1,6 @@
 """Archives that change under a server, and scans that take minutes."""
 
+import shutil
 import http.client
 import select
 import time
@@ -42,6 +43,21 @@ def test_a_file_that_is_still_being_copied_is_left_out_with_a_warning(tmp_path):
         assert wins(server) == 2
 
 
+def test_an_archive_that_is_cut_in_place_fails_every_request_until_it_is_mended(tmp_path):
+    pack("1. e4 1-0\n\n", tmp_path / "a.p16a")
+    whole = pack("1. d4 1-0\n\n", tmp_path / "b.p16a").read_bytes()
+    (tmp_path / "latest.p16a").symlink_to("b.p16a")
+    with Server(tmp_path, tmp_path / "a.p16a") as server:
+        assert wins(server) == 2
+        for broken in whole[:-9], b"", b"1. d4 *":
+            (tmp_path / "b.p16a").write_bytes(broken)
+            for path in "/lichess", "/api/download", "/api/stats":
+                answer = server.fetch(path)
+                assert answer.status == 500 and "b.p16a" in answer.text, path
+        (tmp_path / "b.p16a").write_bytes(whole)
+        assert wins(server) == 2
+
+
 def test_without_an_index_it_says_how_to_make_one(folders):
     with Server(folders["plain"]) as server:
         assert f"`p16 index {folders['plain']}/0000.p16a` makes one" in server.log()
@@ -73,7 +89,8 @@ def is_idle(server):
 def test_long_scans_hold_up_nothing_and_end_with_their_clients(tmp_path):
     p16("pack", ROOT / "data/sample.pgn.zst", "--level", "best", "-o", tmp_path / "part")
     # Each scan of this takes minutes.
-    p16("merge", *[tmp_path / "part"] * 400, "-o", tmp_path / "long.p16a")
+    copies = [shutil.copy(tmp_path / "part", tmp_path / f"part{number}") for number in range(400)]
+    p16("merge", *copies, "-o", tmp_path / "long.p16a")
     with Server(tmp_path, "-T2") as server:
         scans = [server.send("/lichess?play=e2e4") for _ in range(17)]
         sockets = [scan.sock for scan in scans]

@@ -1,5 +1,6 @@
 """Batches under the DataLoader of PyTorch, which .ci/python installs for these tests."""
 
+import shutil
 import re
 import runpy
 from collections import Counter
@@ -62,8 +63,9 @@ def test_workers_give_each_row_once(archive, start_method):
     assert len(expected) > 3000 and rows(load(dataset, start_method)) == expected
 
 
-def test_an_iterator_from_before_the_fork_runs_in_each_worker(archive):
-    games = p16.find([archive] * 3, threads=2, played="*=Q")
+def test_an_iterator_from_before_the_fork_runs_in_each_worker(archive, tmp_path):
+    copies = [shutil.copy(archive, tmp_path / f"{number}.p16a") for number in range(3)]
+    games = p16.find(copies, threads=2, played="*=Q")
     assert sorted(load(Started(iter(games)))) == sorted(2 * [game.number for game in games])
 
 

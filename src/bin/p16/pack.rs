@@ -57,6 +57,9 @@ pub struct Pack {
     /// The SHA-256 that a download must have for its archive to get its name
     #[arg(long, value_name = "HEX", value_parser = parse_sha256)]
     sha256: Option<[u8; 32]>,
+    /// For tests: keep small inputs from sharing blocks
+    #[arg(long, hide = true)]
+    block_per_input: bool,
 }
 
 fn parse_sha256(text: &str) -> Result<[u8; 32], &'static str> {
@@ -93,6 +96,7 @@ impl Pack {
         let mut options = PackOptions::new()
             .append(self.append)
             .index(self.index)
+            .block_per_input(self.block_per_input)
             .layout(layout)
             .strict(self.strict)
             .partial(self.partial)

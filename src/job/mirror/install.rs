@@ -49,7 +49,10 @@ impl Succession<'_> {
         let holds_no_other_games = record.sha256().is_some()
             && !record.adopted
             && !record.changed
-            && (is_as_written || is_start_of(path, self.new.0).at(path.display())?);
+            && (is_as_written
+                || File::open(self.new.0)
+                    .and_then(|new| is_start_of(path, &new))
+                    .at(path.display())?);
         Ok(if holds_no_other_games { Fate::Replaced } else { Fate::SetAside })
     }
 

@@ -37,7 +37,9 @@ fn archive() -> Vec<u8> {
     for input in &inputs {
         std::fs::write(input, "[White \"Ann\"]\n[Black \"Bob\"]\n\n1. e4 *\n\n").unwrap();
     }
-    Job::new().pack(&inputs, folder.path().join("x"), Default::default()).unwrap();
+    Job::new()
+        .pack(&inputs, folder.path().join("x"), crate::PackOptions::new().block_per_input(true))
+        .unwrap();
     std::fs::read(folder.path().join("x")).unwrap()
 }
 
