@@ -37,6 +37,8 @@ mod pgn;
 
 mod codec;
 
+mod opening;
+
 mod storage;
 
 mod runner;

@@ -92,7 +92,7 @@ pub fn explore(
         let summaries = summaries.get(found.top.iter(), &runner.pool()?)?;
         let top = found.top.iter().map(|game| summaries.of(game).map(summary_json));
         object["top"] = top.collect::<Result<_, _>>()?;
-        object["opening"] = openings::of_line_or_games(&line, &found.top)?.into();
+        object["opening"] = openings::of_line(&line).into();
         Ok(object)
     })
 }

@@ -116,8 +116,7 @@ impl Answer<'_> {
                     games.iter().map(|game| self.game(game, true)).collect::<Reply<_>>()?;
             }
         }
-        let listed = if found.top.is_empty() { &found.recent } else { &found.top };
-        object["opening"] = openings::of_line_or_games(self.line, listed)?.into();
+        object["opening"] = openings::of_line(self.line).into();
         if self.database == Database::Player {
             object["queuePosition"] = 0.into();
         }
