@@ -8,6 +8,7 @@ use super::line::Line;
 use super::matcher::{MatchBuffers, Matcher};
 use super::played::{SanPattern, Verdicts};
 use super::search::SearchTarget;
+use crate::archive::ColumnSet;
 use crate::codec::{Block, Fault};
 use crate::error::Result;
 
@@ -30,9 +31,16 @@ pub(super) struct SearchBuffers {
     verdicts: Verdicts,
     /// Those of the last game, if it matched.
     plies: Vec<usize>,
+    /// Whether `plies` must be complete. A filter needs only the first move that fits a pattern.
+    wants_all_plies: bool,
 }
 
 impl Search {
+    /// The columns that `find` reads.
+    pub fn columns(&self) -> ColumnSet {
+        if let Search::Played(pattern) = self { pattern.need().into() } else { ColumnSet::moves() }
+    }
+
     /// Whether a game matches.
     #[inline(always)]
     pub fn find(
@@ -41,19 +49,21 @@ impl Search {
         game: usize,
         buffers: &mut SearchBuffers,
     ) -> Result<bool, Fault> {
-        let SearchBuffers { scratch, verdicts, plies } = buffers;
+        let SearchBuffers { scratch, verdicts, plies, wants_all_plies } = buffers;
         plies.clear();
-        let only_ply = match self {
+        match self {
             Search::Line(line) => return line.find(block, game, scratch, plies),
             Search::Steps(matcher) => return matcher.find(block, game, scratch, plies),
             Search::Reaches(target) => {
                 let history = &mut scratch.history;
-                target.is_reached(block, game, history)?.then(|| history.plies())
+                plies.extend(target.is_reached(block, game, history)?.then(|| history.plies()));
             }
-            Search::Played(pattern) => pattern.find(block, game, verdicts)?,
-        };
-        plies.extend(only_ply);
-        Ok(only_ply.is_some())
+            Search::Played(pattern) => {
+                let most = if *wants_all_plies { usize::MAX } else { 1 };
+                pattern.find(block, game, verdicts, most, plies)?;
+            }
+        }
+        Ok(!plies.is_empty())
     }
 }
 
@@ -68,7 +78,8 @@ impl Batch {
     pub fn matches(&mut self, at: usize) -> Result<Vec<usize>> {
         let searches = std::mem::take(&mut self.searches);
         let mut all_buffers = std::mem::take(&mut self.search_buffers);
-        all_buffers.resize_with(searches.0.len(), SearchBuffers::default);
+        let for_all_plies = || SearchBuffers { wants_all_plies: true, ..SearchBuffers::default() };
+        all_buffers.resize_with(searches.0.len(), for_all_plies);
         let mut plies = Vec::new();
         let searched =
             searches.0.iter().zip(&mut all_buffers).try_for_each(|(condition, buffers)| {

@@ -127,7 +127,7 @@ impl Condition {
             Condition::NoBots => tags(&["WhiteTitle", "BlackTitle"]),
             Condition::Eco(_) | Condition::Opening(_) => tags(&["ECO", "Opening", "Variation"]),
             &Condition::Has { clocks, evals } => Need { clocks, evals, ..Need::default() }.into(),
-            Condition::Search(_) => ColumnSet::moves(),
+            Condition::Search(search) => search.columns(),
         }
     }
 

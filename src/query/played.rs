@@ -1,15 +1,19 @@
-//! Looks for a move by a pattern of its SAN. The texts come with the decoded moves, which at
-//! `fast` is quicker than a replay that names them.
+//! Looks for moves by a pattern of their SAN and their mark. The texts come with the decoded moves,
+//! which at `fast` is quicker than a replay that names them.
 
 use super::wildcard;
 use crate::codec::{Block, Fault, Need};
-use crate::game::ParsedGame;
+use crate::game::{Mark, MarkSpelling, ParsedGame};
 use crate::rules::San;
 use crate::word::{Bitboard, Role};
 
-/// SAN in which `*` stands for any text.
 #[derive(Debug)]
-pub(super) struct SanPattern(Vec<u8>);
+pub(super) struct SanPattern {
+    /// SAN in which `*` stands for any text.
+    text: Vec<u8>,
+    /// The mark that the move must have, such as `??`, however the game spells it.
+    glyph: Option<&'static str>,
+}
 
 /// The verdicts on recent moves, each in a slot picked by a hash. A few thousand texts make up
 /// nearly all moves.
@@ -24,45 +28,69 @@ const SLOT_BITS: u32 = 13;
 impl SanPattern {
     /// Fails if no move could ever fit.
     pub fn read(text: &str) -> Result<SanPattern, String> {
-        let mut bytes = text.trim_end_matches(['!', '?']).replace('0', "O").into_bytes();
+        let (san, mark) = text.split_at(text.trim_end_matches(['!', '?']).len());
+        let glyph = Mark::from_glyph(mark.as_bytes(), MarkSpelling::Glyph).map(Mark::glyph);
+        if glyph.is_none() && !mark.is_empty() {
+            return Err(format!("{mark} is no mark; the marks are !, ?, !!, ??, !? and ?!"));
+        }
+        let mut bytes = san.replace('0', "O").into_bytes();
         bytes.dedup_by(|a, b| *a == b'*' && *b == b'*');
         if bytes.starts_with(b"@") {
             bytes.insert(0, b'P');
         }
-        let pattern = SanPattern(bytes);
+        let pattern = SanPattern { text: bytes, glyph };
         let fits_with_sign = |bare: Vec<u8>| {
             [b'+', b'#'].iter().any(|&sign| pattern.fits(San::new(&[&bare[..], &[sign]].concat())))
         };
-        if pattern.0.len() > 16 || !move_texts().any(fits_with_sign) {
+        if pattern.text.len() > 16 || !move_texts().any(fits_with_sign) {
             return Err("no move is written so; expected SAN with * for any text, \
-                like Ke2, Nxf7+, *=N or N*#"
+                like Ke2, Nxf7+, *=N, N*# or Q*??"
                 .to_owned());
         }
         Ok(pattern)
     }
 
     fn fits(&self, san: San) -> bool {
-        [san, san.without_sign()].iter().any(|it| wildcard::fits(&self.0, &it.padded()[..it.len()]))
+        [san, san.without_sign()]
+            .iter()
+            .any(|it| wildcard::fits(&self.text, &it.padded()[..it.len()]))
     }
 
-    /// The ply of a game's first move that fits. `verdicts` must serve no other pattern.
+    /// The parts of a game that `find` reads.
+    pub fn need(&self) -> Need<'static> {
+        Need { moves: true, marks: self.glyph.is_some(), ..Need::default() }
+    }
+
+    /// Appends the plies of a game's first `most` moves that fit. `verdicts` must serve no other pattern.
     pub fn find(
         &self,
         block: &mut Block,
         game: usize,
         verdicts: &mut Verdicts,
-    ) -> Result<Option<usize>, Fault> {
+        most: usize,
+        plies: &mut Vec<usize>,
+    ) -> Result<(), Fault> {
         let Verdicts { slots, game: parsed } = verdicts;
+        if let Some(glyph) = self.glyph {
+            // Few games have the mark, and the others need no moves decoded.
+            block.fill(game, Need { marks: true, ..Need::default() }, parsed)?;
+            if !parsed.marks.iter().any(|mark| mark.glyph() == glyph) {
+                return Ok(());
+            }
+        }
         block.fill(game, Need { moves: true, ..Need::default() }, parsed)?;
         slots.resize(1 << SLOT_BITS, (San::default(), false));
-        Ok(parsed.sans().iter().position(|&san| {
+        let sans = parsed.sans();
+        let fitting = sans.iter().enumerate().filter(|&(ply, &san)| {
             let hash = san.bits().wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SLOT_BITS);
             let slot = &mut slots[hash as usize];
             if slot.0 != san {
                 *slot = (san, self.fits(san));
             }
-            slot.1
-        }))
+            slot.1 && self.glyph.is_none_or(|glyph| parsed.mark(ply).glyph() == glyph)
+        });
+        plies.extend(fitting.map(|(ply, _)| ply).take(most));
+        Ok(())
     }
 }
 

@@ -187,7 +187,7 @@ def test_played_fits_san_with_or_without_its_sign(levels, games, pattern):
     fits = re.compile(".*".join(map(re.escape, pattern.split("*"))) + "[+#]?").fullmatch
 
     def plies(game):
-        return [ply for ply, san in enumerate(game.sans) if fits(san)][:1] or None
+        return [ply for ply, san in enumerate(game.sans) if fits(san)] or None
 
     assert check(levels, games, plies, played=pattern) > 1
 
@@ -195,7 +195,7 @@ def test_played_fits_san_with_or_without_its_sign(levels, games, pattern):
 def test_matches_outlast_sampling_and_pickling(levels):
     games = p16.open(levels[0]).find(played="*=*", pieces="8/8/8/8/8/8/8/4K3")
     matches = {game.number: game.matches for game in games}
-    assert all(len(plies) == 2 for plies in matches.values() if plies[-1])
+    assert all(len(plies) >= 2 for plies in matches.values() if plies[-1])
     sample = [pickle.loads(pickle.dumps(it)) for it in games.find(unique=True, sample=5)]
     assert len(sample) == 5 and all(game.matches == matches[game.number] for game in sample)
 

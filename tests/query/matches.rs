@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use crate::common::{Folder, sample};
+use crate::common::{Folder, LEVELS, sample};
 
 const GAMES: &str = "\
 [White \"Smothered\"]\n\n1. e4 c6 2. d4 d5 3. Nc3 dxe4 4. Nxe4 Nd7 5. Qe2 Ngf6 6. Nd6# 1-0\n\n\
@@ -48,6 +48,33 @@ fn find_gives_the_plies_of_matches_with_or_without_an_index() {
     }
     assert_eq!(folder.json(&["find", ".", "--json"])[0]["archive"], "./a.p16a");
     assert_eq!(folder.json(&["get", "a.p16a", "1", "--json"])[0].get("archive"), None);
+}
+
+#[test]
+fn played_compares_marks_and_matches_every_move_that_fits() {
+    let folder = Folder::new();
+    folder.write(
+        "a.pgn",
+        "1. e4!! d5 2. exd5? Qxd5 3. Nc3 Qxg2?? 4. Bxg2!! *\n\n\
+        1. e4 e5 2. Qh5 $4 Nc6 3. Qxf7+ { Why? } $4 Kxf7 $14 $1 *\n\n\
+        1. e4 e5 2. Qh5 (2. Qg4?? d5!!) Nc6?? 3. Qf3?! *\n\n",
+    );
+    for level in LEVELS {
+        folder.ok(&[&["pack", "-f", "a.pgn"], *level].concat());
+        for (pattern, expected) in [
+            ("*!!", json!([[1, [0, 6]]])),
+            ("Q*??", json!([[1, [5]], [2, [2, 4]]])),
+            ("*?", json!([[1, [2]]])),
+            ("*!", json!([[2, [5]]])),
+            ("Qxf7+??", json!([[2, [4]]])),
+            ("*!?", json!([])),
+            ("*x*", json!([[1, [2, 3, 5, 6]], [2, [4, 5]]])),
+        ] {
+            assert_eq!(found(&folder, &["--played", pattern]), expected, "{pattern} {level:?}");
+        }
+    }
+    let rows = ["positions", "a.p16a", "--played", "Qx*", "--matching", "--columns", "san"];
+    assert_eq!(folder.text(&rows), "san\nQxd5\nQxg2\nQxf7+\n");
 }
 
 #[test]
@@ -117,6 +144,7 @@ fn a_bad_query_exits_2_and_points_at_the_mistake() {
     }
     for (line, cause) in [
         ("find --played e2e4", "no move is written so"),
+        ("find --played e4!!!", "!!! is no mark"),
         ("find --ends resignation", "is not an ending"),
         ("find --either-side", "goes with --material or --pieces"),
         ("find --moves e4,*,Kz2", "2. Kz2 is not a move"),
