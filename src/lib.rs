@@ -75,8 +75,9 @@ pub mod internal {
     pub use crate::export::report;
     #[cfg(feature = "remote")]
     pub use crate::job::mirror;
-    pub use crate::job::{emptying_filter, with_pool};
+    pub use crate::job::{choosing_among_visits, emptying_filter, with_pool};
     pub use crate::path::{display_name, is_address, local_name};
+    pub use crate::query::position_after;
     #[cfg(feature = "serve")]
     pub use crate::serve::{ServeOptions, Server};
     pub use crate::threads::SharedPool;

@@ -71,8 +71,8 @@ pub fn index(path: &Path, bytes: &[u8]) {
     let rare = boards.iter().filter_map(|board| index.look_up(&Placement::of(board)).ok());
     index.candidates(rare.collect());
     let Ok(Lookup::Popular(start)) = index.look_up(&Placement::of(&Board::START)) else { return };
-    index.last_games_of(start.runs.as_deref());
-    index.games_numbered(&Vec::from_iter(start.top.iter().chain(&start.recent).map(|it| it.game)));
+    index.games_of(start.runs.as_deref());
+    index.games_numbered(&Vec::from_iter(start.lists.iter().flatten().map(|it| it.game)));
     std::fs::write(path_beside(path), bytes).unwrap();
     let games = Selection::open(path).unwrap();
     Job::new().threads(1).explore(&games, &Position::default()).unwrap();

@@ -67,7 +67,7 @@ pub struct BookTotals {
 struct MoveCount {
     code: u16,
     games: u64,
-    /// Two for each win and one for each draw.
+    /// Two for each win and one for each draw. As in Polyglot, a game with no result is a draw.
     points: u64,
 }
 
@@ -184,7 +184,7 @@ fn records(batch: &mut Batch, depth: usize) -> Result<(u64, Vec<Record>)> {
                 let Some(code) = polyglot::move_code(replay.board(), word) else { return false };
                 let points = match (outcome, replay.board().turn()) {
                     (Outcome::WhiteWon, Color::White) | (Outcome::BlackWon, Color::Black) => 2,
-                    (Outcome::Draw, _) => 1,
+                    (Outcome::Draw | Outcome::Unknown, _) => 1,
                     _ => 0,
                 };
                 let count = MoveCount { code, games: 1, points };

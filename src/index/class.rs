@@ -20,7 +20,7 @@ impl Class {
     pub fn new(speed: Option<Speed>, ratings: [Option<u32>; 2]) -> Class {
         let band = match ratings {
             [Some(white), Some(black)] => {
-                BAND_STARTS.partition_point(|&start| start <= (white + black) / 2) - 1
+                BAND_STARTS.partition_point(|&start| start <= white.midpoint(black)) - 1
             }
             _ => BAND_STARTS.len(),
         };
@@ -43,6 +43,19 @@ impl Class {
     /// The least mean rating of its band, if both ratings are known.
     pub fn band_start(self) -> Option<u32> {
         BAND_STARTS.get(usize::from(self.0 % BANDS)).copied()
+    }
+
+    /// How many mean ratings its band spans, unless it is the highest band or there is none.
+    pub fn band_width(self) -> Option<u32> {
+        Some(BAND_STARTS.get(usize::from(self.0 % BANDS) + 1)? - self.band_start()?)
+    }
+
+    /// Whether these ratings, taken together, have one in every band.
+    #[cfg(feature = "serve")]
+    pub fn cover_all_bands(ratings: &[u32]) -> bool {
+        BAND_STARTS
+            .iter()
+            .all(|start| ratings.iter().any(|&it| Class::band_of(it).start() == start))
     }
 
     /// The band that holds a mean rating.

@@ -9,14 +9,14 @@ use crate::storage::Storage;
 
 const MAGIC: &[u8; 8] = b"\x89p16i\r\n\x1A";
 const END_MAGIC: &[u8; 8] = b"p16i-end";
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 const HEADER_LEN: u64 = 16;
 const FIELDS: usize = 23;
 const FOOTER_LEN: u64 = 8 * FIELDS as u64 + 4 + END_MAGIC.len() as u64;
 
 /// Raise it when `archive::facts` comes to read any tag differently. An index that was made under
 /// another reading would disagree with a scan, so it counts as stale.
-pub const TAG_READING: u64 = 2;
+pub const TAG_READING: u64 = 3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Footer {
@@ -86,6 +86,7 @@ impl Footer {
             without_checksum(&ends[0]).and_then(|bytes| bytes.strip_prefix(MAGIC)?.try_into().ok());
         match version.map(u32::from_le_bytes) {
             Some(FORMAT_VERSION) => {}
+            Some(1) => return Err(Flaw::Stale),
             Some(version) => return Err(Flaw::Newer(version)),
             None => return Err(Flaw::Damaged("its header is cut short or overwritten")),
         }

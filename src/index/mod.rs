@@ -1,12 +1,14 @@
 //! The index: a side file, `x.p16i` beside `x.p16a`, that says which games may hold a position, a
-//! player or a Lichess id, and tallies the popular positions. `docs/index.md` specifies it.
+//! player or a Lichess id, and tallies the popular positions. `docs/index-format.md` specifies it.
 //! `build` writes one and `Index` reads one. What to ask it is for `query`.
 
 mod bits;
 mod builder;
 mod class;
+mod counts;
 mod footer;
 mod keys;
+mod next_move;
 mod pages;
 mod popular;
 mod postings;
@@ -15,18 +17,21 @@ mod reader;
 mod records;
 mod rows;
 mod runs;
+mod state;
 #[cfg(test)]
 mod tests;
 
 pub use builder::build;
 pub use class::{Class, VariantClass};
+pub use counts::Counts;
 pub use keys::Placement;
 #[cfg(feature = "dev")]
 pub use keys::RUNGS;
-pub use popular::{Branch, Counts, Popular, VisitState};
+pub use popular::{Branch, Popular, Ranking};
 pub use reader::{Index, Lookup};
 pub use rows::GameRow;
 pub use runs::Candidates;
+pub use state::VisitState;
 
 use std::fs::File;
 use std::io::{

@@ -1,6 +1,7 @@
 //! An open index. Opening reads its two ends and proves that it belongs to the archive. Each page
 //! is checked when it is read.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::footer::{Footer, TAG_READING};
@@ -29,6 +30,10 @@ pub enum Lookup {
     /// Few games reach it, and all of those are in these runs.
     Rare(Vec<u64>),
     Popular(Popular),
+}
+
+fn whole_block(block: usize) -> (usize, Vec<Range<usize>>) {
+    (block, Vec::from_iter(Some(0..Extent::MAX_GAMES)))
 }
 
 impl Index {
@@ -107,22 +112,12 @@ impl Index {
         Some(self.runs.games(&all))
     }
 
-    /// The games of some runs, or of all. Of many, it gives only as many of the last as take about
-    /// as long to replay as those of a rare position.
-    pub fn last_games_of(&self, runs: Option<&[u64]>) -> Candidates {
-        const MOST_BLOCKS: usize = 64;
-        let most_runs = if self.has_rows() { 64 } else { 4096 };
-        let mut games = match runs {
-            Some(runs) => self.runs.games(&runs[runs.len().saturating_sub(most_runs)..]),
-            None => {
-                let last = self.runs.len().saturating_sub(most_runs as u64)..self.runs.len();
-                self.runs.games(&Vec::from_iter(last))
-            }
-        };
-        while games.len() > MOST_BLOCKS {
-            games.pop_first();
+    /// The games of some runs, which are in rising order, or all games.
+    pub fn games_of(&self, runs: Option<&[u64]>) -> Candidates {
+        match runs {
+            Some(runs) => self.runs.games(runs),
+            None => (0..self.archive.entries().len()).map(whole_block).collect(),
         }
-        games
     }
 
     /// Single games, which are counted from 0 in the archive.
@@ -148,8 +143,7 @@ impl Index {
 
     fn blocks(&self, postings: Postings, keys: Vec<Key>) -> Result<Candidates, Flaw> {
         let blocks = postings.look_up(&self.file, &keys, self.archive.entries().len() as u64)?;
-        let whole = |block: u64| (block as usize, Vec::from_iter(Some(0..Extent::MAX_GAMES)));
-        Ok(blocks.into_iter().map(whole).collect())
+        Ok(blocks.into_iter().map(|block| whole_block(block as usize)).collect())
     }
 
     pub fn has_rows(&self) -> bool {

@@ -1,48 +1,42 @@
-//! Tests of what an index holds that no query shows yet.
+//! Tests of what an index holds that no answer shows: which requests it serves without a replay.
 
 use std::cmp::Reverse;
 use std::path::Path;
 
-use super::{Index, Lookup, Placement};
+use super::{Index, Lookup, Placement, Ranking};
+use crate::game::facts::Speed;
 use crate::rules::Board;
-use crate::{Archive, Game, Job, PackOptions};
+use crate::{Archive, Filter, Game, Job, PackOptions};
 
 #[test]
-fn a_popular_position_has_its_top_rated_and_most_recent_games() {
+fn a_much_visited_position_names_the_games_of_the_explorers_longest_lists() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("x.p16a");
     let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("data/sample.pgn.zst");
-    // With two copies, the start has enough games to keep examples for each class.
-    for copies in [1, 2] {
-        Job::new()
-            .overwrite(true)
-            .pack(&vec![&sample; copies], &path, PackOptions::new().index(true))
-            .unwrap();
-        let archive = Archive::open(&path).unwrap();
-        let index =
-            Index::open(archive.index_file().unwrap(), &archive, archive.fingerprint().unwrap())
-                .unwrap();
-        let Ok(Lookup::Popular(start)) = index.look_up(&Placement::of(&Board::START)) else {
-            panic!()
-        };
-        let games: Vec<Game> = archive.select(..).unwrap().games().map(Result::unwrap).collect();
-        let number =
-            |game: &Game, tag| game.tag(tag).unwrap().replace('.', "").parse::<u32>().unwrap();
-        let ranks: [&dyn Fn(&Game) -> u32; 2] =
-            [&|game| number(game, "WhiteElo") + number(game, "BlackElo"), &|game| {
-                number(game, "UTCDate")
-            }];
-        for (examples, rank) in [&start.top, &start.recent].into_iter().zip(ranks) {
-            assert_eq!(examples.len() > 4, copies == 2);
-            let mut best: Vec<&Game> = games.iter().collect();
-            best.sort_by_key(|game| Reverse((rank(game), game.number())));
-            for (example, game) in examples.iter().zip(&best[..4]) {
-                assert_eq!(example.game + 1, game.number());
-                assert_eq!(
-                    start.branches[example.branch].next.map(|(word, _)| word.bits()),
-                    game.words().next()
-                );
-            }
+    Job::new().pack(&[&sample, &sample], &path, PackOptions::new().index(true)).unwrap();
+    let archive = Archive::open(&path).unwrap();
+    let fingerprint = archive.fingerprint().unwrap();
+    let index = Index::open(archive.index_file().unwrap(), &archive, fingerprint).unwrap();
+    let Ok(Lookup::Popular(start)) = index.look_up(&Placement::of(&Board::START)) else { panic!() };
+    let number = |game: &Game, tag| game.tag(tag).unwrap().replace('.', "").parse::<u32>().unwrap();
+    let score = |game: &Game, ranking| match ranking {
+        Ranking::RatingSum => number(game, "WhiteElo") + number(game, "BlackElo"),
+        Ranking::Date => number(game, "UTCDate"),
+    };
+    for (speed, lengths) in [(None, [15, 8]), (Some(Speed::Rapid), [4, 8])] {
+        let filters = [("result", "white,black,draw"), ("plies", "1..")].into_iter();
+        let filters = filters.chain(speed.map(|speed| ("speed", speed.name())));
+        let games = filters.fold(archive.select(..).unwrap(), |games, (name, value)| {
+            games.filter(Filter::new(name, value).unwrap())
+        });
+        let mut games: Vec<Game> = games.games().map(Result::unwrap).collect();
+        for (ranking, length) in Ranking::ALL.into_iter().zip(lengths) {
+            games.sort_by_key(|game| Reverse((score(game, ranking), game.number())));
+            let expected = games[..length].iter().map(|game| game.number() - 1).collect();
+            let best =
+                |count| start.best(ranking, count, |_, it| speed.is_none() || it.speed() == speed);
+            assert_eq!(best(length), Some(expected));
+            assert_eq!(best(500), None);
         }
     }
 }

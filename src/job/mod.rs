@@ -35,7 +35,7 @@ pub(crate) use encode_chunk::encode_chunk;
 pub use index::{IndexInfo, Indexed};
 pub use pack::{Packed, Problem};
 pub use pack_options::PackOptions;
-pub use query::emptying_filter;
+pub use query::{choosing_among_visits, emptying_filter};
 pub use repack::RepackOptions;
 pub use salvage::Salvaged;
 pub use verify::CrossChecked;

@@ -16,6 +16,10 @@ impl Job<'_> {
     }
 
     /// Tallies the moves played in a position. A game counts once, with the move of its first visit.
+    ///
+    /// Unless a filter or the position names a variant, only chess counts, or the one variant that
+    /// all the games are of. A warning says how many games that leaves out. Pockets and check counts
+    /// are always compared, so a FEN without them stands for empty pockets and no check given.
     pub fn explore(&mut self, games: &Selection, position: &Position) -> Result<Explored> {
         self.runner.explore(games, position)
     }
@@ -45,4 +49,14 @@ pub fn emptying_filter(
     position: &Position,
 ) -> Result<Option<String>> {
     job.runner.emptying_filter(games, position)
+}
+
+/// `games`, changed so that a sample, a limit or the removal of repeats chooses among the games that
+/// [`Job::explore`] counts in a position.
+pub fn choosing_among_visits(
+    job: &mut Job<'_>,
+    games: &Selection,
+    position: &Position,
+) -> Result<Selection> {
+    job.runner.choosing_among_visits(games, position)
 }

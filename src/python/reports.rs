@@ -67,7 +67,7 @@ pub fn explore(
 ) -> PyResult<String> {
     let position = match is_fen {
         true => named("fen", &position, Position::from_fen(&position))?,
-        false => named("moves", &position, Position::from_moves(&position))?,
+        false => named("moves", &position, crate::query::position_after(&plan.0, &position))?,
     };
     jobs::run(py, threads, |mut job| {
         let explored = job.explore_lines(&plan.0, &position, depth, min_games)?;

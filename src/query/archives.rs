@@ -17,7 +17,7 @@ pub(super) enum SelectedArchive {
     /// A range of the games of an open archive.
     Open(Archive, Range<GameNumber>),
     /// All games of a file, with what it held when it was selected.
-    Closed { path: PathBuf, games: u64, blocks: usize, is_partial: bool },
+    Closed { path: PathBuf, games: u64, blocks: usize, is_partial: bool, variants: u16 },
 }
 
 /// The blocks that hold some games.
@@ -52,6 +52,7 @@ impl SelectedArchive {
                     games,
                     blocks,
                     is_partial: archive.table().is_partial,
+                    variants: archive.variant_bits(),
                 },
                 false => SelectedArchive::Open(archive.clone(), all_games(&archive)),
             })

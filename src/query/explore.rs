@@ -59,6 +59,7 @@ pub struct Explored {
 impl Runner<'_> {
     /// Tallies the moves played in a position. A game counts once, with the move of its first visit.
     pub fn explore(&mut self, games: &Selection, position: &Position) -> Result<Explored> {
+        let (games, position) = self.explorer_scope(games, position)?;
         let target = SearchTarget::position(position.clone());
         let reaches = Filter::of(Condition::reaching(SearchTarget::position(position.clone())));
         let mut all = MoveTable::default();

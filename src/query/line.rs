@@ -28,15 +28,25 @@ impl Line {
     /// Reads SAN or UCI, with or without numbers, after a variant's name and a colon if the rules
     /// are not standard. It also gives the position at the end, or before the first `*`.
     pub fn read(text: &str) -> Result<(Line, VariantRules), String> {
-        let mut variant = Variant::Standard;
-        let mut text = text;
+        let (variant, moves) = Line::split_variant(text);
+        Line::read_under(variant.unwrap_or_default(), moves)
+    }
+
+    /// The variant that a text names in front, and its moves. Of several names the last counts.
+    pub fn split_variant(mut text: &str) -> (Option<Variant>, &str) {
+        let mut variant = None;
         while let Some((name, rest)) = text.split_once(':')
             && let named = Variant::from_name(name.trim().as_bytes())
             && named != Variant::Unknown
         {
-            variant = named;
+            variant = Some(named);
             text = rest;
         }
+        (variant, text)
+    }
+
+    /// Like `read`, for moves alone. The variant must be a known one.
+    pub fn read_under(variant: Variant, text: &str) -> Result<(Line, VariantRules), String> {
         let start = Start { variant, fen: Vec::new() };
         let mut rules = VariantRules::new(&start).expect("a variant's usual start is legal");
         let mut tokens: Vec<&str> =

@@ -205,30 +205,24 @@ impl Request {
     ) -> Result<Candidates, Flaw> {
         let fen = position.partial_fen();
         let check_bits = Placement::of(&fen.board).check_bits();
-        let passes = |branch: &Branch, class| self.passes(branch.state.variant(), class);
         let is_wanted = |branch: &Branch, class| {
             let variant = branch.state.variant();
             let rights = fen.rights(variant.variant());
             let wanted = VisitState::new(fen.board.turn(), rights, variant, check_bits);
-            branch.state.is_first_visit_to(wanted, fen.fields) && passes(branch, class)
+            let extras = fen.extras.wanted_in(variant.variant());
+            branch.state.is_first_visit_to(wanted, fen.fields, extras)
+                && (branch.state.has_result() || !self.details.needs_result)
+                && self.passes(variant, class)
         };
         let mut moves = MoveTable::default();
-        for branch in &popular.branches {
+        for (branch, tally) in popular.tallies().filter(|(branch, it)| is_wanted(branch, it.class))
+        {
             let variant = branch.state.variant().variant();
             let next = branch.next.map(|(word, san)| (word, (variant, san)));
-            for (_, counts) in branch.counts.iter().filter(|(class, _)| is_wanted(branch, *class)) {
-                moves.add_games(next, &Tally::of_counts(counts));
-            }
+            moves.add_games(next, &Tally::of_counts(&tally.counts));
         }
-        let to_read = notable::candidates(
-            index,
-            &fen.board,
-            popular,
-            &moves,
-            self.details,
-            is_wanted,
-            passes,
-        )?;
+        let to_read =
+            notable::candidates(index, &fen.board, popular, &moves, self.details, is_wanted)?;
         let problem_games = self.problem_games(index)?;
         // Nothing is added before all is read, since a flaw leads to a scan.
         let mut tallied = tallied.lock().unwrap_or_else(PoisonError::into_inner);

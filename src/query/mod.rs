@@ -34,6 +34,7 @@ mod stats;
 mod tally;
 mod tree;
 mod unique;
+mod variants;
 mod wildcard;
 
 pub(crate) use batch::Batch;
@@ -48,7 +49,7 @@ pub(crate) use key::KeyValues;
 #[cfg(feature = "python")]
 pub(crate) use matches::Searches;
 #[cfg(feature = "serve")]
-pub(crate) use notable::{Detailed, Details, NotableGame};
+pub(crate) use notable::{Detailed, DetailedMove, Details, NotableGame};
 pub use position::Position;
 pub(crate) use range::numbers as read_number_range;
 pub use run::Found;
@@ -57,3 +58,4 @@ pub(crate) use sample::random_key;
 pub use selection::Selection;
 pub use stats::{Stats, StatsRow};
 pub use tally::Tally;
+pub use variants::position_after;

@@ -11,10 +11,10 @@ use super::tally::MoveTable;
 use super::{Batch, Continuation, Filter, Position, Selection, Tally};
 use crate::archive::{Archive, ColumnSet, GameNumber};
 use crate::error::Result;
-use crate::index::{Branch, Candidates, Class, Flaw, Index, Lookup, Placement, Popular};
+use crate::index::{Branch, Candidates, Class, Flaw, Index, Lookup, Placement, Popular, Ranking};
 use crate::rules::{Board, San, Variant, uci};
 use crate::runner::Runner;
-use crate::word::{Color, Word};
+use crate::word::{Color, Outcome, Word};
 
 /// What to find beside the tallies. The default is nothing.
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,12 +24,14 @@ pub struct Details {
     /// Among so many of the most played moves, find the game of each that was played once.
     pub moves_with_games: usize,
     pub by_month: bool,
-    /// Let mean ratings count this side alone. The index's tallies count both, so this needs a
-    /// filter that they cannot serve, such as a player.
+    /// Leave the games with no result out of the tallies too. They are never among the notable games.
+    pub needs_result: bool,
+    /// Also tally the games in which this side has a rating. An index cannot tell those apart, so
+    /// this needs a filter that its tallies do not serve, such as a player.
     pub rated_side: Option<Color>,
 }
 
-/// A game that went on from the position.
+/// A game that went on from the position, and has a result.
 #[derive(Clone)]
 pub struct NotableGame {
     pub archive: Archive,
@@ -38,11 +40,20 @@ pub struct NotableGame {
     pub uci: String,
 }
 
+/// A move that was played in the position.
+pub struct DetailedMove {
+    pub next: Continuation,
+    /// Its game, if there is only one.
+    pub game: Option<NotableGame>,
+    /// Those of its games in which `Details::rated_side` has a rating.
+    pub rated: Tally,
+}
+
 /// What `explore_in_detail` found. Castling is always written as the king taking its rook.
 pub struct Detailed {
     pub total: Tally,
-    /// The most played first, each with its game if there is only one.
-    pub moves: Vec<(Continuation, Option<NotableGame>)>,
+    /// The most played first.
+    pub moves: Vec<DetailedMove>,
     pub top: Vec<NotableGame>,
     pub recent: Vec<NotableGame>,
     /// By `yyyymm`. Games of no known month are left out.
@@ -57,6 +68,8 @@ type Rank = (u64, u64, GameNumber);
 #[derive(Default)]
 struct Findings {
     table: MoveTable,
+    /// For each move, the games in which `Details::rated_side` has a rating.
+    rated: BTreeMap<Word, Tally>,
     months: BTreeMap<u32, Tally>,
     /// The best by rating, and by date.
     shortlists: [Vec<(Rank, NotableGame)>; 2],
@@ -95,18 +108,19 @@ impl Findings {
         let mut ranked = [Vec::new(), Vec::new()];
         for (at, (next, outcome)) in visits.into_iter().enumerate() {
             let date = dates[at].unwrap_or(0);
-            if !batch.is_tallied {
-                let counted = details
-                    .rated_side
-                    .map_or(ratings[at], |side| [ratings[at][side as usize], None]);
-                let tally = Tally::of_game(outcome, counted);
+            let has_result = outcome != Outcome::Unknown;
+            let tally = Tally::of_game(outcome, ratings[at]);
+            if !batch.is_tallied && (has_result || !details.needs_result) {
                 findings.table.add_games(next, &tally);
                 if details.by_month && !(date / 100).is_multiple_of(100) {
                     findings.months.entry(date / 100).or_default().add(&tally);
                 }
             }
-            let Some((word, (_, san))) = next else { continue };
+            let Some((word, (_, san))) = next.filter(|_| has_result) else { continue };
             let word = board.chess960_word(word);
+            if details.rated_side.is_some_and(|side| ratings[at][side as usize].is_some()) {
+                findings.rated.entry(word).or_default().add(&tally);
+            }
             let number = batch.info().game_number(batch.games[at]);
             findings.examples.entry(word).or_insert_with(|| notable(number, (word, san)));
             let rating_sum = ratings[at].into_iter().flatten().map(u64::from).sum();
@@ -125,6 +139,9 @@ impl Findings {
         self.table.add(other.table);
         for (month, tally) in other.months {
             self.months.entry(month).or_default().add(&tally);
+        }
+        for (word, tally) in other.rated {
+            self.rated.entry(word).or_default().add(&tally);
         }
         self.examples.extend(other.examples);
         for (kind, more) in other.shortlists.into_iter().enumerate() {
@@ -147,7 +164,7 @@ fn most_played(table: &MoveTable, board: &Board) -> Vec<(Word, Continuation)> {
 }
 
 impl Runner<'_> {
-    /// Like `explore`. The position must have its side to move.
+    /// Like `explore`, for games that a filter has narrowed to one variant and a whole FEN of it.
     pub fn explore_in_detail(
         &mut self,
         games: &Selection,
@@ -171,7 +188,7 @@ impl Runner<'_> {
         );
         let with_game = |(word, next): (Word, Continuation)| {
             let game = all.examples.remove(&word).filter(|_| next.tally.games == 1);
-            (next, game)
+            DetailedMove { next, game, rated: all.rated.remove(&word).unwrap_or_default() }
         };
         let moves = most_played(&all.table, &board).into_iter().map(with_game).collect();
         let [top, recent] =
@@ -190,9 +207,8 @@ impl Runner<'_> {
 
 /// The games to read for the details of a popular position, whose wanted games are in `table`.
 ///
-/// The index lists only a few notable games. Where those may not be the best of the wanted ones,
-/// the position's last games are read as well, which in a large archive are not all of them. So too
-/// for the game of a move that leads to another popular position.
+/// The index names the games that most requests need. Where it cannot prove that those are the
+/// right ones, all games of the position are read, so the answer is always that of a scan.
 pub(super) fn candidates(
     index: &Index,
     board: &Board,
@@ -200,44 +216,41 @@ pub(super) fn candidates(
     table: &MoveTable,
     details: Details,
     is_wanted: impl Fn(&Branch, Class) -> bool,
-    passes_filters: impl Fn(&Branch, Class) -> bool,
 ) -> Result<Candidates, Flaw> {
+    let mut games = Vec::new();
+    for (ranking, count) in Ranking::ALL.into_iter().zip(details.list_lengths()) {
+        match popular.best(ranking, count, &is_wanted) {
+            Some(best) => games.extend(best),
+            None => return Ok(index.games_of(popular.runs.as_deref())),
+        }
+    }
     let mut all = Candidates::new();
     let mut add = |more: Candidates| {
         more.into_iter().for_each(|(block, runs)| all.entry(block).or_default().extend(runs));
     };
-    let goes_on = |branch: &Branch, class| branch.next.is_some() && is_wanted(branch, class);
-    let mut are_lists_complete = true;
-    for (list, count) in [&popular.top, &popular.recent].into_iter().zip(details.list_lengths()) {
-        let (games, is_complete) = popular.best_of(list, count, goes_on);
-        are_lists_complete &= is_complete;
-        add(index.games_numbered(&games));
-    }
-    if !are_lists_complete {
-        add(index.last_games_of(popular.runs.as_deref()));
-    }
     let shown = most_played(table, board).into_iter().take(details.moves_with_games);
     for (word, _) in shown.filter(|(_, next)| next.tally.games == 1) {
+        let found = popular.tallies().find(|(branch, tally)| {
+            branch.next.is_some_and(|(next, _)| board.chess960_word(next) == word)
+                && is_wanted(branch, tally.class)
+        });
+        let Some((branch, tally)) = found else { continue };
+        if let Some(game) = tally.only_game {
+            games.push(game);
+            continue;
+        }
         // The game is among those that reach both this position and the next.
-        let is_atomic = table.moves.values().any(|((variant, _), _)| *variant == Variant::Atomic);
-        let mut after = board.with_explosions(is_atomic);
+        let mut after = board.with_explosions(branch.state.variant().variant() == Variant::Atomic);
         after.play(word);
         let mut runs = match index.look_up(&Placement::of(&after))? {
             Lookup::Rare(runs) => Some(runs),
-            Lookup::Popular(after) => {
-                match after.best_of(&after.top, usize::MAX, &passes_filters) {
-                    (games, true) => {
-                        add(index.games_numbered(&games));
-                        continue;
-                    }
-                    _ => after.runs,
-                }
-            }
+            Lookup::Popular(after) => after.runs,
         };
         if let (Some(runs), Some(before)) = (&mut runs, &popular.runs) {
             runs.retain(|run| before.binary_search(run).is_ok());
         }
-        add(index.last_games_of(runs.as_deref().or(popular.runs.as_deref())));
+        add(index.games_of(runs.as_deref().or(popular.runs.as_deref())));
     }
+    add(index.games_numbered(&games));
     Ok(all)
 }

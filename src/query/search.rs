@@ -138,8 +138,8 @@ impl SearchTarget {
                 board.occupied() == goal.board().occupied()
                     && board.covers(goal.board())
                     && goal.turn().is_none_or(|turn| turn == board.turn())
-                    && (!goal.names_rights()
-                        || history.position().is_some_and(|it| goal.has_rights_of(it, variant)))
+                    && (!goal.has_details_for(variant)
+                        || history.position().is_some_and(|it| goal.has_details_of(it, variant)))
             }),
         }
     }

@@ -17,11 +17,11 @@ use crate::threads::Pool;
 ///
 /// Each method narrows what the calls before it have left. Selections are joined with `collect`.
 #[derive(Clone, Debug)]
-pub struct Selection(SelectionTree);
+pub struct Selection(pub(super) SelectionTree);
 
 /// A selection as a tree, with archives as its leaves.
 #[derive(Clone, Debug)]
-enum SelectionTree {
+pub(super) enum SelectionTree {
     Archive(SelectedArchive),
     /// The games of each node in turn.
     Chain(Vec<SelectionTree>),
@@ -30,7 +30,7 @@ enum SelectionTree {
 }
 
 #[derive(Clone, Debug)]
-enum SelectionStep {
+pub(super) enum SelectionStep {
     Filter(Vec<Filter>),
     /// Filters that an earlier pass has applied.
     Filtered(Vec<Filter>),

@@ -18,15 +18,25 @@ pub struct Tally {
     pub draws: u64,
     /// Those that Black won.
     pub black: u64,
-    /// How many ratings are known.
-    ratings: u64,
-    rating_sum: u64,
+    /// For White and for Black, how many ratings are known, and the sum of those.
+    ratings: [u64; 2],
+    rating_sums: [u64; 2],
+}
+
+fn mean(sum: u64, count: u64) -> Option<u32> {
+    (sum + count / 2).checked_div(count).map(|mean| mean as u32)
 }
 
 impl Tally {
     /// The mean of the known ratings of both players, to the nearest whole number.
     pub fn average_elo(&self) -> Option<u32> {
-        (self.rating_sum + self.ratings / 2).checked_div(self.ratings).map(|mean| mean as u32)
+        mean(self.rating_sums.iter().sum(), self.ratings.iter().sum())
+    }
+
+    /// The mean of the known ratings of one side.
+    #[cfg(feature = "serve")]
+    pub(crate) fn average_elo_of(&self, side: crate::word::Color) -> Option<u32> {
+        mean(self.rating_sums[side as usize], self.ratings[side as usize])
     }
 
     pub(super) fn of_game(outcome: Outcome, ratings: [Option<u32>; 2]) -> Tally {
@@ -35,8 +45,8 @@ impl Tally {
             white: u64::from(outcome == Outcome::WhiteWon),
             draws: u64::from(outcome == Outcome::Draw),
             black: u64::from(outcome == Outcome::BlackWon),
-            ratings: ratings.iter().flatten().count() as u64,
-            rating_sum: ratings.into_iter().flatten().map(u64::from).sum(),
+            ratings: ratings.map(|rating| rating.is_some().into()),
+            rating_sums: ratings.map(|rating| rating.unwrap_or(0).into()),
         }
     }
 
@@ -46,12 +56,12 @@ impl Tally {
         self.white += other.white;
         self.draws += other.draws;
         self.black += other.black;
-        self.ratings += other.ratings;
-        self.rating_sum += other.rating_sum;
+        for side in 0..2 {
+            self.ratings[side] += other.ratings[side];
+            self.rating_sums[side] += other.rating_sums[side];
+        }
     }
-}
 
-impl Tally {
     pub(super) fn of_counts(counts: &Counts) -> Tally {
         Tally {
             games: counts.games(),
@@ -59,7 +69,7 @@ impl Tally {
             draws: counts.outcomes[Outcome::Draw as usize],
             black: counts.outcomes[Outcome::BlackWon as usize],
             ratings: counts.ratings,
-            rating_sum: counts.rating_sum,
+            rating_sums: counts.rating_sums,
         }
     }
 }

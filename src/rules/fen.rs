@@ -5,6 +5,7 @@ use shakmaty::fen::{Epd, Fen, ParseFenError};
 use shakmaty::variant::{self, VariantPosition};
 use shakmaty::{CastlingMode, EnPassantMode, Position as _, PositionError, Setup};
 
+use super::extras::GivenExtras;
 use super::variant::{our_color, our_role, our_square};
 use super::{AnyPosition, Board, Start, Variant, VariantRules};
 use crate::word::{Bitboard, Color, Role, Square};
@@ -67,6 +68,7 @@ pub struct PartialFen {
     /// How many of placement, side to move, castling rights and en passant were given.
     pub fields: usize,
     pub board: Board,
+    pub extras: GivenExtras,
     castling: Bitboard,
     /// By variant, the en passant square if its rules allow the capture.
     en_passant: [Option<Square>; Variant::ALL.len()],
@@ -89,6 +91,7 @@ impl PartialFen {
             text,
             fields: fields.len().min(4),
             board: board_of(&setup),
+            extras: GivenExtras::of(&setup),
             castling: our_bitboard(setup.castling_rights),
             en_passant,
         })

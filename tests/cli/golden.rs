@@ -199,7 +199,7 @@ fn no_byte_of_a_released_table_changes() {
 fn with_index(name: &str) -> Folder {
     let folder = Folder::new();
     folder.write("x.p16a", std::fs::read(golden(&format!("{name}.p16a"))).unwrap());
-    folder.write("x.p16i", std::fs::read(golden(&format!("indexes/{name}.p16i"))).unwrap());
+    folder.write("x.p16i", std::fs::read(golden(&format!("indexes/2/{name}.p16i"))).unwrap());
     folder
 }
 

@@ -130,11 +130,11 @@ fn damage_anywhere_fails_verify_and_changes_no_answer() {
 fn a_newer_index_is_neither_used_nor_replaced_unasked() {
     let folder = indexed();
     let mut bytes = folder.read("x.p16i");
-    bytes[8] = 2;
+    bytes[8] = 3;
     let checksum = crc32fast::hash(&bytes[..12]).to_le_bytes();
     bytes[12..16].copy_from_slice(&checksum);
     folder.write("x.p16i", &bytes);
-    assert!(warnings(&folder).contains("format version 2, which needs a newer p16"));
+    assert!(warnings(&folder).contains("format version 3, which needs a newer p16"));
     folder.fails(1, &["index", "x.p16a"]);
     assert!(folder.read("x.p16i") == bytes);
     folder.ok(&["index", "x.p16a", "-f"]);

@@ -14,7 +14,7 @@ import pytest
 
 import p16
 
-POINTS = {"1-0": (0, 2), "0-1": (2, 0), "1/2-1/2": (1, 1), "*": (0, 0)}
+POINTS = {"1-0": (0, 2), "0-1": (2, 0), "1/2-1/2": (1, 1), "*": (1, 1)}
 
 
 @pytest.fixture(params=[0, 2], ids=["fast", "best"])
@@ -96,15 +96,16 @@ def test_a_tree_holds_the_lines_of_the_games(cli, mixed, lines):
             yield (*line, move["uci"]), move["games"]
             yield from flat(move, (*line, move["uci"]))
 
-    games = [game["moves"] for game in lines if game["moves"][:1] == ["e2e4"]]
+    chess_games = [game for game in lines if game["tags"].get("Variant") != "Crazyhouse"]
+    games = [game["moves"] for game in chess_games if game["moves"][:1] == ["e2e4"]]
     counts = Counter(tuple(it[1:end]) for it in games for end in range(2, min(len(it), 7) + 1))
-    tree = p16.explore(mixed, "1. e4", depth=6, min_games=2)
+    with pytest.warns(UserWarning, match="1 game of another variant left out"):
+        tree = p16.explore(mixed, "1. e4", depth=6, min_games=2)
     assert dict(flat(tree)) == {line: count for line, count in counts.items() if count >= 2}
     flags = "--moves", "1. e4", "--depth", 6, "--min-games", 2, "--json"
     assert tree == json.loads(cli.run("explore", mixed, *flags))
-    first_ply = [
-        {**move, "moves": 0} for move in p16.open(mixed).explore("1. e4", min_games=2)["moves"]
-    ]
+    one_ply = p16.find(mixed, variant="standard").explore("1. e4", min_games=2)
+    first_ply = [{**move, "moves": 0} for move in one_ply["moves"]]
     assert [{**move, "moves": 0} for move in tree["moves"]] == first_ply
 
 

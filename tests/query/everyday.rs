@@ -244,7 +244,7 @@ fn a_game_of_tags_alone_stays_apart_from_whatever_is_printed_after_it() {
 #[test]
 fn exploring_games_of_a_variant_without_naming_it_gets_a_hint() {
     let folder = Folder::new();
-    folder.write("x.pgn", "[Variant \"Antichess\"]\n\n1. e3 b5 *\n");
+    folder.write("x.pgn", "[Variant \"Antichess\"]\n\n1. e3 *\n\n[Variant \"Horde\"]\n\n*\n");
     folder.write("y.pgn", "1. e3 b5 *\n");
     folder.ok(&["pack", "x.pgn", "y.pgn"]);
     assert!(folder.text(&["explore", "x.p16a"]).contains("name one with --variant"));

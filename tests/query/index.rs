@@ -19,6 +19,7 @@ const FILTERS: &[(&str, &str)] = &[
     ("speed", "blitz"),
     ("variant", "standard"),
     ("variant", "fromposition,atomic,chess960"),
+    ("variant", "crazyhouse,threecheck"),
     ("average-elo", "1200..1599"),
     ("average-elo", "1400.."),
     ("date", "2013..2030"),
@@ -71,7 +72,8 @@ fn fens(game: &Game) -> Vec<String> {
 /// Asks seeded questions with the index and without it. Returns how many had any games.
 fn compare_answers(path: &Path, seed: u64, rounds: usize, games: &[Game]) -> usize {
     let mut random = Random(seed << 32);
-    let is_harmless = |warning: &str| warning.contains("scan") || warning.contains("no player has");
+    let is_harmless =
+        |warning: &str| ["scan", "no player has", "left out"].iter().any(|it| warning.contains(it));
     let mut job =
         Job::new().threads(2).on_warning(move |warning| assert!(is_harmless(warning), "{warning}"));
     let mut answered = 0;
@@ -82,7 +84,7 @@ fn compare_answers(path: &Path, seed: u64, rounds: usize, games: &[Game]) -> usi
         let ply = random.below(fens.len().min(deepest));
         let fen = fens[ply]
             .split(' ')
-            .take(*random.pick(&[1, 2, 3, 4, 4, 4]))
+            .take(*random.pick(&[1, 2, 3, 4, 4, 5, 5]))
             .collect::<Vec<_>>()
             .join(" ");
         let mut selection = Selection::open(path).unwrap();
@@ -203,5 +205,24 @@ fn a_small_archive_at_best_has_a_usable_index() {
         folder.ok(&["pack", "-f", "--index", "--level", "best", "x.pgn"]);
         let path = folder.path("x.p16a");
         assert!(compare_answers(&path, 5, 15, &all_games(&path)) > 0);
+    }
+}
+
+#[test]
+fn an_index_of_version_1_is_stale_and_changes_no_answer() {
+    let golden = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden");
+    for name in ["1-fast-1-odd", "1-best-1-odd", "1-merged", "1-digest"] {
+        let folder = Folder::new();
+        folder.write("x.p16a", std::fs::read(golden.join(format!("{name}.p16a"))).unwrap());
+        folder.write("x.p16i", std::fs::read(golden.join(format!("indexes/{name}.p16i"))).unwrap());
+        let is_current =
+            || folder.json(&["info", "--json", "x.p16a"])[0]["index"]["current"] == true;
+        let explore = ["explore", "x.p16a", "--json", "--variant", "standard"];
+        let scanned = folder.ok(&[&explore[..], &["--no-index"]].concat());
+        let beside_old = folder.run(&explore);
+        assert!(beside_old.stdout == scanned && !is_current(), "{name}");
+        assert!(String::from_utf8_lossy(&beside_old.stderr).contains("the index is stale"));
+        folder.ok(&["index", "x.p16a"]);
+        assert!(folder.ok(&explore) == scanned && is_current(), "{name}");
     }
 }

@@ -1,5 +1,6 @@
 //! Queries and exports: their answers against a naive replay, and their command lines.
 
+mod book;
 mod command_line;
 #[path = "../common/mod.rs"]
 mod common;
@@ -12,6 +13,7 @@ mod naive;
 mod narrowing;
 mod oracle;
 mod standard;
+mod variants;
 
 /// The flags of `pack` for each way of storing moves.
 const LEVELS: &[&[&str]] = &[

@@ -28,13 +28,18 @@ impl Game {
         ["WhiteElo", "BlackElo"].map(|name| self.tag(name).parse().ok().filter(|&elo| elo > 0))
     }
 
-    /// The first ply at which the first `fields` fields of the FEN are those of `goal`.
+    /// The first ply at which the first `fields` fields of the FEN are those of `goal`, and so are
+    /// the pockets and the check counts if it has them.
     pub fn first_visit(&self, goal: &Setup, fields: usize) -> Option<usize> {
         self.positions.iter().position(|it| {
             it.board == goal.board
                 && (fields < 2 || it.turn == goal.turn)
                 && (fields < 3 || it.castling_rights == goal.castling_rights)
                 && (fields < 4 || it.ep_square == goal.ep_square)
+                && goal.pockets.is_none_or(|all| all == it.pockets.unwrap_or_default())
+                && goal
+                    .remaining_checks
+                    .is_none_or(|all| all == it.remaining_checks.unwrap_or_default())
         })
     }
 }

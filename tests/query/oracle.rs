@@ -18,6 +18,9 @@ struct Case {
     _folder: Folder,
 }
 
+const ALL_VARIANTS: &str =
+    "standard,chess960,crazyhouse,antichess,atomic,horde,kingofthehill,racingkings,threecheck";
+
 impl Case {
     /// Each text becomes blocks of its own.
     fn of(texts: &[Vec<u8>]) -> Case {
@@ -65,6 +68,9 @@ impl Case {
         let mut random = Random(1);
         for _ in 0..rounds {
             let (goal, fields) = (self.position(&mut random), 1 + random.below(6));
+            // The check counts are a fifth field.
+            let remaining_checks = goal.remaining_checks.filter(|_| fields > 4);
+            let goal = &Setup { remaining_checks, ..goal.clone() };
             let fen = fen_of(goal, fields);
             assert!(
                 self.check(&[("fen", &fen)], |game| game.first_visit(goal, fields).is_some()) > 0
@@ -99,7 +105,12 @@ impl Case {
     fn check_explorer(&self, rounds: usize) {
         let mut random = Random(2);
         for _ in 0..rounds {
-            let goal = self.position(&mut random);
+            let given = self.position(&mut random);
+            let goal = &Setup {
+                pockets: Some(given.pockets.unwrap_or_default()),
+                remaining_checks: Some(given.remaining_checks.unwrap_or_default()),
+                ..given.clone()
+            };
             let (mut reached, mut next) = (0, BTreeMap::<&str, Vec<(&Game, usize)>>::new());
             for game in &self.games {
                 let Some(ply) = game.first_visit(goal, 4) else { continue };
@@ -109,9 +120,10 @@ impl Case {
                     .into_iter()
                     .for_each(|uci| next.entry(uci).or_default().push((game, ply)));
             }
-            let position = Position::from_fen(&fen_of(goal, 4)).unwrap();
+            let position = Position::from_fen(&fen_of(given, 5)).unwrap();
             for archive in &self.archives {
-                let explored = Job::new().threads(2).explore(archive, &position).unwrap();
+                let games = archive.clone().filter(Filter::new("variant", ALL_VARIANTS).unwrap());
+                let explored = Job::new().threads(2).explore(&games, &position).unwrap();
                 assert_eq!((explored.total.games, explored.moves.len()), (reached, next.len()));
                 assert!(explored.moves.is_sorted_by_key(|it| std::cmp::Reverse(it.tally.games)));
                 for found in explored.moves {
@@ -139,7 +151,7 @@ impl Case {
 }
 
 fn fen_of(setup: &Setup, fields: usize) -> String {
-    let fen = Fen::try_from_setup(Setup { remaining_checks: None, ..setup.clone() }).unwrap();
+    let fen = Fen::try_from_setup(setup.clone()).unwrap();
     fen.to_string().split(' ').take(fields).collect::<Vec<_>>().join(" ")
 }
 

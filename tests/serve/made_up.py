@@ -109,15 +109,18 @@ def listed(game):
 
 
 class Explored:
-    """What is played after some moves."""
+    """What is played after some moves. A game with no result is in `games` alone."""
 
     def __init__(self, games, play):
         board = chess.Board()
         for uci in play:
             board.push_uci(uci)
         epd = board.epd()
+        self.mover = int(board.turn == chess.BLACK)
         self.games = [game for game in games if epd in game.visits]
-        self.going_on = [(it, it.visits[epd]) for it in self.games if it.visits[epd] < len(it.ucis)]
+        self.finished = [game for game in self.games if game.tags["Result"] != "*"]
+        visits = [(game, game.visits[epd]) for game in self.finished]
+        self.going_on = [(game, ply) for game, ply in visits if ply < len(game.ucis)]
         by_move = defaultdict(list)
         for game, ply in self.going_on:
             by_move[game.ucis[ply], game.sans[ply]].append(game)

@@ -1,7 +1,9 @@
 """Lichess's API, asked by its own client and held against a naive explorer."""
 
 import json
+import os
 import random
+from pathlib import Path
 
 import berserk
 import chess
@@ -10,6 +12,7 @@ import pytest
 from made_up import BANDS, Explored, listed, mean, results
 from running import Server, p16, pack
 
+COUNTS = ["white", "draws", "black"]
 ITALIAN = ["e2e4", "e7e5", "g1f3", "b8c6", "f1c4", "f8c5"]
 
 
@@ -58,11 +61,11 @@ def test_lichess_gives_the_naive_answer_under_any_filters(client, games):
             "standard", None, play, speeds, ratings, since, until, *sizes
         )
         moves, top, recent = sizes if sizes[0] else (12, 4, 4)
-        assert [without(move, "opening") for move in answer["moves"]] == [
+        assert [{"averageRating": None} | without(it, "opening") for it in answer["moves"]] == [
             {
                 "uci": uci,
                 "san": san,
-                "averageRating": mean(rating for game in went_on for rating in game.ratings),
+                "averageRating": mean(game.ratings[expected.mover] for game in went_on),
                 **results(went_on),
                 "game": listed(went_on[0]) if len(went_on) == 1 else None,
             }
@@ -79,8 +82,10 @@ def test_lichess_gives_the_naive_answer_under_any_filters(client, games):
 
 def test_history_has_each_month(client, games):
     for play in [], ITALIAN, games[7].ucis:
-        reached = Explored(games, play).games
-        months = sorted({game.month for game in reached})
+        reached = Explored(games, play).finished
+        seen = [game.month for game in reached]
+        months = [f"2024-{month:02}" for month in range(1, 13)]
+        months = [month for month in months if seen and min(seen) <= month <= max(seen)]
         assert client.get_lichess_games(play=play, history=True)["history"] == [
             {**results([it for it in reached if it.month == month]), "month": month}
             for month in months
@@ -88,7 +93,8 @@ def test_history_has_each_month(client, games):
 
 
 def test_masters_has_fifteen_top_games_and_their_text(client, games):
-    for play in [], ["e2e4"], ITALIAN:
+    rng = random.Random(2)
+    for play in [], ["e2e4"], ITALIAN, *(random_line(rng, games) for _ in range(20)):
         answer = client.get_masters_games(play=play, since=2024, until=2024)
         top = Explored(games, play).top(15)
         assert answer["topGames"] == [without(game, "speed", "mode") for game in top]
@@ -133,8 +139,12 @@ def test_performance_follows_fides_table(tmp_path):
 def test_the_tallies_are_those_of_the_command(server, folders):
     theirs = json.loads(p16("explore", folders["fast"], "--json", "--moves", "1. e4"))
     ours = server.json("/lichess", play="e2e4", moves=99)
-    for mine, other in zip([ours, *ours["moves"]], [theirs, *theirs["moves"]], strict=True):
-        assert all(mine.get(name) == other.get(name) for name in ("san", "white", "draws", "black"))
+
+    def by_move(answer):
+        rows = {it.get("san"): [it[name] for name in COUNTS] for it in [answer, *answer["moves"]]}
+        return {san: counts for san, counts in rows.items() if sum(counts)}
+
+    assert by_move(ours) == by_move(theirs)
 
 
 def test_castling_is_read_in_both_forms_and_written_onto_the_rook(server):
@@ -144,25 +154,98 @@ def test_castling_is_read_in_both_forms_and_written_onto_the_rook(server):
     assert after["white"] > 0 and after == server.json("/lichess", play=f"{before},e1h1")
 
 
-def test_openings_are_named_by_the_table_or_by_tags_that_agree(server, tmp_path):
+def test_openings_have_lichesss_names(server):
     sicilian = {"eco": "B20", "name": "Sicilian Defense"}
     assert server.json("/lichess")["opening"] is None
     assert server.json("/lichess", play="e2e4,c7c5,h2h4,h7h5,h1h3")["opening"]["eco"] == "B20"
-    assert server.json("/lichess", play="e2e4")["moves"][1]["opening"] == sicilian
+    after_e4 = {
+        move["san"]: move["opening"] for move in server.json("/lichess", play="e2e4")["moves"]
+    }
+    assert after_e4["c5"] == sicilian
+    evans = server.json("/lichess", play=",".join([*ITALIAN, "b2b4"]))["opening"]
+    assert evans == {"eco": "C51", "name": "Italian Game: Evans Gambit"}
     board = chess.Board()
     for san in "e4", "c5":
         board.push_san(san)
     assert server.json("/masters", fen=board.fen())["opening"] == sicilian
+    for variant in "crazyhouse", "threeCheck", "kingOfTheHill", "atomic":
+        named = server.json("/lichess", play="e2e4,c7c5", variant=variant)["opening"]
+        assert named == (None if variant == "atomic" else sicilian)
 
-    start = "4k3/8/8/8/8/8/8/4K2R w K - 0 1"
-    text = "".join(
-        f'[FEN "{start}"]\n[ECO "A00"]\n[Opening "{name}"]\n\n1. {move} Kd7 *\n\n'
-        for name, move in [("Rook", "Rh2"), ("King", "Ke2")]
-    )
-    with Server(pack(text, tmp_path / "x.p16a")) as other:
-        assert other.json("/lichess", fen=start)["opening"] is None
-        named = other.json("/lichess", fen=start, play="h1h2")["opening"]
-    assert named == {"eco": "A00", "name": "Rook"}
+
+def test_filters_that_lichess_ignores_or_that_name_all_values_keep_every_game(tmp_path):
+    speeds = "ultraBullet,bullet,blitz,rapid,classical,correspondence"
+    ratings = "400,1000,1200,1400,1600,1800,2000,2200,2500"
+    ann = {"player": "Ann", "color": "white"}
+    with Server(pack('[White "Ann"]\n\n1. e4 1-0\n', tmp_path / "x.p16a")) as server:
+        for path, params, wins in [
+            ("/lichess", {"speeds": speeds, "ratings": ratings}, 1),
+            ("/lichess", {"speeds": "blitz"}, 0),
+            ("/lichess", {"ratings": ratings.removeprefix("400,")}, 0),
+            ("/masters", {"speeds": "blitz", "ratings": "2500", "modes": "casual"}, 1),
+            ("/player", {**ann, "speeds": speeds, "ratings": "2500", "modes": "rated,casual"}, 1),
+            ("/player", {**ann, "speeds": "blitz"}, 0),
+        ]:
+            assert server.json(path, **params)["white"] == wins, (path, params)
+
+
+def test_performance_counts_only_rated_opponents(tmp_path):
+    ends = [("?", "1-0"), ("?", "1-0"), ("2100", "0-1"), ("1100", "*")]
+    text = "".join(f'[White "A"]\n[BlackElo "{elo}"]\n\n1. e4 {end}\n\n' for elo, end in ends)
+    with Server(pack(text + '[White "A"]\n\n1. d4 1-0\n', tmp_path / "x.p16a")) as server:
+        e4, d4 = server.json("/player", player="A", color="white")["moves"]
+    assert (e4["averageOpponentRating"], e4["performance"], e4["white"]) == (2100, 1300, 2)
+    assert "performance" not in d4
+
+
+def test_history_has_the_empty_months_between_two_games(tmp_path):
+    text = "".join(f'[Date "{day}"]\n\n1. e4 1-0\n\n' for day in ["2023.11.05", "2024.02.01"])
+    with Server(pack(text, tmp_path / "x.p16a")) as server:
+        history = server.json("/lichess", history="true")["history"]
+    wins = {"2023-11": 1, "2023-12": 0, "2024-01": 0, "2024-02": 1}
+    assert [(it["month"], it["white"]) for it in history] == list(wins.items())
+
+
+@pytest.mark.parametrize("copies", [1, 70])
+def test_a_player_drops_only_what_is_in_the_pocket(tmp_path, copies):
+    trade = "e4 d5 exd5 Qxd5 Nc3 Qd8 Nb1"
+    again = f"{trade} P@d5 Nc3 Nf6 Nxd5 Ng8 Nc3 Nf6 Nb1 Ng8"
+    lines = [f"{again} P@e5", f"{trade} Nf6 Nf3 Ng8 Ng1 Nc6 Nc3 Nb8 Nb1 P@e6"]
+    text = "".join(f'[Variant "Crazyhouse"]\n\n{line} 1-0\n\n' for line in lines) * copies
+    with Server(pack(text, tmp_path / "x.p16a", "--index")) as server:
+        answer = server.json("/lichess", variant="crazyhouse", play=again.replace(" ", ","))
+        fen = "rnbqkbnr/ppp1pppp/8/8/8/8/PPPP1PPP/RNBQKBNR[PP] b KQkq - 0 1"
+        assert server.json("/lichess", variant="crazyhouse", fen=fen)["moves"] == []
+    assert [(move["san"], move["white"]) for move in answer["moves"]] == [("P@e5", copies)]
+
+
+def test_lists_find_early_games_that_the_index_does_not_name(tmp_path):
+    """The wanted games are too weak and too old for the lists, and far from the archive's end."""
+    tags = '[WhiteElo "{0}"]\n[BlackElo "{0}"]\n[Date "{1}"]\n\n1. e4 e5 1-0\n\n'
+    text = "".join(tags.format(1200 + n, 2001 + n) for n in range(20))
+    text += (tags.format(2000, 2024) + "1. d4 0-1\n\n" * 20) * 300
+    with Server(pack(text, tmp_path / "x.p16a", "--index", "--level", "best")) as server:
+        answer = server.json("/lichess", play="e2e4", ratings=1200, recentGames=8)
+    assert [game["white"]["rating"] for game in answer["topGames"]] == [1219, 1218, 1217, 1216]
+    assert [game["year"] for game in answer["recentGames"]] == list(range(2020, 2012, -1))
+
+
+@pytest.mark.skipif("P16_REAL_GAMES" not in os.environ, reason="needs the folder of real games")
+@pytest.mark.parametrize("flags", [[], ["--index"]])
+def test_the_questions_about_facts_get_their_answers(tmp_path, flags):
+    folder = Path(os.environ["P16_REAL_GAMES"]) / "meaning"
+    questions = map(json.loads, (folder / "questions.jsonl").read_text().splitlines())
+    questions = [it for it in questions if it["topic"] == "facts" and "get" in it]
+    assert questions
+    for question in questions:
+        text = (folder / question["file"]).read_text()
+        with Server(pack(text, tmp_path / "x.p16a", *flags)) as server:
+            answer = json.loads(server.fetch(question["get"]).text)
+        for path, expected in question["fields"].items():
+            value = answer
+            for step in path.split("."):
+                value = value[int(step) if step.isdigit() else step]
+            assert value == expected, question["why"]
 
 
 @pytest.mark.parametrize("flags", [[], ["--index"]])

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use clap::builder::RangedU64ValueParser;
 use indicatif::HumanCount;
-use p16::internal::emptying_filter;
 use p16::internal::report::explored_json;
+use p16::internal::{choosing_among_visits, emptying_filter, position_after};
 use p16::{Continuation, Explored, Filter, Job, Position, Selection, Tally};
 
 use crate::bars::{elo, results_bar};
@@ -28,7 +28,9 @@ const WIDE_INDENT_DEPTH: usize = 12;
     mut_arg("fen", |arg| arg.help("The position to explore [default: the start]")),
     mut_arg("moves", |arg| arg
         .help("Explore the position after these moves, by whatever order games reach it")
-        .conflicts_with("fen"))
+        .conflicts_with("fen")),
+    mut_arg("variant", |arg| arg
+        .help("The variants to explore [default: chess, or the archives' only variant]"))
 )]
 pub struct Explore {
     /// Follow the games for so many plies, and show a tree of their lines
@@ -47,25 +49,29 @@ impl Explore {
         // Here these two flags name the position, so they are taken out of the filters.
         let fens = std::mem::take(&mut flags.fen);
         let move_lists = std::mem::take(&mut flags.moves);
-        let position = match (&fens[..], &move_lists[..]) {
-            ([], []) => Position::from_moves(&flags.with_variant(""))?,
-            ([fen], []) => blame_flag("fen", fen, Position::from_fen(fen))?,
-            ([], [moves]) => {
-                blame_flag("moves", moves, Position::from_moves(&flags.with_variant(moves)))?
-            }
-            _ => return usage("explore takes one position"),
-        };
-        // `--sample`, `--limit` and `--unique` must choose among the games that reach the position.
-        if flags.narrows_after_filters() {
-            flags.fen.push(position.fen().to_owned());
+        if fens.len() + move_lists.len() > 1 {
+            return usage("explore takes one position");
         }
+        let read_fen = |fen: &String| blame_flag("fen", fen, Position::from_fen(fen));
+        let from_fen = fens.first().map(read_fen).transpose()?;
+        let games = self.filters.select(console)?;
+        let flags = &self.filters.flags;
+        let moves = move_lists.first().map_or("", String::as_str);
+        let position = match from_fen {
+            Some(position) => position,
+            None => blame_flag("moves", moves, position_after(&games, &flags.with_variant(moves)))?,
+        };
         let board = match flags.black.is_empty() {
             true => format!("{position}"),
             false => format!("{position:#}"),
         };
-        let games = self.filters.select(console)?;
         let mut job = console.job(Path::new("explore"), Unit::Steps);
-        let explored = job.explore_lines(&games, &position, self.depth, self.min_games)?;
+        // `--sample`, `--limit` and `--unique` must choose among the games that reach the position.
+        let counted = match flags.narrows_after_filters() {
+            true => choosing_among_visits(&mut job, &games, &position)?,
+            false => games.clone(),
+        };
+        let explored = job.explore_lines(&counted, &position, self.depth, self.min_games)?;
         let mut blame = None;
         if explored.total.games == 0 && !(console.json && console.quiet) {
             blame = emptying_filter(&mut job, &games, &position)?

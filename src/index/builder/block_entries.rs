@@ -2,7 +2,7 @@
 
 use super::crowded::{Filing, KeySet, walk};
 use super::main_lines::MainLines;
-use super::visits::{GameFacts, Visit, Visitor};
+use super::visits::{GameFacts, PackedVisit, Visitor};
 use crate::archive::facts;
 use crate::codec::{Block, Fault, Need};
 use crate::error::Result;
@@ -54,7 +54,7 @@ pub struct BlockEntries {
     pub positions: Vec<[u64; 1]>,
     pub players: Vec<[u64; 1]>,
     pub ids: Vec<[u64; 1]>,
-    pub visits: Vec<Visit>,
+    pub visits: Vec<PackedVisit>,
     pub rows: Vec<GameRow>,
     pub dates: Vec<Option<u32>>,
     pub problems: Vec<(VariantClass, Class)>,

@@ -5,6 +5,7 @@
 mod block_entries;
 mod crowded;
 mod main_lines;
+mod record;
 mod visits;
 
 use std::io::{self, Write};
@@ -29,7 +30,8 @@ use crate::threads::Pool;
 use block_entries::{BlockEntries, keys_to_count};
 use crowded::KeySet;
 use main_lines::MainLines;
-use visits::{RecordBuilder, Visit};
+use record::RecordBuilder;
+use visits::{VISIT_NUMBERS, Visit};
 
 const MAX_GAMES: u64 = 1 << 30;
 /// The index of fewer games than this takes so few bytes a game that it can afford sharper keys.
@@ -142,7 +144,7 @@ struct Sorters {
     positions: Sorter<1>,
     players: Sorter<1>,
     ids: Sorter<1>,
-    visits: Sorter<4>,
+    visits: Sorter<VISIT_NUMBERS>,
 }
 
 struct Builder<'a, 'b> {
@@ -287,7 +289,7 @@ impl Builder<'_, '_> {
     fn write_popular(
         &mut self,
         placements: &KeySet,
-        visits: Sorter<4>,
+        visits: Sorter<VISIT_NUMBERS>,
         out: &mut PageWriter<impl Write>,
     ) -> Result<PageTable> {
         let name = self.name;
@@ -302,18 +304,17 @@ impl Builder<'_, '_> {
         let keys = placements.keys();
         let mut records = RecordWriter::new(out, keys.len() as u64 / POPULAR_KEYS_PER_PAGE + 1);
         let mut write = |(number, builder): (usize, RecordBuilder)| {
-            records.push(keys[number], &builder.finish(most_runs).encode(bounds)).at(name)
+            records
+                .push(keys[number], &builder.finish(most_runs, bounds.games).encode(bounds))
+                .at(name)
         };
         let mut current: Option<(usize, RecordBuilder)> = None;
         for batch in self.sorted(visits, WRITING_WORK / 2)? {
-            let batch: Vec<Visit> = batch.map_err(|error| unwrap_error(name, error))?;
-            for visit in batch {
-                let number = visits::placement_number(&visit);
+            for visit in batch.map_err(|error| unwrap_error(name, error))? {
+                let visit = Visit::unpack(visit);
+                let (number, run) = (visit.placement, run_of(visit.game.number));
                 current.take_if(|(other, _)| *other != number).map_or(Ok(()), &mut write)?;
-                current
-                    .get_or_insert_with(|| (number, RecordBuilder::default()))
-                    .1
-                    .add(visit, run_of);
+                current.get_or_insert_with(|| (number, RecordBuilder::default())).1.add(visit, run);
             }
         }
         current.map_or(Ok(()), write)?;

@@ -1,18 +1,15 @@
-//! Games' visits to popular placements: noted game by game, and after sorting summed into records.
+//! Notes the visits of games to popular placements, in a form that can be sorted on disk.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
-
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use crate::index::class::{Class, VariantClass};
 use crate::index::keys::Placement;
-use crate::index::popular::{Branch, Counts, EXAMPLES_BY_CLASS, NotableGame, Popular, VisitState};
-use crate::rules::{AnyPosition, Rules, San, Start};
+use crate::index::state::VisitState;
+use crate::rules::{AnyPosition, Extras, Rules, San, Start};
 use crate::word::{Outcome, Word};
 
-/// How many top games and recent games are kept.
-const EXAMPLES: usize = 4;
+/// More fields than any FEN has.
+const NEVER: u64 = 5;
 
 /// What tallies need of a game.
 #[derive(Clone, Copy)]
@@ -26,25 +23,65 @@ pub struct GameFacts {
     pub date: u32,
 }
 
+/// One game's visit to a popular placement.
+pub struct Visit {
+    /// The placement's place among the popular ones.
+    pub placement: usize,
+    pub game: GameFacts,
+    pub state: VisitState,
+    /// `None` at the game's end.
+    pub next: Option<(Word, San)>,
+}
+
 /// A visit as the sorter holds it. From the high bits down, its numbers are:
 /// 0. the placement's number (32) and the game's (32);
-/// 1. the `VisitState` (46) and the next word (16);
+/// 1. the state's bits (50) and the next word (14);
 /// 2. the class (8) and the next move's SAN (56), which is 0 at the game's end;
-/// 3. the sum of the ratings (32), the date (28), how many ratings are known (2), the outcome (2).
-pub type Visit = [u64; 4];
+/// 3. White's rating (32) and Black's (32), or 0 for one that is unknown;
+/// 4. the state's extras (32), the date (30) and the outcome (2).
+pub type PackedVisit = [u64; VISIT_NUMBERS];
+pub const VISIT_NUMBERS: usize = 5;
 
-pub fn placement_number(visit: &Visit) -> usize {
-    (visit[0] >> 32) as usize
+impl Visit {
+    fn pack(&self) -> PackedVisit {
+        let Visit { placement, game, state, next } = *self;
+        let (word, san) = next.map_or((0, 0), |(word, san)| (word.bits(), san.bits()));
+        let [white, black] = game.ratings.map(|rating| u64::from(rating.unwrap_or(0)));
+        [
+            (placement as u64) << 32 | game.number,
+            state.bits << 14 | u64::from(word),
+            game.class.number() << 56 | san,
+            white << 32 | black,
+            u64::from(state.extras) << 32 | u64::from(game.date) << 2 | game.outcome as u64,
+        ]
+    }
+
+    pub fn unpack([numbers, state, class, ratings, rest]: PackedVisit) -> Visit {
+        let (word, san) = (Word::from_bits(state as u16 % (1 << 14)), class % (1 << 56));
+        Visit {
+            placement: (numbers >> 32) as usize,
+            game: GameFacts {
+                number: numbers % (1 << 32),
+                class: Class::from_number(class >> 56),
+                outcome: Outcome::ALL[rest as usize % 4],
+                ratings: [ratings >> 32, ratings].map(|it| Some(it as u32).filter(|&it| it > 0)),
+                date: rest as u32 >> 2,
+            },
+            state: VisitState { bits: state >> 14, extras: (rest >> 32) as u32 },
+            next: (san != 0).then(|| (word, San::from_bits(san))),
+        }
+    }
 }
 
 /// Notes the visits of one game after another.
 #[derive(Default)]
 pub struct Visitor {
-    pub visits: Vec<Visit>,
+    pub visits: Vec<PackedVisit>,
     /// The game under the full rules, with its plies so far. Only popular positions need it.
     position: Option<(AnyPosition, usize)>,
-    /// The placement's number, a number of FEN fields, and those fields, of each visit so far.
-    seen: HashSet<(usize, usize, u64)>,
+    /// Each visit so far, in each way that a FEN can describe it: by the placement's number, a
+    /// number of fields, those fields, and perhaps the extras.
+    seen: HashSet<(usize, u64, u64, Option<u32>)>,
 }
 
 impl Visitor {
@@ -70,117 +107,34 @@ impl Visitor {
         }
         let variant = VariantClass::of(start);
         let state =
-            VisitState::new(position.turn(), position.rights(), variant, placement.check_bits());
-        let (word, san) = match words.get(ply) {
-            Some(&word) => (word.bits(), position.play(word)?.bits()),
-            None => (0, 0),
+            VisitState::new(position.turn(), position.rights(), variant, placement.check_bits())
+                .with_extras(position.extras())
+                .with_result(game.outcome != Outcome::Unknown);
+        let next = match words.get(ply) {
+            Some(&word) => Some((word, position.play(word)?)),
+            None => None,
         };
         *played = ply + 1;
-        let mut first_with = None;
-        for (fields, mask) in (1..).zip(VisitState::FEN_MASKS) {
-            if self.seen.insert((number, fields, state.bits() & mask)) {
-                first_with.get_or_insert(fields);
-            }
+        let without_extras = self.fields_that_differ(number, state, None);
+        let fields = match Extras::vary_in(start.variant) {
+            true => self.fields_that_differ(number, state, Some(state.extras)),
+            false => without_extras,
+        };
+        if fields < NEVER {
+            let state = state.first_with(fields, without_extras);
+            self.visits.push(Visit { placement: number, game: *game, state, next }.pack());
         }
-        let Some(fields) = first_with else { return Some(()) };
-        let ratings = game.ratings.into_iter().flatten().map(u64::from);
-        self.visits.push([
-            (number as u64) << 32 | game.number,
-            state.first_with(fields).bits() << 16 | u64::from(word),
-            game.class.number() << 56 | san,
-            ratings.clone().sum::<u64>() << 32
-                | u64::from(game.date) << 4
-                | (ratings.count() as u64) << 2
-                | game.outcome as u64,
-        ]);
         Some(())
     }
-}
 
-/// The state and word, and the SAN, as a `Visit` has them.
-type BranchId = (u64, u64);
-
-/// A rank, of which the highest is best, the game's number, and where it belongs.
-type Ranked = (Reverse<(u64, u64)>, BranchId, Class);
-
-/// The best few games by rating and by date.
-#[derive(Default)]
-struct Shortlists([Vec<Ranked>; 2]);
-
-fn shortlist(list: &mut Vec<Ranked>, game: Ranked) {
-    if list.len() < EXAMPLES || game < list[EXAMPLES - 1] {
-        list.truncate(EXAMPLES - 1);
-        list.insert(list.partition_point(|other| *other < game), game);
-    }
-}
-
-/// Sums the visits to one placement, which come in the order of the games.
-#[derive(Default)]
-pub struct RecordBuilder {
-    visits: u64,
-    counts: HashMap<(BranchId, Class), Counts>,
-    shortlists: HashMap<(VariantClass, Class), Shortlists>,
-    runs: Vec<u64>,
-}
-
-impl RecordBuilder {
-    /// `run_of` gives the run of a game's number.
-    pub fn add(&mut self, visit: Visit, run_of: impl FnOnce(u64) -> u64) {
-        let game = visit[0] % (1 << 32);
-        let branch = (visit[1], visit[2] % (1 << 56));
-        let class = Class::from_number(visit[2] >> 56);
-        let rating_sum = visit[3] >> 32;
-        let date = (visit[3] >> 4) % (1 << 28);
-        let outcome = Outcome::ALL[visit[3] as usize % 4];
-        self.counts.entry((branch, class)).or_default().add_game(
-            outcome,
-            (visit[3] >> 2) % 4,
-            rating_sum,
-        );
-        let variant = VisitState::from_bits(visit[1] >> 16).variant();
-        let lists = self.shortlists.entry((variant, class)).or_default();
-        for (list, rank) in lists.0.iter_mut().zip([rating_sum, date]) {
-            shortlist(list, (Reverse((rank, game)), branch, class));
-        }
-        let run = run_of(game);
-        if self.runs.last() != Some(&run) {
-            self.runs.push(run);
-        }
-        self.visits += 1;
-    }
-
-    /// The record, which lists the runs if there are at most `most_runs`.
-    pub fn finish(self, most_runs: u64) -> Popular {
-        let mut by_branch: BTreeMap<BranchId, Vec<(Class, Counts)>> = BTreeMap::new();
-        for ((branch, class), counts) in self.counts {
-            by_branch.entry(branch).or_default().push((class, counts));
-        }
-        let ids: Vec<BranchId> = by_branch.keys().copied().collect();
-        let [top, recent] = [0, 1].map(|kind| {
-            let lists = self.shortlists.values().flat_map(|lists| &lists.0[kind]);
-            let mut best: Vec<&Ranked> = lists.collect();
-            best.sort_unstable();
-            if self.visits <= EXAMPLES_BY_CLASS {
-                best.truncate(EXAMPLES);
+    /// Remembers a visit, and gives the least number of FEN fields that tell it from all earlier ones.
+    fn fields_that_differ(&mut self, number: usize, state: VisitState, extras: Option<u32>) -> u64 {
+        let mut least = NEVER;
+        for (fields, mask) in (1..).zip(VisitState::FEN_MASKS) {
+            if self.seen.insert((number, fields, state.bits & mask, extras)) {
+                least = least.min(fields);
             }
-            let example = |&(Reverse((_, game)), branch, class): &Ranked| NotableGame {
-                game,
-                branch: ids.partition_point(|&other| other < branch),
-                class,
-            };
-            best.into_iter().map(example).collect()
-        });
-        let branch = |((state_and_word, san), mut counts): (BranchId, Vec<(Class, Counts)>)| {
-            counts.sort_unstable_by_key(|&(class, _)| class);
-            let next =
-                (san != 0).then(|| (Word::from_bits(state_and_word as u16), San::from_bits(san)));
-            Branch { state: VisitState::from_bits(state_and_word >> 16), next, counts }
-        };
-        Popular {
-            branches: by_branch.into_iter().map(branch).collect(),
-            top,
-            recent,
-            runs: Some(self.runs).filter(|runs| runs.len() as u64 <= most_runs),
         }
+        least
     }
 }

@@ -85,7 +85,7 @@ pub fn explore(
         runner.warn_of_no_match(&games, found.total.games, false)?;
         warn_of_problems(runner, found.searched_in_part);
         let mut object = with_tally(json!({}), &found.total);
-        let moves = found.moves.iter().map(|(next, _)| next);
+        let moves = found.moves.iter().map(|it| &it.next);
         object["moves"] = moves
             .map(|it| with_tally(json!({ "uci": it.uci, "san": it.san }), &it.tally))
             .collect();

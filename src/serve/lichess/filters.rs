@@ -1,22 +1,39 @@
 //! The explorer's parameters that choose games, as filters of a selection.
 
 use crate::game::facts::{Speed, number};
+use crate::index::Class;
 use crate::query::{Filter, Selection};
 use crate::serve::params::Params;
 use crate::serve::reply::{Refusal, Reply};
 use crate::word::Color;
 
-/// Applies `speeds`, `ratings`, `since` and `until`.
-pub fn narrow(mut games: Selection, params: &Params) -> Reply<Selection> {
+/// Applies `speeds`. Clients always send it, so a list of all speeds must also let through the games
+/// whose speed is unknown.
+pub fn by_speeds(games: Selection, params: &Params) -> Reply<Selection> {
     let expected = "a speed: ultraBullet, bullet, blitz, rapid, classical or correspondence";
     let speeds = params.list("speeds", expected, |name| Speed::from_name(name).map(Speed::name))?;
-    if !speeds.is_empty() {
-        games = games.filter(Filter::new("speed", &speeds.join(","))?);
+    if speeds.is_empty() || Speed::ALL.iter().all(|speed| speeds.contains(&speed.name())) {
+        return Ok(games);
     }
+    Ok(games.filter(Filter::new("speed", &speeds.join(","))?))
+}
+
+/// Applies `ratings`. A list of all bands also lets through the games that lack a rating.
+fn by_ratings(games: Selection, params: &Params) -> Reply<Selection> {
     let ratings = params.list("ratings", "a rating", |text| number(text.as_bytes()))?;
-    if !ratings.is_empty() {
-        games = games.filter(Filter::rating_bands(&ratings));
+    if ratings.is_empty() || Class::cover_all_bands(&ratings) {
+        return Ok(games);
     }
+    Ok(games.filter(Filter::rating_bands(&ratings)))
+}
+
+/// Applies `speeds`, `ratings`, `since` and `until`.
+pub fn narrow(games: Selection, params: &Params) -> Reply<Selection> {
+    by_dates(by_ratings(by_speeds(games, params)?, params)?, params)
+}
+
+/// Applies `since` and `until`.
+pub fn by_dates(games: Selection, params: &Params) -> Reply<Selection> {
     let date = |name| {
         let is_date = |text: &str| !text.contains("..") && Filter::new("date", text).is_ok();
         let expected = "a month like 2024-03, or a year";

@@ -6,6 +6,8 @@ mod performance;
 
 pub use filters::{narrow, read_color};
 
+use std::collections::BTreeMap;
+
 use serde_json::{Map, Value, json};
 
 use super::catalog::Snapshot;
@@ -15,7 +17,8 @@ use super::params::Params;
 use super::reply::{self, Refusal, Reply};
 use super::summary::{Summaries, SummaryCache, no_such_game, select_by_id};
 use crate::export::Format;
-use crate::query::{Continuation, Detailed, Details, NotableGame, Tally};
+use crate::query::{Detailed, DetailedMove, Details, NotableGame, Tally};
+use crate::rules::Rules;
 use crate::runner::Runner;
 use crate::word::Color;
 
@@ -62,6 +65,8 @@ fn read_details(database: Database, params: &Params, color: Option<Color>) -> Re
         recent_games: lengths[1],
         moves_with_games: params.count("moves")?.unwrap_or(usual_moves),
         by_month: database == Database::Lichess && params.flag("history")?,
+        // The API has no count for such games, and its clients would take them for draws.
+        needs_result: true,
         rated_side: color.map(Color::other),
     })
 }
@@ -69,6 +74,20 @@ fn read_details(database: Database, params: &Params, color: Option<Color>) -> Re
 fn results(tally: &Tally) -> Map<String, Value> {
     let counts = [("white", tally.white), ("draws", tally.draws), ("black", tally.black)];
     counts.into_iter().map(|(name, games)| (name.to_owned(), games.into())).collect()
+}
+
+/// The results of every month from the first with a game to the last. The keys are `yyyymm`.
+fn history(months: &BTreeMap<u32, Tally>) -> Value {
+    let next =
+        |&month: &u32| Some(if month % 100 < 12 { month + 1 } else { month / 100 * 100 + 101 });
+    let last = months.keys().next_back().copied();
+    let all = std::iter::successors(months.keys().next().copied(), next);
+    let entry = |month| {
+        let mut object = Value::Object(results(months.get(&month).unwrap_or(&Tally::default())));
+        object["month"] = games::month_name(month).into();
+        object
+    };
+    all.take_while(|&month| Some(month) <= last).map(entry).collect()
 }
 
 /// Writes the answer to one request.
@@ -85,20 +104,18 @@ impl Answer<'_> {
         Ok(games::to_json(self.summaries.of(game)?, with_move.then_some(&game.uci), self.database))
     }
 
-    fn next_move(&self, next: &Continuation, game: Option<&NotableGame>) -> Reply<Value> {
+    fn next_move(&self, DetailedMove { next, game, rated }: &DetailedMove) -> Reply<Value> {
         let mut object = json!({ "uci": next.uci, "san": next.san });
-        match (next.tally.average_elo(), self.color) {
-            (None, _) => {}
-            (Some(rating), None) => object["averageRating"] = rating.into(),
-            (Some(rating), Some(color)) => {
+        if let Some(color) = self.color {
+            if let Some(rating) = rated.average_elo_of(color.other()) {
                 object["averageOpponentRating"] = rating.into();
-                if let Some(performance) = performance::of(&next.tally, color, rating) {
-                    object["performance"] = performance.into();
-                }
+                object["performance"] = performance::of(rated, color, rating).into();
             }
+        } else if let Some(rating) = next.tally.average_elo_of(self.line.end().turn()) {
+            object["averageRating"] = rating.into();
         }
         results(&next.tally).into_iter().for_each(|(name, games)| object[name] = games);
-        object["game"] = game.map(|game| self.game(game, false)).transpose()?.into();
+        object["game"] = game.as_ref().map(|game| self.game(game, false)).transpose()?.into();
         let after = Ply::read(self.line.end(), &next.uci).ok().map(|ply| ply.after);
         object["opening"] =
             after.and_then(|it| openings::defined_by(self.line.variant, &it)).into();
@@ -107,7 +124,7 @@ impl Answer<'_> {
 
     fn whole(&self, found: &Detailed, details: Details) -> Reply<Value> {
         let mut object = Value::Object(results(&found.total));
-        let moves = found.moves.iter().map(|(next, game)| self.next_move(next, game.as_ref()));
+        let moves = found.moves.iter().map(|next| self.next_move(next));
         object["moves"] = moves.collect::<Reply<_>>()?;
         let lists = [&found.top, &found.recent];
         for ((name, games), size) in LIST_NAMES.into_iter().zip(lists).zip(self.database.lists()) {
@@ -121,12 +138,7 @@ impl Answer<'_> {
             object["queuePosition"] = 0.into();
         }
         if details.by_month {
-            let month = |(&month, tally)| {
-                let mut object = Value::Object(results(tally));
-                object["month"] = games::month_name(month).into();
-                object
-            };
-            object["history"] = found.months.iter().map(month).collect();
+            object["history"] = history(&found.months);
         }
         Ok(object)
     }
@@ -141,7 +153,13 @@ pub fn explore(
     runner: &mut Runner<'_>,
 ) -> Reply {
     let line = Line::read(params)?;
-    let mut games = narrow(snapshot.games().filter(line.variant_filter()?), params)?;
+    let games = snapshot.games().filter(line.variant_filter()?);
+    // Each of Lichess's databases ignores the filters that it does not have.
+    let mut games = match database {
+        Database::Lichess => narrow(games, params)?,
+        Database::Masters => filters::by_dates(games, params)?,
+        Database::Player => filters::by_dates(filters::by_speeds(games, params)?, params)?,
+    };
     let mut color = None;
     if database == Database::Player {
         let missing = |name| Refusal::parameter(name, "is missing");
@@ -152,7 +170,7 @@ pub fn explore(
     let details = read_details(database, params, color)?;
     let mut found = runner.explore_in_detail(&games, &line.position()?, details)?;
     found.moves.truncate(details.moves_with_games);
-    let of_moves = found.moves.iter().filter_map(|(_, game)| game.as_ref());
+    let of_moves = found.moves.iter().filter_map(|next| next.game.as_ref());
     let listed = of_moves.chain(&found.top).chain(&found.recent);
     let summaries = summaries.get(listed, &runner.pool()?)?;
     let answer = Answer { database, line: &line, color, summaries }.whole(&found, details)?;
