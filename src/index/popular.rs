@@ -51,21 +51,27 @@ impl Ranking {
 /// How many examples a record keeps. The more games it has, the slower it would be to read them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Coverage {
-    /// Enough for a request with the explorer's usual parameters.
     #[default]
-    Usual = 0,
+    Nothing = 0,
+    /// Enough for a request with the explorer's usual parameters.
+    Usual = 1,
     /// Enough for the longest lists, unless a filter chooses classes.
-    Long = 1,
+    Long = 2,
     /// Enough under any filter by class too.
-    EachClass = 2,
+    EachClass = 3,
 }
 
 impl Coverage {
-    const ALL: [Coverage; 3] = [Coverage::Usual, Coverage::Long, Coverage::EachClass];
+    pub const ALL: [Coverage; 4] =
+        [Coverage::Nothing, Coverage::Usual, Coverage::Long, Coverage::EachClass];
 
     /// A list holds the best so many examples of each state.
     pub fn of_state(self, ranking: Ranking) -> usize {
-        if self == Coverage::Usual { 4 } else { [15, 8][ranking as usize] }
+        match self {
+            Coverage::Nothing => 0,
+            Coverage::Usual => 4,
+            Coverage::Long | Coverage::EachClass => [15, 8][ranking as usize],
+        }
     }
 
     /// It also holds the best so many of each class within a state.
@@ -75,9 +81,12 @@ impl Coverage {
 
     /// Whether a record names the game of a tally that has only one.
     pub fn names_only_game(self, branch: &Branch, tally: &ClassTally) -> bool {
-        branch.has_examples()
-            && tally.counts.games() == 1
-            && (branch.tallies.len() == 1 || self == Coverage::EachClass)
+        let is_covered = match self {
+            Coverage::Nothing | Coverage::Usual => false,
+            Coverage::Long => branch.tallies.len() == 1,
+            Coverage::EachClass => true,
+        };
+        is_covered && branch.has_examples() && tally.counts.games() == 1
     }
 }
 

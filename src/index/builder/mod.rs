@@ -30,7 +30,7 @@ use crate::threads::Pool;
 use block_entries::{BlockEntries, keys_to_count};
 use crowded::KeySet;
 use main_lines::MainLines;
-use record::RecordBuilder;
+use record::{CoverageLimits, RecordBuilder};
 use visits::{VISIT_NUMBERS, Visit};
 
 const MAX_GAMES: u64 = 1 << 30;
@@ -297,6 +297,7 @@ impl Builder<'_, '_> {
         let runs = Arc::clone(&self.runs);
         let bounds = Bounds { games: archive.len(), runs: runs.len() };
         let most_runs = runs.len() / self.tuning.listed_share;
+        let limits = CoverageLimits::new(archive.len(), self.tuning.crowd);
         let run_of = |game| {
             let block = archive.block_of(GameNumber::from_zero_based(game));
             runs.of(block, (game - archive.entries()[block].info.first_game) as usize)
@@ -304,9 +305,7 @@ impl Builder<'_, '_> {
         let keys = placements.keys();
         let mut records = RecordWriter::new(out, keys.len() as u64 / POPULAR_KEYS_PER_PAGE + 1);
         let mut write = |(number, builder): (usize, RecordBuilder)| {
-            records
-                .push(keys[number], &builder.finish(most_runs, bounds.games).encode(bounds))
-                .at(name)
+            records.push(keys[number], &builder.finish(most_runs, limits).encode(bounds)).at(name)
         };
         let mut current: Option<(usize, RecordBuilder)> = None;
         for batch in self.sorted(visits, WRITING_WORK / 2)? {

@@ -19,14 +19,23 @@ type BranchId = (VisitState, Option<(Word, u64)>);
 /// A game's score and number, of which the highest are best, and where it belongs.
 type Ranked = (Reverse<(u64, u64)>, BranchId, Class);
 
-/// Examples for each class would add much to the index of a small archive, whose games are quick to
-/// read anyway.
-fn coverage(visits: u64, archive_games: u64) -> Coverage {
-    let many_visits = if archive_games > 100_000 { 1024 } else { 4096 };
-    match visits {
-        ..=128 => Coverage::Usual,
-        _ if visits <= many_visits => Coverage::Long,
-        _ => Coverage::EachClass,
+/// Up to how many visits a record gets `Coverage::Nothing`, `Usual` and `Long`.
+#[derive(Clone, Copy)]
+pub struct CoverageLimits([u64; 3]);
+
+impl CoverageLimits {
+    /// Examples would add much to the index of a small archive, whose games are quick to read anyway.
+    /// `crowd` is the number of games that a lookup of a rare position may have to read.
+    pub fn new(archive_games: u64, crowd: u64) -> CoverageLimits {
+        CoverageLimits(if archive_games > 100_000 {
+            [0, 128, 1024]
+        } else {
+            [2 * crowd, 1024, 4096]
+        })
+    }
+
+    fn coverage(self, visits: u64) -> Coverage {
+        Coverage::ALL[self.0.partition_point(|&most| most < visits)]
     }
 }
 
@@ -93,8 +102,8 @@ impl RecordBuilder {
     }
 
     /// The record, which lists the runs if there are at most `most_runs`.
-    pub fn finish(self, most_runs: u64, archive_games: u64) -> Popular {
-        let coverage = coverage(self.visits, archive_games);
+    pub fn finish(self, most_runs: u64, limits: CoverageLimits) -> Popular {
+        let coverage = limits.coverage(self.visits);
         let mut by_branch: BTreeMap<BranchId, Vec<ClassTally>> = BTreeMap::new();
         for (&(branch, class), &(counts, game)) in &self.counts {
             let tally = ClassTally { class, counts, only_game: Some(game) };
