@@ -6,6 +6,7 @@ It prints Markdown tables. Every archive is checked against the dump before it i
 import contextlib
 import json
 import shlex
+import shutil
 import statistics
 import subprocess
 import time
@@ -139,9 +140,10 @@ def main() -> None:
         for number in (max(games // 2, 1), games)
     }
     time_quick("`get`", gets, "`zstd -t`", discarding_output("zstd", "-tq", zst))
+    copy = Path(shutil.copy(fast, folder / "copy.p16a"))
     time_quick(
         "`merge`",
-        {"`fast`": shell("{0} merge -qf {1} {1} -o {2}", p16, fast, out)},
+        {"`fast`": shell("{} merge -qf {} {} -o {}", p16, fast, copy, out)},
         "`cat` and `sync`",
         shell("cat {0} {0} > {1}; sync {1}", fast, out),
     )

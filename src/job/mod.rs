@@ -46,7 +46,7 @@ pub use index::{IndexInfo, Indexed};
 pub use pack_options::PackOptions;
 pub use packed::Packed;
 pub use problems::Problem;
-pub use query::emptying_filter;
+pub use query::{choosing_among_visits, emptying_filter};
 pub use remove::{RemoveOptions, Removed};
 pub use repack::RepackOptions;
 pub use salvage::Salvaged;

@@ -34,6 +34,7 @@ mod stats;
 mod tally;
 mod tree;
 mod unique;
+mod variants;
 mod wildcard;
 
 pub(crate) use archives::paths_at_all;
@@ -49,7 +50,7 @@ pub(crate) use key::KeyValues;
 #[cfg(feature = "python")]
 pub(crate) use matches::Searches;
 #[cfg(feature = "serve")]
-pub(crate) use notable::{Detailed, Details, NotableGame};
+pub(crate) use notable::{Detailed, DetailedMove, Details, NotableGame};
 pub use position::Position;
 pub(crate) use range::numbers as read_number_range;
 pub use run::Found;
@@ -58,3 +59,4 @@ pub(crate) use sample::random_key;
 pub use selection::Selection;
 pub use stats::{Stats, StatsRow};
 pub use tally::Tally;
+pub use variants::position_after;

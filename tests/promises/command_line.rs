@@ -57,6 +57,7 @@ const FLAGS: &[(&str, &[&str])] = &[
     ("decode", &[PRINTING]),
     ("compare", &["--sample --all --svg"]),
     ("merge", &["-o --output"]),
+    ("remove", &["-o --output --duplicates -n --dry-run --player --date", SEARCHES]),
     ("salvage", &["-o --output"]),
     ("completions", &["bash elvish fish powershell zsh"]),
     ("man", &["--output-dir"]),
@@ -74,6 +75,8 @@ const WRITTEN: &str = "output games";
 const FIELDS: &[(&str, &[&str])] = &[
     ("pack x.pgn", &[ARCHIVE, "skipped resumed_bytes seconds problems"]),
     ("pack bad.pgn", &["problems/0/input problems/0/game problems/0/line problems/0/cause"]),
+    ("pack x.pgn --append -o x.p16a", &["inputs_added inputs_grown inputs_skipped"]),
+    ("remove x.p16a 1 -o y", &[ARCHIVE, "removed"]),
     ("unpack x.p16a -o y", &[ARCHIVE]),
     ("info x.p16a", &[ARCHIVE]),
     ("verify x.p16a", &[ARCHIVE, "ok"]),

@@ -103,7 +103,7 @@ def test_remove_takes_numbers_filters_and_duplicates(dump, copies, tmp_path):
         p16.remove(archive, 1)
     with pytest.raises(ValueError, match="nothing to remove"):
         p16.remove(archive, player=None)
-    third = p16.open(archive).game(3).tags
+    third = p16.open(archive)[2].tags
     report = p16.remove(archive, range(1, 3), output=tmp_path / "b.p16a")
     assert (report["removed"], report["games"]) == (2, games - 2)
-    assert p16.open(tmp_path / "b.p16a").game(1).tags == third
+    assert p16.open(tmp_path / "b.p16a")[0].tags == third

@@ -64,7 +64,7 @@ fn a_new_archive_holds_the_text_that_find_prints() {
     folder.write("1.pgn", invented::games(0, 60).trim_end());
     folder.write("2.pgn", "\u{FEFF}[White \"Ann\"]\r\n\r\n1. e4 { never closed");
     folder.write("3.pgn", crate::common::sample_text());
-    folder.ok(&["pack", "1.pgn", "2.pgn", "3.pgn", "-o", "all.p16a"]);
+    folder.ok(&["pack", "--block-per-input", "1.pgn", "2.pgn", "3.pgn", "-o", "all.p16a"]);
     let find = ["find", "all.p16a", "--plies", "..120"];
     let count = folder.text(&[&find[..], &["--count"]].concat());
     for level in LEVELS {

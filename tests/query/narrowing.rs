@@ -12,7 +12,9 @@ fn pack(texts: &[String]) -> (Folder, Archive) {
         .enumerate()
         .map(|(part, text)| folder.write(&format!("{part}.pgn"), text))
         .collect();
-    Job::new().pack(&inputs, folder.path("all.p16a"), Default::default()).unwrap();
+    Job::new()
+        .pack(&inputs, folder.path("all.p16a"), p16::PackOptions::new().block_per_input(true))
+        .unwrap();
     let archive = Archive::open(folder.path("all.p16a")).unwrap();
     (folder, archive)
 }

@@ -51,7 +51,7 @@ def test_an_archive_that_is_cut_in_place_fails_every_request_until_it_is_mended(
         assert wins(server) == 2
         for broken in whole[:-9], b"", b"1. d4 *":
             (tmp_path / "b.p16a").write_bytes(broken)
-            for path in "/lichess", "/api/download", "/api/stats":
+            for path in "/lichess", "/api/games.pgn", "/api/stats":
                 answer = server.fetch(path)
                 assert answer.status == 500 and "b.p16a" in answer.text, path
         (tmp_path / "b.p16a").write_bytes(whole)

@@ -85,14 +85,14 @@ pub fn explore(
         runner.warn_of_no_match(&games, found.total.games, false)?;
         warn_of_problems(runner, found.searched_in_part);
         let mut object = with_tally(json!({}), &found.total);
-        let moves = found.moves.iter().map(|(next, _)| next);
+        let moves = found.moves.iter().map(|it| &it.next);
         object["moves"] = moves
             .map(|it| with_tally(json!({ "uci": it.uci, "san": it.san }), &it.tally))
             .collect();
         let summaries = summaries.get(found.top.iter(), &runner.pool()?)?;
         let top = found.top.iter().map(|game| summaries.of(game).map(summary_json));
         object["top"] = top.collect::<Result<_, _>>()?;
-        object["opening"] = openings::of_line_or_games(&line, &found.top)?.into();
+        object["opening"] = openings::of_line(&line).into();
         Ok(object)
     })
 }
