@@ -7,6 +7,7 @@ use std::path::Path;
 use twox_hash::XxHash3_128;
 
 use crate::common::{Folder, text_of};
+use crate::support::{games, utf16};
 
 const METHODS: [&str; 4] = ["1-store-squares", "1-store-san", "1-fast-1", "1-best-1"];
 
@@ -153,6 +154,24 @@ fn large_merged_partial_and_empty_archives_give_their_text() {
         let info = folder.json(&["info", "--json", archive]).remove(0);
         assert_eq!(info["games"], games, "{name}");
         assert_eq!(info["partial"], name.contains("partial"), "{name}");
+    }
+}
+
+/// Its inputs are parts of the sample, and games 32, 36 and 39 of those were removed.
+#[test]
+fn an_archive_with_records_of_its_inputs_still_knows_them() {
+    let folder = Folder::new();
+    folder.write("x.p16a", std::fs::read(golden("1-segments.p16a")).unwrap());
+    let text = [games(0..31), games(32..35), games(36..38)].concat();
+    assert!(folder.text(&["unpack", "-c", "x.p16a"]) == text);
+    let cut = &games(36..38)[..games(36..38).len() - 40];
+    let inputs = [games(0..30), games(30..33), games(33..36), games(36..38), cut];
+    for input in
+        inputs.map(|text| text.as_bytes().to_vec()).into_iter().chain([utf16(games(38..39))])
+    {
+        folder.write("input", input);
+        let report = folder.json(&["pack", "input", "--append", "--json", "-o", "x.p16a"]);
+        assert_eq!(report[0]["skipped"], true);
     }
 }
 
