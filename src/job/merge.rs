@@ -55,9 +55,10 @@ impl Job<'_> {
              each twice; move or delete the archives that were merged",
             output.display()
         );
-        match was_given {
-            true => self.runner.warnings.alarm(warning),
-            false => self.runner.warnings.send(warning),
+        if was_given {
+            self.runner.warnings.alarm(warning);
+        } else if merged.len() > 1 {
+            self.runner.warnings.send(warning);
         }
     }
 

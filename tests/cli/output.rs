@@ -105,7 +105,10 @@ fn a_large_text_is_written_past_the_page_cache_and_comes_back_exactly() {
     let copies = (33 << 20) / SAMPLE.len() + 1;
     let text = SAMPLE.repeat(copies);
     assert!(!text.len().is_multiple_of(4096), "the last write must be unaligned");
-    folder.ok(&[&["merge", "-o", "large"], &vec!["x.p16a"; copies][..]].concat());
+    let names: Vec<String> = (0..copies).map(|copy| copy.to_string()).collect();
+    names.iter().for_each(|name| _ = folder.write(name, folder.read("x.p16a")));
+    let names: Vec<&str> = names.iter().map(String::as_str).collect();
+    folder.ok(&[&["merge", "-o", "large"], &names[..]].concat());
 
     // A direct write that is refused clears the flag, so it is looked at after the last block.
     let mut flags = Vec::new();

@@ -46,9 +46,10 @@ impl Failure {
     }
 
     /// An error of `pack`, which alone has flags for broken downloads and for appending.
-    pub fn of_packing(error: p16::Error) -> Failure {
+    /// It `is_upkeep` with `--rm` or `--skip-existing`, where the user may have meant to append.
+    pub fn of_packing(error: p16::Error, is_upkeep: bool) -> Failure {
         match error.kind() {
-            kind @ ErrorKind::Io(io::ErrorKind::AlreadyExists) => Failure::new(
+            kind @ ErrorKind::Io(io::ErrorKind::AlreadyExists) if is_upkeep => Failure::new(
                 kind,
                 format_args!("{error} (--append with -o adds to it, and -f overwrites it)"),
             ),

@@ -200,7 +200,7 @@ impl Pack {
                     console.note("p16: interrupted; the same command resumes");
                 }
             })
-            .map_err(Failure::of_packing)?;
+            .map_err(|error| Failure::of_packing(error, self.rm || self.skip_existing))?;
         warn_of_name(console, output, "p16a");
         self.report(console, output, &packed, started.elapsed().as_secs_f64())
     }
