@@ -75,8 +75,9 @@ pub fn write(game: &Game, found_in: Option<FoundIn<'_>>, out: &mut Vec<u8>) {
     out.extend_from_slice(b"],\"result\":");
     write_text(game.result().as_str(), out);
     out.extend_from_slice(b",\"clocks\":[");
+    let clocks = game.parsed.clocks_left();
     write_list(
-        (0..game.parsed.words.len()).map(|ply| game.parsed.clock(ply).millis()),
+        (0..game.parsed.words.len()).map(|ply| clocks.get(ply)?.millis()),
         write_seconds,
         out,
     );

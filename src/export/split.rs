@@ -1,7 +1,6 @@
 //! Writes a file for each value of a key, in one pass. Text is gathered in memory and appended
 //! to its files from time to time, so any number of values needs only one open file.
 
-use std::collections::HashMap;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::ops::Range;
@@ -14,7 +13,7 @@ use crate::error::{At, Error, ErrorKind, Result};
 use crate::game::ParsedGame;
 use crate::input::Buffers;
 use crate::pgn::Reader;
-use crate::query::{Batch, Found, Key, KeyValues, Selection};
+use crate::query::{Batch, Found, Key, KeyValues, Selection, ValueGroups};
 use crate::runner::Runner;
 use crate::storage::{Content, Output, StagedFolder};
 use crate::threads::Pool;
@@ -74,7 +73,7 @@ struct Splitter {
     folder: StagedFolder,
     /// For an archive, each game's length goes before its text, and what is appended is compressed.
     is_for_archives: bool,
-    numbers: HashMap<Option<String>, usize, foldhash::fast::RandomState>,
+    numbers: ValueGroups,
     games: Vec<u64>,
     /// The batches that are not written yet.
     gathered: Vec<PrintedBatch>,
@@ -85,19 +84,20 @@ struct Splitter {
 
 impl Splitter {
     fn file_of(&mut self, value: Option<&String>) -> Result<usize> {
-        let number = *self.numbers.entry(value.cloned()).or_insert(self.games.len());
+        let number = self.numbers.add(value.cloned(), 0);
         if number == MAX_FILES {
             let cause =
                 format!("the key has more than {MAX_FILES} values, which are too many files");
             return Err(Error::new(ErrorKind::BadInput, cause));
         }
-        self.games.resize(self.numbers.len(), 0);
+        self.games.resize(self.games.len().max(number + 1), 0);
         Ok(number)
     }
 
     fn add(&mut self, printed: PrintedBatch, keys: KeyValues, has_two: bool) -> Result<()> {
         // By the place of a value, with a last one for none.
         let mut files = vec![None; keys.values.len() + 1];
+        let mut spelled = vec![0; keys.values.len()];
         for (text, places) in printed.games().zip(keys.of_games) {
             let mut last = None;
             for place in &places[..1 + usize::from(has_two)] {
@@ -106,9 +106,13 @@ impl Splitter {
                 files[place] = Some(file);
                 if last.replace(file) != Some(file) {
                     self.games[file] += 1;
+                    spelled.get_mut(place).into_iter().for_each(|games| *games += 1);
                     self.pieces.push((file, self.gathered.len(), text.clone()));
                 }
             }
+        }
+        for (value, games) in keys.values.into_iter().zip(spelled).filter(|it| it.1 > 0) {
+            self.numbers.add(Some(value), games);
         }
         self.gathered_bytes += printed.text.capacity();
         self.gathered.push(printed);
@@ -149,7 +153,7 @@ impl Runner<'_> {
         let mut splitter = Splitter {
             folder: StagedFolder::open(folder, &games.paths(), self.overwrite)?,
             is_for_archives: options.archives.is_some(),
-            numbers: HashMap::default(),
+            numbers: ValueGroups::new(key),
             games: Vec::new(),
             gathered: Vec::new(),
             pieces: Vec::new(),
@@ -180,8 +184,7 @@ impl Runner<'_> {
                 pack_staged(&folder.path(number), options, is_partial, &pool, progress)?;
             }
         }
-        let mut keys = vec![None; counts.len()];
-        numbers.into_iter().for_each(|(key, number)| keys[number] = key);
+        let keys = numbers.into_values();
         let extension = if options.archives.is_some() { "p16a" } else { format.extension() };
         let values: Vec<_> = keys.iter().map(Option::as_deref).collect();
         let paths = folder.commit(&file_names::for_values(&values, extension))?;

@@ -1,8 +1,9 @@
-//! What the values of well-known tags mean: ratings, dates, times, Lichess ids and speeds.
+//! What the values of well-known tags mean: ratings, times, Lichess ids, computers and speeds.
 //! `archive::facts` applies these to the games of a block.
 
 use std::borrow::Cow;
 
+pub use super::date::*;
 pub use super::time_control::TimeControl;
 use super::{TagSection, decode_text};
 
@@ -30,6 +31,11 @@ pub fn is_unknown(value: &[u8]) -> bool {
     matches!(value, b"" | b"?")
 }
 
+/// Like `is_unknown`, for the tags in which `-` also means nothing, such as Round and ECO.
+pub fn is_absent(value: &[u8]) -> bool {
+    value.iter().all(|byte| b"?-.: ".contains(byte))
+}
+
 /// A plain decimal number of at most nine digits.
 #[inline]
 pub fn number(text: &[u8]) -> Option<u32> {
@@ -42,21 +48,26 @@ pub fn rating(value: &[u8]) -> Option<u32> {
     number(value.trim_ascii()).filter(|&rating| rating > 0)
 }
 
-/// A date as the number `yyyymmdd`, with 0 for an unknown month or day. The year must be known.
-pub fn date(value: &[u8]) -> Option<u32> {
-    let mut fields = value.trim_ascii().split(|byte| b".-/".contains(byte));
-    let year = number(fields.next().filter(|year| year.len() == 4)?)?;
-    let mut field =
-        |most: u32| fields.next().and_then(number).filter(|&field| field <= most).unwrap_or(0);
-    let month = field(12);
-    Some(year * 10_000 + month * 100 + if month == 0 { 0 } else { field(31) })
+/// An address from its host on, without `www.`.
+pub(super) fn without_scheme(address: &[u8]) -> &[u8] {
+    let prefixes = [&b"https://"[..], b"http://", b"www."];
+    prefixes.iter().fold(address, |rest, it| rest.strip_prefix(*it).unwrap_or(rest))
+}
+
+/// The number of a game in an address such as `chess.com/game/live/1234`. The site has moved
+/// its games from one address to another, and their numbers have stayed.
+pub fn chess_com_id(address: &[u8]) -> Option<&[u8]> {
+    let path = without_scheme(address).strip_prefix(b"chess.com/")?;
+    let is_number = |part: &&[u8]| !part.is_empty() && part.iter().all(u8::is_ascii_digit);
+    path.split(|byte| b"/?=&#".contains(byte)).find(is_number)
 }
 
 /// The eight letters that name a game in a Lichess address, such as `lichess.org/abcd1234/black`.
 pub fn lichess_id(address: &[u8]) -> Option<[u8; 8]> {
-    let prefixes = [&b"https://"[..], b"http://", b"www."];
-    let host = prefixes.iter().fold(address, |rest, it| rest.strip_prefix(*it).unwrap_or(rest));
-    bare_id(host.strip_prefix(b"lichess.org/")?.split(|byte| b"/#?".contains(byte)).next()?)
+    let host = without_scheme(address);
+    let page = host.strip_prefix(b"lichess.org/")?.split(|byte| b"/#?".contains(byte)).next()?;
+    // These pages have names as long as an id, and put their address into the Site of an export.
+    bare_id(page).filter(|id| !matches!(id, b"analysis" | b"training" | b"practice"))
 }
 
 /// An id that stands alone. The four more letters of a player's own link are dropped.
@@ -65,42 +76,18 @@ pub fn bare_id(id: &[u8]) -> Option<[u8; 8]> {
     id.first_chunk().copied().filter(|_| is_id)
 }
 
-/// The latest day that a `yyyymmdd` with 0 for its month or day may mean.
-pub fn last_day(date: u32) -> u32 {
-    match (date % 10_000, date % 100) {
-        (0, _) => date + 1231,
-        (_, 0) => date + days_in_month(date / 10_000, date / 100 % 100),
-        _ => date,
-    }
-}
-
-/// The days of a month, from 1 to 12.
-pub fn days_in_month(year: u32, month: u32) -> u32 {
-    let is_leap = year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
-    match month {
-        2 => 28 + u32::from(is_leap),
-        4 | 6 | 9 | 11 => 30,
-        _ => 31,
-    }
-}
-
-/// `None` unless a `date` names a day that exists.
-#[cfg(any(test, feature = "parquet", feature = "python"))]
-pub fn days_since_1970(date: u32) -> Option<i64> {
-    let (year, month, day) = (date / 10_000, date / 100 % 100, date % 100);
-    let before_year =
-        |year: i64| 365 * year + (year + 3) / 4 - (year + 99) / 100 + (year + 399) / 400;
-    let in_year = (1..month).map(|month| days_in_month(year, month)).sum::<u32>() + day;
-    let exists = (1..=days_in_month(year, month)).contains(&day);
-    exists.then(|| before_year(year.into()) - before_year(1970) + i64::from(in_year) - 1)
-}
-
 /// A time of day like `23:01:03`, in seconds.
-#[cfg(any(test, feature = "parquet", feature = "python"))]
 pub fn time(value: &[u8]) -> Option<u32> {
     let &[h, hh, b':', m, mm, b':', s, ss] = value else { return None };
     let field = |digits: [u8; 2], limit| number(&digits).filter(|&field| field < limit);
     Some(field([h, hh], 24)? * 3600 + field([m, mm], 60)? * 60 + field([s, ss], 60)?)
+}
+
+/// Whether a player's name is that of Lichess's own computer, which has no title.
+#[inline]
+pub fn is_lichess_ai(name: &[u8]) -> bool {
+    const START: &[u8] = b"lichess AI level ";
+    name.get(..START.len()).is_some_and(|start| start.eq_ignore_ascii_case(START))
 }
 
 /// Lichess's classes of time controls.
@@ -160,10 +147,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn days_and_times_are_counted_as_unix_counts_them() {
-        let days = [19700101, 19691231, 20000301, 21000301, 20240229].map(days_since_1970);
-        assert_eq!(days, [0, -1, 11017, 47541, 19782].map(Some));
-        assert_eq!([20230229, 20240300, 20240000].map(days_since_1970), [None; 3]);
+    fn a_time_of_day_is_counted_in_seconds() {
         assert_eq!(
             [time(b"23:01:03"), time(b"24:00:00"), time(b"1:00")],
             [Some(82863), None, None]
@@ -180,15 +164,7 @@ mod tests {
             assert_eq!(lichess_id(address.as_bytes()), Some(*b"abcD1234"));
         }
         assert_eq!(lichess_id(b"https://lichess.org/broadcast/abcd1234"), None);
+        assert_eq!(lichess_id(b"https://lichess.org/analysis"), None);
         assert_eq!(lichess_id(b"Budapest"), None);
-    }
-
-    #[test]
-    fn dates_may_be_known_in_part() {
-        assert_eq!(date(b"2024.03.05"), Some(20240305));
-        assert_eq!(date(b"2024-3-5"), Some(20240305));
-        assert_eq!(date(b"1972.??.11"), Some(19720000));
-        assert_eq!(date(b"????.??.??"), None);
-        assert_eq!(date(b"05.03.2024"), None);
     }
 }

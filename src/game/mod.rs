@@ -1,7 +1,10 @@
 //! One parsed game: its tags, moves and notes, what the tags mean, and the layout of its text.
 
 pub mod bare;
+mod clocks;
+mod date;
 pub mod facts;
+mod lichess_clock;
 mod move_times;
 mod name;
 mod note;
@@ -12,14 +15,17 @@ mod text;
 mod time_control;
 mod trace;
 pub mod uci;
+mod writer;
 
-pub use move_times::MoveTimes;
-pub use name::fold_name;
+pub use clocks::{CLOCK_TAGS, SIDE_CONTROL_TAGS, TimeControls};
+pub use move_times::{MOVE_TIME_TAGS, MoveTimes};
+pub use name::{fold_name, is_same_name};
 pub use note::{Clock, Eval, Mark, MarkSpelling, PackedEval};
 pub use start::read_start;
 pub use tag_section::{TagSection, TagTemplate};
 pub use text::{append, decode_text, excerpt, is_same};
 pub use trace::Trace;
+pub use writer::RATING_CHANGE_TAG;
 
 use std::borrow::Cow;
 
@@ -37,6 +43,7 @@ pub struct ParsedGame {
     /// The main line, up to the problem if there is one.
     pub words: Vec<Word>,
     /// One for each ply, or empty if the game has none. So too `clocks` and `evals`.
+    /// Those two hold the numbers of the text. `clocks_left` and `PackedEval::meaning` say what they mean.
     pub marks: Vec<Mark>,
     pub clocks: Vec<Clock>,
     pub evals: Vec<PackedEval>,

@@ -1,86 +1,144 @@
 //! The time that a player has before a move, and the time that the move takes. A game records
-//! only the clock after each move, so the rest comes from its time control.
+//! only the clock after each move, so the rest comes from its time control and its writer's rules.
 
-use super::Clock;
 use super::facts::TimeControl;
+use super::lichess_clock::{self, BERSERK_TAGS};
+use super::writer::Writer;
+use super::{Clock, ParsedGame};
+use crate::word::Color;
 
-/// The clocks of one game. Times are in milliseconds, and `None` where they are not known.
-#[derive(Clone, Copy)]
-pub struct MoveTimes<'a> {
-    /// One for each ply, or none.
-    pub clocks: &'a [Clock],
-    pub control: Option<&'a TimeControl>,
+/// The tags whose values `MoveTimes::of` reads, besides the `CLOCK_TAGS`.
+pub const MOVE_TIME_TAGS: [&[u8]; 3] = [b"Event", BERSERK_TAGS[0], BERSERK_TAGS[1]];
+
+/// The times of one game's plies. They are in milliseconds, and `None` where they are not known.
+#[derive(Debug, Default)]
+pub struct MoveTimes {
+    /// Empty in a game with no clocks. Otherwise it has an entry for the last position too.
+    before: Vec<Clock>,
+    spent: Vec<Clock>,
 }
 
-fn millis(seconds: f64) -> Option<u32> {
-    Clock::from_millis((seconds * 1000.0).round() as u64).millis()
+/// How one player's clock runs.
+struct Rules<'a> {
+    writer: Writer,
+    control: Option<&'a TimeControl>,
+    /// The time before the first move.
+    start: Clock,
+    /// Whether each move starts with that time again.
+    starts_afresh: bool,
+    /// On Lichess, the increment that this player really gets, if that is known.
+    lichess_increment: Option<Option<f64>>,
 }
 
-impl MoveTimes<'_> {
-    fn after(&self, ply: usize) -> Option<u32> {
-        self.clocks.get(ply)?.millis()
-    }
-
-    fn base(&self) -> Option<u32> {
-        millis(self.control?.base()?)
-    }
-
-    /// On Lichess a player who goes berserk starts with half the time, and gets no increment.
-    fn is_berserk(&self, ply: usize) -> bool {
-        self.after(ply % 2).zip(self.base()).is_some_and(|(first, base)| first == base / 2)
+impl MoveTimes {
+    /// The game needs what `ParsedGame::clocks_left` does, and its `MOVE_TIME_TAGS`. Without its
+    /// moves, the time spent on the last move may be too high.
+    pub fn of(game: &ParsedGame) -> MoveTimes {
+        if game.clocks.is_empty() {
+            return MoveTimes::default();
+        }
+        let writer = Writer::of(&game.head);
+        let white_starts = game.start.board().turn() == Color::White;
+        let mut clocks = game.clocks_left().into_owned();
+        // Where Black moves first, Lichess writes each clock one ply late, and leaves out the last.
+        if writer == Writer::Lichess && !white_starts && clocks[0] == Clock::NONE {
+            clocks.rotate_left(1);
+        }
+        let controls = game.time_controls();
+        let sides = [0, 1].map(|first_ply| {
+            let is_white = white_starts == (first_ply == 0);
+            let control = controls.as_ref().map(|controls| controls.of_side(is_white));
+            let own = clocks.iter().skip(first_ply).step_by(2).filter_map(|it| it.millis());
+            Rules::new(game, writer, control, is_white, &own.collect::<Vec<_>>())
+        });
+        let before: Vec<Clock> =
+            (0..=clocks.len()).map(|ply| sides[ply % 2].before(ply, &clocks)).collect();
+        let spent = |ply: usize| {
+            let after = clocks[ply].millis()?;
+            // A clock at zero shows a move that came as the flag fell.
+            let is_final = || {
+                ply + 1 == clocks.len()
+                    && (after == 0 || lichess_clock::is_ended_by_last_move(game))
+            };
+            sides[ply % 2].spent(ply, before[ply].millis()?, after, is_final)
+        };
+        let as_clock =
+            |millis: Option<u32>| millis.map_or(Clock::NONE, |it| Clock::from_millis(it.into()));
+        MoveTimes { spent: (0..clocks.len()).map(spent).map(as_clock).collect(), before }
     }
 
     /// What the side to move has left at a ply.
     pub fn before(&self, ply: usize) -> Option<u32> {
-        match ply.checked_sub(2) {
-            Some(own_last_move) => self.after(own_last_move),
-            None if self.clocks.is_empty() => None,
-            None if self.is_berserk(ply) => self.after(ply),
-            None => self.base(),
-        }
+        self.before.get(ply)?.millis()
     }
 
-    /// What the move at a ply took. It is not known if the clock gained more than its increment.
+    /// What the move at a ply took.
     pub fn spent(&self, ply: usize) -> Option<u32> {
-        let (before, after) = (self.before(ply)?, self.after(ply)?);
-        // Some sites start a clock only after its first move, which then earns no increment.
-        let is_unclocked = ply < 2 && before == after;
-        let increment = match is_unclocked || self.is_berserk(ply) {
-            true => 0,
-            false => millis(self.control?.increment_after(ply / 2)?)?,
-        };
-        before.checked_add(increment)?.checked_sub(after)
+        self.spent.get(ply)?.millis()
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Seconds before each move, and seconds spent on it. -1 is unknown.
-    fn times(control: &str, clocks: &[i64]) -> [Vec<i64>; 2] {
-        let control = TimeControl::read(control.as_bytes());
-        let clock = |&it: &i64| Clock::from_millis((it * 1000) as u64);
-        let clocks: Vec<Clock> = clocks.iter().map(clock).collect();
-        let times = MoveTimes { clocks: &clocks, control: control.as_ref() };
-        [MoveTimes::before, MoveTimes::spent].map(|time| {
-            (0..clocks.len())
-                .map(|ply| time(&times, ply).map_or(-1, |it| it as i64 / 1000))
-                .collect()
-        })
+impl<'a> Rules<'a> {
+    fn new(
+        game: &ParsedGame,
+        writer: Writer,
+        control: Option<&'a TimeControl>,
+        is_white: bool,
+        own_clocks: &[u32],
+    ) -> Rules<'a> {
+        let period = control.and_then(TimeControl::single_period);
+        let setting = period
+            .filter(|_| writer == Writer::Lichess)
+            .map(|period| lichess_clock::setting(game, is_white, period, own_clocks));
+        // Sites differ in what they put on the clock of a game that has no base.
+        let base = control.and_then(TimeControl::base).filter(|&base| base > 0.0);
+        let start = base.map_or(Clock::NONE, Clock::from_seconds);
+        // A clock above the time for one move shows that unused time is carried over.
+        let starts_afresh = control.and_then(TimeControl::seconds_per_move).is_some()
+            && own_clocks.iter().all(|&millis| Some(millis) <= start.millis());
+        Rules {
+            writer,
+            control,
+            start: setting.as_ref().map_or(start, |setting| setting.start),
+            starts_afresh,
+            lichess_increment: setting.map(|setting| setting.increment),
+        }
     }
 
-    #[test]
-    fn increments_count_except_where_a_site_gives_none() {
-        assert_eq!(times("180+2", &[181, 175, 180, 177]), [[180, 180, 181, 175], [1, 7, 3, 0]]);
-        assert_eq!(times("180+2", &[180, 90, 179, 87]), [[180, 90, 180, 90], [0, 0, 3, 3]]);
+    fn before(&self, ply: usize, clocks: &[Clock]) -> Clock {
+        if ply > 0 && self.control.is_some_and(TimeControl::is_sandclock) {
+            // The two clocks of a sandclock always add up to the same time.
+            let rest = || {
+                (2 * u64::from(self.start.millis()?)).checked_sub(clocks[ply - 1].millis()?.into())
+            };
+            return rest().map_or(Clock::NONE, Clock::from_millis);
+        }
+        if ply < 2 || self.starts_afresh { self.start } else { clocks[ply - 2] }
     }
 
-    #[test]
-    fn a_time_is_unknown_without_its_clocks_or_where_time_was_added() {
-        assert_eq!(times("60+0", &[60, -1, 75, 50]), [[60, 60, 60, -1], [0, -1, -1, -1]]);
-        assert_eq!(times("?", &[60, 60, 55, 50]), [[-1, -1, 60, 60], [-1; 4]]);
-        let [_, spent] = times("2/100+1:50+5", &[99, 98, 140, 130, 141, 125]);
-        assert_eq!(spent, [2, 3, -1, -1, 4, 10]);
+    /// `is_final` says whether the move ended the game. The time is not known if the clock gained
+    /// more than its increment, as when the opponent gave some.
+    fn spent(
+        &self,
+        ply: usize,
+        before: u32,
+        after: u32,
+        is_final: impl Fn() -> bool,
+    ) -> Option<u32> {
+        // Lichess, and programs like it, start a clock only after its first move.
+        let is_unclocked = ply < 2 && before == after && self.writer != Writer::ChessCom;
+        if self.starts_afresh || is_unclocked {
+            return before.checked_sub(after);
+        }
+        let period = self.control?.period_after(ply / 2)?;
+        let added = match self.lichess_increment {
+            Some(Some(0.0)) => 0.0,
+            Some(_) if is_final() => 0.0,
+            Some(increment) => increment?,
+            // A move that is made within the delay leaves no trace on the clock.
+            None if period.delay > 0.0 && after >= before => return None,
+            None => period.increment + period.delay,
+        };
+        before.checked_add(Clock::from_seconds(added).millis()?)?.checked_sub(after)
     }
 }

@@ -12,6 +12,13 @@ pub fn fold_name(name: &str) -> String {
     folded.split(',').map(str::trim).collect::<Vec<_>>().join(",")
 }
 
+/// Whether two spellings are one name. Most pairs already differ in their first letter.
+pub fn is_same_name(a: &str, b: &str) -> bool {
+    let first = |name: &str| name.bytes().next().filter(u8::is_ascii_graphic);
+    let differ_at_once = first(a).zip(first(b)).is_some_and(|(a, b)| !a.eq_ignore_ascii_case(&b));
+    !differ_at_once && fold_name(a) == fold_name(b)
+}
+
 fn fold_letters(name: &str) -> String {
     let mut folded = String::with_capacity(name.len());
     for letter in name.nfkd().flat_map(char::to_lowercase) {

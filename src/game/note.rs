@@ -79,6 +79,11 @@ impl Clock {
         (self != Clock::NONE).then_some(self.0)
     }
 
+    /// Rounded to a millisecond.
+    pub fn from_seconds(seconds: f64) -> Clock {
+        Clock::from_millis((seconds * 1000.0).round() as u64)
+    }
+
     pub fn duration(self) -> Option<Duration> {
         self.millis().map(|millis| Duration::from_millis(millis.into()))
     }
@@ -132,6 +137,20 @@ impl PackedEval {
         PackedEval(number * 2 + mate)
     }
 
+    /// What the writer meant. ChessBase writes a mate as 32,767 centipawns less the moves until it.
+    #[inline]
+    pub fn meaning(self) -> Option<Eval> {
+        const MATE: i32 = 32_767;
+        const LONGEST_MATE: i32 = 500;
+        Some(match self.get()? {
+            Eval::Centipawns(number) if (MATE - LONGEST_MATE..=MATE).contains(&number.abs()) => {
+                Eval::Mate(number.signum() * (MATE - number.abs()))
+            }
+            eval => eval,
+        })
+    }
+
+    /// The number as the text has it, which is what codecs store.
     #[inline]
     pub fn get(self) -> Option<Eval> {
         let kind = if self.0 & 1 == 0 { Eval::Centipawns } else { Eval::Mate };

@@ -7,8 +7,7 @@ use super::shard::Shard;
 use crate::archive::{ColumnSet, facts};
 use crate::codec::Need;
 use crate::error::Result;
-use crate::game::facts::TimeControl;
-use crate::game::{Clock, Eval, PackedEval};
+use crate::game::{CLOCK_TAGS, Clock, Eval, PackedEval};
 use crate::query::Batch;
 
 /// What `p16.Batch` holds of one game.
@@ -28,17 +27,20 @@ pub struct TrainingGame {
 impl TrainingGame {
     pub fn read(batch: &mut Batch) -> Result<Vec<TrainingGame>> {
         let need = Need { moves: true, clocks: true, evals: true, ..Need::default() };
-        batch.prefetch(&ColumnSet::from(need).with_ratings().with_tags(&["TimeControl", "Site"]));
+        batch.prefetch(&ColumnSet::from(Need { tags: &CLOCK_TAGS, ..need }).with_ratings());
+        let tags = batch.read(|block, _| facts::tags_to_fill(block, &CLOCK_TAGS))?;
+        let tags: Vec<&[u8]> = tags.iter().map(Vec::as_slice).collect();
         let ratings = batch.read(|block, games| facts::ratings(block, games))?;
-        let periods = batch
-            .read(|block, games| facts::time_controls(block, games, TimeControl::single_period))?;
+        let periods = batch.read(|block, games| {
+            facts::time_controls(block, games, |it| it.common()?.single_period())
+        })?;
         let mut games = Vec::with_capacity(ratings.len());
-        batch.for_each_game(need, |game| {
-            let period = periods[games.len()].flatten();
+        batch.for_each_game(Need { tags: &tags, ..need }, |game| {
+            let period = periods[games.len()];
             games.push(TrainingGame {
                 number: game.number(),
                 words: game.words().collect(),
-                clocks: game.parsed.clocks.clone(),
+                clocks: game.parsed.clocks_left().into_owned(),
                 evals: game.parsed.evals.clone(),
                 ratings: ratings[games.len()].map(|elo| elo.unwrap_or(0) as i32),
                 base_and_increment: period
@@ -74,7 +76,7 @@ impl Arrays {
             numbers.extend(game.number.to_ne_bytes());
             for (ply, word) in game.words.into_iter().enumerate() {
                 let millis = game.clocks.get(ply).and_then(|clock| clock.millis());
-                let eval = game.evals.get(ply).and_then(|eval| eval.get());
+                let eval = game.evals.get(ply).and_then(|eval| eval.meaning());
                 words.extend(word.to_ne_bytes());
                 clocks.extend(float(millis.map(|millis| millis as f32 / 1000.0)));
                 centipawns.extend(float(eval.and_then(Eval::centipawns).map(|it| it as f32)));

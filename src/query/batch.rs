@@ -4,10 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Game;
+use super::left_out::Undecided;
 use super::matches::{SearchBuffers, Searches};
 use super::open_index::OpenIndex;
 use crate::archive::{Archive, BlockInfo, ColumnSet, facts, read_ahead};
-use crate::codec::{Block, Fault, Need};
+use crate::codec::{Block, Fault, Need, Summary};
 use crate::error::{Error, Result};
 use crate::game::facts::Speed;
 use crate::index::GameRow;
@@ -67,6 +68,8 @@ pub struct Batch {
     pub searches: Searches,
     /// One for each of `searches`, once their matches are asked for.
     pub(super) search_buffers: Vec<SearchBuffers>,
+    /// While filters are applied: the games that are still in `games` only to be counted.
+    pub(super) undecided: Vec<Undecided>,
     /// The block with the columns that were decoded so far.
     opened: Option<Box<Block>>,
 }
@@ -84,6 +87,7 @@ impl Batch {
             candidates: None,
             searches: Searches::default(),
             search_buffers: Vec::new(),
+            undecided: Vec::new(),
             opened: None,
         }
     }
@@ -134,7 +138,7 @@ impl Batch {
     /// Fills in the needed parts of the game `self.games[at]`. The others are left as they were.
     pub fn fill(&mut self, at: usize, need: Need<'_>, game: &mut Game) -> Result<()> {
         game.number = self.info().game_number(self.games[at]);
-        self.read(|block, games| block.fill(games[at], need, &mut game.parsed))
+        self.read(|block, games| facts::fill(block, games[at], need, &mut game.parsed))
     }
 
     /// The whole game `self.games[at]`, with its matches.
@@ -161,6 +165,22 @@ impl Batch {
     pub fn keep(&mut self, verdicts: impl IntoIterator<Item = bool>) {
         let mut verdicts = verdicts.into_iter();
         self.games.retain(|_| verdicts.next().expect("each game has a verdict"));
+    }
+
+    /// Like `keep`, where `None` says that a game cannot be tested. Those are kept, and returned.
+    pub(super) fn keep_unless_failed(
+        &mut self,
+        verdicts: impl IntoIterator<Item = Option<bool>>,
+    ) -> Vec<usize> {
+        let mut verdicts = verdicts.into_iter();
+        let mut undecided = Vec::new();
+        self.games.retain(|&game| {
+            verdicts.next().expect("each game has a verdict").unwrap_or_else(|| {
+                undecided.push(game);
+                true
+            })
+        });
+        undecided
     }
 
     /// Keeps the games that pass a test, which is given the block and a game's position in it.
@@ -195,14 +215,15 @@ impl Batch {
     }
 
     fn problem_games(&mut self) -> Result<u64> {
-        if self.games.len() == self.info().extent.games {
+        if self.games.len() == self.info().extent.games && self.undecided.is_empty() {
             return Ok(self.info().problems as u64);
         }
-        let mut count = 0;
-        self.for_each_game(Need::default(), |game| {
-            count += u64::from(game.problem().is_some());
-            Ok(())
-        })?;
+        let (mut count, mut game) = (0, Game::blank());
+        for at in 0..self.games.len() {
+            self.fill(at, Need::default(), &mut game)?;
+            let has_it = |it: &Undecided| it.games.binary_search(&self.games[at]).is_ok();
+            count += u64::from(game.problem().is_some() && !self.undecided.iter().any(has_it));
+        }
         Ok(count)
     }
 
@@ -217,8 +238,7 @@ impl Batch {
 
     /// Each game's date. No tag is read where all of the block's games are known to share one.
     pub(super) fn dates(&mut self) -> Result<Vec<Option<u32>>> {
-        let (first, last) = self.info().summary.dates;
-        let are_all_dated = self.index.as_ref().is_some_and(|index| index.are_all_games_dated());
+        let Summary { dates: (first, last), are_all_dated, .. } = self.info().summary;
         if first == last && are_all_dated && self.archive.summaries_cover_tags() {
             return Ok(vec![Some(first); self.games.len()]);
         }

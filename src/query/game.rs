@@ -73,12 +73,13 @@ impl Game {
 
     /// For each ply, the time left to its mover.
     pub fn clocks(&self) -> impl ExactSizeIterator<Item = Option<Duration>> {
-        (0..self.parsed.words.len()).map(|ply| self.parsed.clock(ply).duration())
+        let clocks = self.parsed.clocks_left();
+        (0..self.parsed.words.len()).map(move |ply| clocks.get(ply)?.duration())
     }
 
     /// For each ply, the evaluation after it.
     pub fn evals(&self) -> impl ExactSizeIterator<Item = Option<Eval>> {
-        (0..self.parsed.words.len()).map(|ply| self.parsed.eval(ply).get())
+        (0..self.parsed.words.len()).map(|ply| self.parsed.eval(ply).meaning())
     }
 
     /// The plies at which the selection's filters of positions and moves first matched, in rising

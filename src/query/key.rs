@@ -1,15 +1,20 @@
 //! What games are grouped by, in statistics and when they are split into files.
 
 use std::cell::RefCell;
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::fmt::Display;
 use std::hash::Hash;
 
+use foldhash::fast::RandomState;
+use twox_hash::XxHash3_128;
+
 use super::Batch;
 use crate::archive::{ColumnSet, facts};
 use crate::codec::Need;
+use crate::codec::tags::OpeningTag;
 use crate::error::{Error, Result};
-use crate::game::TagSection;
+use crate::game::{TagSection, fold_name};
 
 const ELO_BAND: u32 = 100;
 const NAMES: &str = "player, white, black, opening, eco, speed, elo, result, termination, \
@@ -20,11 +25,15 @@ const NAMES: &str = "player, white, black, opening, eco, speed, elo, result, ter
 ///
 /// | name | a game's value |
 /// | --- | --- |
-/// | `player` | two values: the names of White and of Black, as written |
-/// | `white`, `black`, `opening`, `eco`, `termination`, `tag:NAME` | that tag, as written |
+/// | `player` | two values: the names of White and of Black |
+/// | `white`, `black` | that player's name |
+/// | `opening`, `eco` | that tag, or for a chess game that lacks it, what its moves give |
+/// | `termination`, `tag:NAME` | that tag, as written |
 /// | `speed`, `result`, `variant` | as the filters of those names take it: `blitz`, `1-0`, `Atomic` |
 /// | `elo` | the mean of both ratings, rounded down to a hundred: `1500` |
-/// | `year`, `month`, `day` | from UTCDate, else Date: `2024`, `2024-03`, `2024-03-05` |
+/// | `year`, `month`, `day` | from the date that the filter `date` takes: `2024`, `2024-03`, `2024-03-05` |
+///
+/// Spellings that the filter `player` takes for one name are one value, which is the commonest of them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Key(KeyKind);
 
@@ -34,6 +43,7 @@ enum KeyKind {
     /// 0 for White and 1 for Black.
     Side(usize),
     Tag(String),
+    Opening(OpeningTag),
     Speed,
     Elo,
     Result,
@@ -57,7 +67,7 @@ impl KeyValues {
         show: impl Fn(T) -> D,
     ) -> KeyValues {
         let mut values = Vec::new();
-        let mut places: HashMap<T, u32, foldhash::fast::RandomState> = HashMap::default();
+        let mut places: HashMap<T, u32, RandomState> = HashMap::default();
         let mut place = |value| {
             *places.entry(value).or_insert_with(|| {
                 values.push(show(value).to_string());
@@ -66,6 +76,58 @@ impl KeyValues {
         };
         let of_games = of_games.into_iter().map(|value| [value.map(&mut place), None]).collect();
         KeyValues { values, of_games }
+    }
+}
+
+/// Numbers the values of a key from 0, in the order of their first games. The spellings of one
+/// player's name get one number.
+pub(crate) struct ValueGroups {
+    is_name: bool,
+    /// Each value as it was written, with its group's number and its games.
+    spellings: HashMap<Option<String>, (usize, u64), RandomState>,
+    /// The numbers of names, by a hash of the form in which they are compared.
+    folded: HashMap<u128, usize, RandomState>,
+    groups: usize,
+}
+
+impl ValueGroups {
+    pub fn new(key: &Key) -> ValueGroups {
+        let is_name = matches!(key.0, KeyKind::Player | KeyKind::Side(_));
+        ValueGroups {
+            is_name,
+            spellings: HashMap::default(),
+            folded: HashMap::default(),
+            groups: 0,
+        }
+    }
+
+    /// The number of a value's group. `games` is how many more games spell it so.
+    pub fn add(&mut self, value: Option<String>, games: u64) -> usize {
+        let (number, count) = self.spellings.entry(value).or_insert_with_key(|value| {
+            let number = match value.as_ref().filter(|_| self.is_name) {
+                Some(name) => {
+                    let hash = XxHash3_128::oneshot(fold_name(name).as_bytes());
+                    *self.folded.entry(hash).or_insert(self.groups)
+                }
+                None => self.groups,
+            };
+            self.groups = self.groups.max(number + 1);
+            (number, 0)
+        });
+        *count += games;
+        *number
+    }
+
+    /// Each group's value, in the spelling that most of its games have, or else the first by its bytes.
+    pub fn into_values(self) -> Vec<Option<String>> {
+        let mut best = vec![None; self.groups];
+        for (value, (number, games)) in self.spellings {
+            let candidate = Some((games, Reverse(value)));
+            if candidate > best[number] {
+                best[number] = candidate;
+            }
+        }
+        best.into_iter().map(|best| best?.1.0).collect()
     }
 }
 
@@ -78,8 +140,8 @@ impl Key {
             "player" => KeyKind::Player,
             "white" => KeyKind::Side(0),
             "black" => KeyKind::Side(1),
-            "opening" => tag("Opening"),
-            "eco" => tag("ECO"),
+            "opening" => KeyKind::Opening(OpeningTag::Opening),
+            "eco" => KeyKind::Opening(OpeningTag::Eco),
             "termination" => tag("Termination"),
             "speed" => KeyKind::Speed,
             "elo" => KeyKind::Elo,
@@ -110,6 +172,8 @@ impl Key {
         match &self.0 {
             KeyKind::Player | KeyKind::Side(_) => columns.with_tags(&["White", "Black"]),
             KeyKind::Tag(name) => columns.with_tags(&[name]),
+            KeyKind::Opening(OpeningTag::Opening) => columns.with_tags(&["Opening"]),
+            KeyKind::Opening(OpeningTag::Eco) => columns.with_tags(&["ECO"]),
             KeyKind::Speed => columns.with_tags(&["TimeControl", "Site"]),
             KeyKind::Date(_) => columns.with_tags(&["UTCDate", "Date"]),
             KeyKind::Elo | KeyKind::Result | KeyKind::Variant => columns,
@@ -128,6 +192,13 @@ impl Key {
                 KeyValues { values: names.take(), of_games }
             }
             KeyKind::Tag(ref name) => tag_values(batch, name)?,
+            KeyKind::Opening(tag) => {
+                let names = RefCell::default();
+                let places = batch
+                    .read(|block, games| facts::openings(block, games, tag, adding_to(&names)))?;
+                let of_games = places.into_iter().map(|place| [place.flatten(), None]).collect();
+                KeyValues { values: names.take(), of_games }
+            }
             KeyKind::Speed => KeyValues::of(batch.speeds()?, |speed| speed.name()),
             KeyKind::Elo => {
                 let band =

@@ -82,6 +82,10 @@ impl Request {
         Request { tallied: Some(Arc::clone(tallied)), details, ..self }
     }
 
+    pub(super) fn warnings(&self) -> &Warnings {
+        &self.pass.warnings
+    }
+
     pub(super) fn without_index(self) -> Request {
         Request { ignores_index: true, ..self }
     }

@@ -8,7 +8,9 @@ mod explore;
 mod filter;
 mod game;
 mod games;
+mod judge;
 mod key;
+mod left_out;
 mod line;
 mod lookup;
 mod matcher;
@@ -44,7 +46,7 @@ pub use filter::Filter;
 pub use game::Game;
 pub use games::Games;
 pub use key::Key;
-pub(crate) use key::KeyValues;
+pub(crate) use key::{KeyValues, ValueGroups};
 #[cfg(feature = "python")]
 pub(crate) use matches::Searches;
 #[cfg(feature = "serve")]

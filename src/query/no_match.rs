@@ -1,5 +1,5 @@
-//! Says why a query found no games: a name that nobody has, games with no openings, or the filter
-//! that left none. It takes further passes, which stop at the first game that they find.
+//! Says why a query found no games: a name that nobody has, or the filter that left none.
+//! It takes further passes, which stop at the first game that they find.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -56,11 +56,6 @@ impl Runner<'_> {
                 }
                 Condition::NotPlayer(names) if all.blocks() <= SEARCHED_BLOCKS => {
                     self.quietly(|runner| runner.unknown_name(&all, names, false))?
-                }
-                Condition::Opening(_) if found == 0 => {
-                    let has_opening = Filter::of(Condition::Opening(String::new()));
-                    let has_any = self.quietly(|runner| runner.any_passes(&all, &[has_opening]))?;
-                    (!has_any).then(|| "the games have no Opening or Variation tags".to_owned())
                 }
                 _ => None,
             };

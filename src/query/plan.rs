@@ -4,17 +4,15 @@
 use std::sync::Arc;
 
 use super::batch::{Batches, map_batches, prefetch_batches};
-use super::filter::{Condition, is_wanted_variant};
-use super::matches::{Search, SearchBuffers};
-use super::range::{self, ValueRange};
-use super::{Batch, Filter, Game, names};
-use crate::archive::{ColumnSet, facts};
+use super::filter::Condition;
+use super::left_out::{self, Undecided};
+use super::matches::Search;
+use super::range::ValueRange;
+use super::{Batch, Filter, names};
+use crate::archive::ColumnSet;
 use crate::codec::Need;
-use crate::error::Result;
-use crate::game::TagSection;
-use crate::game::facts::last_day;
-use crate::rules::Variant;
 use crate::threads::Pool;
+use crate::warnings::Warnings;
 
 /// With `is_remote`, a server is asked for each condition's columns ahead of its test.
 pub(super) fn apply_filters(
@@ -22,14 +20,16 @@ pub(super) fn apply_filters(
     filters: &[Filter],
     pool: &Pool,
     is_remote: bool,
+    warnings: &Warnings,
 ) -> Batches {
+    let counts_undecided = warnings.is_heard();
     let mut conditions: Vec<Arc<Condition>> =
         filters.iter().map(|filter| Arc::clone(&filter.condition)).collect();
     conditions.sort_by_key(|condition| condition.cost());
     let for_summaries = conditions.clone();
     let mut batches: Batches = Box::new(batches.map(move |batch| {
         let mut batch = batch?;
-        if !for_summaries.iter().all(|condition| condition.may_pass(&batch)) {
+        if !for_summaries.iter().all(|condition| condition.may_pass(&batch, counts_undecided)) {
             batch.games.clear();
         }
         Ok(batch)
@@ -43,20 +43,34 @@ pub(super) fn apply_filters(
         }
         batches = names::skip_blocks_without(batches, Arc::clone(names), pool);
     }
-    if !is_remote {
-        return apply_conditions(batches, conditions, pool);
-    }
-    conditions.into_iter().fold(batches, |batches, condition| {
-        apply_conditions(prefetch_batches(batches, condition.columns()), vec![condition], pool)
-    })
+    let apply = |batches, conditions| apply_conditions(batches, conditions, counts_undecided, pool);
+    let batches = match is_remote {
+        false => apply(batches, conditions),
+        true => conditions.into_iter().fold(batches, |batches, condition| {
+            apply(prefetch_batches(batches, condition.columns()), vec![condition])
+        }),
+    };
+    left_out::count(batches, filters, warnings.clone())
 }
 
-fn apply_conditions(batches: Batches, conditions: Vec<Arc<Condition>>, pool: &Pool) -> Batches {
+fn apply_conditions(
+    batches: Batches,
+    conditions: Vec<Arc<Condition>>,
+    counts_undecided: bool,
+    pool: &Pool,
+) -> Batches {
     Box::new(map_batches(pool, batches, move |batch| {
         let mut batch = batch?;
         for condition in &conditions {
-            if !batch.games.is_empty() {
-                condition.apply(&mut batch)?;
+            if batch.games.is_empty() {
+                break;
+            }
+            let games = condition.apply(&mut batch)?;
+            if !games.is_empty() {
+                batch.undecided.push(Undecided { condition: Arc::clone(condition), games });
+            }
+            if !counts_undecided {
+                batch.drop_undecided();
             }
         }
         Ok(batch)
@@ -124,7 +138,7 @@ impl Condition {
             Condition::Date(_) => tags(&["UTCDate", "Date"]),
             Condition::TimeControl(_) | Condition::Speed(_) => tags(&["TimeControl", "Site"]),
             Condition::Tag { name, .. } => ColumnSet::default().with_tags(&[name]),
-            Condition::NoBots => tags(&["WhiteTitle", "BlackTitle"]),
+            Condition::NoBots => tags(&["WhiteTitle", "BlackTitle", "WhiteType", "BlackType"]),
             Condition::Eco(_) | Condition::Opening(_) => tags(&["ECO", "Opening", "Variation"]),
             &Condition::Has { clocks, evals } => Need { clocks, evals, ..Need::default() }.into(),
             Condition::Search(_) => ColumnSet::moves(),
@@ -136,8 +150,9 @@ impl Condition {
         matches!(self, Condition::Search(_))
     }
 
-    /// Whether a game of the batch may pass, to judge by the block's summary alone.
-    fn may_pass(&self, batch: &Batch) -> bool {
+    /// Whether a game of the batch may pass, to judge by the block's summary alone. With
+    /// `counts_undecided`, a game that lacks the ratings is wanted too, so that it can be counted.
+    fn may_pass(&self, batch: &Batch, counts_undecided: bool) -> bool {
         let info = batch.info();
         let summary = &info.summary;
         let overlaps =
@@ -145,6 +160,7 @@ impl Condition {
         let uncapped = |most: u16| if most == u16::MAX { u32::MAX } else { most.into() };
         let has_ratings =
             |range| overlaps(range, summary.ratings.0.into(), uncapped(summary.ratings.1));
+        let may_lack_ratings = |wanted: u8| counts_undecided && summary.fewest_ratings < wanted;
         match self {
             Condition::Variant(variants) => {
                 variants.iter().any(|it| summary.has_variant(it.unwrap_or_default()))
@@ -155,9 +171,15 @@ impl Condition {
             {
                 true
             }
-            Condition::Elo(_, range) => has_ratings(range),
-            Condition::AverageElo(ranges) => ranges.iter().any(has_ratings),
-            Condition::Date(range) => overlaps(range, summary.dates.0, summary.dates.1),
+            // A known rating outside the range decides a game, whatever the other rating is.
+            Condition::Elo(sides, range) => {
+                has_ratings(range)
+                    || may_lack_ratings(if sides.white && sides.black { 1 } else { 2 })
+            }
+            Condition::AverageElo(ranges) => ranges.iter().any(has_ratings) || may_lack_ratings(2),
+            Condition::Date(range) => {
+                !summary.are_all_dated || overlaps(range, summary.dates.0, summary.dates.1)
+            }
             Condition::Has { clocks, evals } => {
                 (summary.has_clocks || !clocks) && (summary.has_evals || !evals)
             }
@@ -168,137 +190,4 @@ impl Condition {
             _ => true,
         }
     }
-
-    /// Removes the games that fail.
-    fn apply(&self, batch: &mut Batch) -> Result<()> {
-        if self.reads_moves() {
-            batch.start_on_moves()?;
-        }
-        match self {
-            Condition::Result(outcomes) => {
-                batch.retain(|block, game| Ok(outcomes.contains(&block.outcome(game))))
-            }
-            Condition::Variant(variants) => batch.retain(|block, game| {
-                let start = block.start(game);
-                let is_from_position = start.variant == Variant::Standard && !start.is_usual();
-                Ok(is_wanted_variant(variants, start.variant, is_from_position))
-            }),
-            Condition::Problems => {
-                retain_by_game(batch, Need::default(), |game| game.problem().is_some())
-            }
-            Condition::Id(wanted) => batch.retain_by(facts::lichess_ids, |ids| {
-                ids.iter().flatten().any(|id| wanted.contains(id))
-            }),
-            Condition::Player(sides, names) => batch.retain_by(
-                |block, games| facts::players(block, games, |it| names.contains(it).then_some(())),
-                |[white, black]| sides.white && white.is_some() || sides.black && black.is_some(),
-            ),
-            Condition::NotPlayer(names) => batch.retain_by(
-                |block, games| facts::players(block, games, |it| names.contains(it).then_some(())),
-                |players| players == [None; 2],
-            ),
-            Condition::Event { part, is_in } => {
-                retain_by_text(batch, b"Event", *is_in, |it| contains(it, part))
-            }
-            Condition::Elo(sides, range) => {
-                let is_within = |rating: Option<u32>| rating.is_some_and(|it| range.contains(&it));
-                let passes = |[white, black]: [Option<u32>; 2]| {
-                    (!sides.white || is_within(white)) && (!sides.black || is_within(black))
-                };
-                batch.ratings().map(|ratings| batch.keep(ratings.into_iter().map(passes)))
-            }
-            Condition::AverageElo(ranges) => {
-                let passes = |[white, black]: [Option<u32>; 2]| {
-                    let mean = white.zip(black).map(|(white, black)| white.midpoint(black));
-                    mean.is_some_and(|mean| ranges.iter().any(|range| range.contains(&mean)))
-                };
-                batch.ratings().map(|ratings| batch.keep(ratings.into_iter().map(passes)))
-            }
-            Condition::Date(range) => batch.retain_by(facts::dates, |date| {
-                date.is_some_and(|it| range.contains(&it) && range.contains(&last_day(it)))
-            }),
-            Condition::TimeControl(wanted) => batch.retain_by(
-                |block, games| {
-                    facts::time_controls(block, games, |it| {
-                        wanted.iter().any(|one| it.matches(one))
-                    })
-                },
-                |is_wanted| is_wanted == Some(true),
-            ),
-            Condition::Speed(wanted) => {
-                let passes = |speed: Option<_>| speed.is_some_and(|speed| wanted.contains(&speed));
-                batch.speeds().map(|speeds| batch.keep(speeds.into_iter().map(passes)))
-            }
-            Condition::Tag { name, value, is_equal } => {
-                retain_by_tag(batch, name, value, *is_equal)
-            }
-            Condition::NoBots => [b"WhiteTitle", b"BlackTitle"]
-                .into_iter()
-                .try_for_each(|name| retain_by_text(batch, name, false, |title| title == b"BOT")),
-            Condition::Eco(range) => retain_by_text(batch, b"ECO", true, |code| {
-                range::eco(code).is_some_and(|code| range.contains(&code))
-            }),
-            Condition::Opening(part) => batch.retain_by(
-                |block, games| {
-                    let mut in_tag = |name| {
-                        facts::texts(block, games, name, |it| contains(it, part).then_some(()))
-                    };
-                    let both = in_tag(b"Opening")?.into_iter().zip(in_tag(b"Variation")?);
-                    Ok(both.map(|(opening, variation)| opening.or(variation)).collect())
-                },
-                |found| found.is_some(),
-            ),
-            &Condition::Has { clocks, evals } => {
-                retain_by_game(batch, Need { clocks, evals, ..Need::default() }, |game| {
-                    (!clocks || game.parsed.clocks.iter().any(|clock| clock.millis().is_some()))
-                        && (!evals || game.parsed.evals.iter().any(|eval| eval.get().is_some()))
-                })
-            }
-            Condition::Plies(range) => {
-                batch.retain(|block, game| Ok(range.contains(&(block.plies(game) as u32))))
-            }
-            Condition::Search(search) => {
-                let mut buffers = SearchBuffers::default();
-                batch.retain(|block, game| search.find(block, game, &mut buffers))
-            }
-        }
-    }
-}
-
-/// Whether a tag's value contains a text that is in lower case.
-fn contains(value: &[u8], part: &str) -> bool {
-    TagSection::unescape(value).to_lowercase().contains(part)
-}
-
-/// Keeps the games that pass a test, which sees the needed parts of each.
-fn retain_by_game(batch: &mut Batch, need: Need<'_>, test: impl Fn(&Game) -> bool) -> Result<()> {
-    let mut game = Game::blank();
-    batch.retain(|block, index| block.fill(index, need, &mut game.parsed).map(|()| test(&game)))
-}
-
-/// Keeps the games that have a tag whose text passes. If `wanted` is false, keeps the other games instead.
-fn retain_by_text(
-    batch: &mut Batch,
-    name: &[u8],
-    wanted: bool,
-    test: impl Fn(&[u8]) -> bool,
-) -> Result<()> {
-    batch.retain_by(
-        |block, games| facts::texts(block, games, name, |text| test(text).then_some(())),
-        |passes| passes.is_some() == wanted,
-    )
-}
-
-/// Keeps the games whose tag has a value. If `is_equal` is false, keeps the other games instead.
-fn retain_by_tag(batch: &mut Batch, name: &str, value: &str, is_equal: bool) -> Result<()> {
-    if batch.read(|block, _| facts::is_stored_as_text(block, name.as_bytes()))? {
-        return retain_by_text(batch, name.as_bytes(), is_equal, |it| {
-            TagSection::unescape(it) == value
-        });
-    }
-    let spellings = batch.read(|block, _| facts::spellings(block, &[name.as_bytes()]))?;
-    let tags: Vec<&[u8]> = spellings.iter().map(Vec::as_slice).collect();
-    retain_by_game(batch, Need { tags: &tags, ..Need::default() }, |game| {
-        game.tag(name).is_some_and(|found| found == value) == is_equal
-    })
 }

@@ -133,13 +133,14 @@ impl Selection {
     }
 
     /// The first of any games that have the same players, date, variant, start, moves and result.
-    /// Games with no moves must also have the same round.
+    /// Two games that both have an id, a start time or a round, and differ in it, are different.
     #[must_use]
     pub fn unique(self) -> Selection {
         self.then(SelectionStep::Unique(Sameness::Game))
     }
 
     /// The first of any games that have the same start and moves, whatever their tags.
+    /// Games with no moves are all kept.
     #[must_use]
     pub fn unique_moves(self) -> Selection {
         self.then(SelectionStep::Unique(Sameness::Moves))
@@ -306,9 +307,10 @@ impl SelectionTree {
             |node: SelectionTree| node.batches(pool.clone(), sequence, request.for_all_games());
         match step {
             SelectionStep::Filter(filters) => {
+                let warnings = request.warnings().clone();
                 let batches = node.batches(pool.clone(), sequence, request.with_filters(&filters));
                 plan::note_searches(
-                    plan::apply_filters(batches, &filters, &pool, is_remote),
+                    plan::apply_filters(batches, &filters, &pool, is_remote, &warnings),
                     filters,
                 )
             }

@@ -1,12 +1,12 @@
 //! Games, results and mean ratings for each value of a key.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Batch, Key, Selection, Tally};
+use super::{Batch, Key, Selection, Tally, ValueGroups};
 use crate::archive::ColumnSet;
 use crate::error::Result;
+use crate::game::is_same_name;
 use crate::runner::Runner;
 use crate::word::Outcome;
 
@@ -46,15 +46,14 @@ impl StatsRow {
 }
 
 /// The rows of one key so far. Their own `key` is left empty until the end.
-#[derive(Default)]
 struct Groups {
-    places: HashMap<Option<String>, usize, foldhash::fast::RandomState>,
+    values: ValueGroups,
     rows: Vec<StatsRow>,
 }
 
 impl Groups {
     fn add(&mut self, mut row: StatsRow) {
-        let place = *self.places.entry(row.key.take()).or_insert(self.rows.len());
+        let place = self.values.add(row.key.take(), row.tally.games);
         match self.rows.get_mut(place) {
             Some(known) => known.add(&row),
             None => self.rows.push(row),
@@ -62,7 +61,7 @@ impl Groups {
     }
 
     fn finish(mut self) -> Vec<StatsRow> {
-        self.places.into_iter().for_each(|(key, place)| self.rows[place].key = key);
+        self.rows.iter_mut().zip(self.values.into_values()).for_each(|(row, key)| row.key = key);
         let order = |row: &StatsRow| (Reverse(row.tally.games), row.key.is_none());
         self.rows.sort_unstable_by(|a, b| order(a).cmp(&order(b)).then_with(|| a.key.cmp(&b.key)));
         self.rows
@@ -75,7 +74,8 @@ impl Runner<'_> {
         let games =
             games.reading(keys.iter().fold(columns, |columns, key| key.add_columns(columns)));
         let mut total = Tally::default();
-        let mut groups: Vec<Groups> = keys.iter().map(|_| Groups::default()).collect();
+        let no_rows = |key| Groups { values: ValueGroups::new(key), rows: Vec::new() };
+        let mut groups: Vec<Groups> = keys.iter().map(no_rows).collect();
         let keys: Arc<[Key]> = keys.into();
         let work = move |batch: &mut Batch| tally_batch(batch, &keys);
         let found = self.run(&games, &self.pool_for(&games)?, work, |of_batch| {
@@ -124,7 +124,11 @@ fn add_players(
     outcome: Outcome,
     ratings: [Option<u32>; 2],
 ) {
-    if rows[white].key == rows[black].key {
+    let is_one_name = match (&rows[white].key, &rows[black].key) {
+        (Some(white), Some(black)) => is_same_name(white, black),
+        (white, black) => white == black,
+    };
+    if is_one_name {
         rows[white].tally.add(&Tally::of_game(outcome, ratings));
         return add_decision(rows, [white, white], outcome);
     }

@@ -41,6 +41,11 @@ impl FullPosition {
         })
     }
 
+    /// The plies since the last capture or pawn move.
+    pub fn halfmove_clock(&self) -> u32 {
+        self.halfmove_clock
+    }
+
     pub fn position(&self) -> &AnyPosition {
         &self.position
     }

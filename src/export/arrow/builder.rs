@@ -124,7 +124,7 @@ impl ArrayBuilder {
         let game = &row.game.parsed;
         match self {
             ArrayBuilder::Text(texts, value) => texts.append_option(value(row)),
-            ArrayBuilder::Tag(values, tag) => values.append_option(row.raw(*tag)),
+            ArrayBuilder::Tag(values, tag) => values.append_option(row.value(*tag)),
             ArrayBuilder::Integer(integers, value) => integers.append_option(value(row)),
             ArrayBuilder::GameNumber(numbers) => numbers.append_value(row.game.number() as i64),
             ArrayBuilder::Timestamp(times) => {
@@ -146,17 +146,18 @@ impl ArrayBuilder {
                 words.extend(row.game.words());
             }
             ArrayBuilder::Clocks(lists, seconds, valid) => {
-                lists.push(Some(game.clocks.len()).filter(|&len| len > 0));
-                let each = game.clocks.iter().map(|clock| clock.millis());
+                let clocks = game.clocks_left();
+                lists.push(Some(clocks.len()).filter(|&len| len > 0));
+                let each = clocks.iter().map(|clock| clock.millis());
                 seconds.extend(each.clone().map(|millis| f64::from(millis.unwrap_or(0)) / 1000.0));
-                match game.clocks.contains(&Clock::NONE) {
+                match clocks.contains(&Clock::NONE) {
                     true => each.for_each(|millis| valid.append(millis.is_some())),
-                    false => valid.append_n_non_nulls(game.clocks.len()),
+                    false => valid.append_n_non_nulls(clocks.len()),
                 }
             }
             ArrayBuilder::Evals(lists, [centipawns, mates], valid) => {
                 lists.push(Some(game.evals.len()).filter(|&len| len > 0));
-                for eval in game.evals.iter().map(|eval| eval.get()) {
+                for eval in game.evals.iter().map(|eval| eval.meaning()) {
                     centipawns.append_option(eval.and_then(Eval::centipawns));
                     mates.append_option(eval.and_then(Eval::moves_to_mate));
                     valid.append(eval.is_some());

@@ -110,7 +110,7 @@ fn result<'a>(row: &Row<'a>) -> Option<Cow<'a, str>> {
 }
 
 fn speed<'a>(row: &Row<'a>) -> Option<Cow<'a, str>> {
-    Some(row.facts.timing?.speed.name().into())
+    Some(row.facts.timing?.speed?.name().into())
 }
 
 fn variant<'a>(row: &Row<'a>) -> Option<Cow<'a, str>> {

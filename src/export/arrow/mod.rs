@@ -16,10 +16,12 @@ use arrow_schema::{Field, Schema, SchemaRef};
 use crate::archive::{ColumnSet, facts};
 use crate::codec::Need;
 use crate::error::Result;
-use crate::query::Batch;
+use crate::game::CLOCK_TAGS;
+use crate::opening;
+use crate::query::{Batch, Game};
 use builder::ArrayBuilder;
 use columns::{COLUMNS, ColumnValues, TableColumn};
-use row::{BlockFacts, Row, Timing};
+use row::{BlockFacts, Row, Timing, lacks_opening_tag};
 use tag_slots::{KnownTag, TagSlots};
 
 /// A choice of columns.
@@ -66,7 +68,16 @@ impl Table {
     }
 
     fn tag_names(&self) -> Vec<&'static [u8]> {
-        self.columns.iter().flat_map(|column| column.tags).map(|tag| tag.name()).collect()
+        let own = self.columns.iter().flat_map(|column| column.tags).map(|tag| tag.name());
+        let has_clocks = self.has(|it| matches!(it, ColumnValues::Clocks));
+        own.chain(CLOCK_TAGS.into_iter().filter(|_| has_clocks)).collect()
+    }
+
+    /// Whether a game's date is needed. UTCDate is no timestamp, and stays among the other tags,
+    /// where it is not the game's date.
+    fn needs_dates(&self) -> bool {
+        use ColumnValues::{Date, OtherTags, OtherTagsAsJson, Timestamp};
+        self.has(|it| matches!(it, Date | Timestamp | OtherTags | OtherTagsAsJson))
     }
 
     fn need<'a>(&self, tags: &'a [&'a [u8]]) -> Need<'a> {
@@ -83,27 +94,26 @@ impl Table {
 
     /// The stored columns that it reads.
     pub fn stored_columns(&self) -> ColumnSet {
-        let has_date = self.has(|it| matches!(it, ColumnValues::Date));
-        let dates: &[_] = if has_date { &["UTCDate", "Date"] } else { &[] };
+        let dates: &[_] = if self.needs_dates() { &["UTCDate", "Date"] } else { &[] };
         ColumnSet::from(self.need(&self.tag_names())).with_tags(dates)
     }
 
     /// A row for each game. Only what the chosen columns need is decoded.
     pub fn read(&self, batch: &mut Batch) -> Result<RecordBatch> {
         let names = self.tag_names();
-        let spellings = batch.read(|block, _| facts::spellings(block, &names))?;
-        let mut tags: Vec<&[u8]> = spellings.iter().map(Vec::as_slice).collect();
-        // A tag that has no column of its own comes only if some tag is asked for.
-        tags.extend(names.first());
+        let tags = batch.read(|block, _| facts::tags_to_fill(block, &names))?;
+        let tags: Vec<&[u8]> = tags.iter().map(Vec::as_slice).collect();
         let need = self.need(&tags);
         let plies: Vec<usize> =
             batch.read(|block, games| Ok(games.iter().map(|&game| block.plies(game)).collect()))?;
         let timings = if need.all_tags || names.contains(&KnownTag::TimeControl.name()) {
-            batch.read(|block, games| facts::time_controls(block, games, Timing::new))?
+            batch.read(|block, games| {
+                facts::time_controls(block, games, |it| Some(Timing::new(it)))
+            })?
         } else {
             vec![None; plies.len()]
         };
-        let dates = if self.has(|it| matches!(it, ColumnValues::Date)) {
+        let dates = if self.needs_dates() {
             batch.read(|block, games| facts::dates(block, games))?
         } else {
             vec![None; plies.len()]
@@ -112,16 +122,24 @@ impl Table {
             ArrayBuilder::new(column.values, plies.len(), plies.iter().sum())
         };
         let mut builders: Vec<_> = self.columns.iter().map(builder).collect();
-        let mut game_facts = plies.into_iter().zip(timings).zip(dates);
         let archive = batch.archive.clone();
         let mut slots = TagSlots::default();
-        batch.for_each_game(need, |game| {
-            let ((plies, timing), date) = game_facts.next().expect("each game has its facts");
-            let facts = BlockFacts { archive: archive.name(), plies, timing, date };
-            let row = Row::new(game, slots.of(&game.parsed.head.frame), facts);
+        let mut opening_tags = vec![KnownTag::Eco, KnownTag::Opening];
+        opening_tags.retain(|tag| names.contains(&tag.name()));
+        let mut game = Game::blank();
+        for (at, ((plies, timing), date)) in plies.into_iter().zip(timings).zip(dates).enumerate() {
+            batch.fill(at, need, &mut game)?;
+            let slots = slots.of(&game.parsed.head.frame);
+            let opening = match opening_tags.iter().any(|&tag| lacks_opening_tag(&game, slots, tag))
+            {
+                false => None,
+                true if need.moves => opening::of_game(&game.parsed.start, &game.parsed.words),
+                true => batch.read(|block, games| opening::of_stored_game(block, games[at]))?,
+            };
+            let facts = BlockFacts { archive: archive.name(), plies, timing, date, opening };
+            let row = Row::new(&game, slots, facts);
             builders.iter_mut().for_each(|builder| builder.push(&row));
-            Ok(())
-        })?;
+        }
         let arrays = builders.into_iter().map(ArrayBuilder::finish).collect();
         Ok(RecordBatch::try_new(self.schema(), arrays)
             .expect("the schema comes from the same builders"))

@@ -3,28 +3,31 @@
 use std::borrow::Cow;
 
 use super::tag_slots::{KnownTag, TagSlots};
-use crate::game::facts::{self, Speed, TimeControl, is_unknown};
-use crate::game::{TagSection, decode_text};
+use crate::game::facts::{self, Speed, is_absent, is_unknown};
+use crate::game::{TagSection, TimeControls, decode_text};
+use crate::opening::Opening;
 use crate::query::Game;
 use crate::rules::FullPosition;
 
 /// What the columns hold of a time control.
 #[derive(Clone, Copy)]
 pub struct Timing {
-    pub speed: Speed,
-    /// If there is one period, and both are whole seconds.
+    pub speed: Option<Speed>,
+    /// If both sides have the same single period, and both are whole seconds.
     pub base_and_increment: Option<[i32; 2]>,
     /// Whether the tag says nothing that those two do not.
     is_in_columns: bool,
 }
 
 impl Timing {
-    pub fn new(control: &TimeControl) -> Timing {
+    pub fn new(controls: &TimeControls) -> Timing {
         let whole = |seconds: f64| Some(seconds as i32).filter(|&it| f64::from(it) == seconds);
+        let period = controls.common().and_then(|control| control.single_period());
         let base_and_increment =
-            control.single_period().and_then(|it| Some([whole(it.base)?, whole(it.increment)?]));
-        let is_in_columns = base_and_increment.is_some() && control.is_in_seconds();
-        Timing { speed: control.speed(), base_and_increment, is_in_columns }
+            period.and_then(|it| Some([whole(it.base)?, whole(it.increment)?]));
+        let is_in_columns =
+            base_and_increment.is_some() && controls.common().is_some_and(|it| it.is_plain());
+        Timing { speed: controls.speed(), base_and_increment, is_in_columns }
     }
 }
 
@@ -35,6 +38,8 @@ pub struct BlockFacts<'a> {
     pub timing: Option<Timing>,
     /// As `facts::date` gives it.
     pub date: Option<u32>,
+    /// By its moves, if it lacks a tag that the columns `eco` and `opening` need.
+    pub opening: Option<Opening>,
 }
 
 pub struct Row<'a> {
@@ -54,22 +59,30 @@ impl<'a> Row<'a> {
         let rating = |tag| facts::rating(raw(tag)?)?.try_into().ok();
         let diff = |tag| str::from_utf8(raw(tag)?).ok()?.parse().ok();
         let timestamp = || {
-            let days = facts::days_since_1970(facts::date(raw(KnownTag::UtcDate)?)?)?;
+            let utc_date = facts::date(raw(KnownTag::UtcDate)?);
+            let days = facts::days_since_1970(utc_date.filter(|_| utc_date == facts.date)?)?;
             Some(days * 86_400 + i64::from(facts::time(raw(KnownTag::UtcTime)?)?))
         };
+        let timestamp = timestamp();
         Row {
             game,
             facts,
             ratings: [KnownTag::WhiteElo, KnownTag::BlackElo].map(rating),
             rating_diffs: [KnownTag::WhiteDiff, KnownTag::BlackDiff].map(diff),
-            timestamp: timestamp(),
+            timestamp,
             slots,
         }
     }
 
-    /// A tag's value as it is written.
-    pub fn raw(&self, tag: KnownTag) -> Option<&'a [u8]> {
-        known_value(self.game, self.slots, tag)
+    /// A tag's value as it is written. The moves stand in for a missing ECO or Opening.
+    pub fn value(&self, tag: KnownTag) -> Option<&'a [u8]> {
+        let written = known_value(self.game, self.slots, tag);
+        let by_moves = match tag {
+            KnownTag::Eco => self.facts.opening.map(|opening| opening.eco),
+            KnownTag::Opening => self.facts.opening.map(|opening| opening.name),
+            _ => return written,
+        };
+        written.filter(|value| !is_absent(value)).or(by_moves.map(str::as_bytes))
     }
 
     pub fn final_fen(&self) -> Option<Cow<'a, str>> {
@@ -110,6 +123,11 @@ impl<'a> Row<'a> {
             (!is_held).then(|| (&tag.name[..], TagSection::unescape(value)))
         })
     }
+}
+
+/// Whether a game lacks its ECO or its Opening tag.
+pub fn lacks_opening_tag(game: &Game, slots: &TagSlots, tag: KnownTag) -> bool {
+    known_value(game, slots, tag).is_none_or(is_absent)
 }
 
 fn known_value<'a>(game: &'a Game, slots: &TagSlots, tag: KnownTag) -> Option<&'a [u8]> {

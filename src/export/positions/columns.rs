@@ -1,9 +1,7 @@
 //! The columns of the table of positions: each one's name, ingredients and values.
 
 use self::PositionValues::{Bitboard, Bool, Int32, Int64, Seconds, Text, UInt16, UserText};
-use super::games::Ingredient::{
-    self, Clocks, Evals, Id, Moves, Names, Positions, Ratings, TimeControl,
-};
+use super::games::Ingredient::{self, Clocks, Evals, Id, Moves, Names, Positions, Ratings, Speed};
 use super::row::PositionRow;
 use crate::rules::Board;
 use crate::word::{self, Color, Outcome, Role};
@@ -66,9 +64,9 @@ pub static COLUMNS: [PositionColumn; 30] = [
     column("elo", &[Ratings], Int32(|row| row.rating(row.turn))),
     column("opponent_elo", &[Ratings], Int32(|row| row.rating(row.turn.other()))),
     column("result", &[], Text(result)),
-    column("speed", &[TimeControl], Text(speed)),
+    column("speed", &[Speed], Text(speed)),
     column("clock", &[Clocks], Seconds(|row| row.clock())),
-    column("spent", &[Clocks], Seconds(|row| row.game.times().spent(row.ply))),
+    column("spent", &[Clocks, Moves], Seconds(|row| row.game.times.spent(row.ply))),
     column("eval_cp", &[Evals], Int32(|row| row.centipawns())),
     column("eval_mate", &[Evals], Int32(|row| row.moves_to_mate())),
 ];
@@ -88,5 +86,5 @@ fn result(row: &PositionRow<'_>, out: &mut Vec<u8>) -> Option<()> {
 }
 
 fn speed(row: &PositionRow<'_>, out: &mut Vec<u8>) -> Option<()> {
-    row.game.control.as_ref().map(|it| out.extend_from_slice(it.speed().name().as_bytes()))
+    row.game.speed.map(|speed| out.extend_from_slice(speed.name().as_bytes()))
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use crate::archive::{ColumnSet, facts};
 use crate::codec::Need;
 use crate::error::Result;
-use crate::game::facts::{ID_TAGS, TimeControl};
-use crate::game::{Clock, MoveTimes, PackedEval};
+use crate::game::facts::{ID_TAGS, Speed};
+use crate::game::{CLOCK_TAGS, MOVE_TIME_TAGS, MoveTimes, PackedEval};
 use crate::query::{Batch, Game};
 use crate::rules::Start;
 use crate::word::{Outcome, Word};
@@ -25,7 +25,7 @@ pub enum Ingredient {
     Names,
     Id,
     Ratings,
-    TimeControl,
+    Speed,
     Clocks,
     Evals,
 }
@@ -46,27 +46,24 @@ pub struct GameRows {
     pub start: Start,
     pub outcome: Outcome,
     pub ratings: [Option<u32>; 2],
-    pub control: Option<Arc<TimeControl>>,
+    pub speed: Option<Speed>,
     pub words: Vec<Word>,
-    pub clocks: Vec<Clock>,
+    pub times: MoveTimes,
     pub evals: Vec<PackedEval>,
     /// In rising order. The last may be that of the last position, which has no move.
     pub plies: Vec<u32>,
 }
 
 impl GameRows {
-    pub fn times(&self) -> MoveTimes<'_> {
-        MoveTimes { clocks: &self.clocks, control: self.control.as_deref() }
-    }
-
     /// The columns that `read` may use.
     pub fn columns(ingredients: &[Ingredient], filter: &RowFilter) -> ColumnSet {
         let has = |ingredient| ingredients.contains(&ingredient);
         let clocks = has(Ingredient::Clocks) || filter.min_clock.is_some();
-        let tags: [(bool, &[&[u8]]); 3] = [
+        let tags: [(bool, &[&[u8]]); 4] = [
             (has(Ingredient::Id), &ID_TAGS),
             (has(Ingredient::Ratings), &[b"WhiteElo", b"BlackElo"]),
-            (clocks || has(Ingredient::TimeControl), &[b"TimeControl", b"Site"]),
+            (clocks || has(Ingredient::Speed), &CLOCK_TAGS),
+            (clocks, &MOVE_TIME_TAGS),
         ];
         let tags: Vec<_> =
             tags.into_iter().filter(|it| it.0).flat_map(|it| it.1).copied().collect();
@@ -85,12 +82,11 @@ impl GameRows {
         let has = |ingredient| ingredients.contains(&ingredient);
         let clocks = (has(Ingredient::Clocks) || filter.min_clock.is_some())
             && batch.info().summary.has_clocks;
-        let has_control = clocks || has(Ingredient::TimeControl);
-        let id_tags = if has(Ingredient::Id) { &ID_TAGS[..] } else { &[] };
-        let id_spellings = batch.read(|block, _| facts::spellings(block, id_tags))?;
-        let mut tags: Vec<&[u8]> = id_spellings.iter().map(Vec::as_slice).collect();
-        // A tag that has no column of its own comes only if some tag is asked for.
-        tags.extend(id_tags.first());
+        let mut names: Vec<&[u8]> = Vec::new();
+        names.extend(ID_TAGS.iter().filter(|_| has(Ingredient::Id)));
+        names.extend(CLOCK_TAGS.iter().chain(&MOVE_TIME_TAGS).filter(|_| clocks));
+        let tags = batch.read(|block, _| facts::tags_to_fill(block, &names))?;
+        let tags: Vec<&[u8]> = tags.iter().map(Vec::as_slice).collect();
         let moves = has(Ingredient::Moves);
         let need =
             Need { moves, clocks, evals: has(Ingredient::Evals), tags: &tags, ..Need::default() };
@@ -99,10 +95,9 @@ impl GameRows {
         if has(Ingredient::Ratings) {
             ratings = batch.read(|block, games| facts::ratings(block, games))?;
         }
-        let mut controls = Vec::new();
-        if has_control {
-            let share = |control: &TimeControl| Arc::new(control.clone());
-            controls = batch.read(|block, games| facts::time_controls(block, games, share))?;
+        let mut speeds = Vec::new();
+        if has(Ingredient::Speed) {
+            speeds = batch.read(|block, games| facts::speeds(block, games))?;
         }
 
         let mut games = Vec::with_capacity(batch.games.len());
@@ -115,12 +110,11 @@ impl GameRows {
                     (0..batch.read(|block, games| Ok(block.plies(games[at])))? as u32).collect()
                 }
             };
-            let control = controls.get_mut(at).and_then(Option::take);
             if let Some(range) = &filter.plies {
                 plies.retain(|ply| range.contains(ply));
             }
+            let times = MoveTimes::of(&game.parsed);
             if let Some(least) = filter.min_clock {
-                let times = MoveTimes { clocks: &game.parsed.clocks, control: control.as_deref() };
                 plies.retain(|&ply| times.before(ply as usize).is_none_or(|it| least <= it.into()));
             }
             games.extend((!plies.is_empty()).then(|| GameRows {
@@ -129,9 +123,9 @@ impl GameRows {
                 start: game.parsed.start,
                 outcome: game.parsed.outcome,
                 ratings: ratings.get(at).copied().unwrap_or_default(),
-                control,
+                speed: speeds.get(at).copied().flatten(),
                 words: game.parsed.words,
-                clocks: game.parsed.clocks,
+                times,
                 evals: game.parsed.evals,
                 plies,
             }));

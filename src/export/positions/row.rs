@@ -112,12 +112,12 @@ impl PositionRow<'_> {
 
     /// In milliseconds.
     pub fn clock(&self) -> Option<u32> {
-        self.game.times().before(self.ply)
+        self.game.times.before(self.ply)
     }
 
     /// The evaluation of the position, which a game gives with the move that led to it.
     fn eval(&self) -> Option<Eval> {
-        self.game.evals.get(self.ply.checked_sub(1)?)?.get()
+        self.game.evals.get(self.ply.checked_sub(1)?)?.meaning()
     }
 
     pub fn centipawns(&self) -> Option<i32> {

@@ -78,14 +78,15 @@ fn comments(game: &Game) -> Option<Vec<String>> {
 fn game_json(game: &Game) -> Value {
     let parsed = &game.parsed;
     let start = VariantRules::new(&parsed.start);
+    let clocks = parsed.clocks_left();
     let comments = comments(game).unwrap_or_default();
     let plies = start.as_ref().map(|start| replay(start, &parsed.words)).unwrap_or_default();
     let plies = plies.iter().enumerate().map(|(at, ply)| {
         let mut object = ply_json(ply);
         object["mark"] = json!(parsed.mark(at).glyph());
         object["comment"] = json!(comments.get(at + 1));
-        object["millis"] = json!(parsed.clock(at).millis());
-        object["eval"] = json!(parsed.eval(at).get().map(|eval| match eval {
+        object["millis"] = json!(clocks.get(at).and_then(|clock| clock.millis()));
+        object["eval"] = json!(parsed.eval(at).meaning().map(|eval| match eval {
             Eval::Centipawns(centipawns) => json!({ "cp": centipawns }),
             Eval::Mate(moves) => json!({ "mate": moves }),
         }));
