@@ -20,10 +20,6 @@ impl OpenIndex {
         OpenIndex { index, warnings, has_failed: AtomicBool::new(false) }
     }
 
-    pub fn are_all_games_dated(&self) -> bool {
-        self.index.dates().is_some()
-    }
-
     /// Starts to fetch the rows of a block, and returns whether the index has any.
     pub fn prefetch_rows(self: &Arc<OpenIndex>, archive: &Archive, block: usize) -> bool {
         if self.index.has_rows() {

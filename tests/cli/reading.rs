@@ -83,7 +83,7 @@ fn the_usual_spelling_wins_and_a_tag_needs_no_column() {
 }
 
 #[test]
-fn a_time_control_is_in_minutes_only_where_the_first_clocks_show_it() {
+fn a_time_control_is_in_minutes_where_the_first_clocks_or_its_numbers_show_it() {
     let timed = |control, clock| {
         game(&[("TimeControl", control)], &format!("1. e4 e5 {{ [%clk {clock}] }} *"))
     };
@@ -98,9 +98,9 @@ fn a_time_control_is_in_minutes_only_where_the_first_clocks_show_it() {
     let folder = Folder::new();
     for level in LEVELS {
         round_trip(&folder, text.concat(), level);
-        assert_eq!(numbers(&folder, &["--speed", "classical"]), [1, 5, 6]);
-        assert_eq!(numbers(&folder, &["--speed", "rapid"]), [2, 3]);
-        assert_eq!(numbers(&folder, &["--time-control", "5400+30,180+2"]), [1, 4, 6]);
+        assert_eq!(numbers(&folder, &["--speed", "classical"]), [1, 3, 5, 6]);
+        assert_eq!(numbers(&folder, &["--speed", "rapid"]), [2]);
+        assert_eq!(numbers(&folder, &["--time-control", "5400+30,180+2"]), [1, 3, 4, 6]);
         assert_eq!(numbers(&folder, &["--time-control", "90+30"]), [1, 2, 3]);
     }
 }
