@@ -141,7 +141,7 @@ impl Condition {
             Condition::NoBots => tags(&["WhiteTitle", "BlackTitle", "WhiteType", "BlackType"]),
             Condition::Eco(_) | Condition::Opening(_) => tags(&["ECO", "Opening", "Variation"]),
             &Condition::Has { clocks, evals } => Need { clocks, evals, ..Need::default() }.into(),
-            Condition::Search(_) => ColumnSet::moves(),
+            Condition::Search(search) => search.columns(),
         }
     }
 
