@@ -24,11 +24,29 @@ pub struct Setting {
     pub increment: Option<f64>,
 }
 
+/// The seconds that a player starts with. Lichess rounds what it writes, so half of 15 is 8.
+fn start(period: Period, is_berserk: bool) -> f64 {
+    match period.base {
+        0.0 => period.increment.max(LEAST_START),
+        base if is_berserk && base >= INCREMENTS_FOR_HALVING * period.increment => {
+            (base / 2.0).round()
+        }
+        base => base,
+    }
+}
+
+/// Where Black moves first, Lichess writes each clock one ply late and leaves out the last. The
+/// first move then has no clock, and the second has the time that its opponent started with.
+pub fn are_clocks_late(clocks: &[Clock], period: Period) -> bool {
+    let starts = [false, true].map(|is_berserk| Clock::from_seconds(start(period, is_berserk)));
+    matches!(clocks, [Clock::NONE, second, ..] if starts.contains(second))
+}
+
 /// `own_clocks` are those after each of this player's moves.
 pub fn setting(game: &ParsedGame, is_white: bool, period: Period, own_clocks: &[u32]) -> Setting {
     let Period { base, increment, .. } = period;
     if base == 0.0 {
-        let start = Clock::from_seconds(increment.max(LEAST_START));
+        let start = Clock::from_seconds(start(period, false));
         return Setting { start, increment: Some(increment) };
     }
     let event = game.head.find_in_any_case(b"Event").unwrap_or_default().to_ascii_lowercase();
@@ -38,9 +56,7 @@ pub fn setting(game: &ParsedGame, is_white: bool, period: Period, own_clocks: &[
     if is_event(b"simul") && first != Some(base) {
         return Setting { start: Clock::NONE, increment: Some(increment) };
     }
-    let is_halved = base >= INCREMENTS_FOR_HALVING * increment;
-    // Lichess rounds the clocks that it writes, so half of 15 seconds is 8.
-    let berserk_start = if is_halved { (base / 2.0).round() } else { base };
+    let berserk_start = start(period, true);
     let tags = BERSERK_TAGS.map(|name| game.head.find_in_any_case(name));
     let has_gained = own_clocks.windows(2).any(|pair| pair[1] > pair[0]);
     // Only arenas have berserk. Dumps and older exports have no tag for it.
@@ -48,7 +64,7 @@ pub fn setting(game: &ParsedGame, is_white: bool, period: Period, own_clocks: &[
         Some(tags[usize::from(!is_white)].is_some_and(|it| it.eq_ignore_ascii_case(b"true")))
     } else if first != Some(berserk_start) || is_event(b"swiss") || is_event(b"simul") {
         Some(false)
-    } else if is_halved {
+    } else if berserk_start < base {
         Some(true)
     } else if has_gained || event.ends_with(b" game") {
         Some(false)
@@ -56,7 +72,7 @@ pub fn setting(game: &ParsedGame, is_white: bool, period: Period, own_clocks: &[
         (own_clocks.len() > MOVES_THAT_SHOW_INCREMENT).then_some(true)
     };
     Setting {
-        start: Clock::from_seconds(if is_berserk == Some(true) { berserk_start } else { base }),
+        start: Clock::from_seconds(start(period, is_berserk == Some(true))),
         increment: is_berserk.map(|is_berserk| if is_berserk { 0.0 } else { increment }),
     }
 }

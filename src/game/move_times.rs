@@ -40,11 +40,12 @@ impl MoveTimes {
         let writer = Writer::of(&game.head);
         let white_starts = game.start.board().turn() == Color::White;
         let mut clocks = game.clocks_left().into_owned();
-        // Where Black moves first, Lichess writes each clock one ply late, and leaves out the last.
-        if writer == Writer::Lichess && !white_starts && clocks[0] == Clock::NONE {
+        let controls = game.time_controls();
+        let period = controls.as_ref().and_then(|it| it.common()?.single_period());
+        let may_be_late = writer == Writer::Lichess && !white_starts;
+        if period.is_some_and(|it| may_be_late && lichess_clock::are_clocks_late(&clocks, it)) {
             clocks.rotate_left(1);
         }
-        let controls = game.time_controls();
         let sides = [0, 1].map(|first_ply| {
             let is_white = white_starts == (first_ply == 0);
             let control = controls.as_ref().map(|controls| controls.of_side(is_white));

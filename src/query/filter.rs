@@ -31,10 +31,10 @@ use crate::word::Outcome;
 /// | `event` | `olympiad` | the Event tag contains it, in any letter case |
 /// | `elo`, `white-elo`, `black-elo` | `2000..` | both ratings, or that one, known and in range |
 /// | `average-elo` | `2000..2199` | the mean of both ratings, rounded down |
-/// | `date` | `2024-03..2024-05-15` | UTCDate, else Date |
+/// | `date` | `2024-03..2024-05-15` | UTCDate, unless it is missing or more than a day from Date |
 /// | `result` | `1-0,1/2-1/2` | the result |
-/// | `eco` | `B20..B99` | the ECO tag |
-/// | `opening` | `najdorf` | the Opening or Variation tag contains it, in any letter case |
+/// | `eco` | `B20..B99` | the ECO tag, or else the code that a chess game's moves give |
+/// | `opening` | `najdorf` | the Opening or Variation tag contains it, in any letter case; with no Opening tag, the name that a chess game's moves give |
 /// | `time-control` | `180+0,180+2` | the time control, in seconds |
 /// | `speed` | `blitz,rapid` | Lichess's class for the time control |
 /// | `variant` | `standard,chess960` | the rules |
@@ -46,10 +46,10 @@ use crate::word::Outcome;
 /// | `fen` | a FEN | the main line reaches this [`Position`] |
 /// | `pieces` | `8/8/8/3N4/8/8/8/8` | some position has at least these pieces there |
 /// | `material` | `KRPkr` | some position has exactly this material |
-/// | `played` | `Ke2`, `*=N`, `N*#` | some move's SAN fits, with `*` for any text |
+/// | `played` | `Ke2`, `*=N`, `N*#`, `Q*??` | some move's SAN fits, with `*` for any text, and so does its mark if the pattern has one |
 /// | `ends` | `checkmate,stalemate,insufficient` | the last position is that |
 /// | `scout` | `{"white-move": "O-O-O"}` | a query in Scoutfish's language |
-/// | `no-bots`, `problems` | empty | neither title is BOT; problem games |
+/// | `no-bots`, `problems` | empty | neither player is a program; problem games |
 #[derive(Clone, Debug)]
 pub struct Filter {
     pub(super) condition: Arc<Condition>,

@@ -1,74 +1,113 @@
 //! Counts the games that a filter leaves out only because they lack its tag. Such a game stays in
 //! its batch while the other filters are tested, and counts if it passes all of them.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use super::batch::Batches;
+use indicatif::HumanCount;
+
 use super::filter::Condition;
 use super::{Batch, Filter};
+use crate::error::Result;
 use crate::warnings::Warnings;
 
-/// Some games of a batch, in rising order, of which a condition could not be tested.
+/// Some games of a batch, in rising order, on which a condition could not be tested.
 pub(super) struct Undecided {
     pub condition: Arc<Condition>,
     pub games: Vec<usize>,
 }
 
+/// The games that each condition has left out so far, in one pass over a selection.
+#[derive(Default)]
+pub(super) struct LeftOut(Mutex<Vec<(Arc<Condition>, u64)>>);
+
+impl LeftOut {
+    pub fn add(&self, condition: &Arc<Condition>, games: u64) {
+        let mut counts = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        match counts.iter_mut().find(|(other, _)| Arc::ptr_eq(other, condition)) {
+            Some((_, count)) => *count += games,
+            None => counts.push((Arc::clone(condition), games)),
+        }
+    }
+
+    /// Counts a batch's undecided games, and takes them out. `later` are the conditions that later
+    /// steps will test, such as the position of `explore`.
+    pub fn take_from(&self, batch: &mut Batch, later: &[Arc<Condition>]) -> Result<()> {
+        let undecided = std::mem::take(&mut batch.undecided);
+        let mut passed = batch.take_out(&undecided);
+        // The games that an index has tallied come only in part, and were counted from the index.
+        if batch.is_tallied || passed.is_empty() {
+            return Ok(());
+        }
+        for condition in later {
+            passed = batch.trying(passed, |batch| condition.apply(batch).map(drop))?;
+        }
+        for Undecided { condition, games } in undecided {
+            let counted = games.iter().filter(|game| passed.binary_search(game).is_ok());
+            self.add(&condition, counted.count() as u64);
+        }
+        Ok(())
+    }
+
+    /// Tells of the games that a filter has left out, once.
+    pub fn warn(&self, filter: &Filter, warnings: &Warnings) {
+        let mut counts = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let own = counts.extract_if(.., |(it, _)| Arc::ptr_eq(it, &filter.condition));
+        let games: u64 = own.map(|(_, games)| games).sum();
+        drop(counts);
+        let (label, lacked) = (&filter.label, filter.condition.lacked());
+        match games {
+            0 => {}
+            1 => warnings.send(format_args!("{label}: left out 1 game that has no {lacked}")),
+            _ => {
+                let games = HumanCount(games);
+                warnings
+                    .send(format_args!("{label}: left out {games} games that have no {lacked}"));
+            }
+        }
+    }
+}
+
 impl Condition {
-    /// What a game lacks if the condition cannot be tested on it. `None` if all games are decided.
-    fn lacked(&self) -> Option<String> {
-        Some(match self {
-            Condition::Elo(..) | Condition::AverageElo(_) => "a rating".into(),
-            Condition::Date(_) => "a date, or one that is exact enough".into(),
-            Condition::TimeControl(_) | Condition::Speed(_) => "a known time control".into(),
-            Condition::Eco(_) => "an ECO tag, and moves that name an opening".into(),
-            Condition::Opening(_) => "an Opening tag, and moves that name an opening".into(),
-            Condition::Event { .. } => "an Event tag".into(),
-            Condition::Tag { name, .. } => format!("the tag {name}"),
-            _ => return None,
-        })
+    /// What an undecided game lacks.
+    fn lacked(&self) -> String {
+        match self {
+            Condition::Elo(..) | Condition::AverageElo(_) => "rating for a player".into(),
+            Condition::Date(_) => "date, or none that is exact enough".into(),
+            Condition::TimeControl(_) | Condition::Speed(_) => "known time control".into(),
+            Condition::Eco(_) => "ECO tag, and no opening by the moves".into(),
+            Condition::Opening(_) => "Opening tag, and no opening by the moves".into(),
+            Condition::Event { .. } => "Event tag".into(),
+            Condition::Tag { name, .. } => format!("{name} tag"),
+            _ => "such tag".into(),
+        }
     }
 }
 
 impl Batch {
-    /// Takes the games out that some condition has left undecided.
-    pub(super) fn drop_undecided(&mut self) {
-        for Undecided { games, .. } in std::mem::take(&mut self.undecided) {
-            self.games.retain(|game| games.binary_search(game).is_err());
+    /// Removes the games that are among some undecided ones, and returns them.
+    pub(super) fn take_out(&mut self, undecided: &[Undecided]) -> Vec<usize> {
+        if undecided.is_empty() {
+            return Vec::new();
         }
+        let is_undecided = |game: &mut usize| is_undecided(undecided, *game);
+        self.games.extract_if(.., is_undecided).collect()
+    }
+
+    /// What `narrow` leaves of other games of the block. The batch stays as it was.
+    fn trying(
+        &mut self,
+        games: Vec<usize>,
+        narrow: impl FnOnce(&mut Batch) -> Result<()>,
+    ) -> Result<Vec<usize>> {
+        let own_games = std::mem::replace(&mut self.games, games);
+        let own_state = (self.searched_in_part, self.candidates.clone());
+        let narrowed = narrow(self);
+        (self.searched_in_part, self.candidates) = own_state;
+        let left = std::mem::replace(&mut self.games, own_games);
+        narrowed.map(|()| left)
     }
 }
 
-/// Takes the undecided games out of each batch, and warns of them after the last one. A pass that
-/// is cut short, as by a limit, has no exact count and gives no warning.
-pub(super) fn count(mut batches: Batches, filters: &[Filter], warnings: Warnings) -> Batches {
-    let mut counts: Vec<(Filter, u64)> = filters.iter().map(|it| (it.clone(), 0)).collect();
-    Box::new(std::iter::from_fn(move || {
-        let Some(mut batch) = batches.next() else {
-            counts.drain(..).for_each(|(filter, games)| warn(&warnings, &filter, games));
-            return None;
-        };
-        if let Ok(batch) = &mut batch {
-            for Undecided { condition, games } in &batch.undecided {
-                let passed = games.iter().filter(|game| batch.games.binary_search(game).is_ok());
-                let count = counts.iter_mut().find(|it| Arc::ptr_eq(&it.0.condition, condition));
-                // The games that an index has tallied come only in part, for their details.
-                if let Some((_, count)) = count.filter(|_| !batch.is_tallied) {
-                    *count += passed.count() as u64;
-                }
-            }
-            batch.drop_undecided();
-        }
-        Some(batch)
-    }))
-}
-
-fn warn(warnings: &Warnings, filter: &Filter, games: u64) {
-    let Some(lacked) = filter.condition.lacked() else { return };
-    let label = &filter.label;
-    match games {
-        0 => {}
-        1 => warnings.send(format_args!("{label}: left out 1 game that lacks {lacked}")),
-        _ => warnings.send(format_args!("{label}: left out {games} games that lack {lacked}")),
-    }
+pub(super) fn is_undecided(undecided: &[Undecided], game: usize) -> bool {
+    undecided.iter().any(|it| it.games.binary_search(&game).is_ok())
 }

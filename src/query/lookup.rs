@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::filter::{Condition, is_wanted_variant};
+use super::left_out::LeftOut;
 use super::matches::Search;
 use super::notable::{self, Details};
 use super::open_index::{OpenIndex, warn_of_flaw};
@@ -39,6 +40,7 @@ struct Pass {
     threads: usize,
     blocks: u64,
     has_warned_of_scan: AtomicBool,
+    left_out: LeftOut,
 }
 
 /// The games that came from tallies, and so are in no batch.
@@ -69,7 +71,7 @@ pub(super) enum Route {
 impl Request {
     /// For a pass over `blocks` blocks on so many threads.
     pub(crate) fn new(warnings: Warnings, threads: usize, blocks: u64) -> Request {
-        let pass = Pass { warnings, threads, blocks, has_warned_of_scan: AtomicBool::new(false) };
+        let pass = Pass { warnings, threads, blocks, ..Pass::default() };
         Request { pass: Arc::new(pass), ..Request::default() }
     }
 
@@ -84,6 +86,14 @@ impl Request {
 
     pub(super) fn warnings(&self) -> &Warnings {
         &self.pass.warnings
+    }
+
+    pub(super) fn left_out(&self) -> &LeftOut {
+        &self.pass.left_out
+    }
+
+    pub(super) fn conditions(&self) -> &[Arc<Condition>] {
+        &self.conditions
     }
 
     pub(super) fn without_index(self) -> Request {
@@ -123,7 +133,7 @@ impl Request {
                 Err(flaw) => warn_of_flaw(&self.pass.warnings, &path, &flaw),
             }
         }
-        let Pass { warnings, threads, blocks, has_warned_of_scan } = &*self.pass;
+        let Pass { warnings, threads, blocks, has_warned_of_scan, .. } = &*self.pass;
         let blocks_left = blocks.saturating_sub(sequence);
         if is_whole
             && let Some(warning) =
@@ -186,7 +196,16 @@ impl Request {
     }
 
     fn passes(&self, variant: VariantClass, class: Class) -> bool {
-        self.conditions.iter().all(|condition| condition.passes_class(variant, class))
+        self.conditions.iter().all(|condition| condition.judge_class(variant, class) == Some(true))
+    }
+
+    /// Counts the games of a class as left out, if they fail only for lack of a tag.
+    fn count_undecided(&self, variant: VariantClass, class: Class, games: u64) {
+        let verdicts = self.conditions.iter().map(|it| (it, it.judge_class(variant, class)));
+        if verdicts.clone().all(|(_, verdict)| verdict != Some(false)) {
+            let undecided = verdicts.filter(|(_, verdict)| verdict.is_none());
+            undecided.for_each(|(condition, _)| self.pass.left_out.add(condition, games));
+        }
     }
 
     /// The problem games of the classes that pass the conditions.
@@ -209,15 +228,16 @@ impl Request {
     ) -> Result<Candidates, Flaw> {
         let fen = position.partial_fen();
         let check_bits = Placement::of(&fen.board).check_bits();
-        let is_wanted = |branch: &Branch, class| {
+        let is_visit = |branch: &Branch| {
             let variant = branch.state.variant();
             let rights = fen.rights(variant.variant());
             let wanted = VisitState::new(fen.board.turn(), rights, variant, check_bits);
             let extras = fen.extras.wanted_in(variant.variant());
             branch.state.is_first_visit_to(wanted, fen.fields, extras)
                 && (branch.state.has_result() || !self.details.needs_result)
-                && self.passes(variant, class)
         };
+        let is_wanted =
+            |branch: &Branch, class| is_visit(branch) && self.passes(branch.state.variant(), class);
         let mut moves = MoveTable::default();
         for (branch, tally) in popular.tallies().filter(|(branch, it)| is_wanted(branch, it.class))
         {
@@ -229,6 +249,12 @@ impl Request {
             notable::candidates(index, &fen.board, popular, &moves, self.details, is_wanted)?;
         let problem_games = self.problem_games(index)?;
         // Nothing is added before all is read, since a flaw leads to a scan.
+        if self.pass.warnings.is_heard() && self.conditions.iter().any(|it| it.reads_tags()) {
+            for (branch, tally) in popular.tallies().filter(|(branch, _)| is_visit(branch)) {
+                let games = Tally::of_counts(&tally.counts).games;
+                self.count_undecided(branch.state.variant(), tally.class, games);
+            }
+        }
         let mut tallied = tallied.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(month) = only_month(index).filter(|_| self.details.by_month) {
             tallied.months.entry(month).or_default().add(&moves.total);
@@ -283,17 +309,19 @@ impl Condition {
         }
     }
 
-    /// Whether the games of a class pass, for a condition that `fits_tallies`.
-    fn passes_class(&self, variant: VariantClass, class: Class) -> bool {
-        match self {
-            Condition::Speed(wanted) => class.speed().is_some_and(|speed| wanted.contains(&speed)),
+    /// Whether the games of a class pass, for a condition that `fits_tallies`. `None` if they lack
+    /// its tag.
+    fn judge_class(&self, variant: VariantClass, class: Class) -> Option<bool> {
+        Some(match self {
+            Condition::Speed(wanted) => wanted.contains(&class.speed()?),
             Condition::Variant(wanted) => {
                 is_wanted_variant(wanted, variant.variant(), variant.is_from_position())
             }
             Condition::AverageElo(ranges) => {
-                class.band_start().is_some_and(|it| ranges.iter().any(|range| range.contains(&it)))
+                let band = class.band_start()?;
+                ranges.iter().any(|range| range.contains(&band))
             }
             _ => true,
-        }
+        })
     }
 }

@@ -21,14 +21,6 @@ const SEARCHED_BLOCKS: u64 = 400;
 const SLOW_BLOCK: u64 = 16;
 
 impl Runner<'_> {
-    /// Runs further passes, whose own warnings would only repeat those of the first.
-    fn quietly<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let warnings = std::mem::take(&mut self.warnings);
-        let result = work(self);
-        self.warnings = warnings;
-        result
-    }
-
     fn any_passes(&mut self, games: &Selection, filters: &[Filter]) -> Result<bool> {
         let games = filters.iter().cloned().fold(games.clone(), Selection::filter);
         Ok(self.count(&games.limit(1))?.games > 0)
@@ -52,10 +44,10 @@ impl Runner<'_> {
             let warning = match &*filter.condition {
                 Condition::Player(sides, names) if found == 0 => {
                     let is_known = is_alone && sides.white && sides.black;
-                    self.quietly(|runner| runner.unknown_name(&all, names, is_known))?
+                    self.without_warnings(|runner| runner.unknown_name(&all, names, is_known))?
                 }
                 Condition::NotPlayer(names) if all.blocks() <= SEARCHED_BLOCKS => {
-                    self.quietly(|runner| runner.unknown_name(&all, names, false))?
+                    self.without_warnings(|runner| runner.unknown_name(&all, names, false))?
                 }
                 _ => None,
             };
@@ -128,7 +120,7 @@ impl Runner<'_> {
         let (all, filters) = games.without_steps();
         let reaches = Condition::reaching(SearchTarget::position(position.clone()));
         let mut applied = vec![Filter::of(reaches)];
-        self.quietly(|runner| {
+        self.without_warnings(|runner| {
             if filters.is_empty() || !runner.any_passes(&all, &applied)? {
                 return Ok(None);
             }

@@ -5,24 +5,25 @@ use std::sync::Arc;
 
 use super::batch::{Batches, map_batches, prefetch_batches};
 use super::filter::Condition;
-use super::left_out::{self, Undecided};
+use super::left_out::Undecided;
+use super::lookup::Request;
 use super::matches::Search;
 use super::range::ValueRange;
 use super::{Batch, Filter, names};
 use crate::archive::ColumnSet;
 use crate::codec::Need;
 use crate::threads::Pool;
-use crate::warnings::Warnings;
 
 /// With `is_remote`, a server is asked for each condition's columns ahead of its test.
+/// `request` is what the steps after these filters want.
 pub(super) fn apply_filters(
     batches: Batches,
     filters: &[Filter],
     pool: &Pool,
     is_remote: bool,
-    warnings: &Warnings,
+    request: Request,
 ) -> Batches {
-    let counts_undecided = warnings.is_heard();
+    let counts_undecided = request.warnings().is_heard();
     let mut conditions: Vec<Arc<Condition>> =
         filters.iter().map(|filter| Arc::clone(&filter.condition)).collect();
     conditions.sort_by_key(|condition| condition.cost());
@@ -43,20 +44,29 @@ pub(super) fn apply_filters(
         }
         batches = names::skip_blocks_without(batches, Arc::clone(names), pool);
     }
-    let apply = |batches, conditions| apply_conditions(batches, conditions, counts_undecided, pool);
-    let batches = match is_remote {
-        false => apply(batches, conditions),
-        true => conditions.into_iter().fold(batches, |batches, condition| {
-            apply(prefetch_batches(batches, condition.columns()), vec![condition])
-        }),
-    };
-    left_out::count(batches, filters, warnings.clone())
+    // On a server each condition is a stage of its own, which waits for its own columns.
+    let stages: Vec<_> = conditions.chunks(if is_remote { 1 } else { usize::MAX }).collect();
+    for (number, &stage) in stages.iter().enumerate() {
+        if is_remote {
+            batches = prefetch_batches(batches, stage[0].columns());
+        }
+        let is_last = number + 1 == stages.len();
+        batches = apply_conditions(batches, stage.to_vec(), is_last, request.clone(), pool);
+    }
+    // A pass that is cut short, as by a limit, has no exact counts and never gets here.
+    let filters = filters.to_vec();
+    Box::new(batches.chain(std::iter::from_fn(move || {
+        filters.iter().for_each(|filter| request.left_out().warn(filter, request.warnings()));
+        None
+    })))
 }
 
+/// The undecided games are counted after the last conditions, or dropped at once if nobody listens.
 fn apply_conditions(
     batches: Batches,
     conditions: Vec<Arc<Condition>>,
-    counts_undecided: bool,
+    is_last: bool,
+    request: Request,
     pool: &Pool,
 ) -> Batches {
     Box::new(map_batches(pool, batches, move |batch| {
@@ -66,12 +76,15 @@ fn apply_conditions(
                 break;
             }
             let games = condition.apply(&mut batch)?;
-            if !games.is_empty() {
-                batch.undecided.push(Undecided { condition: Arc::clone(condition), games });
+            let undecided = Undecided { condition: Arc::clone(condition), games };
+            match request.warnings().is_heard() {
+                _ if undecided.games.is_empty() => {}
+                true => batch.undecided.push(undecided),
+                false => _ = batch.take_out(&[undecided]),
             }
-            if !counts_undecided {
-                batch.drop_undecided();
-            }
+        }
+        if is_last {
+            request.left_out().take_from(&mut batch, request.conditions())?;
         }
         Ok(batch)
     }))

@@ -307,10 +307,10 @@ impl SelectionTree {
             |node: SelectionTree| node.batches(pool.clone(), sequence, request.for_all_games());
         match step {
             SelectionStep::Filter(filters) => {
-                let warnings = request.warnings().clone();
+                let later = request.clone();
                 let batches = node.batches(pool.clone(), sequence, request.with_filters(&filters));
                 plan::note_searches(
-                    plan::apply_filters(batches, &filters, &pool, is_remote, &warnings),
+                    plan::apply_filters(batches, &filters, &pool, is_remote, later),
                     filters,
                 )
             }

@@ -86,9 +86,6 @@ fn a_zero_comes_with_its_cause() {
     }
     assert_eq!(find(&["--player", "Karlson", "--limit", "0"]), "0\n");
     assert_eq!(find(&["--opening", "French"]), "0\n");
-    folder.ok(&["find", "x.p16a", "--limit", "2", "-o", "y.p16a"]);
-    let message = said(&folder, &["find", "y.p16a", "--opening", "French"]);
-    assert!(message.contains("no Opening or Variation tags"), "{message}");
 
     let explore = |moves, flags: &[&str]| {
         said(&folder, &[&["explore", "x.p16a", "--moves", moves], flags].concat())

@@ -96,8 +96,11 @@ pub fn games(part: usize, count: usize) -> String {
         add("UTCDate", &[&date, &date, ""]);
         add("WhiteTitle", &["", "", "BOT", "GM"]);
         add("BlackTitle", &["", "", "BOT"]);
-        add("ECO", &["A00", "B20", "B29", "B99", "E99", "?", ""]);
-        add("Opening", &["Sicilian Defense: Najdorf", "Grünfeld Defense", "?", ""]);
+        // Only variants lack these tags, since the moves of a chess game would stand in for them.
+        let is_chess = ["", "Standard", "From Position"].contains(&variant);
+        let absent = if is_chess { ["A00", "A00"] } else { ["?", ""] };
+        add("ECO", &[&["A00", "B20", "B29", "B99", "E99"][..], &absent].concat());
+        add("Opening", &[&["Sicilian Defense: Najdorf", "Grünfeld Defense"][..], &absent].concat());
         add("TimeControl", &["15+0", "60+2", "60+3", "480+0", "1800+0", "-", "?", ""]);
         add("Variant", &[variant]);
         add("FEN", &[fen]);

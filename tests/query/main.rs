@@ -1,17 +1,20 @@
 //! Queries and exports: their answers against a naive replay, and their command lines.
 
 mod book;
+mod clocks;
 mod command_line;
 #[path = "../common/mod.rs"]
 mod common;
 mod everyday;
 mod extract;
+mod facts;
 mod index;
 mod invented;
 mod matches;
 mod naive;
 mod narrowing;
 mod oracle;
+mod questions;
 mod standard;
 mod variants;
 

@@ -280,7 +280,8 @@ fn either_side_adds_the_games_that_have_the_mirror_image() {
 #[test]
 fn tag_filters_hold_alone_and_together() {
     fn date(game: &Game) -> &str {
-        Some(game.tag("UTCDate")).filter(|date| !date.is_empty()).unwrap_or(game.tag("Date"))
+        // The invented Date is years from UTCDate, so it wins wherever it is known.
+        Some(game.tag("Date")).filter(|date| date.starts_with('2')).unwrap_or(game.tag("UTCDate"))
     }
     fn plays(game: &Game, name: &str) -> bool {
         ["White", "Black"].iter().any(|side| game.tag(side).to_lowercase() == name)

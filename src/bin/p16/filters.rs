@@ -56,16 +56,16 @@ pub struct Flags {
     /// The mean of both ratings, rounded down, is in the range; Lichess's bands are like 1600..1799
     #[arg(long, value_name = "RANGE")]
     average_elo: Vec<String>,
-    /// UTCDate, else Date, like 2024, 2024-03 or 2024-03-05..2024-03-09
+    /// The day that the game was played, like 2024, 2024-03 or 2024-03-05..2024-03-09
     #[arg(long, value_name = "RANGE")]
     date: Vec<String>,
     /// 1-0, 0-1, 1/2-1/2 or *, or several with commas
     #[arg(long, value_name = "RESULTS")]
     result: Vec<String>,
-    /// The ECO code, like B90, B9 or B20..B99
+    /// The ECO code, by its tag or else by the moves, like B90, B9 or B20..B99
     #[arg(long, value_name = "RANGE")]
     eco: Vec<String>,
-    /// The Opening or the Variation contains this, in any letter case
+    /// The opening's name, by its tags or else by the moves, contains this, in any letter case
     #[arg(long, value_name = "TEXT")]
     opening: Vec<String>,
     /// In seconds, like 180+2, or - for none, or several with commas
@@ -89,7 +89,7 @@ pub struct Flags {
     /// The Lichess id or address, or several with commas
     #[arg(long, value_name = "IDS")]
     id: Vec<String>,
-    /// Neither player has the title BOT
+    /// Neither player is a program, such as a BOT or Lichess's own computer
     #[arg(long)]
     no_bots: bool,
     /// The game starts with these moves, like "1. e4 c5", by the rules of --variant; * is any move
@@ -107,7 +107,7 @@ pub struct Flags {
     /// --material and --pieces also match with colours swapped and the board flipped
     #[arg(long)]
     either_side: bool,
-    /// Some move's SAN fits, with * for any text, like Ke2, "*=N" or "N*#"
+    /// Some move's SAN fits, with * for any text, like Ke2, "*=N" or "N*#"; a mark must match too, like "Q*??"
     #[arg(long, value_name = "PATTERN")]
     played: Vec<String>,
     /// The last position is checkmate, stalemate or insufficient material, or several with commas
@@ -119,10 +119,10 @@ pub struct Flags {
     /// Games whose main line cannot be replayed to its end
     #[arg(long)]
     problems: bool,
-    /// Then drop repeats: games with the same players, date, variant, start, moves and result
+    /// Then drop repeats: games with the same players, date, variant, start, moves and result, unless their ids, start times or rounds differ
     #[arg(long)]
     unique: bool,
-    /// Then drop games with the start and moves of an earlier one, whatever their tags
+    /// Then drop games with the start and moves of an earlier one, whatever their tags; games with no moves stay
     #[arg(long)]
     unique_moves: bool,
     /// Then take a uniform sample of N games
