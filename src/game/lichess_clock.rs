@@ -15,6 +15,8 @@ const LEAST_START: f64 = 3.0;
 const INCREMENTS_FOR_HALVING: f64 = 40.0;
 /// A player who gets an increment gains time on at least one of so many moves, as in the opening.
 const MOVES_THAT_SHOW_INCREMENT: usize = 8;
+/// The Event of an arena game has one of these words: the first in dumps, the others in exports.
+const ARENA_WORDS: [&[u8]; 4] = [b"tournament", b"arena", b"marathon", b"battle"];
 
 /// How one player's clock was set.
 pub struct Setting {
@@ -66,7 +68,7 @@ pub fn setting(game: &ParsedGame, is_white: bool, period: Period, own_clocks: &[
         Some(false)
     } else if berserk_start < base {
         Some(true)
-    } else if has_gained || event.ends_with(b" game") {
+    } else if has_gained || !ARENA_WORDS.into_iter().any(is_event) {
         Some(false)
     } else {
         (own_clocks.len() > MOVES_THAT_SHOW_INCREMENT).then_some(true)

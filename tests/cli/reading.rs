@@ -106,7 +106,7 @@ fn a_time_control_is_in_minutes_where_the_first_clocks_or_its_numbers_show_it() 
 }
 
 #[test]
-fn results_and_the_rounds_of_forfeits_tell_games_apart() {
+fn results_and_rounds_tell_games_apart() {
     let played = |round, movetext| game(&[("White", "Ann"), ("Round", round)], movetext);
     let text = [
         played("1", "1-0"),
@@ -118,7 +118,7 @@ fn results_and_the_rounds_of_forfeits_tell_games_apart() {
     ];
     let folder = Folder::new();
     round_trip(&folder, text.concat(), &[]);
-    assert_eq!(numbers(&folder, &["--unique"]), [1, 2, 4, 6]);
+    assert_eq!(numbers(&folder, &["--unique"]), [1, 2, 4, 5, 6]);
 }
 
 #[test]

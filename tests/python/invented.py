@@ -85,7 +85,19 @@ def game(number):
         made.clocks.append(left[ply % 2] if rng.random() < clock_odds else None)
         value = rng.choice([rng.randint(-300, 300) / 100, f"#{rng.choice([-2, 5])}"])
         made.evals.append(value if rng.random() < eval_odds else None)
+    is_on_lichess = tags["Site"] != "?" and "+" in control
+    if is_on_lichess and made.clocks and made.clocks[-1] is not None and is_over(board, tags):
+        made.clocks[-1] -= increment
     return made
+
+
+def is_over(board, tags):
+    """Whether Lichess ends the game by itself, and so gives no increment for its last move."""
+    is_stale = board.is_fivefold_repetition() or (
+        board.halfmove_clock >= 100 and tags["Variant"] != "Crazyhouse"
+    )
+    is_drawn = is_stale and tags["Result"] == "1/2-1/2"
+    return is_drawn or board.is_insufficient_material() or not any(board.legal_moves)
 
 
 def captured(board, move):

@@ -231,3 +231,15 @@ def test_only_what_the_columns_need_is_read(folder, tmp_path):
 def test_bad_arguments_fail_at_once(mixed, keywords, cause):
     with pytest.raises(ValueError, match=cause):
         p16.open(mixed).positions(**keywords)
+
+
+def test_batches_and_games_read_clocks_and_mates_as_the_tables_do(tmp_path):
+    text = '[TimeControl "5400"]\n\n1. e4 {[%clk 1:29]} e5 {[%eval -32765,9] [%clk 1:28]} *\n'
+    (tmp_path / "x.pgn").write_text(text)
+    p16.pack(tmp_path / "x.pgn", tmp_path / "x.p16a")
+    archive = p16.open(tmp_path / "x.p16a")
+    for game in (archive[0], pickle.loads(pickle.dumps(archive[0]))):
+        assert (game.clocks, game.evals) == ([5340, 5280], [None, {"mate": -2}])
+    batch = next(archive.batches(1))
+    assert (list(batch.clocks), batch.eval_mate[1]) == ([5340, 5280], -2)
+    assert pa.table(archive.table("clocks")).to_pylist() == [{"clocks": [5340, 5280]}]

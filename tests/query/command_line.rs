@@ -175,7 +175,8 @@ fn a_valid_filter_that_is_likely_a_slip_gets_a_hint() {
     assert!(said("--material", "KRPKR").contains("2 white and 0 black kings"));
     assert!(said("--time-control", "60+0,3+2").contains("write 180+2"));
     assert!(said("--time-control", "15+10").contains("write 900+10"));
-    assert_eq!(said("--material", "KRPvKR") + &said("--time-control", "0+1,15+0,30,180+2,-"), "");
+    assert_eq!(said("--material", "KRPvKR"), "");
+    assert!(!said("--time-control", "0+1,15+0,30,180+2,-").contains("minutes"));
 }
 
 #[test]

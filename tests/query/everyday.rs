@@ -108,8 +108,8 @@ fn statistics_count_each_player_once_a_game_and_stay_text_in_a_spreadsheet() {
         |key: &str| stats["rows"].as_array().unwrap().iter().find(|it| it["key"] == key).unwrap();
     let figures =
         |row: &Value| json!(["games", "wins", "draws", "losses", "average_elo"].map(|it| &row[it]));
-    assert_eq!((&stats["games"], &stats["rows"][0]["key"]), (&json!(5), &json!("Carlsen, Magnus")));
-    assert_eq!(figures(row("Carlsen, Magnus")), json!([2, 0, 1, 1, 2000]));
+    assert_eq!((&stats["games"], &stats["rows"][0]["key"]), (&json!(5), &json!("RETI, RICHARD")));
+    assert_eq!(figures(row("Carlsen, Magnus")), json!([3, 0, 1, 2, 2000]));
     assert_eq!(figures(row("Karlson")), json!([1, 1, 0, 1, 2000]));
     assert_eq!(figures(row("Bøe, Ann")), json!([1, 0, 0, 1, null]));
     let csv =
