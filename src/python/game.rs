@@ -96,7 +96,7 @@ impl Game {
         self.0.problem()
     }
 
-    /// The plies at which the filters of positions and moves first matched.
+    /// The plies at which the filters of positions and moves matched.
     #[getter]
     fn matches(&self) -> &[usize] {
         self.0.matches()

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Game;
-use super::left_out::{Undecided, is_undecided};
+use super::left_out::Undecided;
 use super::matches::{SearchBuffers, Searches};
 use super::open_index::OpenIndex;
 use crate::archive::{Archive, BlockInfo, ColumnSet, facts, read_ahead};
@@ -221,8 +221,8 @@ impl Batch {
         let (mut count, mut game) = (0, Game::blank());
         for at in 0..self.games.len() {
             self.fill(at, Need::default(), &mut game)?;
-            let counts = game.problem().is_some() && !is_undecided(&self.undecided, self.games[at]);
-            count += u64::from(counts);
+            let has_it = |it: &Undecided| it.games.binary_search(&self.games[at]).is_ok();
+            count += u64::from(game.problem().is_some() && !self.undecided.iter().any(has_it));
         }
         Ok(count)
     }

@@ -82,7 +82,7 @@ impl Game {
         (0..self.parsed.words.len()).map(|ply| self.parsed.eval(ply).meaning())
     }
 
-    /// The plies at which the selection's filters of positions and moves first matched, in rising
+    /// The plies at which the selection's filters of positions and moves matched, in rising
     /// order. Ply 0 is the start, and a move has the ply of the position before it.
     pub fn matches(&self) -> &[usize] {
         &self.matches

@@ -86,11 +86,15 @@ impl Condition {
 impl Batch {
     /// Removes the games that are among some undecided ones, and returns them.
     pub(super) fn take_out(&mut self, undecided: &[Undecided]) -> Vec<usize> {
-        if undecided.is_empty() {
-            return Vec::new();
+        let mut taken: Vec<usize> = undecided.iter().flat_map(|it| &it.games).copied().collect();
+        taken.retain(|game| self.games.binary_search(game).is_ok());
+        taken.sort_unstable();
+        taken.dedup();
+        if !taken.is_empty() {
+            let mut next = taken.iter().peekable();
+            self.games.retain(|game| next.next_if_eq(&game).is_none());
         }
-        let is_undecided = |game: &mut usize| is_undecided(undecided, *game);
-        self.games.extract_if(.., is_undecided).collect()
+        taken
     }
 
     /// What `narrow` leaves of other games of the block. The batch stays as it was.
@@ -106,8 +110,4 @@ impl Batch {
         let left = std::mem::replace(&mut self.games, own_games);
         narrowed.map(|()| left)
     }
-}
-
-pub(super) fn is_undecided(undecided: &[Undecided], game: usize) -> bool {
-    undecided.iter().any(|it| it.games.binary_search(&game).is_ok())
 }

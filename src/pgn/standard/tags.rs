@@ -37,7 +37,7 @@ pub fn write(game: &ParsedGame, strip: Strip, out: &mut Vec<u8>) {
     out.push(b'\n');
 }
 
-/// `YYYY.MM.DD`, with question marks for what is unknown. A date in words is kept as it is.
+/// `YYYY.MM.DD`, with question marks for what is unknown. Text with no year is kept as it is.
 fn date<'a>(local: Option<&'a [u8]>, utc: Option<&'a [u8]>) -> Cow<'a, [u8]> {
     let Some(date) = local.and_then(facts::date).or_else(|| utc.and_then(facts::date)) else {
         return local.filter(|date| !facts::is_unknown(date)).unwrap_or(b"????.??.??").into();
