@@ -73,7 +73,8 @@ impl Condition {
         match self {
             Condition::Elo(..) | Condition::AverageElo(_) => "rating for a player".into(),
             Condition::Date(_) => "date, or none that is exact enough".into(),
-            Condition::TimeControl(_) | Condition::Speed(_) => "known time control".into(),
+            Condition::TimeControl(_) => "known time control".into(),
+            Condition::Speed(_) => "time control that gives a speed".into(),
             Condition::Eco(_) => "ECO tag, and no opening by the moves".into(),
             Condition::Opening(_) => "Opening tag, and no opening by the moves".into(),
             Condition::Event { .. } => "Event tag".into(),

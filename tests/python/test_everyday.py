@@ -78,6 +78,7 @@ def test_statistics_equal_a_naive_count(cli, mixed, lines, key):
 
 
 @pytest.mark.parametrize("key", ["player", "speed", "result", "variant"])
+@pytest.mark.filterwarnings("ignore:.*left out")
 def test_a_value_selects_its_games_as_a_filter_and_as_a_file(mixed, key, tmp_path):
     games = p16.open(mixed)[:400]
     files = games.split(key, tmp_path)

@@ -237,7 +237,9 @@ fn the_explorer_counts_the_same_games_as_left_out_with_an_index() {
                 [&["explore", "x.p16a", "--moves", "e4", "--speed", "blitz"], more].concat();
             assert_eq!(
                 left_out(&folder, &explore),
-                ["speed \"blitz\": left out 300 games that have no known time control"]
+                [
+                    "speed \"blitz\": left out 300 games that have no time control that gives a speed"
+                ]
             );
         }
         folder.ok(&["index", "x.p16a"]);
