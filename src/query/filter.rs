@@ -76,9 +76,9 @@ pub(super) enum Condition {
     Id(Vec<LichessId>),
     Player(Sides, Arc<NameSet>),
     NotPlayer(Arc<NameSet>),
-    /// In lower case.
+    /// Any of some texts, in lower case.
     Event {
-        part: String,
+        parts: Vec<String>,
         is_in: bool,
     },
     Elo(Sides, ValueRange),
@@ -162,9 +162,9 @@ impl Filter {
         Filter { label: "rating".into(), ..Filter::of(Condition::AverageElo(bands.collect())) }
     }
 
-    /// The Event has this text, which is in lower case, or lacks it.
-    pub(crate) fn event(part: &str, is_in: bool) -> Filter {
-        Filter::of(Condition::Event { part: part.to_owned(), is_in })
+    /// The Event has any of these texts, which are in lower case, or has none.
+    pub(crate) fn event(parts: &[&str], is_in: bool) -> Filter {
+        Filter::of(Condition::Event { parts: parts.iter().map(|&it| it.into()).collect(), is_in })
     }
 }
 
@@ -204,7 +204,7 @@ fn parse(name: &str, untrimmed: &str) -> Result<Condition, String> {
     Ok(match name {
         "player" | "white" | "black" => Condition::Player(sides, Arc::new(NameSet::new(value))),
         "not-player" => Condition::NotPlayer(Arc::new(NameSet::new(value))),
-        "event" => Condition::Event { part: untrimmed.to_lowercase(), is_in: true },
+        "event" => Condition::Event { parts: vec![untrimmed.to_lowercase()], is_in: true },
         "elo" | "white-elo" | "black-elo" => Condition::Elo(sides, range::numbers(value)?),
         "average-elo" => Condition::AverageElo(vec![range::numbers(value)?]),
         "date" => Condition::Date(range::dates(value)?),

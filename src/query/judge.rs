@@ -24,9 +24,10 @@ impl Condition {
         }
         let decided = |done: Result<()>| done.map(|()| Vec::new());
         match self {
-            Condition::Event { part, is_in } => judge(batch, |block, games| {
+            Condition::Event { parts, is_in } => judge(batch, |block, games| {
+                let has_part = |event: &[u8]| parts.iter().any(|part| contains(event, part));
                 let have_part =
-                    facts::texts(block, games, b"Event", |it| verdict_on(it, contains(it, part)))?;
+                    facts::texts(block, games, b"Event", |it| verdict_on(it, has_part(it)))?;
                 let lacks_part = |has_part| Some(has_part != Some(true));
                 Ok(if *is_in { have_part } else { have_part.into_iter().map(lacks_part).collect() })
             }),

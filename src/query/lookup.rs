@@ -30,6 +30,8 @@ pub(crate) struct Request {
     /// What is wanted beside the tallies.
     details: Details,
     ignores_index: bool,
+    /// Where to tell of the games that filters leave out for lack of a tag.
+    left_out_warnings: Warnings,
     pass: Arc<Pass>,
 }
 
@@ -71,8 +73,9 @@ pub(super) enum Route {
 impl Request {
     /// For a pass over `blocks` blocks on so many threads.
     pub(crate) fn new(warnings: Warnings, threads: usize, blocks: u64) -> Request {
+        let left_out_warnings = warnings.clone();
         let pass = Pass { warnings, threads, blocks, ..Pass::default() };
-        Request { pass: Arc::new(pass), ..Request::default() }
+        Request { pass: Arc::new(pass), left_out_warnings, ..Request::default() }
     }
 
     pub(super) fn with_filters(mut self, filters: &[Filter]) -> Request {
@@ -80,12 +83,19 @@ impl Request {
         self
     }
 
-    pub(super) fn tallying_into(self, tallied: &Arc<Mutex<Tallied>>, details: Details) -> Request {
+    pub(super) fn tallying_into(
+        mut self,
+        tallied: &Arc<Mutex<Tallied>>,
+        details: Details,
+    ) -> Request {
+        if details.ignores_left_out {
+            self.left_out_warnings = Warnings::default();
+        }
         Request { tallied: Some(Arc::clone(tallied)), details, ..self }
     }
 
     pub(super) fn warnings(&self) -> &Warnings {
-        &self.pass.warnings
+        &self.left_out_warnings
     }
 
     pub(super) fn left_out(&self) -> &LeftOut {
@@ -249,7 +259,7 @@ impl Request {
             notable::candidates(index, &fen.board, popular, &moves, self.details, is_wanted)?;
         let problem_games = self.problem_games(index)?;
         // Nothing is added before all is read, since a flaw leads to a scan.
-        if self.pass.warnings.is_heard() && self.conditions.iter().any(|it| it.reads_tags()) {
+        if self.left_out_warnings.is_heard() && self.conditions.iter().any(|it| it.reads_tags()) {
             for (branch, tally) in popular.tallies().filter(|(branch, _)| is_visit(branch)) {
                 let games = Tally::of_counts(&tally.counts).games;
                 self.count_undecided(branch.state.variant(), tally.class, games);

@@ -26,6 +26,8 @@ pub struct Details {
     pub by_month: bool,
     /// Leave the games with no result out of the tallies too. They are never among the notable games.
     pub needs_result: bool,
+    /// Do not count or mention the games that filters leave out for lack of a tag.
+    pub ignores_left_out: bool,
     /// Also tally the games in which this side has a rating. An index cannot tell those apart, so
     /// this needs a filter that its tallies do not serve, such as a player.
     pub rated_side: Option<Color>,

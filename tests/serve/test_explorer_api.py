@@ -123,6 +123,16 @@ def test_modes_go_by_the_event(server, games):
         assert results([it for it in own if it.mode in modes]).items() <= answer.items()
 
 
+def test_an_unrated_game_is_casual(tmp_path):
+    text = '[Event "FICS unrated blitz game"]\n[White "Ann"]\n\n1. e4 1-0\n'
+    with Server(pack(text, tmp_path / "x.p16a")) as server:
+        rated, casual = (
+            server.json("/player", player="Ann", color="white", modes=modes)["recentGames"]
+            for modes in ("rated", "casual")
+        )
+    assert (rated, [game["mode"] for game in casual]) == ([], ["casual"])
+
+
 def test_performance_follows_fides_table(tmp_path):
     ends = {"e4": ["1-0"] * 3 + ["0-1"], "d4": ["1-0", "0-1", "0-1"], "c4": ["1/2-1/2"] * 2}
     tags = '[White "A"]\n[Black "B"]\n[WhiteElo "2000"]\n[BlackElo "1500"]\n\n'
@@ -187,6 +197,7 @@ def test_filters_that_lichess_ignores_or_that_name_all_values_keep_every_game(tm
             ("/player", {**ann, "speeds": "blitz"}, 0),
         ]:
             assert server.json(path, **params)["white"] == wins, (path, params)
+        assert "left out" not in server.log()
 
 
 def test_performance_counts_only_rated_opponents(tmp_path):

@@ -63,7 +63,7 @@ pub fn of_player(games: Selection, name: &str, color: Color, params: &Params) ->
     let are_casual = params.list("modes", "rated or casual", read)?;
     Ok(match are_casual.first() {
         Some(&is_casual) if !are_casual.contains(&!is_casual) => {
-            games.filter(Filter::event(super::games::CASUAL, is_casual))
+            games.filter(Filter::event(&super::games::CASUAL_WORDS, is_casual))
         }
         _ => games,
     })

@@ -7,8 +7,9 @@ use crate::game::facts::Speed;
 use crate::serve::summary::Summary;
 use crate::word::Outcome;
 
-/// A game counts as rated unless its Event has this word, as those of Lichess's exports do.
-pub const CASUAL: &str = "casual";
+/// A game counts as rated unless its Event has one of these words. Lichess writes the first, and FICS
+/// the second.
+pub const CASUAL_WORDS: [&str; 2] = ["casual", "unrated"];
 
 /// `2024-03` for 202403.
 pub fn month_name(month: u32) -> String {
@@ -28,8 +29,9 @@ pub fn to_json(game: &Summary, uci: Option<&String>, database: Database) -> Valu
         let key =
             |speed: Speed| if speed == Speed::UltraBullet { "ultraBullet" } else { speed.name() };
         object["speed"] = game.speed.map(key).into();
-        let is_casual = game.event.as_ref().is_some_and(|it| it.to_lowercase().contains(CASUAL));
-        object["mode"] = if is_casual { CASUAL } else { "rated" }.into();
+        let event = game.event.as_deref().unwrap_or_default().to_lowercase();
+        let is_casual = CASUAL_WORDS.iter().any(|word| event.contains(word));
+        object["mode"] = if is_casual { "casual" } else { "rated" }.into();
     }
     for (side, color) in ["white", "black"].into_iter().enumerate() {
         let name = game.names[side].as_deref().unwrap_or("?");

@@ -67,6 +67,8 @@ fn read_details(database: Database, params: &Params, color: Option<Color>) -> Re
         by_month: database == Database::Lichess && params.flag("history")?,
         // The API has no count for such games, and its clients would take them for draws.
         needs_result: true,
+        // An answer has no place for warnings, and the server's log is for faults.
+        ignores_left_out: true,
         rated_side: color.map(Color::other),
     })
 }
