@@ -28,7 +28,9 @@ fn warnings(folder: &Folder) -> String {
         assert!(output.status.success());
         assert_eq!(output.stdout, folder.ok(&[query, &["--no-index"][..]].concat()));
         let stderr = String::from_utf8(output.stderr).unwrap();
-        warnings.extend(stderr.lines().filter(|line| !line.contains("problem game")));
+        let is_about_games =
+            |line: &str| line.contains("problem game") || line.contains("left out");
+        warnings.extend(stderr.lines().filter(|line| !is_about_games(line)));
     }
     warnings
 }
