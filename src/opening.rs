@@ -13,6 +13,7 @@ use crate::word::Word;
 const NAMED_PLIES: usize = 40;
 
 /// The opening of the last named position in a game's first plies. Only standard chess has openings.
+#[cfg(any(test, feature = "parquet", feature = "python"))]
 pub fn of_game(start: &Start, words: &[Word]) -> Option<Opening> {
     let mut classifier = Classifier::new(start)?;
     _ = words.iter().all(|&word| classifier.play(word));
