@@ -13,6 +13,7 @@ use crate::word::Word;
 const NAMED_PLIES: usize = 40;
 
 /// The opening of the last named position in a game's first plies. Only standard chess has openings.
+#[cfg(any(test, feature = "parquet", feature = "python"))]
 pub fn of_game(start: &Start, words: &[Word]) -> Option<Opening> {
     let mut classifier = Classifier::new(start)?;
     _ = words.iter().all(|&word| classifier.play(word));
@@ -21,6 +22,10 @@ pub fn of_game(start: &Start, words: &[Word]) -> Option<Opening> {
 
 /// Like `of_game`, for a game of a block. It decodes no more moves than it needs.
 pub fn of_stored_game(block: &mut Block, game: usize) -> Result<Option<Opening>, Fault> {
+    // Most blocks of a dump have a game with no moves, which must not cost the block's moves or the list.
+    if block.plies(game) == 0 && block.start(game).is_usual() {
+        return Ok(None);
+    }
     let Some(mut classifier) = Classifier::new(block.start(game)) else { return Ok(None) };
     block.replay(game, |word, _| classifier.play(word))?;
     Ok(classifier.opening)
