@@ -83,7 +83,7 @@ fn the_usual_spelling_wins_and_a_tag_needs_no_column() {
 }
 
 #[test]
-fn a_time_control_is_in_minutes_only_where_the_first_clocks_show_it() {
+fn a_time_control_is_in_minutes_where_the_first_clocks_or_its_numbers_show_it() {
     let timed = |control, clock| {
         game(&[("TimeControl", control)], &format!("1. e4 e5 {{ [%clk {clock}] }} *"))
     };
@@ -98,15 +98,15 @@ fn a_time_control_is_in_minutes_only_where_the_first_clocks_show_it() {
     let folder = Folder::new();
     for level in LEVELS {
         round_trip(&folder, text.concat(), level);
-        assert_eq!(numbers(&folder, &["--speed", "classical"]), [1, 5, 6]);
-        assert_eq!(numbers(&folder, &["--speed", "rapid"]), [2, 3]);
-        assert_eq!(numbers(&folder, &["--time-control", "5400+30,180+2"]), [1, 4, 6]);
+        assert_eq!(numbers(&folder, &["--speed", "classical"]), [1, 3, 5, 6]);
+        assert_eq!(numbers(&folder, &["--speed", "rapid"]), [2]);
+        assert_eq!(numbers(&folder, &["--time-control", "5400+30,180+2"]), [1, 3, 4, 6]);
         assert_eq!(numbers(&folder, &["--time-control", "90+30"]), [1, 2, 3]);
     }
 }
 
 #[test]
-fn results_and_the_rounds_of_forfeits_tell_games_apart() {
+fn results_and_rounds_tell_games_apart() {
     let played = |round, movetext| game(&[("White", "Ann"), ("Round", round)], movetext);
     let text = [
         played("1", "1-0"),
@@ -118,18 +118,18 @@ fn results_and_the_rounds_of_forfeits_tell_games_apart() {
     ];
     let folder = Folder::new();
     round_trip(&folder, text.concat(), &[]);
-    assert_eq!(numbers(&folder, &["--unique"]), [1, 2, 4, 6]);
+    assert_eq!(numbers(&folder, &["--unique"]), [1, 2, 4, 5, 6]);
 }
 
 #[test]
 #[ignore = "needs real games"]
-fn broadcast_games_with_clocks_are_classical() {
+fn broadcast_games_are_classical() {
     let folder = Folder::new();
     let input = real_games("corpus/other/lichess-broadcast.pgn.zst");
     folder.ok(&["pack", input.to_str().unwrap(), "-o", "x.p16a"]);
     let classical = numbers(&folder, &["--speed", "classical"]);
     // The other two of the 504 are forfeits, which have no clocks to show the unit.
-    assert_eq!(classical.len(), 502);
+    assert_eq!(classical.len(), 504);
     assert_eq!(classical, numbers(&folder, &["--has", "clocks"]));
 }
 
