@@ -4,9 +4,9 @@ It prints Markdown tables. The rows of each run must be as many as its peer's. T
 it needs a release build of the package p16, and chess.
 """
 
-import shutil
 import json
 import os
+import shutil
 import subprocess
 import sys
 from functools import partial

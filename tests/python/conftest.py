@@ -1,8 +1,8 @@
 """The archives that the tests share, and the command line, whose answers are the standard."""
 
-import shutil
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path

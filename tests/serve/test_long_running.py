@@ -1,8 +1,8 @@
 """Archives that change under a server, and scans that take minutes."""
 
-import shutil
 import http.client
 import select
+import shutil
 import time
 from pathlib import Path
 

@@ -1,8 +1,8 @@
 """Batches under the DataLoader of PyTorch, which .ci/python installs for these tests."""
 
-import shutil
 import re
 import runpy
+import shutil
 from collections import Counter
 from pathlib import Path
 

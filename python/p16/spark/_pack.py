@@ -33,7 +33,12 @@ def pack(
     if is_address(absolute("output_dir", output_dir)):
         raise ValueError("output_dir must be a folder: an address can only be read")
     dumps: dict[str, str] = {}
+    seen: set[str | tuple[int, int]] = set()
     for dump in (dump for path in all_absolute("inputs", inputs) for dump in _dumps_at(path)):
+        file = dump if is_address(dump) else (os.stat(dump).st_dev, os.stat(dump).st_ino)
+        if file in seen:
+            continue
+        seen.add(file)
         name = (
             PGN_EXTENSIONS.sub("", os.path.basename(local_name(for_pickle(dump))), count=1)
             + ".p16a"

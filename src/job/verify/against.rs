@@ -7,7 +7,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::input::Buffer;
 use crate::job::Job;
 use crate::job::text_match::{Relation, TextMatcher};
-use crate::path::display_name;
+use crate::path::{SeenFiles, display_name};
 use crate::threads::Pool;
 
 /// Fails unless `blocks`, the texts of the archive's blocks, are exactly the text of `inputs`.
@@ -19,7 +19,9 @@ pub fn compare(
     blocks: impl Iterator<Item = Result<Buffer>>,
     inputs: &[impl AsRef<Path>],
 ) -> Result<Vec<String>> {
-    let inputs: Vec<&Path> = inputs.iter().map(AsRef::as_ref).collect();
+    let mut seen = SeenFiles::default();
+    let inputs: Vec<&Path> =
+        inputs.iter().map(AsRef::as_ref).filter(|it| seen.is_new(it)).collect();
     let mut matcher = TextMatcher::of_texts(archive, blocks);
     let comparison = job.compare_inputs(&mut matcher, &inputs, pool)?;
     let done = matcher.matched_bytes();
