@@ -170,7 +170,7 @@ mod tests {
             let state = STATES[number % 4];
             let games = if state == SegmentState::Outgrown { 0 } else { random.below(300) };
             let text = vec![number as u8; 1 + random.below(999)];
-            let record = if number % 8 == 0 { Segment::whole } else { Segment::hashed };
+            let record = if number.is_multiple_of(8) { Segment::whole } else { Segment::hashed };
             Segment { state, ..record(&text, games) }
         };
         let segments: Vec<Segment> = (0..40).map(segment).collect();

@@ -133,7 +133,10 @@ impl DecodedBlock {
         let mut parsed = Vec::new();
         let mut parse = |text: &[u8], found: &mut Findings| {
             let text = self.encoding.parsed(text);
-            let more = read_games(&text, |game, _| Ok(parsed.push(game.clone())));
+            let more = read_games(&text, |game, _| {
+                parsed.push(game.clone());
+                Ok(())
+            });
             more.map_err(|fault| found.place(fault)).map(|more| found.extend(more))
         };
         for &game in &kept {

@@ -172,6 +172,10 @@ impl Job<'_> {
     ) -> Result<()> {
         let pool = self.runner.pool_for(games)?;
         let read = |batch: &mut Batch| Ok((batch.block, batch.games.clone()));
-        self.runner.run(games, &pool, read, |(block, games)| Ok(each(block, &games))).map(drop)
+        let take = |(block, games): (usize, Vec<usize>)| {
+            each(block, &games);
+            Ok(())
+        };
+        self.runner.run(games, &pool, read, take).map(drop)
     }
 }
