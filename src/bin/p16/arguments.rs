@@ -82,6 +82,25 @@ pub fn packing(level: Level, layout: Option<Layout>) -> Result<(p16::Level, p16:
     Ok((level.into(), layout.unwrap_or_default().into()))
 }
 
+/// Games by their numbers, from 1.
+pub type GameRange = (Bound<u64>, Bound<u64>);
+
+pub fn parse_range(text: &str) -> Result<GameRange, &'static str> {
+    let number = |text: &str| {
+        text.parse::<u64>().or(Err("expected N, A-B or A-; a Lichess id goes after --id"))
+    };
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    let first = number(first)?;
+    if last.is_empty() {
+        return Ok((Bound::Included(first), Bound::Unbounded));
+    }
+    let last = number(last)?;
+    if last < first {
+        return Err("the range runs backward");
+    }
+    Ok((Bound::Included(first), Bound::Included(last)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -104,23 +123,4 @@ mod tests {
             assert!(!shown.contains("\x1B[2J") && !shown.contains('\u{202E}'), "{shown:?}");
         }
     }
-}
-
-/// Games by their numbers, from 1.
-pub type GameRange = (Bound<u64>, Bound<u64>);
-
-pub fn parse_range(text: &str) -> Result<GameRange, &'static str> {
-    let number = |text: &str| {
-        text.parse::<u64>().or(Err("expected N, A-B or A-; a Lichess id goes after --id"))
-    };
-    let (first, last) = text.split_once('-').unwrap_or((text, text));
-    let first = number(first)?;
-    if last.is_empty() {
-        return Ok((Bound::Included(first), Bound::Unbounded));
-    }
-    let last = number(last)?;
-    if last < first {
-        return Err("the range runs backward");
-    }
-    Ok((Bound::Included(first), Bound::Included(last)))
 }
