@@ -23,7 +23,7 @@ pub enum SegmentState {
 }
 
 /// A run of games that came from one text: all of a small file, or about 4 MiB of a large one.
-/// All fields but `games` and `state` describe the text as the input had it.
+/// Its length, checksum, key and hash describe the text as the input had it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Segment {
     /// How many of the block's games belong to it.
@@ -35,6 +35,8 @@ pub struct Segment {
     pub start_key: Option<u32>,
     /// It is stored where decoding the text would be slow, or would not give all of it.
     pub hash: Option<u128>,
+    /// If some games were removed and some were not: the length and the checksum of what is left.
+    pub remainder: Option<(usize, u32)>,
 }
 
 const STATES: [SegmentState; 4] =
@@ -70,6 +72,7 @@ impl Segment {
             checksum: crc32fast::hash(text),
             start_key: Some(start_key(text)),
             hash: None,
+            remainder: None,
         }
     }
 
@@ -97,6 +100,10 @@ impl Segment {
             bytes.extend(segment.checksum.to_le_bytes());
             bytes.extend(segment.start_key.unwrap_or_default().to_le_bytes());
             bytes.extend(segment.hash.iter().flat_map(|hash| hash.to_le_bytes()));
+            if let Some((len, checksum)) = segment.remainder {
+                write_varint(len as u64, &mut bytes);
+                bytes.extend(checksum.to_le_bytes());
+            }
         }
         Column { id: ColumnId::Segments, codec: ColumnCodec::RECORDS, bytes }
     }
@@ -107,7 +114,8 @@ impl Segment {
         let mut games_left = extent.games;
         while !input.rest().is_empty() {
             let first = input.varint()?;
-            let segment = Segment {
+            let mut segment = Segment {
+                remainder: None,
                 games: usize::try_from(first >> GAMES_SHIFT).or(Err(OUT_OF_RANGE))?,
                 state: STATES[first as usize % STATES.len()],
                 len: input.size()?,
@@ -118,8 +126,14 @@ impl Segment {
                     _ => Some(u128::from_le_bytes(input.array()?)),
                 },
             };
+            if segment.has_removed_games() && segment.games > 0 {
+                segment.remainder = Some((input.size()?, u32::from_le_bytes(input.array()?)));
+            }
             games_left = games_left.checked_sub(segment.games).ok_or(OUT_OF_RANGE)?;
             let is_valid = (1..=Extent::MAX_SOURCE_BYTES).contains(&segment.len)
+                && segment
+                    .remainder
+                    .is_none_or(|(len, _)| (1..=extent.source_bytes).contains(&len))
                 && (segment.state == SegmentState::Whole || segment.hash.is_some())
                 && (segment.state != SegmentState::Outgrown || segment.games == 0);
             if !is_valid {
@@ -154,6 +168,7 @@ impl Archive {
             checksum: head.text_checksum,
             start_key: None,
             hash: None,
+            remainder: None,
         }))
     }
 }
@@ -171,14 +186,22 @@ mod tests {
             let games = if state == SegmentState::Outgrown { 0 } else { random.below(300) };
             let text = vec![number as u8; 1 + random.below(999)];
             let record = if number.is_multiple_of(8) { Segment::whole } else { Segment::hashed };
-            Segment { state, ..record(&text, games) }
+            let segment = Segment { state, ..record(&text, games) };
+            let remainder =
+                (segment.has_removed_games() && games > 0).then_some((7, number as u32));
+            Segment { remainder, ..segment }
         };
         let segments: Vec<Segment> = (0..40).map(segment).collect();
         let games = segments.iter().map(|segment| segment.games).sum();
         let bytes = Segment::encode(&segments).bytes;
-        assert_eq!(Segment::decode(&bytes, Extent { games, ..Extent::default() }), Ok(segments));
+        assert_eq!(
+            Segment::decode(&bytes, Extent { games, plies: 0, source_bytes: 9999 }),
+            Ok(segments)
+        );
         for games in [games - 1, games + 1] {
-            assert!(Segment::decode(&bytes, Extent { games, ..Extent::default() }).is_err());
+            assert!(
+                Segment::decode(&bytes, Extent { games, plies: 0, source_bytes: 9999 }).is_err()
+            );
         }
     }
 

@@ -102,7 +102,7 @@ impl Chunks {
         Err(self.refusal(if follows_utf16 {
             "not PGN: its UTF-16 text is followed by other data that holds no game"
         } else if is_archive {
-            "not PGN: it is a p16 archive already; repack changes its level"
+            "not PGN: it is a p16 archive already; merge joins archives, and repack changes their level"
         } else {
             "not PGN: its first MiB holds neither a tag pair nor a legal first move"
         }))

@@ -106,7 +106,9 @@ impl BlockBuilder {
             Some(record) => {
                 self.checksum.update(source);
                 self.source_bytes += source.len();
-                self.segments.push(Segment { games: games.len(), ..record });
+                let remainder =
+                    (!games.is_empty()).then(|| (source.len(), crc32fast::hash(source)));
+                self.segments.push(Segment { games: games.len(), remainder, ..record });
             }
         }
         Ok(())

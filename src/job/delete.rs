@@ -27,9 +27,7 @@ pub fn without_open_files(inputs: &mut Vec<InputSnapshot>) -> Vec<String> {
 /// `rested` is the time since the file was last written to.
 fn reason_to_keep(coverage: Coverage, writers: Writers, rested: Duration) -> Option<&'static str> {
     match writers {
-        _ if coverage.has_removed_games => {
-            Some("some of its games were removed from the archive, and are now in this file alone")
-        }
+        _ if coverage.has_removed_games => Some("some of its games were removed from the archive"),
         Writers::Some => Some(IS_OPEN),
         Writers::Unknown if rested < REST => Some(
             "it changed in the last ten minutes, and the system cannot tell whether it is still \

@@ -204,7 +204,7 @@ impl Job<'_> {
         packed.omission = remarks.left_out.first().cloned();
         if options.append && options.remove_inputs && packed.omission.is_some() {
             let cause = format!(
-                "nothing was appended, since the inputs could not be removed: {}",
+                "nothing was appended, since an input may be deleted only if all of it is packed: {}",
                 remarks.left_out.join("; ")
             );
             return Err(Error::at(ErrorKind::BadInput, path.display(), cause));
@@ -213,9 +213,14 @@ impl Job<'_> {
         let (coverage, growths) = sieve.map(|it| (it.coverage, it.growths)).unwrap_or_default();
         packed.count_inputs(inputs.len(), &coverage);
 
-        // A download that fails leaves an empty pipe, and no other sign.
         for (number, (input, games)) in inputs.iter().zip(games_by_input).enumerate() {
-            let was_held = coverage.get(number).is_some_and(|it| it.has_held_text);
+            let Coverage { has_held_text: was_held, ends_removed_game, .. } =
+                coverage.get(number).copied().unwrap_or_default();
+            if ends_removed_game {
+                let name = display_name(input.path);
+                packed.warnings.push(format!("{name}: a game that was removed while it was cut short is now whole in this input, and stays out of the archive"));
+            }
+            // A download that fails leaves an empty pipe, and no other sign.
             if input.metadata.is_none() && games == 0 && !was_held && packed.resumed_bytes == 0 {
                 let name = display_name(input.path);
                 if output.is_file() && !options.append {

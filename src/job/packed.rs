@@ -53,9 +53,9 @@ impl Packed {
 
     /// `coverage` is empty unless the run is an append.
     pub(super) fn count_inputs(&mut self, inputs: usize, coverage: &[Coverage]) {
-        let held = || coverage.iter().filter(|input| input.has_held_text);
-        self.inputs_grown = held().filter(|input| input.has_new_text).count() as u64;
-        self.inputs_skipped = held().filter(|input| !input.has_new_text).count() as u64;
-        self.inputs_added = (inputs - held().count()) as u64;
+        let count = |is: fn(&&Coverage) -> bool| coverage.iter().filter(is).count() as u64;
+        self.inputs_grown = count(|input| input.has_held_text && input.has_new_text);
+        self.inputs_skipped = count(|input| !input.has_new_text);
+        self.inputs_added = inputs as u64 - self.inputs_grown - self.inputs_skipped;
     }
 }

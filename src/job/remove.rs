@@ -42,7 +42,7 @@ impl RemoveOptions {
         self
     }
 
-    /// Adds a filter that the games must pass.
+    /// Adds a filter that the games must pass. One with an empty value is refused.
     pub fn filter(mut self, filter: Filter) -> RemoveOptions {
         self.filters.push(filter);
         self
@@ -111,6 +111,7 @@ impl Job<'_> {
         if options.numbers.is_empty() && options.filters.is_empty() && !options.duplicates {
             return Err(Error::argument("nothing to remove: name games, a filter or duplicates"));
         }
+        options.filters.iter().try_for_each(Filter::check_has_value)?;
         if options.is_dry_run {
             let archive = Archive::open(path)?;
             let (_, removed) = self.mark_games(&archive, &options)?;

@@ -86,7 +86,7 @@ impl Job<'_> {
             return Ok(None);
         }
         let missing = self.first_missing_game(old, new)?;
-        Ok(missing.map(|game| format!("its game {game} is not in the inputs, and would be lost")))
+        Ok(missing.map(|game| format!("its game {game} would be lost")))
     }
 
     /// Whether the text of `new` starts with that of `old`.

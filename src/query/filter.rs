@@ -57,6 +57,8 @@ pub struct Filter {
     pub(super) paging: Paging,
     /// Its name and the start of its value, for messages.
     pub(super) label: Arc<str>,
+    /// Whether it takes a value and was given none, as by a variable that a script has not set.
+    is_blank: bool,
 }
 
 /// The players that a condition is about.
@@ -121,11 +123,32 @@ impl Filter {
             let (steps, paging) = scout::read(value).map_err(Error::argument)?;
             return Ok(Filter { paging, label, ..Filter::of(Condition::of_steps(steps)) });
         }
-        Ok(Filter { label, ..Filter::of(parse(name, value).map_err(Error::argument)?) })
+        let is_blank = matches!(value.trim(), "" | "..") && !matches!(name, "no-bots" | "problems");
+        Ok(Filter { label, is_blank, ..Filter::of(parse(name, value).map_err(Error::argument)?) })
     }
 
     pub(super) fn of(condition: Condition) -> Filter {
-        Filter { condition: Arc::new(condition), paging: Paging::default(), label: "".into() }
+        Filter {
+            condition: Arc::new(condition),
+            paging: Paging::default(),
+            label: "".into(),
+            is_blank: false,
+        }
+    }
+
+    /// Fails if its value is empty. Most such filters let every game pass.
+    pub(crate) fn check_has_value(&self) -> Result<()> {
+        match self.is_blank {
+            true => {
+                Err(Error::argument(format_args!("the filter {} has an empty value", self.label)))
+            }
+            false => Ok(()),
+        }
+    }
+
+    /// Whether it counts games, as the `skip` and `limit` of a Scoutfish query do.
+    pub(crate) fn has_paging(&self) -> bool {
+        self.paging.skip > 0 || self.paging.limit.is_some()
     }
 
     /// Makes a filter `material` or `pieces` also match with colours swapped and the board

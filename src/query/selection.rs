@@ -89,13 +89,6 @@ impl Archive {
     }
 }
 
-impl Filter {
-    /// Whether it counts games, as the `skip` and `limit` of a Scoutfish query do.
-    pub(crate) fn has_paging(&self) -> bool {
-        self.paging.skip > 0 || self.paging.limit.is_some()
-    }
-}
-
 impl Default for Selection {
     /// No games.
     fn default() -> Selection {

@@ -181,6 +181,31 @@ fn removed_games_stay_out_and_their_input_is_kept() {
 }
 
 #[test]
+fn a_game_that_was_removed_while_it_was_cut_stays_out() {
+    let folder = Folder::new();
+    folder.write("a.pgn", &games(0..2)[..games(0..2).len() - 60]);
+    append(&folder, &["a.pgn"]);
+    folder.ok(&["remove", "x.p16a", "2", "-f"]);
+    folder.write("a.pgn", games(0..4));
+    let said = folder.fails(0, &["pack", "a.pgn", "--append", "--rm", "-qo", "x.p16a"]);
+    assert!(said.contains("stays out") && folder.path("a.pgn").exists(), "{said}");
+    holds(&folder, [games(0..1), games(2..4)].concat());
+}
+
+#[test]
+fn what_a_removal_has_left_is_held_too() {
+    let folder = Folder::new();
+    write_parts(&folder, 3, 4);
+    append(&folder, &["0.pgn", "1.pgn"]);
+    folder.ok(&["remove", "x.p16a", "2", "8", "-f"]);
+    let longer = [&folder.text(&["unpack", "-c", "x.p16a"]), games(8..12)].concat();
+    folder.write("all.pgn", &longer);
+    assert_eq!(counts(&append(&folder, &["all.pgn", "--rm"])), [0, 1, 0]);
+    assert!(!folder.path("all.pgn").exists());
+    holds(&folder, longer);
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn a_file_that_is_open_for_writing_is_left_for_the_next_run() {
     let folder = Folder::new();

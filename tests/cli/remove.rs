@@ -91,6 +91,9 @@ fn a_removal_that_is_unclear_is_refused() {
     refused(&folder, 2, &["remove", "x.p16a"], "nothing to remove");
     refused(&folder, 2, &["remove", "x.p16a", "--unique"], "--duplicates");
     refused(&folder, 2, &["remove", "x.p16a", "--speed", "blitz", "--limit", "1"], "--limit");
+    for (flag, value) in [("--event", ""), ("--not-player", " "), ("--date", "..")] {
+        refused(&folder, 2, &["remove", "x.p16a", flag, value], "has an empty value");
+    }
     refused(&folder, 1, &["remove", "x.p16a", "2"], "-f");
     refused(&folder, 1, &["remove", "x.p16a", "2", "-o", "./x.p16a"], "-f");
     refused(&folder, 1, &["remove", "x.p16a", "--scout", r#"{"limit": 1, "stm": "white"}"#], "-f");

@@ -31,7 +31,7 @@ fn appended_games_are_not_lost_when_the_input_is_touched() {
     folder.write("b.pgn", games(10..12));
     folder.ok(&["pack", "b.pgn", "--append", "--rm", "-o", "club.p16a"]);
     assert_eq!(folder.json(&[PACK, &["--json"]].concat())[0]["skipped"], true);
-    is_kept(&folder, "its game 11 is not in the inputs");
+    is_kept(&folder, "its game 11 would be lost");
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn a_shorter_or_different_input_replaces_nothing() {
     for (text, game) in [(games(0..9), 10), (cut, 10), (games(1..30), 1), ("", 1)] {
         let folder = club();
         folder.write("club.pgn", text);
-        is_kept(&folder, &format!("its game {game} is not in the inputs"));
+        is_kept(&folder, &format!("its game {game} would be lost"));
     }
 }
 

@@ -29,6 +29,16 @@ pub struct HeldText {
     games: Option<Range<usize>>,
     /// For a text that this run adds: a copy, while there is memory for it.
     copy: Option<Vec<u8>>,
+    /// Whether it is no input's text, but what a removal has left of one.
+    is_remainder: bool,
+}
+
+impl HeldText {
+    /// Whether an input may go on with its last game. If another input has done so, or may yet,
+    /// a game with a different ending has to be added as a new one.
+    pub fn can_grow(&self) -> bool {
+        self.record.state != SegmentState::Outgrown && !self.is_remainder
+    }
 }
 
 /// How the start of what is left of an input relates to a held text, which is given by its number.
@@ -91,13 +101,22 @@ impl HeldTexts {
                 record.hash.take_if(|_| !trusts_hashes && record.state == SegmentState::Whole);
                 games = games.end..games.end + record.games;
                 let (encoding, place) = (entry.info.encoding, Place::Stored { block, segment });
-                held.push(HeldText {
-                    record,
-                    encoding,
-                    place,
-                    games: Some(games.clone()),
-                    copy: None,
+                let remainder = record.remainder.map(|(len, checksum)| {
+                    let state = SegmentState::Whole;
+                    Segment { state, len, checksum, start_key: None, hash: None, ..record }
                 });
+                let forms = [(record, false)].into_iter().chain(remainder.map(|it| (it, true)));
+                for (record, is_remainder) in forms {
+                    let games = Some(games.clone());
+                    held.push(HeldText {
+                        record,
+                        encoding,
+                        place,
+                        games,
+                        copy: None,
+                        is_remainder,
+                    });
+                }
             }
             held.by_block.push(first..held.texts.len());
             follows_short = is_short;
@@ -121,7 +140,7 @@ impl HeldTexts {
         let copy = (self.copied_bytes + text.len() <= MOST_COPIED_BYTES).then(|| text.to_vec());
         self.copied_bytes += copy.as_ref().map_or(0, Vec::len);
         self.used.insert(self.texts.len());
-        self.push(HeldText { record, encoding, place, games: None, copy });
+        self.push(HeldText { record, encoding, place, games: None, copy, is_remainder: false });
     }
 
     /// Marks a text as outgrown, and returns its record.
@@ -141,8 +160,7 @@ impl HeldTexts {
 
     /// The text that follows one. That of an outgrown text in the archive is its longer copy.
     fn after(&self, number: usize) -> Option<usize> {
-        (number + 1..self.texts.len())
-            .find(|&next| self.texts[next].record.state != SegmentState::Outgrown)
+        (number + 1..self.texts.len()).find(|&next| self.texts[next].can_grow())
     }
 
     /// Finds the held text with which an input goes on, after the one that it has just matched.

@@ -7,7 +7,7 @@ use crate::archive::{Archive, Segment, SegmentState};
 use crate::error::Result;
 use crate::input::{CHUNK_BYTES, Chunk, Chunks, Text, UncutText};
 use crate::job::edit::Growth;
-use crate::pgn::split::Splitter;
+use crate::pgn::split::{Splitter, is_blank};
 use crate::pgn::{Encoding, count_lines};
 use crate::threads::Pool;
 
@@ -28,6 +28,8 @@ pub struct Coverage {
     pub has_new_text: bool,
     /// Some of the held text's games were removed since. Only a sieve for a proof finds that out.
     pub has_removed_games: bool,
+    /// The input has the rest of a game that was removed while it was cut short. That stays out.
+    pub ends_removed_game: bool,
 }
 
 pub struct Sieve {
@@ -117,11 +119,10 @@ impl Sieve {
             return Ok(input.into_chunks());
         };
         let held = self.held.get(last);
-        let (len, state) = (held.record.len, held.record.state);
+        let (len, can_grow) = (held.record.len, held.can_grow());
         let (games, rest) = input.into_skipped_games(held.encoding)?;
         let text = games.read_source(<[u8]>::to_vec)?;
-        if text.len() > len && state == SegmentState::Outgrown {
-            // The archive has that game with another ending, so this one is new.
+        if text.len() > len && !can_grow {
             each(self.sift_chunk(games)?)?;
             return Ok(rest);
         }
@@ -146,9 +147,9 @@ impl Sieve {
         if self.notes_new_text {
             chunk.read_source(|text| {
                 self.added_bytes += text.len() as u64;
-                let is_blank = crate::pgn::split::is_blank(&chunk.encoding.parsed(text));
+                let has_games = !is_blank(&chunk.encoding.parsed(text));
                 // The games are not counted yet. Only a blank text has none.
-                let record = Segment::hashed(text, usize::from(!is_blank));
+                let record = Segment::hashed(text, usize::from(has_games));
                 self.held.add(record, chunk.encoding, Place::Added { end: self.added_bytes }, text);
             })?;
         }
@@ -163,7 +164,9 @@ impl Sieve {
         let mut grown = Segment { state: old.state, ..Segment::hashed(text, old.games) };
         let mut start = old.len;
         if old.state == SegmentState::EndRemoved {
-            start = start_of_new_games(text, old.len, encoding);
+            start = len_of_old_games(text, old.len, encoding);
+            let rest_of_game = encoding.parsed(text.get(old.len..start).unwrap_or_default());
+            self.present().ends_removed_game |= !is_blank(&rest_of_game);
             if start < text.len() {
                 grown.state = SegmentState::Thinned;
             }
@@ -177,20 +180,15 @@ impl Sieve {
     }
 }
 
-/// Where the first game of `source` starts that has more than white space after `old_len` bytes.
-/// A removed game stays out if it has only gained a line end. If it was cut short, it is new.
-fn start_of_new_games(source: &[u8], old_len: usize, encoding: Encoding) -> usize {
-    let source_len = |text: &[u8]| encoding.source(text).map_or(0, |source| source.len());
+/// The length of as many games of `source` as its first `old_len` bytes had by themselves.
+fn len_of_old_games(source: &[u8], old_len: usize, encoding: Encoding) -> usize {
+    let ends = |text: &[u8]| {
+        let mut splitter = Splitter::new(text);
+        let next = |&start: &usize| (start < text.len()).then(|| splitter.game_end(start));
+        std::iter::successors(Some(0), next).collect::<Vec<_>>()
+    };
     let text = encoding.parsed(source);
-    let mut splitter = Splitter::new(&text);
-    let (mut start, mut source_start) = (0, 0);
-    while start < text.len() {
-        let game = &text[start..splitter.game_end(start)];
-        if source_start + source_len(game.trim_ascii_end()) > old_len {
-            break;
-        }
-        start += game.len();
-        source_start += source_len(game);
-    }
-    source_start
+    let old_games = ends(&encoding.parsed(&source[..old_len])).len() - 1;
+    let end = ends(&text).get(old_games).copied().unwrap_or(text.len());
+    encoding.source(&text[..end]).map_or(source.len(), |games| games.len())
 }

@@ -125,7 +125,7 @@ impl Site {
             let (digits, name) = line.split_once(char::is_whitespace)?;
             let name = name.trim_start();
             let sha256 = hex::FromHex::from_hex(digits).ok()?;
-            Some((name.strip_prefix('*').unwrap_or(name).to_owned(), sha256))
+            Some((name.trim_start_matches('*').trim_start_matches("./").to_owned(), sha256))
         };
         Ok(self.lines("sha256sums.txt")?.iter().filter_map(parse).collect())
     }
