@@ -34,7 +34,7 @@ pub use read_ahead::{ColumnSet, read_ahead};
 pub use reader::{Archive, SALVAGE_HINT};
 pub use recovered::{OnFailedRead, Recovered};
 pub use scan::BlockScanner;
-pub use segment::{Segment, SegmentState, start_key};
+pub use segment::{Segment, SegmentState, game_checksum, start_key};
 pub use table::{BlockEntry, BlockTable};
 pub use text::GameTexts;
 pub use writer::Writer;

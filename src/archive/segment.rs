@@ -24,7 +24,7 @@ pub enum SegmentState {
 
 /// A run of games that came from one text: all of a small file, or about 4 MiB of a large one.
 /// Its length, checksum, key and hash describe the text as the input had it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Segment {
     /// How many of the block's games belong to it.
     pub games: usize,
@@ -37,6 +37,9 @@ pub struct Segment {
     pub hash: Option<u128>,
     /// If some games were removed and some were not: the length and the checksum of what is left.
     pub remainder: Option<(usize, u32)>,
+    /// The `game_checksum` of games that were removed, by which a shorter copy of the text is known.
+    /// They are dropped if they would take more than a small part of the room.
+    pub removed: Vec<u32>,
 }
 
 const STATES: [SegmentState; 4] =
@@ -62,6 +65,11 @@ pub fn start_key(text: &[u8]) -> u32 {
     hasher.finalize()
 }
 
+/// The checksum of one game's parsed text, without the white space after it.
+pub fn game_checksum(text: &[u8]) -> u32 {
+    crc32fast::hash(text.trim_ascii_end())
+}
+
 impl Segment {
     /// The record of a text that is kept whole, without its hash.
     pub fn whole(text: &[u8], games: usize) -> Segment {
@@ -73,6 +81,7 @@ impl Segment {
             start_key: Some(start_key(text)),
             hash: None,
             remainder: None,
+            removed: Vec::new(),
         }
     }
 
@@ -104,6 +113,10 @@ impl Segment {
                 write_varint(len as u64, &mut bytes);
                 bytes.extend(checksum.to_le_bytes());
             }
+            if segment.has_removed_games() {
+                write_varint(segment.removed.len() as u64, &mut bytes);
+                bytes.extend(segment.removed.iter().flat_map(|checksum| checksum.to_le_bytes()));
+            }
         }
         Column { id: ColumnId::Segments, codec: ColumnCodec::RECORDS, bytes }
     }
@@ -116,6 +129,7 @@ impl Segment {
             let first = input.varint()?;
             let mut segment = Segment {
                 remainder: None,
+                removed: Vec::new(),
                 games: usize::try_from(first >> GAMES_SHIFT).or(Err(OUT_OF_RANGE))?,
                 state: STATES[first as usize % STATES.len()],
                 len: input.size()?,
@@ -128,6 +142,9 @@ impl Segment {
             };
             if segment.has_removed_games() && segment.games > 0 {
                 segment.remainder = Some((input.size()?, u32::from_le_bytes(input.array()?)));
+            }
+            for _ in 0..if segment.has_removed_games() { input.varint()? } else { 0 } {
+                segment.removed.push(u32::from_le_bytes(input.array()?));
             }
             games_left = games_left.checked_sub(segment.games).ok_or(OUT_OF_RANGE)?;
             let is_valid = (1..=Extent::MAX_SOURCE_BYTES).contains(&segment.len)
@@ -169,6 +186,7 @@ impl Archive {
             start_key: None,
             hash: None,
             remainder: None,
+            removed: Vec::new(),
         }))
     }
 }
@@ -189,7 +207,8 @@ mod tests {
             let segment = Segment { state, ..record(&text, games) };
             let remainder =
                 (segment.has_removed_games() && games > 0).then_some((7, number as u32));
-            Segment { remainder, ..segment }
+            let removed = vec![9; if segment.has_removed_games() { number % 3 } else { 0 }];
+            Segment { remainder, removed, ..segment }
         };
         let segments: Vec<Segment> = (0..40).map(segment).collect();
         let games = segments.iter().map(|segment| segment.games).sum();

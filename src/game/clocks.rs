@@ -37,10 +37,12 @@ impl TimeControls {
     /// With bare numbers as seconds. `None` unless both sides have one that is understood.
     fn as_written(tags: &TagSection) -> Option<TimeControls> {
         let read = |name| TimeControl::read(tags.find_in_any_case(name)?);
-        match SIDE_CONTROL_TAGS.map(read) {
+        let own = |name| tags.find_in_any_case(name).filter(|value| !matches!(*value, b"" | b"?"));
+        match SIDE_CONTROL_TAGS.map(own) {
             [None, None] => read(b"TimeControl").map(TimeControls::from),
             sides => {
-                let [white, black] = sides.map(|own| own.or_else(|| read(b"TimeControl")));
+                let [white, black] =
+                    sides.map(|own| own.map_or_else(|| read(b"TimeControl"), TimeControl::read));
                 let (white, black) = white.zip(black)?;
                 Some(TimeControls { black: (black != white).then_some(black), white })
             }

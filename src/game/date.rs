@@ -22,7 +22,8 @@ const MONTHS: [&str; 12] = [
 /// Of `05.03.2024` only the year is known, since countries differ in the order of day and month.
 pub fn date(value: &[u8]) -> Option<u32> {
     let value = value.trim_ascii();
-    if let (8, Some(digits)) = (value.len(), number(value)) {
+    let first_word = value.split(|byte| b" T".contains(byte)).next()?;
+    if let (8, Some(digits)) = (first_word.len(), number(first_word)) {
         let (year, month, day) = (digits / 10_000, digits / 100 % 100, digits % 100);
         let is_valid = (1000..3000).contains(&year) && month <= 12 && day <= 31;
         return is_valid.then(|| from_fields(year, Some(month), Some(day)));
@@ -35,11 +36,13 @@ pub fn date(value: &[u8]) -> Option<u32> {
         .filter(|field| !field.is_empty())
         .collect();
     let year_at = fields.iter().position(|field| field.len() == 4 && number(field).is_some())?;
-    let year = number(fields[year_at]).filter(|&year| year > 0)?;
+    let year = number(fields[year_at]).filter(|year| (1..3000).contains(year))?;
     let field = |at: usize| number(fields.get(at)?);
     let named_month = value.split(|byte| !byte.is_ascii_alphabetic()).find_map(month_named);
     let (month, day) = match (named_month, year_at) {
         (Some(month), _) => (Some(month), fields.iter().find_map(|field| day_among_words(field))),
+        // `2011/12` may be a season.
+        (None, 0) if fields.len() == 2 && field(1) == Some((year + 1) % 100) => (None, None),
         (None, 0) => (field(1), field(2)),
         (None, 1) => (field(0), None),
         (None, 2) => match (field(0), field(1)) {
@@ -138,7 +141,8 @@ mod tests {
             (20221124, &["24.11.2022", "11/24/2022", "24-11-2022", "24. 11. 2022", "2022 Nov 24"]),
             (20230815, &["Tue Aug 15 2023", "Tue Aug 15 10:02:03 2023", "Tue, 15 Aug 2023 +0200"]),
             (20230815, &["Tue Aug 15 2023 10:02:03 GMT+0200 (Central European Summer Time)"]),
-            (20231007, &["7 OCT 2023"]),
+            (20231007, &["7 OCT 2023", "20231007 1000"]),
+            (20110000, &["2011/12"]),
             (20240303, &["03.03.2024"]),
             (20240200, &["2024.02.??", "2024.02.30", "02.2024", "February 2024"]),
             (
@@ -150,9 +154,17 @@ mod tests {
                 assert_eq!(date(text.as_bytes()), Some(expected), "{text}");
             }
         }
-        for text in
-            ["", "?", "????.??.??", "0000.00.00", "24.11.22", "May", "24112022", "????.05.06"]
-        {
+        for text in [
+            "",
+            "?",
+            "????.??.??",
+            "0000.00.00",
+            "9999.99.99",
+            "24.11.22",
+            "May",
+            "24112022",
+            "????.05.06",
+        ] {
             assert_eq!(date(text.as_bytes()), None, "{text}");
         }
     }

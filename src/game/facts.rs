@@ -49,7 +49,7 @@ pub fn rating(value: &[u8]) -> Option<u32> {
 }
 
 /// An address from its host on, without `www.`.
-pub(super) fn without_scheme(address: &[u8]) -> &[u8] {
+pub fn without_scheme(address: &[u8]) -> &[u8] {
     let prefixes = [&b"https://"[..], b"http://", b"www."];
     prefixes.iter().fold(address, |rest, it| rest.strip_prefix(*it).unwrap_or(rest))
 }

@@ -46,11 +46,14 @@ impl MoveTimes {
         if period.is_some_and(|it| may_be_late && lichess_clock::are_clocks_late(&clocks, it)) {
             clocks.rotate_left(1);
         }
+        let is_shared = controls.as_ref().is_some_and(|it| it.common().is_some());
         let sides = [0, 1].map(|first_ply| {
             let is_white = white_starts == (first_ply == 0);
             let control = controls.as_ref().map(|controls| controls.of_side(is_white));
             let own = clocks.iter().skip(first_ply).step_by(2).filter_map(|it| it.millis());
-            Rules::new(game, writer, control, is_white, &own.collect::<Vec<_>>())
+            let mut rules = Rules::new(game, writer, control, is_white, &own.collect::<Vec<_>>());
+            rules.check_start(&clocks[..clocks.len().min(2)], is_shared);
+            rules
         });
         let before: Vec<Clock> =
             (0..=clocks.len()).map(|ply| sides[ply % 2].before(ply, &clocks)).collect();
@@ -103,6 +106,26 @@ impl<'a> Rules<'a> {
             start: setting.as_ref().map_or(start, |setting| setting.start),
             starts_afresh,
             lichess_increment: setting.map(|setting| setting.increment),
+        }
+    }
+
+    /// Corrects the time before the first move by the first clocks of the game, if both sides have
+    /// the same control. Lichess's own rules leave no doubt about it.
+    fn check_start(&mut self, first_clocks: &[Clock], is_shared: bool) {
+        let period = self.control.and_then(|control| control.period_after(0));
+        let Some(period) = period.filter(|_| is_shared && self.writer != Writer::Lichess) else {
+            return;
+        };
+        let seconds =
+            || first_clocks.iter().filter_map(|it| Some(f64::from(it.millis()?) / 1000.0));
+        let Some(most) = seconds().reduce(f64::max).filter(|_| period.base > 0.0) else { return };
+        let with_increment = period.base + period.increment;
+        if most > with_increment && most <= with_increment + period.increment {
+            // The clocks of a board add the first increment before the game begins.
+            self.start = Clock::from_seconds(with_increment);
+        } else if seconds().count() == 2 && most < period.base / 4.0 {
+            // The tag is wrong, or the record starts in the middle of the game.
+            self.start = Clock::NONE;
         }
     }
 

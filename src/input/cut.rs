@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::format::InputFormat;
 use super::origin::{Origin, Text};
-use super::piece::{Buffers, Piece};
+use super::piece::Buffers;
 use super::selection::PROBE_BYTES;
 use super::stream::Stream;
 use super::utf16::TextSection;
@@ -31,6 +31,8 @@ pub struct Chunks {
     /// Whether the last chunk ended inside a game that is over the limit.
     has_overlong_game: bool,
     has_failed: bool,
+    /// Whether the text goes on from games that were read, so that its start need not be one.
+    pub(super) is_known_pgn: bool,
     scratch: Buffers,
 }
 
@@ -58,6 +60,7 @@ impl Chunks {
             target_len,
             has_overlong_game: false,
             has_failed: false,
+            is_known_pgn: false,
             scratch: Buffers::default(),
         }
     }
@@ -160,43 +163,23 @@ impl Chunks {
             let Some(next) = self.section.following() else { return Ok(None) };
             self.section = next;
         }
-        if self.section.text.offset() == 0 {
+        if self.section.text.offset() == 0 && !std::mem::take(&mut self.is_known_pgn) {
             self.check_is_pgn()?;
         }
         let len = self.cut();
-        let pieces = self.section.text.next_pieces(len);
-        self.chunk_of(pieces).map(Some)
-    }
-
-    /// A chunk of the games that start in the next `len` bytes, whatever the target length is.
-    pub(super) fn games_within(&mut self, mut len: usize) -> Result<Chunk> {
-        let mut pieces = Vec::new();
-        while len > 0 && self.section.text.exceeds(0) {
-            let walked = self.walk_games(len);
-            if self.has_overlong_game {
-                return Err(self.refusal("a game is longer than the limit"));
-            }
-            pieces.extend(self.section.text.next_pieces(walked));
-            len = len.saturating_sub(walked);
-        }
-        self.chunk_of(pieces)
-    }
-
-    fn chunk_of(&mut self, pieces: Vec<Piece>) -> Result<Chunk> {
         // A cut near a failed download is not where a whole one would have it.
         if self.section.text.failure().is_some() {
             self.origin.input.check_download()?;
         }
-        let len: usize = pieces.iter().map(|piece| piece.len()).sum();
         let place = self.offset..self.offset + len as u64;
         self.offset = place.end;
-        Ok(Chunk {
+        Ok(Some(Chunk {
             origin: Arc::clone(&self.origin),
             encoding: self.section.encoding,
             place,
-            pieces,
+            pieces: self.section.text.next_pieces(len),
             scratch: self.scratch.clone(),
-        })
+        }))
     }
 }
 

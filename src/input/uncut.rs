@@ -2,15 +2,17 @@
 //! already, and has only the rest cut.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::origin::{Origin, Text};
 use super::piece::{InputOffset, Piece};
 use super::stream::Stream;
-use super::utf16::TextSection;
-use super::{CHUNK_BYTES, Chunk, Chunks};
-use crate::error::{At, Result};
-use crate::pgn::Encoding;
+use super::utf16::{TextSection, text_sections};
+use super::{CHUNK_BYTES, Chunks};
+use crate::error::{At, Error, ErrorKind, Result};
+use crate::pgn::split::{LOOKAHEAD, Splitter};
+use crate::pgn::{Encoding, MAX_GAME_BYTES};
 
 /// All lengths here are those of the source's own bytes, for UTF-16 too.
 pub struct UncutText {
@@ -41,25 +43,44 @@ impl UncutText {
         Ok(self.stream.position())
     }
 
-    /// The chunks of all that is left.
-    pub fn into_chunks(self) -> Chunks {
-        Chunks::of_section(self.origin, TextSection::new(self.stream), CHUNK_BYTES)
+    /// Goes back over the last `skip`.
+    pub fn unskip(&mut self) {
+        self.stream.unread(std::mem::take(&mut self.skipped));
     }
 
-    /// Goes back over the last `skip`, which began at a game. Returns the games that start in
-    /// those bytes, and the chunks of the rest. The last of the games may reach further than they.
-    pub fn into_skipped_games(mut self, encoding: Encoding) -> Result<(Chunk, Chunks)> {
-        let source_len = self.skipped.iter().map(|piece| piece.len()).sum();
-        self.stream.unread(self.skipped);
-        let mut len = source_len;
-        if encoding != Encoding::Bytes {
-            let mut text = Vec::new();
-            let used = encoding.to_utf8(&self.stream.peek(source_len), false, &mut text);
-            // The bytes may end in the middle of a letter.
-            len = text.len() + usize::from(used < source_len);
+    /// The bytes of the game that has the last of the next `len` bytes. A game starts here.
+    pub fn game_reaching(&mut self, len: usize, encoding: Encoding) -> Result<Range<usize>> {
+        let mut wanted = len + 4 * LOOKAHEAD;
+        while wanted < len + 8 * MAX_GAME_BYTES {
+            let window = self.stream.peek(wanted);
+            let mut sections = text_sections(&window, encoding).at(&self.origin.name)?;
+            let is_all = window.len() < wanted || sections.len() > 1;
+            let (_, text) = sections.swap_remove(0);
+            let mut splitter = Splitter::new(&text);
+            let (mut end, mut game) = (0, 0..0);
+            while game.end < len && end < text.len() {
+                let start = end;
+                end = splitter.game_end(start);
+                game = game.end
+                    ..game.end + encoding.source(&text[start..end]).map_or(0, |it| it.len());
+            }
+            // A border close to the window's end might move if more text were seen.
+            if is_all || end + LOOKAHEAD <= text.len() {
+                return Ok(game);
+            }
+            wanted += 3 * (wanted - len);
         }
-        let section = TextSection::in_encoding(self.stream, encoding);
+        Err(Error::at(ErrorKind::BadInput, &self.origin.name, "a game is longer than the limit"))
+    }
+
+    /// The chunks of all that is left. If some text was passed over, give the encoding of that.
+    pub fn into_chunks(self, encoding: Option<Encoding>) -> Chunks {
+        let section = match encoding {
+            Some(Encoding::Bytes) => TextSection::resumed(self.stream),
+            _ => TextSection::new(self.stream),
+        };
         let mut chunks = Chunks::of_section(self.origin, section, CHUNK_BYTES);
-        Ok((chunks.games_within(len)?, chunks))
+        chunks.is_known_pgn = encoding.is_some();
+        chunks
     }
 }

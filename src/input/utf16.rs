@@ -40,7 +40,7 @@ impl TextSection {
         TextSection { encoding: Encoding::Bytes, text, rest: Rc::default() }
     }
 
-    pub fn in_encoding(source: Stream, encoding: Encoding) -> TextSection {
+    fn in_encoding(source: Stream, encoding: Encoding) -> TextSection {
         let rest = Rc::default();
         let pieces = match encoding {
             Encoding::Bytes => source.into_pieces(),

@@ -6,11 +6,14 @@ use std::ops::Range;
 
 use super::block_builder::{BlockBuilder, read_games};
 use super::problems::{Findings, GameFault};
-use crate::archive::{Archive, GameTexts, Segment, SegmentState};
+use crate::archive::{Archive, GameTexts, Segment, SegmentState, game_checksum};
 use crate::codec::Fault;
 use crate::game::ParsedGame;
 use crate::input::text_sections;
 use crate::pgn::{Encoding, count_lines};
+
+/// A segment keeps the checksums of this many removed games, and one more for each game that stays.
+const FREE_CHECKSUMS: usize = 16;
 
 /// How a segment's text went on in a longer copy of its input, up to the end of a game.
 #[derive(Clone, Debug)]
@@ -78,7 +81,7 @@ impl DecodedBlock {
             let is_whole = segment.state == SegmentState::Whole;
             let more = match is_whole && (self.edit.reads_afresh || segment.games == 0) {
                 true => self.read_whole(self.texts.of(games), builder),
-                false => self.carry_over(*segment, games, self.edit.growths.get(&number), builder),
+                false => self.carry_over(segment, games, self.edit.growths.get(&number), builder),
             };
             found.extend(more.map_err(|fault| found.place(fault))?);
         }
@@ -101,17 +104,22 @@ impl DecodedBlock {
     /// Adds the games that stay of a segment, one by one, so that none runs into its new neighbour.
     fn carry_over(
         &self,
-        segment: Segment,
+        segment: &Segment,
         games: Range<usize>,
         growth: Option<&Growth>,
         builder: &mut BlockBuilder,
     ) -> Result<Findings, GameFault> {
         let mut kept: Vec<usize> = games.clone().filter(|&game| !self.edit.removes(game)).collect();
-        let mut record = segment;
+        let mut record = segment.clone();
         if kept.len() < games.len() {
             if segment.state == SegmentState::Whole {
                 record = Segment::hashed(self.texts.of(games.clone()), 0);
             }
+            for game in games.clone().filter(|&game| self.edit.removes(game)) {
+                let text = self.encoding.parsed(self.texts.of(game..game + 1));
+                record.removed.push(game_checksum(&text));
+            }
+            record.removed.truncate(kept.len() + FREE_CHECKSUMS);
             let ends_removed =
                 segment.state == SegmentState::EndRemoved || self.edit.removes(games.end - 1);
             record.state =
@@ -122,10 +130,10 @@ impl DecodedBlock {
             let last = kept.pop_if(|_| segment.state != SegmentState::EndRemoved);
             grown_text.extend(last.map_or(&[][..], |last| self.texts.of(last..last + 1)));
             grown_text.extend(&growth.added);
-            for &outgrown in &growth.outgrown {
-                builder.push_games(&[], &[], self.encoding, Some(outgrown))?;
+            for outgrown in &growth.outgrown {
+                builder.push_games(&[], &[], self.encoding, Some(outgrown.clone()))?;
             }
-            record = growth.grown;
+            record = growth.grown.clone();
         }
 
         let mut found = Findings::default();

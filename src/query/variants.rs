@@ -9,7 +9,7 @@ use super::search::SearchTarget;
 use super::selection::{SelectionStep, SelectionTree};
 use super::{Filter, Position, Selection};
 use crate::archive::Archive;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::rules::Variant;
 use crate::runner::Runner;
 
@@ -116,6 +116,19 @@ pub fn position_after(games: &Selection, moves: &str) -> Result<Position> {
     Position::after_moves(games.usual_variant(), moves)
 }
 
+/// After a capture, the same moves lead to another position in Crazyhouse than in chess. Games of
+/// one of the two would be missed, so they cannot be explored together from there.
+fn check_is_one_position(games: &Selection, position: &Position) -> Result<()> {
+    let extras = |position: &Position| position.completed().partial_fen().extras;
+    let differs =
+        |&variant: &Variant| extras(&position.under_rules_of(variant)) != extras(position);
+    let Some(variant) = games.variants().into_iter().find(differs) else { return Ok(()) };
+    Err(Error::argument(format_args!(
+        "in {} these moves lead to other pockets or check counts, so explore that variant by itself",
+        variant.name()
+    )))
+}
+
 impl Runner<'_> {
     /// The games and the position that `explore` looks at.
     pub(super) fn explorer_scope(
@@ -125,6 +138,9 @@ impl Runner<'_> {
     ) -> Result<(Selection, Position)> {
         let position = position.under_rules_of(games.usual_variant());
         let variant = self.variant_filter(games, &position)?;
+        if variant.is_none() {
+            check_is_one_position(games, &position)?;
+        }
         let games = variant.into_iter().fold(games.0.clone(), SelectionTree::filtered_last);
         Ok((Selection(games), position.completed()))
     }

@@ -42,7 +42,7 @@ impl AnyPosition {
 }
 
 /// The extras that a FEN gives. One that it leaves out matches anything.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct GivenExtras {
     pockets: Option<Pockets>,
     checks: Option<Checks>,

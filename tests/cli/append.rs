@@ -193,6 +193,49 @@ fn a_game_that_was_removed_while_it_was_cut_stays_out() {
 }
 
 #[test]
+fn files_that_are_joined_with_other_white_space_add_no_game() {
+    let folder = Folder::new();
+    let inputs = write_parts(&folder, 3, 1);
+    folder.write("0.pgn", games(0..1).trim_end());
+    folder.ok(&pack_command(&["--append", "--rm", "-o", "x.p16a"], &inputs));
+    let joined = [games(0..1), "\n", games(1..2), "\n", games(2..4)].concat();
+    for flag in ["-q", "-q", "--rm"] {
+        folder.write("all.pgn", &joined);
+        append(&folder, &["all.pgn", flag]);
+        holds(&folder, &joined);
+    }
+    assert_eq!(folder.names(), ["x.p16a"]);
+}
+
+#[test]
+fn a_cut_that_two_inputs_go_on_from_doubles_no_game() {
+    let folder = Folder::new();
+    folder.write("a.pgn", [games(0..3), "[Event \""].concat());
+    folder.write("b.pgn", [games(0..3), games(10..12)].concat());
+    append(&folder, &["a.pgn", "b.pgn"]);
+    folder.write("a.pgn", games(0..6));
+    for flag in ["-q", "--rm"] {
+        append(&folder, &["a.pgn", "b.pgn", flag]);
+        holds(&folder, [games(0..3), games(10..12), games(3..6)].concat());
+    }
+}
+
+#[test]
+fn a_shorter_copy_is_known_after_a_removal_but_a_corrected_one_is_added() {
+    let folder = Folder::new();
+    folder.write("a.pgn", games(0..20));
+    append(&folder, &["a.pgn"]);
+    folder.ok(&["remove", "x.p16a", "3", "-f"]);
+    for shorter in [games(0..3), games(0..20).trim_end(), &games(0..10)[..games(0..9).len() + 50]] {
+        folder.write("b.pgn", shorter);
+        assert_eq!(append(&folder, &["b.pgn", "--rm"])["skipped"], true);
+        assert!(folder.path("b.pgn").exists());
+    }
+    folder.write("b.pgn", [games(0..2), "[Event \"right\"]\n\n1. e4 *\n\n", games(3..5)].concat());
+    assert_eq!(append(&folder, &["b.pgn"])["games"], 24);
+}
+
+#[test]
 fn what_a_removal_has_left_is_held_too() {
     let folder = Folder::new();
     write_parts(&folder, 3, 4);

@@ -102,6 +102,9 @@ fn a_clock_may_start_with_other_than_the_base() {
         (game(LICHESS, "0+1", QUIET, "3 3 3 2"), "3/0 3/0 3/1 3/2"),
         (game(LICHESS, "0+5", QUIET, "5 5 9"), "5/0 5/0 5/1"),
         (game("", "0+1", QUIET, "10 10 9"), "?/? ?/? 10/2"),
+        (game("", "5400+30", QUIET, "5421 5455 5441"), "5430/39 5430/5 5421/10"),
+        (game(CHESS_COM, "900+2", QUIET, "181 180 179"), "?/? ?/? 181/4"),
+        (game("[WhiteTimeControl \"1 minuto\"]\n", "300", QUIET, "58 299"), "?/? ?/?"),
         (game(&simul, "600+0", QUIET, "1190 600 1180"), "?/? 600/0 1190/10"),
         (game(&black_first, "60+0", "h6 a3 h5 a4 h4", "- 60 60 55 58"), "60/0 60/0 60/5 60/2 55/?"),
     ]);

@@ -17,7 +17,7 @@ fn packed(games: &[String]) -> Folder {
     let names: Vec<String> = (0..games.len()).map(|number| format!("{number}.pgn")).collect();
     names.iter().zip(games).for_each(|(name, text)| _ = folder.write(name, text));
     let names: Vec<&str> = names.iter().map(String::as_str).collect();
-    folder.ok(&[&["pack", "-o", "x.p16a"], &names[..]].concat());
+    folder.ok(&[&["pack", "--block-per-input", "-o", "x.p16a"], &names[..]].concat());
     folder
 }
 
@@ -160,6 +160,18 @@ fn games_that_differ_in_an_id_a_time_or_a_round_are_not_repeats() {
         (&["UTCTime=10:00:00", "UTCTime=10:00:01", "StartTime=10:00:00", "Time=??:??:??"], &[1, 2]),
         (&[a, "Round=1", "Round=2"], &[1, 3]),
         (&[&early, &late], &[1]),
+        (&["Time=10:00:00 AM", "Time=10:00:00 PM", "Time=22:00:00"], &[1, 2]),
+        (
+            &[
+                "Date=05.03.2024",
+                "Date=06.07.2024",
+                "Date=05/03/2024",
+                "Date=2024",
+                "Date=2024.??.??",
+            ],
+            &[1, 2, 4],
+        ),
+        (&["Site=https://example.org/1", "Site=https://example.org/2", "Site=Oslo"], &[1, 2]),
         (&[&links[0], &links[1], &links[2]], &[1, 3]),
     ] {
         assert_eq!(numbers(&with_tags(tags), &["--unique"]), kept, "{tags:?}");
@@ -171,6 +183,8 @@ fn games_with_no_moves_have_no_moves_in_common() {
     let folder =
         packed(&[game("White=Ann", ""), game("White=Bob", ""), game("", "e4"), game("", "e4")]);
     assert_eq!(numbers(&folder, &["--unique-moves"]), [1, 2, 3]);
+    let lessons = ["{one}", "{two}", "{one}"].map(|comment| game("", comment));
+    assert_eq!(numbers(&packed(&lessons), &["--unique"]), [1, 2]);
 }
 
 #[test]

@@ -37,6 +37,16 @@ fn count(folder: &Folder, fen: &str) -> u64 {
 }
 
 #[test]
+fn variants_are_not_explored_together_where_their_positions_differ() {
+    let moves = "e4 d5 exd5 Qxd5";
+    with_and_without_index(&[("Crazyhouse", moves), ("Standard", moves)], |folder, copies| {
+        let both = ["explore", "x.p16a", "--json", "--variant", "standard,crazyhouse", "--moves"];
+        assert_eq!(folder.json(&[&both[..], &["e4 d5"]].concat())[0]["games"], 2 * copies);
+        assert!(folder.fails(2, &[&both[..], &["e4 d5 exd5"]].concat()).contains("by itself"));
+    });
+}
+
+#[test]
 fn pockets_are_part_of_a_position() {
     let trade = "e4 d5 exd5 Qxd5 Nc3 Qd8 Nb1";
     // Black then gives a pawn away, so the same board comes again with other pockets.

@@ -190,7 +190,7 @@ pub fn any_ids(
     let of_letters = |letters| LichessId::from_letters(letters).map(|id| id.0);
     let of_address = |address: &[u8]| match facts::lichess_id(address) {
         Some(letters) => of_letters(letters),
-        None => facts::chess_com_id(address).map(hash),
+        None => facts::chess_com_id(address).or_else(|| page_elsewhere(address)).map(hash),
     };
     let of_id = |id: &[u8]| {
         let lichess_id = id.as_array().copied().and_then(of_letters);
@@ -204,10 +204,18 @@ pub fn any_ids(
     for name in [&b"LichessURL"[..], b"Link"] {
         fill_gaps(&mut ids, games, |games| texts(block, games, name, of_address))?;
     }
-    for name in [&b"LichessId"[..], b"FICSGamesDBGameNo", b"GameId"] {
+    for name in [&b"LichessId"[..], b"FICSGamesDBGameNo", b"GameId", b"GameURL"] {
         fill_gaps(&mut ids, games, |games| texts(block, games, name, of_id))?;
     }
     Ok(ids)
+}
+
+/// The address of a page on a site whose ids p16 does not know. It may well be the game's own.
+fn page_elsewhere(value: &[u8]) -> Option<&[u8]> {
+    let address = value.starts_with(b"http").then(|| facts::without_scheme(value))?;
+    let (host, path) = address.split_at(memchr::memchr(b'/', address)?);
+    let is_known = [&b"lichess.org"[..], b"chess.com"].contains(&host);
+    (!is_known && path.len() > 1).then_some(address)
 }
 
 /// A number for the time at which each game started: its second of the day, or else the `hash` of
@@ -217,12 +225,19 @@ pub fn start_times(
     games: &[usize],
     hash: fn(&[u8]) -> u64,
 ) -> Result<Vec<Option<u64>>, Fault> {
+    const HALF_DAY: u32 = 12 * 60 * 60;
     let read = |value: StoredValue<'_>| match value {
         StoredValue::Number(seconds) => Some(seconds),
         StoredValue::Text(text) if facts::is_absent(text) => None,
         // chess.com has written a zone after the time.
         StoredValue::Text(text) => {
             let seconds = text.split(|&byte| byte == b' ').next().and_then(facts::time);
+            let half_day = match text.to_ascii_lowercase().last_chunk() {
+                Some(b"am") => Some(0),
+                Some(b"pm") => Some(HALF_DAY),
+                _ => None,
+            };
+            let seconds = seconds.map(|it| half_day.map_or(it, |start| start + it % HALF_DAY));
             Some(seconds.map_or_else(|| hash(text), u64::from))
         }
     };

@@ -89,7 +89,7 @@ pub struct Flags {
     /// The Lichess id or address, or several with commas
     #[arg(long, value_name = "IDS")]
     id: Vec<String>,
-    /// Neither player is a program, such as a BOT or Lichess's own computer
+    /// Neither player is marked as a program, such as a BOT or Lichess's own computer
     #[arg(long)]
     no_bots: bool,
     /// The game starts with these moves, like "1. e4 c5", by the rules of --variant; * is any move

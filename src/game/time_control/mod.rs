@@ -246,6 +246,11 @@ mod tests {
             ("90'+30\\\"", "5400+30"),
             ("90m+30", "5400+30"),
             ("1h 30m + 30s", "5400+30"),
+            ("1h30 + 30s", "5400+30"),
+            ("90 mins 30 secs", "5400+30"),
+            ("1 min 30 sec", "90"),
+            ("10 min + 1 min per move", "600+60"),
+            ("120 min/40 moves, 60 min + 30 sec from move 41", "40/7200:3600+30"),
             ("G/90+30", "5400+30"),
             ("5 min", "300"),
             ("90 min/40 moves + 30 min + 30 sec/move", "40/5400+30:1800+30"),
@@ -306,6 +311,9 @@ mod tests {
     #[test]
     fn what_is_not_understood_is_unknown() {
         for text in ["", "?", "inf", "blitz", "0/60", "1:30:00", "60+", "5 apples", "1.2.3 min"] {
+            assert_eq!(TimeControl::read(text.as_bytes()), None, "{text}");
+        }
+        for text in ["G/1:30", "5 min vs 4 min", "90 min + 30 sec from move 41"] {
             assert_eq!(TimeControl::read(text.as_bytes()), None, "{text}");
         }
     }

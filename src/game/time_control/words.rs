@@ -29,6 +29,10 @@ struct Quantity<'a> {
 /// greater unit is a further period.
 pub(super) fn read(text: &str) -> Option<Vec<Period>> {
     let text = text.to_lowercase();
+    // Such a control has a time for each side.
+    if text.contains(" vs") {
+        return None;
+    }
     let quantities = quantities(&text)?;
     // Where one period is labelled, the others are in the same notation and need no unit.
     let mut bare_unit =
@@ -40,6 +44,8 @@ pub(super) fn read(text: &str) -> Option<Vec<Period>> {
     let mut open_unit = 0.0;
     let mut follows_plus = false;
     let mut follows_move_count = false;
+    let mut follows_word_move = false;
+    let mut first_move_with_increment = 1;
     for Quantity { label, number, word, rest } in quantities {
         let is_per_move = rest.replace(' ', "").replace("per", "/").contains("/move");
         let is_move_count = word.starts_with("move") || word.is_empty() && rest == "/";
@@ -52,17 +58,28 @@ pub(super) fn read(text: &str) -> Option<Vec<Period>> {
             _ if is_move_count => None,
             Some(Label::RestOfGame) if number >= LEAST_MINUTES_FOR_MOVES => Some(MINUTE),
             Some(Label::RestOfGame) => bare_unit,
+            _ if word.is_empty() && open_unit == HOUR && label.is_none() => Some(MINUTE),
             _ if is_added && !bases.is_empty() => Some(1.0),
             _ if word.is_empty() && is_per_move => Some(1.0),
             _ if word.is_empty() && follows_move_count => bare_unit,
             _ => None,
         });
+        // `1 min 30 sec` is one time, but in `90 min 30 sec` the seconds are an increment.
+        let may_add_seconds = number >= 15.0 && bases.last().is_some_and(|&it| it <= 2.0 * MINUTE);
         match unit {
-            Some(unit) if unit < open_unit && label.is_none() && !is_delay => {
+            Some(unit)
+                if unit < open_unit
+                    && label.is_none()
+                    && !is_delay
+                    && (unit > 1.0 || may_add_seconds) =>
+            {
                 *bases.last_mut()? += number * unit;
             }
             Some(1.0) if !bases.is_empty() && is_delay => _ = delay.get_or_insert(number),
             Some(1.0) if !bases.is_empty() => _ = increment.get_or_insert(number),
+            Some(unit) if !bases.is_empty() && is_per_move => {
+                _ = increment.get_or_insert(number * unit)
+            }
             Some(unit) => {
                 let is_daily = unit == DAY && rest.is_empty() && move_counts.is_empty();
                 if bases.is_empty() && (is_per_move || is_daily) {
@@ -71,14 +88,16 @@ pub(super) fn read(text: &str) -> Option<Vec<Period>> {
                 bases.push(number * unit);
             }
             None if is_move_count => move_counts.extend(move_count(number)),
-            // A number that comes before any time, and has no unit, leaves the base unknown.
-            None if bases.is_empty() => return None,
-            None => {}
+            None if follows_word_move && !bases.is_empty() => {
+                first_move_with_increment = move_count(number)?
+            }
+            None => return None,
         }
         let is_open = rest.is_empty() && increment.is_none() && !word.is_empty();
         open_unit = unit.filter(|_| is_open).unwrap_or(0.0);
         follows_plus = rest.ends_with('+');
         follows_move_count = is_move_count;
+        follows_word_move = rest.ends_with("move");
     }
     match bases.len() {
         0 => return None,
@@ -89,8 +108,19 @@ pub(super) fn read(text: &str) -> Option<Vec<Period>> {
     }
     let (increment, delay) = (increment.unwrap_or(0.0), delay.unwrap_or(0.0));
     let mut move_counts = move_counts.into_iter();
-    let period = |base| Period { moves: move_counts.next(), base, increment, delay };
-    Some(bases.into_iter().map(period).collect())
+    let (mut periods, mut first_move) = (Vec::new(), 1u32);
+    for base in bases {
+        let moves = move_counts.next();
+        let end = moves.map_or(u32::MAX, |moves| first_move.saturating_add(moves));
+        // An increment that starts inside a period has no place in one.
+        if (first_move.saturating_add(1)..end).contains(&first_move_with_increment) {
+            return None;
+        }
+        let increment = if first_move < first_move_with_increment { 0.0 } else { increment };
+        periods.push(Period { moves, base, increment, delay });
+        first_move = end;
+    }
+    Some(periods)
 }
 
 /// Each number of a text. They are cut off from its end, because the unit of a number decides

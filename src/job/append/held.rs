@@ -6,10 +6,11 @@ use std::ops::Range;
 
 use twox_hash::XxHash3_128;
 
-use crate::archive::{Archive, GameTexts, Segment, SegmentState, start_key};
+use crate::archive::{Archive, GameTexts, Segment, SegmentState, game_checksum, start_key};
 use crate::error::Result;
 use crate::input::{CHUNK_BYTES, UncutText};
 use crate::pgn::Encoding;
+use crate::pgn::split::Splitter;
 use crate::threads::Pool;
 
 /// Where the games of a held text are.
@@ -53,6 +54,18 @@ pub enum Match {
 /// How much of the text that a run adds is kept at hand, to find shorter copies of it in that run.
 const MOST_COPIED_BYTES: usize = 64 << 20;
 
+/// From this many texts in a row on, an input is trusted to go on in the archive's order.
+const LONG_CHAIN: usize = 64;
+/// A start key that has led to so many other texts does not tell texts apart, and is given up.
+const MOST_MISSES: usize = 64;
+
+/// The held texts that the start of one text has matched so far.
+#[derive(Default)]
+pub struct Chain {
+    last: Option<usize>,
+    len: usize,
+}
+
 pub struct HeldTexts {
     archive: Option<Archive>,
     pool: Pool,
@@ -63,6 +76,8 @@ pub struct HeldTexts {
     by_len_and_checksum: HashMap<(usize, u32), Vec<usize>>,
     lengths: BTreeSet<usize>,
     by_start_key: HashMap<u32, Vec<usize>>,
+    /// For each start key, how many texts were compared in vain.
+    misses: HashMap<u32, usize>,
     /// The blocks without records that may start an input, until their start keys are needed.
     unkeyed: Vec<usize>,
     /// The texts that the present input has matched. An input that has a text twice is not held
@@ -83,6 +98,7 @@ impl HeldTexts {
             by_len_and_checksum: HashMap::new(),
             lengths: BTreeSet::new(),
             by_start_key: HashMap::new(),
+            misses: HashMap::new(),
             unkeyed: Vec::new(),
             used: HashSet::new(),
             copied_bytes: 0,
@@ -103,7 +119,7 @@ impl HeldTexts {
                 let (encoding, place) = (entry.info.encoding, Place::Stored { block, segment });
                 let remainder = record.remainder.map(|(len, checksum)| {
                     let state = SegmentState::Whole;
-                    Segment { state, len, checksum, start_key: None, hash: None, ..record }
+                    Segment { state, len, checksum, start_key: None, hash: None, ..record.clone() }
                 });
                 let forms = [(record, false)].into_iter().chain(remainder.map(|it| (it, true)));
                 for (record, is_remainder) in forms {
@@ -146,8 +162,9 @@ impl HeldTexts {
     /// Marks a text as outgrown, and returns its record.
     pub fn outgrow(&mut self, number: usize) -> Segment {
         let record = &mut self.texts[number].record;
-        *record = Segment { games: 0, state: SegmentState::Outgrown, ..*record };
-        *record
+        (record.games, record.state, record.remainder) = (0, SegmentState::Outgrown, None);
+        record.removed.clear();
+        record.clone()
     }
 
     pub fn start_input(&mut self) {
@@ -163,24 +180,24 @@ impl HeldTexts {
         (number + 1..self.texts.len()).find(|&next| self.texts[next].can_grow())
     }
 
-    /// Finds the held text with which an input goes on, after the one that it has just matched.
-    pub fn find(
-        &mut self,
-        input: &mut UncutText,
-        previous: Option<usize>,
-    ) -> Result<Option<Match>> {
-        let found = self.search(input, previous.and_then(|previous| self.after(previous)))?;
+    /// Finds the held text with which an input goes on, after those that it has matched.
+    pub fn find(&mut self, input: &mut UncutText, chain: &mut Chain) -> Result<Option<Match>> {
+        let found = self.search(input, chain)?;
         if let Some(Match::All(number)) = found {
             self.used.insert(number);
+            *chain = Chain { last: Some(number), len: chain.len + 1 };
         }
         Ok(found)
     }
 
-    fn search(&mut self, input: &mut UncutText, next: Option<usize>) -> Result<Option<Match>> {
-        // A long input mostly goes on as it did when it was packed, which spares the search.
+    fn search(&mut self, input: &mut UncutText, chain: &Chain) -> Result<Option<Match>> {
+        let next = chain.last.and_then(|last| self.after(last));
         let next =
             next.filter(|next| !self.used.contains(next) && !self.texts[*next].record.is_blank());
-        if let Some(next) = next {
+        // A long input mostly goes on as it did when it was packed, which spares the search.
+        let is_long =
+            |next: &usize| chain.len >= LONG_CHAIN || self.texts[*next].record.len >= CHUNK_BYTES;
+        if let Some(next) = next.filter(is_long) {
             let Segment { len, checksum, .. } = self.texts[next].record;
             let start = input.peek(len);
             if start.len() == len && crc32fast::hash(&start) == checksum && self.is(next, &start)? {
@@ -199,19 +216,42 @@ impl HeldTexts {
             }
         }
         if (1..longest).contains(&window.len()) {
-            self.learn_start_keys()?;
-            let alike = self.by_start_key.get(&start_key(&window)).cloned().unwrap_or_default();
-            for number in next.into_iter().chain(alike) {
-                if !self.used.contains(&number) && self.starts_with(number, &window)? {
-                    return Ok(Some(Match::Start(number, window.len())));
-                }
+            if let Some(number) = self.find_longer(&window, next)? {
+                return Ok(Some(Match::Start(number, window.len())));
             }
         }
         for number in shorter {
-            let record = self.texts[number].record;
-            if !record.is_blank() && self.is(number, &window[..record.len])? {
+            let (len, is_blank) =
+                (self.texts[number].record.len, self.texts[number].record.is_blank());
+            if !is_blank && self.is(number, &window[..len])? {
                 return Ok(Some(Match::All(number)));
             }
+        }
+        Ok(None)
+    }
+
+    /// Finds a held text that starts with `start`: `next`, or one with the same start key.
+    fn find_longer(&mut self, start: &[u8], next: Option<usize>) -> Result<Option<usize>> {
+        self.learn_start_keys()?;
+        let key = start_key(start);
+        let tries_left = MOST_MISSES.saturating_sub(self.misses.get(&key).copied().unwrap_or(0));
+        let is_longer = |number: &usize| {
+            let record = &self.texts[*number].record;
+            record.len > start.len() && !record.is_blank() && !self.used.contains(number)
+        };
+        let alike = self.by_start_key.get(&key).into_iter().flatten().copied();
+        let candidates: Vec<usize> = next
+            .into_iter()
+            .filter(is_longer)
+            .chain(alike.filter(is_longer).take(tries_left))
+            .collect();
+        for &number in &candidates {
+            if self.starts_with(number, start)? {
+                return Ok(Some(number));
+            }
+        }
+        if !candidates.is_empty() {
+            *self.misses.entry(key).or_default() += candidates.len();
         }
         Ok(None)
     }
@@ -227,7 +267,7 @@ impl HeldTexts {
             found.extend(numbers.into_iter().flatten().filter(|it| !self.used.contains(it)));
         }
         found.sort_by_key(|&number: &usize| {
-            let record = self.texts[number].record;
+            let record = &self.texts[number].record;
             (std::cmp::Reverse(record.len), record.state)
         });
         found
@@ -254,7 +294,7 @@ impl HeldTexts {
 
     /// Whether every game of a text that was matched is in the archive.
     pub fn has_all_games(&mut self, number: usize) -> Result<bool> {
-        let record = self.texts[number].record;
+        let record = self.texts[number].record.clone();
         if record.state != SegmentState::Outgrown {
             return Ok(!record.has_removed_games());
         }
@@ -274,27 +314,58 @@ impl HeldTexts {
     }
 
     fn starts_with(&mut self, number: usize, start: &[u8]) -> Result<bool> {
-        let record = self.texts[number].record;
-        Ok(record.len > start.len()
-            && !record.is_blank()
-            && self.text(number)?.is_some_and(|text| text.starts_with(start)))
+        let held = &self.texts[number];
+        if !held.record.has_removed_games() {
+            return Ok(self.text(number)?.is_some_and(|text| text.starts_with(start)));
+        }
+        // Each game of `start` must be the next that was kept, or one that was removed.
+        let (encoding, removed) =
+            (held.encoding, HashSet::<u32>::from_iter(held.record.removed.clone()));
+        let Some((texts, kept)) = self.decoded(number)? else { return Ok(false) };
+        let mut kept = kept.map(|game| encoding.parsed(texts.of(game..game + 1))).peekable();
+        let text = encoding.parsed(start);
+        let mut splitter = Splitter::new(&text);
+        let mut at = 0;
+        while at < text.len() {
+            let rest = &text[at..];
+            if let Some(game) =
+                kept.next_if(|game| rest.starts_with(game) || game.starts_with(rest))
+            {
+                at += game.len();
+                continue;
+            }
+            let end = splitter.game_end(at);
+            if !removed.contains(&game_checksum(&text[at..end])) {
+                return Ok(false);
+            }
+            at = end;
+        }
+        Ok(true)
     }
 
     /// The bytes of a held text, if it is whole and at hand.
     fn text(&mut self, number: usize) -> Result<Option<&[u8]>> {
-        let held = &self.texts[number];
-        if held.record.state != SegmentState::Whole {
+        if self.texts[number].record.state != SegmentState::Whole {
             return Ok(None);
         }
+        if self.texts[number].games.is_none() {
+            return Ok(self.texts[number].copy.as_deref());
+        }
+        Ok(self.decoded(number)?.map(|(texts, games)| texts.of(games)))
+    }
+
+    /// For a text in the archive: its block, and its games there.
+    fn decoded(&mut self, number: usize) -> Result<Option<(&GameTexts, Range<usize>)>> {
+        let held = &self.texts[number];
         let (Some(archive), Place::Stored { block, .. }, Some(games)) =
             (&self.archive, held.place, held.games.clone())
         else {
-            return Ok(held.copy.as_deref());
+            return Ok(None);
         };
         if self.last_decoded.as_ref().is_none_or(|(decoded, _)| *decoded != block) {
             self.last_decoded = Some((block, decode(archive, block)?));
         }
-        Ok(self.last_decoded.as_ref().map(|(_, texts)| texts.of(games)))
+        Ok(self.last_decoded.as_ref().map(|(_, texts)| (texts, games)))
     }
 
     /// Decodes a block for the hashes of its texts. The other threads decode the next blocks.

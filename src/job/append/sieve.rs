@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::held::{HeldTexts, Match, Place};
+use super::held::{Chain, HeldTexts, Match, Place};
 use crate::archive::{Archive, Segment, SegmentState};
 use crate::error::Result;
 use crate::input::{CHUNK_BYTES, Chunk, Chunks, Text, UncutText};
@@ -99,38 +99,53 @@ impl Sieve {
         mut input: UncutText,
         each: &mut impl FnMut(Part) -> Result<()>,
     ) -> Result<Chunks> {
-        let mut last = None;
-        let mut last_lines = 0;
-        while !input.is_at_end()
-            && let Some(found) = self.held.find(&mut input, last)?
-        {
-            let (number, len) = match found {
-                Match::All(number) => (number, self.held.get(number).record.len),
-                Match::Start(number, len) => (number, len),
+        let mut chain = Chain::default();
+        let mut encoding = None;
+        // The text that was matched last, until it is clear that a game ends with it.
+        let mut unfinished = None;
+        // The lines and the end of what was passed over last. It may yet be read again.
+        let mut passed = (0, 0);
+        while !input.is_at_end() {
+            let len = if let Some(found) = self.held.find(&mut input, &mut chain)? {
+                let (number, len) = match found {
+                    Match::All(number) => (number, self.held.get(number).record.len),
+                    Match::Start(number, len) => (number, len),
+                };
+                self.note_match(number)?;
+                (unfinished, encoding) = (Some(number), Some(self.held.get(number).encoding));
+                each(Part::Held { lines: passed.0, position: passed.1 })?;
+                len
+            } else if let Some(number) = unfinished.take() {
+                input.unskip();
+                self.finish_game(number, &mut input)?
+            } else {
+                break;
             };
-            self.note_match(number)?;
-            // The lines of each text count only once it is clear that it need not be read again.
-            let lines = count_lines(&self.held.get(number).encoding.parsed(&input.peek(len)));
-            let lines = std::mem::replace(&mut last_lines, lines as u64);
-            each(Part::Held { lines, position: input.skip(len)? })?;
-            last = Some(number);
+            let lines = count_lines(&encoding.unwrap_or_default().parsed(&input.peek(len)));
+            passed = (lines as u64, input.skip(len)?);
         }
-        let Some(last) = last.filter(|_| !input.is_at_end()) else {
-            return Ok(input.into_chunks());
-        };
-        let held = self.held.get(last);
-        let (len, can_grow) = (held.record.len, held.can_grow());
-        let (games, rest) = input.into_skipped_games(held.encoding)?;
-        let text = games.read_source(<[u8]>::to_vec)?;
-        if text.len() > len && !can_grow {
-            each(self.sift_chunk(games)?)?;
-            return Ok(rest);
+        if encoding.is_some() {
+            each(Part::Held { lines: passed.0, position: passed.1 })?;
         }
-        if text.len() > len {
-            self.grow(last, &text);
+        Ok(input.into_chunks(encoding))
+    }
+
+    /// The input goes on with a held text, and then with something else. Deals with the last game
+    /// of that text, which may go on too, and returns how many bytes are now accounted for.
+    fn finish_game(&mut self, number: usize, input: &mut UncutText) -> Result<usize> {
+        let held = self.held.get(number);
+        let (len, encoding, can_grow) = (held.record.len, held.encoding, held.can_grow());
+        let game = input.game_reaching(len, encoding)?;
+        if game.end <= len {
+            return Ok(len);
         }
-        let lines = games.read(count_lines)? as u64;
-        each(Part::Held { lines, position: games.position() }).map(|()| rest)
+        let text = input.peek(game.end);
+        if can_grow {
+            self.grow(number, &text);
+            return Ok(game.end);
+        }
+        // Otherwise the game has another ending than in the archive, which makes it a new one.
+        Ok(if is_blank(&encoding.parsed(&text[len..])) { len } else { game.start })
     }
 
     /// After a difference, a chunk is still held if the archive has a text that equals it.
@@ -160,8 +175,9 @@ impl Sieve {
     fn grow(&mut self, number: usize, text: &[u8]) {
         self.present().has_new_text = true;
         let held = self.held.get(number);
-        let (old, encoding, place) = (held.record, held.encoding, held.place);
-        let mut grown = Segment { state: old.state, ..Segment::hashed(text, old.games) };
+        let (old, encoding, place) = (held.record.clone(), held.encoding, held.place);
+        let mut grown =
+            Segment { state: old.state, removed: old.removed, ..Segment::hashed(text, old.games) };
         let mut start = old.len;
         if old.state == SegmentState::EndRemoved {
             start = len_of_old_games(text, old.len, encoding);
@@ -171,10 +187,10 @@ impl Sieve {
                 grown.state = SegmentState::Thinned;
             }
         }
-        let empty = || Growth { added: Vec::new(), grown, outgrown: Vec::new() };
+        let empty = || Growth { added: Vec::new(), grown: grown.clone(), outgrown: Vec::new() };
         let growth = self.growths.entry(place).or_insert_with(empty);
         growth.added.extend(&text[start..]);
-        growth.grown = grown;
+        growth.grown = grown.clone();
         growth.outgrown.push(self.held.outgrow(number));
         self.held.add(grown, encoding, place, text);
     }

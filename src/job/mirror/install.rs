@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::record::{Holding, Record, Totals};
+use super::record::{Holding, Record, Stamp, Totals};
 use crate::archive::Archive;
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::job::Job;
@@ -38,14 +38,17 @@ pub struct Succession<'a> {
 impl Succession<'_> {
     pub fn fate(&self, job: &mut Job) -> Result<Fate> {
         let (path, record) = self.old;
-        let Some(metadata) = nonempty_file(path) else { return Ok(Fate::Replaced) };
+        if nonempty_file(path).is_none() {
+            return Ok(Fate::Replaced);
+        }
         match self.fate_if_sound(job) {
             Err(error) if is_unsound(&error) => {}
             fate => return fate,
         }
-        let has_totals =
-            Archive::open(path).map_or(true, |it| record.totals == Some(Totals::of(&it)));
-        let is_as_written = has_totals && record.stamp.is_some_and(|it| it.0 == metadata.len());
+        let is_as_written = match Archive::open(path) {
+            Ok(old) => record.totals == Some(Totals::of(&old)),
+            Err(_) => record.stamp == Some(Stamp::of(path)?),
+        };
         let holds_no_other_games = record.sha256().is_some()
             && !record.adopted
             && !record.changed

@@ -8,12 +8,13 @@ use crate::codec::{Block, Fault};
 use crate::game::facts::{is_absent, number};
 
 /// The tags that `Identity::of_games` reads.
-pub const TAGS: [&str; 11] = [
+pub const TAGS: [&str; 12] = [
     "Site",
     "LichessId",
     "GameId",
     "LichessURL",
     "Link",
+    "GameURL",
     "FICSGamesDBGameNo",
     "UTCTime",
     "StartTime",

@@ -8,8 +8,9 @@ use twox_hash::XxHash3_128;
 use super::batch::{Batches, map_batches};
 use super::{Batch, Game};
 use crate::archive::{ColumnSet, facts};
-use crate::codec::Need;
+use crate::codec::{Block, Fault, Need};
 use crate::error::Result;
+use crate::game::facts::{is_absent, number};
 use crate::rules::{Start, VariantRules};
 use crate::threads::Pool;
 use identity::Identity;
@@ -30,9 +31,9 @@ impl Sameness {
         let moves = ColumnSet::moves();
         match self {
             Sameness::Moves => moves,
-            Sameness::Game => {
-                moves.with_tags(&["White", "Black", "UTCDate", "Date"]).with_tags(&identity::TAGS)
-            }
+            Sameness::Game => moves
+                .with_tags(&["White", "Black", "UTCDate", "Date", "Event"])
+                .with_tags(&identity::TAGS),
         }
     }
 }
@@ -62,7 +63,7 @@ fn keys(batch: &mut Batch, sameness: Sameness) -> Result<Vec<Option<(u128, Ident
         let hash_name =
             |name: &[u8]| Some(XxHash3_128::oneshot(facts::normal_name(name).as_bytes()));
         let players = batch.read(|block, games| facts::players(block, games, hash_name))?;
-        let dates = batch.read(|block, games| facts::dates(block, games))?;
+        let dates = batch.read(|block, games| date_keys(block, games))?;
         tags = Some((players, dates, batch.read(|block, games| Identity::of_games(block, games))?));
     }
     let games = batch.games.len();
@@ -76,15 +77,19 @@ fn keys(batch: &mut Batch, sameness: Sameness) -> Result<Vec<Option<(u128, Ident
         key.clear();
         if let Some((players, dates, _)) = &tags {
             key.extend(players[at].map(|name| name.unwrap_or(0).to_le_bytes()).as_flattened());
-            key.extend(dates[at].unwrap_or(0).to_le_bytes());
+            key.extend(dates[at].to_le_bytes());
             key.push(game.result() as u8);
         }
         key.extend((game.parsed.words.len() as u64).to_le_bytes());
         key.extend(game.words().flat_map(u16::to_le_bytes));
         write_start(&game.parsed.start, &mut key);
-        if game.problem().is_some() {
-            // What follows the problem is known only as text, and may tell two games apart.
+        let has_no_moves = game.parsed.words.is_empty() && sameness == Sameness::Game;
+        if game.problem().is_some() || has_no_moves {
+            // What follows a problem is known only as text, and may tell two games apart. A game
+            // with no moves has little else, as a forfeit or the introduction of a study.
             batch.fill(at, Need::ALL, &mut game)?;
+            let event = game.parsed.head.find_in_any_case(b"Event").filter(|_| has_no_moves);
+            key.extend(event.filter(|event| !is_absent(event)).unwrap_or_default());
             let mut tags = Vec::new();
             game.parsed.head.write(&mut tags);
             let text = game.pgn()?;
@@ -94,6 +99,28 @@ fn keys(batch: &mut Batch, sameness: Sameness) -> Result<Vec<Option<(u128, Ident
         Ok(Some((XxHash3_128::oneshot(&key), identity)))
     };
     (0..games).map(key_of).collect()
+}
+
+/// A number for each game's date. Of `05.03.2024` only the year is known, but it is still another
+/// day than `06.07.2024`, so the digits of such a Date count too.
+fn date_keys(block: &mut Block, games: &[usize]) -> Result<Vec<u128>, Fault> {
+    let dates = facts::dates(block, games)?;
+    let mut keys: Vec<u128> = dates.iter().map(|date| date.unwrap_or(0).into()).collect();
+    let is_vague = |date: &Option<u32>| date.is_none_or(|date| date.is_multiple_of(10_000));
+    if !dates.iter().any(is_vague) {
+        return Ok(keys);
+    }
+    let hash_digits = |text: &[u8]| {
+        let digits: Vec<u8> = text.iter().copied().filter(u8::is_ascii_digit).collect();
+        let has_more_than_year =
+            text.split(|it| !it.is_ascii_digit()).filter(|it| number(it) > Some(0)).count() > 1;
+        has_more_than_year.then(|| XxHash3_128::oneshot(&digits))
+    };
+    let digits = facts::texts(block, games, b"Date", hash_digits)?;
+    for ((key, date), digits) in keys.iter_mut().zip(&dates).zip(digits) {
+        *key = digits.filter(|_| is_vague(date)).unwrap_or(*key);
+    }
+    Ok(keys)
 }
 
 /// Appends a start in a form that does not depend on how its FEN was spelled.
