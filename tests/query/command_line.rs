@@ -44,10 +44,11 @@ fn find_reads_folders_in_name_order_and_names_from_a_file() {
     folder.write("names", "\u{FEFF}ed\r\n\r\nDI\r\n");
     folder.ok(&["pack", "b.pgn"]);
     let found = folder.text(&["find", "b.p16a", ".", "--player", "@names", "--format", "uci"]);
-    assert_eq!(found, "a2a3\nd2d4\na2a3\n");
-    assert_eq!(folder.text(&["find", ".", ".", "--unique", "--count"]), "5\n");
+    assert_eq!(found, "a2a3\nd2d4\n");
+    folder.write("copy", folder.read("a.p16a"));
+    assert_eq!(folder.text(&["find", ".", "copy", "--unique", "--count"]), "5\n");
     assert_eq!(
-        folder.text(&["find", "--limit", "4", "--sample", "5", "--unique", ".", ".", "--count"]),
+        folder.text(&["find", "--limit", "4", "--sample", "5", "--unique", ".", "copy", "--count"]),
         "4\n"
     );
     assert_eq!(
@@ -197,7 +198,8 @@ fn damage_is_reported_and_never_taken_for_no_match() {
 fn export_writes_a_row_group_for_each_archive_on_any_number_of_threads() {
     use parquet::file::reader::{FileReader, SerializedFileReader};
     let folder = packed();
-    let export = ["export", ".", "a.p16a", "--moves", "d4", "--columns", "white,plies"];
+    folder.write("copy", folder.read("a.p16a"));
+    let export = ["export", ".", "copy", "--moves", "d4", "--columns", "white,plies"];
     assert_eq!(
         folder.json(&[&export[..], &["--json", "-T3", "-o", "a.parquet"]].concat())[0]["games"],
         6
