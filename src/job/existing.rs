@@ -5,9 +5,9 @@ use std::fs::{File, Metadata};
 use std::path::Path;
 
 use super::origin_mark::OriginMark;
-use super::pack::check_sha256;
 use super::replace::Outdated;
 use super::snapshot::InputSnapshot;
+use super::text_hash::check_sha256;
 use super::text_match::{Relation, TextMatcher};
 use super::{Job, PackOptions, Packed};
 use crate::archive::Archive;

@@ -13,6 +13,7 @@ use super::publish::ReplacedFile;
 use super::replace::Outdated;
 use super::resume::CheckpointLog;
 use super::snapshot::{InputSnapshot, InputState, check_untouched};
+use super::text_hash::check_sha256;
 use super::text_match::{Relation, TextMatcher};
 use super::{Job, PackOptions, Packed};
 use crate::archive::{Archive, check_empty_input};
@@ -40,14 +41,6 @@ struct Checked {
     packed: Packed,
     /// If the inputs were found in it by decoding: how much of each it holds.
     proof: Option<Vec<Coverage>>,
-}
-
-pub(super) fn check_sha256(input: &Path, found: [u8; 32], expected: [u8; 32]) -> Result<()> {
-    if found == expected {
-        return Ok(());
-    }
-    let cause = format!("its SHA-256 is {}, not {}", hex::encode(found), hex::encode(expected));
-    Err(Error::at(ErrorKind::Mismatch, display_name(input), cause))
 }
 
 impl Job<'_> {

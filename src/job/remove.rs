@@ -155,11 +155,15 @@ impl Job<'_> {
             blocks[block].edit.removed.extend(games.iter().map(|&game| game as u16));
         })?;
         if options.duplicates {
-            self.each_batch(&selected.unique(), |block, first_copies| {
+            // This pass has the same filters, and would repeat their warnings.
+            let warnings = std::mem::take(&mut self.runner.warnings);
+            let passed = self.each_batch(&selected.unique(), |block, first_copies| {
                 let is_repeat =
                     |game: &u16| first_copies.binary_search(&usize::from(*game)).is_err();
                 blocks[block].edit.removed.retain(is_repeat);
-            })?;
+            });
+            self.runner.warnings = warnings;
+            passed?;
         }
         let removed = blocks.iter().map(|block| block.edit.removed.len() as u64).sum();
         Ok((blocks, removed))

@@ -1,13 +1,16 @@
 //! A hash of a long text that is made a block at a time, on any threads, and whose state is 16
 //! bytes. It proves an archive equal to a download that is no longer at hand.
 
+use std::path::Path;
+
 use twox_hash::XxHash3_128;
 
 use super::Job;
 use super::unpack::decode_block;
 use crate::archive::{Archive, UngroupedBlock};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::input::Buffers;
+use crate::path::display_name;
 use crate::pgn::Encoding;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -40,6 +43,15 @@ impl TextHash {
     pub fn then(self, block: TextHash) -> TextHash {
         TextHash::of_block([self.0, block.0].as_flattened())
     }
+}
+
+/// Fails unless a download has the SHA-256 that it should have.
+pub fn check_sha256(input: &Path, found: [u8; 32], expected: [u8; 32]) -> Result<()> {
+    if found == expected {
+        return Ok(());
+    }
+    let cause = format!("its SHA-256 is {}, not {}", hex::encode(found), hex::encode(expected));
+    Err(Error::at(ErrorKind::Mismatch, display_name(input), cause))
 }
 
 impl Job<'_> {

@@ -10,7 +10,7 @@ use pyo3::types::{IntoPyDict, PyDict};
 
 use super::Raise;
 use crate::error::Result;
-use crate::{Archive, Info, Job, Layout, Level, PackOptions, RemoveOptions, RepackOptions};
+use crate::{Archive, Filter, Info, Job, Layout, Level, PackOptions, RemoveOptions, RepackOptions};
 
 /// Each check for signals waits for the GIL, which a busy thread may hold for milliseconds.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
@@ -44,6 +44,16 @@ fn by_name<T: Copy>(all: &[T], name_of: fn(T) -> &'static str, name: &str) -> Py
 
 pub fn parse_level(name: &str) -> PyResult<Level> {
     by_name(&[Level::Store, Level::Fast, Level::Best], Level::name, name)
+}
+
+pub fn parse_filter(name: &str, value: &str) -> PyResult<Filter> {
+    Filter::new(&name.replace('_', "-"), value).map_err(|cause| match name {
+        // A query is long, and the cause points into it.
+        "scout" => {
+            PyValueError::new_err(format!("scout: {}", super::printable(&cause.to_string())))
+        }
+        _ => PyValueError::new_err(format!("{name}={value:?}: {cause}")),
+    })
 }
 
 fn parse_layout(name: &str) -> PyResult<Layout> {
@@ -167,7 +177,7 @@ pub fn remove(
         options = options.games(start..end);
     }
     for (name, value, either_side) in &removal.filters {
-        let filter = super::plan::parse_filter(name, value)?;
+        let filter = parse_filter(name, value)?;
         options = options.filter(if *either_side { filter.either_side() } else { filter });
     }
     let remove = |job: Job<'_>| job.overwrite(removal.overwrite).remove(archive, output, options);

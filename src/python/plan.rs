@@ -5,7 +5,6 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -20,7 +19,7 @@ use crate::query::{Batch, Batches};
 use crate::runner::Runner;
 use crate::threads::Pool;
 use crate::warnings::Warnings;
-use crate::{Archive, Filter, Selection};
+use crate::{Archive, Selection};
 
 /// An open archive.
 #[pyclass(frozen, module = "p16._native")]
@@ -89,20 +88,10 @@ impl File {
     }
 }
 
-pub fn parse_filter(name: &str, value: &str) -> PyResult<Filter> {
-    Filter::new(&name.replace('_', "-"), value).map_err(|cause| match name {
-        // A query is long, and the cause points into it.
-        "scout" => {
-            PyValueError::new_err(format!("scout: {}", super::printable(&cause.to_string())))
-        }
-        _ => PyValueError::new_err(format!("{name}={value:?}: {cause}")),
-    })
-}
-
 /// A warning, if a filter is most likely not what was meant.
 #[pyfunction]
 pub fn hint(name: &str, value: &str) -> PyResult<Option<String>> {
-    Ok(parse_filter(name, value)?.hint().map(|hint| format!("{name}={value:?}: {hint}")))
+    Ok(jobs::parse_filter(name, value)?.hint().map(|hint| format!("{name}={value:?}: {hint}")))
 }
 
 /// A selection of games. Each method that narrows it returns a new one.
@@ -133,7 +122,7 @@ impl Plan {
     }
 
     fn filter(&self, name: &str, value: &str, either_side: bool) -> PyResult<Plan> {
-        let filter = parse_filter(name, value)?;
+        let filter = jobs::parse_filter(name, value)?;
         Ok(Plan(self.0.clone().filter(if either_side { filter.either_side() } else { filter })))
     }
 

@@ -127,10 +127,9 @@ fn broadcast_games_are_classical() {
     let folder = Folder::new();
     let input = real_games("corpus/other/lichess-broadcast.pgn.zst");
     folder.ok(&["pack", input.to_str().unwrap(), "-o", "x.p16a"]);
-    let classical = numbers(&folder, &["--speed", "classical"]);
-    // The other two of the 504 are forfeits, which have no clocks to show the unit.
-    assert_eq!(classical.len(), 504);
-    assert_eq!(classical, numbers(&folder, &["--has", "clocks"]));
+    // Two of them are forfeits, which have no clocks to show the unit.
+    assert_eq!(numbers(&folder, &["--speed", "classical"]).len(), 504);
+    assert_eq!(numbers(&folder, &["--has", "clocks"]).len(), 502);
 }
 
 /// Packs a question's file, and compares what is read with the right answer.

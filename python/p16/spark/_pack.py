@@ -35,7 +35,7 @@ def pack(
     dumps: dict[str, str] = {}
     seen: set[str | tuple[int, int]] = set()
     for dump in (dump for path in all_absolute("inputs", inputs) for dump in _dumps_at(path)):
-        file = dump if is_address(dump) else (os.stat(dump).st_dev, os.stat(dump).st_ino)
+        file = (os.stat(dump).st_dev, os.stat(dump).st_ino) if os.path.isfile(dump) else dump
         if file in seen:
             continue
         seen.add(file)

@@ -12,9 +12,9 @@ use super::{MirrorOptions, Month, MonthReport, Observer};
 use crate::archive::{Archive, Info};
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::job::index::has_index;
-use crate::job::pack::check_sha256;
 use crate::job::publish::ReplacedFile;
 use crate::job::snapshot::InputSnapshot;
+use crate::job::text_hash::check_sha256;
 use crate::job::{Job, PackOptions, Packed};
 use crate::storage::{Content, Output, remote, sync_folder_of};
 
