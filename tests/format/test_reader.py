@@ -77,7 +77,7 @@ def pack(folder: Path, level: str, texts: list[bytes]) -> Path:
     for path, text in zip(inputs, texts, strict=True):
         path.write_bytes(text)
     archive = folder / "games.p16a"
-    p16("pack", *inputs, "--output", archive, "--level", *level.split())
+    p16("pack", "--block-per-input", *inputs, "--output", archive, "--level", *level.split())
     return archive
 
 

@@ -36,9 +36,9 @@ def test_repack_and_append_keep_the_level_unless_it_is_given(cli, dump, tmp_path
     assert archive.read_bytes() == expected
     p16.repack(archive, tmp_path / "b.p16a")
     assert (tmp_path / "b.p16a").read_bytes() == expected
-    with pytest.warns(UserWarning, match="twice"):
-        info = p16.pack(dump, archive, append=True)
-    assert (info["games"], info["level"]) == (6000, "store")
+    (tmp_path / "more.pgn").write_text("1. e4 *\n")
+    info = p16.pack([dump, tmp_path / "more.pgn"], archive, append=True)
+    assert (info["games"], info["level"]) == (3001, "store")
 
 
 def test_errors_are_ordinary_exceptions(dump, mixed, folder, tmp_path):
