@@ -212,7 +212,7 @@ fn export_writes_a_row_group_for_each_archive_on_any_number_of_threads() {
     let message = folder.fails(2, &["export", ".", "--columns", "elo", "-o", "b.parquet"]);
     assert!(message.contains("no column \"elo\"") && message.contains("white_elo"), "{message}");
     assert!(folder.fails(1, &["export", ".", "-o", "/dev/full"]).contains("No space left"));
-    assert_eq!(folder.names(), ["a.p16a", "a.parquet", "a.pgn"]);
+    assert_eq!(folder.names(), ["a.p16a", "a.parquet", "a.pgn", "copy"]);
 }
 
 #[test]
