@@ -21,7 +21,7 @@ pub struct Origin {
     pub name: String,
     pub(super) input: Arc<InputSource>,
     /// Whether the text is all that the input holds, and no member of a container.
-    pub(super) is_whole_input: bool,
+    pub is_whole_input: bool,
 }
 
 impl Origin {

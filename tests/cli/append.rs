@@ -208,6 +208,36 @@ fn files_that_are_joined_with_other_white_space_add_no_game() {
 }
 
 #[test]
+fn a_longer_text_from_elsewhere_does_not_hide_that_an_input_is_held() {
+    let folder = Folder::new();
+    for end in [2, 6] {
+        folder.write("a.pgn", games(0..end));
+        append(&folder, &["a.pgn"]);
+    }
+    folder.write("b.pgn", games(0..4));
+    folder.ok(&["pack", "b.pgn"]);
+    folder.ok(&["merge", "x.p16a", "b.p16a", "-o", "y.p16a"]);
+    fs::rename(folder.path("y.p16a"), folder.path("x.p16a")).unwrap();
+    assert_eq!(append(&folder, &["a.pgn", "--rm"])["skipped"], true);
+}
+
+#[test]
+fn versions_of_a_file_in_one_container_count_once() {
+    let folder = Folder::new();
+    let mut tar = tar::Builder::new(Vec::new());
+    for (name, text) in [("a.pgn", games(0..2)), ("b.pgn", games(0..5)), ("c.pgn", games(0..4))] {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(text.len() as u64);
+        tar.append_data(&mut header, name, text.as_bytes()).unwrap();
+    }
+    folder.write("x.tar", tar.into_inner().unwrap());
+    for flag in ["-q", "--rm"] {
+        append(&folder, &["x.tar", flag]);
+        holds(&folder, games(0..5));
+    }
+}
+
+#[test]
 fn a_cut_that_two_inputs_go_on_from_doubles_no_game() {
     let folder = Folder::new();
     folder.write("a.pgn", [games(0..3), "[Event \""].concat());

@@ -35,7 +35,8 @@ pub struct Coverage {
 pub struct Sieve {
     held: HeldTexts,
     is_for_proof: bool,
-    /// Whether new text is noted, because another input follows that may have it too.
+    is_last_input: bool,
+    /// Whether new text is noted, because another text may follow that has it too.
     notes_new_text: bool,
     /// The length of the new chunks so far.
     added_bytes: u64,
@@ -57,13 +58,20 @@ impl Sieve {
 
     fn over(held: HeldTexts, is_for_proof: bool) -> Sieve {
         let (coverage, growths) = Default::default();
-        Sieve { held, is_for_proof, notes_new_text: false, added_bytes: 0, coverage, growths }
+        Sieve {
+            held,
+            is_for_proof,
+            is_last_input: false,
+            notes_new_text: false,
+            added_bytes: 0,
+            coverage,
+            growths,
+        }
     }
 
     /// Call this before the texts of each input.
     pub fn start_input(&mut self, is_last: bool) {
-        self.held.start_input();
-        self.notes_new_text = !is_last && !self.is_for_proof;
+        self.is_last_input = is_last;
         self.coverage.push(Coverage::default());
     }
 
@@ -72,6 +80,9 @@ impl Sieve {
     }
 
     pub fn sift(&mut self, text: Text, mut each: impl FnMut(Part) -> Result<()>) -> Result<()> {
+        self.held.start_text();
+        let is_last_text = self.is_last_input && text.origin.is_whole_input;
+        self.notes_new_text = !is_last_text && !self.is_for_proof;
         let chunks = match text.packed_bytes {
             0 => self.pass_held_start(UncutText::new(text), &mut each)?,
             _ => Chunks::new(text, CHUNK_BYTES),

@@ -63,8 +63,8 @@ pub struct HeldTexts {
     misses: HashMap<u32, usize>,
     /// The blocks without records that may start an input, until their start keys are needed.
     unkeyed: Vec<usize>,
-    /// The texts that the present input has matched. An input that has a text twice is not held
-    /// by an archive that has it once.
+    /// Those that the present file or member has matched. One that has a text twice is not held by
+    /// an archive that has it once.
     used: HashSet<usize>,
     copied_bytes: usize,
     last_decoded: Option<(usize, GameTexts)>,
@@ -134,7 +134,7 @@ impl HeldTexts {
         self.texts.push(text);
     }
 
-    /// Takes note of a text that this run adds. It counts from the next input on.
+    /// Takes note of a text that this run adds. It counts from the next file or member on.
     pub fn add(&mut self, record: Segment, encoding: Encoding, place: Place, text: &[u8]) {
         let copy = (self.copied_bytes + text.len() <= MOST_COPIED_BYTES).then(|| text.to_vec());
         self.copied_bytes += copy.as_ref().map_or(0, Vec::len);
@@ -150,7 +150,7 @@ impl HeldTexts {
         record.clone()
     }
 
-    pub fn start_input(&mut self) {
+    pub fn start_text(&mut self) {
         self.used.clear();
     }
 

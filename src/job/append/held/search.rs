@@ -17,6 +17,8 @@ pub enum Match {
 
 /// From this many texts in a row on, an input is trusted to go on in the archive's order.
 const LONG_CHAIN: usize = 64;
+/// How many texts in a row are looked at, where an input starts with several.
+const STEPS_AHEAD: usize = 4;
 /// A start key that has led to so many other texts does not tell texts apart, and is given up.
 const MOST_MISSES: usize = 64;
 
@@ -68,6 +70,17 @@ impl HeldTexts {
         {
             return Ok(Some(Match::Start(number, window.len())));
         }
+        // A longer text that was added later must not lead away from those that held the input.
+        let mut shorter = shorter;
+        let window = if shorter.len() > 1 { input.peek(STEPS_AHEAD * longest) } else { window };
+        if shorter.len() > 1 {
+            let len = |number: usize| self.texts[number].record.len;
+            let first_len = len(shorter[0]);
+            if self.reach(&window, first_len, 1) == first_len {
+                let reach = |&number: &usize| self.reach(&window, len(number), STEPS_AHEAD - 1);
+                shorter.sort_by_cached_key(|number| std::cmp::Reverse(reach(number)));
+            }
+        }
         for number in shorter {
             let (len, is_blank) =
                 (self.texts[number].record.len, self.texts[number].record.is_blank());
@@ -76,6 +89,20 @@ impl HeldTexts {
             }
         }
         Ok(None)
+    }
+
+    /// How far `window` goes on from `start` with so many held texts at most, by their checksums.
+    fn reach(&self, window: &[u8], start: usize, steps: usize) -> usize {
+        if steps == 0 {
+            return start;
+        }
+        let numbers = self.likely_starts(&window[start..]);
+        let records = numbers.into_iter().map(|number| &self.texts[number].record);
+        let mut lengths: Vec<usize> =
+            records.filter(|it| !it.is_blank()).map(|it| it.len).collect();
+        lengths.dedup();
+        let reach = |len: usize| self.reach(window, start + len, steps - 1);
+        lengths.into_iter().take(STEPS_AHEAD).map(reach).max().unwrap_or(start)
     }
 
     /// Finds a held text that starts with `start`: `next`, or one with the same start key.
