@@ -45,6 +45,14 @@ impl Runner<'_> {
         }
     }
 
+    /// Runs a further pass, whose warnings would only repeat those of another.
+    pub fn without_warnings<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let warnings = std::mem::take(&mut self.warnings);
+        let result = work(self);
+        self.warnings = warnings;
+        result
+    }
+
     /// An empty output for work that reads `inputs`.
     pub fn output(
         &self,

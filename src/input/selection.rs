@@ -55,14 +55,7 @@ impl Rule {
 
     /// Whether a text is read. `start` is its first `PROBE_BYTES`.
     pub fn accepts(self, start: &[u8]) -> bool {
-        let mut converted = Vec::new();
-        let text = match Encoding::detect(start) {
-            Encoding::Bytes => start,
-            encoding => {
-                encoding.to_utf8(start, true, &mut converted);
-                &converted
-            }
-        };
+        let text = &*Encoding::detect(start).parsed(start);
         match self {
             Rule::Always => true,
             _ if json::advice(text).is_some() => false,

@@ -26,9 +26,10 @@ pub struct ChunkPlace {
 
 #[derive(Default)]
 pub struct Bundle {
+    places: Vec<ChunkPlace>,
     /// All chunks but the last are copied, so that a thousand small files need not stay open.
-    copies: Vec<(ChunkPlace, Encoding, Vec<u8>)>,
-    last: Option<(ChunkPlace, Chunk)>,
+    copies: Vec<(Encoding, Vec<u8>)>,
+    last: Option<Chunk>,
     bytes: usize,
 }
 
@@ -60,24 +61,20 @@ impl Bundle {
 
     pub fn push(&mut self, place: ChunkPlace, chunk: Chunk) -> Result<()> {
         self.bytes += chunk.len();
-        if let Some((place, chunk)) = self.last.replace((place, chunk)) {
-            self.copies.push((place, chunk.encoding, chunk.read(<[u8]>::to_vec)?));
+        self.places.push(place);
+        if let Some(before) = self.last.replace(chunk) {
+            self.copies.push((before.encoding, before.read(<[u8]>::to_vec)?));
         }
         Ok(())
     }
 
     /// An error is the input's, and not about a game.
     pub fn encode(self, method: Method, hashes_text: bool) -> Result<EncodedBundle> {
-        let Bundle { copies, last, .. } = self;
-        let (last_place, last) = last.expect("an empty bundle is not encoded");
+        let Bundle { places, copies, last, .. } = self;
+        let last = last.expect("an empty bundle is not encoded");
         last.read(|last_text| {
-            let (mut places, mut texts) = (Vec::new(), Vec::new());
-            let (copied_places, copied): (Vec<_>, Vec<_>) =
-                copies.into_iter().map(|(place, encoding, text)| (place, (encoding, text))).unzip();
-            places.extend(copied_places.into_iter().chain([last_place]));
-            texts.extend(copied.iter().map(|(encoding, text)| (*encoding, &text[..])));
-            texts.push((last.encoding, last_text));
-
+            let copied = copies.iter().map(|(encoding, text)| (*encoding, &text[..]));
+            let texts: Vec<_> = copied.chain([(last.encoding, last_text)]).collect();
             let mut builder = BlockBuilder::new(method);
             let mut chunks = Vec::new();
             for (place, &(encoding, text)) in places.into_iter().zip(&texts) {

@@ -134,8 +134,8 @@ impl Job<'_> {
                 })
             };
             let chunks = Chunks::new(text, CHUNK_BYTES).map(|chunk| {
-                let len = chunk.as_ref().map_or(0, |chunk| chunk.place.end - chunk.place.start);
-                (Weight::of_text(len as usize), chunk)
+                let len = chunk.as_ref().map_or(0, Chunk::len);
+                (Weight::of_text(len), chunk)
             });
             for result in pool.map_weighted(chunks, encode) {
                 let (position, result) = result?;

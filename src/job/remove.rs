@@ -10,6 +10,7 @@ use super::{Indexed, Job, Packed};
 use crate::archive::{Archive, Info};
 use crate::error::{Error, ErrorKind, Result};
 use crate::query::{Batch, Filter, Selection};
+use crate::runner::Runner;
 
 /// Which games [`Job::remove`] takes out: those that have one of the numbers, pass all the filters
 /// and are duplicates, as far as each of these is set. At least one must be.
@@ -151,36 +152,33 @@ impl Job<'_> {
     ) -> Result<(Vec<OldBlock>, u64)> {
         let mut blocks = OldBlock::all_of(archive);
         let selected = options.select(archive)?;
-        self.each_batch(&selected, |block, games| {
+        each_batch(&mut self.runner, &selected, |block, games| {
             blocks[block].edit.removed.extend(games.iter().map(|&game| game as u16));
         })?;
         if options.duplicates {
-            // This pass has the same filters, and would repeat their warnings.
-            let warnings = std::mem::take(&mut self.runner.warnings);
-            let passed = self.each_batch(&selected.unique(), |block, first_copies| {
+            let spare = |block: usize, first_copies: &[usize]| {
                 let is_repeat =
                     |game: &u16| first_copies.binary_search(&usize::from(*game)).is_err();
                 blocks[block].edit.removed.retain(is_repeat);
-            });
-            self.runner.warnings = warnings;
-            passed?;
+            };
+            self.runner.without_warnings(|runner| each_batch(runner, &selected.unique(), spare))?;
         }
         let removed = blocks.iter().map(|block| block.edit.removed.len() as u64).sum();
         Ok((blocks, removed))
     }
+}
 
-    /// Passes on the number of each block and its selected games.
-    fn each_batch(
-        &mut self,
-        games: &Selection,
-        mut each: impl FnMut(usize, &[usize]),
-    ) -> Result<()> {
-        let pool = self.runner.pool_for(games)?;
-        let read = |batch: &mut Batch| Ok((batch.block, batch.games.clone()));
-        let take = |(block, games): (usize, Vec<usize>)| {
-            each(block, &games);
-            Ok(())
-        };
-        self.runner.run(games, &pool, read, take).map(drop)
-    }
+/// Passes on the number of each block and its selected games.
+fn each_batch(
+    runner: &mut Runner,
+    games: &Selection,
+    mut each: impl FnMut(usize, &[usize]),
+) -> Result<()> {
+    let pool = runner.pool_for(games)?;
+    let read = |batch: &mut Batch| Ok((batch.block, batch.games.clone()));
+    let take = |(block, games): (usize, Vec<usize>)| {
+        each(block, &games);
+        Ok(())
+    };
+    runner.run(games, &pool, read, take).map(drop)
 }

@@ -184,12 +184,4 @@ impl Runner<'_> {
         }
         Ok(Some(filter_of(&wanted)))
     }
-
-    /// Runs a further pass, whose warnings would only repeat those of another.
-    pub(super) fn without_warnings<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let warnings = std::mem::take(&mut self.warnings);
-        let result = work(self);
-        self.warnings = warnings;
-        result
-    }
 }

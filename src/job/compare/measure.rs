@@ -16,7 +16,6 @@ use crate::input::{CHUNK_BYTES, Chunks, Input};
 use crate::job::unpack::block_texts;
 use crate::job::{Job, PackOptions};
 use crate::path::display_name;
-use crate::pgn::Encoding;
 use crate::threads::Pool;
 use crate::word::Layout;
 
@@ -173,11 +172,7 @@ fn copy_sample(input: &Path, limit: u64, copy: &Path, pool: &Pool) -> Result<Sam
                 return Err(Error::new(ErrorKind::Cancelled, "the sample is complete"));
             }
             let chunk = chunk?;
-            let in_source_encoding = |text: &[u8]| match chunk.encoding {
-                Encoding::Bytes => Some(text.to_vec()),
-                utf16 => utf16.to_utf16(text),
-            };
-            let source = chunk.read(in_source_encoding)?.unwrap_or_default();
+            let source = chunk.read_source(<[u8]>::to_vec)?;
             out.write_all(&source).at(copy.display())?;
             bytes += source.len() as u64;
         }

@@ -55,8 +55,8 @@ impl HeldTexts {
             }
         }
         let Some(&longest) = self.lengths.last() else { return Ok(None) };
-        let window = input.peek(longest + 1);
-        let (equal, shorter): (Vec<_>, Vec<_>) = self
+        let mut window = input.peek(longest + 1);
+        let (equal, mut shorter): (Vec<_>, Vec<_>) = self
             .likely_starts(&window)
             .into_iter()
             .partition(|&number| self.texts[number].record.len == window.len());
@@ -71,9 +71,8 @@ impl HeldTexts {
             return Ok(Some(Match::Start(number, window.len())));
         }
         // A longer text that was added later must not lead away from those that held the input.
-        let mut shorter = shorter;
-        let window = if shorter.len() > 1 { input.peek(STEPS_AHEAD * longest) } else { window };
         if shorter.len() > 1 {
+            window = input.peek(STEPS_AHEAD * longest);
             let len = |number: usize| self.texts[number].record.len;
             let first_len = len(shorter[0]);
             if self.reach(&window, first_len, 1) == first_len {
