@@ -18,24 +18,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-// Each module uses only those above it.
-mod error;
+#![warn(missing_docs)]
 
+// Each module uses only those above it.
 mod warnings;
 
 mod path;
 
 mod threads;
-
-mod word;
-
-mod rules;
-
-mod game;
-
-mod pgn;
-
-mod codec;
 
 mod opening;
 
@@ -84,8 +74,6 @@ pub mod internal {
 }
 
 pub use archive::{Archive, Info};
-pub use codec::Level;
-pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "parquet")]
 pub use export::ExportOptions;
 pub use export::{
@@ -93,17 +81,18 @@ pub use export::{
     SplitOptions,
 };
 pub use export::{PositionFormat, PositionOptions, PositionTotals};
-pub use game::Eval;
 pub use input::allow_memory_maps;
 pub use job::{
     CompareOptions, Comparison, CrossChecked, EncodeOptions, Encoded, IndexInfo, Indexed, Job,
     PackOptions, Packed, Problem, RemoveOptions, Removed, RepackOptions, Salvaged, Trial,
 };
-pub use pgn::Strip;
+pub use p16_chess::error::{Error, ErrorKind, Result};
+pub use p16_chess::pgn::Strip;
+pub use p16_chess::rules::cpu::cpu_tier;
+pub use p16_chess::word::{Layout, Outcome};
+pub use p16_codec::Level;
 pub use query::{
-    Continuation, Explored, Filter, Found, Game, Games, Key, Position, Selection, Stats, StatsRow,
-    Tally,
+    Continuation, Eval, Explored, Filter, Found, Game, Games, Key, Position, Selection, Stats,
+    StatsRow, Tally,
 };
-pub use rules::cpu::cpu_tier;
 pub use runner::Progress;
-pub use word::{Layout, Outcome};

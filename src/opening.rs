@@ -5,9 +5,9 @@ use esca::CLASSIC;
 pub use esca::openings::Opening;
 use esca::openings::lookup;
 
-use crate::codec::{Block, Fault};
-use crate::rules::{Board, Start, Variant, VariantRules};
-use crate::word::Word;
+use p16_chess::rules::{Board, Start, Variant, VariantRules};
+use p16_chess::word::Word;
+use p16_codec::{Block, DecodeError};
 
 /// A game is named by its first plies alone, as on Lichess. The list's longest line has 36.
 const NAMED_PLIES: usize = 40;
@@ -21,7 +21,7 @@ pub fn of_game(start: &Start, words: &[Word]) -> Option<Opening> {
 }
 
 /// Like `of_game`, for a game of a block. It decodes no more moves than it needs.
-pub fn of_stored_game(block: &mut Block, game: usize) -> Result<Option<Opening>, Fault> {
+pub fn of_stored_game(block: &mut Block, game: usize) -> Result<Option<Opening>, DecodeError> {
     // Most blocks of a dump have a game with no moves, which must not cost the block's moves or the list.
     if block.plies(game) == 0 && block.start(game).is_usual() {
         return Ok(None);
@@ -90,8 +90,8 @@ impl Classifier {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::ParsedGame;
-    use crate::pgn::Reader;
+    use p16_chess::game::ParsedGame;
+    use p16_chess::pgn::Reader;
 
     fn named(text: &str) -> Option<String> {
         let mut game = ParsedGame::default();

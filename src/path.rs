@@ -8,7 +8,7 @@ use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use crate::error::{At, Error, ErrorKind, Result};
+use p16_chess::error::{At, Error, ErrorKind, Result};
 
 /// Whether a path is `-`.
 pub fn is_standard(path: &Path) -> bool {

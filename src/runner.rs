@@ -4,10 +4,10 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use crate::error::{Error, ErrorKind, Result};
 use crate::storage::{Content, Output};
 use crate::threads::{Pool, SharedPool};
 use crate::warnings::Warnings;
+use p16_chess::error::{Error, ErrorKind, Result};
 
 /// How far a job has come.
 #[derive(Clone, Debug, PartialEq)]

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, OnceLock, mpsc};
 use std::thread;
 
-use crate::error::{Error, ErrorKind, Result};
+use p16_chess::error::{Error, ErrorKind, Result};
 
 const MAX_THREADS: usize = 256;
 
@@ -20,7 +20,7 @@ pub struct Weight(usize);
 impl Weight {
     /// The weight of a chunk or a block with this much text.
     ///
-    /// Text is cut at the first border between games after 4 MiB, so a much longer piece holds a
+    /// Text is cut at the first border between games after 4 MiB, so a much longer chunk holds a
     /// giant game. A game is parsed whole, which takes up to 40 times its length.
     pub fn of_text(bytes: usize) -> Weight {
         const LONGEST_ORDINARY: usize = (4 << 20) + (128 << 10);

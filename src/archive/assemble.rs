@@ -6,9 +6,9 @@ use std::io::Write;
 use super::{
     Archive, BlockTable, FinishedBlock, GroupedBlock, Grouper, Info, UngroupedBlock, Writer,
 };
-use crate::error::{At, Result};
 use crate::storage::Output;
 use crate::threads::{Pool, Queue};
+use p16_chess::error::{At, Result};
 
 /// About the length of a block. A checkpoint waits for the last write, so writes are short.
 const WRITE_BYTES: usize = 256 << 10;
@@ -80,7 +80,7 @@ impl<'a> Assembler<'a> {
     /// Returns whether these blocks end a group.
     pub fn add(&mut self, blocks: Vec<UngroupedBlock>) -> Result<bool> {
         for block in blocks {
-            self.games += block.draft.games as u64;
+            self.games += block.encoded.games as u64;
             self.admitting.push(self.grouper.place(block));
             while let Some(admitted) = self.admitting.pop_early() {
                 self.seal(admitted)?;

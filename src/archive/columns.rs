@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::head::{BlockHead, ColumnEntry};
 use super::{Archive, ColumnSet};
-use crate::codec::{ColumnCodec, ColumnId, ColumnSource, Fault, Need, Strings};
 use crate::storage::ByteOffset;
+use p16_codec::{ColumnCodec, ColumnId, ColumnSource, DecodeError, Need, Strings};
 
 pub struct ColumnReader {
     archive: Archive,
@@ -16,7 +16,7 @@ pub struct ColumnReader {
 }
 
 impl ColumnReader {
-    pub fn new(archive: &Archive, block: usize) -> Result<ColumnReader, Fault> {
+    pub fn new(archive: &Archive, block: usize) -> Result<ColumnReader, DecodeError> {
         let (head, first_column) = archive.head(block)?;
         Ok(ColumnReader { archive: archive.clone(), block, head, first_column })
     }
@@ -32,7 +32,7 @@ impl ColumnReader {
 }
 
 impl ColumnSource for ColumnReader {
-    fn column(&self, id: &ColumnId) -> Result<Option<(ColumnCodec, Vec<u8>)>, Fault> {
+    fn column(&self, id: &ColumnId) -> Result<Option<(ColumnCodec, Vec<u8>)>, DecodeError> {
         let Some(column) = self.head.directory.iter().find(|column| column.id == *id) else {
             return Ok(None);
         };
@@ -59,7 +59,7 @@ impl ColumnSource for ColumnReader {
         group.iter().rev().map(|entry| entry.info.known_names).collect()
     }
 
-    fn names(&self, blocks_back: usize) -> Result<Arc<Strings>, Fault> {
+    fn names(&self, blocks_back: usize) -> Result<Arc<Strings>, DecodeError> {
         self.archive.new_names(self.block - blocks_back)
     }
 }

@@ -4,8 +4,8 @@
 use std::path::Path;
 
 use super::Archive;
-use crate::error::{Error, ErrorKind, Result};
 use crate::path::{display_name, is_standard, nonempty_file};
+use p16_chess::error::{Error, ErrorKind, Result};
 
 /// Checks that an input which brought no games may replace `output`. If it is stdin or a pipe,
 /// it may replace only an empty file or an archive with no games.

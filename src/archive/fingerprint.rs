@@ -5,20 +5,20 @@ use twox_hash::XxHash3_128;
 
 use super::frame::TRAILER_LEN;
 use super::{Archive, BlockTable, read_ahead};
-use crate::codec::Fault;
-use crate::error::Result;
+use p16_chess::error::Result;
+use p16_codec::DecodeError;
 
 impl Archive {
     pub(crate) fn fingerprint(&self) -> Result<u128> {
         if let Some(&known) = self.known_fingerprint().get() {
             return Ok(known);
         }
-        let bytes = self.identifying_bytes().map_err(|fault| self.explain_whole(fault))?;
+        let bytes = self.identifying_bytes().map_err(|error| self.explain_whole(error))?;
         Ok(*self.known_fingerprint().get_or_init(|| XxHash3_128::oneshot(&bytes)))
     }
 
     /// The block table, and then the digest of the heads if the table lacks it.
-    fn identifying_bytes(&self) -> Result<Vec<u8>, Fault> {
+    fn identifying_bytes(&self) -> Result<Vec<u8>, DecodeError> {
         let start = self.table().end();
         let mut bytes = self.storage().read(start, self.storage().len() - TRAILER_LEN - start)?;
         if self.table().digest.is_none() {
@@ -33,12 +33,14 @@ impl Archive {
         let Some(stored) = self.table().digest else { return Ok(()) };
         let checked = self.digest_of_heads().and_then(|found| match found == stored {
             true => Ok(()),
-            false => Err(Fault::Corrupt("the blocks are not those that the block table is of")),
+            false => {
+                Err(DecodeError::Corrupt("the blocks are not those that the block table is of"))
+            }
         });
-        checked.map_err(|fault| self.explain_whole(fault))
+        checked.map_err(|error| self.explain_whole(error))
     }
 
-    fn digest_of_heads(&self) -> Result<[u8; 16], Fault> {
+    fn digest_of_heads(&self) -> Result<[u8; 16], DecodeError> {
         let prefetch = |&mut block: &mut usize| {
             self.prefetch_head(block, 0);
             Some(0)

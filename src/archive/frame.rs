@@ -1,9 +1,9 @@
 //! The outermost layer: the file's header and trailer, and the frame around each section.
 
 use super::is_intact;
-use crate::codec::Fault;
-use crate::codec::part::PartReader;
 use crate::storage::{ByteOffset, ReadError, Storage};
+use p16_codec::DecodeError;
+use p16_codec::part::PartReader;
 
 pub const MAGIC: &[u8; 8] = b"\x89p16a\r\n\x1A";
 pub const END_MAGIC: &[u8; 8] = b"p16a-end";
@@ -11,13 +11,13 @@ pub const FORMAT_VERSION: u32 = 1;
 pub const HEADER_LEN: u64 = 16;
 pub const TRAILER_LEN: u64 = 20;
 
-const CUT_SHORT: Fault = Fault::Corrupt("the file is cut short");
+const CUT_SHORT: DecodeError = DecodeError::Corrupt("the file is cut short");
 
-impl From<ReadError> for Fault {
-    fn from(error: ReadError) -> Fault {
+impl From<ReadError> for DecodeError {
+    fn from(error: ReadError) -> DecodeError {
         match error {
             ReadError::PastEnd => CUT_SHORT,
-            ReadError::Io(error) => Fault::Io(error.kind(), error.to_string()),
+            ReadError::Io(error) => DecodeError::Io(error.kind(), error.to_string()),
         }
     }
 }
@@ -47,19 +47,19 @@ pub fn header() -> Vec<u8> {
 }
 
 /// `offset` is 0, unless archives were joined end to end.
-pub fn check_header(storage: &dyn Storage, offset: ByteOffset) -> Result<(), Fault> {
+pub fn check_header(storage: &dyn Storage, offset: ByteOffset) -> Result<(), DecodeError> {
     let bytes = storage.read(offset, HEADER_LEN)?;
     let version =
         without_checksum(&bytes).and_then(|bytes| bytes.strip_prefix(MAGIC)?.try_into().ok());
     match version.map(u32::from_le_bytes) {
         Some(FORMAT_VERSION) => Ok(()),
-        Some(version) => Err(Fault::Unknown(format!("format version {version}"))),
-        None => Err(Fault::Corrupt("the header fails its checksum")),
+        Some(version) => Err(DecodeError::Unknown(format!("format version {version}"))),
+        None => Err(DecodeError::Corrupt("the header fails its checksum")),
     }
 }
 
 /// Whether either end of a file shows it to be an archive, however damaged.
-pub fn has_magic(storage: &dyn Storage) -> Result<bool, Fault> {
+pub fn has_magic(storage: &dyn Storage) -> Result<bool, DecodeError> {
     let len = storage.len().min(MAGIC.len() as u64);
     Ok(MAGIC.starts_with(&storage.read(0, len)?)
         || storage.read(storage.len() - len, len)? == END_MAGIC)
@@ -70,13 +70,14 @@ pub fn trailer(table_offset: ByteOffset) -> Vec<u8> {
 }
 
 /// The offset of the block table, from the trailer that ends at `end`.
-pub fn read_trailer(storage: &dyn Storage, end: ByteOffset) -> Result<ByteOffset, Fault> {
+pub fn read_trailer(storage: &dyn Storage, end: ByteOffset) -> Result<ByteOffset, DecodeError> {
     let start = end.checked_sub(TRAILER_LEN).ok_or(CUT_SHORT)?;
     let bytes = storage.read(start, TRAILER_LEN)?;
-    let bytes =
-        bytes.strip_suffix(END_MAGIC).ok_or(Fault::Corrupt("its end is cut off or overwritten"))?;
+    let bytes = bytes
+        .strip_suffix(END_MAGIC)
+        .ok_or(DecodeError::Corrupt("its end is cut off or overwritten"))?;
     let offset = without_checksum(bytes).and_then(|bytes| bytes.try_into().ok());
-    offset.map(u64::from_le_bytes).ok_or(Fault::Corrupt("the trailer fails its checksum"))
+    offset.map(u64::from_le_bytes).ok_or(DecodeError::Corrupt("the trailer fails its checksum"))
 }
 
 impl Section {
@@ -89,8 +90,8 @@ impl Section {
     }
 
     /// The body of the section at an offset.
-    pub fn read(self, storage: &dyn Storage, offset: ByteOffset) -> Result<Vec<u8>, Fault> {
-        const BROKEN: Fault = Fault::Corrupt("a section fails its checksum");
+    pub fn read(self, storage: &dyn Storage, offset: ByteOffset) -> Result<Vec<u8>, DecodeError> {
+        const BROKEN: DecodeError = DecodeError::Corrupt("a section fails its checksum");
         let start = storage.read(offset, 8)?;
         let len = start.strip_prefix(self.marker).and_then(|len| len.try_into().ok());
         let len = len
@@ -102,14 +103,14 @@ impl Section {
 }
 
 /// Passes over the extensions that end a section's body.
-pub fn skip_extensions(mut input: PartReader<'_>) -> Result<(), Fault> {
+pub fn skip_extensions(mut input: PartReader<'_>) -> Result<(), DecodeError> {
     const PADDING: u8 = 0;
     const FIRST_SKIPPABLE: u8 = 128;
     while !input.rest().is_empty() {
         match input.byte()? {
             PADDING => {}
             FIRST_SKIPPABLE.. => _ = input.bytes()?,
-            code => return Err(Fault::Unknown(format!("extension {code}"))),
+            code => return Err(DecodeError::Unknown(format!("extension {code}"))),
         }
     }
     Ok(())
@@ -123,6 +124,6 @@ mod tests {
     fn only_extensions_marked_as_skippable_are_skipped() {
         assert_eq!(skip_extensions(PartReader::new(&[200, 2, 7, 7, 0], 0)), Ok(()));
         let needed = skip_extensions(PartReader::new(&[200, 0, 7, 0], 0));
-        assert_eq!(needed, Err(Fault::Unknown("extension 7".to_owned())));
+        assert_eq!(needed, Err(DecodeError::Unknown("extension 7".to_owned())));
     }
 }

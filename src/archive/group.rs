@@ -4,10 +4,10 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Archive, BlockInfo, FinishedBlock};
-use crate::codec::{
-    Column, ColumnId, Dictionary, Draft, Extent, Fault, Method, Players, encode_roster,
+use p16_chess::pgn::Encoding;
+use p16_codec::{
+    Column, ColumnId, DecodeError, Dictionary, EncodedGames, Extent, Method, Players, encode_roster,
 };
-use crate::pgn::Encoding;
 
 /// A group is full with this many blocks, or this much text or names.
 const GROUP_BLOCKS: u8 = 32;
@@ -16,7 +16,7 @@ const GROUP_NAMES: usize = 4 << 20;
 
 /// An encoded block that belongs to no group yet.
 pub struct UngroupedBlock {
-    pub draft: Draft,
+    pub encoded: EncodedGames,
     pub method: Method,
     pub encoding: Encoding,
     pub source_bytes: usize,
@@ -25,15 +25,15 @@ pub struct UngroupedBlock {
 
 impl UngroupedBlock {
     /// A block of `text`, which is not UTF-16.
-    pub fn new(draft: Draft, method: Method, text: &[u8]) -> UngroupedBlock {
+    pub fn new(encoded: EncodedGames, method: Method, text: &[u8]) -> UngroupedBlock {
         let (source_bytes, text_checksum) = (text.len(), crc32fast::hash(text));
-        UngroupedBlock { draft, method, encoding: Encoding::Bytes, source_bytes, text_checksum }
+        UngroupedBlock { encoded, method, encoding: Encoding::Bytes, source_bytes, text_checksum }
     }
 }
 
 impl Archive {
     /// Takes a stored block out of its group, so that it can join another. No game is decoded.
-    pub(crate) fn ungrouped(&self, block: usize) -> Result<UngroupedBlock, Fault> {
+    pub(crate) fn ungrouped(&self, block: usize) -> Result<UngroupedBlock, DecodeError> {
         let stored = self.sealed(block)?;
         let BlockInfo { method, encoding, extent, problems, summary, .. } = stored.head.info;
         let columns = stored
@@ -46,9 +46,10 @@ impl Archive {
             });
         let players = Players::new(self.block(block)?.player_names()?);
         let Extent { games, plies, source_bytes } = extent;
-        let draft = Draft { columns: columns.collect(), players, games, plies, problems, summary };
+        let encoded =
+            EncodedGames { columns: columns.collect(), players, games, plies, problems, summary };
         let text_checksum = stored.head.text_checksum;
-        Ok(UngroupedBlock { draft, method, encoding, source_bytes, text_checksum })
+        Ok(UngroupedBlock { encoded, method, encoding, source_bytes, text_checksum })
     }
 }
 
@@ -70,7 +71,7 @@ impl Grouper {
             self.end_group();
             self.method = block.method;
         }
-        let Draft { games, plies, problems, summary, .. } = block.draft;
+        let EncodedGames { games, plies, problems, summary, .. } = block.encoded;
         let mut info = BlockInfo {
             method: block.method,
             encoding: block.encoding,
@@ -83,7 +84,7 @@ impl Grouper {
         };
         self.blocks += 1;
         self.text += block.source_bytes;
-        self.names += block.draft.players.names.bytes().len();
+        self.names += block.encoded.players.names.bytes().len();
         let dictionary = Arc::clone(&self.dictionary);
         move || {
             let mut dictionary = dictionary.lock().unwrap_or_else(PoisonError::into_inner);
@@ -91,7 +92,7 @@ impl Grouper {
                 dictionary.clear();
             }
             info.known_names = dictionary.len();
-            GroupedBlock { info, back_references: dictionary.admit(&block.draft.players), block }
+            GroupedBlock { info, back_references: dictionary.admit(&block.encoded.players), block }
         }
     }
 
@@ -123,9 +124,9 @@ pub struct GroupedBlock {
 impl GroupedBlock {
     /// Encodes the block's player names, which completes it.
     pub fn seal(self) -> FinishedBlock {
-        let mut columns = self.block.draft.columns;
+        let mut columns = self.block.encoded.columns;
         columns.extend(encode_roster(
-            &self.block.draft.players.names,
+            &self.block.encoded.players.names,
             &self.back_references,
             self.info.method,
         ));

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::frame::{BLOCK, Section, skip_extensions};
 use super::{GameNumber, is_intact};
-use crate::codec::part::{OUT_OF_RANGE, PartReader, write_varint};
-use crate::codec::{Column, ColumnCodec, ColumnId, Extent, Fault, Method, Summary};
-use crate::pgn::Encoding;
 use crate::storage::{ByteOffset, Storage};
+use p16_chess::pgn::Encoding;
+use p16_codec::part::{OUT_OF_RANGE, PartReader, write_varint};
+use p16_codec::{Column, ColumnCodec, ColumnId, DecodeError, Extent, Method, Summary};
 
 /// A bound on game numbers, so that sums of them cannot overflow.
 pub(super) const MOST_GAMES: u64 = 1 << 62;
@@ -55,10 +55,10 @@ impl BlockInfo {
         self.summary.write(out);
     }
 
-    pub fn read(input: &mut PartReader<'_>) -> Result<BlockInfo, Fault> {
+    pub fn read(input: &mut PartReader<'_>) -> Result<BlockInfo, DecodeError> {
         let method = Method::from_bytes(input.array()?)?;
         let encoding = usize::from(input.byte()?);
-        let unknown = || Fault::Unknown(format!("text encoding {encoding}"));
+        let unknown = || DecodeError::Unknown(format!("text encoding {encoding}"));
         let info = BlockInfo {
             method,
             encoding: *Encoding::ALL.get(encoding).ok_or_else(unknown)?,
@@ -92,10 +92,10 @@ pub struct ColumnEntry {
 }
 
 impl ColumnEntry {
-    pub fn check(&self, bytes: &[u8]) -> Result<(), Fault> {
+    pub fn check(&self, bytes: &[u8]) -> Result<(), DecodeError> {
         is_intact(bytes, self.checksum)
             .then_some(())
-            .ok_or(Fault::Corrupt("a column fails its checksum"))
+            .ok_or(DecodeError::Corrupt("a column fails its checksum"))
     }
 }
 
@@ -135,7 +135,7 @@ impl BlockHead {
     pub fn read(
         storage: &dyn Storage,
         offset: ByteOffset,
-    ) -> Result<(BlockHead, ByteOffset), Fault> {
+    ) -> Result<(BlockHead, ByteOffset), DecodeError> {
         let body = BLOCK.read(storage, offset)?;
         let mut input = PartReader::new(&body, 0);
         let info = BlockInfo::read(&mut input)?;
@@ -145,7 +145,7 @@ impl BlockHead {
             let id = ColumnId::read(&mut input)?;
             let codec = ColumnCodec(input.byte()?);
             if id.is_unknown_and_needed() {
-                return Err(Fault::Unknown(id.name()));
+                return Err(DecodeError::Unknown(id.name()));
             }
             let len = u32::try_from(input.varint()?).or(Err(OUT_OF_RANGE))?;
             let bytes = head.payload_len()..head.payload_len() + u64::from(len);
@@ -190,7 +190,7 @@ impl FinishedBlock {
         storage: &dyn Storage,
         head: BlockHead,
         offset: ByteOffset,
-    ) -> Result<FinishedBlock, Fault> {
+    ) -> Result<FinishedBlock, DecodeError> {
         let sealed = FinishedBlock { payload: storage.read(offset, head.payload_len())?, head };
         sealed.columns().try_for_each(|(column, bytes)| column.check(bytes))?;
         Ok(sealed)

@@ -2,8 +2,8 @@
 
 use super::frame::FORMAT_VERSION;
 use super::{BlockInfo, BlockTable};
-use crate::codec::{ColumnId, Level};
-use crate::word::Layout;
+use p16_chess::word::Layout;
+use p16_codec::{ColumnId, Level};
 
 /// The totals of an archive.
 #[derive(Clone, Debug, PartialEq)]

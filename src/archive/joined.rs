@@ -1,10 +1,10 @@
-//! Sorts the landmarks of a damaged file into the archives that they belong to. There is one,
+//! Sorts the parts of a damaged file into the archives that they belong to. There is one,
 //! unless archives were joined end to end. Repeated stretches of the file are left out.
 
 use std::ops::Range;
 
 use super::frame::{END_MAGIC, HEADER_LEN, MAGIC, TABLE, TRAILER_LEN};
-use super::scan::{FoundBlock, Landmark};
+use super::scan::{FoundBlock, FoundPart};
 use super::{BlockEntry, BlockTable};
 use crate::storage::{ByteOffset, Storage};
 
@@ -41,7 +41,7 @@ pub struct Inventory {
     pub is_partial: bool,
 }
 
-/// The archives of a file, in order. The last is the one that landmarks are added to.
+/// The archives of a file, in order. The last is the one that parts are added to.
 #[derive(Default)]
 pub struct JoinedArchives {
     finished: Vec<JoinedArchive>,
@@ -49,26 +49,26 @@ pub struct JoinedArchives {
 }
 
 impl JoinedArchives {
-    pub fn add(&mut self, bytes: Range<ByteOffset>, landmark: Landmark) {
-        match landmark {
-            Landmark::Header if self.current.end.is_some() => {
+    pub fn add(&mut self, bytes: Range<ByteOffset>, found_part: FoundPart) {
+        match found_part {
+            FoundPart::Header if self.current.end.is_some() => {
                 // Bytes between two archives may be the remains of a third.
                 if let Some(end) = self.current.end.filter(|&end| end < bytes.start) {
                     self.begin(end);
                 }
                 self.begin(bytes.start);
             }
-            Landmark::Header if bytes.start > 0 => self.current.next_header = Some(bytes.start),
-            Landmark::Header => {}
-            Landmark::Block(block) => self.add_block(block),
-            Landmark::Table(table) => {
+            FoundPart::Header if bytes.start > 0 => self.current.next_header = Some(bytes.start),
+            FoundPart::Header => {}
+            FoundPart::Block(block) => self.add_block(block),
+            FoundPart::Table(table) => {
                 if self.current.has_ended_before(bytes.start, &table) {
                     self.begin_next();
                 }
                 self.current.table = Some((bytes.start, table));
                 self.current.end = Some(bytes.end + TRAILER_LEN);
             }
-            Landmark::Trailer(table_offset) => {
+            FoundPart::Trailer(table_offset) => {
                 // A second trailer far behind the first is all that is left of another archive.
                 if self.current.end.is_some_and(|end| bytes.start >= end + SHORTEST_BLOCK) {
                     self.begin_next();
@@ -81,18 +81,19 @@ impl JoinedArchives {
     }
 
     fn add_block(&mut self, block: FoundBlock) {
-        let piece = &mut self.current;
+        let archive = &mut self.current;
         let first_game = block.head.info.first_game;
-        let in_order = piece.blocks.partition_point(|it| it.head.info.games().end <= first_game);
+        let in_order = archive.blocks.partition_point(|it| it.head.info.games().end <= first_game);
         // The blocks that were found before it, yet hold the same or later games.
-        let overlapped = &piece.blocks[in_order..];
-        let follows_border = piece.next_header.is_some() || piece.end.is_some();
+        let overlapped = &archive.blocks[in_order..];
+        let follows_border = archive.next_header.is_some() || archive.end.is_some();
         let is_copy = overlapped.iter().any(|other| {
             (other.head.info, other.head.text_checksum)
                 == (block.head.info, block.head.text_checksum)
         });
         if overlapped.is_empty() {
-            let is_unlisted = piece.table.as_ref().is_some_and(|(_, table)| !lists(table, &block));
+            let is_unlisted =
+                archive.table.as_ref().is_some_and(|(_, table)| !lists(table, &block));
             if is_unlisted || follows_border && first_game == 0 {
                 self.begin_next();
             }
@@ -102,7 +103,7 @@ impl JoinedArchives {
             && (is_copy || overlapped[0].head.info.first_game > first_game)
         {
             // Those were stray copies of heads.
-            piece.blocks.truncate(in_order);
+            archive.blocks.truncate(in_order);
         } else if is_copy {
             return;
         } else {
@@ -114,10 +115,10 @@ impl JoinedArchives {
         self.current = JoinedArchive { start, blocks, ..JoinedArchive::default() };
     }
 
-    /// Begins an archive whose first landmark is not its header.
+    /// Begins an archive whose first part is not its header.
     fn begin_next(&mut self) {
-        let piece = &self.current;
-        self.begin(piece.next_header.or(piece.end).unwrap_or(piece.blocks_end()));
+        let archive = &self.current;
+        self.begin(archive.next_header.or(archive.end).unwrap_or(archive.blocks_end()));
     }
 
     fn begin(&mut self, start: ByteOffset) {
@@ -132,11 +133,12 @@ impl JoinedArchives {
 
     pub fn into_inventories(mut self, storage: &dyn Storage) -> Vec<Inventory> {
         self.finished.push(self.current);
-        let starts = self.finished.iter().skip(1).map(|piece| piece.start).chain([storage.len()]);
+        let starts =
+            self.finished.iter().skip(1).map(|archive| archive.start).chain([storage.len()]);
         self.finished
             .iter()
             .zip(starts)
-            .map(|(piece, next)| piece.inventory(storage, next))
+            .map(|(archive, next)| archive.inventory(storage, next))
             .collect()
     }
 }

@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::codec::{Fault, Strings};
+use p16_codec::{DecodeError, Strings};
 
 /// Empty until the block's names are loaded. It is locked while they load.
-type CachedNames = Mutex<Option<Result<Arc<Strings>, Fault>>>;
+type CachedNames = Mutex<Option<Result<Arc<Strings>, DecodeError>>>;
 
 /// Enough for a few groups, beside the blocks that are read ahead or that threads are at work on.
 const MOST_BLOCKS: usize = 256;
@@ -21,12 +21,12 @@ impl NameCache {
     pub fn get(
         &self,
         block: usize,
-        load: impl FnOnce() -> Result<Strings, Fault>,
-    ) -> Result<Arc<Strings>, Fault> {
+        load: impl FnOnce() -> Result<Strings, DecodeError>,
+    ) -> Result<Arc<Strings>, DecodeError> {
         let (slot, _) = self.slot(block);
         let mut cached = slot.lock().unwrap_or_else(PoisonError::into_inner);
         let names = cached.take().unwrap_or_else(|| load().map(Arc::new));
-        if !matches!(names, Err(Fault::Io(..))) {
+        if !matches!(names, Err(DecodeError::Io(..))) {
             *cached = Some(names.clone());
         }
         names

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::{Archive, BlockInfo, read_ahead};
-use crate::codec::Need;
-use crate::pgn::Encoding;
 use crate::threads::{Pool, Weight};
+use p16_chess::pgn::Encoding;
+use p16_codec::Need;
 
 impl BlockInfo {
     /// The weight of decoding the block.

@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use super::Archive;
 use super::columns::ColumnReader;
-use crate::codec::{ColumnId, Method, Need};
 use crate::storage::ByteOffset;
+use p16_codec::{ColumnId, Method, Need};
 
 /// How far ahead blocks are asked for, by their number and by their stored length.
 const AHEAD_BLOCKS: usize = 128;
@@ -83,7 +83,7 @@ impl ColumnSet {
             ColumnId::Clocks => need.clocks,
             ColumnId::Evals => need.evals || is_modelled && need.marks,
             ColumnId::Layout | ColumnId::Comments => need.layout,
-            ColumnId::Heads => has_tags || has_context,
+            ColumnId::TagShapes => has_tags || has_context,
             ColumnId::Players => self.has_players() || has_context,
             ColumnId::Roster | ColumnId::Names => self.has_players(),
             ColumnId::Ratings => has_context,

@@ -10,10 +10,10 @@ use super::columns::ColumnReader;
 use super::head::BlockHead;
 use super::names::NameCache;
 use super::{BlockEntry, BlockTable, FinishedBlock, GameNumber, Info, frame};
-use crate::codec::{Block, ColumnId, ColumnSource, Fault, Need, Strings, decode_names};
-use crate::error::{Error, ErrorKind, Result};
 use crate::path::display_name;
 use crate::storage::{ByteOffset, Storage};
+use p16_chess::error::{Error, ErrorKind, Result};
+use p16_codec::{Block, ColumnId, ColumnSource, DecodeError, Need, Strings, decode_names};
 
 /// Ends every message about damage.
 pub const SALVAGE_HINT: &str = "salvage keeps the intact games";
@@ -74,7 +74,7 @@ impl Archive {
                 .and_then(|_| frame::check_header(&*storage, 0))
                 .and_then(|()| BlockTable::read(&*storage)),
         };
-        let table = table.map_err(|fault| explain(&name_of(path), &*storage, None, fault))?;
+        let table = table.map_err(|error| explain(&name_of(path), &*storage, None, error))?;
         Ok(Archive::with_table(path, storage, table, false))
     }
 
@@ -145,17 +145,17 @@ impl Archive {
     }
 
     /// Gives a block's fault the archive's name and the games affected.
-    pub(crate) fn explain(&self, block: usize, fault: Fault) -> Error {
-        explain(self.name(), self.storage(), Some(self.entries()[block].info.games()), fault)
+    pub(crate) fn explain(&self, block: usize, error: DecodeError) -> Error {
+        explain(self.name(), self.storage(), Some(self.entries()[block].info.games()), error)
     }
 
     /// Gives a fault that belongs to no one block the archive's name.
-    pub(crate) fn explain_whole(&self, fault: Fault) -> Error {
-        explain(self.name(), self.storage(), None, fault)
+    pub(crate) fn explain_whole(&self, error: DecodeError) -> Error {
+        explain(self.name(), self.storage(), None, error)
     }
 
     /// A block's head, checked against the block table, and the offset of its first column.
-    pub(super) fn head(&self, block: usize) -> Result<(BlockHead, ByteOffset), Fault> {
+    pub(super) fn head(&self, block: usize) -> Result<(BlockHead, ByteOffset), DecodeError> {
         let entry = &self.entries()[block];
         self.prefetch_head(block, 0);
         let (mut head, columns) = BlockHead::read(self.storage(), entry.bytes.start)?;
@@ -163,19 +163,19 @@ impl Archive {
             head.info.first_game = entry.info.first_game;
         }
         if head.info != entry.info || columns + head.payload_len() != entry.bytes.end {
-            return Err(Fault::Corrupt("a block is not the one that the block table lists"));
+            return Err(DecodeError::Corrupt("a block is not the one that the block table lists"));
         }
         Ok((head, columns))
     }
 
     /// A block as it is stored, with every byte checked.
-    pub(crate) fn sealed(&self, block: usize) -> Result<FinishedBlock, Fault> {
+    pub(crate) fn sealed(&self, block: usize) -> Result<FinishedBlock, DecodeError> {
         let (head, columns) = self.head(block)?;
         FinishedBlock::read(self.storage(), head, columns)
     }
 
     /// Opens a block. Its columns are read when they are first used.
-    pub(crate) fn block(&self, block: usize) -> Result<Block, Fault> {
+    pub(crate) fn block(&self, block: usize) -> Result<Block, DecodeError> {
         let info = self.entries()[block].info;
         let columns = ColumnReader::new(self, block)?;
         columns.prefetch(Need::default());
@@ -183,7 +183,7 @@ impl Archive {
     }
 
     /// The names that a block adds to its group's dictionary.
-    pub(crate) fn new_names(&self, block: usize) -> Result<Arc<Strings>, Fault> {
+    pub(crate) fn new_names(&self, block: usize) -> Result<Arc<Strings>, DecodeError> {
         self.0.names.get(block, || {
             match ColumnReader::new(self, block)?.column(&ColumnId::Names)? {
                 Some((codec, bytes)) => {
@@ -221,9 +221,9 @@ pub(super) fn explain(
     name: &str,
     storage: &dyn Storage,
     games: Option<Range<u64>>,
-    fault: Fault,
+    error: DecodeError,
 ) -> Error {
-    if let Fault::Corrupt(_) = fault
+    if let DecodeError::Corrupt(_) = error
         && let Err(error) = storage.check_unchanged()
     {
         return Error::io(name, &error);
@@ -234,11 +234,11 @@ pub(super) fn explain(
         }
         _ => name.to_owned(),
     };
-    match fault {
-        Fault::Corrupt(_) => {
-            Error::at(ErrorKind::Damaged, place, format_args!("damaged: {fault}; {SALVAGE_HINT}"))
+    match error {
+        DecodeError::Corrupt(_) => {
+            Error::at(ErrorKind::Damaged, place, format_args!("damaged: {error}; {SALVAGE_HINT}"))
         }
-        Fault::Unknown(_) => Error::at(ErrorKind::Unsupported, place, fault),
-        Fault::Io(kind, cause) => Error::io(place, &io::Error::new(kind, cause)),
+        DecodeError::Unknown(_) => Error::at(ErrorKind::Unsupported, place, error),
+        DecodeError::Io(kind, cause) => Error::io(place, &io::Error::new(kind, cause)),
     }
 }

@@ -8,10 +8,10 @@ use super::joined::JoinedArchives;
 use super::reader::{explain, name_of, not_archive};
 use super::scan::BlockScanner;
 use super::{Archive, BlockTable, frame};
-use crate::codec::Fault;
-use crate::codec::part::OUT_OF_RANGE;
-use crate::error::Result;
 use crate::storage::Storage;
+use p16_chess::error::Result;
+use p16_codec::DecodeError;
+use p16_codec::part::OUT_OF_RANGE;
 
 /// An archive, opened as far as it can be.
 pub struct Recovered {
@@ -35,7 +35,7 @@ pub struct Findings {
     /// What is wrong outside the blocks.
     pub damage: Option<String>,
     /// The first read that failed and was skipped.
-    pub failed_read: Option<Fault>,
+    pub failed_read: Option<DecodeError>,
     /// How many archives the file holds.
     pub archives: usize,
     /// The games that the file is known to have had. The last of them may have no block.
@@ -65,7 +65,7 @@ impl Recovered {
         let name = name_of(path);
         let mut findings = Findings { archives: 1, ..Findings::default() };
         let table = findings.find_blocks(&*storage, on_failed_read);
-        let table = table.map_err(|fault| explain(&name, &*storage, None, fault))?;
+        let table = table.map_err(|error| explain(&name, &*storage, None, error))?;
         let table = table.ok_or_else(|| not_archive(&name))?;
         let archive = Archive::with_table(path, storage, table, findings.archives > 1);
         Ok(Recovered { archive, findings, on_failed_read })
@@ -74,13 +74,17 @@ impl Recovered {
 
 impl Findings {
     /// Records a fault, or returns it if the survey cannot go on.
-    fn record(&mut self, fault: Fault, on_failed_read: OnFailedRead) -> Result<(), Fault> {
-        match fault {
-            Fault::Corrupt(cause) => _ = self.damage.get_or_insert_with(|| cause.to_owned()),
-            Fault::Io(..) if on_failed_read == OnFailedRead::Skip => {
-                self.failed_read.get_or_insert(fault);
+    fn record(
+        &mut self,
+        error: DecodeError,
+        on_failed_read: OnFailedRead,
+    ) -> Result<(), DecodeError> {
+        match error {
+            DecodeError::Corrupt(cause) => _ = self.damage.get_or_insert_with(|| cause.to_owned()),
+            DecodeError::Io(..) if on_failed_read == OnFailedRead::Skip => {
+                self.failed_read.get_or_insert(error);
             }
-            _ => return Err(fault),
+            _ => return Err(error),
         }
         Ok(())
     }
@@ -90,32 +94,36 @@ impl Findings {
         &mut self,
         storage: &dyn Storage,
         on_failed_read: OnFailedRead,
-    ) -> Result<Option<BlockTable>, Fault> {
-        frame::check_header(storage, 0).or_else(|fault| self.record(fault, on_failed_read))?;
+    ) -> Result<Option<BlockTable>, DecodeError> {
+        frame::check_header(storage, 0).or_else(|error| self.record(error, on_failed_read))?;
         match BlockTable::read(storage) {
             Ok(table) => {
                 self.games = table.games();
                 return Ok(Some(table));
             }
-            Err(fault) => self.record(fault, on_failed_read)?,
+            Err(error) => self.record(error, on_failed_read)?,
         }
-        let mut pieces = JoinedArchives::default();
-        BlockScanner(storage).for_each_landmark(
-            |bytes, landmark| pieces.add(bytes, landmark),
-            |fault| self.record(fault, on_failed_read),
+        let mut archives = JoinedArchives::default();
+        BlockScanner(storage).for_each_found_part(
+            |bytes, found_part| archives.add(bytes, found_part),
+            |error| self.record(error, on_failed_read),
         )?;
-        if pieces.is_empty() {
+        if archives.is_empty() {
             self.failed_read.clone().map_or(Ok(()), Err)?;
             if !frame::has_magic(storage)? {
                 return Ok(None);
             }
         }
-        self.join(pieces, storage).map(Some)
+        self.join(archives, storage).map(Some)
     }
 
     /// One table for all archives of the file.
-    fn join(&mut self, pieces: JoinedArchives, storage: &dyn Storage) -> Result<BlockTable, Fault> {
-        let inventories = pieces.into_inventories(storage);
+    fn join(
+        &mut self,
+        archives: JoinedArchives,
+        storage: &dyn Storage,
+    ) -> Result<BlockTable, DecodeError> {
+        let inventories = archives.into_inventories(storage);
         self.archives = inventories.len();
         let with_games = inventories.iter().filter(|inventory| inventory.games > 0).count();
         if with_games > 1 {

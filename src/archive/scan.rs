@@ -7,8 +7,8 @@ use std::ops::Range;
 use super::frame::{self, BLOCK, END_MAGIC, HEADER_LEN, MAGIC, TABLE, TRAILER_LEN};
 use super::head::BlockHead;
 use super::{BlockTable, FinishedBlock};
-use crate::codec::Fault;
 use crate::storage::{ByteOffset, Storage};
+use p16_codec::DecodeError;
 
 /// Every marker and magic number has these bytes at or near its start.
 const SIGNATURE: &[u8] = b"p16";
@@ -21,7 +21,7 @@ const PREFETCH_BYTES: u64 = 4 << 20;
 pub struct BlockScanner<'a>(pub &'a dyn Storage);
 
 /// A structure whose own checksum holds.
-pub(super) enum Landmark {
+pub(super) enum FoundPart {
     Header,
     Block(FoundBlock),
     /// Its offsets are counted from its own archive's header.
@@ -38,9 +38,9 @@ pub(super) struct FoundBlock {
 }
 
 /// `None` for damage. Other faults say nothing against the bytes, and stay errors.
-pub(super) fn unless_damaged<T>(result: Result<T, Fault>) -> Result<Option<T>, Fault> {
+pub(super) fn unless_damaged<T>(result: Result<T, DecodeError>) -> Result<Option<T>, DecodeError> {
     match result {
-        Err(Fault::Corrupt(_)) => Ok(None),
+        Err(DecodeError::Corrupt(_)) => Ok(None),
         other => other.map(Some),
     }
 }
@@ -52,7 +52,7 @@ impl BlockScanner<'_> {
         let blocks = frame::check_header(self.0, 0).and_then(|()| self.blocks(table.end()..end));
         match blocks {
             Ok(blocks) => blocks.into_iter().for_each(|(bytes, head)| table.push(bytes, &head)),
-            Err(Fault::Io(kind, cause)) => return Err(io::Error::new(kind, cause)),
+            Err(DecodeError::Io(kind, cause)) => return Err(io::Error::new(kind, cause)),
             Err(_) => return Ok(false),
         }
         Ok(true)
@@ -62,7 +62,7 @@ impl BlockScanner<'_> {
     fn blocks(
         &self,
         range: Range<ByteOffset>,
-    ) -> Result<Vec<(Range<ByteOffset>, BlockHead)>, Fault> {
+    ) -> Result<Vec<(Range<ByteOffset>, BlockHead)>, DecodeError> {
         let mut blocks = Vec::new();
         let mut start = range.start;
         while start < range.end {
@@ -75,17 +75,17 @@ impl BlockScanner<'_> {
         if start == range.end {
             Ok(blocks)
         } else {
-            Err(Fault::Corrupt("a block overruns the range"))
+            Err(DecodeError::Corrupt("a block overruns the range"))
         }
     }
 
-    /// Passes each landmark of the file to `visit`, with its range, in order. A failed read goes
+    /// Passes each part of the file to `visit`, with its range, in order. A failed read goes
     /// to `on_failed_read`, and the search continues behind it unless that returns an error.
-    pub(super) fn for_each_landmark(
+    pub(super) fn for_each_found_part(
         &self,
-        mut visit: impl FnMut(Range<ByteOffset>, Landmark),
-        mut on_failed_read: impl FnMut(Fault) -> Result<(), Fault>,
-    ) -> Result<(), Fault> {
+        mut visit: impl FnMut(Range<ByteOffset>, FoundPart),
+        mut on_failed_read: impl FnMut(DecodeError) -> Result<(), DecodeError>,
+    ) -> Result<(), DecodeError> {
         let mut from = 0;
         while from < self.0.len() {
             let ahead = from.next_multiple_of(PREFETCH_BYTES) + PREFETCH_BYTES;
@@ -102,16 +102,16 @@ impl BlockScanner<'_> {
                 if offset < next || at as u64 >= SEARCH_BYTES {
                     continue;
                 }
-                match unless_damaged(self.landmark(&window[at..], offset)) {
-                    Ok(Some(Some((bytes, landmark)))) => {
+                match unless_damaged(self.found_part(&window[at..], offset)) {
+                    Ok(Some(Some((bytes, found_part)))) => {
                         // If bytes were dropped from a block's columns, the next starts among them.
-                        if !matches!(&landmark, Landmark::Block(block) if !block.is_intact) {
+                        if !matches!(&found_part, FoundPart::Block(block) if !block.is_intact) {
                             next = bytes.end;
                         }
-                        visit(bytes, landmark);
+                        visit(bytes, found_part);
                     }
                     Ok(_) => {}
-                    Err(failure @ Fault::Io(..)) => on_failed_read(failure)?,
+                    Err(failure @ DecodeError::Io(..)) => on_failed_read(failure)?,
                     Err(unknown) => return Err(unknown),
                 }
             }
@@ -121,27 +121,27 @@ impl BlockScanner<'_> {
     }
 
     /// The structure whose signature is at `offset`, where the file continues with `bytes`.
-    fn landmark(
+    fn found_part(
         &self,
         bytes: &[u8],
         offset: ByteOffset,
-    ) -> Result<Option<(Range<ByteOffset>, Landmark)>, Fault> {
+    ) -> Result<Option<(Range<ByteOffset>, FoundPart)>, DecodeError> {
         let end_of_magic = offset + END_MAGIC.len() as u64;
         Ok(Some(if bytes.starts_with(BLOCK.marker) {
             let (head, columns) = BlockHead::read(self.0, offset)?;
             let bytes = offset..columns + head.payload_len();
             // Columns that cannot be read now are tried again, and reported, with the block.
             let is_intact = FinishedBlock::read(self.0, head.clone(), columns).is_ok();
-            (bytes.clone(), Landmark::Block(FoundBlock { bytes, head, is_intact }))
+            (bytes.clone(), FoundPart::Block(FoundBlock { bytes, head, is_intact }))
         } else if bytes.starts_with(TABLE.marker) {
             let (table, end) = BlockTable::read_at(self.0, offset)?;
-            (offset..end, Landmark::Table(table))
+            (offset..end, FoundPart::Table(table))
         } else if bytes.starts_with(END_MAGIC) {
             let table_offset = frame::read_trailer(self.0, end_of_magic)?;
-            (end_of_magic - TRAILER_LEN..end_of_magic, Landmark::Trailer(table_offset))
+            (end_of_magic - TRAILER_LEN..end_of_magic, FoundPart::Trailer(table_offset))
         } else if bytes.starts_with(&MAGIC[1..]) && offset > 0 {
             frame::check_header(self.0, offset - 1)?;
-            (offset - 1..offset - 1 + HEADER_LEN, Landmark::Header)
+            (offset - 1..offset - 1 + HEADER_LEN, FoundPart::Header)
         } else {
             return Ok(None);
         }))

@@ -5,8 +5,8 @@ use twox_hash::XxHash3_128;
 
 use super::Archive;
 use super::columns::ColumnReader;
-use crate::codec::part::{OUT_OF_RANGE, PartReader, write_varint};
-use crate::codec::{Column, ColumnCodec, ColumnId, ColumnSource, Extent, Fault};
+use p16_codec::part::{OUT_OF_RANGE, PartReader, write_varint};
+use p16_codec::{Column, ColumnCodec, ColumnId, ColumnSource, DecodeError, Extent};
 
 /// What has become of a segment's text since it was packed. The numbers are in the format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -121,7 +121,7 @@ impl Segment {
         Column { id: ColumnId::Segments, codec: ColumnCodec::RECORDS, bytes }
     }
 
-    fn decode(bytes: &[u8], extent: Extent) -> Result<Vec<Segment>, Fault> {
+    fn decode(bytes: &[u8], extent: Extent) -> Result<Vec<Segment>, DecodeError> {
         let mut input = PartReader::new(bytes, 0);
         let mut segments = Vec::new();
         let mut games_left = extent.games;
@@ -164,7 +164,7 @@ impl Segment {
 
 impl Archive {
     /// The segments of a block, in order.
-    pub(crate) fn segments(&self, block: usize) -> Result<Vec<Segment>, Fault> {
+    pub(crate) fn segments(&self, block: usize) -> Result<Vec<Segment>, DecodeError> {
         match ColumnReader::new(self, block)?.column(&ColumnId::Segments)? {
             Some((ColumnCodec::RECORDS, bytes)) => {
                 Segment::decode(&bytes, self.entries()[block].info.extent)
@@ -176,7 +176,7 @@ impl Archive {
 
     /// A block as one segment, which is what a block without records counts as.
     /// `None` if it has no text.
-    pub(crate) fn whole_block(&self, block: usize) -> Result<Option<Segment>, Fault> {
+    pub(crate) fn whole_block(&self, block: usize) -> Result<Option<Segment>, DecodeError> {
         let (head, _) = self.head(block)?;
         Ok((head.info.extent.source_bytes > 0).then_some(Segment {
             games: head.info.extent.games,
@@ -194,7 +194,7 @@ impl Archive {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rules::random::Random;
+    use p16_chess::rules::random::Random;
 
     #[test]
     fn records_come_back_as_they_were_written() {

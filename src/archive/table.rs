@@ -9,9 +9,9 @@ use super::BlockInfo;
 use super::frame::{self, HEADER_LEN, Section, TABLE, TRAILER_LEN, skip_extensions};
 use super::head::BlockHead;
 use super::scan::unless_damaged;
-use crate::codec::part::{PartReader, write_bytes, write_varint};
-use crate::codec::{ColumnId, Fault};
 use crate::storage::{ByteOffset, Storage};
+use p16_codec::part::{PartReader, write_bytes, write_varint};
+use p16_codec::{ColumnId, DecodeError};
 
 /// The most columns that are totalled, however many tag names the blocks have between them.
 const MOST_TOTALS: usize = 256;
@@ -122,9 +122,10 @@ impl BlockTable {
     }
 
     /// The table that the trailer points to. It must account for every byte of the file.
-    pub fn read(storage: &dyn Storage) -> Result<BlockTable, Fault> {
-        const BROKEN: Fault =
-            Fault::Corrupt("the block table is corrupt, or several archives are joined end to end");
+    pub fn read(storage: &dyn Storage) -> Result<BlockTable, DecodeError> {
+        const BROKEN: DecodeError = DecodeError::Corrupt(
+            "the block table is corrupt, or several archives are joined end to end",
+        );
         let offset = frame::read_trailer(storage, storage.len())?;
         /// Ten times the table of a month. A longer one takes a second request.
         const PREFETCHED_BYTES: u64 = 16 << 20;
@@ -141,8 +142,9 @@ impl BlockTable {
     pub(super) fn read_at(
         storage: &dyn Storage,
         offset: ByteOffset,
-    ) -> Result<(BlockTable, ByteOffset), Fault> {
-        const INCONSISTENT: Fault = Fault::Corrupt("the block table contradicts itself");
+    ) -> Result<(BlockTable, ByteOffset), DecodeError> {
+        const INCONSISTENT: DecodeError =
+            DecodeError::Corrupt("the block table contradicts itself");
         let body = TABLE.read(storage, offset)?;
         let mut input = PartReader::new(&body, 0);
         let mut table =

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::{Archive, is_intact};
-use crate::codec::{Fault, Need};
-use crate::game::ParsedGame;
-use crate::pgn::{Encoding, Renderer};
+use p16_chess::game::ParsedGame;
+use p16_chess::pgn::{Encoding, Renderer};
+use p16_codec::{DecodeError, Need};
 
-const WRONG_TEXT: Fault = Fault::Corrupt("the text fails its checksum");
+const WRONG_TEXT: DecodeError = DecodeError::Corrupt("the text fails its checksum");
 
 /// A block's bytes as the source had them, divided into games.
 #[derive(Default)]
@@ -38,7 +38,7 @@ impl Archive {
         &self,
         number: usize,
         mut each: impl FnMut(&ParsedGame),
-    ) -> Result<GameTexts, Fault> {
+    ) -> Result<GameTexts, DecodeError> {
         let encoding = self.entries()[number].info.encoding;
         let GameTexts { mut text, mut ends } = GameTexts::default();
         let (mut rendered, mut end) = (0, 0);
@@ -56,7 +56,7 @@ impl Archive {
     }
 
     /// The start of a block's text: its first game alone. It is not checked.
-    pub(crate) fn first_game_text(&self, number: usize) -> Result<Vec<u8>, Fault> {
+    pub(crate) fn first_game_text(&self, number: usize) -> Result<Vec<u8>, DecodeError> {
         let (mut game, mut text) = (ParsedGame::default(), Vec::new());
         self.block(number)?.fill(0, Need::ALL, &mut game)?;
         Renderer::default().render(&game, &mut text)?;
@@ -64,7 +64,7 @@ impl Archive {
     }
 
     /// Fills `text` with a block's bytes as the source had them.
-    pub(crate) fn block_text(&self, number: usize, text: &mut Vec<u8>) -> Result<(), Fault> {
+    pub(crate) fn block_text(&self, number: usize, text: &mut Vec<u8>) -> Result<(), DecodeError> {
         self.block_text_with(number, text, |_, _| {})
     }
 
@@ -76,7 +76,7 @@ impl Archive {
         number: usize,
         text: &mut Vec<u8>,
         mut each: impl FnMut(&ParsedGame, &[u8]),
-    ) -> Result<(), Fault> {
+    ) -> Result<(), DecodeError> {
         let (head, _) = self.head(number)?;
         let len = head.info.extent.source_bytes;
         let mut block = self.block(number)?;

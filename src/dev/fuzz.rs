@@ -5,14 +5,14 @@ use std::path::Path;
 
 use crate::archive::facts::LichessId;
 use crate::archive::{Archive, Grouper, Recovered, Writer};
-use crate::codec::Method;
 use crate::index::{Index, Lookup, Placement, path_beside};
 use crate::input::Input;
 use crate::job::encode_text;
-use crate::pgn::check;
-use crate::rules::{Board, read_placement};
 use crate::threads::Pool;
 use crate::{Filter, Job, Key, Position, PositionOptions, Selection, Strip};
+use p16_chess::pgn::check;
+use p16_chess::rules::{Board, read_placement};
+use p16_codec::Method;
 
 /// A text splits into the same games wherever it is cut.
 pub fn splitter(text: &[u8]) {
@@ -81,11 +81,11 @@ pub fn index(path: &Path, bytes: &[u8]) {
 /// No file makes the readers of compressions, zips and tars panic or hang.
 pub fn containers(bytes: &[u8]) {
     /// A small file may rightly hold a great deal of text.
-    const MOST_PIECES: usize = 8;
+    const MOST_SLICES: usize = 8;
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(bytes).unwrap();
     _ = Input::open(file.path()).unwrap().each_text(&Pool::CALLER, |text| {
-        text.pieces.take(MOST_PIECES).map_while(Result::ok).for_each(drop);
+        text.slices.take(MOST_SLICES).map_while(Result::ok).for_each(drop);
         Ok(())
     });
 }

@@ -5,15 +5,15 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use crate::codec::best1::coder::Coder;
-use crate::codec::best1::moves::{MoveModel, book};
-use crate::codec::best1::tables;
-use crate::game::{ParsedGame, facts};
-use crate::pgn::{Reader, Renderer};
-use crate::rules::Standard;
-use crate::rules::random::Random;
 use crate::threads::Pool;
-use crate::word::Word;
+use p16_chess::game::{ParsedGame, facts};
+use p16_chess::pgn::{Reader, Renderer};
+use p16_chess::rules::Standard;
+use p16_chess::rules::random::Random;
+use p16_chess::word::Word;
+use p16_codec::best1::coder::Coder;
+use p16_codec::best1::moves::{MoveModel, book};
+use p16_codec::best1::tables;
 
 /// The games of one task. Each task has its own seed, so the thread count changes nothing.
 const TASK_GAMES: u64 = 1000;
@@ -77,10 +77,10 @@ fn generate(donors: &[ParsedGame], numbers: std::ops::Range<u64>) -> Vec<u8> {
             .find(|words| has_legal_opening(words))
             .unwrap_or_default();
         game.pad_notes();
-        game.head.clear_values();
-        for (name, value) in donor.head.tags() {
+        game.tags.clear_values();
+        for (name, value) in donor.tags.tags() {
             let own = made_up_tag(name, value, number, &mut sampler.0);
-            game.head.push_value(own.as_ref().map_or(value, String::as_bytes));
+            game.tags.push_value(own.as_ref().map_or(value, String::as_bytes));
         }
         renderer.render(&game, &mut text).expect("the model plays legal moves");
     }

@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 
 use crate::archive::Archive;
-use crate::error::Result;
 use crate::index::{Placement, RUNGS};
+use p16_chess::error::Result;
 
 /// The keys of one rung of the index's ladder.
 #[derive(Debug)]

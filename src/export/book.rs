@@ -6,14 +6,14 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use crate::archive::ColumnSet;
-use crate::error::{At, Error, Result};
 use crate::query::{Batch, Selection};
-use crate::rules::{FullPosition, Variant, polyglot};
 use crate::runner::Runner;
 use crate::storage::{Content, Sorter};
-use crate::word::{Color, Outcome};
+use p16_chess::error::{At, Error, Result};
+use p16_chess::rules::{FullPosition, Variant, polyglot};
+use p16_chess::word::{Color, Outcome};
 
-const SORTED_RUN_BYTES: usize = 64 << 20;
+const PILE_BYTES: usize = 64 << 20;
 
 /// What goes into a book of [`Job::book`](crate::Job::book).
 #[derive(Clone, Debug)]
@@ -102,7 +102,7 @@ impl Runner<'_> {
         let mut output = self.output(path, Content::Binary, &games.paths())?;
         let name = output.name().to_owned();
         let pool = self.pool_for(games)?;
-        let mut sorter = Sorter::new(&output.scratch_folder(), &pool, SORTED_RUN_BYTES);
+        let mut sorter = Sorter::new(&output.scratch_folder(), &pool, PILE_BYTES);
         let mut totals = BookTotals::default();
         let work = move |batch: &mut Batch| records(batch, depth);
         let found =

@@ -1,6 +1,6 @@
 //! Picks the columns of a table by the names that a user gives.
 
-use crate::error::{Error, Result};
+use p16_chess::error::{Error, Result};
 
 /// The named columns in that order, or all of them if none is named.
 pub fn choose<C>(

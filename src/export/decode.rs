@@ -5,13 +5,13 @@ use std::path::Path;
 use super::Format;
 use super::format::Writers;
 use crate::archive::{GameNumber, check_empty_input};
-use crate::error::{Error, ErrorKind, Result};
 use crate::input::{BareFile, BareGame};
 use crate::path::{display_name, total_len};
-use crate::pgn::give_plain_text;
 use crate::query::Game;
 use crate::runner::Runner;
-use crate::word::Layout;
+use p16_chess::error::{Error, ErrorKind, Result};
+use p16_chess::pgn::give_plain_text;
+use p16_chess::word::Layout;
 
 /// The words that one task checks and prints.
 const BATCH_WORDS: usize = 1 << 17;
@@ -95,7 +95,7 @@ impl Runner<'_> {
                 }
                 format
                     .write(&game, None, &mut writers, &mut text)
-                    .map_err(|fault| Error::at(ErrorKind::BadInput, &name, fault))
+                    .map_err(|error| Error::at(ErrorKind::BadInput, &name, error))
             };
             let result = games.iter().try_for_each(&mut print_game).and(ended);
             (text, result.map(|()| games.last().map_or((0, 0), |last| (last.number, last.offset))))

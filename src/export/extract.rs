@@ -6,16 +6,16 @@ use std::path::Path;
 
 use super::standalone;
 use crate::archive::{Assembler, BlockTable, UngroupedBlock};
-use crate::codec::{Encoder, Extent, Level, Method, Need};
-use crate::error::Result;
-use crate::game::ParsedGame;
 use crate::input::CHUNK_BYTES;
-use crate::pgn::Renderer;
 use crate::query::{Batch, Found, Selection};
 use crate::runner::Runner;
 use crate::storage::{Content, Output};
 use crate::threads::{Pool, Queue};
-use crate::word::Layout;
+use p16_chess::error::Result;
+use p16_chess::game::ParsedGame;
+use p16_chess::pgn::Renderer;
+use p16_chess::word::Layout;
+use p16_codec::{Encoder, Extent, Level, Method, Need};
 
 /// How [`Job::extract`](crate::Job::extract) packs.
 #[derive(Clone, Debug, Default)]

@@ -3,7 +3,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::game::fold_name;
+use p16_chess::game::fold_name;
 
 const LONGEST_STEM: usize = 150;
 /// The stem for the games that have no value.

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use super::jsonl::FoundIn;
 use super::{jsonl, standalone, words};
-use crate::codec::{Fault, Need};
-use crate::game::bare;
-use crate::pgn::{Renderer, StandardWriter, Strip};
 use crate::query::Game;
 use crate::storage::Content;
-use crate::word::Layout;
+use p16_chess::game::bare;
+use p16_chess::pgn::{Renderer, StandardWriter, Strip};
+use p16_chess::word::Layout;
+use p16_codec::{DecodeError, Need};
 
 /// How games are printed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -89,7 +89,7 @@ impl Format {
         found_in: Option<FoundIn<'_>>,
         Writers { renderer, standard }: &mut Writers,
         out: &mut Vec<u8>,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), DecodeError> {
         let start = out.len();
         let add_move = |text: &[u8]| {
             out.extend((out.len() > start).then_some(b' '));

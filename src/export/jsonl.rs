@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::game::Eval;
-use crate::pgn::write_number;
 use crate::query::Game;
+use p16_chess::game::Score;
+use p16_chess::pgn::write_number;
 
 /// Where a search found a game.
 #[derive(Clone, Copy)]
@@ -32,10 +32,10 @@ pub fn write_seconds(millis: u32, out: &mut Vec<u8>) {
     }
 }
 
-fn write_eval(eval: Eval, out: &mut Vec<u8>) {
+fn write_eval(eval: Score, out: &mut Vec<u8>) {
     let (key, number) = match eval {
-        Eval::Centipawns(number) => (&b"{\"cp\":"[..], number),
-        Eval::Mate(number) => (&b"{\"mate\":"[..], number),
+        Score::Centipawns(number) => (&b"{\"cp\":"[..], number),
+        Score::Mate(number) => (&b"{\"mate\":"[..], number),
     };
     out.extend_from_slice(key);
     out.extend((number < 0).then_some(b'-'));
@@ -82,7 +82,11 @@ pub fn write(game: &Game, found_in: Option<FoundIn<'_>>, out: &mut Vec<u8>) {
         out,
     );
     out.extend_from_slice(b"],\"evals\":[");
-    write_list(game.evals(), write_eval, out);
+    write_list(
+        (0..game.parsed.words.len()).map(|ply| game.parsed.eval(ply).meaning()),
+        write_eval,
+        out,
+    );
     out.extend_from_slice(b"],\"problem\":");
     match game.problem() {
         Some(cause) => write_text(cause, out),

@@ -16,9 +16,9 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::ColumnPath;
 
-use crate::error::{Error, ErrorKind, Result};
 use crate::storage::Output;
 use crate::threads::{Pool, Queue};
+use p16_chess::error::{Error, ErrorKind, Result};
 
 /// It bounds the memory, on any number of threads.
 const MOST_GROUPS_AT_ONCE: usize = 16;

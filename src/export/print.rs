@@ -6,11 +6,11 @@ use std::path::Path;
 use super::Format;
 use super::format::Writers;
 use super::jsonl::FoundIn;
-use crate::error::{Error, ErrorKind, Result};
 use crate::input::{Buffer, Buffers};
 use crate::query::{Batch, Found, Game, Selection};
 use crate::runner::Runner;
 use crate::warnings::Warnings;
+use p16_chess::error::{Error, ErrorKind, Result};
 
 /// How many of the games that are printed only in part get a warning of their own.
 const NAMED_PROBLEMS: u64 = 10;
@@ -74,7 +74,7 @@ impl PrintedBatch {
             let start = printed.text.len();
             format
                 .write(&game, Some(found_in), &mut writers, &mut printed.text)
-                .map_err(|fault| batch.explain(fault))?;
+                .map_err(|error| batch.explain(error))?;
             if format == Format::Pgn
                 && let Some(border) = missing_border(&game, &printed.text[start..])
             {

@@ -9,14 +9,14 @@ use std::path::{Path, PathBuf};
 use super::extract::Extractor;
 use super::print::{Order, PrintedBatch};
 use super::{ExtractOptions, Format, file_names};
-use crate::error::{At, Error, ErrorKind, Result};
-use crate::game::ParsedGame;
 use crate::input::Buffers;
-use crate::pgn::Reader;
 use crate::query::{Batch, Found, Key, KeyValues, Selection, ValueGroups};
 use crate::runner::Runner;
 use crate::storage::{Content, Output, StagedFolder};
 use crate::threads::Pool;
+use p16_chess::error::{At, Error, ErrorKind, Result};
+use p16_chess::game::ParsedGame;
+use p16_chess::pgn::Reader;
 
 const GATHERED_BYTES: usize = 32 << 20;
 const MAX_FILES: usize = 1_000_000;
@@ -78,7 +78,7 @@ struct Splitter {
     /// The batches that are not written yet.
     gathered: Vec<PrintedBatch>,
     /// For each of their games: its file, its batch in `gathered`, and its text there.
-    pieces: Vec<(usize, usize, Range<usize>)>,
+    games_by_file: Vec<(usize, usize, Range<usize>)>,
     gathered_bytes: usize,
 }
 
@@ -107,7 +107,7 @@ impl Splitter {
                 if last.replace(file) != Some(file) {
                     self.games[file] += 1;
                     spelled.get_mut(place).into_iter().for_each(|games| *games += 1);
-                    self.pieces.push((file, self.gathered.len(), text.clone()));
+                    self.games_by_file.push((file, self.gathered.len(), text.clone()));
                 }
             }
         }
@@ -120,11 +120,11 @@ impl Splitter {
     }
 
     fn flush(&mut self) -> Result<()> {
-        self.pieces.sort_by_key(|(file, ..)| *file);
+        self.games_by_file.sort_by_key(|(file, ..)| *file);
         let mut bytes = Vec::new();
-        for pieces in self.pieces.chunk_by(|a, b| a.0 == b.0) {
+        for games_by_file in self.games_by_file.chunk_by(|a, b| a.0 == b.0) {
             bytes.clear();
-            for (_, batch, text) in pieces {
+            for (_, batch, text) in games_by_file {
                 if self.is_for_archives {
                     bytes.extend((text.len() as u32).to_le_bytes());
                 }
@@ -133,9 +133,9 @@ impl Splitter {
             if self.is_for_archives {
                 bytes = zstd::bulk::compress(&bytes, 1).at("compressing")?;
             }
-            self.folder.append(pieces[0].0, &bytes)?;
+            self.folder.append(games_by_file[0].0, &bytes)?;
         }
-        self.pieces.clear();
+        self.games_by_file.clear();
         self.gathered.clear();
         self.gathered_bytes = 0;
         Ok(())
@@ -156,7 +156,7 @@ impl Runner<'_> {
             numbers: ValueGroups::new(key),
             games: Vec::new(),
             gathered: Vec::new(),
-            pieces: Vec::new(),
+            games_by_file: Vec::new(),
             gathered_bytes: 0,
         };
         let (format, shared_key, buffers) = (options.format, key.clone(), Buffers::default());

@@ -3,10 +3,10 @@
 
 use std::borrow::Cow;
 
-use crate::codec::Fault;
-use crate::game::ParsedGame;
-use crate::game::style::LineEnd;
-use crate::pgn::{BYTE_ORDER_MARK, Renderer, count_lines};
+use p16_chess::game::ParsedGame;
+use p16_chess::game::style::LineEnd;
+use p16_chess::pgn::{BYTE_ORDER_MARK, Renderer, count_lines};
+use p16_codec::DecodeError;
 
 /// Appends a game's text. If the text has to change, it is the game that is changed, so that
 /// what is appended is always the rendering of `game` as this leaves it.
@@ -14,8 +14,8 @@ pub fn render(
     game: &mut Cow<'_, ParsedGame>,
     renderer: &mut Renderer,
     out: &mut Vec<u8>,
-) -> Result<(), Fault> {
-    if game.head.frame.text.starts_with(BYTE_ORDER_MARK) {
+) -> Result<(), DecodeError> {
+    if game.tags.frame.text.starts_with(BYTE_ORDER_MARK) {
         remove_byte_order_mark(game.to_mut());
     }
     let start = out.len();
@@ -33,7 +33,7 @@ pub fn render(
 }
 
 fn remove_byte_order_mark(game: &mut ParsedGame) {
-    let frame = &mut game.head.frame;
+    let frame = &mut game.tags.frame;
     frame.text.drain(..BYTE_ORDER_MARK.len());
     for slot in &mut frame.slots {
         for offset in [&mut slot.name_start, &mut slot.name_end, &mut slot.gap] {

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use super::arrow::{self, Table};
 use super::csv::CsvLines;
 use super::parquet::ParquetFile;
-use crate::error::Result;
 use crate::query::{Batch, Found, Selection};
 use crate::runner::Runner;
 use crate::storage::Content;
+use p16_chess::error::Result;
 
 /// A row group ends with this much of the source's text, which is some 20,000 games of today.
 const GROUP_TEXT: usize = 48 << 20;

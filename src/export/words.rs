@@ -1,8 +1,8 @@
 //! A bare game's words, each explained field by field.
 
-use crate::game::bare;
 use crate::query::Game;
-use crate::word::{Check, Header, Layout, MARK_SHIFT, SanWord, Word};
+use p16_chess::game::bare;
+use p16_chess::word::{Check, Header, Layout, MARK_SHIFT, SanWord, Word};
 
 fn squares_fields(bits: u16, promotes: bool) -> String {
     let word = Word::from_bits(bits);
@@ -35,8 +35,8 @@ pub fn write(game: &Game, layout: Layout, out: &mut Vec<u8>) {
     );
     for (ply, (bits, san)) in words.zip(game.san()).enumerate() {
         let fields = match layout {
-            Layout::Squares => squares_fields(bits, san.contains('=')),
             Layout::San => SanWord::from_bits(bits).map(san_fields).unwrap_or_default(),
+            _ => squares_fields(bits, san.contains('=')),
         };
         let mark = layout.glyphs()[usize::from(bits >> MARK_SHIFT)];
         let text = format!("{}{} {san}{mark}", ply / 2 + 1, [".", "..."][ply % 2]);

@@ -154,7 +154,7 @@ impl<'a> BitReader<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rules::random::Random;
+    use p16_chess::rules::random::Random;
 
     #[test]
     fn numbers_and_sets_come_back() {

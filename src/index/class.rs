@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use crate::game::facts::Speed;
-use crate::rules::{Start, Variant};
+use p16_chess::game::facts::Speed;
+use p16_chess::rules::{Start, Variant};
 
 /// Where Lichess's bands of mean ratings start.
 const BAND_STARTS: [u32; 9] = [0, 1000, 1200, 1400, 1600, 1800, 2000, 2200, 2500];

@@ -2,8 +2,8 @@
 
 use super::bits::{BitReader, BitWriter};
 use super::class::Class;
-use crate::codec::part::{unzigzag, zigzag};
-use crate::word::Outcome;
+use p16_chess::word::Outcome;
+use p16_codec::part::{unzigzag, zigzag};
 
 /// How some games ended, and their ratings. Either all of them have a result, or none has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -103,7 +103,7 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
-    use crate::rules::random::Random;
+    use p16_chess::rules::random::Random;
 
     #[test]
     fn counts_of_any_ratings_and_results_come_back() {

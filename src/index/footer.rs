@@ -1,11 +1,11 @@
 //! The two ends of an index file: a header that names the format, and a footer that says which
 //! archive the index belongs to and where its tables are. Both have fixed lengths.
 
-use super::Flaw;
+use super::IndexError;
 use super::pages::PageTable;
 use super::postings::Postings;
-use crate::codec::Extent;
 use crate::storage::Storage;
+use p16_codec::Extent;
 
 const MAGIC: &[u8; 8] = b"\x89p16i\r\n\x1A";
 const END_MAGIC: &[u8; 8] = b"p16i-end";
@@ -73,31 +73,32 @@ impl Footer {
         [&with_checksum(bytes)[..], END_MAGIC].concat()
     }
 
-    pub fn read(storage: &dyn Storage) -> Result<Footer, Flaw> {
+    pub fn read(storage: &dyn Storage) -> Result<Footer, IndexError> {
         let len = storage.len();
         let ends =
             storage.read_ranges(&[0..HEADER_LEN.min(len), len.saturating_sub(FOOTER_LEN)..len])?;
         if !MAGIC.starts_with(&ends[0][..ends[0].len().min(MAGIC.len())])
             && !ends[1].ends_with(END_MAGIC)
         {
-            return Err(Flaw::NotIndex);
+            return Err(IndexError::NotIndex);
         }
         let version =
             without_checksum(&ends[0]).and_then(|bytes| bytes.strip_prefix(MAGIC)?.try_into().ok());
         match version.map(u32::from_le_bytes) {
             Some(FORMAT_VERSION) => {}
-            Some(1) => return Err(Flaw::Stale),
-            Some(version) => return Err(Flaw::Newer(version)),
-            None => return Err(Flaw::Damaged("its header is cut short or overwritten")),
+            Some(1) => return Err(IndexError::Stale),
+            Some(version) => return Err(IndexError::Newer(version)),
+            None => return Err(IndexError::Damaged("its header is cut short or overwritten")),
         }
-        let fields = ends[1].strip_suffix(END_MAGIC).ok_or(Flaw::CUT_SHORT)?;
-        let footer = without_checksum(fields).and_then(Footer::decode).ok_or(Flaw::DAMAGED)?;
+        let fields = ends[1].strip_suffix(END_MAGIC).ok_or(IndexError::CUT_SHORT)?;
+        let footer =
+            without_checksum(fields).and_then(Footer::decode).ok_or(IndexError::DAMAGED)?;
         let last = footer.ids.table;
         let is_possible = footer.tables().iter().all(|table| table.fits(len))
             && last.directory + 8 * (last.pages + 1) + FOOTER_LEN == len
             && [footer.positions, footer.players, footer.ids].iter().all(|it| it.is_possible())
             && (1..=Extent::MAX_GAMES).contains(&footer.games_per_run);
-        if is_possible { Ok(footer) } else { Err(Flaw::DAMAGED) }
+        if is_possible { Ok(footer) } else { Err(IndexError::DAMAGED) }
     }
 
     fn decode(bytes: &[u8]) -> Option<Footer> {

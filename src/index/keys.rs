@@ -7,8 +7,8 @@
 use twox_hash::XxHash3_128;
 
 use crate::archive::facts::LichessId;
-use crate::rules::Board;
-use crate::word::{Color, Role};
+use p16_chess::rules::Board;
+use p16_chess::word::{Color, Role};
 
 /// A 64-bit hash.
 pub type Key = u64;

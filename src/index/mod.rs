@@ -42,10 +42,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::archive::Archive;
-use crate::codec::Fault;
-use crate::error::{Error, ErrorKind};
 use crate::path::{display_name, is_address, is_standard, split_query};
 use crate::storage::{FileStorage, ReadError, Storage, remote};
+use p16_chess::error::{Error, ErrorKind};
+use p16_codec::DecodeError;
 
 /// Where an archive's index is. `x.p16a` has `x.p16i`, and any other name gains that extension.
 /// A link to an archive shares its target's index, unless it has its own.
@@ -73,7 +73,7 @@ fn with_index_extension(archive: &Path) -> PathBuf {
 /// An index file whose content has not been looked at.
 pub struct IndexFile {
     pub path: PathBuf,
-    pub storage: Result<Box<dyn Storage>, Flaw>,
+    pub storage: Result<Box<dyn Storage>, IndexError>,
 }
 
 impl IndexFile {
@@ -88,14 +88,14 @@ impl IndexFile {
                 {
                     return None;
                 }
-                Err(error) => Err(Flaw::Unreachable(error)),
+                Err(error) => Err(IndexError::Unreachable(error)),
             }
         } else if path.metadata().ok()?.is_file() {
             let storage = File::open(&path).map(Arc::new).and_then(FileStorage::new);
-            storage.map(|storage| Box::new(storage) as _).map_err(Flaw::Unreadable)
+            storage.map(|storage| Box::new(storage) as _).map_err(IndexError::Unreadable)
         } else {
             // Opening a named pipe would wait for ever.
-            Err(Flaw::NotIndex)
+            Err(IndexError::NotIndex)
         };
         Some(IndexFile { path, storage })
     }
@@ -110,7 +110,7 @@ impl Archive {
 
 /// Why an index cannot be used.
 #[derive(Debug, thiserror::Error)]
-pub enum Flaw {
+pub enum IndexError {
     #[error("the index is stale: the archive or p16 has changed since it was made")]
     Stale,
     #[error("the index is damaged: {0}")]
@@ -125,35 +125,35 @@ pub enum Flaw {
     Unreachable(Error),
 }
 
-impl Flaw {
-    const DAMAGED: Flaw = Flaw::Damaged("it fails a checksum");
-    const CUT_SHORT: Flaw = Flaw::Damaged("it is cut short or overwritten");
+impl IndexError {
+    const DAMAGED: IndexError = IndexError::Damaged("it fails a checksum");
+    const CUT_SHORT: IndexError = IndexError::Damaged("it is cut short or overwritten");
 
     /// As the failure of a job that needs the index at `path` to be sound.
-    pub fn error(&self, path: &Path) -> Error {
+    pub fn at_file(&self, path: &Path) -> Error {
         let kind = match self {
-            Flaw::Stale => ErrorKind::Mismatch,
-            Flaw::Damaged(_) | Flaw::NotIndex => ErrorKind::Damaged,
-            Flaw::Newer(_) => ErrorKind::Unsupported,
-            Flaw::Unreadable(error) => ErrorKind::Io(error.kind()),
-            Flaw::Unreachable(error) => return error.clone(),
+            IndexError::Stale => ErrorKind::Mismatch,
+            IndexError::Damaged(_) | IndexError::NotIndex => ErrorKind::Damaged,
+            IndexError::Newer(_) => ErrorKind::Unsupported,
+            IndexError::Unreadable(error) => ErrorKind::Io(error.kind()),
+            IndexError::Unreachable(error) => return error.clone(),
         };
         Error::at(kind, display_name(path), self)
     }
 }
 
-impl From<ReadError> for Flaw {
-    fn from(error: ReadError) -> Flaw {
+impl From<ReadError> for IndexError {
+    fn from(error: ReadError) -> IndexError {
         match error {
-            ReadError::PastEnd => Flaw::CUT_SHORT,
-            ReadError::Io(error) => Flaw::Unreadable(error),
+            ReadError::PastEnd => IndexError::CUT_SHORT,
+            ReadError::Io(error) => IndexError::Unreadable(error),
         }
     }
 }
 
 /// Pages are parsed with the readers of columns.
-impl From<Fault> for Flaw {
-    fn from(_: Fault) -> Flaw {
-        Flaw::Damaged("a page does not decode")
+impl From<DecodeError> for IndexError {
+    fn from(_: DecodeError) -> IndexError {
+        IndexError::Damaged("a page does not decode")
     }
 }

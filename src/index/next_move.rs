@@ -1,8 +1,8 @@
 //! The code for the move of a branch: its word, and its SAN without the square that the word holds.
 
 use super::bits::{BitReader, BitWriter};
-use crate::rules::San;
-use crate::word::Word;
+use p16_chess::rules::San;
+use p16_chess::word::Word;
 
 const WORD_BITS: u32 = 14;
 const END: u8 = b'.';
@@ -48,8 +48,8 @@ pub fn read(bits: &mut BitReader<'_>) -> Option<Option<(Word, San)>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rules::random::Random;
-    use crate::rules::{Rules, Variant};
+    use p16_chess::rules::random::Random;
+    use p16_chess::rules::{Rules, Variant};
 
     #[test]
     fn the_moves_of_every_variant_come_back() {

@@ -4,7 +4,7 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use super::Flaw;
+use super::IndexError;
 use crate::storage::Storage;
 
 /// No page that p16 writes comes near this.
@@ -84,13 +84,13 @@ pub struct PageReader {
 
 impl PageReader {
     /// Where some pages are. Each is given by its table and its number there.
-    fn locate(&self, pages: &[(PageTable, u64)]) -> Result<Vec<Range<u64>>, Flaw> {
+    fn locate(&self, pages: &[(PageTable, u64)]) -> Result<Vec<Range<u64>>, IndexError> {
         let two_offsets = |&(table, page): &(PageTable, u64)| {
             let start = table.directory + page * OFFSET_BYTES;
             if page < table.pages {
                 Ok(start..start + 2 * OFFSET_BYTES)
             } else {
-                Err(Flaw::DAMAGED)
+                Err(IndexError::DAMAGED)
             }
         };
         let places = pages.iter().map(two_offsets).collect::<Result<Vec<_>, _>>()?;
@@ -106,14 +106,14 @@ impl PageReader {
     }
 
     /// Some pages, without their checksums.
-    pub fn read(&self, pages: &[(PageTable, u64)]) -> Result<Vec<Vec<u8>>, Flaw> {
+    pub fn read(&self, pages: &[(PageTable, u64)]) -> Result<Vec<Vec<u8>>, IndexError> {
         let ranges = self.locate(pages)?;
         let stored = self.storage.read_ranges(&ranges)?;
         let check = |(at, mut bytes): (usize, Vec<u8>)| {
             let stored = bytes.split_off(bytes.len() - CHECKSUM_BYTES as usize);
             let is_sound = cfg!(fuzzing)
                 || stored == checksum(self.fingerprint, pages[at].1, ranges[at].start, &bytes);
-            if is_sound { Ok(bytes) } else { Err(Flaw::DAMAGED) }
+            if is_sound { Ok(bytes) } else { Err(IndexError::DAMAGED) }
         };
         stored.into_iter().enumerate().map(check).collect()
     }
@@ -126,11 +126,11 @@ impl PageTable {
     }
 }
 
-fn page_range(offsets: &[u8]) -> Result<Range<u64>, Flaw> {
-    let &[start, end] = offsets.as_chunks().0 else { return Err(Flaw::DAMAGED) };
+fn page_range(offsets: &[u8]) -> Result<Range<u64>, IndexError> {
+    let &[start, end] = offsets.as_chunks().0 else { return Err(IndexError::DAMAGED) };
     let range = u64::from_le_bytes(start)..u64::from_le_bytes(end);
     let len = range.end.checked_sub(range.start);
     len.filter(|len| (CHECKSUM_BYTES..=MAX_PAGE_BYTES).contains(len))
         .map(|_| range)
-        .ok_or(Flaw::DAMAGED)
+        .ok_or(IndexError::DAMAGED)
 }

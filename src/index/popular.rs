@@ -8,8 +8,8 @@ use super::class::Class;
 use super::counts::Counts;
 use super::next_move;
 use super::state::VisitState;
-use crate::rules::San;
-use crate::word::Word;
+use p16_chess::rules::San;
+use p16_chess::word::Word;
 
 /// The games that were in one state and went on with one move.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@
 
 use std::io::{self, Write};
 
-use super::Flaw;
+use super::IndexError;
 use super::bits::{BitReader, BitWriter};
 use super::keys::{Key, scale};
 use super::pages::{PageReader, PageTable, PageWriter};
@@ -83,7 +83,12 @@ impl Postings {
     }
 
     /// The targets that any of the keys may have, in rising order.
-    pub fn look_up(self, file: &PageReader, keys: &[Key], targets: u64) -> Result<Vec<u64>, Flaw> {
+    pub fn look_up(
+        self,
+        file: &PageReader,
+        keys: &[Key],
+        targets: u64,
+    ) -> Result<Vec<u64>, IndexError> {
         /// It bounds the memory for a long list of names.
         const PAGES_AT_ONCE: usize = 256;
         let mut found = Vec::new();
@@ -96,7 +101,7 @@ impl Postings {
                 let numbers = BitReader::new(bytes).set(self.slots_per_page * targets, most);
                 let in_slot =
                     |number: u64| number.checked_sub(slot * targets).filter(|&it| it < targets);
-                found.extend(numbers.ok_or(Flaw::DAMAGED)?.into_iter().filter_map(in_slot));
+                found.extend(numbers.ok_or(IndexError::DAMAGED)?.into_iter().filter_map(in_slot));
             }
             found.sort_unstable();
             found.dedup();

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Flaw;
+use super::IndexError;
 use super::bits::{BitReader, BitWriter};
 use super::class::{Class, VariantClass};
 
@@ -20,13 +20,13 @@ pub fn encode(problems: &ProblemCounts) -> Vec<u8> {
     bits.finish()
 }
 
-pub fn decode(page: &[u8], all_games: u64) -> Result<ProblemCounts, Flaw> {
+pub fn decode(page: &[u8], all_games: u64) -> Result<ProblemCounts, IndexError> {
     let mut bits = BitReader::new(page);
-    let len = bits.golomb(0).ok_or(Flaw::DAMAGED)?;
+    let len = bits.golomb(0).ok_or(IndexError::DAMAGED)?;
     let entry = |_| {
         let variant = VariantClass(bits.fixed(VariantClass::BITS)? as u8);
         let class = Class::from_number(bits.below(Class::COUNT)?);
         Some(((variant, class), bits.golomb(0).filter(|&games| games <= all_games)?))
     };
-    (0..len).map(entry).collect::<Option<_>>().ok_or(Flaw::DAMAGED)
+    (0..len).map(entry).collect::<Option<_>>().ok_or(IndexError::DAMAGED)
 }

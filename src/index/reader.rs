@@ -11,11 +11,11 @@ use super::popular::{Bounds, Popular};
 use super::postings::{MAX_TARGETS, Postings};
 use super::problems::{self, ProblemCounts};
 use super::runs::{Candidates, Runs};
-use super::{Flaw, GameRow, IndexFile, records, rows};
+use super::{GameRow, IndexError, IndexFile, records, rows};
 use crate::archive::facts::LichessId;
 use crate::archive::{Archive, GameNumber};
-use crate::codec::Extent;
 use crate::storage::Storage;
+use p16_codec::Extent;
 
 pub struct Index {
     path: PathBuf,
@@ -37,7 +37,11 @@ fn whole_block(block: usize) -> (usize, Vec<Range<usize>>) {
 }
 
 impl Index {
-    pub fn open(file: IndexFile, archive: &Archive, fingerprint: u128) -> Result<Index, Flaw> {
+    pub fn open(
+        file: IndexFile,
+        archive: &Archive,
+        fingerprint: u128,
+    ) -> Result<Index, IndexError> {
         Index::new(&file.path, file.storage?, archive, fingerprint)
     }
 
@@ -46,14 +50,14 @@ impl Index {
         storage: Box<dyn Storage>,
         archive: &Archive,
         fingerprint: u128,
-    ) -> Result<Index, Flaw> {
+    ) -> Result<Index, IndexError> {
         let footer = Footer::read(&*storage)?;
         if footer.fingerprint != fingerprint || footer.tag_reading != TAG_READING {
-            return Err(Flaw::Stale);
+            return Err(IndexError::Stale);
         }
         let runs = Runs::new(archive, footer.games_per_run);
         if runs.len() > MAX_TARGETS {
-            return Err(Flaw::DAMAGED);
+            return Err(IndexError::DAMAGED);
         }
         let file = PageReader { storage, fingerprint };
         Ok(Index { path: path.to_owned(), file, footer, archive: archive.clone(), runs })
@@ -73,7 +77,7 @@ impl Index {
         self.footer.dates
     }
 
-    pub fn look_up(&self, placement: &Placement) -> Result<Lookup, Flaw> {
+    pub fn look_up(&self, placement: &Placement) -> Result<Lookup, IndexError> {
         let keys: [Key; RUNGS] = std::array::from_fn(|rung| placement.key(rung));
         let table =
             |rung| if rung == PLACEMENT { self.footer.popular } else { self.footer.crowded };
@@ -95,7 +99,7 @@ impl Index {
             record = found;
         }
         let bounds = Bounds { games: self.archive.len(), runs: self.runs.len() };
-        Popular::decode(record, bounds).map(Lookup::Popular).ok_or(Flaw::DAMAGED)
+        Popular::decode(record, bounds).map(Lookup::Popular).ok_or(IndexError::DAMAGED)
     }
 
     /// The games that may reach any of some placements, unless they are all over the archive.
@@ -132,16 +136,19 @@ impl Index {
     }
 
     /// The games that may have one of these players, as `facts::normal_name` writes them.
-    pub fn players<'a>(&self, names: impl Iterator<Item = &'a str>) -> Result<Candidates, Flaw> {
+    pub fn players<'a>(
+        &self,
+        names: impl Iterator<Item = &'a str>,
+    ) -> Result<Candidates, IndexError> {
         self.blocks(self.footer.players, names.map(keys::name_key).collect())
     }
 
     /// The games that may have one of these Lichess ids.
-    pub fn ids(&self, ids: &[LichessId]) -> Result<Candidates, Flaw> {
+    pub fn ids(&self, ids: &[LichessId]) -> Result<Candidates, IndexError> {
         self.blocks(self.footer.ids, ids.iter().map(|&id| keys::id_key(id)).collect())
     }
 
-    fn blocks(&self, postings: Postings, keys: Vec<Key>) -> Result<Candidates, Flaw> {
+    fn blocks(&self, postings: Postings, keys: Vec<Key>) -> Result<Candidates, IndexError> {
         let blocks = postings.look_up(&self.file, &keys, self.archive.entries().len() as u64)?;
         Ok(blocks.into_iter().map(|block| whole_block(block as usize)).collect())
     }
@@ -151,7 +158,7 @@ impl Index {
     }
 
     /// A row for each game of a block, if the index has rows.
-    pub fn rows(&self, block: usize) -> Result<Option<Vec<GameRow>>, Flaw> {
+    pub fn rows(&self, block: usize) -> Result<Option<Vec<GameRow>>, IndexError> {
         if !self.has_rows() {
             return Ok(None);
         }
@@ -168,7 +175,7 @@ impl Index {
         self.archive.entries().iter().any(|entry| entry.info.problems > 0)
     }
 
-    pub fn problems(&self) -> Result<ProblemCounts, Flaw> {
+    pub fn problems(&self) -> Result<ProblemCounts, IndexError> {
         if !self.has_problems() {
             return Ok(ProblemCounts::new());
         }
@@ -176,13 +183,13 @@ impl Index {
     }
 
     /// Checks every byte. Between pages it asks `go_on`, with the share that is done.
-    pub fn check(&self, go_on: impl FnMut(u64, u64) -> bool) -> Result<(), Flaw> {
-        self.check_pages(go_on).or_else(|flaw| {
-            self.file.storage.check_unchanged().map_err(Flaw::Unreadable).and(Err(flaw))
+    pub fn check(&self, go_on: impl FnMut(u64, u64) -> bool) -> Result<(), IndexError> {
+        self.check_pages(go_on).or_else(|error| {
+            self.file.storage.check_unchanged().map_err(IndexError::Unreadable).and(Err(error))
         })
     }
 
-    fn check_pages(&self, mut go_on: impl FnMut(u64, u64) -> bool) -> Result<(), Flaw> {
+    fn check_pages(&self, mut go_on: impl FnMut(u64, u64) -> bool) -> Result<(), IndexError> {
         const PAGES_AT_ONCE: u64 = 1024;
         let tables = self.footer.tables();
         let total = tables.iter().map(|table| table.pages).sum();
@@ -191,7 +198,7 @@ impl Index {
             if self.file.storage.read(table.directory + 8 * table.pages, 8)?
                 != table.directory.to_le_bytes()
             {
-                return Err(Flaw::DAMAGED);
+                return Err(IndexError::DAMAGED);
             }
             for first in (0..table.pages).step_by(PAGES_AT_ONCE as usize) {
                 let pages = first..table.pages.min(first + PAGES_AT_ONCE);

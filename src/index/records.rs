@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use super::Flaw;
+use super::IndexError;
 use super::keys::{Key, scale};
 use super::pages::{PageTable, PageWriter};
-use crate::codec::part::{PartReader, write_bytes};
+use p16_codec::part::{PartReader, write_bytes};
 
 /// Takes keys in rising order.
 pub struct RecordWriter<'a, W> {
@@ -45,7 +45,7 @@ pub fn page_of(table: PageTable, key: Key) -> (PageTable, u64) {
     (table, scale(key, table.pages))
 }
 
-pub fn find(page: &[u8], key: Key) -> Result<Option<&[u8]>, Flaw> {
+pub fn find(page: &[u8], key: Key) -> Result<Option<&[u8]>, IndexError> {
     let mut input = PartReader::new(page, 0);
     while !input.rest().is_empty() {
         let stored = Key::from_le_bytes(input.array()?);

@@ -1,11 +1,11 @@
 //! A row for each game, with its ratings and speed. At level `best` a block's tags take longer to
 //! decode than the games that a lookup leaves, so queries read these instead.
 
-use super::Flaw;
+use super::IndexError;
 use super::bits::{BitReader, BitWriter};
 use super::class::speed_number;
-use crate::codec::part::{unzigzag, zigzag};
-use crate::game::facts::Speed;
+use p16_chess::game::facts::Speed;
+use p16_codec::part::{unzigzag, zigzag};
 
 /// What queries most often need of a game's tags.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +32,7 @@ pub fn encode(rows: &[GameRow]) -> Vec<u8> {
     bits.finish()
 }
 
-pub fn decode(page: &[u8], games: usize) -> Result<Vec<GameRow>, Flaw> {
+pub fn decode(page: &[u8], games: usize) -> Result<Vec<GameRow>, IndexError> {
     let mut bits = BitReader::new(page);
     let row = |_| {
         let speed = Speed::ALL.get(bits.below(SPEEDS)? as usize).copied();
@@ -41,7 +41,7 @@ pub fn decode(page: &[u8], games: usize) -> Result<Vec<GameRow>, Flaw> {
         let ratings = [u32::try_from(white).ok()?, u32::try_from(black).ok()?];
         Some(GameRow { ratings: ratings.map(|rating| (rating > 0).then_some(rating)), speed })
     };
-    (0..games).map(row).collect::<Option<_>>().ok_or(Flaw::DAMAGED)
+    (0..games).map(row).collect::<Option<_>>().ok_or(IndexError::DAMAGED)
 }
 
 #[cfg(test)]

@@ -5,8 +5,8 @@ use twox_hash::XxHash3_128;
 
 use super::bits::{BitReader, BitWriter};
 use super::class::VariantClass;
-use crate::rules::{Extras, Rights};
-use crate::word::{Color, Square};
+use p16_chess::rules::{Extras, Rights};
+use p16_chess::word::{Color, Square};
 
 /// The state of a game when it visited a placement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::path::Path;
 
 use super::{Index, Lookup, Placement, Ranking};
-use crate::game::facts::Speed;
-use crate::rules::Board;
 use crate::{Archive, Filter, Game, Job, PackOptions};
+use p16_chess::game::facts::Speed;
+use p16_chess::rules::Board;
 
 #[test]
 fn a_much_visited_position_names_the_games_of_the_explorers_longest_lists() {

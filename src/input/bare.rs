@@ -5,13 +5,13 @@ use std::fmt::Display;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
-use crate::error::{At, Error, ErrorKind, Result};
-use crate::game::{Mark, ParsedGame, bare, set_at};
 use crate::path::{display_name, is_address, open_file};
-use crate::rules::Standard;
 use crate::storage::remote::Downloader;
 use crate::warnings::Warnings;
-use crate::word::{Header, Layout};
+use p16_chess::error::{At, Error, ErrorKind, Result};
+use p16_chess::game::{Mark, ParsedGame, bare, set_at};
+use p16_chess::rules::Standard;
+use p16_chess::word::{Header, Layout};
 
 const WORD_BYTES: usize = 2;
 

@@ -1,5 +1,5 @@
 //! The unit of work: a run of whole games, which a worker reads without a copy if it lies in
-//! one piece.
+//! one slice.
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use super::RestartPoint;
 use super::origin::Origin;
-use super::piece::{Buffers, InputOffset, Piece, join};
-use crate::error::{At, Result};
-use crate::pgn::Encoding;
+use super::slice::{Buffers, InputOffset, Slice, join};
+use p16_chess::error::{At, Result};
+use p16_chess::pgn::Encoding;
 
 /// Some whole games, or all of a text that is blank.
 pub struct Chunk {
@@ -17,8 +17,8 @@ pub struct Chunk {
     pub encoding: Encoding,
     /// Where it is in its text, as UTF-8.
     pub place: Range<u64>,
-    pub(super) pieces: Vec<Piece>,
-    /// Where several pieces are joined.
+    pub(super) slices: Vec<Slice>,
+    /// Where several slices are joined.
     pub(super) scratch: Buffers,
 }
 
@@ -35,23 +35,23 @@ impl Chunk {
 
     /// How far into the input its own text ends, however far the input has been read ahead.
     pub fn position(&self) -> InputOffset {
-        self.pieces.last().map_or(0, |piece| piece.span().end)
+        self.slices.last().map_or(0, |slice| slice.span().end)
     }
 
     /// Where a download could go on after this chunk, if the dump allows that.
     pub fn restart_point(&self) -> Option<RestartPoint> {
-        self.pieces.last().filter(|_| self.origin.is_whole_input)?.restart_point()
+        self.slices.last().filter(|_| self.origin.is_whole_input)?.restart_point()
     }
 
     /// Passes the text to `work`, whose result counts only if the input has not changed meanwhile.
     pub fn read<T>(&self, work: impl FnOnce(&[u8]) -> T) -> Result<T> {
-        self.pieces.iter().for_each(Piece::prefetch);
+        self.slices.iter().for_each(Slice::prefetch);
         let mut scratch = self.scratch.take();
-        let text = join(&self.pieces, &mut scratch);
+        let text = join(&self.slices, &mut scratch);
         // A mapped text that changes while it is read can make `work` panic.
         let result = catch_unwind(AssertUnwindSafe(|| work(text)));
         self.origin.check_unchanged()?;
-        self.pieces.iter().try_for_each(Piece::check_read).at(&self.origin.name)?;
+        self.slices.iter().try_for_each(Slice::check_read).at(&self.origin.name)?;
         Ok(result.unwrap_or_else(|panic| resume_unwind(panic)))
     }
 }

@@ -6,14 +6,14 @@ use std::sync::Arc;
 
 use super::format::InputFormat;
 use super::origin::{Origin, Text};
-use super::piece::Buffers;
 use super::selection::PROBE_BYTES;
+use super::slice::Buffers;
 use super::stream::Stream;
 use super::utf16::TextSection;
 use super::{Chunk, json};
-use crate::error::{Error, ErrorKind, Result};
-use crate::pgn::MAX_GAME_BYTES;
-use crate::pgn::split::{self, LOOKAHEAD, Splitter};
+use p16_chess::error::{Error, ErrorKind, Result};
+use p16_chess::pgn::MAX_GAME_BYTES;
+use p16_chess::pgn::split::{self, LOOKAHEAD, Splitter};
 
 /// A chunk is cut at about this length.
 pub const CHUNK_BYTES: usize = 4 << 20;
@@ -38,7 +38,7 @@ pub struct Chunks {
 
 impl Chunks {
     pub fn new(text: Text, target_len: usize) -> Chunks {
-        let mut source = Stream::new(text.pieces);
+        let mut source = Stream::new(text.slices);
         source.skip(text.packed_bytes);
         let section = match text.packed_bytes {
             0 => TextSection::new(source),
@@ -177,7 +177,7 @@ impl Chunks {
             origin: Arc::clone(&self.origin),
             encoding: self.section.encoding,
             place,
-            pieces: self.section.text.next_pieces(len),
+            slices: self.section.text.next_slices(len),
             scratch: self.scratch.clone(),
         }))
     }
@@ -202,9 +202,9 @@ impl Iterator for Chunks {
 mod tests {
     use super::*;
     use crate::input::Input;
-    use crate::pgn::check::game_ends;
-    use crate::rules::random::Random;
     use crate::threads::Pool;
+    use p16_chess::pgn::check::game_ends;
+    use p16_chess::rules::random::Random;
 
     /// Where the games of a file end, if each chunk is split by itself. And how many chunks.
     fn ends_by_chunks(path: &std::path::Path, target: usize) -> (Vec<usize>, usize) {

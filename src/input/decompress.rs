@@ -5,7 +5,7 @@ use std::io::{self, Read};
 
 use super::format::{Compression, InputFormat, PZSTD_HEADER_LEN, PZSTD_HEADER_START};
 use super::origin::{corrupt, cut_short};
-use super::piece::{InputOffset, Pieces, TEXT_PIECE_BYTES, read_pieces};
+use super::slice::{InputOffset, Slices, TEXT_SLICE_BYTES, read_slices};
 use super::stream::Stream;
 
 impl Compression {
@@ -88,15 +88,15 @@ impl Decoder for Between {
 
 /// Decodes the rest of a compressed file, on the calling thread. Each stream is told by its
 /// signature, and `compression` is that of the first or the latest.
-pub fn decode(source: Stream, compression: Compression) -> Pieces {
+pub fn decode(source: Stream, compression: Compression) -> Slices {
     let decoder = Box::new(Between(source));
-    JoinedStreams { decoder, name: compression.name(), is_zip_member: false }.into_pieces()
+    JoinedStreams { decoder, name: compression.name(), is_zip_member: false }.into_slices()
 }
 
 /// Decodes the data of a zip's member, which may have no signature.
-pub fn decode_zip_member(source: Stream, compression: Compression) -> io::Result<Pieces> {
+pub fn decode_zip_member(source: Stream, compression: Compression) -> io::Result<Slices> {
     let decoder = compression.decoder(source)?;
-    Ok(JoinedStreams { decoder, name: InputFormat::Zip.name(), is_zip_member: true }.into_pieces())
+    Ok(JoinedStreams { decoder, name: InputFormat::Zip.name(), is_zip_member: true }.into_slices())
 }
 
 /// Reads one compressed stream after another.
@@ -108,8 +108,8 @@ struct JoinedStreams {
 }
 
 impl JoinedStreams {
-    fn into_pieces(self) -> Pieces {
-        read_pieces(self, TEXT_PIECE_BYTES, |streams, _| streams.decoder.position())
+    fn into_slices(self) -> Slices {
+        read_slices(self, TEXT_SLICE_BYTES, |streams, _| streams.decoder.position())
     }
 
     /// Moves on from a stream that has ended. Returns whether there is another.

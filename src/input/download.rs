@@ -6,24 +6,13 @@ use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use sha2::digest::common::hazmat::SerializableState;
 use sha2::{Digest, Sha256};
 
-use super::piece::{Backing, Buffer, Buffers, InputOffset, Piece, Pieces};
-use crate::error::{At, Error, Result};
+use super::slice::{Backing, Buffer, Buffers, InputOffset, RestartPoint, Slice, Slices};
 use crate::storage::Version;
 use crate::storage::remote::{Download, Downloader};
+use p16_chess::error::{At, Error, Result};
 
-const PIECE_BYTES: usize = 256 << 10;
-const PIECES_AHEAD: usize = 64;
-
-/// A place in a dump from which its text can be read without anything that comes before it.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct RestartPoint {
-    /// The start of a frame of pzstd.
-    pub offset: InputOffset,
-    /// The state of SHA-256 there. It is empty if the download is not hashed.
-    pub sha256_state: Vec<u8>,
-    /// How much of the text from there on comes before the place.
-    pub text_bytes: u64,
-}
+const SLICE_BYTES: usize = 256 << 10;
+const SLICES_AHEAD: usize = 64;
 
 /// How to fetch an input.
 #[derive(Clone)]
@@ -38,8 +27,8 @@ pub struct DownloadOptions {
 pub struct Transfer {
     pub version: Version,
     pub restart: Option<RestartPoint>,
-    pieces: Arc<Mutex<mpsc::Receiver<io::Result<Piece>>>>,
-    /// Set before the pieces end: the SHA-256 of the file, if it is hashed.
+    slices: Arc<Mutex<mpsc::Receiver<io::Result<Slice>>>>,
+    /// Set before the slices end: the SHA-256 of the file, if it is hashed.
     outcome: Arc<OnceLock<Result<Option<[u8; 32]>>>>,
 }
 
@@ -85,17 +74,17 @@ impl Transfer {
         let offset = restart.as_ref().map_or(0, |point| point.offset);
         let sha256 = restart.as_ref().map_or(Some(Sha256::new()), RestartPoint::sha256);
         let sha256 = sha256.filter(|_| options.hashes);
-        let (sender, receiver) = mpsc::sync_channel(PIECES_AHEAD);
+        let (sender, receiver) = mpsc::sync_channel(SLICES_AHEAD);
         let transfer = Transfer {
             version: download.version().clone(),
             restart,
-            pieces: Arc::new(Mutex::new(receiver)),
+            slices: Arc::new(Mutex::new(receiver)),
             outcome: Arc::default(),
         };
         let outcome = Arc::clone(&transfer.outcome);
         let place = name.to_owned();
         let work = move || {
-            let result = receive(download, offset, sha256, |piece| sender.send(Ok(piece)).is_ok());
+            let result = receive(download, offset, sha256, |slice| sender.send(Ok(slice)).is_ok());
             let failure = result.as_ref().err().map(|error| error.kind());
             _ = outcome.set(result.map_err(|error| Error::io(place, &error)));
             if let Some(kind) = failure {
@@ -107,9 +96,9 @@ impl Transfer {
     }
 
     /// Those that were not taken yet.
-    pub fn pieces(&self) -> Pieces {
-        let pieces = Arc::clone(&self.pieces);
-        Box::new(std::iter::from_fn(move || pieces.lock().ok()?.recv().ok()))
+    pub fn slices(&self) -> Slices {
+        let slices = Arc::clone(&self.slices);
+        Box::new(std::iter::from_fn(move || slices.lock().ok()?.recv().ok()))
     }
 
     /// Fails if the download has. Once it has ended, gives the file's SHA-256, if it is hashed.
@@ -118,26 +107,26 @@ impl Transfer {
     }
 }
 
-/// Passes on pieces for as long as they are taken. Returns the hash if that is to the end.
+/// Passes on slices for as long as they are taken. Returns the hash if that is to the end.
 fn receive(
     mut download: Download,
     mut offset: InputOffset,
     mut sha256: Option<Sha256>,
-    mut take: impl FnMut(Piece) -> bool,
+    mut take: impl FnMut(Slice) -> bool,
 ) -> io::Result<Option<[u8; 32]>> {
     let buffers = Buffers::default();
     loop {
         let mut bytes = buffers.take();
-        bytes.reserve_exact(PIECE_BYTES);
-        let read = download.by_ref().take(PIECE_BYTES as u64).read_to_end(&mut bytes);
+        bytes.reserve_exact(SLICE_BYTES);
+        let read = download.by_ref().take(SLICE_BYTES as u64).read_to_end(&mut bytes);
         let before = sha256.clone();
         sha256.iter_mut().for_each(|sha256| sha256.update(&bytes[..]));
         let span = offset..offset + bytes.len() as u64;
         offset = span.end;
-        if !take(Piece::new(Received { bytes, offset: span.start, sha256: before }, span)) {
+        if !take(Slice::new(Received { bytes, offset: span.start, sha256: before }, span)) {
             return Ok(None);
         }
-        if read? < PIECE_BYTES {
+        if read? < SLICE_BYTES {
             return Ok(sha256.map(|sha256| sha256.finalize().into()));
         }
     }

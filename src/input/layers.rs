@@ -9,17 +9,17 @@ use std::sync::Arc;
 
 use super::decompress;
 use super::format::{Compression, InputFormat};
-use super::open::InputSource;
 use super::origin::{Origin, Text};
-use super::piece::Pieces;
 use super::selection::{PROBE_BYTES, Rule, is_metadata};
+use super::slice::Slices;
+use super::source::InputSource;
 use super::stream::Stream;
 use super::tar::{Entry, TarReader};
 use super::zip::ZipFile;
 use super::{RestartPoint, pzstd};
-use crate::error::{At, Error, ErrorKind, Result};
-use crate::game::decode_text;
 use crate::threads::Pool;
+use p16_chess::error::{At, Error, ErrorKind, Result};
+use p16_chess::game::decode_text;
 
 /// How many layers may lie around a text: `x.pgn.zst` in a `.tar.gz` has three. Each takes a
 /// decoder's memory, and a container can be made to hold itself.
@@ -95,18 +95,18 @@ impl<'a> Walker<'a> {
         }
     }
 
-    pub fn pass_text(&mut self, name: &str, pieces: Pieces) -> Result<()> {
+    pub fn pass_text(&mut self, name: &str, slices: Slices) -> Result<()> {
         self.texts += 1;
         let origin = Arc::new(self.origin(name));
-        (self.each)(Text { origin, pieces, packed_bytes: 0 })
+        (self.each)(Text { origin, slices, packed_bytes: 0 })
     }
 
     /// Reads a dump from one of its frames on.
-    pub fn restart(&mut self, name: &str, pieces: Pieces, point: &RestartPoint) -> Result<()> {
+    pub fn restart(&mut self, name: &str, slices: Slices, point: &RestartPoint) -> Result<()> {
         self.texts += 1;
-        let pieces = pzstd::decode(Stream::starting_at(point.offset, pieces), self.pool);
+        let slices = pzstd::decode(Stream::starting_at(point.offset, slices), self.pool);
         let origin = Arc::new(self.origin(name));
-        (self.each)(Text { origin, pieces, packed_bytes: point.text_bytes })
+        (self.each)(Text { origin, slices, packed_bytes: point.text_bytes })
     }
 
     fn pass_failure(&mut self, name: &str, failure: Option<io::Error>) -> Result<()> {
@@ -172,11 +172,11 @@ impl<'a> Walker<'a> {
 
     fn read_plain(&mut self, name: &str, mut stream: Stream, rule: Rule) -> Result<()> {
         if rule == Rule::Always {
-            return self.pass_text(name, stream.into_pieces());
+            return self.pass_text(name, stream.into_slices());
         }
         let start = stream.peek(if rule.is_never() { 1 } else { PROBE_BYTES });
         if !start.is_empty() && rule.accepts(&start) {
-            return self.pass_text(name, stream.into_pieces());
+            return self.pass_text(name, stream.into_slices());
         }
         if start.is_empty() || rule == Rule::UnlessMetadata && is_metadata(&start) {
             return self.pass_failure(name, stream.failure());
@@ -207,7 +207,7 @@ impl<'a> Walker<'a> {
             let name = member_name(name, &member.name);
             let texts_before = self.texts;
             match zip.open(member) {
-                Ok(pieces) => self.read(&name, Stream::new(pieces), rule, layers)?,
+                Ok(slices) => self.read(&name, Stream::new(slices), rule, layers)?,
                 Err(reason) => self.cannot_read(&name, rule, reason)?,
             }
             if self.texts > texts_before {
@@ -235,7 +235,7 @@ impl<'a> Walker<'a> {
         let name = format!("{name}: bytes {} to {}", bytes.start + 1, bytes.end);
         let mut stream = Stream::new(zip.stored(bytes));
         if is_sound && Rule::IfHoldsGame.accepts(&stream.peek(PROBE_BYTES)) {
-            return self.pass_text(&name, stream.into_pieces());
+            return self.pass_text(&name, stream.into_slices());
         }
         self.leave_out(&name, "they are in no member of the zip");
         Ok(())
@@ -246,12 +246,12 @@ impl<'a> Walker<'a> {
         let mut names = HashSet::new();
         loop {
             match tar.next_entry() {
-                Ok(Entry::File { name: member, pieces }) => {
+                Ok(Entry::File { name: member, slices }) => {
                     let rule = Rule::for_name(&decode_text(&member));
                     let rule = rule.unwrap_or(Rule::IfStartsWithTag);
                     let name = member_name(name, &member);
                     let texts_before = self.texts;
-                    self.read(&name, Stream::new(pieces), rule, layers)?;
+                    self.read(&name, Stream::new(slices), rule, layers)?;
                     if self.texts > texts_before {
                         self.note_name(&name, &mut names);
                     }
@@ -265,9 +265,9 @@ impl<'a> Walker<'a> {
                     let name = member_name(name, &member);
                     return self.cannot_read(&name, Rule::Always, "it is stored as a sparse file");
                 }
-                Ok(Entry::Trailing { offset, pieces }) => {
+                Ok(Entry::Trailing { offset, slices }) => {
                     let name = format!("{name}: the data after byte {offset}");
-                    return self.read(&name, Stream::new(pieces), Rule::IfHoldsGame, layers);
+                    return self.read(&name, Stream::new(slices), Rule::IfHoldsGame, layers);
                 }
                 Ok(Entry::End) => return Ok(()),
                 Err(error) => return self.pass_failure(name, Some(error)),

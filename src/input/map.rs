@@ -9,7 +9,7 @@ use std::sync::Arc;
 use memmap2::{Advice, Mmap, MmapOptions};
 
 use super::bus_error::{self, Guard};
-use super::piece::{Backing, Buffers, Piece, Pieces};
+use super::slice::{Backing, Buffers, Slice, Slices};
 use crate::threads::Pool;
 
 const MAP_BYTES: u64 = 32 << 20;
@@ -52,7 +52,7 @@ impl Backing for GuardedMap {
 }
 
 /// The first `len` bytes of a file.
-pub fn file_pieces(file: Arc<File>, len: u64, pool: &Pool) -> Pieces {
+pub fn file_slices(file: Arc<File>, len: u64, pool: &Pool) -> Slices {
     if bus_error::is_installed() { map_windows(file, len) } else { read_windows(file, len, pool) }
 }
 
@@ -61,18 +61,18 @@ fn windows(len: u64, step: u64) -> impl Iterator<Item = Range<u64>> {
 }
 
 /// A window that cannot be mapped is read.
-fn map_windows(file: Arc<File>, len: u64) -> Pieces {
+fn map_windows(file: Arc<File>, len: u64) -> Slices {
     let buffers = Buffers::default();
     Box::new(windows(len, MAP_BYTES).map(move |range| {
         match GuardedMap::new(&file, range.start, (range.end - range.start) as usize) {
-            Some(map) => Ok(Piece::new(map, range)),
+            Some(map) => Ok(Slice::new(map, range)),
             None => read_window(&file, range, &buffers),
         }
     }))
 }
 
 /// Workers do the reading, so that the copy does not hold up the thread that cuts chunks.
-fn read_windows(file: Arc<File>, len: u64, pool: &Pool) -> Pieces {
+fn read_windows(file: Arc<File>, len: u64, pool: &Pool) -> Slices {
     let buffers = Buffers::default();
     let mut ranges = windows(len, READ_BYTES);
     let mut queue = pool.queue_of(pool.threads().min(MAX_READERS));
@@ -88,7 +88,7 @@ fn read_windows(file: Arc<File>, len: u64, pool: &Pool) -> Pieces {
     }))
 }
 
-fn read_window(file: &File, range: Range<u64>, buffers: &Buffers) -> io::Result<Piece> {
+fn read_window(file: &File, range: Range<u64>, buffers: &Buffers) -> io::Result<Slice> {
     let len = (range.end - range.start) as usize;
     let mut buffer = buffers.take();
     buffer.reserve_exact(len);
@@ -102,7 +102,7 @@ fn read_window(file: &File, range: Range<u64>, buffers: &Buffers) -> io::Result<
         }
     }
     buffer.truncate(len);
-    Ok(Piece::new(buffer, range))
+    Ok(Slice::new(buffer, range))
 }
 
 #[cfg(test)]
@@ -117,11 +117,11 @@ mod tests {
         for _ in 0..3 {
             let file = Arc::new(tempfile::tempfile().unwrap());
             file.write_all_at(&[7; 1 << 20], 0).unwrap();
-            let piece = map_windows(Arc::clone(&file), 1 << 20).next().unwrap().unwrap();
-            assert!(piece[0] == 7 && piece.check_read().is_ok());
+            let slice = map_windows(Arc::clone(&file), 1 << 20).next().unwrap().unwrap();
+            assert!(slice[0] == 7 && slice.check_read().is_ok());
             file.set_len(10).unwrap();
-            assert_eq!(std::hint::black_box(&piece)[1 << 19], 0);
-            assert!(piece.check_read().is_err());
+            assert_eq!(std::hint::black_box(&slice)[1 << 19], 0);
+            assert!(slice.check_read().is_err());
             signal_hook::low_level::raise(libc::SIGBUS).unwrap();
         }
     }
@@ -132,8 +132,8 @@ mod tests {
         let file = Arc::new(tempfile::tempfile().unwrap());
         file.write_all_at(&bytes, 0).unwrap();
         let mut read = Vec::new();
-        for piece in read_windows(file, bytes.len() as u64, &Pool::new(2).unwrap()) {
-            read.extend_from_slice(&piece.unwrap());
+        for slice in read_windows(file, bytes.len() as u64, &Pool::new(2).unwrap()) {
+            read.extend_from_slice(&slice.unwrap());
         }
         assert!(read == bytes);
     }

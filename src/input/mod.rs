@@ -1,5 +1,5 @@
 //! From a path to chunks of whole games: files, maps, pipes, downloads, decompressors, zips and tars.
-//! Bytes travel in shared pieces, so that the one reading thread copies next to nothing.
+//! Bytes travel in shared slices, so that the one reading thread copies next to nothing.
 //!
 //! [`Input::each_text`] removes the layers of an input and yields each text in it. [`Chunks`]
 //! cuts a text into units of work. Every byte ends in a text, is a container's framing, or is
@@ -17,9 +17,10 @@ mod layers;
 mod map;
 mod open;
 mod origin;
-mod piece;
 mod pzstd;
 mod selection;
+mod slice;
+mod source;
 mod stamp;
 mod stream;
 mod tar;
@@ -31,12 +32,12 @@ pub use bare::{BareFile, BareGame};
 pub use bus_error::allow_memory_maps;
 pub use chunk::Chunk;
 pub use cut::{CHUNK_BYTES, Chunks};
-pub use download::{DownloadOptions, RestartPoint};
+pub use download::DownloadOptions;
 pub use layers::Remarks;
 pub use open::Input;
 pub use origin::Text;
-pub use piece::{Buffer, Buffers};
 pub use pzstd::frame_header;
+pub use slice::{Buffer, Buffers, RestartPoint};
 pub use stamp::Stamp;
 pub use uncut::UncutText;
 pub use utf16::text_sections;

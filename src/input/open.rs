@@ -10,31 +10,21 @@ use super::download::{DownloadOptions, Transfer};
 use super::format::InputFormat;
 use super::layers::{Remarks, Walker};
 use super::origin::Text;
-use super::piece::{STORED_PIECE_BYTES, TEXT_PIECE_BYTES, read_pieces};
+use super::slice::{STORED_SLICE_BYTES, TEXT_SLICE_BYTES, read_slices};
+use super::source::InputSource;
 use super::stream::Stream;
 use super::zip::ZipFile;
 use super::{Stamp, map};
-use crate::error::{At, Result};
 use crate::path::{display_name, is_address, is_standard, open_file};
 use crate::storage::Version;
 use crate::storage::remote::Downloader;
 use crate::threads::Pool;
 use crate::warnings::Warnings;
+use p16_chess::error::{At, Result};
 
 pub struct Input {
     name: String,
     source: Arc<InputSource>,
-}
-
-/// What the threads that work on an input's text share of it.
-pub(super) enum InputSource {
-    File {
-        file: Arc<File>,
-        /// For a regular file: how it was when it was opened.
-        stamp: Option<Stamp>,
-        is_stdin: bool,
-    },
-    Download(Transfer),
 }
 
 impl Input {
@@ -71,7 +61,7 @@ impl Input {
     /// For a download that is hashed. Whatever is left of it is read first.
     pub fn sha256(&self) -> Result<Option<[u8; 32]>> {
         let Some(transfer) = self.source.transfer() else { return Ok(None) };
-        transfer.pieces().for_each(drop);
+        transfer.slices().for_each(drop);
         transfer.outcome()
     }
 
@@ -92,10 +82,10 @@ impl Input {
                 self.read_file(&mut walker, Arc::clone(file), seekable_len, pool)?
             }
             InputSource::Download(transfer) => {
-                let pieces = transfer.pieces();
+                let slices = transfer.slices();
                 match &transfer.restart {
-                    Some(point) => walker.restart(&self.name, pieces, point)?,
-                    None => walker.read_input(&self.name, Stream::new(pieces))?,
+                    Some(point) => walker.restart(&self.name, slices, point)?,
+                    None => walker.read_input(&self.name, Stream::new(slices))?,
                 }
             }
         }
@@ -113,38 +103,21 @@ impl Input {
         (&*file).take(InputFormat::SIGNATURE_LEN as u64).read_to_end(&mut start).at(&self.name)?;
         match (InputFormat::detect(&start), seekable_len) {
             (InputFormat::Plain, Some(len)) => {
-                walker.pass_text(&self.name, map::file_pieces(file, len, pool))
+                walker.pass_text(&self.name, map::file_slices(file, len, pool))
             }
             (InputFormat::Zip, Some(len)) => {
                 walker.read_zip(&self.name, &ZipFile { file, len, span: 0..len }, 1)
             }
             (format, _) => {
-                let piece_bytes = if format == InputFormat::Plain {
-                    TEXT_PIECE_BYTES
+                let slice_bytes = if format == InputFormat::Plain {
+                    TEXT_SLICE_BYTES
                 } else {
-                    STORED_PIECE_BYTES
+                    STORED_SLICE_BYTES
                 };
                 let reader = Cursor::new(start).chain(file);
-                let pieces = read_pieces(reader, piece_bytes, |_, bytes_read| bytes_read);
-                walker.read_input(&self.name, Stream::new(pieces))
+                let slices = read_slices(reader, slice_bytes, |_, bytes_read| bytes_read);
+                walker.read_input(&self.name, Stream::new(slices))
             }
         }
-    }
-}
-
-impl InputSource {
-    fn transfer(&self) -> Option<&Transfer> {
-        if let InputSource::Download(transfer) = self { Some(transfer) } else { None }
-    }
-
-    /// How the file has changed since it was opened, if it has.
-    pub fn change(&self) -> std::io::Result<Option<String>> {
-        let InputSource::File { file, stamp: Some(stamp), .. } = self else { return Ok(None) };
-        Ok(stamp.change(Stamp::of(&file.metadata()?)))
-    }
-
-    /// Fails if a download has. What came of it is then no broken file, but part of a sound one.
-    pub fn check_download(&self) -> Result<()> {
-        self.transfer().map_or(Ok(()), |transfer| transfer.outcome().map(drop))
     }
 }

@@ -3,14 +3,14 @@
 use std::io;
 use std::sync::Arc;
 
-use super::open::InputSource;
-use super::piece::Pieces;
-use crate::error::{At, Error, ErrorKind, Result};
+use super::slice::Slices;
+use super::source::InputSource;
+use p16_chess::error::{At, Error, ErrorKind, Result};
 
 /// The text of a file or of a container's member, decompressed.
 pub struct Text {
     pub origin: Arc<Origin>,
-    pub pieces: Pieces,
+    pub slices: Slices,
     /// For a download that goes on from a checkpoint: how much of the text is packed already.
     pub packed_bytes: u64,
 }
@@ -32,7 +32,7 @@ impl Origin {
         Err(Error::at(ErrorKind::BadInput, &self.name, cause))
     }
 
-    /// Names the cause of an error that came instead of a piece.
+    /// Names the cause of an error that came instead of a slice.
     pub fn explain(&self, error: &io::Error) -> Error {
         if let Err(cause) = self.check_unchanged().and(self.input.check_download()) {
             return cause;

@@ -3,7 +3,7 @@
 
 use super::decompress::{self};
 use super::format::{Compression, PZSTD_HEADER_LEN, PZSTD_HEADER_START};
-use super::piece::{Backing, Buffer, Buffers, InputOffset, Piece, Pieces, join};
+use super::slice::{Backing, Buffer, Buffers, InputOffset, Slice, Slices, join};
 use super::stream::Stream;
 use crate::threads::{Pool, Queue};
 
@@ -17,14 +17,14 @@ pub fn frame_header(len: u32) -> Vec<u8> {
 }
 
 /// The text of all of `source`, which starts with zstd.
-pub fn decode(source: Stream, pool: &Pool) -> Pieces {
+pub fn decode(source: Stream, pool: &Pool) -> Slices {
     let mut parallel = Some(ParallelDecoder {
         source,
         queue: pool.queue_of(pool.threads()),
         frame_buffers: Buffers::default(),
         text_buffers: Buffers::default(),
     });
-    let mut serial: Pieces = Box::new(std::iter::empty());
+    let mut serial: Slices = Box::new(std::iter::empty());
     Box::new(std::iter::from_fn(move || {
         if let Some(decoder) = &mut parallel {
             decoder.read_ahead();
@@ -39,9 +39,9 @@ pub fn decode(source: Stream, pool: &Pool) -> Pieces {
 
 struct PzstdFrame {
     /// The header and the frame.
-    stored: Vec<Piece>,
+    stored: Vec<Slice>,
     /// `None` if it is corrupt or too large.
-    text: Option<Piece>,
+    text: Option<Slice>,
 }
 
 struct FrameText {
@@ -72,7 +72,7 @@ impl ParallelDecoder {
             && let Some(len) = self.next_frame_len()
         {
             let start = self.source.position();
-            let stored = self.source.next_pieces(len);
+            let stored = self.source.next_slices(len);
             let span = start..self.source.position();
             let mut scratch = self.frame_buffers.take();
             let mut text = self.text_buffers.take();
@@ -81,7 +81,7 @@ impl ParallelDecoder {
                 let frame = &join(&stored, &mut scratch)[PZSTD_HEADER_LEN..];
                 let is_decoded = zstd::zstd_safe::decompress(&mut *text, frame).is_ok();
                 let text = FrameText { text, start: stored[0].sha256_state() };
-                PzstdFrame { stored, text: is_decoded.then(|| Piece::new(text, span)) }
+                PzstdFrame { stored, text: is_decoded.then(|| Slice::new(text, span)) }
             });
         }
     }
@@ -96,7 +96,7 @@ impl ParallelDecoder {
     }
 
     /// The text of `failed` and of all that follows it.
-    fn into_serial(mut self, failed: Option<PzstdFrame>) -> Pieces {
+    fn into_serial(mut self, failed: Option<PzstdFrame>) -> Slices {
         let frames = failed.into_iter().chain(std::iter::from_fn(|| self.queue.pop()));
         self.source.unread(frames.flat_map(|frame| frame.stored).collect());
         decompress::decode(self.source, Compression::Zstd)

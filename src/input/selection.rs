@@ -1,7 +1,7 @@
 //! Decides which members of a zip or a tar are read as PGN, by their names and first bytes.
 
 use super::json;
-use crate::pgn::{Encoding, split};
+use p16_chess::pgn::{Encoding, split};
 
 /// A text that shows no game in this much is not PGN.
 pub const PROBE_BYTES: usize = 1 << 20;

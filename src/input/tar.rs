@@ -1,6 +1,6 @@
 //! Reads a tar from front to back, so a pipe or a decoder can supply it.
 //! The `tar` crate parses the headers. Its own reader would stop at the first end marker and
-//! copy the data; this one goes on to joined tars and trailing data, and shares the pieces.
+//! copy the data; this one goes on to joined tars and trailing data, and shares the slices.
 
 use std::cell::RefCell;
 use std::io;
@@ -10,7 +10,7 @@ use std::rc::Rc;
 use tar::{EntryType, Header, PaxExtensions};
 
 use super::origin::{corrupt, cut_short};
-use super::piece::Pieces;
+use super::slice::Slices;
 use super::stream::Stream;
 
 /// The length of a header. Data is padded with zeros to a multiple of it.
@@ -48,7 +48,7 @@ pub enum Entry {
     /// Any member that is not one of the others. A folder is one with no data.
     File {
         name: Vec<u8>,
-        pieces: Pieces,
+        slices: Slices,
     },
     Link {
         name: Vec<u8>,
@@ -59,7 +59,7 @@ pub enum Entry {
     /// All that follows the end marker, if that is not another tar. No entry follows it.
     Trailing {
         offset: u64,
-        pieces: Pieces,
+        slices: Slices,
     },
     End,
 }
@@ -85,7 +85,7 @@ impl Overrides {
 }
 
 pub struct TarReader {
-    /// Shared with the pieces of the current member.
+    /// Shared with the slices of the current member.
     stream: Rc<RefCell<Stream>>,
     /// Where the data after the latest header ends.
     data_end: u64,
@@ -98,7 +98,7 @@ impl TarReader {
         TarReader { stream: Rc::new(RefCell::new(stream)), data_end: offset, header_offset: offset }
     }
 
-    /// Skips what is unread of the previous entry, whose pieces then end.
+    /// Skips what is unread of the previous entry, whose slices then end.
     pub fn next_entry(&mut self) -> io::Result<Entry> {
         let mut overrides = Overrides::default();
         while let Some(header) = self.next_header()? {
@@ -127,14 +127,14 @@ impl TarReader {
                     } else if len == 0 && (kind.is_symlink() || kind.is_hard_link()) {
                         Entry::Link { name }
                     } else {
-                        Entry::File { name, pieces: self.data() }
+                        Entry::File { name, slices: self.data() }
                     });
                 }
             }
         }
         let mut stream = self.stream.take();
         if stream.exceeds(0) {
-            return Ok(Entry::Trailing { offset: stream.offset(), pieces: stream.into_pieces() });
+            return Ok(Entry::Trailing { offset: stream.offset(), slices: stream.into_slices() });
         }
         stream.failure().map_or(Ok(Entry::End), Err)
     }
@@ -179,13 +179,13 @@ impl TarReader {
     }
 
     /// The data after the latest header.
-    fn data(&self) -> Pieces {
+    fn data(&self) -> Slices {
         let stream = Rc::clone(&self.stream);
         let mut end = self.data_end;
         Box::new(std::iter::from_fn(move || {
             let mut stream = stream.borrow_mut();
             let left = end.checked_sub(stream.offset()).filter(|&left| left > 0)?;
-            Some(stream.next_piece(left).ok_or_else(|| {
+            Some(stream.next_slice(left).ok_or_else(|| {
                 end = 0;
                 ended_early(&stream)
             }))

@@ -6,25 +6,25 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::origin::{Origin, Text};
-use super::piece::{InputOffset, Piece};
+use super::slice::{InputOffset, Slice};
 use super::stream::Stream;
 use super::utf16::{TextSection, text_sections};
 use super::{CHUNK_BYTES, Chunks};
-use crate::error::{At, Error, ErrorKind, Result};
-use crate::pgn::split::{LOOKAHEAD, Splitter};
-use crate::pgn::{Encoding, MAX_GAME_BYTES};
+use p16_chess::error::{At, Error, ErrorKind, Result};
+use p16_chess::pgn::split::{LOOKAHEAD, Splitter};
+use p16_chess::pgn::{Encoding, MAX_GAME_BYTES};
 
 /// All lengths here are those of the source's own bytes, for UTF-16 too.
 pub struct UncutText {
     origin: Arc<Origin>,
     stream: Stream,
     /// What the last call of `skip` passed over.
-    skipped: Vec<Piece>,
+    skipped: Vec<Slice>,
 }
 
 impl UncutText {
     pub fn new(text: Text) -> UncutText {
-        UncutText { origin: text.origin, stream: Stream::new(text.pieces), skipped: Vec::new() }
+        UncutText { origin: text.origin, stream: Stream::new(text.slices), skipped: Vec::new() }
     }
 
     /// The next `len` bytes, or all that are left.
@@ -38,8 +38,8 @@ impl UncutText {
 
     /// Passes over `len` bytes, and returns how far into the input that leads.
     pub fn skip(&mut self, len: usize) -> Result<InputOffset> {
-        self.skipped = self.stream.next_pieces(len);
-        self.skipped.iter().try_for_each(Piece::check_read).at(&self.origin.name)?;
+        self.skipped = self.stream.next_slices(len);
+        self.skipped.iter().try_for_each(Slice::check_read).at(&self.origin.name)?;
         Ok(self.stream.position())
     }
 

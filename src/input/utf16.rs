@@ -7,9 +7,9 @@ use std::io::{self, Read};
 use std::rc::Rc;
 
 use super::format::InputFormat;
-use super::piece::{Buffers, Piece};
+use super::slice::{Buffers, Slice};
 use super::stream::Stream;
-use crate::pgn::{Encoding, split};
+use p16_chess::pgn::{Encoding, split};
 
 /// UTF-16 is converted in steps of fixed size, so sections do not depend on how it arrives.
 const STEP_BYTES: usize = 256 << 10;
@@ -42,8 +42,8 @@ impl TextSection {
 
     fn in_encoding(source: Stream, encoding: Encoding) -> TextSection {
         let rest = Rc::default();
-        let pieces = match encoding {
-            Encoding::Bytes => source.into_pieces(),
+        let slices = match encoding {
+            Encoding::Bytes => source.into_slices(),
             _ => Box::new(Transcoder {
                 encoding,
                 start: source.offset(),
@@ -52,7 +52,7 @@ impl TextSection {
                 buffers: Buffers::default(),
             }),
         };
-        TextSection { encoding, text: Stream::new(pieces), rest }
+        TextSection { encoding, text: Stream::new(slices), rest }
     }
 
     /// The next section, once this one has been read to its end.
@@ -66,7 +66,7 @@ pub fn text_sections(text: &[u8], encoding: Encoding) -> io::Result<Vec<(Encodin
     let mut source = Buffers::default().take();
     source.extend_from_slice(text);
     let span = 0..source.len() as u64;
-    let source = Stream::new(Box::new(std::iter::once(Ok(Piece::new(source, span)))));
+    let source = Stream::new(Box::new(std::iter::once(Ok(Slice::new(source, span)))));
     let mut next = Some(TextSection::in_encoding(source, encoding));
     let mut sections = Vec::new();
     while let Some(mut section) = next {
@@ -89,9 +89,9 @@ struct Transcoder {
 }
 
 impl Iterator for Transcoder {
-    type Item = io::Result<Piece>;
+    type Item = io::Result<Slice>;
 
-    fn next(&mut self) -> Option<io::Result<Piece>> {
+    fn next(&mut self) -> Option<io::Result<Slice>> {
         let source = self.source.as_mut()?;
         if !source.exceeds(0) {
             return self.source.take()?.failure().map(Err);
@@ -105,12 +105,12 @@ impl Iterator for Transcoder {
         let step = &window[..end.unwrap_or(window.len().min(STEP_BYTES))];
         let mut text = self.buffers.take();
         let used = self.encoding.to_utf8(step, is_last, &mut text);
-        let read = source.next_pieces(used).iter().try_for_each(Piece::check_read);
+        let read = source.next_slices(used).iter().try_for_each(Slice::check_read);
         let span = position..source.position();
         if end.is_some() {
             self.rest.set(self.source.take());
         }
-        Some(read.map(|()| Piece::new(text, span)))
+        Some(read.map(|()| Slice::new(text, span)))
     }
 }
 

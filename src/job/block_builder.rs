@@ -1,12 +1,12 @@
 //! What a worker does with games: encode them as blocks. Several small texts may share a block.
 //! Each is read by itself and gets a record of its own, so no game runs from one into the next.
 
-use super::problems::{Findings, GameFault, NAMED_PROBLEMS};
+use super::problems::{Findings, GameError, NAMED_PROBLEMS};
 use crate::archive::{Segment, UngroupedBlock};
-use crate::codec::{Draft, Encoder, Extent, Method};
-use crate::game::ParsedGame;
 use crate::input::CHUNK_BYTES;
-use crate::pgn::{Encoding, GameSpan, Reader, Refusal, count_lines};
+use p16_chess::game::ParsedGame;
+use p16_chess::pgn::{Encoding, GameSpan, ParseError, Reader, count_lines};
+use p16_codec::{EncodedGames, Encoder, Extent, Method};
 
 /// At a level that is slow to decode, a text of this length gets a hash in its record. An append
 /// can then tell that it holds the text without decoding it.
@@ -16,20 +16,20 @@ const HASHED_BYTES: usize = 32 << 10;
 /// one of that game.
 pub fn read_games(
     text: &[u8],
-    mut each: impl FnMut(&ParsedGame, GameSpan) -> Result<(), Refusal>,
-) -> Result<Findings, GameFault> {
+    mut each: impl FnMut(&ParsedGame, GameSpan) -> Result<(), ParseError>,
+) -> Result<Findings, GameError> {
     // Counting first draws the text into the cache faster than the scanner would.
     let mut found = Findings { lines: count_lines(text) as u64, ..Findings::default() };
     let mut reader = Reader::new(text);
     let mut game = ParsedGame::default();
     loop {
-        let refused = |refusal| GameFault::refusal(refusal, text, found.games);
+        let refused = |refusal| GameError::refusal(refusal, text, found.games);
         let Some(place) = reader.read(&mut game).map_err(refused)? else { return Ok(found) };
         each(&game, place).map_err(refused)?;
         if let Some(cause) = game.problem.as_ref().filter(|_| found.problems.len() < NAMED_PROBLEMS)
         {
             let line = (count_lines(&text[..place.start]) + place.problem_line) as u64;
-            found.problems.push(GameFault { game: found.games, line, cause: cause.clone() });
+            found.problems.push(GameError { game: found.games, line, cause: cause.clone() });
         }
         found.games += 1;
     }
@@ -60,7 +60,7 @@ impl BlockBuilder {
     }
 
     /// Parses a text of whole games, and adds it. `text` is UTF-8 if the source was UTF-16.
-    pub fn push_text(&mut self, text: &[u8], encoding: Encoding) -> Result<Findings, GameFault> {
+    pub fn push_text(&mut self, text: &[u8], encoding: Encoding) -> Result<Findings, GameError> {
         self.make_room(encoding, 1, text.len());
         let (mut start, mut games) = (0, 0);
         let found = read_games(text, |game, place| {
@@ -69,7 +69,7 @@ impl BlockBuilder {
             let is_full = self.games() == Extent::MAX_GAMES;
             if is_full || place.end == text.len() {
                 let source = encoding.source(&text[start..place.end]);
-                self.record_whole(&source.ok_or(Refusal::Inexact(start))?, games);
+                self.record_whole(&source.ok_or(ParseError::Inexact(start))?, games);
                 (start, games) = (place.end, 0);
             }
             if is_full {
@@ -78,10 +78,10 @@ impl BlockBuilder {
             Ok(())
         })?;
         if found.games == 0 {
-            let inexact = || GameFault::refusal(Refusal::Inexact(0), text, 0);
+            let inexact = || GameError::refusal(ParseError::Inexact(0), text, 0);
             self.end_block(None);
             self.record_whole(&encoding.source(text).ok_or_else(inexact)?, 0);
-            self.end_block(Some(Draft::blank(text, self.method)));
+            self.end_block(Some(EncodedGames::blank(text, self.method)));
         }
         Ok(found)
     }
@@ -94,10 +94,10 @@ impl BlockBuilder {
         source: &[u8],
         encoding: Encoding,
         record: Option<Segment>,
-    ) -> Result<(), GameFault> {
+    ) -> Result<(), GameError> {
         if games.len() > Extent::MAX_GAMES {
             let cause = format!("a block would have more than {} games", Extent::MAX_GAMES);
-            return Err(GameFault { game: 0, line: 0, cause });
+            return Err(GameError { game: 0, line: 0, cause });
         }
         self.make_room(encoding, games.len(), source.len());
         games.iter().for_each(|game| self.encoder().push(game));
@@ -149,14 +149,14 @@ impl BlockBuilder {
     }
 
     /// `blank` is the content of a block that has text but no games.
-    fn end_block(&mut self, blank: Option<Draft>) {
+    fn end_block(&mut self, blank: Option<EncodedGames>) {
         if self.segments.is_empty() {
             return;
         }
-        let mut draft = self.encoder.take().map(Encoder::finish).or(blank).unwrap_or_default();
-        draft.columns.push(Segment::encode(&std::mem::take(&mut self.segments)));
+        let mut encoded = self.encoder.take().map(Encoder::finish).or(blank).unwrap_or_default();
+        encoded.columns.push(Segment::encode(&std::mem::take(&mut self.segments)));
         self.finished.push(UngroupedBlock {
-            draft,
+            encoded,
             method: self.method,
             encoding: self.encoding,
             source_bytes: std::mem::take(&mut self.source_bytes),
@@ -167,7 +167,7 @@ impl BlockBuilder {
 
 /// The blocks of one text that is not UTF-16.
 #[cfg(any(test, feature = "dev"))]
-pub fn encode_text(text: &[u8], method: Method) -> Result<Vec<UngroupedBlock>, GameFault> {
+pub fn encode_text(text: &[u8], method: Method) -> Result<Vec<UngroupedBlock>, GameError> {
     let mut builder = BlockBuilder::new(method);
     builder.push_text(text, Encoding::Bytes).map(|_| builder.finish())
 }

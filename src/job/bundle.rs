@@ -1,14 +1,14 @@
 //! The task of one worker in `pack`: a full chunk, or small chunks that are to share a block.
 
 use super::block_builder::BlockBuilder;
-use super::problems::{Findings, GameFault};
+use super::problems::{Findings, GameError};
 use super::text_hash::TextHash;
 use crate::archive::UngroupedBlock;
-use crate::codec::Method;
-use crate::error::Result;
 use crate::input::{CHUNK_BYTES, Chunk, RestartPoint};
-use crate::pgn::Encoding;
 use crate::threads::Weight;
+use p16_chess::error::Result;
+use p16_chess::pgn::Encoding;
+use p16_codec::Method;
 
 /// Where a chunk was.
 pub struct ChunkPlace {
@@ -36,7 +36,7 @@ pub struct Bundle {
 /// What a worker made of a bundle.
 pub struct EncodedBundle {
     /// For each chunk: what it held, or why one of its games was refused.
-    pub chunks: Vec<(ChunkPlace, Result<Findings, GameFault>)>,
+    pub chunks: Vec<(ChunkPlace, Result<Findings, GameError>)>,
     pub blocks: Vec<UngroupedBlock>,
     /// Those of the blocks' texts, if they were asked for.
     pub hashes: Vec<TextHash>,

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use super::append::Coverage;
 use super::snapshot::{InputSnapshot, check_untouched};
-use crate::error::{At, Error, Result};
 use crate::storage::{Writers, writers_of};
+use p16_chess::error::{At, Error, Result};
 
 /// Where the system cannot tell whether a file is open, it must have been at rest for this long.
 const REST: Duration = Duration::from_secs(10 * 60);

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::block_builder::{BlockBuilder, read_games};
-use super::problems::{Findings, GameFault};
+use super::problems::{Findings, GameError};
 use crate::archive::{Archive, GameTexts, Segment, SegmentState, game_checksum};
-use crate::codec::Fault;
-use crate::game::ParsedGame;
 use crate::input::text_sections;
-use crate::pgn::{Encoding, count_lines};
+use p16_chess::game::ParsedGame;
+use p16_chess::pgn::{Encoding, count_lines};
+use p16_codec::DecodeError;
 
 /// A segment keeps the checksums of this many removed games, and one more for each game that stays.
 const FREE_CHECKSUMS: usize = 16;
@@ -63,7 +63,7 @@ impl DecodedBlock {
         block: usize,
         segments: Vec<Segment>,
         edit: Edit,
-    ) -> Result<DecodedBlock, Fault> {
+    ) -> Result<DecodedBlock, DecodeError> {
         let mut games = Vec::new();
         let keep = |game: &ParsedGame| games.extend((!edit.reads_afresh).then(|| game.clone()));
         let texts = archive.game_texts(block, keep)?;
@@ -72,7 +72,7 @@ impl DecodedBlock {
     }
 
     /// Adds the edited block to `builder`. Only games that are parsed again can be problems here.
-    pub fn encode(&self, builder: &mut BlockBuilder) -> Result<Findings, GameFault> {
+    pub fn encode(&self, builder: &mut BlockBuilder) -> Result<Findings, GameError> {
         let mut found = Findings::default();
         let mut first = 0;
         for (number, segment) in self.segments.iter().enumerate() {
@@ -83,20 +83,20 @@ impl DecodedBlock {
                 true => self.read_whole(self.texts.of(games), builder),
                 false => self.carry_over(segment, games, self.edit.growths.get(&number), builder),
             };
-            found.extend(more.map_err(|fault| found.place(fault))?);
+            found.extend(more.map_err(|error| found.place(error))?);
         }
         Ok(found)
     }
 
     /// What was stored as UTF-16 may have other text joined to it, which is then read as such.
-    fn read_whole(&self, source: &[u8], builder: &mut BlockBuilder) -> Result<Findings, GameFault> {
+    fn read_whole(&self, source: &[u8], builder: &mut BlockBuilder) -> Result<Findings, GameError> {
         if self.encoding == Encoding::Bytes {
             return builder.push_text(source, self.encoding);
         }
         let mut found = Findings::default();
         let sections = text_sections(source, self.encoding).expect("memory can be read");
         for (encoding, text) in sections {
-            found.extend(builder.push_text(&text, encoding).map_err(|fault| found.place(fault))?);
+            found.extend(builder.push_text(&text, encoding).map_err(|error| found.place(error))?);
         }
         Ok(found)
     }
@@ -108,7 +108,7 @@ impl DecodedBlock {
         games: Range<usize>,
         growth: Option<&Growth>,
         builder: &mut BlockBuilder,
-    ) -> Result<Findings, GameFault> {
+    ) -> Result<Findings, GameError> {
         let mut kept: Vec<usize> = games.clone().filter(|&game| !self.edit.removes(game)).collect();
         let mut record = segment.clone();
         if kept.len() < games.len() {
@@ -145,7 +145,7 @@ impl DecodedBlock {
                 parsed.push(game.clone());
                 Ok(())
             });
-            more.map_err(|fault| found.place(fault)).map(|more| found.extend(more))
+            more.map_err(|error| found.place(error)).map(|more| found.extend(more))
         };
         for &game in &kept {
             let text = self.texts.of(game..game + 1);

@@ -3,17 +3,17 @@
 use std::path::Path;
 
 use super::Job;
-use super::problems::GameFault;
+use super::problems::GameError;
 use crate::archive::check_empty_input;
-use crate::error::Result;
-use crate::game::style::PlyPart;
-use crate::game::{ParsedGame, bare};
 use crate::input::{CHUNK_BYTES, Chunk, Chunks, Input};
 use crate::path::total_len;
-use crate::pgn::{Reader, count_lines};
 use crate::storage::Content;
 use crate::threads::Weight;
-use crate::word::Layout;
+use p16_chess::error::Result;
+use p16_chess::game::style::PlyPart;
+use p16_chess::game::{ParsedGame, bare};
+use p16_chess::pgn::{Reader, count_lines};
+use p16_chess::word::Layout;
 
 /// How [`Job::encode`] writes bare games.
 #[derive(Clone, Debug, Default)]
@@ -69,7 +69,7 @@ impl Encoded {
         self.add(Encoded {
             games: 1,
             plies: game.words.len() as u64,
-            dropped_tags: game.head.tags().count() as u64,
+            dropped_tags: game.tags.tags().count() as u64,
             dropped_notes: (0..game.words.len()).filter(has_note).count() as u64,
             dropped_marks: game
                 .marks
@@ -90,18 +90,18 @@ impl Encoded {
 }
 
 /// Returns a text's bare games, their totals, and the text's number of lines.
-fn encode_text(text: &[u8], layout: Layout) -> Result<(Vec<u8>, Encoded, u64), GameFault> {
+fn encode_text(text: &[u8], layout: Layout) -> Result<(Vec<u8>, Encoded, u64), GameError> {
     let mut reader = Reader::new(text);
     let mut game = ParsedGame::default();
     let mut words = Vec::new();
     let mut encoded = Encoded::default();
     while let Some(place) = reader
         .read(&mut game)
-        .map_err(|refusal| GameFault::refusal(refusal, text, encoded.games))?
+        .map_err(|refusal| GameError::refusal(refusal, text, encoded.games))?
     {
         if let Some(obstacle) = bare::obstacle(&game) {
             let line = (count_lines(&text[..place.start]) + place.problem_line) as u64;
-            return Err(GameFault { game: encoded.games, line, cause: obstacle });
+            return Err(GameError { game: encoded.games, line, cause: obstacle });
         }
         bare::write(&game, layout, &mut words);
         encoded.add_game(&game, layout);

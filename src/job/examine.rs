@@ -5,8 +5,8 @@ use std::ops::{Range, RangeInclusive};
 
 use super::Job;
 use crate::archive::{Archive, OnFailedRead, Recovered, SALVAGE_HINT};
-use crate::codec::Fault;
-use crate::error::{At, Error, ErrorKind, Result};
+use p16_chess::error::{At, Error, ErrorKind, Result};
+use p16_codec::DecodeError;
 
 /// The games that could not be had. They are numbered from 1.
 #[derive(Default)]
@@ -55,7 +55,7 @@ impl Job<'_> {
     pub(super) fn examine<T: Send + 'static>(
         &mut self,
         recovered: &Recovered,
-        check: impl Fn(&Archive, usize) -> Result<T, Fault> + Send + Sync + 'static,
+        check: impl Fn(&Archive, usize) -> Result<T, DecodeError> + Send + Sync + 'static,
         mut keep: impl FnMut(T) -> Result<()>,
     ) -> Result<Losses> {
         let Recovered { archive, findings, on_failed_read } = recovered;
@@ -64,7 +64,7 @@ impl Job<'_> {
             after: findings.gaps.clone(),
             from: findings.is_open_ended.then_some(findings.games + 1),
             damage: findings.damage.clone(),
-            failed_read: findings.failed_read.clone().map(|fault| archive.explain_whole(fault)),
+            failed_read: findings.failed_read.clone().map(|error| archive.explain_whole(error)),
         };
         let results = archive.map_blocks(&self.runner.pool()?, 0..archive.entries().len(), check);
         let mut next_game = 0;
@@ -73,17 +73,17 @@ impl Job<'_> {
             next_game = entry.info.games().end;
             match result {
                 Ok(checked) => keep(checked)?,
-                Err(Fault::Corrupt(cause)) => {
+                Err(DecodeError::Corrupt(cause)) => {
                     losses.add(entry.info.games());
                     losses.damage.get_or_insert_with(|| {
                         format!("in the block at byte {}, {cause}", entry.bytes.start)
                     });
                 }
-                Err(fault @ Fault::Io(..)) if *on_failed_read == OnFailedRead::Skip => {
+                Err(error @ DecodeError::Io(..)) if *on_failed_read == OnFailedRead::Skip => {
                     losses.add(entry.info.games());
-                    losses.failed_read.get_or_insert_with(|| archive.explain(block, fault));
+                    losses.failed_read.get_or_insert_with(|| archive.explain(block, error));
                 }
-                Err(fault) => return Err(archive.explain(block, fault)),
+                Err(error) => return Err(archive.explain(block, error)),
             }
             self.runner.report(entry.bytes.end, Some(archive.storage().len()))?;
         }

@@ -11,10 +11,10 @@ use super::text_hash::check_sha256;
 use super::text_match::{Relation, TextMatcher};
 use super::{Job, PackOptions, Packed};
 use crate::archive::Archive;
-use crate::error::{At, ErrorKind, Result};
 use crate::input::{CHUNK_BYTES, Chunks, DownloadOptions, Input};
 use crate::path::nonempty_file;
 use crate::threads::Pool;
+use p16_chess::error::{At, ErrorKind, Result};
 
 /// What `skip_existing` found.
 pub enum Existing {

@@ -4,7 +4,6 @@
 use std::path::Path;
 
 use super::Job;
-use crate::error::Result;
 #[cfg(feature = "parquet")]
 use crate::export::ExportOptions;
 use crate::export::{
@@ -12,6 +11,7 @@ use crate::export::{
     PositionTotals, Split, SplitOptions,
 };
 use crate::query::{Found, Key, Selection};
+use p16_chess::error::Result;
 
 impl Job<'_> {
     /// Checks and prints the games of a bare .p16 file.

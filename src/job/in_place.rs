@@ -7,9 +7,9 @@ use super::index::{can_be_indexed, has_index};
 use super::publish::ReplacedFile;
 use super::{Job, Packed};
 use crate::archive::Archive;
-use crate::error::{At, Error, ErrorKind, Result};
 use crate::path::{display_name, is_address, is_standard};
 use crate::storage::{Content, Output};
+use p16_chess::error::{At, Error, ErrorKind, Result};
 
 pub struct Revision<'a> {
     pub old: Archive,

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::{Job, Packed};
 use crate::archive::Archive;
-use crate::error::{At, Error, ErrorKind, Result};
-use crate::index::{self, Flaw, Index, IndexFile};
+use crate::index::{self, Index, IndexError, IndexFile};
 use crate::path::{display_name, is_address, is_standard};
 use crate::storage::UnnamedFile;
+use p16_chess::error::{At, Error, ErrorKind, Result};
 
 /// From this many on, reading the head of every block slows a query down.
 const MANY_BLOCKS: usize = 1000;
@@ -44,7 +44,7 @@ impl Archive {
         let path = file.path.clone();
         let bytes = match &file.storage {
             Ok(storage) => storage.len(),
-            Err(Flaw::Unreachable(error)) => return Err(error.clone()),
+            Err(IndexError::Unreachable(error)) => return Err(error.clone()),
             Err(_) => path.metadata().at(path.display())?.len(),
         };
         let current = Index::open(file, self, self.fingerprint()?).is_ok();
@@ -88,12 +88,12 @@ impl Job<'_> {
         if let Some(file) = archive.index_file().filter(|_| !self.runner.overwrite) {
             match self.check_index_file(file, &archive)? {
                 Ok(bytes) => return Ok(indexed(bytes, true)),
-                Err(Flaw::Stale | Flaw::Damaged(_)) => {}
-                Err(Flaw::NotIndex) => {
+                Err(IndexError::Stale | IndexError::Damaged(_)) => {}
+                Err(IndexError::NotIndex) => {
                     let kind = ErrorKind::Io(std::io::ErrorKind::AlreadyExists);
                     return Err(Error::at(kind, name, "already exists, and is not an index"));
                 }
-                Err(flaw) => return Err(flaw.error(&path)),
+                Err(error) => return Err(error.at_file(&path)),
             }
         }
         // A link is followed, as for every output.
@@ -132,9 +132,10 @@ impl Job<'_> {
     pub(super) fn warn_of_stale_index(&self, archive: &Path) {
         let index = Archive::open(archive).and_then(|archive| archive.index_info());
         if let Ok(Some(IndexInfo { path, current: false, .. })) = index {
-            self.runner
-                .warnings
-                .send(format_args!("{}; `p16 index` makes a new one", Flaw::Stale.error(&path)));
+            self.runner.warnings.send(format_args!(
+                "{}; `p16 index` makes a new one",
+                IndexError::Stale.at_file(&path)
+            ));
         }
     }
 
@@ -142,9 +143,10 @@ impl Job<'_> {
     pub(super) fn check_index(&mut self, archive: &Archive) -> Result<()> {
         let Some(file) = archive.index_file() else { return Ok(()) };
         let path = file.path.clone();
-        let Err(flaw) = self.check_index_file(file, archive)? else { return Ok(()) };
-        let error = flaw.error(&path);
-        let force = if matches!(flaw, Flaw::NotIndex | Flaw::Newer(_)) { " -f" } else { "" };
+        let Err(error) = self.check_index_file(file, archive)? else { return Ok(()) };
+        let force =
+            if matches!(error, IndexError::NotIndex | IndexError::Newer(_)) { " -f" } else { "" };
+        let error = error.at_file(&path);
         Err(Error::new(
             error.kind(),
             format_args!(
@@ -158,7 +160,7 @@ impl Job<'_> {
         &mut self,
         file: IndexFile,
         archive: &Archive,
-    ) -> Result<Result<u64, Flaw>> {
+    ) -> Result<Result<u64, IndexError>> {
         let mut progress = Ok(());
         let checked = Index::open(file, archive, archive.fingerprint()?).and_then(|index| {
             index.check(|done, total| {

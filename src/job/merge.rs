@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::Job;
 use crate::archive::{Archive, Assembler, BlockTable, FinishedBlock, Info};
-use crate::error::Result;
 use crate::path::FileId;
 use crate::query::{Selection, paths_at_all};
 use crate::storage::Content;
+use p16_chess::error::Result;
 
 impl Job<'_> {
     /// Joins archives of any levels, or folders of them, in order, without encoding again.
@@ -69,7 +69,7 @@ impl Job<'_> {
         mut each: impl FnMut(FinishedBlock) -> Result<()>,
     ) -> Result<()> {
         let read = |archive: &Archive, block| {
-            archive.sealed(block).map_err(|fault| archive.explain(block, fault))
+            archive.sealed(block).map_err(|error| archive.explain(block, error))
         };
         let blocks = archive.map_blocks(&self.runner.pool()?, 0..archive.entries().len(), read);
         for (block, entry) in blocks.zip(archive.entries()) {

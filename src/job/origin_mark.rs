@@ -11,8 +11,8 @@ use twox_hash::XxHash3_128;
 use super::Packed;
 use super::snapshot::{InputIdentity, InputSnapshot};
 use crate::archive::Archive;
-use crate::error::Result;
 use crate::storage::{Output, Version};
+use p16_chess::error::Result;
 
 const ATTRIBUTE: &str = "user.p16.origin";
 /// Less text than this is compared in a moment.

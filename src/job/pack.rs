@@ -17,9 +17,9 @@ use super::text_hash::check_sha256;
 use super::text_match::{Relation, TextMatcher};
 use super::{Job, PackOptions, Packed};
 use crate::archive::{Archive, check_empty_input};
-use crate::error::{At, Error, ErrorKind, Result};
 use crate::path::{display_name, nonempty_file};
 use crate::storage::{Content, Output, remote, sync_folder_of};
+use p16_chess::error::{At, Error, ErrorKind, Result};
 
 /// A locked output, and what it is to replace or extend.
 struct Destination<'a> {

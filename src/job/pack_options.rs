@@ -2,9 +2,9 @@
 
 use super::snapshot::InputSnapshot;
 use crate::archive::Archive;
-use crate::codec::{Level, Method};
-use crate::error::{Error, Result};
-use crate::word::Layout;
+use p16_chess::error::{Error, Result};
+use p16_chess::word::Layout;
+use p16_codec::{Level, Method};
 
 /// How [`Job::pack`](crate::Job::pack) packs.
 #[derive(Clone, Debug, Default)]

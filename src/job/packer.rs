@@ -10,12 +10,12 @@ use super::text_hash::TextHash;
 use super::text_match::{Relation, TextMatcher};
 use super::{Job, PackOptions, Packed};
 use crate::archive::{Archive, Assembler, BlockTable};
-use crate::codec::Method;
-use crate::error::{Error, ErrorKind, Result};
 use crate::input::{CHUNK_BYTES, Chunk, Chunks, DownloadOptions, Input, Remarks, Text};
 use crate::path::total_len;
 use crate::storage::{Output, Version, remote};
 use crate::threads::{Pool, Queue};
+use p16_chess::error::{Error, ErrorKind, Result};
+use p16_codec::Method;
 
 /// A finished archive of the inputs' new text, which does not have its name yet.
 pub struct Written {

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::error::{Error, ErrorKind};
-use crate::pgn::{MAX_GAME_BYTES, Refusal, count_lines};
+use p16_chess::error::{Error, ErrorKind};
+use p16_chess::pgn::{MAX_GAME_BYTES, ParseError, count_lines};
 
 /// A game whose main line cannot be replayed to its end. It is packed all the same.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -31,29 +31,29 @@ pub const NAMED_PROBLEMS: usize = 10;
 /// A problem with one game, or the reason for refusing it. `game` and `line` are counted from 0
 /// in the chunk.
 #[derive(Clone, Debug)]
-pub struct GameFault {
+pub struct GameError {
     pub game: u64,
     pub line: u64,
     pub cause: String,
 }
 
-impl GameFault {
-    pub fn refusal(refusal: Refusal, text: &[u8], game: u64) -> GameFault {
+impl GameError {
+    pub fn refusal(refusal: ParseError, text: &[u8], game: u64) -> GameError {
         let (start, cause) = match refusal {
-            Refusal::TooLarge(start) => (
+            ParseError::TooLarge(start) => (
                 start,
                 format!("the game is longer than the limit of {} MiB", MAX_GAME_BYTES >> 20),
             ),
-            Refusal::Inexact(start) => {
+            ParseError::Inexact(start) => {
                 (start, "the game would not come back exactly, which is a bug in p16".to_owned())
             }
         };
-        GameFault { game, line: count_lines(&text[..start]) as u64, cause }
+        GameError { game, line: count_lines(&text[..start]) as u64, cause }
     }
 
     /// As a problem game, given the games and lines before the chunk.
     pub fn into_problem(self, name: &str, games: u64, lines: u64) -> Problem {
-        let GameFault { game, line, cause } = self;
+        let GameError { game, line, cause } = self;
         Problem { input: name.to_owned(), game: games + game + 1, line: lines + line + 1, cause }
     }
 
@@ -71,19 +71,19 @@ pub struct Findings {
     pub games: u64,
     pub lines: u64,
     /// The first few problem games.
-    pub problems: Vec<GameFault>,
+    pub problems: Vec<GameError>,
 }
 
 impl Findings {
     /// Counts a fault's place from the start of this text, which the fault's own text follows.
-    pub fn place(&self, fault: GameFault) -> GameFault {
-        GameFault { game: self.games + fault.game, line: self.lines + fault.line, ..fault }
+    pub fn place(&self, error: GameError) -> GameError {
+        GameError { game: self.games + error.game, line: self.lines + error.line, ..error }
     }
 
     /// Adds the findings of the text that follows.
     pub fn extend(&mut self, next: Findings) {
-        for fault in next.problems.into_iter().take(NAMED_PROBLEMS - self.problems.len()) {
-            self.problems.push(self.place(fault));
+        for error in next.problems.into_iter().take(NAMED_PROBLEMS - self.problems.len()) {
+            self.problems.push(self.place(error));
         }
         self.games += next.games;
         self.lines += next.lines;

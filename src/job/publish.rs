@@ -4,9 +4,9 @@ use std::io;
 use std::path::Path;
 
 use super::Job;
-use crate::error::{Error, ErrorKind, Result};
 use crate::input::Stamp;
 use crate::storage::Output;
+use p16_chess::error::{Error, ErrorKind, Result};
 
 /// The file at an output's name, or its absence, when a job decided that it may be replaced.
 /// The output's lock keeps out other runs of p16, but not `cp` or `mv`.

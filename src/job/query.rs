@@ -1,8 +1,8 @@
 //! The methods of `Job` that run queries. The work is done in `query`.
 
 use super::Job;
-use crate::error::Result;
 use crate::query::{Explored, Found, Games, Key, Position, Selection, Stats};
+use p16_chess::error::Result;
 
 impl Job<'_> {
     /// Counts games, and reads no more of them than the filters need.

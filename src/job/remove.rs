@@ -8,9 +8,9 @@ use super::in_place::{Revision, is_in_place};
 use super::rewrite::OldBlock;
 use super::{Indexed, Job, Packed};
 use crate::archive::{Archive, Info};
-use crate::error::{Error, ErrorKind, Result};
 use crate::query::{Batch, Filter, Selection};
 use crate::runner::Runner;
+use p16_chess::error::{Error, ErrorKind, Result};
 
 /// Which games [`Job::remove`] takes out: those that have one of the numbers, pass all the filters
 /// and are duplicates, as far as each of these is set. At least one must be.

@@ -9,9 +9,9 @@ use super::text_match::{Relation, TextMatcher};
 use super::unpack::block_texts;
 use super::{Job, Packed};
 use crate::archive::Archive;
-use crate::codec::{Level, Method};
-use crate::error::{Error, ErrorKind, Result};
-use crate::word::Layout;
+use p16_chess::error::{Error, ErrorKind, Result};
+use p16_chess::word::Layout;
+use p16_codec::{Level, Method};
 
 /// How [`Job::repack`] packs.
 #[derive(Clone, Debug, Default)]

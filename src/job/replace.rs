@@ -12,9 +12,9 @@ use super::Job;
 use super::text_match::{Relation, TextMatcher};
 use super::unpack::block_texts;
 use crate::archive::{Archive, Segment};
-use crate::error::{At, Error, ErrorKind, Result};
-use crate::pgn::BYTE_ORDER_MARK;
 use crate::storage::{Output, is_start_of};
+use p16_chess::error::{At, Error, ErrorKind, Result};
+use p16_chess::pgn::BYTE_ORDER_MARK;
 
 /// How many games are looked for in one pass over the new archive. They take about 300 MB.
 const GAMES_AT_ONCE: usize = 1 << 22;
@@ -37,7 +37,7 @@ fn refusal(name: impl Display, reason: impl Display) -> Error {
 
 /// A hash of each game's text, without the white space around it.
 fn game_hashes(archive: &Archive, block: usize) -> Result<Vec<u128>> {
-    let texts = archive.game_texts(block, |_| {}).map_err(|fault| archive.explain(block, fault))?;
+    let texts = archive.game_texts(block, |_| {}).map_err(|error| archive.explain(block, error))?;
     let hash = |game| {
         let text = archive.entries()[block].info.encoding.parsed(texts.of(game..game + 1));
         XxHash3_128::oneshot(text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&text).trim_ascii())
@@ -77,7 +77,7 @@ impl Job<'_> {
 
     fn reason_to_keep(&mut self, old: &Archive, new: &Archive) -> Result<Option<String>> {
         for block in 0..old.entries().len() {
-            let records = old.segments(block).map_err(|fault| old.explain(block, fault))?;
+            let records = old.segments(block).map_err(|error| old.explain(block, error))?;
             if records.iter().any(Segment::has_removed_games) {
                 return Ok(Some("games were removed from it that would come back".to_owned()));
             }

@@ -13,10 +13,10 @@ use super::snapshot::{InputIdentity, InputSnapshot};
 use super::text_hash::TextHash;
 use super::{PackOptions, Problem};
 use crate::archive::{BlockScanner, BlockTable};
-use crate::codec::Level;
-use crate::error::{At, Result};
 use crate::input::{RestartPoint, Stamp};
 use crate::storage::{Output, Version};
+use p16_chess::error::{At, Result};
+use p16_codec::Level;
 
 /// How far a run had come at the end of a group.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -6,16 +6,16 @@ use std::ops::Range;
 use super::Job;
 use super::block_builder::BlockBuilder;
 use super::edit::{DecodedBlock, Edit};
-use super::problems::{Findings, GameFault};
+use super::problems::{Findings, GameError};
 use crate::archive::{
     Archive, Assembler, BlockInfo, BlockTable, FinishedBlock, Info, UngroupedBlock, read_ahead,
 };
-use crate::codec::{Extent, Fault, Method, Need, Strings};
-use crate::error::{Error, ErrorKind, Result};
 use crate::input::CHUNK_BYTES;
-use crate::pgn::Encoding;
 use crate::storage::Output;
 use crate::threads::Weight;
+use p16_chess::error::{Error, ErrorKind, Result};
+use p16_chess::pgn::Encoding;
+use p16_codec::{DecodeError, Extent, Method, Need, Strings};
 
 /// A stored block, and what is to become of it.
 pub struct OldBlock {
@@ -45,8 +45,8 @@ impl OldBlock {
         &self.archive.entries()[self.number].info
     }
 
-    fn explain(&self, fault: Fault) -> Error {
-        self.archive.explain(self.number, fault)
+    fn explain(&self, error: DecodeError) -> Error {
+        self.archive.explain(self.number, error)
     }
 }
 
@@ -101,7 +101,7 @@ enum NewBlocks {
     Copied(FinishedBlock),
     Regrouped(UngroupedBlock),
     /// With what was found in each old block.
-    Encoded(Vec<UngroupedBlock>, Vec<Result<Findings, GameFault>>),
+    Encoded(Vec<UngroupedBlock>, Vec<Result<Findings, GameError>>),
 }
 
 fn run(step: Step) -> Result<NewBlocks> {
@@ -111,7 +111,7 @@ fn run(step: Step) -> Result<NewBlocks> {
             true => first.archive.ungrouped(first.number).map(NewBlocks::Regrouped),
             false => first.archive.sealed(first.number).map(NewBlocks::Copied),
         };
-        return block.map_err(|fault| first.explain(fault));
+        return block.map_err(|error| first.explain(error));
     }
     let mut builder = BlockBuilder::new(first.method);
     let mut findings = Vec::new();
@@ -121,7 +121,7 @@ fn run(step: Step) -> Result<NewBlocks> {
         let decoded = archive
             .sealed(*number)
             .and_then(|_| DecodedBlock::new(archive, *number, archive.segments(*number)?, edit));
-        findings.push(decoded.map_err(|fault| old.explain(fault))?.encode(&mut builder));
+        findings.push(decoded.map_err(|error| old.explain(error))?.encode(&mut builder));
         if findings.last().is_some_and(Result::is_err) {
             return Ok(NewBlocks::Encoded(Vec::new(), findings));
         }
@@ -152,7 +152,7 @@ pub struct Rewritten {
     pub info: Info,
     /// The problem games among those that were parsed. Their lines are counted in the blocks
     /// that were encoded again.
-    pub problems: Vec<GameFault>,
+    pub problems: Vec<GameError>,
     /// The old number of the first game of the first block that now has more or fewer games.
     pub first_change: Option<u64>,
     checks: Vec<Check>,
@@ -196,12 +196,12 @@ impl Job<'_> {
                     assembler.copy(block)?;
                 }
                 NewBlocks::Regrouped(block) => {
-                    checks.push(Check::Regrouped(names_checksum(&block.draft.players.names)));
+                    checks.push(Check::Regrouped(names_checksum(&block.encoded.players.names)));
                     assembler.add(vec![block])?;
                 }
                 NewBlocks::Encoded(blocks, findings) => {
                     for (more, info) in findings.into_iter().zip(&infos[old.clone()]) {
-                        let more = more.map_err(|fault| found.place(fault).error(name, 0, 0))?;
+                        let more = more.map_err(|error| found.place(error).error(name, 0, 0))?;
                         if more.games != info.extent.games as u64 {
                             first_change.get_or_insert(info.first_game + 1);
                         }
@@ -242,7 +242,7 @@ impl Job<'_> {
         };
         let results = archive.map_blocks(&self.runner.pool()?, 0..archive.entries().len(), check);
         for (block, result) in results.enumerate() {
-            if !result.map_err(|fault| archive.explain(block, fault))? {
+            if !result.map_err(|error| archive.explain(block, error))? {
                 let cause = "the new archive does not hold the same players";
                 return Err(Error::at(ErrorKind::Mismatch, archive.name(), cause));
             }

@@ -10,11 +10,11 @@ use std::sync::Arc;
 
 use twox_hash::XxHash3_128;
 
-use crate::error::{At, Error, ErrorKind, Result};
 use crate::input::Stamp;
 use crate::path::{FileId, display_name, is_address, is_standard, split_query};
 use crate::storage::remote::Downloader;
 use crate::warnings::Warnings;
+use p16_chess::error::{At, Error, ErrorKind, Result};
 
 /// Whether a path names an open descriptor, as `-`, `/dev/stdin` and `/dev/fd/3` do.
 fn is_descriptor(path: &Path) -> bool {

@@ -5,11 +5,11 @@ use std::fmt::Write;
 
 use super::block_builder::encode_text;
 use crate::archive::{Archive, FinishedBlock, Grouper, Writer};
-use crate::codec::{Column, Level, Method};
-use crate::rules::cpu::tests::on_every_tier;
-use crate::rules::random::Random;
-use crate::rules::{Rules, Variant};
-use crate::word::{Layout, Word};
+use p16_chess::rules::cpu::on_every_tier;
+use p16_chess::rules::random::Random;
+use p16_chess::rules::{Rules, Variant};
+use p16_chess::word::{Layout, Word};
+use p16_codec::{Column, Level, Method};
 
 const METHODS: [(Level, Layout); 4] = [
     (Level::Store, Layout::Squares),
@@ -104,7 +104,7 @@ fn archive(
     change: impl FnOnce(&mut [Column]),
 ) -> Vec<u8> {
     let block = encode_text(text.as_bytes(), Method::new(level, layout)).unwrap().remove(0);
-    assert_eq!(block.draft.problems, 0);
+    assert_eq!(block.encoded.problems, 0);
     let sealed = Grouper::default().place(block)().seal();
     let columns = sealed.columns().map(|(listing, bytes)| Column {
         id: listing.id.clone(),

@@ -8,10 +8,10 @@ use twox_hash::XxHash3_128;
 use super::Job;
 use super::unpack::decode_block;
 use crate::archive::{Archive, UngroupedBlock};
-use crate::error::{Error, ErrorKind, Result};
 use crate::input::Buffers;
 use crate::path::display_name;
-use crate::pgn::Encoding;
+use p16_chess::error::{Error, ErrorKind, Result};
+use p16_chess::pgn::Encoding;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct TextHash([u8; 16]);
@@ -59,7 +59,7 @@ impl Job<'_> {
     pub(super) fn hash_text(&mut self, archive: &Archive) -> Result<TextHash> {
         let buffers = Buffers::default();
         let hash = move |archive: &Archive, block| {
-            archive.sealed(block).map_err(|fault| archive.explain(block, fault))?;
+            archive.sealed(block).map_err(|error| archive.explain(block, error))?;
             decode_block(archive, block, &buffers).map(|text| TextHash::of_block(&text))
         };
         let hashes = archive.map_blocks(&self.runner.pool()?, 0..archive.entries().len(), hash);

@@ -7,9 +7,9 @@ use std::path::Path;
 use super::Job;
 use super::unpack::block_texts;
 use crate::archive::{Archive, Segment, SegmentState};
-use crate::error::{Error, ErrorKind, Result};
 use crate::input::{Buffer, Input};
 use crate::threads::Pool;
+use p16_chess::error::{Error, ErrorKind, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
@@ -150,7 +150,7 @@ impl Job<'_> {
         let mut left_out = Vec::new();
         for input in inputs {
             let read = input?.borrow().each_text(pool, |text| {
-                for piece in text.pieces {
+                for piece in text.slices {
                     let piece = piece.map_err(|error| text.origin.explain(&error))?;
                     if let Some(relation) = matcher.feed(&piece)? {
                         text.origin.check_unchanged()?;

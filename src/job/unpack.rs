@@ -4,15 +4,15 @@ use std::path::Path;
 
 use super::Job;
 use crate::archive::Archive;
-use crate::error::{At, Result};
 use crate::input::{Buffer, Buffers, frame_header};
 use crate::storage::Content;
 use crate::threads::Pool;
+use p16_chess::error::{At, Result};
 
 /// A block's original text, checked against its checksum.
 pub(super) fn decode_block(archive: &Archive, block: usize, buffers: &Buffers) -> Result<Buffer> {
     let mut text = buffers.take();
-    archive.block_text(block, &mut text).map_err(|fault| archive.explain(block, fault))?;
+    archive.block_text(block, &mut text).map_err(|error| archive.explain(block, error))?;
     Ok(text)
 }
 

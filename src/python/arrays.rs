@@ -5,10 +5,10 @@ use pyo3::types::PyByteArray;
 
 use super::shard::Shard;
 use crate::archive::{ColumnSet, facts};
-use crate::codec::Need;
-use crate::error::Result;
-use crate::game::{CLOCK_TAGS, Clock, Eval, PackedEval};
 use crate::query::Batch;
+use p16_chess::error::Result;
+use p16_chess::game::{CLOCK_TAGS, Clock, PackedEval, Score};
+use p16_codec::Need;
 
 /// What `p16.Batch` holds of one game.
 pub struct TrainingGame {
@@ -79,8 +79,8 @@ impl Arrays {
                 let eval = game.evals.get(ply).and_then(|eval| eval.meaning());
                 words.extend(word.to_ne_bytes());
                 clocks.extend(float(millis.map(|millis| millis as f32 / 1000.0)));
-                centipawns.extend(float(eval.and_then(Eval::centipawns).map(|it| it as f32)));
-                mates.extend(float(eval.and_then(Eval::moves_to_mate).map(|it| it as f32)));
+                centipawns.extend(float(eval.and_then(Score::centipawns).map(|it| it as f32)));
+                mates.extend(float(eval.and_then(Score::moves_to_mate).map(|it| it as f32)));
             }
             let plies_so_far = words.len() / size_of::<u16>();
             offsets.extend((plies_so_far as i64).to_ne_bytes());

@@ -1,7 +1,7 @@
 //! Lets an iterator go on in the child of a fork, as PyTorch's data loaders need. The child has
 //! none of the threads that the iterator waits for, so it starts the work afresh and skips ahead.
 
-use crate::error::Result;
+use p16_chess::error::Result;
 
 pub type Items<T> = Box<dyn Iterator<Item = Result<T>> + Send>;
 

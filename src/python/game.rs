@@ -8,9 +8,9 @@ use pyo3::types::{PyBytes, PyDict, PyList, PyString, PyTuple};
 
 use super::{Raise, printable};
 use crate::archive::GameNumber;
-use crate::game::{Eval, decode_text};
-use crate::pgn::Reader;
 use crate::query::{self, Batch, Batches};
+use p16_chess::game::{Score, decode_text};
+use p16_chess::pgn::Reader;
 
 /// A game of an archive. Each attribute is computed when it is read.
 #[pyclass(frozen, module = "p16")]
@@ -82,12 +82,14 @@ impl Game {
         let as_dict = |eval| {
             let dict = PyDict::new(py);
             match eval {
-                Eval::Centipawns(number) => dict.set_item("cp", number),
-                Eval::Mate(number) => dict.set_item("mate", number),
+                Score::Centipawns(number) => dict.set_item("cp", number),
+                Score::Mate(number) => dict.set_item("mate", number),
             }
             .map(|()| dict)
         };
-        self.0.evals().map(|eval| eval.map(as_dict).transpose()).collect()
+        (0..self.0.words().len())
+            .map(|ply| self.0.parsed.eval(ply).meaning().map(as_dict).transpose())
+            .collect()
     }
 
     /// Why the main line cannot be replayed to its end, or None.

@@ -9,8 +9,8 @@ use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 
 use super::Raise;
-use crate::error::Result;
 use crate::{Archive, Filter, Info, Job, Layout, Level, PackOptions, RemoveOptions, RepackOptions};
+use p16_chess::error::Result;
 
 /// Each check for signals waits for the GIL, which a busy thread may hold for milliseconds.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);

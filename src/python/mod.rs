@@ -16,7 +16,7 @@ use std::io;
 use pyo3::exceptions::{PyIndexError, PyValueError};
 use pyo3::prelude::*;
 
-use crate::error::{Error, ErrorKind};
+use p16_chess::error::{Error, ErrorKind};
 
 #[pymodule(name = "_native")]
 fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {

@@ -14,12 +14,12 @@ use super::game::{Game, Games};
 use super::shard::{Shard, Share};
 use super::{Raise, jobs};
 use crate::archive::GameNumber;
-use crate::codec::Need;
 use crate::query::{Batch, Batches};
 use crate::runner::Runner;
 use crate::threads::Pool;
 use crate::warnings::Warnings;
 use crate::{Archive, Selection};
+use p16_codec::Need;
 
 /// An open archive.
 #[pyclass(frozen, module = "p16._native")]

@@ -6,7 +6,7 @@ use pyo3::types::PyByteArray;
 
 use super::shard::Shard;
 use crate::export::positions::{GameRows, PositionRow, PositionTable, RowChunk};
-use crate::word::{Bitboard, Color, Role, Square, Word};
+use p16_chess::word::{Bitboard, Color, Role, Square, Word};
 
 /// The columns whose ingredients a `PackedRow` is made from.
 pub const COLUMNS: [&str; 4] = ["fen", "elo", "clock", "eval_cp"];

@@ -7,9 +7,9 @@ use pyo3::prelude::*;
 
 use super::Raise;
 use crate::archive::Archive;
-use crate::error::Result;
 use crate::query::{Batch, Searches, random_key};
 use crate::{Job, Selection};
+use p16_chess::error::Result;
 
 /// How many games, at least, are shuffled together.
 const SHUFFLE_WINDOW: usize = 1 << 15;

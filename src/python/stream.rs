@@ -16,11 +16,11 @@ use super::plan::Plan;
 use super::planes::{self, Planes};
 use super::shard::{Shard, Share};
 use super::{Raise, jobs};
-use crate::error::Result;
 use crate::export::positions::{PositionTable, RowChunk};
 use crate::export::{PositionFormat, PositionOptions, arrow};
 use crate::query::{Batch, Batches};
 use crate::threads::Pool;
+use p16_chess::error::Result;
 
 fn schema_capsule(py: Python<'_>, schema: SchemaRef) -> PyResult<Bound<'_, PyCapsule>> {
     let schema = FFI_ArrowSchema::try_from(&*schema);

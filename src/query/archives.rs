@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use super::batch::{Batch, Batches};
 use super::lookup::{Request, Route};
 use crate::archive::{Archive, GameNumber};
-use crate::error::{At, Error, ErrorKind, Result};
 use crate::path::{SeenFiles, display_name, is_address, is_standard};
 use crate::storage::remote;
 use crate::threads::Pool;
+use p16_chess::error::{At, Error, ErrorKind, Result};
 
 #[derive(Clone, Debug)]
 pub(super) enum SelectedArchive {

@@ -8,11 +8,11 @@ use super::left_out::Undecided;
 use super::matches::{SearchBuffers, Searches};
 use super::open_index::OpenIndex;
 use crate::archive::{Archive, BlockInfo, ColumnSet, facts, read_ahead};
-use crate::codec::{Block, Fault, Need, Summary};
-use crate::error::{Error, Result};
-use crate::game::facts::Speed;
 use crate::index::GameRow;
 use crate::threads::{Pool, Weight};
+use p16_chess::error::{Error, Result};
+use p16_chess::game::facts::Speed;
+use p16_codec::{Block, DecodeError, Need, Summary};
 
 /// A batch for each block, in order.
 pub(crate) type Batches = Box<dyn Iterator<Item = Result<Batch>> + Send>;
@@ -108,8 +108,8 @@ impl Batch {
     }
 
     /// Adds the archive's name and the block's games to a fault.
-    pub fn explain(&self, fault: Fault) -> Error {
-        self.archive.explain(self.block, fault)
+    pub fn explain(&self, error: DecodeError) -> Error {
+        self.archive.explain(self.block, error)
     }
 
     /// Starts to fetch some columns from a server. The index's rows stand in for the ratings.
@@ -126,13 +126,13 @@ impl Batch {
     /// Runs `work` on the block and the selected games. The block is opened on first use.
     pub fn read<T>(
         &mut self,
-        work: impl FnOnce(&mut Block, &mut Vec<usize>) -> Result<T, Fault>,
+        work: impl FnOnce(&mut Block, &mut Vec<usize>) -> Result<T, DecodeError>,
     ) -> Result<T> {
         let block = match &mut self.opened {
             Some(block) => Ok(block),
             slot => self.archive.block(self.block).map(|block| slot.insert(Box::new(block))),
         };
-        block.and_then(|block| work(block, &mut self.games)).map_err(|fault| self.explain(fault))
+        block.and_then(|block| work(block, &mut self.games)).map_err(|error| self.explain(error))
     }
 
     /// Fills in the needed parts of the game `self.games[at]`. The others are left as they were.
@@ -186,7 +186,7 @@ impl Batch {
     /// Keeps the games that pass a test, which is given the block and a game's position in it.
     pub(super) fn retain(
         &mut self,
-        mut test: impl FnMut(&mut Block, usize) -> Result<bool, Fault>,
+        mut test: impl FnMut(&mut Block, usize) -> Result<bool, DecodeError>,
     ) -> Result<()> {
         if self.games.is_empty() {
             return Ok(());
@@ -249,7 +249,7 @@ impl Batch {
     fn row_fields<T>(
         &mut self,
         field: fn(&GameRow) -> T,
-        from_tags: fn(&mut Block, &[usize]) -> Result<Vec<T>, Fault>,
+        from_tags: fn(&mut Block, &[usize]) -> Result<Vec<T>, DecodeError>,
     ) -> Result<Vec<T>> {
         if self.games.is_empty() {
             return Ok(Vec::new());
@@ -264,7 +264,7 @@ impl Batch {
     /// functions of `archive::facts` do.
     pub(super) fn retain_by<T>(
         &mut self,
-        facts: impl FnOnce(&mut Block, &[usize]) -> Result<Vec<T>, Fault>,
+        facts: impl FnOnce(&mut Block, &[usize]) -> Result<Vec<T>, DecodeError>,
         test: impl FnMut(T) -> bool,
     ) -> Result<()> {
         let facts = self.read(|block, games| facts(block, games))?;

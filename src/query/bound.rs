@@ -3,9 +3,9 @@
 
 use super::material::Material;
 use super::pawn_origins::PawnOrigins;
-use crate::codec::{Block, Fault};
-use crate::rules::Board;
-use crate::word::{Bitboard, Color, Role};
+use p16_chess::rules::Board;
+use p16_chess::word::{Bitboard, Color, Role};
+use p16_codec::{Block, DecodeError};
 
 /// It says nothing about Crazyhouse, where pieces come back.
 #[derive(Debug)]
@@ -51,7 +51,7 @@ pub(super) fn keeps_too_many_pieces(
     block: &mut Block,
     game: usize,
     totals: [u32; 2],
-) -> Result<bool, Fault> {
+) -> Result<bool, DecodeError> {
     let [white, black] = block.fewest_pieces(game)?;
     Ok((white > totals[0]) | (black > totals[1]))
 }

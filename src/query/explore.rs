@@ -9,10 +9,10 @@ use super::search::{MoveHistory, SearchTarget};
 use super::tally::{MoveName, MoveTable};
 use super::{Batch, Filter, Position, Selection, Tally};
 use crate::archive::ColumnSet;
-use crate::error::Result;
-use crate::rules::{Rules, San, Variant, uci};
 use crate::runner::Runner;
-use crate::word::{Outcome, Word};
+use p16_chess::error::Result;
+use p16_chess::rules::{Rules, San, Variant, uci};
+use p16_chess::word::{Outcome, Word};
 
 /// A move that was played in a position.
 #[derive(Clone, Debug, PartialEq)]

@@ -13,11 +13,11 @@ use super::range::{self, ValueRange};
 use super::scout::{self, Paging};
 use super::search::SearchTarget;
 use crate::archive::facts::LichessId;
-use crate::error::{Error, Result};
-use crate::game::excerpt;
-use crate::game::facts::{self, Speed, TimeControl};
-use crate::rules::{Ending, Variant, read_placement};
-use crate::word::Outcome;
+use p16_chess::error::{Error, Result};
+use p16_chess::game::excerpt;
+use p16_chess::game::facts::{self, Speed, TimeControl};
+use p16_chess::rules::{Ending, Variant, read_placement};
+use p16_chess::word::Outcome;
 
 /// A condition on a game, for [`Selection::filter`](crate::Selection::filter).
 ///

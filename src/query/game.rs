@@ -4,11 +4,21 @@ use std::borrow::Cow;
 use std::time::Duration;
 
 use crate::archive::GameNumber;
-use crate::codec::Fault;
-use crate::error::{Error, ErrorKind, Result};
-use crate::game::{Eval, ParsedGame, TagSection, decode_text};
-use crate::pgn::Renderer;
-use crate::word::Outcome;
+use p16_chess::error::{Error, ErrorKind, Result};
+use p16_chess::game::{ParsedGame, Score, TagSection, decode_text};
+use p16_chess::pgn::Renderer;
+use p16_chess::word::Outcome;
+use p16_codec::DecodeError;
+
+/// An engine's verdict after a move, from White's side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Eval {
+    /// Hundredths of a pawn.
+    Centipawns(i32),
+    /// Moves until mate; negative if Black gives it.
+    Mate(i32),
+}
 
 /// A game of an archive. Text that is not UTF-8 is read as Windows-1252, except by [`Game::pgn`].
 #[derive(Clone, Debug)]
@@ -28,7 +38,7 @@ impl Game {
     /// Each tag's name and value, in the order of the text, with `\"` and `\\` unescaped.
     pub fn tags(&self) -> impl Iterator<Item = (Cow<'_, str>, Cow<'_, str>)> {
         self.parsed
-            .head
+            .tags
             .tags()
             .map(|(name, value)| (decode_text(name), TagSection::unescape(value)))
     }
@@ -79,7 +89,10 @@ impl Game {
 
     /// For each ply, the evaluation after it.
     pub fn evals(&self) -> impl ExactSizeIterator<Item = Option<Eval>> {
-        (0..self.parsed.words.len()).map(|ply| self.parsed.eval(ply).meaning())
+        (0..self.parsed.words.len()).map(|ply| match self.parsed.eval(ply).meaning()? {
+            Score::Centipawns(number) => Some(Eval::Centipawns(number)),
+            Score::Mate(moves) => Some(Eval::Mate(moves)),
+        })
     }
 
     /// The plies at which the selection's filters of positions and moves matched, in rising
@@ -96,7 +109,7 @@ impl Game {
             Err(cause) => Err(Error::at(
                 ErrorKind::Damaged,
                 format_args!("game {}", self.number),
-                Fault::from(cause),
+                DecodeError::from(cause),
             )),
         }
     }
@@ -107,7 +120,7 @@ impl Game {
     }
 
     pub(crate) fn each_uci(&self, mut each: impl FnMut(&[u8])) {
-        crate::game::uci::write_all(&self.parsed, &mut Vec::new(), |text| {
+        p16_chess::game::uci::write_all(&self.parsed, &mut Vec::new(), |text| {
             each(text);
             text.clear();
         });

@@ -3,10 +3,10 @@
 use super::batch::Batches;
 use super::lookup::Request;
 use super::{Batch, Game, Selection};
-use crate::codec::Need;
-use crate::error::Result;
 use crate::runner::Runner;
 use crate::threads::Pool;
+use p16_chess::error::Result;
+use p16_codec::Need;
 
 /// An iterator over the games of a [`Selection`].
 pub struct Games {

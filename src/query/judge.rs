@@ -5,12 +5,12 @@ use super::filter::{Condition, is_wanted_variant};
 use super::matches::SearchBuffers;
 use super::{Batch, Game, range};
 use crate::archive::facts;
-use crate::codec::tags::OpeningTag;
-use crate::codec::{Block, Fault, Need};
-use crate::error::Result;
-use crate::game::TagSection;
-use crate::game::facts::{is_unknown, last_day};
-use crate::rules::Variant;
+use p16_chess::error::Result;
+use p16_chess::game::TagSection;
+use p16_chess::game::facts::{is_unknown, last_day};
+use p16_chess::rules::Variant;
+use p16_codec::tags::OpeningTag;
+use p16_codec::{Block, DecodeError, Need};
 
 /// Most games lack these tags, and that says something: no title, no berserk, the usual start.
 const OPTIONAL_TAGS: [&str; 7] =
@@ -156,7 +156,7 @@ fn retain_by_game(batch: &mut Batch, need: Need<'_>, test: impl Fn(&Game) -> boo
 /// Applies the verdicts that `verdicts` gives on a block's games, and returns the undecided games.
 fn judge(
     batch: &mut Batch,
-    verdicts: impl FnOnce(&mut Block, &[usize]) -> Result<Vec<Option<bool>>, Fault>,
+    verdicts: impl FnOnce(&mut Block, &[usize]) -> Result<Vec<Option<bool>>, DecodeError>,
 ) -> Result<Vec<usize>> {
     let verdicts = batch.read(|block, games| verdicts(block, games))?;
     Ok(batch.keep_unless_failed(verdicts))
@@ -177,7 +177,7 @@ fn have_value(batch: &mut Batch, name: &str, value: &str) -> Result<Vec<Option<b
     let tags: Vec<&[u8]> = spellings.iter().map(Vec::as_slice).collect();
     let mut verdicts = Vec::with_capacity(batch.games.len());
     batch.for_each_game(Need { tags: &tags, ..Need::default() }, |game| {
-        verdicts.push(game.parsed.head.find_in_any_case(name.as_bytes()).and_then(verdict));
+        verdicts.push(game.parsed.tags.find_in_any_case(name.as_bytes()).and_then(verdict));
         Ok(())
     })?;
     Ok(verdicts)

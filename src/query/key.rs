@@ -11,10 +11,10 @@ use twox_hash::XxHash3_128;
 
 use super::Batch;
 use crate::archive::{ColumnSet, facts};
-use crate::codec::Need;
-use crate::codec::tags::OpeningTag;
-use crate::error::{Error, Result};
-use crate::game::{TagSection, fold_name};
+use p16_chess::error::{Error, Result};
+use p16_chess::game::{TagSection, fold_name};
+use p16_codec::Need;
+use p16_codec::tags::OpeningTag;
 
 const ELO_BAND: u32 = 100;
 const NAMES: &str = "player, white, black, opening, eco, speed, elo, result, termination, \
@@ -249,8 +249,8 @@ fn tag_values(batch: &mut Batch, name: &str) -> Result<KeyValues> {
         let spellings = batch.read(|block, _| facts::spellings(block, &[name.as_bytes()]))?;
         let tags: Vec<&[u8]> = spellings.iter().map(Vec::as_slice).collect();
         batch.for_each_game(Need { tags: &tags, ..Need::default() }, |game| {
-            let head = &game.parsed.head;
-            let value = head.find_in_any_case(name.as_bytes());
+            let section = &game.parsed.tags;
+            let value = section.find_in_any_case(name.as_bytes());
             places.push(value.and_then(adding_to(&values)));
             Ok(())
         })?;

@@ -7,8 +7,8 @@ use indicatif::HumanCount;
 
 use super::filter::Condition;
 use super::{Batch, Filter};
-use crate::error::Result;
 use crate::warnings::Warnings;
+use p16_chess::error::Result;
 
 /// Some games of a batch, in rising order, on which a condition could not be tested.
 pub(super) struct Undecided {

@@ -1,10 +1,10 @@
 //! The first moves of a game from its usual position, as a user types them. `*` is any move.
 
 use super::matcher::{MAX_STEPS, MatchBuffers, Matcher, MoveRule, QueryStep};
-use crate::codec::{Block, Fault};
-use crate::pgn::parse_move;
-use crate::rules::{Board, MoveFault, Rules, Start, Variant, VariantRules};
-use crate::word::{Color, Outcome, Role, Word};
+use p16_chess::pgn::parse_move;
+use p16_chess::rules::{Board, MoveError, Rules, Start, Variant, VariantRules};
+use p16_chess::word::{Color, Outcome, Role, Word};
+use p16_codec::{Block, DecodeError};
 
 #[derive(Debug)]
 pub(super) struct Line {
@@ -56,7 +56,7 @@ impl Line {
         let mut words = Vec::new();
         let mut steps = Vec::new();
         for (ply, token) in tokens.into_iter().enumerate() {
-            let fault = |cause| format!("{}{} {token} {cause}", ply / 2 + 1, [".", "..."][ply % 2]);
+            let error = |cause| format!("{}{} {token} {cause}", ply / 2 + 1, [".", "..."][ply % 2]);
             let any_move = QueryStep {
                 is_consecutive: !steps.is_empty(),
                 needs_move: true,
@@ -66,7 +66,7 @@ impl Line {
                 steps.push(any_move);
                 continue;
             }
-            let pattern = parse_move(token.as_bytes()).ok_or_else(|| fault("is not a move"))?;
+            let pattern = parse_move(token.as_bytes()).ok_or_else(|| error("is not a move"))?;
             if !steps.is_empty() {
                 let side = [Color::White, Color::Black][ply % 2];
                 let moves = vec![MoveRule { side, pattern, must_capture: false }];
@@ -74,8 +74,8 @@ impl Line {
                 continue;
             }
             let word = rules.find(pattern).map_err(|cause| match cause {
-                MoveFault::Illegal => fault("is illegal"),
-                MoveFault::Ambiguous => fault("is ambiguous"),
+                MoveError::Illegal => error("is illegal"),
+                MoveError::Ambiguous => error("is ambiguous"),
             })?;
             words.push([word, rules.board().chess960_word(word)]);
             rules.play(word);
@@ -109,7 +109,7 @@ impl Line {
         game: usize,
         scratch: &mut MatchBuffers,
         plies: &mut Vec<usize>,
-    ) -> Result<bool, Fault> {
+    ) -> Result<bool, DecodeError> {
         if !self.begins(block, game)? {
             return Ok(false);
         }
@@ -118,7 +118,7 @@ impl Line {
     }
 
     /// Whether a game starts from the same placement with the moves before any `*`.
-    fn begins(&self, block: &mut Block, game: usize) -> Result<bool, Fault> {
+    fn begins(&self, block: &mut Block, game: usize) -> Result<bool, DecodeError> {
         if block.plies(game) < self.words.len() || !self.has_same_start(block.start(game)) {
             return Ok(false);
         }

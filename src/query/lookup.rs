@@ -9,16 +9,17 @@ use super::filter::{Condition, is_wanted_variant};
 use super::left_out::LeftOut;
 use super::matches::Search;
 use super::notable::{self, Details};
-use super::open_index::{OpenIndex, warn_of_flaw};
+use super::open_index::{OpenIndex, warn_of_index_error};
 use super::scan_time::{self, ScanCause};
 use super::tally::MoveTable;
 use super::{Filter, Position, Tally};
 use crate::archive::Archive;
-use crate::error::Result;
 use crate::index::{
-    Branch, Candidates, Class, Flaw, Index, Lookup, Placement, Popular, VariantClass, VisitState,
+    Branch, Candidates, Class, Index, IndexError, Lookup, Placement, Popular, VariantClass,
+    VisitState,
 };
 use crate::warnings::Warnings;
+use p16_chess::error::Result;
 
 /// What the steps of a query want of the archives below them.
 #[derive(Clone, Default)]
@@ -140,7 +141,7 @@ impl Request {
                     }
                     cause = ScanCause::TooCommon;
                 }
-                Err(flaw) => warn_of_flaw(&self.pass.warnings, &path, &flaw),
+                Err(error) => warn_of_index_error(&self.pass.warnings, &path, &error),
             }
         }
         let Pass { warnings, threads, blocks, has_warned_of_scan, .. } = &*self.pass;
@@ -155,7 +156,7 @@ impl Request {
         Ok((Route::Scan, open))
     }
 
-    fn route_by(&self, index: &Index, is_whole: bool) -> Result<Route, Flaw> {
+    fn route_by(&self, index: &Index, is_whole: bool) -> Result<Route, IndexError> {
         if self.conditions.iter().any(|condition| condition.rules_out_dates(index)) {
             return Ok(Route::Tallied(Candidates::new()));
         }
@@ -219,7 +220,7 @@ impl Request {
     }
 
     /// The problem games of the classes that pass the conditions.
-    fn problem_games(&self, index: &Index) -> Result<u64, Flaw> {
+    fn problem_games(&self, index: &Index) -> Result<u64, IndexError> {
         let problems = index.problems()?.into_iter();
         Ok(problems
             .filter(|&((variant, class), _)| self.passes(variant, class))
@@ -235,7 +236,7 @@ impl Request {
         position: &Position,
         popular: &Popular,
         tallied: &Mutex<Tallied>,
-    ) -> Result<Candidates, Flaw> {
+    ) -> Result<Candidates, IndexError> {
         let fen = position.partial_fen();
         let check_bits = Placement::of(&fen.board).check_bits();
         let is_visit = |branch: &Branch| {

@@ -9,8 +9,8 @@ use super::matcher::{MatchBuffers, Matcher};
 use super::played::{SanPattern, Verdicts};
 use super::search::SearchTarget;
 use crate::archive::ColumnSet;
-use crate::codec::{Block, Fault};
-use crate::error::Result;
+use p16_chess::error::Result;
+use p16_codec::{Block, DecodeError};
 
 #[derive(Debug)]
 pub(super) enum Search {
@@ -48,7 +48,7 @@ impl Search {
         block: &mut Block,
         game: usize,
         buffers: &mut SearchBuffers,
-    ) -> Result<bool, Fault> {
+    ) -> Result<bool, DecodeError> {
         let SearchBuffers { scratch, verdicts, plies, wants_all_plies } = buffers;
         plies.clear();
         match self {

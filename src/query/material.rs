@@ -2,8 +2,8 @@
 
 use std::hash::{Hash, Hasher};
 
-use crate::rules::Board;
-use crate::word::{Color, Role};
+use p16_chess::rules::Board;
+use p16_chess::word::{Color, Role};
 
 /// Counts by colour and then by role.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -45,7 +45,7 @@ pub(crate) use batch::Batch;
 pub(crate) use batch::Batches;
 pub use explore::{Continuation, Explored};
 pub use filter::Filter;
-pub use game::Game;
+pub use game::{Eval, Game};
 pub use games::Games;
 pub use key::Key;
 pub(crate) use key::{KeyValues, ValueGroups};

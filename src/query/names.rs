@@ -7,9 +7,9 @@ use super::batch::{Batches, map_batches};
 use super::{Batch, wildcard};
 use crate::archive::Archive;
 use crate::archive::facts::normal_name;
-use crate::error::Result;
-use crate::game::fold_name;
 use crate::threads::Pool;
+use p16_chess::error::Result;
+use p16_chess::game::fold_name;
 
 #[derive(Debug)]
 pub(super) struct NameSet {
@@ -82,7 +82,7 @@ impl NameSet {
         if batch.games.is_empty() || !lists_all_names {
             return Ok(true);
         }
-        let names = batch.archive.new_names(batch.block).map_err(|fault| batch.explain(fault))?;
+        let names = batch.archive.new_names(batch.block).map_err(|error| batch.explain(error))?;
         Ok(names.iter().any(|name| self.contains(name)))
     }
 }

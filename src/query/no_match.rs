@@ -8,9 +8,9 @@ use super::filter::{Condition, Sides};
 use super::names::NameSet;
 use super::search::SearchTarget;
 use super::{Batch, Filter, Key, Position, Selection};
-use crate::error::Result;
-use crate::game::fold_name;
 use crate::runner::Runner;
+use p16_chess::error::Result;
+use p16_chess::game::fold_name;
 
 const OFFERED_NAMES: usize = 5;
 /// A name that is less like the wanted one than this, from 0 to 1, is not offered.

@@ -10,11 +10,13 @@ use super::search::SearchTarget;
 use super::tally::MoveTable;
 use super::{Batch, Continuation, Filter, Position, Selection, Tally};
 use crate::archive::{Archive, ColumnSet, GameNumber};
-use crate::error::Result;
-use crate::index::{Branch, Candidates, Class, Flaw, Index, Lookup, Placement, Popular, Ranking};
-use crate::rules::{Board, San, Variant, uci};
+use crate::index::{
+    Branch, Candidates, Class, Index, IndexError, Lookup, Placement, Popular, Ranking,
+};
 use crate::runner::Runner;
-use crate::word::{Color, Outcome, Word};
+use p16_chess::error::Result;
+use p16_chess::rules::{Board, San, Variant, uci};
+use p16_chess::word::{Color, Outcome, Word};
 
 /// What to find beside the tallies. The default is nothing.
 #[derive(Clone, Copy, Debug, Default)]
@@ -218,7 +220,7 @@ pub(super) fn candidates(
     table: &MoveTable,
     details: Details,
     is_wanted: impl Fn(&Branch, Class) -> bool,
-) -> Result<Candidates, Flaw> {
+) -> Result<Candidates, IndexError> {
     let mut games = Vec::new();
     for (ranking, count) in Ranking::ALL.into_iter().zip(details.list_lengths()) {
         match popular.best(ranking, count, &is_wanted) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::archive::Archive;
-use crate::index::{Flaw, GameRow, Index};
+use crate::index::{GameRow, Index, IndexError};
 use crate::warnings::Warnings;
 
 /// An index that a query is using.
@@ -33,22 +33,26 @@ impl OpenIndex {
     /// The rows of a block, if the index has them and is sound so far.
     pub fn rows(&self, block: usize) -> Option<Vec<GameRow>> {
         let rows = self.index.rows(block);
-        if let Err(flaw) = &rows
+        if let Err(error) = &rows
             && !self.has_failed.swap(true, Relaxed)
         {
-            warn_of_flaw(&self.warnings, self.index.path(), flaw);
+            warn_of_index_error(&self.warnings, self.index.path(), error);
         }
         rows.ok().flatten()
     }
 }
 
-pub(super) fn warn_of_flaw(warnings: &Warnings, path: &Path, flaw: &Flaw) {
-    let advice = if matches!(flaw, Flaw::Stale | Flaw::Damaged(_)) {
+pub(super) fn warn_of_index_error(warnings: &Warnings, path: &Path, error: &IndexError) {
+    let advice = if matches!(error, IndexError::Stale | IndexError::Damaged(_)) {
         " (`p16 index` makes a new one)"
     } else {
         ""
     };
-    let warning = format!("{}; reading the archive instead{advice}", flaw.error(path));
+    let warning = format!("{}; reading the archive instead{advice}", error.at_file(path));
     // A stale index is expected after an upgrade or a change, and only costs time.
-    if matches!(flaw, Flaw::Stale) { warnings.send(warning) } else { warnings.alarm(warning) }
+    if matches!(error, IndexError::Stale) {
+        warnings.send(warning)
+    } else {
+        warnings.alarm(warning)
+    }
 }

@@ -1,8 +1,8 @@
 //! Where the pawns of a wanted position can come from. Pawns never go back, so a game that has
 //! no pawn left on the way to one of them cannot reach it. This is what ends most replays.
 
-use crate::rules::{Board, attacks};
-use crate::word::{Bitboard, Color, Role, Square};
+use p16_chess::rules::{Board, attacks};
+use p16_chess::word::{Bitboard, Color, Role, Square};
 
 /// Only this many of a side's pawns are checked.
 const MOST_PAWNS: usize = 8;

@@ -11,8 +11,8 @@ use super::matches::Search;
 use super::range::ValueRange;
 use super::{Batch, Filter, names};
 use crate::archive::ColumnSet;
-use crate::codec::Need;
 use crate::threads::Pool;
+use p16_codec::Need;
 
 /// With `is_remote`, a server is asked for each condition's columns ahead of its test.
 /// `request` is what the steps after these filters want.

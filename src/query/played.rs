@@ -2,10 +2,10 @@
 //! which at `fast` is quicker than a replay that names them.
 
 use super::wildcard;
-use crate::codec::{Block, Fault, Need};
-use crate::game::{Mark, MarkSpelling, ParsedGame};
-use crate::rules::San;
-use crate::word::{Bitboard, Role};
+use p16_chess::game::{Mark, MarkSpelling, ParsedGame};
+use p16_chess::rules::San;
+use p16_chess::word::{Bitboard, Role};
+use p16_codec::{Block, DecodeError, Need};
 
 #[derive(Debug)]
 pub(super) struct SanPattern {
@@ -69,7 +69,7 @@ impl SanPattern {
         verdicts: &mut Verdicts,
         most: usize,
         plies: &mut Vec<usize>,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), DecodeError> {
         let Verdicts { slots, game: parsed } = verdicts;
         if let Some(glyph) = self.glyph {
             // Few games have the mark, and the others need no moves decoded.

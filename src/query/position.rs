@@ -3,9 +3,9 @@
 use std::fmt;
 
 use super::line::Line;
-use crate::error::{Error, Result};
-use crate::rules::{AnyPosition, Board, PartialFen, Variant};
-use crate::word::{Color, Role, Square};
+use p16_chess::error::{Error, Result};
+use p16_chess::rules::{AnyPosition, Board, PartialFen, Variant};
+use p16_chess::word::{Color, Role, Square};
 
 /// A position that games may reach by any order of moves. The default is the standard start.
 ///

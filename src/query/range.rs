@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::game::facts;
+use p16_chess::game::facts;
 
 pub(super) type ValueRange = RangeInclusive<u32>;
 

@@ -7,9 +7,9 @@ use super::batch::map_batches;
 use super::lookup::{Request, Tallied};
 use super::notable::Details;
 use super::{Batch, Filter, Selection};
-use crate::error::Result;
 use crate::runner::Runner;
 use crate::threads::Pool;
+use p16_chess::error::Result;
 
 /// The totals of a pass over a [`Selection`].
 #[derive(Clone, Debug, Default, PartialEq)]

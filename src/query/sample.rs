@@ -7,7 +7,7 @@ use twox_hash::XxHash3_128;
 
 use super::Batch;
 use super::batch::Batches;
-use crate::error::Result;
+use p16_chess::error::Result;
 
 /// Ordered by its key first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

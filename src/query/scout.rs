@@ -5,10 +5,10 @@ use serde_json::{Map, Value};
 
 use super::matcher::{MAX_STEPS, MoveRule, QueryStep};
 use super::material::{Imbalance, Material};
-use crate::game::excerpt;
-use crate::pgn::parse_move;
-use crate::rules::{Ending, Pattern, read_placement};
-use crate::word::{Bitboard, Color, Outcome, Role};
+use p16_chess::game::excerpt;
+use p16_chess::pgn::parse_move;
+use p16_chess::rules::{Ending, Pattern, read_placement};
+use p16_chess::word::{Bitboard, Color, Outcome, Role};
 
 const MAX_QUERY_BYTES: usize = 1 << 20;
 const RULES: &str = "sub-fen, material, imbalance, white-move, black-move, moved, captured, \

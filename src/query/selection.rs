@@ -9,9 +9,9 @@ use super::lookup::Request;
 use super::unique::{self, Sameness};
 use super::{Filter, Game, plan, sample};
 use crate::archive::{Archive, ColumnSet, GameNumber};
-use crate::error::{Error, ErrorKind, Result};
 use crate::path::is_address;
 use crate::threads::Pool;
+use p16_chess::error::{Error, ErrorKind, Result};
 
 /// Some games of some archives, in order. Nothing is read until they are asked for.
 ///

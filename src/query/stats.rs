@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::{Batch, Key, Selection, Tally, ValueGroups};
 use crate::archive::ColumnSet;
-use crate::error::Result;
-use crate::game::is_same_name;
 use crate::runner::Runner;
-use crate::word::Outcome;
+use p16_chess::error::Result;
+use p16_chess::game::is_same_name;
+use p16_chess::word::Outcome;
 
 /// What [`Job::stats`](crate::Job::stats) found.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::index::Counts;
-use crate::rules::{San, Variant};
-use crate::word::{Outcome, Word};
+use p16_chess::rules::{San, Variant};
+use p16_chess::word::{Outcome, Word};
 
 /// How some games ended. Those with no result count in `games` alone.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -35,7 +35,7 @@ impl Tally {
 
     /// The mean of the known ratings of one side.
     #[cfg(feature = "serve")]
-    pub(crate) fn average_elo_of(&self, side: crate::word::Color) -> Option<u32> {
+    pub(crate) fn average_elo_of(&self, side: p16_chess::word::Color) -> Option<u32> {
         mean(self.rating_sums[side as usize], self.ratings[side as usize])
     }
 

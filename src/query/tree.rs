@@ -7,10 +7,10 @@ use super::search::{MoveHistory, SearchTarget};
 use super::tally::{MoveName, least_name};
 use super::{Batch, Continuation, Explored, Filter, Found, Position, Selection, Tally};
 use crate::archive::ColumnSet;
-use crate::error::{Error, ErrorKind, Result};
-use crate::rules::Rules;
 use crate::runner::Runner;
-use crate::word::Word;
+use p16_chess::error::{Error, ErrorKind, Result};
+use p16_chess::rules::Rules;
+use p16_chess::word::Word;
 
 const MAX_DEPTH: usize = 100;
 /// A move of the tree takes about 250 bytes by the time that it is returned.

@@ -9,9 +9,9 @@ use super::search::SearchTarget;
 use super::selection::{SelectionStep, SelectionTree};
 use super::{Filter, Position, Selection};
 use crate::archive::Archive;
-use crate::error::{Error, Result};
-use crate::rules::Variant;
 use crate::runner::Runner;
+use p16_chess::error::{Error, Result};
+use p16_chess::rules::Variant;
 
 /// As on Lichess, Chess960 counts as chess, since only its start differs.
 fn rules_of(variant: Variant) -> Variant {

@@ -8,8 +8,8 @@ use hyper::http::request::Parts;
 use hyper::http::uri::{Authority, Uri};
 use hyper::{Method, StatusCode};
 
-use super::reply::{Refusal, Reply};
-use crate::error::{Error, Result};
+use super::reply::{Reply, RequestError};
+use p16_chess::error::{Error, Result};
 
 const MAX_HEADER_BYTES: usize = 32 << 10;
 const ANY_ORIGIN: &str = "*";
@@ -78,15 +78,18 @@ impl Access {
         let in_target = request.uri.authority().map(|authority| authority.as_str().as_bytes());
         if self.is_loopback && !in_headers.chain(in_target).all(names_loopback) {
             let cause = "the Host header must be localhost or a loopback address";
-            return Err(Refusal::new(StatusCode::FORBIDDEN, cause));
+            return Err(RequestError::new(StatusCode::FORBIDDEN, cause));
         }
         let header_bytes = request.headers.iter().map(|(name, it)| name.as_str().len() + it.len());
         if header_bytes.sum::<usize>() > MAX_HEADER_BYTES {
             let cause = format_args!("the headers may have at most {MAX_HEADER_BYTES} bytes");
-            return Err(Refusal::new(StatusCode::REQUEST_HEADER_FIELDS_TOO_LARGE, cause));
+            return Err(RequestError::new(StatusCode::REQUEST_HEADER_FIELDS_TOO_LARGE, cause));
         }
         if ![Method::GET, Method::HEAD, Method::OPTIONS].contains(&request.method) {
-            return Err(Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "the server is read-only"));
+            return Err(RequestError::new(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "the server is read-only",
+            ));
         }
         Ok(())
     }

@@ -8,11 +8,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::archive::{Archive, Info};
-use crate::error::{At, Error, ErrorKind, Result};
 use crate::input::Stamp;
 use crate::path::{SeenFiles, display_name, is_address, is_standard};
 use crate::query::Selection;
 use crate::warnings::Warnings;
+use p16_chess::error::{At, Error, ErrorKind, Result};
 
 /// An open archive holds its block table and some names, up to 20 MB for a month. The others are
 /// opened by each request that reads them.

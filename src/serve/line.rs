@@ -1,12 +1,12 @@
 //! The position that a request is about: a variant, a FEN, and the moves played from it.
 
 use super::params::Params;
-use super::reply::{Refusal, Reply};
-use crate::game::excerpt;
-use crate::pgn::parse_move;
+use super::reply::{Reply, RequestError};
 use crate::query::{Filter, Position};
-use crate::rules::{MoveFault, PartialFen, Rules, San, Start, Variant, VariantRules, uci};
-use crate::word::{Color, Role, Square, Word};
+use p16_chess::game::excerpt;
+use p16_chess::pgn::parse_move;
+use p16_chess::rules::{MoveError, PartialFen, Rules, San, Start, Variant, VariantRules, uci};
+use p16_chess::word::{Color, Role, Square, Word};
 
 const MAX_PLIES: usize = 1200;
 
@@ -78,7 +78,7 @@ impl Ply {
         let pattern = parse_move(text.as_bytes()).ok_or("is not a move")?;
         match before.find(pattern).map(|word| Ply::new(before, word)) {
             Ok(Some(ply)) => Ok(ply),
-            Err(MoveFault::Ambiguous) => Err("is ambiguous"),
+            Err(MoveError::Ambiguous) => Err("is ambiguous"),
             _ => Err("is illegal"),
         }
     }
@@ -95,17 +95,17 @@ impl Line {
     pub fn read(params: &Params) -> Reply<Line> {
         let variant = read_variant(params)?;
         let start = read_start(variant, params.text("fen")?.unwrap_or_default());
-        let start = start.map_err(|cause| Refusal::parameter("fen", cause))?;
+        let start = start.map_err(|cause| RequestError::parameter("fen", cause))?;
         let mut line = Line { variant, start, plies: Vec::new() };
         for (at, text) in params.text("play")?.into_iter().flat_map(|it| it.split(',')).enumerate()
         {
             if at == MAX_PLIES {
                 let cause = format_args!("at most {MAX_PLIES} moves may be given");
-                return Err(Refusal::parameter("play", cause));
+                return Err(RequestError::parameter("play", cause));
             }
             let ply = Ply::read(line.end(), text.trim()).map_err(|cause| {
                 let text = excerpt(text.as_bytes());
-                Refusal::parameter("play", format_args!("move {}, {text:?}, {cause}", at + 1))
+                RequestError::parameter("play", format_args!("move {}, {text:?}, {cause}", at + 1))
             })?;
             line.plies.push(ply);
         }
@@ -123,7 +123,7 @@ impl Line {
 
     /// Its end, as queries look for it.
     pub fn position(&self) -> Reply<Position> {
-        Position::from_fen(&self.end().fen()).map_err(|cause| Refusal::parameter("fen", cause))
+        Position::from_fen(&self.end().fen()).map_err(|cause| RequestError::parameter("fen", cause))
     }
 
     /// The games with its rules. As on Lichess, standard chess and Chess960 are one.

@@ -39,11 +39,11 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::TcpStream;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use crate::error::{At, Error, Result};
 use crate::warnings::Warnings;
 use access::Access;
 use catalog::Catalog;
-use reply::Refusal;
+use p16_chess::error::{At, Error, Result};
+use reply::RequestError;
 use routes::Routes;
 use workers::Workers;
 
@@ -142,9 +142,9 @@ async fn serve_connection(
             let (request, _body) = hyper::Request::into_parts(request);
             let reply = match has_place {
                 true => routes.answer(&request).await,
-                false => Err(Refusal::busy("too many connections are open")),
+                false => Err(RequestError::busy("too many connections are open")),
             };
-            let mut response = reply.unwrap_or_else(Refusal::into_response);
+            let mut response = reply.unwrap_or_else(RequestError::into_response);
             routes.access.add_headers(&request, response.headers_mut());
             Ok::<_, Infallible>(response)
         }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::line::Line;
 use crate::opening;
-use crate::rules::{Variant, VariantRules};
+use p16_chess::rules::{Variant, VariantRules};
 
 /// The opening that this very position defines.
 pub fn defined_by(variant: Variant, position: &VariantRules) -> Option<Value> {

@@ -2,8 +2,8 @@
 
 use hyper::StatusCode;
 
-use super::reply::{Refusal, Reply};
-use crate::game::excerpt;
+use super::reply::{Reply, RequestError};
+use p16_chess::game::excerpt;
 
 const MAX_QUERY_BYTES: usize = 16 << 10;
 const MAX_PARAMS: usize = 64;
@@ -14,13 +14,13 @@ impl Params {
     pub fn read(query: &str) -> Reply<Params> {
         if query.len() > MAX_QUERY_BYTES {
             let cause = format_args!("the parameters may have at most {MAX_QUERY_BYTES} bytes");
-            return Err(Refusal::new(StatusCode::URI_TOO_LONG, cause));
+            return Err(RequestError::new(StatusCode::URI_TOO_LONG, cause));
         }
         let pairs = form_urlencoded::parse(query.as_bytes()).into_owned();
         let pairs: Vec<_> = pairs.filter(|(_, value)| !value.trim().is_empty()).collect();
         if pairs.len() > MAX_PARAMS {
             let cause = format_args!("a request may have at most {MAX_PARAMS} parameters");
-            return Err(Refusal::new(StatusCode::BAD_REQUEST, cause));
+            return Err(RequestError::new(StatusCode::BAD_REQUEST, cause));
         }
         Ok(Params(pairs))
     }
@@ -37,7 +37,7 @@ impl Params {
         let mut values = self.values(name);
         match (values.next(), values.next()) {
             (value, None) => Ok(value),
-            _ => Err(Refusal::parameter(name, "is given twice")),
+            _ => Err(RequestError::parameter(name, "is given twice")),
         }
     }
 
@@ -78,6 +78,6 @@ impl Params {
     }
 }
 
-fn wrong(name: &str, text: &str, expected: &str) -> Refusal {
-    Refusal::parameter(name, format_args!("{:?} is not {expected}", excerpt(text.as_bytes())))
+fn wrong(name: &str, text: &str, expected: &str) -> RequestError {
+    RequestError::parameter(name, format_args!("{:?} is not {expected}", excerpt(text.as_bytes())))
 }

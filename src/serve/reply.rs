@@ -10,7 +10,7 @@ use hyper::body::{Body, Bytes, Frame};
 use hyper::header::{ALLOW, CONTENT_TYPE, HeaderValue, RETRY_AFTER};
 use tokio::sync::mpsc::Receiver;
 
-use crate::error::{Error, ErrorKind};
+use p16_chess::error::{Error, ErrorKind};
 
 pub const JSON: &str = "application/json";
 pub const NDJSON: &str = "application/x-ndjson";
@@ -18,7 +18,7 @@ pub const PGN: &str = "application/x-chess-pgn";
 pub const TEXT: &str = "text/plain; charset=utf-8";
 
 pub type Response = hyper::Response<Either<Full<Bytes>, Stream>>;
-pub type Reply<T = Response> = Result<T, Refusal>;
+pub type Reply<T = Response> = Result<T, RequestError>;
 
 fn with_type(body: Either<Full<Bytes>, Stream>, content_type: &'static str) -> Response {
     let mut response = Response::new(body);
@@ -62,23 +62,23 @@ impl Body for Stream {
 
 /// Why a request gets no answer. It is sent as plain text.
 #[derive(Debug)]
-pub struct Refusal {
+pub struct RequestError {
     pub status: StatusCode,
     pub cause: String,
 }
 
-impl Refusal {
-    pub fn new(status: StatusCode, cause: impl Display) -> Refusal {
-        Refusal { status, cause: cause.to_string() }
+impl RequestError {
+    pub fn new(status: StatusCode, cause: impl Display) -> RequestError {
+        RequestError { status, cause: cause.to_string() }
     }
 
     /// For a parameter that is wrong.
-    pub fn parameter(name: &str, cause: impl Display) -> Refusal {
-        Refusal::new(StatusCode::BAD_REQUEST, format_args!("{name}: {cause}"))
+    pub fn parameter(name: &str, cause: impl Display) -> RequestError {
+        RequestError::new(StatusCode::BAD_REQUEST, format_args!("{name}: {cause}"))
     }
 
-    pub fn busy(cause: &str) -> Refusal {
-        Refusal::new(StatusCode::SERVICE_UNAVAILABLE, format_args!("{cause}; try again soon"))
+    pub fn busy(cause: &str) -> RequestError {
+        RequestError::new(StatusCode::SERVICE_UNAVAILABLE, format_args!("{cause}; try again soon"))
     }
 
     pub fn into_response(self) -> Response {
@@ -97,14 +97,14 @@ impl Refusal {
     }
 }
 
-impl From<Error> for Refusal {
-    fn from(error: Error) -> Refusal {
+impl From<Error> for RequestError {
+    fn from(error: Error) -> RequestError {
         let status = match error.kind() {
             ErrorKind::InvalidArgument => StatusCode::BAD_REQUEST,
             ErrorKind::NoSuchGame => StatusCode::NOT_FOUND,
             ErrorKind::Cancelled => StatusCode::REQUEST_TIMEOUT,
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        Refusal::new(status, error)
+        RequestError::new(status, error)
     }
 }

@@ -13,7 +13,7 @@ use super::browse::{board, games, overview, replay};
 use super::catalog::Catalog;
 use super::lichess::{self, Database};
 use super::params::Params;
-use super::reply::{self, Refusal, Reply};
+use super::reply::{self, Reply, RequestError};
 use super::summary::SummaryCache;
 use super::workers::Workers;
 use crate::export::Format;
@@ -73,14 +73,14 @@ impl Routes {
             ["api", "stats"] => overview::stats(&*snapshot()?, &self.stats, runner),
             _ => {
                 let paths = "/, /lichess, /masters, /player and /masters/pgn/{id}";
-                Err(Refusal::new(StatusCode::NOT_FOUND, format_args!("the paths are {paths}")))
+                Err(RequestError::new(StatusCode::NOT_FOUND, format_args!("the paths are {paths}")))
             }
         }
     }
 
-    fn note_failure(&self, refusal: &Refusal) {
-        if refusal.status == StatusCode::INTERNAL_SERVER_ERROR {
-            self.workers.log.send(&refusal.cause);
+    fn note_failure(&self, error: &RequestError) {
+        if error.status == StatusCode::INTERNAL_SERVER_ERROR {
+            self.workers.log.send(&error.cause);
             self.catalog.expire();
         }
     }

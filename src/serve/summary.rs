@@ -6,15 +6,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 use hyper::StatusCode;
 
 use super::catalog::Snapshot;
-use super::reply::{Refusal, Reply};
+use super::reply::{Reply, RequestError};
 use crate::archive::{Archive, GameNumber, facts};
-use crate::codec::{Block, Fault, Need};
-use crate::error::Result;
-use crate::game::facts::{ID_TAGS, Speed, bare_id};
-use crate::game::{ParsedGame, TagSection, excerpt};
 use crate::query::{Batch, Filter, NotableGame, Selection};
 use crate::threads::Pool;
-use crate::word::Outcome;
+use p16_chess::error::Result;
+use p16_chess::game::facts::{ID_TAGS, Speed, bare_id};
+use p16_chess::game::{ParsedGame, TagSection, excerpt};
+use p16_chess::word::Outcome;
+use p16_codec::{Block, DecodeError, Need};
 
 /// The games of popular positions are asked for again and again. This many take about 10 MB.
 const MOST_CACHED: usize = 30_000;
@@ -43,13 +43,13 @@ fn shown(value: &[u8]) -> Option<String> {
     Some(TagSection::unescape(value).chars().take(MOST_LETTERS).collect())
 }
 
-fn lichess_id(block: &mut Block, game: usize) -> Result<Option<String>, Fault> {
+fn lichess_id(block: &mut Block, game: usize) -> Result<Option<String>, DecodeError> {
     let spellings = facts::spellings(block, &ID_TAGS)?;
     let tags: Vec<&[u8]> = spellings.iter().map(Vec::as_slice).collect();
     let mut parsed = ParsedGame::default();
     block.fill(game, Need { tags: &tags, ..Need::default() }, &mut parsed)?;
     let is_lichess_id = |id: &String| id.len() == 8 && bare_id(id.as_bytes()).is_some();
-    Ok(parsed.head.game_id().map(String::from).filter(is_lichess_id))
+    Ok(parsed.tags.game_id().map(String::from).filter(is_lichess_id))
 }
 
 impl Summary {
@@ -141,9 +141,9 @@ impl SummaryCache {
     }
 }
 
-pub fn no_such_game(id: &str) -> Refusal {
+pub fn no_such_game(id: &str) -> RequestError {
     let cause = format_args!("no archive has a game {:?}", excerpt(id.as_bytes()));
-    Refusal::new(StatusCode::NOT_FOUND, cause)
+    RequestError::new(StatusCode::NOT_FOUND, cause)
 }
 
 /// The game with an id of either kind. For a Lichess id there may turn out to be none.

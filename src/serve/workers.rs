@@ -15,11 +15,11 @@ use tokio::runtime::Handle;
 use tokio::sync::mpsc::{self, Receiver};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
-use super::reply::{Part, Refusal, Reply};
-use crate::error::{At, Error, ErrorKind, Result};
+use super::reply::{Part, Reply, RequestError};
 use crate::runner::{Progress, Runner};
 use crate::threads::SharedPool;
 use crate::warnings::Warnings;
+use p16_chess::error::{At, Error, ErrorKind, Result};
 
 const QUICK_AT_ONCE: usize = 32;
 const SCANS_AT_ONCE: usize = 2;
@@ -77,8 +77,8 @@ async fn turn(semaphore: &Arc<Semaphore>) -> OwnedSemaphorePermit {
     Arc::clone(semaphore).acquire_owned().await.expect("no semaphore is ever closed")
 }
 
-fn panicked(_: oneshot::error::RecvError) -> Refusal {
-    Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, "this request met a bug in p16")
+fn panicked(_: oneshot::error::RecvError) -> RequestError {
+    RequestError::new(StatusCode::INTERNAL_SERVER_ERROR, "this request met a bug in p16")
 }
 
 impl Workers {
@@ -140,7 +140,7 @@ impl Workers {
         &self,
         work: Arc<impl Fn(&mut Runner<'_>) -> Reply<T> + Send + Sync + 'static>,
     ) -> Reply<T> {
-        let busy = |_| Refusal::busy("too many long searches are at work");
+        let busy = |_| RequestError::busy("too many long searches are at work");
         let _place = self.scan_queue.try_acquire().map_err(busy)?;
         let permit = turn(&self.scans).await;
         let (sender, receiver) = oneshot::channel();
@@ -159,7 +159,7 @@ impl Workers {
         &self,
         work: impl FnOnce(&mut Runner<'_>, &dyn Fn(&[u8]) -> Result<()>) -> Result<()> + Send + 'static,
     ) -> Reply<Receiver<Part>> {
-        let busy = |_| Refusal::busy("too many downloads are at work");
+        let busy = |_| RequestError::busy("too many downloads are at work");
         let permit = Arc::clone(&self.downloads).try_acquire_owned().map_err(busy)?;
         let (sender, receiver) = mpsc::channel(1);
         let (threads, log, runtime) = (self.threads, self.log.clone(), Handle::current());

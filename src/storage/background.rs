@@ -118,8 +118,8 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
-    use crate::rules::random::Random;
     use crate::storage::file_writer::FileWriter;
+    use p16_chess::rules::random::Random;
 
     #[test]
     fn writes_of_any_length_arrive_in_order_with_and_without_the_cache() {

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Storage, Version};
-use crate::error::{Error, ErrorKind, Result};
 use crate::path::display_name;
 use crate::warnings::Warnings;
+use p16_chess::error::{Error, ErrorKind, Result};
 
 fn refuse<T>(path: &Path) -> Result<T> {
     let cause = "this p16 was built without the feature `remote`, and reads no addresses";

@@ -14,8 +14,8 @@ use super::file_writer::FileWriter;
 use super::staging::{
     PARTIAL_EXTENSION, RESUME_EXTENSION, SUCCESSOR_EXTENSION, Staging, is_same_file, side_path,
 };
-use crate::error::{At, Error, ErrorKind, Result};
 use crate::path::{display_name, is_address, is_standard, system_path};
+use p16_chess::error::{At, Error, ErrorKind, Result};
 
 /// From this length on, an output is worth writing past the page cache.
 const DIRECT_THRESHOLD: u64 = 32 << 20;

@@ -9,8 +9,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::remote;
-use crate::error::{At, Result};
 use crate::path::{display_name, is_address, open_file, spool};
+use p16_chess::error::{At, Result};
 
 /// A position in a file, in bytes from its start.
 pub type ByteOffset = u64;

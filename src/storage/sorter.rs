@@ -1,5 +1,5 @@
-//! An external merge sort of records of a few numbers. Sorted runs go to disk when they fill
-//! their share of memory, and are merged a batch at a time.
+//! An external merge sort of records of a few numbers. Records are gathered in a pile, which is sorted
+//! and goes to disk when it fills its share of memory. The piles are then merged a batch at a time.
 
 use std::collections::VecDeque;
 use std::io;
@@ -9,15 +9,15 @@ use std::sync::Arc;
 use super::spill::{Spill, Spilled};
 use crate::threads::{Pool, Queue};
 
-/// A run is read back in frames of this many numbers.
+/// A pile is read back in frames of this many numbers.
 const FRAME_NUMBERS: usize = 4096;
-/// How many runs or batches may be with the pool at a time.
+/// How many piles or batches may be with the pool at a time.
 const TASKS: usize = 2;
 
 pub struct Sorter<const N: usize> {
     folder: PathBuf,
     pool: Pool,
-    run_len: usize,
+    pile_len: usize,
     len: u64,
     filling: Vec<[u64; N]>,
     spill: Option<Arc<Spill>>,
@@ -26,12 +26,12 @@ pub struct Sorter<const N: usize> {
 }
 
 impl<const N: usize> Sorter<N> {
-    /// It holds at most three runs of `run_bytes` in memory.
-    pub fn new(folder: &Path, pool: &Pool, run_bytes: usize) -> Sorter<N> {
+    /// It holds at most three piles of `pile_bytes` in memory.
+    pub fn new(folder: &Path, pool: &Pool, pile_bytes: usize) -> Sorter<N> {
         Sorter {
             folder: folder.to_owned(),
             pool: pool.clone(),
-            run_len: run_bytes / (8 * N),
+            pile_len: pile_bytes / (8 * N),
             len: 0,
             filling: Vec::new(),
             spill: None,
@@ -47,28 +47,28 @@ impl<const N: usize> Sorter<N> {
     pub fn extend(&mut self, mut records: &[[u64; N]]) -> io::Result<()> {
         self.len += records.len() as u64;
         while !records.is_empty() {
-            if self.filling.len() == self.run_len {
-                self.spill_run()?;
+            if self.filling.len() == self.pile_len {
+                self.spill_pile()?;
             }
             let (fitting, rest) =
-                records.split_at(records.len().min(self.run_len - self.filling.len()));
-            self.filling.reserve_exact(self.run_len - self.filling.len());
+                records.split_at(records.len().min(self.pile_len - self.filling.len()));
+            self.filling.reserve_exact(self.pile_len - self.filling.len());
             self.filling.extend_from_slice(fitting);
             records = rest;
         }
         Ok(())
     }
 
-    fn spill_run(&mut self) -> io::Result<()> {
+    fn spill_pile(&mut self) -> io::Result<()> {
         let spill = match &self.spill {
             Some(spill) => Arc::clone(spill),
             None => Arc::clone(self.spill.insert(Arc::new(Spill::new(&self.folder)?))),
         };
-        let mut run = std::mem::take(&mut self.filling);
+        let mut pile = std::mem::take(&mut self.filling);
         self.spilling.push(move || {
-            sort(&mut run);
+            sort(&mut pile);
             let mut zstd = Spill::compressor()?;
-            run.chunks(FRAME_NUMBERS / N)
+            pile.chunks(FRAME_NUMBERS / N)
                 .map(|frame| spill.put(&to_planes(frame), &mut zstd))
                 .collect()
         });
@@ -82,12 +82,12 @@ impl<const N: usize> Sorter<N> {
             self.spilled.push(frames?);
         }
         if self.spill.is_some() {
-            self.spill_run()?;
+            self.spill_pile()?;
             self.spilled.extend(self.spilling.pop().transpose()?);
         }
-        let runs =
-            self.spilled.into_iter().map(|frames| Run { frames, loaded: Vec::new() }).collect();
-        let mut merge = Merge { runs, spill: self.spill, zstd: zstd::bulk::Decompressor::new()? };
+        let piles =
+            self.spilled.into_iter().map(|frames| Pile { frames, loaded: Vec::new() }).collect();
+        let mut merge = Merge { piles, spill: self.spill, zstd: zstd::bulk::Decompressor::new()? };
         let mut in_memory = Some(self.filling).filter(|records| !records.is_empty());
         let mut sorting = self.pool.queue_of(TASKS);
         Ok(std::iter::from_fn(move || {
@@ -110,35 +110,35 @@ fn sort<const N: usize>(records: &mut [[u64; N]]) {
     records.sort_unstable_by_key(|record| record[0]);
 }
 
-struct Run<const N: usize> {
+struct Pile<const N: usize> {
     frames: VecDeque<Spilled>,
     loaded: Vec<[u64; N]>,
 }
 
 struct Merge<const N: usize> {
-    runs: Vec<Run<N>>,
+    piles: Vec<Pile<N>>,
     spill: Option<Arc<Spill>>,
     zstd: zstd::bulk::Decompressor<'static>,
 }
 
 impl<const N: usize> Merge<N> {
-    /// Takes from every run the records that nothing on disk comes before. They are not sorted.
+    /// Takes from every pile the records that nothing on disk comes before. They are not sorted.
     fn next_batch(&mut self) -> io::Result<Option<Vec<[u64; N]>>> {
         let Some(spill) = &self.spill else { return Ok(None) };
-        for run in &mut self.runs {
-            if run.loaded.len() < FRAME_NUMBERS / N
-                && let Some(frame) = run.frames.pop_front()
+        for pile in &mut self.piles {
+            if pile.loaded.len() < FRAME_NUMBERS / N
+                && let Some(frame) = pile.frames.pop_front()
             {
-                from_planes(&spill.get(frame, &mut self.zstd)?, &mut run.loaded);
+                from_planes(&spill.get(frame, &mut self.zstd)?, &mut pile.loaded);
             }
         }
-        let unfinished = self.runs.iter().filter(|run| !run.frames.is_empty());
+        let unfinished = self.piles.iter().filter(|pile| !pile.frames.is_empty());
         let bound =
-            unfinished.filter_map(|run| Some(run.loaded.last()?[0])).min().unwrap_or(u64::MAX);
+            unfinished.filter_map(|pile| Some(pile.loaded.last()?[0])).min().unwrap_or(u64::MAX);
         let mut batch = Vec::new();
-        for run in &mut self.runs {
-            let len = run.loaded.partition_point(|record| record[0] <= bound);
-            batch.extend(run.loaded.drain(..len));
+        for pile in &mut self.piles {
+            let len = pile.loaded.partition_point(|record| record[0] <= bound);
+            batch.extend(pile.loaded.drain(..len));
         }
         Ok((!batch.is_empty()).then_some(batch))
     }
@@ -181,18 +181,18 @@ fn from_planes<const N: usize>(bytes: &[u8], out: &mut Vec<[u64; N]>) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rules::random::Random;
+    use p16_chess::rules::random::Random;
 
     #[test]
-    fn records_come_back_sorted_however_many_runs_they_fill() {
+    fn records_come_back_sorted_however_many_piles_they_fill() {
         let mut random = Random::new(32);
         let folder = tempfile::tempdir().unwrap();
-        for (len, run_bytes, threads) in
+        for (len, pile_bytes, threads) in
             [(0, 160, 1), (10, 160, 2), (999, 160, 1), (40_000, 150_000, 3)]
         {
             let record = |_| [random.next() >> (random.below(3) * 31), random.next()];
             let mut records: Vec<[u64; 2]> = (0..len).map(record).collect();
-            let mut sorter = Sorter::new(folder.path(), &Pool::new(threads).unwrap(), run_bytes);
+            let mut sorter = Sorter::new(folder.path(), &Pool::new(threads).unwrap(), pile_bytes);
             records.chunks(77).for_each(|records| sorter.extend(records).unwrap());
             assert_eq!(folder.path().read_dir().unwrap().count(), 0);
             let mut back: Vec<_> = sorter.finish().unwrap().flat_map(Result::unwrap).collect();

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use super::access::AccessLimit;
 use super::compare::is_start_of;
 use super::staging::{already_exists, is_same_file, rename_unless_taken, sync_folder_of};
-use crate::error::{At, Error, ErrorKind, Result};
 use crate::path::{display_name, is_address, is_standard, system_path};
+use p16_chess::error::{At, Error, ErrorKind, Result};
 
 const HIDDEN_NAME: &str = ".p16-partial";
 /// This file is in the hidden folder from before the first output gets its name until the last has.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::access::AccessLimit;
-use crate::error::{At, Error, ErrorKind, Result};
+use p16_chess::error::{At, Error, ErrorKind, Result};
 
 pub const PARTIAL_EXTENSION: &str = "p16-partial";
 pub const RESUME_EXTENSION: &str = "p16-resume";

@@ -96,20 +96,20 @@ class Cursor:
                 require(kind >= 128, "unknown extension")
                 self.blob()
 
-    def run(self) -> bytes:
+    def byte_list(self) -> bytes:
         length = self.varint()
         kind = self.uint() if length else 0
-        require(kind <= 2, "unknown kind of run")
+        require(kind <= 2, "unknown kind of byte list")
         if kind == 1:
             return zstandard.ZstdDecompressor().decompress(self.blob(), max_output_size=length)
         return self.take(1) * length if kind == 2 else self.take(length)
 
     def numbers(self) -> list[int]:
-        planes = [self.run() for _ in range(self.uint())]
+        planes = [self.byte_list() for _ in range(self.uint())]
         return [int.from_bytes(bytes(digits), "little") for digits in zip(*planes, strict=True)]
 
     def strings(self) -> list[bytes]:
-        lengths, texts = self.numbers(), Cursor(self.run())
+        lengths, texts = self.numbers(), Cursor(self.byte_list())
         return [texts.take(length) for length in lengths]
 
 
@@ -246,7 +246,7 @@ def stored_lines(column: Cursor, games: list[tuple[Board, int]], san: bool) -> I
 
 
 def fast_lines(column: Cursor, games: list[tuple[Board, int]]) -> Iterator[list[str]]:
-    codes, escapes = Cursor(column.run()), iter(column.numbers())
+    codes, escapes = Cursor(column.byte_list()), iter(column.numbers())
     for board, plies in games:
         line = []
         mover, victim, square = NO_ROLE, NO_ROLE, 0

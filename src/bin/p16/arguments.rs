@@ -7,7 +7,7 @@ use clap::error::{ContextKind, ContextValue};
 use clap::{Parser, ValueEnum};
 
 use crate::console::escape;
-use crate::failure::{Failure, usage};
+use crate::error::{CommandError, usage};
 use crate::file_names::shown;
 
 /// Like [`Parser::parse`], but an error quotes its argument escaped. A shell pattern such as `*`
@@ -75,7 +75,10 @@ impl From<Layout> for p16::Layout {
 }
 
 /// The level and layout of a new archive, unless the two flags contradict each other.
-pub fn packing(level: Level, layout: Option<Layout>) -> Result<(p16::Level, p16::Layout), Failure> {
+pub fn packing(
+    level: Level,
+    layout: Option<Layout>,
+) -> Result<(p16::Level, p16::Layout), CommandError> {
     if layout.is_some() && level != Level::Store {
         return usage("--layout goes with --level store alone");
     }

@@ -6,7 +6,7 @@ use p16::{BookOptions, BookTotals};
 use serde_json::json;
 
 use crate::console::Console;
-use crate::failure::Outcome;
+use crate::error::CommandResult;
 use crate::file_names::{check_output, is_stdout};
 use crate::filters::Filters;
 use crate::progress::Unit;
@@ -30,7 +30,7 @@ pub struct Book {
 }
 
 impl Book {
-    pub fn run(self, console: &Console) -> Outcome {
+    pub fn run(self, console: &Console) -> CommandResult {
         let output = &self.output;
         check_output(output, None, &self.filters.archives)?;
         let options = self.depth.into_iter().fold(BookOptions::new(), BookOptions::depth);

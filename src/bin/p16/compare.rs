@@ -7,7 +7,7 @@ use p16::{CompareOptions, Comparison, Trial};
 use serde_json::{Value, json};
 
 use crate::console::Console;
-use crate::failure::Outcome;
+use crate::error::CommandResult;
 use crate::file_names::is_stdout;
 use crate::progress::Unit;
 use crate::report::{columns_json, warn_of_name};
@@ -112,7 +112,7 @@ fn to_table(name: &str, comparison: &Comparison) -> Vec<String> {
 }
 
 impl Compare {
-    pub fn run(self, console: &Console) -> Outcome {
+    pub fn run(self, console: &Console) -> CommandResult {
         let name = p16::internal::local_name(&self.input)
             .file_name()
             .unwrap_or_default()

@@ -3,7 +3,7 @@
 use clap_complete::Shell;
 
 use crate::console::Console;
-use crate::failure::Outcome;
+use crate::error::CommandResult;
 
 /// Print a script that completes p16's commands and flags in a shell
 #[derive(clap::Args)]
@@ -13,7 +13,7 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self, console: &Console, mut p16: clap::Command) -> Outcome {
+    pub fn run(self, console: &Console, mut p16: clap::Command) -> CommandResult {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut p16, "p16", &mut script);
         console.print_trusted(String::from_utf8_lossy(&script).trim_end())

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use p16::DecodeOptions;
 
 use crate::console::Console;
-use crate::failure::Outcome;
+use crate::error::CommandResult;
 use crate::file_names::check_output;
 use crate::printing::Printing;
 use crate::progress::Unit;
@@ -21,7 +21,7 @@ pub struct Decode {
 }
 
 impl Decode {
-    pub fn run(self, console: &Console) -> Outcome {
+    pub fn run(self, console: &Console) -> CommandResult {
         let format = self.printing.format(console)?;
         let output = &self.printing.output;
         check_output(output, None, &[&self.input])?;

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::arguments::Layout;
 use crate::console::Console;
-use crate::failure::Outcome;
+use crate::error::CommandResult;
 use crate::file_names::{check_output, default_output};
 use crate::progress::Unit;
 use crate::report::warn_of_name;
@@ -27,7 +27,7 @@ pub struct Encode {
 }
 
 impl Encode {
-    pub fn run(self, console: &Console) -> Outcome {
+    pub fn run(self, console: &Console) -> CommandResult {
         let output = self.output.unwrap_or_else(|| default_output(&self.input, "p16"));
         check_output(&output, None, &[&self.input])?;
         let encoded = console.job_writing(&output, Unit::Bytes)?.encode(

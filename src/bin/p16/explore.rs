@@ -10,7 +10,7 @@ use p16::{Continuation, Explored, Filter, Job, Position, Selection, Tally};
 
 use crate::bars::{elo, results_bar};
 use crate::console::Console;
-use crate::failure::{Outcome, blame_flag, usage};
+use crate::error::{CommandResult, blame_flag, usage};
 use crate::filters::Filters;
 use crate::progress::Unit;
 use crate::report::warn_of_problems;
@@ -44,7 +44,7 @@ pub struct Explore {
 }
 
 impl Explore {
-    pub fn run(mut self, console: &Console) -> Outcome {
+    pub fn run(mut self, console: &Console) -> CommandResult {
         let flags = &mut self.filters.flags;
         // Here these two flags name the position, so they are taken out of the filters.
         let fens = std::mem::take(&mut flags.fen);

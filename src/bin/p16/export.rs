@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use p16::ExportOptions;
 
 use crate::console::Console;
-use crate::failure::Outcome;
+use crate::error::CommandResult;
 use crate::file_names::has_extension;
 use crate::filters::Filters;
 use crate::progress::Unit;
@@ -25,7 +25,7 @@ pub struct Export {
 }
 
 impl Export {
-    pub fn run(self, console: &Console) -> Outcome {
+    pub fn run(self, console: &Console) -> CommandResult {
         let options = ExportOptions::new().columns(self.columns.iter().map(|name| name.trim()));
         let games = self.filters.select(console)?;
         let mut job = console.job_writing(&self.output, Unit::Steps)?;

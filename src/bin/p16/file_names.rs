@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use p16::internal::{display_name, is_address, local_name};
 
-use crate::failure::{Outcome, usage};
+use crate::error::{CommandResult, usage};
 
 const COMPRESSED: &[&str] =
     &["zst", "zstd", "bz2", "gz", "xz", "zip", "tar", "tgz", "tbz2", "txz", "tzst"];
@@ -49,7 +49,11 @@ pub fn default_output(input: &Path, extension: &str) -> PathBuf {
 /// For commands that write plain games: refuses an output that is named as an archive, a table or a
 /// compressed file, and says which command makes one. `allowed` is such an extension that this
 /// command does write.
-pub fn check_output(output: &Path, allowed: Option<&str>, inputs: &[impl AsRef<Path>]) -> Outcome {
+pub fn check_output(
+    output: &Path,
+    allowed: Option<&str>,
+    inputs: &[impl AsRef<Path>],
+) -> CommandResult {
     let extension = output.extension().unwrap_or_default();
     // The library refuses to overwrite an input, and that is the more useful message.
     if allowed.is_some_and(|allowed| extension == allowed)

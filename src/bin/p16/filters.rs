@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use p16::{Archive, Filter, Position, Selection};
 
 use crate::console::Console;
-use crate::failure::{Failure, blame_flag, usage};
+use crate::error::{CommandError, blame_flag, usage};
 use crate::file_names::shown;
 use crate::not_archive::Reading;
 
@@ -137,14 +137,17 @@ pub struct Flags {
 }
 
 /// The names in a file, if the value is `@FILE`.
-fn names_in_file(flag: &str, value: &str) -> Result<Option<String>, Failure> {
+fn names_in_file(flag: &str, value: &str) -> Result<Option<String>, CommandError> {
     /// About three million names.
     const MOST_BYTES: u64 = 64 << 20;
     let Some(path) = value.strip_prefix('@') else { return Ok(None) };
     let value = format!("@{}", shown(path.as_ref()));
     let mut bytes = Vec::new();
     let unreadable = |error| {
-        Failure::system(format_args!("--{flag} {value:?}: cannot read the list of names"), &error)
+        CommandError::system(
+            format_args!("--{flag} {value:?}: cannot read the list of names"),
+            &error,
+        )
     };
     let read = File::open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes));
     if read.map_err(unreadable)? as u64 > MOST_BYTES {
@@ -158,7 +161,7 @@ fn names_in_file(flag: &str, value: &str) -> Result<Option<String>, Failure> {
 }
 
 /// A Scoutfish query, given as it is or as `@FILE`.
-fn scout_filter(value: &str) -> Result<Filter, Failure> {
+fn scout_filter(value: &str) -> Result<Filter, CommandError> {
     /// More than the library takes, so that it refuses an endless file.
     const MOST_BYTES: u64 = 2 << 20;
     let Some(path) = value.strip_prefix('@') else {
@@ -168,7 +171,9 @@ fn scout_filter(value: &str) -> Result<Filter, Failure> {
     let value = &format!("@{}", shown(path.as_ref()));
     let mut bytes = Vec::new();
     File::open(path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes)).map_err(
-        |error| Failure::system(format_args!("--scout {value:?}: cannot read the query"), &error),
+        |error| {
+            CommandError::system(format_args!("--scout {value:?}: cannot read the query"), &error)
+        },
     )?;
     if matches!(bytes[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
         return usage(format_args!("--scout {value:?}: the file is UTF-16; save it as UTF-8"));
@@ -177,7 +182,7 @@ fn scout_filter(value: &str) -> Result<Filter, Failure> {
 }
 
 impl Flags {
-    pub fn filters(&self, console: &Console) -> Result<Vec<Filter>, Failure> {
+    pub fn filters(&self, console: &Console) -> Result<Vec<Filter>, CommandError> {
         if self.either_side && self.material.is_empty() && self.pieces.is_empty() {
             return usage("--either-side goes with --material or --pieces");
         }
@@ -254,7 +259,7 @@ impl Flags {
 
 impl Filters {
     /// Opens the archives, and applies the filters.
-    pub fn select(&self, console: &Console) -> Result<Selection, Failure> {
+    pub fn select(&self, console: &Console) -> Result<Selection, CommandError> {
         let flags = &self.flags;
         let filters = flags.filters(console)?;
         let all = match &self.archives[..] {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::arguments::{Level, packing};
 use crate::console::Console;
-use crate::failure::{Failure, Outcome, blame_flag, usage};
+use crate::error::{CommandError, CommandResult, blame_flag, usage};
 use crate::file_names::{check_output, has_extension};
 use crate::filters::Filters;
 use crate::printing::Printing;
@@ -50,7 +50,7 @@ fn warn_of_parts(console: &Console, found: &Found) {
 }
 
 impl Find {
-    pub fn run(self, console: &Console) -> Outcome {
+    pub fn run(self, console: &Console) -> CommandResult {
         let output = &self.printing.output;
         let archive_options = self.archive_options()?;
         if let Some((key, folder)) = self.split_by.as_ref().zip(self.output_dir.as_ref()) {
@@ -80,7 +80,7 @@ impl Find {
     }
 
     /// `None` unless the flags ask for archives.
-    fn archive_options(&self) -> Result<Option<ExtractOptions>, Failure> {
+    fn archive_options(&self) -> Result<Option<ExtractOptions>, CommandError> {
         let printing = &self.printing;
         if !printing.asks_for_archive() && !has_extension(&printing.output, &["p16a"]) {
             return match self.level {
@@ -103,7 +103,7 @@ impl Find {
         key: &str,
         folder: &Path,
         archives: Option<ExtractOptions>,
-    ) -> Outcome {
+    ) -> CommandResult {
         let key = blame_flag("split-by", key, Key::new(key))?;
         let options = match archives {
             Some(options) => SplitOptions::new().archives(options),

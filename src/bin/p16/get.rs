@@ -6,7 +6,7 @@ use p16::{Archive, ErrorKind, Filter, Selection};
 
 use crate::arguments::{GameRange, parse_range};
 use crate::console::Console;
-use crate::failure::{Failure, Outcome, blame_flag, usage};
+use crate::error::{CommandError, CommandResult, blame_flag, usage};
 use crate::file_names::{check_output, shown};
 use crate::not_archive::Reading;
 use crate::printing::Printing;
@@ -32,7 +32,7 @@ pub struct Get {
 }
 
 impl Get {
-    pub fn run(self, console: &Console) -> Outcome {
+    pub fn run(self, console: &Console) -> CommandResult {
         let output = &self.printing.output;
         let inputs = &[&self.archive];
         check_output(output, None, inputs)?;
@@ -52,7 +52,7 @@ impl Get {
         console: &Console,
         archive: &Archive,
         id: &str,
-    ) -> Result<Selection, Failure> {
+    ) -> Result<Selection, CommandError> {
         let filter = blame_flag("id", id, Filter::new("id", id))?;
         if id.contains(',') {
             return usage("--id takes one game, and may be given again");
@@ -61,7 +61,7 @@ impl Get {
         let games = if self.no_index { games.without_index() } else { games };
         let Some(game) = console.job(&self.archive, Unit::Steps).games(&games)?.next() else {
             let message = format!("{}: there is no game with the id {id}", shown(&self.archive));
-            return Err(Failure::new(ErrorKind::NoSuchGame, message));
+            return Err(CommandError::new(ErrorKind::NoSuchGame, message));
         };
         let number = game?.number();
         Ok(archive.select(number..=number)?)

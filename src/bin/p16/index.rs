@@ -6,7 +6,7 @@ use p16::Indexed;
 use serde_json::json;
 
 use crate::console::Console;
-use crate::failure::Outcome;
+use crate::error::CommandResult;
 use crate::not_archive::Reading;
 use crate::progress::Unit;
 use crate::report::index_line;
@@ -20,12 +20,12 @@ pub struct Index {
 }
 
 impl Index {
-    pub fn run(self, console: &Console) -> Outcome {
+    pub fn run(self, console: &Console) -> CommandResult {
         console.for_each_archive(&self.archives, |archive| index(console, archive))
     }
 }
 
-fn index(console: &Console, archive: &Path) -> Outcome {
+fn index(console: &Console, archive: &Path) -> CommandResult {
     let indexed = console.job(archive, Unit::Share).index(archive).reading(&[archive])?;
     let Indexed { index, games, skipped, .. } = &indexed;
     let json = json!({

@@ -7,7 +7,7 @@ use p16::{Archive, IndexInfo};
 use serde_json::{Value, json};
 
 use crate::console::Console;
-use crate::failure::Outcome;
+use crate::error::CommandResult;
 use crate::file_names::shown;
 use crate::not_archive::Reading;
 use crate::report::{archive_json, level};
@@ -77,7 +77,7 @@ fn to_json(archive: &Path, info: &p16::Info, index: Option<&IndexInfo>) -> Value
 }
 
 impl Info {
-    pub fn run(self, console: &Console) -> Outcome {
+    pub fn run(self, console: &Console) -> CommandResult {
         if self.total {
             return self.print_totals(console);
         }
@@ -94,7 +94,7 @@ impl Info {
     }
 
     /// An archive that cannot be opened is reported, and left out of the sums.
-    fn print_totals(&self, console: &Console) -> Outcome {
+    fn print_totals(&self, console: &Console) -> CommandResult {
         let row = |[games, text, stored]: [u64; 3], name: &str| {
             let games = HumanCount(games).to_string();
             format!(

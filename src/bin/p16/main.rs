@@ -7,7 +7,7 @@ mod signals;
 
 mod progress;
 
-mod failure;
+mod error;
 
 mod file_names;
 

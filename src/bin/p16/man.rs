@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::console::Console;
-use crate::failure::{Failure, Outcome};
+use crate::error::{CommandError, CommandResult};
 
 /// Print the man page, or write one for each command
 #[derive(clap::Args)]
@@ -14,11 +14,11 @@ pub struct Man {
 }
 
 impl Man {
-    pub fn run(self, console: &Console, p16: clap::Command) -> Outcome {
+    pub fn run(self, console: &Console, p16: clap::Command) -> CommandResult {
         if let Some(folder) = self.output_dir {
             return std::fs::create_dir_all(&folder)
                 .and_then(|()| clap_mangen::generate_to(p16, &folder))
-                .map_err(|error| Failure::system(folder.display(), &error));
+                .map_err(|error| CommandError::system(folder.display(), &error));
         }
         let mut page = Vec::new();
         clap_mangen::Man::new(p16.disable_help_subcommand(true))

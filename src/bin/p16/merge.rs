@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::console::Console;
-use crate::failure::Outcome;
+use crate::error::CommandResult;
 use crate::not_archive::Reading;
 use crate::progress::Unit;
 use crate::report::{archive_json, warn_of_name};
@@ -21,7 +21,7 @@ pub struct Merge {
 }
 
 impl Merge {
-    pub fn run(self, console: &Console) -> Outcome {
+    pub fn run(self, console: &Console) -> CommandResult {
         let info = console
             .job_writing(&self.output, Unit::Bytes)?
             .merge(&self.archives, &self.output)

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::arguments::Level;
 use crate::console::{Console, print_to_stderr};
-use crate::failure::{Failure, Outcome};
+use crate::error::{CommandError, CommandResult};
 use crate::progress::Unit;
 
 const LARGEST_NUMBER: u32 = 1_000_000;
@@ -123,7 +123,7 @@ impl Observer for Log {
 }
 
 impl Mirror {
-    pub fn run(self, console: &Console) -> Outcome {
+    pub fn run(self, console: &Console) -> CommandResult {
         let program = std::env::args_os().next().unwrap_or_default();
         let log = Arc::new(Log {
             program: Path::new(&program).file_name().unwrap_or_default().display().to_string(),
@@ -163,11 +163,11 @@ impl Mirror {
             }
         }
         if let Err(error) = ended {
-            return Err(Failure::reported(error.kind()));
+            return Err(CommandError::reported(error.kind()));
         }
         let verb = if options.is_dry_run { "to fetch" } else { "fetched" };
         log.note(&format!("{} {verb}, {current} up to date, {failed} failed", fetched + to_fetch));
-        if failed > 0 { Err(Failure::reported(ErrorKind::BadInput)) } else { Ok(()) }
+        if failed > 0 { Err(CommandError::reported(ErrorKind::BadInput)) } else { Ok(()) }
     }
 
     fn into_options(self) -> MirrorOptions {

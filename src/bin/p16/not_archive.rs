@@ -7,17 +7,17 @@ use std::path::Path;
 
 use p16::ErrorKind;
 
-use crate::failure::Failure;
+use crate::error::CommandError;
 use crate::file_names::{is_named_pgn, shown};
 
 /// For the result of a call that opens archives.
 pub trait Reading<T> {
     /// Adds the suggestion, if the call failed because one of `archives` is PGN.
-    fn reading(self, archives: &[impl AsRef<Path>]) -> Result<T, Failure>;
+    fn reading(self, archives: &[impl AsRef<Path>]) -> Result<T, CommandError>;
 }
 
 impl<T> Reading<T> for p16::Result<T> {
-    fn reading(self, archives: &[impl AsRef<Path>]) -> Result<T, Failure> {
+    fn reading(self, archives: &[impl AsRef<Path>]) -> Result<T, CommandError> {
         self.map_err(|error| {
             let message = error.to_string();
             let hint = |path: &Path| {
@@ -28,7 +28,7 @@ impl<T> Reading<T> for p16::Result<T> {
                 })
             };
             match archives.iter().find_map(|path| hint(path.as_ref())) {
-                Some(message) => Failure::new(error.kind(), message),
+                Some(message) => CommandError::new(error.kind(), message),
                 None => error.into(),
             }
         })

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::arguments::{Layout, Level, packing};
 use crate::console::Console;
-use crate::failure::{Failure, Outcome, usage};
+use crate::error::{CommandError, CommandResult, usage};
 use crate::file_names::{default_output, has_extension, is_stdout, shown};
 use crate::packed::report_packed;
 use crate::progress::Unit;
@@ -91,7 +91,7 @@ impl FileKey {
 }
 
 impl Pack {
-    pub fn run(self, console: &Console) -> Outcome {
+    pub fn run(self, console: &Console) -> CommandResult {
         let (level, layout) = packing(self.level.unwrap_or_default(), self.layout)?;
         let mut options = PackOptions::new()
             .append(self.append)
@@ -124,7 +124,7 @@ impl Pack {
     }
 
     /// Makes an archive of each input. None may overwrite another input or another input's archive.
-    fn pack_each(&self, console: &Console, options: &PackOptions) -> Outcome {
+    fn pack_each(&self, console: &Console, options: &PackOptions) -> CommandResult {
         let mut inputs: HashMap<FileKey, &Path> = HashMap::new();
         inputs.extend(
             self.inputs.iter().filter_map(|input| Some((FileKey::inode(input)?, input.as_path()))),
@@ -147,7 +147,7 @@ impl Pack {
                 let message = format!(
                     "{input}: not packed, since its archive {output} is {relation} {other}"
                 );
-                Err(Failure::new(ErrorKind::BadInput, message))
+                Err(CommandError::new(ErrorKind::BadInput, message))
             };
             let existing = FileKey::inode(&output);
             let same_name = archives.insert(FileKey::name(&output), input);
@@ -160,13 +160,13 @@ impl Pack {
             {
                 return refuse("the input", other);
             }
-            let outcome = self.pack(console, names, &output, options.clone());
+            let result = self.pack(console, names, &output, options.clone());
             archives.extend(FileKey::inode(&output).map(|archive| (archive, input.as_path())));
-            outcome
+            result
         })
     }
 
-    fn output_for(&self, input: &Path) -> Result<PathBuf, Failure> {
+    fn output_for(&self, input: &Path) -> Result<PathBuf, CommandError> {
         let beside = default_output(input, "p16a");
         let Some(folder) = &self.output_dir else { return Ok(beside) };
         if input == Path::new("-") {
@@ -176,7 +176,7 @@ impl Pack {
             return usage("--output-dir must be a folder: an address can only be read");
         }
         std::fs::create_dir_all(folder)
-            .map_err(|error| Failure::system(folder.display(), &error))?;
+            .map_err(|error| CommandError::system(folder.display(), &error))?;
         Ok(folder.join(beside.file_name().unwrap_or_default()))
     }
 
@@ -186,7 +186,7 @@ impl Pack {
         inputs: &[PathBuf],
         output: &Path,
         options: PackOptions,
-    ) -> Outcome {
+    ) -> CommandResult {
         let started = Instant::now();
         let packed = console
             .job_writing(output, Unit::Bytes)?
@@ -200,12 +200,18 @@ impl Pack {
                     console.note("p16: interrupted; the same command resumes");
                 }
             })
-            .map_err(|error| Failure::of_packing(error, self.rm || self.skip_existing))?;
+            .map_err(|error| CommandError::of_packing(error, self.rm || self.skip_existing))?;
         warn_of_name(console, output, "p16a");
         self.report(console, output, &packed, started.elapsed().as_secs_f64())
     }
 
-    fn report(&self, console: &Console, output: &Path, packed: &Packed, seconds: f64) -> Outcome {
+    fn report(
+        &self,
+        console: &Console,
+        output: &Path,
+        packed: &Packed,
+        seconds: f64,
+    ) -> CommandResult {
         let Packed { info, skipped, resumed_bytes, .. } = packed;
         let mut json = report_packed(console, output, packed, seconds);
         json["skipped"] = json!(skipped);

@@ -8,7 +8,7 @@ use p16::{PositionFormat, PositionOptions};
 use serde_json::json;
 
 use crate::console::{Console, parse_seconds};
-use crate::failure::{Failure, Outcome, blame_flag, usage};
+use crate::error::{CommandError, CommandResult, blame_flag, usage};
 use crate::file_names::{check_output, has_extension, is_stdout};
 use crate::filters::Filters;
 use crate::progress::Unit;
@@ -57,7 +57,7 @@ pub struct Positions {
 }
 
 impl Positions {
-    fn chosen_format(&self, console: &Console) -> Result<Format, Failure> {
+    fn chosen_format(&self, console: &Console) -> Result<Format, CommandError> {
         let extension = self.output.extension().and_then(|name| name.to_str());
         let by_extension = extension.and_then(|name| Format::from_str(name, true).ok());
         let must_be_json = console.json && is_stdout(&self.output);
@@ -72,7 +72,7 @@ impl Positions {
         }
     }
 
-    pub fn run(self, console: &Console) -> Outcome {
+    pub fn run(self, console: &Console) -> CommandResult {
         let output = &self.output;
         let format = self.chosen_format(console)?;
         let name = format.to_possible_value().expect("no format is skipped");

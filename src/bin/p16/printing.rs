@@ -7,7 +7,7 @@ use p16::Strip;
 
 use crate::arguments::Layout;
 use crate::console::Console;
-use crate::failure::{Failure, Outcome, blame_flag, usage};
+use crate::error::{CommandError, CommandResult, blame_flag, usage};
 use crate::file_names::is_stdout;
 use crate::report::{report_games, warn_of_name};
 
@@ -81,16 +81,16 @@ impl Printing {
     }
 
     /// The format to print in, unless the flags contradict each other.
-    pub fn format(&self, console: &Console) -> Result<p16::Format, Failure> {
+    pub fn format(&self, console: &Console) -> Result<p16::Format, CommandError> {
         self.checked_format(self.must_be_json(console))
     }
 
     /// The same, for games that go to files whatever `--output` says.
-    pub fn format_of_files(&self) -> Result<p16::Format, Failure> {
+    pub fn format_of_files(&self) -> Result<p16::Format, CommandError> {
         self.checked_format(false)
     }
 
-    fn checked_format(&self, must_be_json: bool) -> Result<p16::Format, Failure> {
+    fn checked_format(&self, must_be_json: bool) -> Result<p16::Format, CommandError> {
         let list = self.strip.join(",");
         Ok(match self.chosen_format(must_be_json) {
             format if must_be_json && format != Format::Jsonl => {
@@ -114,7 +114,7 @@ impl Printing {
     }
 
     /// Reports on the games that were printed, and on an output whose name does not fit them.
-    pub fn report(&self, console: &Console, games: u64) -> Outcome {
+    pub fn report(&self, console: &Console, games: u64) -> CommandResult {
         let format = match self.chosen_format(self.must_be_json(console)) {
             Format::Standard => Format::Pgn,
             format => format,

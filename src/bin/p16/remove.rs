@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::arguments::{GameRange, parse_range};
 use crate::console::Console;
-use crate::failure::{Failure, Outcome, usage};
+use crate::error::{CommandError, CommandResult, usage};
 use crate::filters::Flags;
 use crate::not_archive::Reading;
 use crate::progress::Unit;
@@ -44,7 +44,7 @@ pub struct Remove {
 }
 
 impl Remove {
-    pub fn run(self, console: &Console) -> Outcome {
+    pub fn run(self, console: &Console) -> CommandResult {
         if self.flags.narrows_after_filters() {
             return usage(
                 "remove takes no --unique, --unique-moves, --sample or --limit; \
@@ -69,7 +69,7 @@ impl Remove {
                     && error.kind() == ErrorKind::Io(io::ErrorKind::AlreadyExists) =>
             {
                 let advice = "-f changes it in place all the same, and -o writes a new archive";
-                return Err(Failure::new(error.kind(), format_args!("{error} ({advice})")));
+                return Err(CommandError::new(error.kind(), format_args!("{error} ({advice})")));
             }
             removed => removed.reading(&[&self.archive])?,
         };

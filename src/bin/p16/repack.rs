@@ -7,7 +7,7 @@ use p16::{RepackOptions, Selection};
 
 use crate::arguments::{Layout, Level, packing};
 use crate::console::Console;
-use crate::failure::{Outcome, usage};
+use crate::error::{CommandResult, usage};
 use crate::not_archive::Reading;
 use crate::packed::report_packed;
 use crate::progress::Unit;
@@ -32,7 +32,7 @@ pub struct Repack {
 }
 
 impl Repack {
-    pub fn run(self, console: &Console) -> Outcome {
+    pub fn run(self, console: &Console) -> CommandResult {
         let is_one = |path| Selection::archives_at(path).map(|archives| archives.len() == 1);
         if self.output.is_some() && (self.archives.len() > 1 || !is_one(&self.archives[0])?) {
             return usage("-o takes one archive; `p16 merge` joins several");
@@ -51,7 +51,12 @@ impl Repack {
     }
 }
 
-fn repack(console: &Console, archive: &Path, output: &Path, options: RepackOptions) -> Outcome {
+fn repack(
+    console: &Console,
+    archive: &Path,
+    output: &Path,
+    options: RepackOptions,
+) -> CommandResult {
     let started = Instant::now();
     let packed = console
         .job_writing(output, Unit::Bytes)?

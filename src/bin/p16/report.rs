@@ -6,7 +6,7 @@ use p16::Indexed;
 use serde_json::{Value, json};
 
 use crate::console::Console;
-use crate::failure::Outcome;
+use crate::error::CommandResult;
 use crate::file_names::{is_stdout, shown, suggests_other_format};
 use crate::units::{Size, count, ratio};
 
@@ -38,7 +38,7 @@ pub fn columns_json(columns: &[(String, u64)]) -> Value {
 }
 
 /// Reports on games that went to a file.
-pub fn report_games(console: &Console, output: &Path, games: u64) -> Outcome {
+pub fn report_games(console: &Console, output: &Path, games: u64) -> CommandResult {
     if is_stdout(output) {
         return Ok(());
     }

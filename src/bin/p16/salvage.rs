@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use crate::console::Console;
-use crate::failure::Outcome;
+use crate::error::CommandResult;
 use crate::file_names::shown;
 use crate::not_archive::Reading;
 use crate::progress::Unit;
@@ -24,7 +24,7 @@ pub struct Salvage {
 }
 
 impl Salvage {
-    pub fn run(self, console: &Console) -> Outcome {
+    pub fn run(self, console: &Console) -> CommandResult {
         let salvaged = console
             .job_writing(&self.output, Unit::Bytes)?
             .salvage(&self.archive, &self.output)

@@ -6,7 +6,7 @@ use p16::internal::{ServeOptions, Server};
 use serde_json::json;
 
 use crate::console::{Console, print_to_stderr};
-use crate::failure::Outcome;
+use crate::error::CommandResult;
 use crate::not_archive::Reading;
 
 /// Serve an opening explorer with Lichess's API, and a page to browse the games
@@ -24,7 +24,7 @@ pub struct Serve {
 }
 
 impl Serve {
-    pub fn run(self, console: &Console) -> Outcome {
+    pub fn run(self, console: &Console) -> CommandResult {
         let options = ServeOptions {
             archives: self.archives.clone(),
             listen: self.listen,

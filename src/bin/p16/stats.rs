@@ -9,7 +9,7 @@ use p16::{Key, StatsRow, Tally};
 
 use crate::bars::{cell, elo, results_bar, size_bar, width_of};
 use crate::console::Console;
-use crate::failure::{Outcome, blame_flag, usage};
+use crate::error::{CommandResult, blame_flag, usage};
 use crate::filters::Filters;
 use crate::progress::Unit;
 use crate::report::warn_of_problems;
@@ -51,7 +51,7 @@ pub struct Stats {
 }
 
 impl Stats {
-    pub fn run(self, console: &Console) -> Outcome {
+    pub fn run(self, console: &Console) -> CommandResult {
         let format = match (self.format, console.json) {
             (None | Some(Format::Json), true) => Format::Json,
             (_, true) => return usage("--json and --format exclude each other"),
@@ -99,7 +99,7 @@ impl Stats {
 }
 
 /// A file or a pipe gets the values exactly, and a terminal gets them escaped.
-fn print_csv(console: &Console, mut parts: impl Iterator<Item = Vec<u8>>) -> Outcome {
+fn print_csv(console: &Console, mut parts: impl Iterator<Item = Vec<u8>>) -> CommandResult {
     if !std::io::stdout().is_terminal() {
         return console.print_data(parts);
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use p16::Archive;
 
 use crate::console::Console;
-use crate::failure::Outcome;
+use crate::error::CommandResult;
 use crate::file_names::{
     check_output, default_output, has_extension, is_stdout, shown, suggests_other_format,
 };
@@ -28,7 +28,7 @@ pub struct Unpack {
 }
 
 impl Unpack {
-    pub fn run(self, console: &Console) -> Outcome {
+    pub fn run(self, console: &Console) -> CommandResult {
         let output = self.output.or(self.stdout.then(|| "-".into()));
         let output = output.unwrap_or_else(|| default_output(&self.archive, "pgn"));
         check_output(&output, Some("zst"), &[&self.archive])?;

@@ -6,7 +6,7 @@ use p16::{CrossChecked, ErrorKind, Info};
 use serde_json::json;
 
 use crate::console::Console;
-use crate::failure::{Failure, Outcome, usage};
+use crate::error::{CommandError, CommandResult, usage};
 use crate::file_names::shown;
 use crate::not_archive::Reading;
 use crate::progress::Unit;
@@ -31,7 +31,7 @@ pub struct Verify {
 }
 
 impl Verify {
-    pub fn run(self, console: &Console) -> Outcome {
+    pub fn run(self, console: &Console) -> CommandResult {
         let is_one = || matches!(&self.archives[..], [path] if p16::Selection::archives_at(path).is_ok_and(|it| it.len() == 1));
         if self.against.iter().any(|input| input.as_os_str() == "-") && !is_one() {
             return usage("stdin can be compared with one archive only");
@@ -39,7 +39,7 @@ impl Verify {
         console.for_each_archive(&self.archives, |path| self.check(console, path))
     }
 
-    fn check(&self, console: &Console, path: &Path) -> Outcome {
+    fn check(&self, console: &Console, path: &Path) -> CommandResult {
         let result = self.run_job(console, path).reading(&[path]);
         if let Err(error) = &result
             && console.json
@@ -88,7 +88,7 @@ impl Verify {
     }
 }
 
-fn differences(path: &Path, checked: &CrossChecked) -> Failure {
+fn differences(path: &Path, checked: &CrossChecked) -> CommandError {
     let named = checked.differing_games.iter().take(NAMED_GAMES);
     let numbers = named.map(u64::to_string).collect::<Vec<_>>().join(", ");
     let more = if checked.differed > NAMED_GAMES as u64 { " and more" } else { "" };
@@ -97,5 +97,5 @@ fn differences(path: &Path, checked: &CrossChecked) -> Failure {
         shown(path),
         count(checked.differed, "game")
     );
-    Failure::new(ErrorKind::Mismatch, message)
+    CommandError::new(ErrorKind::Mismatch, message)
 }

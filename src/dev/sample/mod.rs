@@ -9,8 +9,8 @@ use std::fmt::Write;
 use std::io;
 
 use crate::input::frame_header;
-use crate::rules::random::Random;
-use crate::word::Outcome;
+use p16_chess::rules::random::Random;
+use p16_chess::word::Outcome;
 use play::{PlayedGame, SampleControl};
 use players::Player;
 

@@ -1,8 +1,8 @@
 //! Plays the sample's games. A player looks one move ahead, and errs more the lower its rating.
 
-use crate::rules::random::Random;
-use crate::rules::{Board, LegalMoves, Rules, San, Standard};
-use crate::word::{Bitboard, Color, Outcome, Role, Square, Word};
+use p16_chess::rules::random::Random;
+use p16_chess::rules::{Board, LegalMoves, Rules, San, Standard};
+use p16_chess::word::{Bitboard, Color, Outcome, Role, Square, Word};
 
 /// In seconds.
 #[derive(Clone, Copy)]

@@ -1,6 +1,6 @@
 //! The sample's made-up players.
 
-use crate::rules::random::Random;
+use p16_chess::rules::random::Random;
 
 pub struct Player {
     pub name: String,

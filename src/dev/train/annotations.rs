@@ -2,12 +2,12 @@
 
 use super::learner::{Example, Learner, Rates};
 use super::{Report, shuffled};
-use crate::codec::best1::annotations::clocks::{self, Control, Setting};
-use crate::codec::best1::annotations::{Alphabet, GameContext, HIDDEN, SymbolCoder, evals, marks};
-use crate::codec::best1::coder::RangeEncoder;
-use crate::codec::best1::moves::MoveModel;
-use crate::game::ParsedGame;
-use crate::rules::random::Random;
+use p16_chess::game::ParsedGame;
+use p16_chess::rules::random::Random;
+use p16_codec::best1::annotations::clocks::{self, Control, Setting};
+use p16_codec::best1::annotations::{Alphabet, GameContext, HIDDEN, SymbolCoder, evals, marks};
+use p16_codec::best1::coder::RangeEncoder;
+use p16_codec::best1::moves::MoveModel;
 
 /// Each example's inputs and answer.
 #[derive(Default)]
@@ -69,7 +69,7 @@ pub fn train(games: Vec<ParsedGame>, mut model: MoveModel, report: Report<'_>) -
             continue;
         }
         let context = GameContext { move_stats: &move_stats, outcome: game.outcome };
-        let tag = |name| game.head.find(name).unwrap_or_default();
+        let tag = |name| game.tags.find(name).unwrap_or_default();
         let setting = Setting {
             control: Control::of_tag(tag(b"TimeControl")).fitted(&game.clocks),
             parts: clocks::parts_of_second(&game.clocks),

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::TrainingGame;
-use crate::codec::best1::moves::book::{self, DEPTH, SLOTS};
-use crate::rules::Board;
-use crate::word::Word;
+use p16_chess::rules::Board;
+use p16_chess::word::Word;
+use p16_codec::best1::moves::book::{self, DEPTH, SLOTS};
 
 pub fn train(lines: &[TrainingGame]) -> Vec<u8> {
     const FEWEST_GAMES: usize = 6;

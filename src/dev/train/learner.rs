@@ -1,11 +1,11 @@
 //! The network in floating point, and the descent that trains it one example at a time.
 //! Sums are taken in a fixed order, so the same examples give the same file.
 
-use crate::codec::best1::net::{
+use p16_chess::rules::cpu;
+use p16_chess::rules::random::Random;
+use p16_codec::best1::net::{
     BIT, FeatureSink, HIDDEN_STEP, INPUT_UNIT, Node, Nodes, ROW_UNIT, Shape,
 };
-use crate::rules::cpu;
-use crate::rules::random::Random;
 
 const MAX_HIDDEN: f32 = 127.0 * HIDDEN_STEP as f32 / INPUT_UNIT as f32;
 const MAX_WEIGHT: f32 = 127.0 / ROW_UNIT as f32;

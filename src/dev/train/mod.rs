@@ -13,12 +13,12 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::codec::best1::moves::MoveModel;
-use crate::codec::best1::openings::keys;
-use crate::game::{ParsedGame, bare};
-use crate::pgn::Reader;
-use crate::rules::random::Random;
-use crate::word::{Outcome, Word};
+use p16_chess::game::{ParsedGame, bare};
+use p16_chess::pgn::Reader;
+use p16_chess::rules::random::Random;
+use p16_chess::word::{Outcome, Word};
+use p16_codec::best1::moves::MoveModel;
+use p16_codec::best1::openings::keys;
 
 /// Takes a line of progress.
 type Report<'a> = &'a mut dyn FnMut(String);
@@ -84,7 +84,7 @@ pub fn best(
         names.extend(
             [b"White", b"Black"]
                 .into_iter()
-                .filter_map(|side| game.head.find(side))
+                .filter_map(|side| game.tags.find(side))
                 .map(<[u8]>::to_vec),
         );
         if !bare::is_plain(&game.start, &game.words) {
@@ -93,8 +93,8 @@ pub fn best(
         lines.push(TrainingGame { words: game.words.clone(), outcome: game.outcome });
         annotated.extend((!game.clocks.is_empty() || !game.evals.is_empty()).then(|| game.clone()));
         // Files that name no openings give their ECO codes by older lists than the dumps do.
-        for (name, games) in labelled.iter_mut().filter(|_| game.head.find(b"Opening").is_some()) {
-            let label = game.head.find(name).and_then(crate::codec::fast1::vocabulary::number);
+        for (name, games) in labelled.iter_mut().filter(|_| game.tags.find(b"Opening").is_some()) {
+            let label = game.tags.find(name).and_then(p16_codec::fast1::vocabulary::number);
             games.extend(label.map(|label| (keys(&game.words).collect(), label as u16)));
         }
     })?;

@@ -3,8 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::codec::best1::moves::book::DEPTH;
-use crate::codec::best1::openings::NO_WORD;
+use p16_codec::best1::moves::book::DEPTH;
+use p16_codec::best1::openings::NO_WORD;
 
 /// The keys of a game's first positions, and its label's number in the vocabulary.
 pub type Labelled = (Vec<u32>, u16);

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::codec::best1::spelling::{
-    CLASSES, CONTEXTS, ENDINGS, SYMBOLS, TOTAL, contexts, symbol_of,
-};
+use p16_codec::best1::spelling::{CLASSES, CONTEXTS, ENDINGS, SYMBOLS, TOTAL, contexts, symbol_of};
 
 type Row = [f64; SYMBOLS];
 

@@ -1,8 +1,8 @@
 //! Counts where replies go after each kind of move, to put the squares in order for level `fast`.
 
-use crate::codec::fast1::targets::{CONTEXTS, Context};
-use crate::game::ParsedGame;
-use crate::rules::RankKey;
+use p16_chess::game::ParsedGame;
+use p16_chess::rules::RankKey;
+use p16_codec::moves::targets::{CONTEXTS, Context};
 
 /// By context and square.
 pub struct Trainer(Vec<[u64; 64]>);

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use crate::game::ParsedGame;
+use p16_chess::game::ParsedGame;
 
 #[derive(Default)]
 pub struct Trainer(BTreeMap<Vec<u8>, u32>);
 
 impl Trainer {
     pub fn add(&mut self, game: &ParsedGame) {
-        for (name, value) in game.head.tags() {
+        for (name, value) in game.tags.tags() {
             // A value needs a count of 20, so these get in when seen once. Addresses and names
             // never do.
             let weight = match name {

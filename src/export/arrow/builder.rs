@@ -17,7 +17,7 @@ use super::columns::ColumnValues;
 use super::move_dictionary;
 use super::row::Row;
 use super::tag_slots::KnownTag;
-use crate::game::{Clock, Eval, ParsedGame, TagSection, facts, uci};
+use p16_chess::game::{Clock, ParsedGame, Score, TagSection, facts, uci};
 
 pub enum ArrayBuilder {
     Text(StringBuilder, for<'a> fn(&Row<'a>) -> Option<Cow<'a, str>>),
@@ -158,8 +158,8 @@ impl ArrayBuilder {
             ArrayBuilder::Evals(lists, [centipawns, mates], valid) => {
                 lists.push(Some(game.evals.len()).filter(|&len| len > 0));
                 for eval in game.evals.iter().map(|eval| eval.meaning()) {
-                    centipawns.append_option(eval.and_then(Eval::centipawns));
-                    mates.append_option(eval.and_then(Eval::moves_to_mate));
+                    centipawns.append_option(eval.and_then(Score::centipawns));
+                    mates.append_option(eval.and_then(Score::moves_to_mate));
                     valid.append(eval.is_some());
                 }
             }

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use self::ColumnValues::{Integer, Tag, Text};
 use super::row::Row;
 use super::tag_slots::KnownTag;
-use crate::rules::Variant;
-use crate::word::Outcome;
+use p16_chess::rules::Variant;
+use p16_chess::word::Outcome;
 
 /// The type of a column, and for the simple ones how a value is got from a row.
 #[derive(Clone, Copy)]
@@ -58,7 +58,7 @@ pub static COLUMNS: [TableColumn; 33] = [
     column(
         "id",
         &[KnownTag::Site, KnownTag::LichessId, KnownTag::GameId],
-        Text(|row| row.game.parsed.head.game_id()),
+        Text(|row| row.game.parsed.tags.game_id()),
     ),
     column("event", &[KnownTag::Event], Tag(KnownTag::Event)),
     column("white", &[KnownTag::White], Tag(KnownTag::White)),

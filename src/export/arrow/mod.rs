@@ -14,13 +14,13 @@ use arrow_array::RecordBatch;
 use arrow_schema::{Field, Schema, SchemaRef};
 
 use crate::archive::{ColumnSet, facts};
-use crate::codec::Need;
-use crate::error::Result;
-use crate::game::CLOCK_TAGS;
 use crate::opening;
 use crate::query::{Batch, Game};
 use builder::ArrayBuilder;
 use columns::{COLUMNS, ColumnValues, TableColumn};
+use p16_chess::error::Result;
+use p16_chess::game::CLOCK_TAGS;
+use p16_codec::Need;
 use row::{BlockFacts, Row, Timing, lacks_opening_tag};
 use tag_slots::{KnownTag, TagSlots};
 
@@ -129,7 +129,7 @@ impl Table {
         let mut game = Game::blank();
         for (at, ((plies, timing), date)) in plies.into_iter().zip(timings).zip(dates).enumerate() {
             batch.fill(at, need, &mut game)?;
-            let slots = slots.of(&game.parsed.head.frame);
+            let slots = slots.of(&game.parsed.tags.frame);
             let opening = match opening_tags.iter().any(|&tag| lacks_opening_tag(&game, slots, tag))
             {
                 false => None,

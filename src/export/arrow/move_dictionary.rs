@@ -7,9 +7,9 @@ use arrow_array::builder::StringBuilder;
 use arrow_array::types::UInt16Type;
 use arrow_array::{ArrayRef, DictionaryArray};
 
-use crate::game::{ParsedGame, decode_text, uci};
-use crate::rules;
-use crate::word::{MOVE_BITS, Word};
+use p16_chess::game::{ParsedGame, decode_text, uci};
+use p16_chess::rules;
+use p16_chess::word::{MOVE_BITS, Word};
 
 /// A key is a word, with this bit set if the move promotes.
 const PROMOTES: u16 = MOVE_BITS + 1;
@@ -45,8 +45,8 @@ mod tests {
     use arrow_array::StringArray;
 
     use super::*;
-    use crate::rules::Variant;
-    use crate::rules::random::Random;
+    use p16_chess::rules::Variant;
+    use p16_chess::rules::random::Random;
 
     #[test]
     fn keys_stand_for_the_texts_that_are_written_one_by_one() {

@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use super::tag_slots::{KnownTag, TagSlots};
-use crate::game::facts::{self, Speed, is_absent, is_unknown};
-use crate::game::{TagSection, TimeControls, decode_text};
 use crate::opening::Opening;
 use crate::query::Game;
-use crate::rules::FullPosition;
+use p16_chess::game::facts::{self, Speed, is_absent, is_unknown};
+use p16_chess::game::{TagSection, TimeControls, decode_text};
+use p16_chess::rules::FullPosition;
 
 /// What the columns hold of a time control.
 #[derive(Clone, Copy)]
@@ -118,7 +118,7 @@ impl<'a> Row<'a> {
     /// The tags that no column holds, in the order of their names.
     pub fn other_tags(&self) -> impl Iterator<Item = (&'a str, Cow<'a, str>)> {
         self.slots.by_name().iter().filter_map(|tag| {
-            let value = self.game.parsed.head.value(tag.slot)?;
+            let value = self.game.parsed.tags.value(tag.slot)?;
             let is_held = tag.known.is_some_and(|tag| self.is_in_column(tag, value));
             (!is_held).then(|| (&tag.name[..], TagSection::unescape(value)))
         })
@@ -131,5 +131,5 @@ pub fn lacks_opening_tag(game: &Game, slots: &TagSlots, tag: KnownTag) -> bool {
 }
 
 fn known_value<'a>(game: &'a Game, slots: &TagSlots, tag: KnownTag) -> Option<&'a [u8]> {
-    game.parsed.head.value(slots.slot(tag)?).filter(|value| !is_unknown(value))
+    game.parsed.tags.value(slots.slot(tag)?).filter(|value| !is_unknown(value))
 }

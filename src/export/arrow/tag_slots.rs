@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use crate::game::{TagTemplate, decode_text};
+use p16_chess::game::{TagTemplate, decode_text};
 
 /// The tags that columns are made from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -138,9 +138,9 @@ mod tests {
 
     #[test]
     fn of_two_tags_with_one_odd_spelling_the_first_counts() {
-        let mut head = crate::game::TagSection::default();
-        head.set_plain([("WHITE", "first"), ("WHITE", "second"), ("white", "third")]);
-        let slots = TagSlots::new(&head.frame);
+        let mut section = p16_chess::game::TagSection::default();
+        section.set_plain([("WHITE", "first"), ("WHITE", "second"), ("white", "third")]);
+        let slots = TagSlots::new(&section.frame);
         let listed: Vec<_> = slots.by_name().iter().map(|it| (&it.name[..], it.slot)).collect();
         assert_eq!(listed, [("White", 0), ("white", 2)]);
     }

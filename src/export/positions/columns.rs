@@ -3,8 +3,8 @@
 use self::PositionValues::{Bitboard, Bool, Int32, Int64, Seconds, Text, UInt16, UserText};
 use super::games::Ingredient::{self, Clocks, Evals, Id, Moves, Names, Positions, Ratings, Speed};
 use super::row::PositionRow;
-use crate::rules::Board;
-use crate::word::{self, Color, Outcome, Role};
+use p16_chess::rules::Board;
+use p16_chess::word::{self, Color, Outcome, Role};
 
 /// The type of a column, and how a value is got from a row. `None` is null.
 #[derive(Clone, Copy)]

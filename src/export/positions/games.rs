@@ -4,13 +4,13 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use crate::archive::{ColumnSet, facts};
-use crate::codec::Need;
-use crate::error::Result;
-use crate::game::facts::{ID_TAGS, Speed};
-use crate::game::{CLOCK_TAGS, MOVE_TIME_TAGS, MoveTimes, PackedEval};
 use crate::query::{Batch, Game};
-use crate::rules::Start;
-use crate::word::{Outcome, Word};
+use p16_chess::error::Result;
+use p16_chess::game::facts::{ID_TAGS, Speed};
+use p16_chess::game::{CLOCK_TAGS, MOVE_TIME_TAGS, MoveTimes, PackedEval};
+use p16_chess::rules::Start;
+use p16_chess::word::{Outcome, Word};
+use p16_codec::Need;
 
 /// The rows that one task makes. A whole block's would take hundreds of megabytes as text.
 const CHUNK_ROWS: usize = 1 << 14;
@@ -119,7 +119,7 @@ impl GameRows {
             }
             games.extend((!plies.is_empty()).then(|| GameRows {
                 number: game.number(),
-                id: game.parsed.head.game_id().map(String::from),
+                id: game.parsed.tags.game_id().map(String::from),
                 start: game.parsed.start,
                 outcome: game.parsed.outcome,
                 ratings: ratings.get(at).copied().unwrap_or_default(),

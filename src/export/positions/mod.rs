@@ -11,12 +11,12 @@ mod text;
 mod write;
 
 use crate::archive::ColumnSet;
-use crate::error::{Error, Result};
 use crate::query::{Batch, Selection};
 use columns::{COLUMNS, PositionColumn};
 use games::RowFilter;
 pub use games::{GameRows, Ingredient, RowChunk};
 pub use options::{PositionFormat, PositionOptions};
+use p16_chess::error::{Error, Result};
 pub use row::PositionRow;
 pub use write::PositionTotals;
 

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::PositionTable;
 use super::games::RowFilter;
-use crate::error::{Error, Result};
 use crate::query::{Selection, read_number_range};
+use p16_chess::error::{Error, Result};
 
 /// How positions are written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::games::{GameRows, Ingredient};
-use crate::game::Eval;
-use crate::rules::{Board, Ending, FullPosition, Rules, San};
-use crate::word::{Action, Color, Role, Square, Word};
+use p16_chess::game::Score;
+use p16_chess::rules::{Board, Ending, FullPosition, Rules, San};
+use p16_chess::word::{Action, Color, Role, Square, Word};
 
 /// What is known only once a move is played by the rules.
 #[derive(Clone, Copy)]
@@ -116,7 +116,7 @@ impl PositionRow<'_> {
     }
 
     /// The evaluation of the position, which a game gives with the move that led to it.
-    fn eval(&self) -> Option<Eval> {
+    fn eval(&self) -> Option<Score> {
         self.game.evals.get(self.ply.checked_sub(1)?)?.meaning()
     }
 

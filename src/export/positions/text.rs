@@ -6,7 +6,7 @@ use super::games::RowChunk;
 use super::row::PositionRow;
 use crate::export::csv::CsvLines;
 use crate::export::jsonl::{write_seconds, write_text};
-use crate::rules::FullPosition;
+use p16_chess::rules::FullPosition;
 
 /// Appends a value as JSON has it, but for the quotes around `PositionValues::Text`. `None` is null.
 fn write_value(values: PositionValues, row: &PositionRow<'_>, out: &mut Vec<u8>) -> Option<()> {

@@ -4,13 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{PositionFormat, PositionOptions, PositionTable, RowChunk};
-use crate::error::Result;
 use crate::export::csv::CsvLines;
 use crate::query::{Batch, Selection};
-use crate::rules::FullPosition;
 use crate::runner::Runner;
 use crate::storage::Content;
 use crate::threads::Pool;
+use p16_chess::error::Result;
+use p16_chess::rules::FullPosition;
 
 /// What [`Job::positions`](crate::Job::positions) wrote.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -4,15 +4,15 @@ use super::crowded::{Filing, KeySet, walk};
 use super::main_lines::MainLines;
 use super::visits::{GameFacts, PackedVisit, Visitor};
 use crate::archive::facts;
-use crate::codec::{Block, Fault, Need};
-use crate::error::Result;
-use crate::game::ParsedGame;
 use crate::index::class::{Class, VariantClass};
 use crate::index::keys::{Key, id_key, name_key, number_key};
 use crate::index::postings::posting;
 use crate::index::rows::GameRow;
 use crate::index::runs::Runs;
-use crate::rules::cpu;
+use p16_chess::error::Result;
+use p16_chess::game::ParsedGame;
+use p16_chess::rules::cpu;
+use p16_codec::{Block, DecodeError, Need};
 
 /// The keys on the first rung that `crowded` has no set for, once for each game that has them.
 /// One game in `sampling` is looked at.
@@ -23,7 +23,7 @@ pub fn keys_to_count(
     sampling: u64,
 ) -> Result<Vec<[Key; 1]>> {
     let archive = &lines.archive;
-    let mut block = archive.block(number).map_err(|fault| archive.explain(number, fault))?;
+    let mut block = archive.block(number).map_err(|error| archive.explain(number, error))?;
     let first_game = archive.entries()[number].info.first_game;
     // A hash, since a file may well repeat itself every few games.
     let is_sampled = |game| number_key(first_game + game as u64).is_multiple_of(sampling);
@@ -68,7 +68,7 @@ impl BlockEntries {
         runs: &Runs,
     ) -> Result<BlockEntries> {
         let archive = &lines.archive;
-        let damaged = |fault| archive.explain(number, fault);
+        let damaged = |error| archive.explain(number, error);
         let info = &archive.entries()[number].info;
         if info.extent.games == 0 {
             return Ok(BlockEntries::default());
@@ -112,14 +112,14 @@ impl BlockEntries {
                         })
                     },
                 );
-                is_legal.then_some(()).ok_or(Fault::Corrupt("a game cannot be replayed"))
+                is_legal.then_some(()).ok_or(DecodeError::Corrupt("a game cannot be replayed"))
             },
         )?;
         entries.visits = visitor.visits;
         Ok(entries)
     }
 
-    fn of_tags(block: &mut Block, number: usize) -> Result<BlockEntries, Fault> {
+    fn of_tags(block: &mut Block, number: usize) -> Result<BlockEntries, DecodeError> {
         let games: Vec<usize> = (0..block.games()).collect();
         let in_block = |key| [posting(key, number as u64)];
         let of_name = |name: &[u8]| Some(in_block(name_key(&facts::normal_name(name))));
@@ -139,7 +139,7 @@ impl BlockEntries {
         })
     }
 
-    fn add_problems(&mut self, block: &mut Block) -> Result<(), Fault> {
+    fn add_problems(&mut self, block: &mut Block) -> Result<(), DecodeError> {
         let mut game = ParsedGame::default();
         for (place, row) in self.rows.iter().enumerate() {
             block.fill(place, Need::default(), &mut game)?;

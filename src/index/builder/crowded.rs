@@ -6,8 +6,8 @@
 use std::io;
 
 use crate::index::keys::{Key, PLACEMENT, Placement, RUNGS, scale};
-use crate::rules::Board;
-use crate::word::{Role, Word};
+use p16_chess::rules::Board;
+use p16_chess::word::{Role, Word};
 
 /// A rung has at most this many, which bounds memory. A month of Lichess needs about half.
 const MAX_KEYS: usize = 4 << 20;

@@ -6,11 +6,11 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use crate::archive::Archive;
-use crate::codec::{Block, Fault};
-use crate::error::{At, Result};
-use crate::rules::Start;
 use crate::storage::{Spill, Spilled};
-use crate::word::Word;
+use p16_chess::error::{At, Result};
+use p16_chess::rules::Start;
+use p16_chess::word::Word;
+use p16_codec::{Block, DecodeError};
 
 pub struct MainLines {
     pub archive: Archive,
@@ -37,9 +37,9 @@ impl MainLines {
         number: usize,
         block: &mut Block,
         wanted: impl Fn(usize) -> bool,
-        mut each: impl FnMut(usize, &Start, &[Word]) -> Result<(), Fault>,
+        mut each: impl FnMut(usize, &Start, &[Word]) -> Result<(), DecodeError>,
     ) -> Result<()> {
-        let damaged = |fault| self.archive.explain(number, fault);
+        let damaged = |error| self.archive.explain(number, error);
         let is_slow = self.archive.entries()[number].info.method.is_slow_to_decode();
         let stored = if is_slow { Some(self.spilled_words(number, block)?) } else { None };
         let mut words = Vec::new();
@@ -75,7 +75,7 @@ impl MainLines {
         for game in 0..block.games() {
             block
                 .read_words(game, &mut words)
-                .map_err(|fault| self.archive.explain(number, fault))?;
+                .map_err(|error| self.archive.explain(number, error))?;
             bytes.extend(words.iter().flat_map(|word| word.bits().to_le_bytes()));
         }
         let place = Spill::compressor().and_then(|mut zstd| self.spill.put(&bytes, &mut zstd));

@@ -22,14 +22,14 @@ use super::records::RecordWriter;
 use super::rows;
 use super::runs::Runs;
 use crate::archive::{Archive, GameNumber};
-use crate::error::{At, Error, ErrorKind, Result};
-use crate::game::facts;
 use crate::runner::Runner;
 use crate::storage::Sorter;
 use crate::threads::Pool;
 use block_entries::{BlockEntries, keys_to_count};
 use crowded::KeySet;
 use main_lines::MainLines;
+use p16_chess::error::{At, Error, ErrorKind, Result};
+use p16_chess::game::facts;
 use record::{CoverageLimits, RecordBuilder};
 use visits::{VISIT_NUMBERS, Visit};
 
@@ -41,7 +41,7 @@ const SAMPLED_FROM: u64 = 100_000;
 const SAMPLING: u64 = 4;
 /// More threads than this would only hold more blocks in memory.
 const MAX_THREADS: usize = 24;
-const SORT_RUN_BYTES: usize = 64 << 20;
+const PILE_BYTES: usize = 64 << 20;
 const CROWDED_KEYS_PER_PAGE: u64 = 256;
 const POPULAR_KEYS_PER_PAGE: u64 = 8;
 
@@ -188,8 +188,8 @@ impl Builder<'_, '_> {
         self.lines.archive.entries().len()
     }
 
-    fn sorter<const N: usize>(&self, run_bytes: usize) -> Sorter<N> {
-        Sorter::new(self.folder, &self.pool, run_bytes)
+    fn sorter<const N: usize>(&self, pile_bytes: usize) -> Sorter<N> {
+        Sorter::new(self.folder, &self.pool, pile_bytes)
     }
 
     /// Runs `read` on every block, and hands its results to `take` in order.
@@ -216,7 +216,7 @@ impl Builder<'_, '_> {
     fn find_crowded(&mut self, crowded: &Arc<Vec<KeySet>>) -> Result<KeySet> {
         let sampling = if self.lines.archive.len() > SAMPLED_FROM { SAMPLING } else { 1 };
         let work = if crowded.is_empty() { self.tuning.first_pass_work } else { 1 };
-        let mut keys = self.sorter(SORT_RUN_BYTES);
+        let mut keys = self.sorter(PILE_BYTES);
         let crowded = Arc::clone(crowded);
         let read =
             move |lines: &MainLines, number| keys_to_count(lines, number, &crowded, sampling);
@@ -234,10 +234,10 @@ impl Builder<'_, '_> {
         footer: &mut Footer,
     ) -> Result<Sorters> {
         let mut sorters = Sorters {
-            positions: self.sorter(SORT_RUN_BYTES),
-            players: self.sorter(SORT_RUN_BYTES / 8),
-            ids: self.sorter(SORT_RUN_BYTES / 8),
-            visits: self.sorter(SORT_RUN_BYTES),
+            positions: self.sorter(PILE_BYTES),
+            players: self.sorter(PILE_BYTES / 8),
+            ids: self.sorter(PILE_BYTES / 8),
+            visits: self.sorter(PILE_BYTES),
         };
         let mut problems = ProblemCounts::new();
         let mut dates = Some((u32::MAX, 0));

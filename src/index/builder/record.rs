@@ -10,8 +10,8 @@ use crate::index::class::Class;
 use crate::index::counts::Counts;
 use crate::index::popular::{Branch, ClassTally, Coverage, ListedGame, Popular, Ranking};
 use crate::index::state::VisitState;
-use crate::rules::San;
-use crate::word::Word;
+use p16_chess::rules::San;
+use p16_chess::word::Word;
 
 /// A state, and the next move with the bits of its SAN.
 type BranchId = (VisitState, Option<(Word, u64)>);

@@ -5,8 +5,8 @@ use foldhash::HashSet;
 use crate::index::class::{Class, VariantClass};
 use crate::index::keys::Placement;
 use crate::index::state::VisitState;
-use crate::rules::{AnyPosition, Extras, Rules, San, Start};
-use crate::word::{Outcome, Word};
+use p16_chess::rules::{AnyPosition, Extras, Rules, San, Start};
+use p16_chess::word::{Outcome, Word};
 
 /// More fields than any FEN has.
 const NEVER: u64 = 5;

@@ -13,7 +13,7 @@ use scan::{Contents, Member};
 use super::decompress::decode_zip_member;
 use super::format::Compression;
 use super::origin::{corrupt, cut_short};
-use super::piece::{InputOffset, Pieces, STORED_PIECE_BYTES, interpolate, read_pieces};
+use super::slice::{InputOffset, STORED_SLICE_BYTES, Slices, interpolate, read_slices};
 use super::stream::Stream;
 use crate::path::spool;
 
@@ -38,7 +38,7 @@ impl ZipFile {
     }
 
     /// A member's bytes, or the reason why they cannot be decoded.
-    pub fn open(&self, member: &Member) -> Result<Pieces, String> {
+    pub fn open(&self, member: &Member) -> Result<Slices, String> {
         if member.is_encrypted {
             return Err("it is encrypted".to_owned());
         }
@@ -53,25 +53,25 @@ impl ZipFile {
             14 => return Err("its compression method (LZMA) is not supported".to_owned()),
             method => return Err(format!("its compression method ({method}) is not supported")),
         };
-        let mut pieces = self.stored(member.data.clone());
+        let mut slices = self.stored(member.data.clone());
         if member.checksum.is_none() {
-            pieces = Box::new(pieces.chain([Err(cut_short("zip", self.len))]));
+            slices = Box::new(slices.chain([Err(cut_short("zip", self.len))]));
         }
         if let Some(compression) = compression {
-            pieces = decode_zip_member(Stream::new(pieces), compression)
+            slices = decode_zip_member(Stream::new(slices), compression)
                 .map_err(|error| error.to_string())?;
         }
         Ok(match member.checksum {
-            Some(checksum) => checked(pieces, checksum, member.data.end),
-            None => pieces,
+            Some(checksum) => checked(slices, checksum, member.data.end),
+            None => slices,
         })
     }
 
-    pub fn stored(&self, range: Range<u64>) -> Pieces {
+    pub fn stored(&self, range: Range<u64>) -> Slices {
         let span = self.span.clone();
         let len = self.len;
         let reader = RangeReader { file: Arc::clone(&self.file), range };
-        read_pieces(reader, STORED_PIECE_BYTES, move |reader, _| {
+        read_slices(reader, STORED_SLICE_BYTES, move |reader, _| {
             interpolate(&span, reader.range.start, len)
         })
     }
@@ -92,13 +92,13 @@ impl Read for RangeReader {
     }
 }
 
-/// Adds an error after pieces that do not have their CRC-32. `end` is where the member ends.
-fn checked(mut pieces: Pieces, checksum: u32, end: u64) -> Pieces {
+/// Adds an error after slices that do not have their CRC-32. `end` is where the member ends.
+fn checked(mut slices: Slices, checksum: u32, end: u64) -> Slices {
     let mut hasher = Some(crc32fast::Hasher::new());
     Box::new(std::iter::from_fn(move || {
-        let next = pieces.next();
+        let next = slices.next();
         match &next {
-            Some(Ok(piece)) => hasher.as_mut()?.update(piece),
+            Some(Ok(slice)) => hasher.as_mut()?.update(slice),
             Some(Err(_)) => hasher = None,
             None if hasher.take()?.finalize() != checksum => {
                 return Some(Err(corrupt("zip", end, "the checksum does not match")));

@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
 use crate::input::origin::{corrupt, cut_short};
-use crate::pgn::split;
+use p16_chess::pgn::split;
 
 const LOCAL_HEADER: &[u8] = b"PK\x03\x04";
 /// Follows the data of a member whose length and checksum were not known in advance.

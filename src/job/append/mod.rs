@@ -15,11 +15,11 @@ use super::rewrite::OldBlock;
 use super::snapshot::InputSnapshot;
 use super::{Job, Packed};
 use crate::archive::Archive;
-use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
 use crate::path::{nonempty_file, total_len};
 use crate::storage::Output;
 use held::Place;
+use p16_chess::error::{Error, ErrorKind, Result};
 
 /// Gives each growth to the block that has its segment. `blocks` are those of the old archive,
 /// `first_added` of them, and then those that this run has added.

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use super::held::{Chain, HeldTexts, Match, Place};
 use crate::archive::{Archive, Segment, SegmentState};
-use crate::error::Result;
 use crate::input::{CHUNK_BYTES, Chunk, Chunks, Text, UncutText};
 use crate::job::edit::Growth;
-use crate::pgn::split::{Splitter, is_blank};
-use crate::pgn::{Encoding, count_lines};
 use crate::threads::Pool;
+use p16_chess::error::Result;
+use p16_chess::pgn::split::{Splitter, is_blank};
+use p16_chess::pgn::{Encoding, count_lines};
 
 /// A part of a text, in order.
 pub enum Part {

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::Path;
 
-use crate::error::{At, Result};
+use p16_chess::error::{At, Result};
 
 /// About the buffer size of the command-line tools. A small one would make them look slow.
 const BUFFER_BYTES: usize = 128 << 10;

@@ -10,14 +10,14 @@ use super::general::Compressor;
 use super::moves_only::{self, LeftOut};
 use super::{Comparison, Trial};
 use crate::archive::Archive;
-use crate::codec::Level;
-use crate::error::{At, Error, ErrorKind, Result};
 use crate::input::{CHUNK_BYTES, Chunks, Input};
 use crate::job::unpack::block_texts;
 use crate::job::{Job, PackOptions};
 use crate::path::display_name;
 use crate::threads::Pool;
-use crate::word::Layout;
+use p16_chess::error::{At, Error, ErrorKind, Result};
+use p16_chess::word::Layout;
+use p16_codec::Level;
 
 const MOVES_ONLY_FORMS: [(&str, Option<Layout>); 3] = [
     ("moves-only PGN", None),

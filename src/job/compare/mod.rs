@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 
 use super::Job;
 use crate::archive::check_empty_input;
-use crate::error::Result;
 use crate::path::{display_name, local_name};
 use crate::storage::Content;
+use p16_chess::error::Result;
 
 /// What [`Job::compare`] measures and draws.
 #[derive(Clone, Debug, Default)]

@@ -5,13 +5,13 @@ use std::io::Write;
 use std::path::Path;
 
 use super::general::Compressor;
-use crate::error::{At, Error, ErrorKind, Result};
-use crate::game::{ParsedGame, bare};
 use crate::input::{BareFile, CHUNK_BYTES, Chunks, Input};
-use crate::job::problems::GameFault;
-use crate::pgn::{Encoding, Reader, Renderer, count_lines, give_plain_text};
+use crate::job::problems::GameError;
 use crate::threads::Pool;
-use crate::word::Layout;
+use p16_chess::error::{At, Error, ErrorKind, Result};
+use p16_chess::game::{ParsedGame, bare};
+use p16_chess::pgn::{Encoding, Reader, Renderer, count_lines, give_plain_text};
+use p16_chess::word::Layout;
 
 /// Writes games as movetext and nothing else.
 #[derive(Default)]
@@ -25,7 +25,7 @@ impl MovetextWriter {
         self.plain.words.clone_from(&game.words);
         self.plain.outcome = game.outcome;
         give_plain_text(&mut self.plain);
-        self.plain.head.clear();
+        self.plain.tags.clear();
         self.renderer
             .render(&self.plain, out)
             .or(Err(Error::new(ErrorKind::Mismatch, "a game cannot be replayed")))
@@ -69,7 +69,7 @@ pub fn pack(
         converted.clear();
         while let Some(place) = reader
             .read(&mut game)
-            .map_err(|refusal| GameFault::refusal(refusal, chunk, games).error(&name, 0, lines))?
+            .map_err(|refusal| GameError::refusal(refusal, chunk, games).error(&name, 0, lines))?
         {
             games += 1;
             if bare::obstacle(&game).is_some() {

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 
 use super::record::{Holding, Record, Stamp, Totals};
 use crate::archive::Archive;
-use crate::error::{At, Error, ErrorKind, Result};
 use crate::job::Job;
 use crate::path::nonempty_file;
 use crate::storage::{copy_permissions, is_start_of, rename_unless_taken};
+use p16_chess::error::{At, Error, ErrorKind, Result};
 
 /// What is to become of the file at a month's name.
 pub enum Fate {

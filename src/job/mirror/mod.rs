@@ -17,10 +17,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Job;
-use crate::codec::Level;
-use crate::error::{At, Error, ErrorKind, Result};
 use crate::path::{display_name, is_address};
 use crate::warnings::Warnings;
+use p16_chess::error::{At, Error, ErrorKind, Result};
+use p16_codec::Level;
 use site::Site;
 use update::Update;
 

@@ -9,8 +9,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::archive::{Archive, SegmentState};
-use crate::error::{At, Result};
 use crate::storage::{Content, Output};
+use p16_chess::error::{At, Result};
 
 /// An archive's length, and its modification time in nanoseconds.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -87,7 +87,7 @@ pub enum Holding {
 fn first_text(archive: &Archive, len: u64) -> Result<(u64, u32, bool)> {
     let (mut found, mut crc, mut is_whole) = (0, crc32fast::Hasher::new(), true);
     for block in 0..archive.entries().len() {
-        for segment in archive.segments(block).map_err(|fault| archive.explain(block, fault))? {
+        for segment in archive.segments(block).map_err(|error| archive.explain(block, error))? {
             if found < len && segment.state != SegmentState::Outgrown {
                 let len = segment.len as u64;
                 crc.combine(&crc32fast::Hasher::new_with_initial_len(segment.checksum, len));

@@ -10,13 +10,13 @@ use super::record::{Holding, Record, Refused, Stamp, Totals};
 use super::site::Site;
 use super::{MirrorOptions, Month, MonthReport, Observer};
 use crate::archive::{Archive, Info};
-use crate::error::{At, Error, ErrorKind, Result};
 use crate::job::index::has_index;
 use crate::job::publish::ReplacedFile;
 use crate::job::snapshot::InputSnapshot;
 use crate::job::text_hash::check_sha256;
 use crate::job::{Job, PackOptions, Packed};
 use crate::storage::{Content, Output, remote, sync_folder_of};
+use p16_chess::error::{At, Error, ErrorKind, Result};
 
 /// A dump is tens of gigabytes, so one that keeps coming out wrong is not fetched over and over.
 const MAX_WHOLE_DOWNLOADS: usize = 2;

@@ -10,9 +10,9 @@ use super::edit::{DecodedBlock, Edit};
 use crate::archive::{
     Archive, Assembler, BlockTable, Info, OnFailedRead, Recovered, check_empty_input,
 };
-use crate::codec::Fault;
-use crate::error::{Error, Result};
 use crate::storage::Content;
+use p16_chess::error::{Error, Result};
+use p16_codec::DecodeError;
 
 /// What [`Job::salvage`] kept and lost. Games have the numbers of the damaged archive.
 /// If the file holds several archives joined end to end, their games are numbered through.
@@ -55,12 +55,14 @@ impl Job<'_> {
         let repack = |archive: &Archive, block: usize| {
             // The games do not depend on their records.
             let segments = match archive.segments(block) {
-                Err(Fault::Corrupt(_)) => Vec::from_iter(archive.whole_block(block)?),
+                Err(DecodeError::Corrupt(_)) => Vec::from_iter(archive.whole_block(block)?),
                 segments => segments?,
             };
             let mut builder = BlockBuilder::new(archive.entries()[block].info.method);
             let decoded = DecodedBlock::new(archive, block, segments, Edit::default())?;
-            decoded.encode(&mut builder).or(Err(Fault::Corrupt("the text cannot be packed")))?;
+            decoded
+                .encode(&mut builder)
+                .or(Err(DecodeError::Corrupt("the text cannot be packed")))?;
             Ok(builder.finish())
         };
         let mut kept = 0;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::*;
-use crate::error::ErrorKind;
 use crate::storage::{ByteOffset, Storage};
+use p16_chess::error::ErrorKind;
 
 const TIMED_OUT: ErrorKind = ErrorKind::Io(io::ErrorKind::TimedOut);
 

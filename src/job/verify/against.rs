@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use crate::archive::Archive;
-use crate::error::{Error, ErrorKind, Result};
 use crate::input::Buffer;
 use crate::job::Job;
 use crate::job::text_match::{Relation, TextMatcher};
 use crate::path::{SeenFiles, display_name};
 use crate::threads::Pool;
+use p16_chess::error::{Error, ErrorKind, Result};
 
 /// Fails unless `blocks`, the texts of the archive's blocks, are exactly the text of `inputs`.
 /// Returns a line for each part of a container that was left out of that text.

@@ -8,9 +8,9 @@ use shakmaty::{CastlingMode, Move};
 
 use super::second_reader::{self, SecondReading};
 use crate::archive::{Archive, Info};
-use crate::codec::Fault;
-use crate::game::uci;
-use crate::pgn::BYTE_ORDER_MARK;
+use p16_chess::game::uci;
+use p16_chess::pgn::BYTE_ORDER_MARK;
+use p16_codec::DecodeError;
 
 /// How many of the games that differ are listed.
 const LISTED_GAMES: usize = 1000;
@@ -77,7 +77,7 @@ pub fn check_block(
     archive: &Archive,
     number: usize,
     text: &mut Vec<u8>,
-) -> Result<Agreement, Fault> {
+) -> Result<Agreement, DecodeError> {
     let info = archive.sealed(number)?.head.info;
     let mut stored = StoredGames::default();
     let mut tally = Agreement::default();

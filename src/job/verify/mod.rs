@@ -11,15 +11,19 @@ use std::path::Path;
 
 use super::Job;
 use crate::archive::{Archive, Info, Recovered};
-use crate::codec::Fault;
-use crate::error::{Error, ErrorKind, Result};
 use crate::input::Buffers;
 use cross_check::Agreement;
+use p16_chess::error::{Error, ErrorKind, Result};
+use p16_codec::DecodeError;
 
 /// Checks one block of an archive, and fills the buffer with its text.
-type BlockCheck = fn(&Archive, usize, &mut Vec<u8>) -> Result<Agreement, Fault>;
+type BlockCheck = fn(&Archive, usize, &mut Vec<u8>) -> Result<Agreement, DecodeError>;
 
-fn verify_block(archive: &Archive, block: usize, text: &mut Vec<u8>) -> Result<Agreement, Fault> {
+fn verify_block(
+    archive: &Archive,
+    block: usize,
+    text: &mut Vec<u8>,
+) -> Result<Agreement, DecodeError> {
     archive.sealed(block)?;
     archive.block_text(block, text).map(|()| Agreement::default())
 }

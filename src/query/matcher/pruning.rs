@@ -3,10 +3,10 @@
 
 use super::step::QueryStep;
 use super::tables::StepSet;
-use crate::codec::{Block, Fault};
 use crate::query::bound::{PruningBound, keeps_too_many_pieces};
-use crate::rules::Board;
-use crate::word::Outcome;
+use p16_chess::rules::Board;
+use p16_chess::word::Outcome;
+use p16_codec::{Block, DecodeError};
 
 #[derive(Debug)]
 pub struct Pruning {
@@ -41,7 +41,7 @@ impl Pruning {
 
     /// Whether a game's result or its final material shows that it cannot match.
     #[inline]
-    pub fn rules_out_game(&self, block: &mut Block, game: usize) -> Result<bool, Fault> {
+    pub fn rules_out_game(&self, block: &mut Block, game: usize) -> Result<bool, DecodeError> {
         if !self.outcomes[block.outcome(game) as usize] {
             return Ok(true);
         }

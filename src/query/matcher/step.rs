@@ -1,8 +1,8 @@
 //! One step of a query: what must hold of a position and of the move that is played in it.
 
 use crate::query::material::{Imbalance, Material};
-use crate::rules::{Board, Ending, NO_PIECE, Pattern};
-use crate::word::{Action, Bitboard, Color, Outcome, Role, Square, Word};
+use p16_chess::rules::{Board, Ending, NO_PIECE, Pattern};
+use p16_chess::word::{Action, Bitboard, Color, Outcome, Role, Square, Word};
 
 /// All rules must hold. A list is met by any of its items, and an empty one is no rule.
 #[derive(Debug, Default)]

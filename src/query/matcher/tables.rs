@@ -7,8 +7,8 @@ use foldhash::fast::FixedState;
 
 use super::step::{PlayedMove, QueryStep};
 use crate::query::material::{Imbalance, Material};
-use crate::rules::Board;
-use crate::word::{Bitboard, Color, Square};
+use p16_chess::rules::Board;
+use p16_chess::word::{Bitboard, Color, Square};
 
 /// A set of steps. Bit 0 is the first.
 pub type StepSet = u128;

@@ -4,8 +4,8 @@
 use twox_hash::XxHash3_128;
 
 use crate::archive::facts;
-use crate::codec::{Block, Fault};
-use crate::game::facts::{is_absent, number};
+use p16_chess::game::facts::{is_absent, number};
+use p16_codec::{Block, DecodeError};
 
 /// The tags that `Identity::of_games` reads.
 pub const TAGS: [&str; 12] = [
@@ -39,7 +39,7 @@ fn round(value: &[u8]) -> Option<u64> {
 }
 
 impl Identity {
-    pub fn of_games(block: &mut Block, games: &[usize]) -> Result<Vec<Identity>, Fault> {
+    pub fn of_games(block: &mut Block, games: &[usize]) -> Result<Vec<Identity>, DecodeError> {
         let ids = facts::any_ids(block, games, hash)?;
         let times = facts::start_times(block, games, hash)?;
         let rounds = facts::texts(block, games, b"Round", round)?;

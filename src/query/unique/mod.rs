@@ -8,12 +8,12 @@ use twox_hash::XxHash3_128;
 use super::batch::{Batches, map_batches};
 use super::{Batch, Game};
 use crate::archive::{ColumnSet, facts};
-use crate::codec::{Block, Fault, Need};
-use crate::error::Result;
-use crate::game::facts::{is_absent, number};
-use crate::rules::{Start, VariantRules};
 use crate::threads::Pool;
 use identity::Identity;
+use p16_chess::error::Result;
+use p16_chess::game::facts::{is_absent, number};
+use p16_chess::rules::{Start, VariantRules};
+use p16_codec::{Block, DecodeError, Need};
 use seen::SeenGames;
 
 /// What must be equal for two games to be one.
@@ -88,10 +88,10 @@ fn keys(batch: &mut Batch, sameness: Sameness) -> Result<Vec<Option<(u128, Ident
             // What follows a problem is known only as text, and may tell two games apart. A game
             // with no moves has little else, as a forfeit or the introduction of a study.
             batch.fill(at, Need::ALL, &mut game)?;
-            let event = game.parsed.head.find_in_any_case(b"Event").filter(|_| has_no_moves);
+            let event = game.parsed.tags.find_in_any_case(b"Event").filter(|_| has_no_moves);
             key.extend(event.filter(|event| !is_absent(event)).unwrap_or_default());
             let mut tags = Vec::new();
-            game.parsed.head.write(&mut tags);
+            game.parsed.tags.write(&mut tags);
             let text = game.pgn()?;
             key.extend(text.strip_prefix(&tags[..]).unwrap_or(&text).trim_ascii());
         }
@@ -103,7 +103,7 @@ fn keys(batch: &mut Batch, sameness: Sameness) -> Result<Vec<Option<(u128, Ident
 
 /// A number for each game's date. Of `05.03.2024` only the year is known, but it is still another
 /// day than `06.07.2024`, so the digits of such a Date count too.
-fn date_keys(block: &mut Block, games: &[usize]) -> Result<Vec<u128>, Fault> {
+fn date_keys(block: &mut Block, games: &[usize]) -> Result<Vec<u128>, DecodeError> {
     let dates = facts::dates(block, games)?;
     let mut keys: Vec<u128> = dates.iter().map(|date| date.unwrap_or(0).into()).collect();
     let is_vague = |date: &Option<u32>| date.is_none_or(|date| date.is_multiple_of(10_000));

@@ -96,7 +96,7 @@ mod tests {
     use twox_hash::XxHash3_128;
 
     use super::*;
-    use crate::rules::random::Random;
+    use p16_chess::rules::random::Random;
 
     #[test]
     fn a_game_takes_at_most_33_bytes_at_any_size() {

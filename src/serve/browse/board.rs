@@ -3,13 +3,13 @@
 use hyper::StatusCode;
 use serde_json::{Value, json};
 
-use crate::game::ParsedGame;
-use crate::pgn::Reader;
-use crate::rules::{AnyPosition, Ending, Rules, Start, Variant, VariantRules, uci};
 use crate::serve::line::{Line, Ply, read_start, read_variant, variant_key};
 use crate::serve::params::Params;
-use crate::serve::reply::{self, Refusal, Reply};
-use crate::word::{Color, Word};
+use crate::serve::reply::{self, Reply, RequestError};
+use p16_chess::game::ParsedGame;
+use p16_chess::pgn::Reader;
+use p16_chess::rules::{AnyPosition, Ending, Rules, Start, Variant, VariantRules, uci};
+use p16_chess::word::{Color, Word};
 
 pub fn position_json(position: &VariantRules) -> Value {
     let is_check = AnyPosition::Variant(position.clone()).is_check();
@@ -88,7 +88,7 @@ pub fn paste(params: &Params) -> Reply {
     let variant = read_variant(params)?;
     let text = params.text("text")?.unwrap_or_default().trim_matches(['"', '\'', '\u{FEFF}']);
     let pasted = read_pasted(variant, params.text("fen")?.unwrap_or_default(), text);
-    Ok(reply::json(&pasted.map_err(|cause| Refusal::new(StatusCode::BAD_REQUEST, cause))?))
+    Ok(reply::json(&pasted.map_err(|cause| RequestError::new(StatusCode::BAD_REQUEST, cause))?))
 }
 
 fn read_pasted(variant: Variant, fen: &str, text: &str) -> Result<Value, String> {

@@ -3,9 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{warn_of_problems, with_notices};
-use crate::error::Result;
 use crate::export::report::with_tally;
-use crate::game::facts::Speed;
 use crate::query::{Batch, Details, Filter, Position, Selection};
 use crate::runner::Runner;
 use crate::serve::catalog::Snapshot;
@@ -13,9 +11,11 @@ use crate::serve::lichess::{narrow, read_color};
 use crate::serve::line::Line;
 use crate::serve::openings;
 use crate::serve::params::Params;
-use crate::serve::reply::{self, Refusal, Reply};
+use crate::serve::reply::{self, Reply, RequestError};
 use crate::serve::summary::{Summary, SummaryCache};
 use crate::warnings::Warnings;
+use p16_chess::error::Result;
+use p16_chess::game::facts::Speed;
 
 const PAGE_GAMES: usize = 20;
 const TOP_GAMES: usize = 4;
@@ -42,7 +42,8 @@ fn search_filters(params: &Params) -> Reply<Vec<Filter>> {
             ("moves", Some(variant)) => format!("{variant}:{value}"),
             _ => value.to_owned(),
         };
-        let filter = Filter::new(name, &value).map_err(|cause| Refusal::parameter(name, cause))?;
+        let filter =
+            Filter::new(name, &value).map_err(|cause| RequestError::parameter(name, cause))?;
         filters.push(if either_side { filter.either_side() } else { filter });
     }
     Ok(filters)

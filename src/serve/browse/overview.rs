@@ -9,11 +9,11 @@ use serde_json::{Value, json};
 use crate::export::report::with_tally;
 use crate::path::local_name;
 use crate::query::{Key, StatsRow};
-use crate::rules::Variant;
 use crate::runner::Runner;
 use crate::serve::catalog::Snapshot;
 use crate::serve::line::variant_key;
 use crate::serve::reply::{self, Reply};
+use p16_chess::rules::Variant;
 
 /// Dates are shown by day if there are at most so many, and else by month if the first and the last
 /// year are at most so far apart.

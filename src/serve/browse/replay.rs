@@ -7,15 +7,15 @@ use pgn_reader::{RawComment, SanPlus, Visitor};
 use serde_json::{Value, json};
 
 use super::board::{own_fen, ply_json, position_json, replay};
-use crate::game::Eval;
-use crate::pgn::{StandardWriter, Strip};
 use crate::query::{Batch, Game};
-use crate::rules::VariantRules;
 use crate::runner::Runner;
 use crate::serve::catalog::Snapshot;
 use crate::serve::line::variant_key;
 use crate::serve::reply::{self, Reply};
 use crate::serve::summary::{no_such_game, select_by_id};
+use p16_chess::game::Score;
+use p16_chess::pgn::{StandardWriter, Strip};
+use p16_chess::rules::VariantRules;
 
 /// Collects the comments before the first move, and those after each.
 struct CommentReader;
@@ -87,8 +87,8 @@ fn game_json(game: &Game) -> Value {
         object["comment"] = json!(comments.get(at + 1));
         object["millis"] = json!(clocks.get(at).and_then(|clock| clock.millis()));
         object["eval"] = json!(parsed.eval(at).meaning().map(|eval| match eval {
-            Eval::Centipawns(centipawns) => json!({ "cp": centipawns }),
-            Eval::Mate(moves) => json!({ "mate": moves }),
+            Score::Centipawns(centipawns) => json!({ "cp": centipawns }),
+            Score::Mate(moves) => json!({ "mate": moves }),
         }));
         object
     });

@@ -1,11 +1,11 @@
 //! The explorer's parameters that choose games, as filters of a selection.
 
-use crate::game::facts::{Speed, number};
 use crate::index::Class;
 use crate::query::{Filter, Selection};
 use crate::serve::params::Params;
-use crate::serve::reply::{Refusal, Reply};
-use crate::word::Color;
+use crate::serve::reply::{Reply, RequestError};
+use p16_chess::game::facts::{Speed, number};
+use p16_chess::word::Color;
 
 /// Applies `speeds`. Clients always send it, so a list of all speeds must also let through the games
 /// whose speed is unknown.
@@ -44,7 +44,7 @@ pub fn by_dates(games: Selection, params: &Params) -> Reply<Selection> {
         (since, until) => {
             let range = format!("{}..{}", since.unwrap_or_default(), until.unwrap_or_default());
             let filter = Filter::new("date", &range);
-            Ok(games.filter(filter.map_err(|cause| Refusal::parameter("since", cause))?))
+            Ok(games.filter(filter.map_err(|cause| RequestError::parameter("since", cause))?))
         }
     }
 }

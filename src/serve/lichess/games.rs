@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::Database;
-use crate::game::facts::Speed;
 use crate::serve::summary::Summary;
-use crate::word::Outcome;
+use p16_chess::game::facts::Speed;
+use p16_chess::word::Outcome;
 
 /// A game counts as rated unless its Event has one of these words. Lichess writes the first, and FICS
 /// the second.

@@ -14,13 +14,13 @@ use super::catalog::Snapshot;
 use super::line::{Line, Ply};
 use super::openings;
 use super::params::Params;
-use super::reply::{self, Refusal, Reply};
+use super::reply::{self, Reply, RequestError};
 use super::summary::{Summaries, SummaryCache, no_such_game, select_by_id};
 use crate::export::Format;
 use crate::query::{Detailed, DetailedMove, Details, NotableGame, Tally};
-use crate::rules::Rules;
 use crate::runner::Runner;
-use crate::word::Color;
+use p16_chess::rules::Rules;
+use p16_chess::word::Color;
 
 const USUAL_MOVES: usize = 12;
 
@@ -164,7 +164,7 @@ pub fn explore(
     };
     let mut color = None;
     if database == Database::Player {
-        let missing = |name| Refusal::parameter(name, "is missing");
+        let missing = |name| RequestError::parameter(name, "is missing");
         let player = params.text("player")?.ok_or_else(|| missing("player"))?;
         let side = *color.insert(read_color(params)?.ok_or_else(|| missing("color"))?);
         games = filters::of_player(games, player, side, params)?;

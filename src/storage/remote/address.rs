@@ -6,8 +6,8 @@ use std::path::Path;
 use reqwest::Url;
 
 use super::s3::S3Object;
-use crate::error::{Error, ErrorKind, Result};
 use crate::path::display_name;
+use p16_chess::error::{Error, ErrorKind, Result};
 
 /// It has no `Debug`, since it holds credentials.
 pub struct Address {

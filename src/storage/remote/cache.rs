@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::failure::Failure;
+use super::error::TransferError;
 
 const CAPACITY_BYTES: u64 = 96 << 20;
 /// What a segment is taken to cost beside its bytes.
@@ -20,7 +20,7 @@ pub type FileId = u64;
 pub struct Segment {
     pub range: Range<u64>,
     /// Whichever thread comes first makes the request, and the others wait for it.
-    pub bytes: OnceLock<Result<Vec<u8>, Failure>>,
+    pub bytes: OnceLock<Result<Vec<u8>, TransferError>>,
     /// Its key in `Cache::by_age`.
     age: u64,
 }
@@ -114,7 +114,7 @@ impl Cache {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rules::random::Random;
+    use p16_chess::rules::random::Random;
 
     fn ranges_of(segments: Vec<Arc<Segment>>) -> Vec<Range<u64>> {
         segments.iter().map(|segment| segment.range.clone()).collect()

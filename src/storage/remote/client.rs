@@ -9,10 +9,10 @@ use reqwest::header::{ACCEPT_ENCODING, HeaderName, LOCATION, RANGE, RETRY_AFTER}
 use reqwest::{StatusCode, Url, blocking, redirect};
 
 use super::address::{Address, is_http};
-use super::failure::{Backoff, Failure};
-use crate::error::{At, Result};
+use super::error::{Backoff, TransferError};
 use crate::path::display_name;
 use crate::warnings::Warnings;
+use p16_chess::error::{At, Result};
 
 const MAX_REDIRECTS: usize = 10;
 /// A transfer that brings less than this within the timeout has stalled.
@@ -68,7 +68,7 @@ impl ClientSettings {
 pub struct Client {
     pub(super) settings: ClientSettings,
     /// Built at the first request, since that reads the system's certificates.
-    http: OnceLock<Result<blocking::Client, Failure>>,
+    http: OnceLock<Result<blocking::Client, TransferError>>,
 }
 
 impl Client {
@@ -76,7 +76,7 @@ impl Client {
         Client { settings, http: OnceLock::new() }
     }
 
-    fn build(&self) -> Result<blocking::Client, Failure> {
+    fn build(&self) -> Result<blocking::Client, TransferError> {
         let mut roots = rustls::RootCertStore::empty();
         roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
         #[allow(
@@ -86,7 +86,7 @@ impl Client {
         let provider = Arc::new(rustls::crypto::ring::default_provider());
         let tls = rustls::ClientConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()
-            .map_err(Failure::of_server)?
+            .map_err(TransferError::of_server)?
             .with_root_certificates(roots)
             .with_no_client_auth();
         let builder = blocking::Client::builder()
@@ -104,8 +104,8 @@ impl Client {
         address: &Address,
         mut url: Url,
         headers: Headers<'_>,
-    ) -> Result<Response, Failure> {
-        let http = self.http.get_or_init(|| self.build()).as_ref().map_err(Failure::clone)?;
+    ) -> Result<Response, TransferError> {
+        let http = self.http.get_or_init(|| self.build()).as_ref().map_err(TransferError::clone)?;
         let asks_for_range = headers.iter().any(|(name, _)| name == RANGE);
         for _ in 0..=MAX_REDIRECTS {
             let request = http.get(url.clone()).header(ACCEPT_ENCODING, "identity");
@@ -120,14 +120,15 @@ impl Client {
                 _ => return Err(response.failure(address)),
             }
         }
-        Err(Failure::of_server("too many redirects"))
+        Err(TransferError::of_server("too many redirects"))
     }
 
     /// Where a redirect leads, if it may be followed.
-    fn follow(&self, address: &Address, from: &Url, location: &str) -> Result<Url, Failure> {
+    fn follow(&self, address: &Address, from: &Url, location: &str) -> Result<Url, TransferError> {
         let target = from.join(location).ok();
         let shown = display_name(Path::new(target.as_ref().map_or("nowhere", Url::as_str)));
-        let refuse = |why| Err(Failure::of_server(format!("redirected to {shown:.200}, {why}")));
+        let refuse =
+            |why| Err(TransferError::of_server(format!("redirected to {shown:.200}, {why}")));
         let Some(mut target) = target.filter(is_http) else {
             return refuse("which is not an HTTP address");
         };
@@ -151,8 +152,8 @@ impl Client {
     pub(super) fn retrying<T>(
         &self,
         address: &Address,
-        mut attempt: impl FnMut() -> Result<T, Failure>,
-    ) -> Result<T, Failure> {
+        mut attempt: impl FnMut() -> Result<T, TransferError>,
+    ) -> Result<T, TransferError> {
         let mut backoff = Backoff::default();
         loop {
             match attempt() {
@@ -193,7 +194,7 @@ impl Response {
     }
 
     /// The body is left unread: that of S3 repeats the key and the signature.
-    fn failure(&self, address: &Address) -> Failure {
+    fn failure(&self, address: &Address) -> TransferError {
         let status = self.status();
         let reason = status.canonical_reason().map(|it| format!(" {it}")).unwrap_or_default();
         let advice = address.s3().and_then(|object| object.advice(self)).unwrap_or_default();
@@ -202,11 +203,11 @@ impl Response {
             408 | 425 | 429 | 500.. => {
                 let seconds = self.header(&RETRY_AFTER).and_then(|it| it.parse().ok());
                 let retry_after = Some(Duration::from_secs(seconds.unwrap_or(0)));
-                Failure { kind: io::ErrorKind::Other, cause, retry_after }
+                TransferError { kind: io::ErrorKind::Other, cause, retry_after }
             }
-            401 | 403 => Failure::permanent(io::ErrorKind::PermissionDenied, cause),
-            404 | 410 => Failure::permanent(io::ErrorKind::NotFound, cause),
-            _ => Failure::permanent(io::ErrorKind::Other, cause),
+            401 | 403 => TransferError::permanent(io::ErrorKind::PermissionDenied, cause),
+            404 | 410 => TransferError::permanent(io::ErrorKind::NotFound, cause),
+            _ => TransferError::permanent(io::ErrorKind::Other, cause),
         }
     }
 
@@ -215,17 +216,17 @@ impl Response {
         &mut self,
         buffer: &mut [u8],
         place: impl FnOnce() -> String,
-    ) -> Result<usize, Failure> {
+    ) -> Result<usize, TransferError> {
         // The timeout of each read alone would miss a trickle.
         if self.recent.1 > self.timeout {
-            return Err(Failure::timed_out());
+            return Err(TransferError::timed_out());
         }
         let started = Instant::now();
         let len = self.inner.read(buffer).map_err(|error| {
             let inner = error.get_ref().and_then(|inner| inner.downcast_ref::<reqwest::Error>());
             match inner.is_some_and(reqwest::Error::is_timeout) {
-                true => Failure::timed_out(),
-                false => Failure::cut_short(place()),
+                true => TransferError::timed_out(),
+                false => TransferError::cut_short(place()),
             }
         })?;
         self.recent = match self.recent.0 + len {
@@ -236,7 +237,7 @@ impl Response {
     }
 
     /// The whole body, or `None` if it is longer than `limit`. Memory grows only as data comes.
-    pub fn read_up_to(&mut self, limit: u64) -> Result<Option<Vec<u8>>, Failure> {
+    pub fn read_up_to(&mut self, limit: u64) -> Result<Option<Vec<u8>>, TransferError> {
         let mut body = Vec::with_capacity(limit.min(1 << 20) as usize);
         let mut buffer = [0; 32 << 10];
         while body.len() as u64 <= limit {

@@ -10,10 +10,10 @@ use reqwest::header::{IF_RANGE, RANGE, TRANSFER_ENCODING};
 
 use super::address::Address;
 use super::client::{Client, ClientSettings, Response};
-use super::failure::{Backoff, Failure};
-use crate::error::{At, Result};
+use super::error::{Backoff, TransferError};
 use crate::storage::Version;
 use crate::warnings::Warnings;
+use p16_chess::error::{At, Result};
 
 /// Starts downloads of one address.
 pub struct Downloader {
@@ -86,7 +86,7 @@ impl Download {
 
     fn retrying<T>(
         &mut self,
-        mut attempt: impl FnMut(&mut Download) -> Result<T, Failure>,
+        mut attempt: impl FnMut(&mut Download) -> Result<T, TransferError>,
     ) -> io::Result<T> {
         loop {
             let failure = match attempt(self) {
@@ -99,7 +99,7 @@ impl Download {
     }
 
     /// A response whose next byte is the one at `offset`.
-    fn connect(&mut self) -> Result<Response, Failure> {
+    fn connect(&mut self) -> Result<Response, TransferError> {
         let downloader = Arc::clone(&self.downloader);
         let Downloader { client, address, .. } = &*downloader;
         let kept = downloader.swap_replacement(None);
@@ -126,7 +126,7 @@ impl Download {
         }
         if response.version().differs_from(&self.version) {
             downloader.swap_replacement(is_whole.then_some(response));
-            return Err(Failure::changed());
+            return Err(TransferError::changed());
         }
         if is_whole {
             self.skip_to_offset(&mut response)?;
@@ -135,7 +135,7 @@ impl Download {
     }
 
     /// Reads the start of the file again, and compares it with what was handed out.
-    fn skip_to_offset(&self, response: &mut Response) -> Result<(), Failure> {
+    fn skip_to_offset(&self, response: &mut Response) -> Result<(), TransferError> {
         let mut buffer = vec![0; 64 << 10];
         let mut checksum = crc32fast::Hasher::new();
         let mut done = 0;
@@ -144,7 +144,7 @@ impl Download {
             let wanted = (goal - done).min(buffer.len() as u64) as usize;
             let len = response.read(&mut buffer[..wanted], || self.place(done))?;
             if len == 0 {
-                return Err(Failure::cut_short(self.place(done)));
+                return Err(TransferError::cut_short(self.place(done)));
             }
             if done >= self.start {
                 checksum.update(&buffer[..len]);
@@ -152,7 +152,7 @@ impl Download {
             done += len as u64;
         }
         let is_same = checksum.finalize() == self.checksum.clone().finalize();
-        if is_same { Ok(()) } else { Err(Failure::changed()) }
+        if is_same { Ok(()) } else { Err(TransferError::changed()) }
     }
 
     fn place(&self, offset: u64) -> String {
@@ -160,7 +160,7 @@ impl Download {
         format!("at byte {offset}{total}")
     }
 
-    fn try_read(&mut self, buffer: &mut [u8]) -> Result<usize, Failure> {
+    fn try_read(&mut self, buffer: &mut [u8]) -> Result<usize, TransferError> {
         if self.version.len == Some(self.offset) || buffer.is_empty() {
             return Ok(0);
         }
@@ -168,10 +168,12 @@ impl Download {
         let len = response.read(buffer, || self.place(self.offset))?;
         match self.version.len {
             Some(total) if self.offset + len as u64 > total => {
-                return Err(Failure::of_server(format!("the server sent more than {total} bytes")));
+                return Err(TransferError::of_server(format!(
+                    "the server sent more than {total} bytes"
+                )));
             }
             Some(total) if len == 0 && self.offset < total => {
-                return Err(Failure::cut_short(self.place(self.offset)));
+                return Err(TransferError::cut_short(self.place(self.offset)));
             }
             None if len == 0
                 && !self.is_checked

@@ -13,10 +13,10 @@ use reqwest::{StatusCode, Url};
 use super::address::Address;
 use super::cache::{FileId, Segment};
 use super::client::Response;
-use super::failure::Failure;
+use super::error::TransferError;
 use super::session::Session;
-use crate::error::{At, Result};
 use crate::storage::{ByteOffset, Storage, Task, Version};
+use p16_chess::error::{At, Result};
 
 /// The first request asks for this much: the header of an archive or an index.
 const START_BYTES: u64 = 16;
@@ -30,7 +30,9 @@ pub fn open(path: &Path) -> Result<Box<dyn Storage>> {
     let name = address.name.clone();
     let is_folder = name.ends_with('/') && address.s3().is_none();
     let file = OpenFile::new(address).map_err(|failure| match is_folder {
-        true => Failure::of_server("is not an archive, and only an s3:// address can be a folder"),
+        true => {
+            TransferError::of_server("is not an archive, and only an s3:// address can be a folder")
+        }
         false => failure,
     });
     let file = file.map_err(io::Error::from).at(name)?;
@@ -50,41 +52,45 @@ struct OpenFile {
     signature: Vec<u8>,
 }
 
-fn get(address: &Address, url: Url, range: &str) -> Result<Response, Failure> {
+fn get(address: &Address, url: Url, range: &str) -> Result<Response, TransferError> {
     Session::current().client.get(address, url, &[(RANGE, &format!("bytes={range}"))])
 }
 
 impl Response {
     /// The body, which must be this range of the file.
-    fn read_range(&mut self, range: &Range<u64>) -> Result<Vec<u8>, Failure> {
+    fn read_range(&mut self, range: &Range<u64>) -> Result<Vec<u8>, TransferError> {
         if self.status() == StatusCode::OK {
-            return Err(Failure::of_server(
+            return Err(TransferError::of_server(
                 "the server ignores requests for a range of bytes, so download the file instead",
             ));
         }
         let asked = format!("bytes {}-{}", range.start, range.end.saturating_sub(1));
         if self.range().as_ref() != Some(range) {
-            return Err(Failure::of_server(format!("the server sent other bytes than {asked}")));
+            return Err(TransferError::of_server(format!(
+                "the server sent other bytes than {asked}"
+            )));
         }
         match self.read_up_to(range.end - range.start)? {
             Some(bytes) if bytes.len() as u64 == range.end - range.start => Ok(bytes),
-            Some(bytes) => Err(Failure::cut_short(format!("after {} of {asked}", bytes.len()))),
-            None => Err(Failure::of_server(format!("the server sent more than {asked}"))),
+            Some(bytes) => {
+                Err(TransferError::cut_short(format!("after {} of {asked}", bytes.len())))
+            }
+            None => Err(TransferError::of_server(format!("the server sent more than {asked}"))),
         }
     }
 }
 
 /// The start of a file, and the response that brought it.
-fn read_start(address: &Address) -> Result<(Response, Vec<u8>), Failure> {
+fn read_start(address: &Address) -> Result<(Response, Vec<u8>), TransferError> {
     let mut response = get(address, address.url(), &format!("0-{}", START_BYTES - 1))?;
     let len = response.version().len;
     if len == Some(0) || response.status() == StatusCode::RANGE_NOT_SATISFIABLE {
-        return Err(Failure::of_server("the server says that the file is empty"));
+        return Err(TransferError::of_server("the server says that the file is empty"));
     }
     let bytes = response.read_range(&(0..START_BYTES.min(len.unwrap_or(u64::MAX))))?;
     match len {
         Some(_) => Ok((response, bytes)),
-        None => Err(Failure::of_server("the server does not say how long the file is")),
+        None => Err(TransferError::of_server("the server does not say how long the file is")),
     }
 }
 
@@ -96,7 +102,7 @@ fn read_end(address: &Address) -> Option<(Version, Vec<u8>)> {
 }
 
 impl OpenFile {
-    fn new(address: Address) -> Result<OpenFile, Failure> {
+    fn new(address: Address) -> Result<OpenFile, TransferError> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let client = &Session::current().client;
         let (start, end) = std::thread::scope(|scope| {
@@ -140,7 +146,7 @@ impl OpenFile {
     }
 
     /// Asks the place that the address led to before, until that fails: such URLs often expire.
-    fn get(&self, range: &str) -> Result<Response, Failure> {
+    fn get(&self, range: &str) -> Result<Response, TransferError> {
         let redirected = self.redirected().clone();
         if let Some(url) = redirected {
             match get(&self.address, url, range) {
@@ -151,7 +157,7 @@ impl OpenFile {
         get(&self.address, self.address.url(), range)
     }
 
-    fn request(&self, range: &Range<u64>) -> Result<Vec<u8>, Failure> {
+    fn request(&self, range: &Range<u64>) -> Result<Vec<u8>, TransferError> {
         Session::current().client.retrying(&self.address, || {
             let mut response = self.get(&format!("{}-{}", range.start, range.end - 1))?;
             let is_other_file = match response.status() {
@@ -162,17 +168,17 @@ impl OpenFile {
                 }
                 _ => response.version().differs_from(&self.version),
             };
-            if is_other_file { Err(Failure::changed()) } else { response.read_range(range) }
+            if is_other_file { Err(TransferError::changed()) } else { response.read_range(range) }
         })
     }
 
-    fn check_signature(&self) -> Result<(), Failure> {
+    fn check_signature(&self) -> Result<(), TransferError> {
         let end = self.request(&(self.len - self.signature.len() as u64..self.len))?;
-        if end == self.signature { Ok(()) } else { Err(Failure::changed()) }
+        if end == self.signature { Ok(()) } else { Err(TransferError::changed()) }
     }
 
     /// The bytes of a segment, which are fetched unless another thread has done that or is at it.
-    fn load<'a>(&self, segment: &'a Segment) -> Result<&'a [u8], Failure> {
+    fn load<'a>(&self, segment: &'a Segment) -> Result<&'a [u8], TransferError> {
         let fetch = || {
             let bytes = self.request(&segment.range)?;
             // If the server names no version, only the file's own end shows that it is the same.
@@ -182,8 +188,12 @@ impl OpenFile {
             Ok(bytes)
         };
         // A failure is not kept, since a later request may succeed.
-        let forget = |_: &Failure| Session::current().cache().remove(self.id, segment);
-        segment.bytes.get_or_init(|| fetch().inspect_err(forget)).as_deref().map_err(Failure::clone)
+        let forget = |_: &TransferError| Session::current().cache().remove(self.id, segment);
+        segment
+            .bytes
+            .get_or_init(|| fetch().inspect_err(forget))
+            .as_deref()
+            .map_err(TransferError::clone)
     }
 }
 

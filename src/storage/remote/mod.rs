@@ -5,7 +5,7 @@ mod address;
 mod cache;
 mod client;
 mod download;
-mod failure;
+mod error;
 mod file;
 mod s3;
 mod session;

@@ -12,9 +12,9 @@ use rusty_s3::{Bucket, Credentials, S3Action, UrlStyle};
 
 use super::address::{Address, parse_http};
 use super::client::Response;
-use super::failure::Failure;
+use super::error::TransferError;
 use super::session::Session;
-use crate::error::{At, Result};
+use p16_chess::error::{At, Result};
 
 /// A URL is used at once, so this only has to cover a clock that is wrong.
 const SIGNATURE_LIFETIME: Duration = Duration::from_secs(3600);
@@ -111,7 +111,7 @@ impl S3Object {
     }
 
     /// The keys directly under this one.
-    fn list(&self, address: &Address) -> Result<Vec<String>, Failure> {
+    fn list(&self, address: &Address) -> Result<Vec<String>, TransferError> {
         let client = &Session::current().client;
         let mut listing = self.bucket.list_objects_v2(self.credentials.as_ref());
         let needs_slash = !self.key.is_empty() && !self.key.ends_with('/');
@@ -125,12 +125,12 @@ impl S3Object {
             })?;
             let page = page
                 .and_then(|page| ListObjectsV2::parse_response(str::from_utf8(&page).ok()?).ok())
-                .ok_or_else(|| Failure::of_server("the answer is not a listing of S3"))?;
+                .ok_or_else(|| TransferError::of_server("the answer is not a listing of S3"))?;
             keys.extend(page.contents.into_iter().map(|object| object.key));
             let Some(token) = page.next_continuation_token else { return Ok(keys) };
             listing.with_continuation_token(token);
         }
-        Err(Failure::of_server(format_args!("the listing has more than {MAX_PAGES} pages")))
+        Err(TransferError::of_server(format_args!("the listing has more than {MAX_PAGES} pages")))
     }
 }
 

@@ -7,9 +7,9 @@ use reqwest::StatusCode;
 use reqwest::header::{CONTENT_LENGTH, CONTENT_RANGE, ETAG, LAST_MODIFIED};
 
 use super::client::Response;
-use super::failure::Failure;
-use crate::error::{Error, ErrorKind};
+use super::error::TransferError;
 use crate::storage::Version;
+use p16_chess::error::{Error, ErrorKind};
 
 const CHANGED: io::ErrorKind = io::ErrorKind::StaleNetworkFileHandle;
 
@@ -18,9 +18,9 @@ pub fn has_changed(error: &Error) -> bool {
     error.kind() == ErrorKind::Io(CHANGED)
 }
 
-impl Failure {
-    pub fn changed() -> Failure {
-        Failure::permanent(CHANGED, "the file changed on the server while it was being read")
+impl TransferError {
+    pub fn changed() -> TransferError {
+        TransferError::permanent(CHANGED, "the file changed on the server while it was being read")
     }
 }
 

@@ -14,7 +14,7 @@ use std::time::Duration;
 use p16::internal::{SeenFiles, SharedPool, local_name, on_alarm, with_pool};
 use p16::{Job, Selection};
 
-use crate::failure::{Failure, Outcome, usage};
+use crate::error::{CommandError, CommandResult, usage};
 use crate::file_names::is_stdout;
 use crate::progress::{Meter, Unit};
 use crate::signals;
@@ -93,7 +93,7 @@ impl Console {
 
     /// Like [`Console::job_printing`], for a command where `--json` asks for a report on stdout,
     /// which must not mix with the output.
-    pub fn job_writing(&self, output: &Path, unit: Unit) -> Result<Job<'static>, Failure> {
+    pub fn job_writing(&self, output: &Path, unit: Unit) -> Result<Job<'static>, CommandError> {
         if self.json && is_stdout(output) {
             return usage("--json and the output cannot both go to stdout");
         }
@@ -101,34 +101,36 @@ impl Console {
     }
 
     /// Prints one line on stdout: JSON, or text for people. A line end in it is escaped too.
-    pub fn print(&self, line: impl Display) -> Outcome {
+    pub fn print(&self, line: impl Display) -> CommandResult {
         self.print_trusted(&escape(line))
     }
 
     /// Prints several lines on stdout, such as those of a table.
-    pub fn print_lines(&self, lines: impl IntoIterator<Item: Display>) -> Outcome {
+    pub fn print_lines(&self, lines: impl IntoIterator<Item: Display>) -> CommandResult {
         self.print_trusted(&lines.into_iter().map(escape).collect::<Vec<_>>().join("\n"))
     }
 
     /// Prints one long line, which comes in parts.
-    pub fn print_parts(&self, parts: impl Iterator<Item = String>) -> Outcome {
+    pub fn print_parts(&self, parts: impl Iterator<Item = String>) -> CommandResult {
         self.print_data(parts.map(escape).chain(["\n".to_owned()]))
     }
 
     /// Prints data for another program exactly, as games are printed.
-    pub fn print_data(&self, mut parts: impl Iterator<Item: AsRef<[u8]>>) -> Outcome {
+    pub fn print_data(&self, mut parts: impl Iterator<Item: AsRef<[u8]>>) -> CommandResult {
         let mut stdout = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
         let printed = parts.try_for_each(|part| stdout.write_all(part.as_ref()));
-        printed.and_then(|()| stdout.flush()).map_err(|error| Failure::system("stdout", &error))
+        printed
+            .and_then(|()| stdout.flush())
+            .map_err(|error| CommandError::system("stdout", &error))
     }
 
     /// Prints text as it is. No part of it may come from a file or an argument.
-    pub fn print_trusted(&self, text: &str) -> Outcome {
-        writeln!(io::stdout(), "{text}").map_err(|error| Failure::system("stdout", &error))
+    pub fn print_trusted(&self, text: &str) -> CommandResult {
+        writeln!(io::stdout(), "{text}").map_err(|error| CommandError::system("stdout", &error))
     }
 
     /// Reports a result: as JSON on stdout with `--json`, and otherwise as a line on stderr.
-    pub fn summary(&self, json: serde_json::Value, line: impl Display) -> Outcome {
+    pub fn summary(&self, json: serde_json::Value, line: impl Display) -> CommandResult {
         if self.json {
             return self.print(json);
         }
@@ -157,8 +159,8 @@ impl Console {
     pub fn for_each<T>(
         &self,
         items: impl IntoIterator<Item = T>,
-        mut work: impl FnMut(T) -> Outcome,
-    ) -> Outcome {
+        mut work: impl FnMut(T) -> CommandResult,
+    ) -> CommandResult {
         for item in items.into_iter().take_while(|_| !signals::is_stopping()) {
             work(item).unwrap_or_else(|failure| self.report(failure));
         }
@@ -169,8 +171,8 @@ impl Console {
     pub fn for_each_archive(
         &self,
         paths: &[PathBuf],
-        mut work: impl FnMut(&Path) -> Outcome,
-    ) -> Outcome {
+        mut work: impl FnMut(&Path) -> CommandResult,
+    ) -> CommandResult {
         // All are listed first, since the work may put a new file in an archive's place.
         let mut seen = SeenFiles::default();
         let mut list = |path| {
@@ -181,7 +183,7 @@ impl Console {
         self.for_each(lists, |archives| self.for_each(archives?, |archive| work(&archive)))
     }
 
-    fn report(&self, failure: Failure) {
+    fn report(&self, failure: CommandError) {
         let Some(status) = failure.status() else { return };
         if !failure.is_reported() {
             print_to_stderr(format_args!("p16: {failure}"));
@@ -191,8 +193,8 @@ impl Console {
     }
 
     /// Reports the outcome of the command, and gives the exit status of the whole run.
-    pub fn finish(self, outcome: Outcome) -> ExitCode {
-        outcome.unwrap_or_else(|failure| self.report(failure));
+    pub fn finish(self, result: CommandResult) -> ExitCode {
+        result.unwrap_or_else(|failure| self.report(failure));
         signals::die_if_stopping();
         ExitCode::from(self.status.get())
     }

@@ -11,11 +11,11 @@ use std::ops::Range;
 use twox_hash::XxHash3_128;
 
 use crate::archive::{Archive, GameTexts, Segment, SegmentState, game_checksum, start_key};
-use crate::error::Result;
 use crate::input::CHUNK_BYTES;
-use crate::pgn::Encoding;
-use crate::pgn::split::Splitter;
 use crate::threads::Pool;
+use p16_chess::error::Result;
+use p16_chess::pgn::Encoding;
+use p16_chess::pgn::split::Splitter;
 
 /// Where the games of a held text are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -90,7 +90,7 @@ impl HeldTexts {
         let Some(archive) = archive else { return Ok(held) };
         let mut follows_short = true;
         for (block, entry) in archive.entries().iter().enumerate() {
-            let records = archive.segments(block).map_err(|fault| archive.explain(block, fault))?;
+            let records = archive.segments(block).map_err(|error| archive.explain(block, error))?;
             let is_short = entry.info.extent.source_bytes < CHUNK_BYTES;
             let (first, mut games) = (held.texts.len(), 0..0);
             for (segment, mut record) in records.into_iter().enumerate() {
@@ -271,5 +271,5 @@ impl HeldTexts {
 }
 
 fn decode(archive: &Archive, block: usize) -> Result<GameTexts> {
-    archive.game_texts(block, |_| {}).map_err(|fault| archive.explain(block, fault))
+    archive.game_texts(block, |_| {}).map_err(|error| archive.explain(block, error))
 }

@@ -3,8 +3,8 @@
 
 use super::HeldTexts;
 use crate::archive::{Segment, start_key};
-use crate::error::Result;
 use crate::input::{CHUNK_BYTES, UncutText};
+use p16_chess::error::Result;
 
 /// How the start of what is left of an input relates to a held text, which is given by its number.
 #[derive(Clone, Copy)]
