@@ -21,78 +21,72 @@
 #![warn(missing_docs)]
 
 // Each module uses only those above it.
-mod warnings;
+mod sys;
 
 mod path;
 
 mod threads;
 
-mod opening;
-
 mod storage;
-
-mod runner;
 
 mod archive;
 
 mod input;
 
-mod index;
-
-mod query;
-
-mod export;
+mod index_builder;
 
 mod job;
 
+mod export;
+
 #[cfg(feature = "serve")]
 mod serve;
-
-#[cfg(feature = "python")]
-mod python;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
 struct LibraryPage;
 
-#[cfg(feature = "dev")]
+#[cfg(any(test, feature = "dev"))]
 #[doc(hidden)]
 pub mod dev;
 
-/// What only the `p16` command uses. It is not a stable API.
+/// What only the `p16` command and the Python package use. It is not a stable API.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::archive::paths_at_all;
     pub use crate::export::report;
     #[cfg(feature = "remote")]
     pub use crate::job::mirror;
-    pub use crate::job::{choosing_among_visits, emptying_filter, on_alarm, with_pool};
-    pub use crate::path::{FileId, SeenFiles, display_name, is_address, local_name};
-    pub use crate::query::position_after;
+    pub use crate::path::{
+        FileId, SeenFiles, display_name, group_by_file, is_address, is_stdout, local_name,
+    };
     #[cfg(feature = "serve")]
     pub use crate::serve::{ServeOptions, Server};
-    pub use crate::threads::SharedPool;
+    pub use crate::sys::signals;
+    pub use crate::threads::lazy_pool;
 }
 
-pub use archive::{Archive, Info};
+pub use archive::{Archive, IndexInfo, Selection};
 #[cfg(feature = "parquet")]
 pub use export::ExportOptions;
 pub use export::{
-    BookOptions, BookTotals, DecodeOptions, Decoded, ExtractOptions, Format, Split, SplitFile,
-    SplitOptions,
+    BookOptions, BookTotals, DecodeOptions, Decoded, ExtractOptions, Format, PositionFormat,
+    PositionOptions, PositionTotals, Split, SplitFile, SplitOptions,
 };
-pub use export::{PositionFormat, PositionOptions, PositionTotals};
-pub use input::allow_memory_maps;
 pub use job::{
-    CompareOptions, Comparison, CrossChecked, EncodeOptions, Encoded, IndexInfo, Indexed, Job,
-    PackOptions, Packed, Problem, RemoveOptions, Removed, RepackOptions, Salvaged, Trial,
+    CompareOptions, Comparison, CrossChecked, EncodeOptions, Encoded, Indexed, Job, PackOptions,
+    Packed, Problem, RemoveOptions, Removed, RepackOptions, Salvaged, Trial,
 };
 pub use p16_chess::error::{Error, ErrorKind, Result};
 pub use p16_chess::pgn::Strip;
 pub use p16_chess::rules::cpu::cpu_tier;
 pub use p16_chess::word::{Layout, Outcome};
 pub use p16_codec::Level;
-pub use query::{
-    Continuation, Eval, Explored, Filter, Found, Game, Games, Key, Position, Selection, Stats,
-    StatsRow, Tally,
-};
-pub use runner::Progress;
+pub use p16_read::aggregate::{Continuation, Explored, Found, Games, Key, Stats, StatsRow};
+pub use p16_read::archive::Info;
+pub use p16_read::filter::Filter;
+pub use p16_read::game::{Eval, Game};
+pub use p16_read::runner::Progress;
+pub use p16_read::search::Position;
+pub use p16_read::tally::Tally;
+pub use sys::allow_memory_maps;

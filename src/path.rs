@@ -1,18 +1,22 @@
 //! Paths as jobs take them: `-` stands for stdin or stdout, and an input may be an address.
 //! These helpers name, open and measure an input, whichever it is.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::{File, Metadata};
 use std::io;
-use std::os::fd::AsFd;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use crate::sys::{self, FileNumber};
 use p16_chess::error::{At, Error, ErrorKind, Result};
 
 /// Whether a path is `-`.
 pub fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
+}
+
+/// Whether an output goes to stdout.
+pub fn is_stdout(output: &Path) -> bool {
+    is_standard(output) || output == Path::new(sys::STDOUT_PATH)
 }
 
 /// Whether a path is an `http://`, `https://` or `s3://` address.
@@ -55,19 +59,14 @@ pub fn local_name(path: &Path) -> PathBuf {
 
 /// The path to ask the operating system about: `/dev/stdin` for `-`.
 pub fn system_path(path: &Path) -> &Path {
-    if is_standard(path) { Path::new("/dev/stdin") } else { path }
+    if is_standard(path) { Path::new(sys::STDIN_PATH) } else { path }
 }
 
 /// What a path leads to. All names of one file, through any links, have the same.
 #[derive(PartialEq, Eq, Hash)]
-pub struct FileId(Identity);
-
-#[derive(PartialEq, Eq, Hash)]
-enum Identity {
-    Inode {
-        device: u64,
-        inode: u64,
-    },
+pub enum FileId {
+    /// For a regular file.
+    File(FileNumber),
     /// For an address, a stream, and a path that leads nowhere.
     Path(PathBuf),
 }
@@ -76,13 +75,20 @@ impl FileId {
     /// Looks the path up.
     pub fn of(path: &Path) -> FileId {
         let is_local = !is_standard(path) && !is_address(path);
-        FileId(match is_local.then(|| path.metadata().ok()).flatten() {
-            Some(file) if file.is_file() => {
-                Identity::Inode { device: file.dev(), inode: file.ino() }
-            }
-            _ => Identity::Path(path.to_owned()),
-        })
+        let number = is_local.then(|| FileNumber::of(&path.metadata().ok()?)).flatten();
+        number.map_or_else(|| FileId::Path(path.to_owned()), FileId::File)
     }
+}
+
+/// For each file in turn, all of the paths that lead to it.
+pub fn group_by_file(paths: &[impl AsRef<Path>]) -> Vec<Vec<&Path>> {
+    let (mut files, mut places) = (Vec::<Vec<&Path>>::new(), HashMap::new());
+    for path in paths.iter().map(AsRef::as_ref) {
+        let place = *places.entry(FileId::of(path)).or_insert(files.len());
+        files.resize(files.len().max(place + 1), Vec::new());
+        files[place].push(path);
+    }
+    files
 }
 
 /// The files that a command has taken. It takes each once, by whatever paths it is named.
@@ -99,11 +105,7 @@ impl SeenFiles {
 /// Opens an input for reading, and refuses a folder.
 pub fn open_file(path: &Path) -> Result<File> {
     let name = display_name(path);
-    let file = if is_standard(path) {
-        io::stdin().as_fd().try_clone_to_owned().map(File::from)
-    } else {
-        File::open(path)
-    };
+    let file = if is_standard(path) { sys::stdin() } else { File::open(path) };
     let file = file.at(&name)?;
     if file.metadata().at(&name)?.is_dir() {
         return Err(Error::at(

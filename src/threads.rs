@@ -1,231 +1,52 @@
-//! Runs tasks on rayon's threads and returns their results in the order of the tasks.
-//! Memory is bounded by two limits on what is in flight: the number of tasks, and their weight.
+//! Starts rayon's threads for the pools on which jobs and queries run.
 
-use std::collections::VecDeque;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::{Arc, OnceLock, mpsc};
-use std::thread;
+use std::sync::{Arc, LazyLock};
 
 use p16_chess::error::{Error, ErrorKind, Result};
+use p16_read::pool::{LazyPool, Pool, Task, Threads};
 
 const MAX_THREADS: usize = 256;
 
-/// The most weight that a queue has in flight. A heavier task runs alone.
-const MAX_WEIGHT: Weight = Weight(256 << 20);
+struct RayonThreads(rayon::ThreadPool);
 
-/// The memory that a task needs, as the length of ordinary text that would need as much.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Weight(usize);
+impl Threads for RayonThreads {
+    fn count(&self) -> usize {
+        self.0.current_num_threads()
+    }
 
-impl Weight {
-    /// The weight of a chunk or a block with this much text.
-    ///
-    /// Text is cut at the first border between games after 4 MiB, so a much longer chunk holds a
-    /// giant game. A game is parsed whole, which takes up to 40 times its length.
-    pub fn of_text(bytes: usize) -> Weight {
-        const LONGEST_ORDINARY: usize = (4 << 20) + (128 << 10);
-        const GIANT_FACTOR: usize = 8;
-        Weight(if bytes <= LONGEST_ORDINARY { bytes } else { bytes.saturating_mul(GIANT_FACTOR) })
+    fn cores(&self) -> usize {
+        self.count().min(cores())
+    }
+
+    fn spawn(&self, task: Task) {
+        self.0.spawn_fifo(task);
     }
 }
 
-/// Once glibc has freed a buffer this large, it keeps smaller ones for reuse. Otherwise each
-/// block's columns would be mapped afresh, at a page fault for every 4 KiB.
-fn keep_large_buffers() {
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(8 << 20)));
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-/// The threads of one job. With one thread there are none, and the caller does the work.
-#[derive(Clone)]
-pub struct Pool(Option<Arc<rayon::ThreadPool>>);
-
-impl Pool {
-    pub const CALLER: Pool = Pool(None);
-
-    /// 0 asks for a thread on each core.
-    pub fn new(threads: usize) -> Result<Pool> {
-        keep_large_buffers();
-        let threads = match threads {
-            0 => thread::available_parallelism().map_or(1, usize::from),
-            threads => threads,
-        };
-        if threads == 1 { Ok(Pool::CALLER) } else { Pool::spawn(threads) }
+/// A pool of this many threads, or for 0 of one on each core. A single thread is the caller's own.
+pub fn pool(threads: usize) -> Result<Pool> {
+    // Once glibc has freed a buffer this large, it keeps smaller ones for reuse. Otherwise each
+    // block's columns would be mapped afresh, at a page fault for every 4 KiB.
+    if std::env::var_os("NO_ALLOC").is_none() {
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(8 << 20)));
     }
-
-    /// Unlike `new`, starts a thread even if only one is asked for. It runs its tasks in order.
-    pub fn spawn(threads: usize) -> Result<Pool> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.min(MAX_THREADS)).build();
-        let kind = ErrorKind::Io(std::io::ErrorKind::OutOfMemory);
-        let pool = pool.map_err(|cause| Error::at(kind, "cannot start threads", cause))?;
-        Ok(Pool(Some(Arc::new(pool))))
-    }
-
-    pub fn threads(&self) -> usize {
-        self.0.as_ref().map_or(1, |pool| pool.current_num_threads())
-    }
-
-    /// A queue deep enough that no thread waits while the caller handles a result.
-    pub fn queue<T>(&self) -> Queue<T> {
-        self.queue_of((3 * self.threads() - 2).min(self.threads() + 8))
-    }
-
-    pub fn queue_of<T>(&self, depth: usize) -> Queue<T> {
-        Queue { pool: self.clone(), pending: VecDeque::new(), depth, weight: 0 }
-    }
-
-    /// Like `items.map(work)`, on all threads, for tasks that need little memory.
-    pub fn map<I, T, W>(&self, items: I, work: W) -> impl Iterator<Item = T> + use<I, T, W>
-    where
-        I: Iterator<Item: Send + 'static>,
-        T: Send + 'static,
-        W: Fn(I::Item) -> T + Send + Sync + 'static,
-    {
-        self.map_weighted(items.map(|item| (Weight::default(), item)), work)
-    }
-
-    /// Like `map`, for items that come with their weights.
-    pub fn map_weighted<I, U, T, W>(
-        &self,
-        items: I,
-        work: W,
-    ) -> impl Iterator<Item = T> + use<I, U, T, W>
-    where
-        I: Iterator<Item = (Weight, U)>,
-        U: Send + 'static,
-        T: Send + 'static,
-        W: Fn(U) -> T + Send + Sync + 'static,
-    {
-        let mut items = items.peekable();
-        let mut queue = self.queue();
-        let work = Arc::new(work);
-        std::iter::from_fn(move || {
-            while !queue.is_full()
-                && let Some((weight, item)) = items.next_if(|item| queue.has_room_for(item.0))
-            {
-                let work = Arc::clone(&work);
-                queue.push_weighted(weight, move || work(item));
-            }
-            queue.pop()
-        })
-    }
+    let threads = if threads == 0 { cores() } else { threads };
+    if threads == 1 { Ok(Pool::CALLER) } else { spawn(threads) }
 }
 
-/// A pool that is made when it is first needed, and then serves every job that has a clone of this.
-/// Starting threads takes longer than a small archive does.
-#[derive(Clone, Default)]
-pub struct SharedPool(Arc<OnceLock<Pool>>);
-
-impl SharedPool {
-    #[cfg(feature = "serve")]
-    pub(crate) fn started(threads: usize) -> Result<SharedPool> {
-        Ok(SharedPool(Arc::new(Pool::new(threads)?.into())))
-    }
-
-    /// `threads` is as in `Pool::new`, and counts only the first time.
-    pub(crate) fn get(&self, threads: usize) -> Result<Pool> {
-        if let Some(pool) = self.0.get() {
-            return Ok(pool.clone());
-        }
-        let pool = Pool::new(threads)?;
-        Ok(self.0.get_or_init(|| pool).clone())
-    }
+/// Like `pool`, but the threads start only when work first needs them.
+pub fn lazy_pool(threads: usize) -> LazyPool {
+    Arc::new(LazyLock::new(Box::new(move || pool(threads))))
 }
 
-/// Tasks that were started and whose results were not yet taken.
-pub struct Queue<T> {
-    pool: Pool,
-    pending: VecDeque<(Weight, mpsc::Receiver<thread::Result<T>>)>,
-    /// The most tasks that may be pending.
-    depth: usize,
-    /// The sum of the weights in `pending`.
-    weight: usize,
-}
-
-impl<T: Send + 'static> Queue<T> {
-    /// Starts a task that needs little memory.
-    pub fn push(&mut self, task: impl FnOnce() -> T + Send + 'static) {
-        self.push_weighted(Weight::default(), task);
-    }
-
-    /// Starts a task. First call `make_room_for` until it returns `None`.
-    pub fn push_weighted(&mut self, weight: Weight, task: impl FnOnce() -> T + Send + 'static) {
-        let (sender, receiver) = mpsc::sync_channel(1);
-        // Nobody waits for the result if the job has failed in the meantime.
-        let run = move || _ = sender.send(catch_unwind(AssertUnwindSafe(task)));
-        match &self.pool.0 {
-            Some(pool) => pool.spawn_fifo(run),
-            None => run(),
-        }
-        self.pending.push_back((weight, receiver));
-        self.weight += weight.0;
-    }
-
-    pub fn is_full(&self) -> bool {
-        self.pending.len() >= self.depth
-    }
-
-    fn has_room_for(&self, weight: Weight) -> bool {
-        self.pending.is_empty() || !self.is_full() && Weight(self.weight + weight.0) <= MAX_WEIGHT
-    }
-
-    /// Waits for the oldest task.
-    pub fn pop(&mut self) -> Option<T> {
-        let (weight, receiver) = self.pending.pop_front()?;
-        self.weight -= weight.0;
-        let result = receiver.recv().expect("a task always sends its result");
-        Some(result.unwrap_or_else(|panic| resume_unwind(panic)))
-    }
-
-    /// The result of the oldest task, if that has ended or there is no room for another.
-    pub fn pop_early(&mut self) -> Option<T> {
-        let Ok(result) = self.pending.front()?.1.try_recv() else { return self.make_room() };
-        self.weight -= self.pending.pop_front()?.0.0;
-        Some(result.unwrap_or_else(|panic| resume_unwind(panic)))
-    }
-
-    /// Waits for the oldest task if there is no room for another.
-    pub fn make_room(&mut self) -> Option<T> {
-        if self.is_full() { self.pop() } else { None }
-    }
-
-    /// Waits for the oldest task if there is no room for one of this weight.
-    pub fn make_room_for(&mut self, weight: Weight) -> Option<T> {
-        if self.has_room_for(weight) { None } else { self.pop() }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn results_come_in_order_on_any_number_of_threads() {
-        for threads in [1, 2, 7] {
-            let slow_at_times = |number: u64| {
-                thread::sleep(std::time::Duration::from_micros(number * 37 % 5 * 50));
-                number
-            };
-            let results = Pool::new(threads).unwrap().map(0..200, slow_at_times);
-            assert!(results.eq(0..200));
-        }
-    }
-
-    #[test]
-    fn the_tasks_in_flight_are_limited_by_their_weight_whatever_the_threads() {
-        let pool = Pool::new(100).unwrap();
-        for (mebibytes, expected) in [(4, 64), (8, 4), (32, 1), (80, 1)] {
-            let weight = Weight::of_text(mebibytes << 20);
-            let mut queue = pool.queue();
-            while queue.make_room_for(weight).is_none() {
-                queue.push_weighted(weight, || ());
-            }
-            assert_eq!(queue.pending.len() + 1, expected);
-
-            let mut drawn = 0;
-            let items = std::iter::repeat((weight, ())).inspect(|_| drawn += 1);
-            pool.map_weighted(items, |()| ()).next();
-            // One more item is drawn than started, to learn its weight.
-            assert_eq!(drawn, expected + 1);
-        }
-    }
+/// Unlike `pool`, starts a thread even if only one is asked for. That one runs its tasks in order.
+pub fn spawn(threads: usize) -> Result<Pool> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.min(MAX_THREADS)).build();
+    let kind = ErrorKind::Io(std::io::ErrorKind::OutOfMemory);
+    let pool = pool.map_err(|cause| Error::at(kind, "cannot start threads", cause))?;
+    Ok(Pool(Some(Arc::new(RayonThreads(pool)))))
 }

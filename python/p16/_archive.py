@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, SupportsIndex, overload
 
 from ._jobs import Info
-from ._native import File, Game, Plan
+from ._native import File, Game, Query
 from ._paths import AnyPath, absolute, for_pickle
 from ._selection import Selection
 
@@ -20,7 +20,7 @@ class _Handle:
     def __reduce__(self) -> tuple[Any, ...]:
         return _Handle, (for_pickle(self.path),)
 
-    def select(self, start: int, stop: int) -> Plan:
+    def select(self, start: int, stop: int) -> Query:
         return self.file.select(start, stop)
 
 

@@ -11,14 +11,8 @@ from ._arguments import wrong_type
 Single = str | int | datetime.date | None
 FilterValue = Single | Collection[Single] | Mapping[str, object]
 
-# The filters, by the kind of Python value that they take besides text.
-RANGES = {"elo", "white_elo", "black_elo", "average_elo", "date", "eco", "plies"}
-NAMES = {"player", "white", "black", "not_player"}
-LISTS = {"result", "time_control", "speed", "variant", "id", "ends"}
-SWITCHES = {"no_bots", "problems"}
-SEARCHES = {"moves", "fen", "pieces", "material", "played", "scout"}
-REPEATED = {"opening", "event", "has", "tag"} | SEARCHES
-KNOWN = RANGES | NAMES | LISTS | SWITCHES | REPEATED
+# Each filter's keyword, and the kind of Python value that it takes besides text.
+KINDS = dict(_native.filters())
 
 
 def range_text(name: str, value: FilterValue) -> str:
@@ -31,27 +25,28 @@ def range_text(name: str, value: FilterValue) -> str:
 
 def flag_values(name: str, value: FilterValue) -> Iterator[str]:
     """The values of the flags that a keyword stands for. All of them must hold."""
-    if name not in KNOWN:
-        raise TypeError(f"there is no filter {name!r}; there are {', '.join(sorted(KNOWN))}")
+    if name not in KINDS:
+        raise TypeError(f"there is no filter {name!r}; there are {', '.join(sorted(KINDS))}")
     if value is None:
         return
-    if name in SWITCHES:
+    kind = KINDS[name]
+    if kind == "Switch":
         yield from [""] if value else []
     elif isinstance(value, str | int | datetime.date):
         yield str(value)
-    elif name not in RANGES and (isinstance(value, bytes) or not isinstance(value, Iterable)):
+    elif kind != "Range" and (isinstance(value, bytes) or not isinstance(value, Iterable)):
         raise wrong_type(name, "a str or a list of them", value)
     elif isinstance(value, Mapping) and name == "tag":
         yield from (f"{tag}={wanted}" for tag, wanted in value.items())
     elif name == "scout":
         queries = [value] if isinstance(value, Mapping) else value
         yield from (query if isinstance(query, str) else json.dumps(query) for query in queries)
-    elif name in RANGES:
+    elif kind == "Range":
         yield range_text(name, value)
-    elif name in REPEATED:
+    elif kind == "Text":
         yield from map(str, value)
     else:
-        yield ("\n" if name in NAMES else ",").join(map(str, value))
+        yield ("\n" if kind == "Names" else ",").join(map(str, value))
 
 
 def flags(filters: Mapping[str, FilterValue], either_side: bool) -> list[tuple[str, str, bool]]:

@@ -27,7 +27,7 @@ class Positions:
         """Private: positions come from `Selection.positions`."""
         self._arguments = (games, ply, min_clock, matching, columns)
         self._threads = games._threads
-        self._rows = _native.Positions(games._plan, ply, min_clock, matching, columns)
+        self._rows = _native.Positions(games._query, ply, min_clock, matching, columns)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Positions, self._arguments

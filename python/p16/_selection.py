@@ -13,11 +13,11 @@ from ._arguments import boolean, checked_u64, optional_text, text
 from ._batch import Batch, checked_share, game_batch
 from ._filters import FilterValue
 from ._jobs import Level
-from ._native import Game, Plan
+from ._native import Game, Query
 from ._paths import AnyPath, Paths, absolute, all_absolute, for_pickle, is_address
 from ._positions import Positions
 
-# The name of a method of Plan, and its arguments.
+# The name of a method of Query, and its arguments.
 Step = tuple[str, tuple[str | int, ...]]
 Format = Literal["pgn", "standard", "uci", "san", "jsonl", "p16", "p16a"]
 
@@ -28,15 +28,15 @@ class Selection:
     It can be pickled, and is an Arrow table of all columns to DuckDB, Polars and PyArrow.
     """
 
-    def __init__(self, source: Callable[[], Plan], steps: Sequence[Step], threads: int) -> None:
+    def __init__(self, source: Callable[[], Query], steps: Sequence[Step], threads: int) -> None:
         """Private: selections come from `p16.open` and `p16.find`."""
         self._source = source
         self._steps = tuple(steps)
         self._threads = checked_u64("threads", threads)
         self._count: int | None = None
-        self._plan = source()
+        self._query = source()
         for name, arguments in steps:
-            self._plan = getattr(self._plan, name)(*arguments)
+            self._query = getattr(self._query, name)(*arguments)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Selection, (self._source, self._steps, self._threads)
@@ -72,11 +72,11 @@ class Selection:
     def __len__(self) -> int:
         """The first call runs the search."""
         if self._count is None:
-            self._count = self._plan.count(self._threads)
+            self._count = self._query.count(self._threads)
         return self._count
 
     def __iter__(self) -> Iterator[Game]:
-        return self._plan.games(self._threads)
+        return self._query.games(self._threads)
 
     def batches(
         self, size: int = 1024, *, shard: int = 0, shards: int = 1, seed: int | None = None
@@ -86,7 +86,7 @@ class Selection:
         With the same seed, shards `0` to `shards - 1` hold each game once, and differ in length by
         at most one game. A seed shuffles the blocks, and the games within several blocks.
         """
-        arrays = self._plan.arrays(self._threads, checked_share(size, shard, shards, seed))
+        arrays = self._query.arrays(self._threads, checked_share(size, shard, shards, seed))
         return map(game_batch, iter(partial(arrays.take, size), None))
 
     def positions(
@@ -120,14 +120,14 @@ class Selection:
             raise ValueError("explore takes moves or a fen, not both")
         position = optional_text("fen", fen) or optional_text("moves", moves) or ""
         limits = checked_u64("depth", depth), checked_u64("min_games", min_games)
-        report = _native.explore(self._plan, self._threads, fen is not None, position, *limits)
+        report = _native.explore(self._query, self._threads, fen is not None, position, *limits)
         return dict(json.loads(report))
 
     def stats(self, by: str | None = None, *, top: int | None = None) -> dict[str, Any]:
         """The totals, and as `rows` those of each value of a key, as in `p16 stats --json`."""
         top = None if top is None else checked_u64("top", top)
         return dict(
-            json.loads(_native.stats(self._plan, self._threads, optional_text("by", by), top))
+            json.loads(_native.stats(self._query, self._threads, optional_text("by", by), top))
         )
 
     def write(
@@ -145,7 +145,7 @@ class Selection:
         """
         path = absolute("output", output)
         format = format or ("p16a" if path.lower().endswith(".p16a") else "pgn")
-        return _native.write(self._plan, path, self._writing(format, strip, level, overwrite))
+        return _native.write(self._query, path, self._writing(format, strip, level, overwrite))
 
     def split(
         self,
@@ -160,7 +160,7 @@ class Selection:
         """Writes a file for each value of a key, and returns the files by their values."""
         options = self._writing(format, strip, level, overwrite)
         folder = absolute("output_dir", output_dir)
-        return dict(_native.split(self._plan, text("by", by), folder, options))
+        return dict(_native.split(self._query, text("by", by), folder, options))
 
     def _writing(
         self, format: str, strip: str | None, level: str, overwrite: bool
@@ -179,7 +179,7 @@ class Selection:
         """Writes a Polyglot book, and counts its `games`, `positions` and `entries`."""
         limits = checked_u64("depth", depth), checked_u64("min_games", min_games)
         path = absolute("output", output)
-        totals = _native.book(self._plan, self._threads, path, *limits, overwrite)
+        totals = _native.book(self._query, self._threads, path, *limits, overwrite)
         return dict(zip(("games", "positions", "entries"), totals, strict=True))
 
     def table(self, *columns: str) -> Table:
@@ -209,7 +209,7 @@ class Table:
         return self._table.schema()
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self._table.stream(self._games._plan, self._games._threads)
+        return self._table.stream(self._games._query, self._games._threads)
 
 
 class _Archives:
@@ -217,15 +217,15 @@ class _Archives:
     every worker sees the same archives."""
 
     def __init__(self, paths: list[str]) -> None:
-        self._plan = Plan(paths)
+        self._query = Query(paths)
 
-    def __call__(self) -> Plan:
+    def __call__(self) -> Query:
         """Files are looked at again, which at an address would cost round trips."""
-        paths = self._plan.paths()
-        return self._plan if any(map(is_address, paths)) else Plan(paths)
+        paths = self._query.paths()
+        return self._query if any(map(is_address, paths)) else Query(paths)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Archives, ([for_pickle(path) for path in self._plan.paths()],)
+        return _Archives, ([for_pickle(path) for path in self._query.paths()],)
 
 
 def find(paths: Paths, *, threads: int = 0, **filters: Any) -> Selection:

@@ -3,12 +3,12 @@
 
 use std::io::Write;
 
-use super::{
-    Archive, BlockTable, FinishedBlock, GroupedBlock, Grouper, Info, UngroupedBlock, Writer,
-};
 use crate::storage::Output;
-use crate::threads::{Pool, Queue};
 use p16_chess::error::{At, Result};
+use p16_read::archive::{
+    ArchiveReader, BlockTable, FinishedBlock, GroupedBlock, Grouper, Info, UngroupedBlock, Writer,
+};
+use p16_read::pool::{Pool, Queue};
 
 /// About the length of a block. A checkpoint waits for the last write, so writes are short.
 const WRITE_BYTES: usize = 256 << 10;
@@ -49,8 +49,8 @@ impl<'a> Assembler<'a> {
     /// wait behind all the text that was read ahead.
     pub fn keep_up_with(&mut self, workers: &Pool) -> Result<()> {
         if workers.threads() > 1 {
-            self.admitting = Pool::spawn(1)?.queue_of(3);
-            self.sealing = Pool::spawn(2)?.queue();
+            self.admitting = crate::threads::spawn(1)?.queue_of(3);
+            self.sealing = crate::threads::spawn(2)?.queue();
             self.writer.output().write_in_background(WRITE_BYTES)?;
         }
         Ok(())
@@ -115,27 +115,22 @@ impl<'a> Assembler<'a> {
     }
 }
 
-impl Archive {
-    /// Opens the finished archive in an output file, as the disk has it and not the page cache.
-    pub(crate) fn read_back(output: &mut Output) -> Result<Archive> {
-        output.sync()?;
-        output.drop_from_cache();
-        Archive::just_written(output)
+impl Output {
+    /// Opens the finished archive in this file, as the disk has it and not the page cache.
+    pub fn read_back(&mut self) -> Result<ArchiveReader> {
+        self.sync()?;
+        self.drop_from_cache();
+        self.just_written()
     }
 
-    /// Opens the finished archive in an output file, without waiting for the disk.
-    pub(crate) fn just_written(output: &mut Output) -> Result<Archive> {
-        output.flush().at(output.name())?;
-        Archive::new(Some(output.name().as_ref()), Box::new(output.contents()?))
+    /// Opens the finished archive in this file, without waiting for the disk.
+    pub fn just_written(&mut self) -> Result<ArchiveReader> {
+        self.flush().at(self.name())?;
+        ArchiveReader::new(self.name(), Box::new(self.contents()?))
     }
 
-    /// Opens the blocks that `table` lists in an output file, which may be unfinished.
-    pub(crate) fn in_output(output: &Output, table: BlockTable) -> Result<Archive> {
-        Ok(Archive::with_table(
-            Some(output.name().as_ref()),
-            Box::new(output.contents()?),
-            table,
-            false,
-        ))
+    /// Opens the blocks that `table` lists in this file, which may be unfinished.
+    pub fn unfinished(&self, table: BlockTable) -> Result<ArchiveReader> {
+        Ok(ArchiveReader::with_table(self.name(), Box::new(self.contents()?), table, false))
     }
 }

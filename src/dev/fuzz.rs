@@ -3,16 +3,17 @@
 use std::io::Write;
 use std::path::Path;
 
-use crate::archive::facts::LichessId;
-use crate::archive::{Archive, Grouper, Recovered, Writer};
-use crate::index::{Index, Lookup, Placement, path_beside};
+use crate::archive::Archive;
 use crate::input::Input;
 use crate::job::encode_text;
-use crate::threads::Pool;
 use crate::{Filter, Job, Key, Position, PositionOptions, Selection, Strip};
 use p16_chess::pgn::check;
 use p16_chess::rules::{Board, read_placement};
 use p16_codec::Method;
+use p16_read::archive::facts::LichessId;
+use p16_read::archive::{Grouper, OnFailedRead, Recovered, Writer};
+use p16_read::index::{Index, IndexFile, Lookup, Placement};
+use p16_read::pool::Pool;
 
 /// A text splits into the same games wherever it is cut.
 pub fn splitter(text: &[u8]) {
@@ -41,7 +42,11 @@ pub fn readers(text: &[u8]) {
 
 /// No bytes make the archive reader panic, with their index or without it.
 pub fn archive(bytes: &[u8]) {
-    let Ok(Recovered { archive, .. }) = Recovered::of_bytes(bytes.to_vec()) else { return };
+    let Ok(Recovered { archive, .. }) =
+        Recovered::new("x", Box::new(bytes.to_vec()), OnFailedRead::Stop)
+    else {
+        return;
+    };
     std::hint::black_box(archive.info());
     for block in 0..archive.entries().len() {
         _ = archive.sealed(block);
@@ -59,7 +64,8 @@ pub fn archive(bytes: &[u8]) {
 pub fn index(path: &Path, bytes: &[u8]) {
     let archive = Archive::open(path).unwrap();
     let fingerprint = archive.fingerprint().unwrap();
-    let Ok(index) = Index::new(path, Box::new(bytes.to_vec()), &archive, fingerprint) else {
+    let file = IndexFile { name: "x".into(), storage: Ok(Box::new(bytes.to_vec())) };
+    let Ok(index) = Index::open(file, &archive, fingerprint) else {
         return;
     };
     _ = (index.check(|_, _| true), index.problems());
@@ -73,7 +79,7 @@ pub fn index(path: &Path, bytes: &[u8]) {
     let Ok(Lookup::Popular(start)) = index.look_up(&Placement::of(&Board::START)) else { return };
     index.games_of(start.runs.as_deref());
     index.games_numbered(&Vec::from_iter(start.lists.iter().flatten().map(|it| it.game)));
-    std::fs::write(path_beside(path), bytes).unwrap();
+    std::fs::write(crate::archive::index_path(path), bytes).unwrap();
     let games = Selection::open(path).unwrap();
     Job::new().threads(1).explore(&games, &Position::default()).unwrap();
 }

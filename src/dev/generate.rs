@@ -5,7 +5,6 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use crate::threads::Pool;
 use p16_chess::game::{ParsedGame, facts};
 use p16_chess::pgn::{Reader, Renderer};
 use p16_chess::rules::Standard;
@@ -47,7 +46,7 @@ pub fn write(donors: &[u8], games: u64, out: &mut impl Write) -> io::Result<()> 
         return Err(io::Error::other("there is no plain game of standard chess to borrow from"));
     }
     let task = move |first: u64| generate(&donors, first..games.min(first + TASK_GAMES));
-    let pool = Pool::new(0).map_err(io::Error::other)?;
+    let pool = crate::threads::pool(0).map_err(io::Error::other)?;
     pool.map((0..games).step_by(TASK_GAMES as usize), task)
         .try_for_each(|text| out.write_all(&text))
 }

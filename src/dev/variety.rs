@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 
 use crate::archive::Archive;
-use crate::index::{Placement, RUNGS};
 use p16_chess::error::Result;
+use p16_read::index::{Placement, keys::RUNGS};
 
 /// The keys of one rung of the index's ladder.
 #[derive(Debug)]

@@ -5,17 +5,20 @@ use std::cmp::Reverse;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use crate::archive::ColumnSet;
-use crate::query::{Batch, Selection};
-use crate::runner::Runner;
+use crate::archive::Selection;
+use crate::job::Job;
 use crate::storage::{Content, Sorter};
 use p16_chess::error::{At, Error, Result};
 use p16_chess::rules::{FullPosition, Variant, polyglot};
 use p16_chess::word::{Color, Outcome};
+use p16_read::aggregate::for_each;
+use p16_read::archive::ColumnSet;
+use p16_read::batch::Batch;
+use p16_read::plan::Pass;
 
 const PILE_BYTES: usize = 64 << 20;
 
-/// What goes into a book of [`Job::book`](crate::Job::book).
+/// What goes into a book of [`Job::book`].
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct BookOptions {
@@ -48,7 +51,7 @@ impl BookOptions {
     }
 }
 
-/// What [`Job::book`](crate::Job::book) wrote.
+/// What [`Job::book`] wrote.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct BookTotals {
@@ -88,28 +91,36 @@ impl MoveCount {
     }
 }
 
-impl Runner<'_> {
+impl Job<'_> {
+    /// Writes a Polyglot opening book of the games that are of standard chess. A move's weight is
+    /// twice its wins plus its draws, scaled down only in a position where one would not fit.
+    /// A move that only lost is left out.
     pub fn book(
         &mut self,
         games: &Selection,
-        path: &Path,
-        options: &BookOptions,
+        output: impl AsRef<Path>,
+        options: BookOptions,
     ) -> Result<BookTotals> {
         let depth = options.depth;
         if depth == 0 {
             return Err(Error::argument("the depth must be at least 1 ply"));
         }
-        let mut output = self.output(path, Content::Binary, &games.paths())?;
+        let mut output = self.output(output.as_ref(), Content::Binary, &games.paths)?;
         let name = output.name().to_owned();
-        let pool = self.pool_for(games)?;
+        let pool = Pass::on(&self.runner, &games.query)?.pool;
         let mut sorter = Sorter::new(&output.scratch_folder(), &pool, PILE_BYTES);
         let mut totals = BookTotals::default();
         let work = move |batch: &mut Batch| records(batch, depth);
-        let found =
-            self.run(&games.reading(ColumnSet::moves()), &pool, work, |(games, records)| {
+        let found = for_each(
+            &mut self.runner,
+            &games.query,
+            ColumnSet::moves(),
+            work,
+            |(games, records)| {
                 totals.games += games;
                 sorter.extend(&records).at(&name)
-            })?;
+            },
+        )?;
         totals.other_variants = found.games - totals.games;
 
         let all_records = sorter.len();
@@ -139,7 +150,7 @@ impl Runner<'_> {
                     None => moves.push(count),
                 }
             }
-            self.report(done, Some(all_records))?;
+            self.runner.report(done, Some(all_records))?;
         }
         end_position(key, &mut moves)?;
         writer.flush().at(&name)?;

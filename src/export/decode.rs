@@ -4,19 +4,20 @@ use std::path::Path;
 
 use super::Format;
 use super::format::Writers;
-use crate::archive::{GameNumber, check_empty_input};
+use crate::archive::check_empty_input;
 use crate::input::{BareFile, BareGame};
+use crate::job::Job;
 use crate::path::{display_name, total_len};
-use crate::query::Game;
-use crate::runner::Runner;
 use p16_chess::error::{Error, ErrorKind, Result};
 use p16_chess::pgn::give_plain_text;
 use p16_chess::word::Layout;
+use p16_read::archive::GameNumber;
+use p16_read::game::Game;
 
 /// The words that one task checks and prints.
 const BATCH_WORDS: usize = 1 << 17;
 
-/// How [`Job::decode`](crate::Job::decode) reads bare games, and prints them.
+/// How [`Job::decode`] reads bare games, and prints them.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct DecodeOptions {
@@ -43,7 +44,7 @@ impl DecodeOptions {
     }
 }
 
-/// What [`Job::decode`](crate::Job::decode) printed.
+/// What [`Job::decode`] printed.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Decoded {
@@ -67,7 +68,7 @@ fn next_batch(file: &mut BareFile) -> (Vec<BareGame>, Result<()>) {
     (games, Ok(()))
 }
 
-impl Runner<'_> {
+impl Job<'_> {
     /// Checks and prints the games of a bare .p16 file.
     pub fn decode(
         &mut self,
@@ -101,11 +102,11 @@ impl Runner<'_> {
             (text, result.map(|()| games.last().map_or((0, 0), |last| (last.number, last.offset))))
         };
         let mut printed = 0;
-        for (text, result) in self.pool()?.map(batches, print) {
+        for (text, result) in self.runner.pool()?.map(batches, print) {
             output.put(&text)?;
             let (last_number, offset) = result?;
             printed = last_number;
-            self.report(offset, total)?;
+            self.runner.report(offset, total)?;
         }
         if printed == 0 && output.is_file() {
             check_empty_input(input.as_ref(), path)?;

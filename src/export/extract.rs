@@ -5,19 +5,24 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use super::standalone;
-use crate::archive::{Assembler, BlockTable, UngroupedBlock};
+use crate::archive::Assembler;
+use crate::archive::Selection;
 use crate::input::CHUNK_BYTES;
-use crate::query::{Batch, Found, Selection};
-use crate::runner::Runner;
+use crate::job::Job;
 use crate::storage::{Content, Output};
-use crate::threads::{Pool, Queue};
 use p16_chess::error::Result;
 use p16_chess::game::ParsedGame;
 use p16_chess::pgn::Renderer;
 use p16_chess::word::Layout;
 use p16_codec::{Encoder, Extent, Level, Method, Need};
+use p16_read::aggregate::Found;
+use p16_read::aggregate::for_each;
+use p16_read::archive::{BlockTable, UngroupedBlock};
+use p16_read::batch::Batch;
+use p16_read::plan::Pass;
+use p16_read::pool::{Pool, Queue};
 
-/// How [`Job::extract`](crate::Job::extract) packs.
+/// How [`Job::extract`] packs.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct ExtractOptions {
@@ -102,17 +107,19 @@ impl<'a> Extractor<'a> {
     }
 }
 
-impl Runner<'_> {
+impl Job<'_> {
+    /// Writes games to a new archive. As in [`Format::Pgn`](crate::Format::Pgn), they stand apart
+    /// in its text, which is never UTF-16.
     pub fn extract(
         &mut self,
         games: &Selection,
         output: impl AsRef<Path>,
         options: ExtractOptions,
     ) -> Result<Found> {
-        let mut output = self.output(output.as_ref(), Content::Binary, &games.paths())?;
-        let pool = self.pool_for(games)?;
+        let mut output = self.output(output.as_ref(), Content::Binary, &games.paths)?;
+        let pool = Pass::on(&self.runner, &games.query)?.pool;
         let mut extractor = Extractor::new(&mut output, &options, &pool)?;
-        let found = self.run(&games.reading(Need::ALL), &pool, read, |games| {
+        let found = for_each(&mut self.runner, &games.query, Need::ALL, read, |games| {
             games.into_iter().try_for_each(|(game, text)| extractor.push(game, &text).map(drop))
         })?;
         extractor.finish(games.is_partial())?;

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use super::jsonl::FoundIn;
 use super::{jsonl, standalone, words};
-use crate::query::Game;
 use crate::storage::Content;
 use p16_chess::game::bare;
 use p16_chess::pgn::{Renderer, StandardWriter, Strip};
 use p16_chess::word::Layout;
 use p16_codec::{DecodeError, Need};
+use p16_read::game::Game;
 
 /// How games are printed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

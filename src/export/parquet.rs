@@ -2,73 +2,89 @@
 //! so that all of the work is parallel and only compressed bytes wait for their turn.
 
 use std::io;
+use std::path::Path;
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
-use arrow_schema::SchemaRef;
 use parquet::arrow::ArrowWriter;
-use parquet::arrow::arrow_writer::{
-    ArrowColumnChunk, ArrowColumnWriter, ArrowRowGroupWriterFactory, compute_leaves,
-};
+use parquet::arrow::arrow_writer::{ArrowColumnChunk, ArrowColumnWriter, compute_leaves};
 use parquet::basic::{Compression, Encoding, ZstdLevel};
 use parquet::errors::ParquetError;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
-use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::ColumnPath;
 
-use crate::storage::Output;
-use crate::threads::{Pool, Queue};
+use super::table::Written;
+use crate::archive::Selection;
+use crate::job::Job;
+use crate::storage::Content;
 use p16_chess::error::{Error, ErrorKind, Result};
+use p16_read::batch::Batch;
+use p16_read::table::arrow::{self, MoveEncoding};
+use p16_read::table::{Chunk, Table};
 
 /// It bounds the memory, on any number of threads.
 const MOST_GROUPS_AT_ONCE: usize = 16;
+/// A row group ends with this much of the source's text, which is some 20,000 games of today.
+const GROUP_TEXT: usize = 48 << 20;
 
-pub struct ParquetFile<'a> {
-    name: Arc<str>,
-    file: SerializedFileWriter<&'a mut Output>,
-    factory: ArrowRowGroupWriterFactory,
-    queue: Queue<Result<Vec<ArrowColumnChunk>>>,
-    groups: usize,
-}
-
-impl<'a> ParquetFile<'a> {
-    pub fn new(output: &'a mut Output, schema: SchemaRef, pool: &Pool) -> Result<ParquetFile<'a>> {
-        let name: Arc<str> = output.name().into();
-        let (file, factory) = ArrowWriter::try_new(output, schema, Some(properties()))
-            .and_then(ArrowWriter::into_serialized_writer)
-            .map_err(|error| explain(&name, error))?;
-        let queue = pool.queue_of((2 * pool.threads() - 1).min(MOST_GROUPS_AT_ONCE));
-        Ok(ParquetFile { name, file, factory, queue, groups: 0 })
-    }
-
-    /// Starts a task that draws `rows` and encodes them as the next row group.
-    pub fn add_row_group(
+impl Job<'_> {
+    pub(super) fn write_parquet<T: Table>(
         &mut self,
-        rows: impl Iterator<Item = Result<RecordBatch>> + Send + 'static,
-    ) -> Result<()> {
-        let name = Arc::clone(&self.name);
-        let writers = self.factory.create_column_writers(self.groups);
-        let writers = writers.map_err(|error| explain(&name, error))?;
-        self.groups += 1;
-        self.queue.push(move || encode(rows, writers, &name));
-        self.queue.make_room().map_or(Ok(()), |chunks| self.write(chunks?))
-    }
-
-    fn write(&mut self, chunks: Vec<ArrowColumnChunk>) -> Result<()> {
-        let written = self.file.next_row_group().and_then(|mut group| {
-            chunks.into_iter().try_for_each(|chunk| chunk.append_to_row_group(&mut group))?;
-            group.close()
-        });
-        written.map(drop).map_err(|error| explain(&self.name, error))
-    }
-
-    /// Writes the row groups that are still being encoded, with a `report` after each, and the footer.
-    pub fn finish(mut self, mut report: impl FnMut() -> Result<()>) -> Result<()> {
-        while let Some(chunks) = self.queue.pop() {
-            self.write(chunks?)?;
-            report()?;
+        games: &Selection,
+        output: &Path,
+        table: T,
+    ) -> Result<Written> {
+        let mut output = self.output(output, Content::Binary, &games.paths)?;
+        let name: Arc<str> = output.name().into();
+        let failed = |error| explain(&name, error);
+        let (mut file, factory) =
+            ArrowWriter::try_new(&mut output, arrow::schema(&table), Some(properties()))
+                .and_then(ArrowWriter::into_serialized_writer)
+                .map_err(failed)?;
+        let mut write = |columns: Result<Vec<ArrowColumnChunk>>| {
+            let mut group = file.next_row_group().map_err(failed)?;
+            columns?
+                .into_iter()
+                .try_for_each(|it| it.append_to_row_group(&mut group))
+                .map_err(failed)?;
+            group.close().map(drop).map_err(failed)
+        };
+        let (table, pool) = (Arc::new(table), self.runner.pool()?);
+        let mut queue = pool.queue_of((2 * pool.threads() - 1).min(MOST_GROUPS_AT_ONCE));
+        let mut groups = 0;
+        let mut start = |group: Vec<Chunk<T>>| {
+            let writers = factory.create_column_writers(groups).map_err(failed)?;
+            groups += 1;
+            let (table, name) = (Arc::clone(&table), Arc::clone(&name));
+            let rows = group
+                .into_iter()
+                .map(move |mut it| arrow::record_batch(&*table, &mut it, MoveEncoding::Keys));
+            queue.push(move || encode(rows, writers, &name));
+            queue.make_room().map_or(Ok(()), &mut write)
+        };
+        let (mut group, mut text_bytes) = (Vec::<Chunk<T>>::new(), 0);
+        let written = self.for_each_chunk(games, &table, |mut chunk| {
+            // A group keeps to one archive, so that few are open at a time.
+            let batches =
+                group.last().and_then(|last| last.batch.as_ref().zip(chunk.batch.as_ref()));
+            if text_bytes >= GROUP_TEXT || batches.is_some_and(|(a, b)| !a.archive.is(&b.archive)) {
+                start(std::mem::take(&mut group))?;
+                text_bytes = 0;
+            }
+            text_bytes += chunk.text_bytes;
+            chunk.batch.iter_mut().for_each(Batch::forget_columns);
+            group.push(chunk);
+            Ok(())
+        })?;
+        if !group.is_empty() {
+            start(group)?;
         }
-        self.file.close().map(drop).map_err(|error| explain(&self.name, error))
+        while let Some(columns) = queue.pop() {
+            write(columns)?;
+            self.runner.report(games.query.blocks(), Some(games.query.blocks()))?;
+        }
+        file.close().map_err(failed)?;
+        output.commit().map(|()| written)
     }
 }
 

@@ -6,11 +6,17 @@ use std::path::Path;
 use super::Format;
 use super::format::Writers;
 use super::jsonl::FoundIn;
+use crate::archive::Selection;
 use crate::input::{Buffer, Buffers};
-use crate::query::{Batch, Found, Game, Selection};
-use crate::runner::Runner;
-use crate::warnings::Warnings;
+use crate::job::Job;
 use p16_chess::error::{Error, ErrorKind, Result};
+use p16_read::aggregate::Found;
+use p16_read::aggregate::for_each;
+use p16_read::batch::Batch;
+use p16_read::game::Game;
+use p16_read::plan::Query;
+use p16_read::runner::Runner;
+use p16_read::warnings::Warnings;
 
 /// How many of the games that are printed only in part get a warning of their own.
 const NAMED_PROBLEMS: u64 = 10;
@@ -58,7 +64,7 @@ impl PrintedBatch {
         };
         let mut writers = Writers::default();
         let archive = batch.archive.clone();
-        let has_matches = format == Format::JsonlWithMatches && batch.was_searched();
+        let has_matches = format == Format::JsonlWithMatches && !batch.searches.is_empty();
         let mut game = Game::blank();
         for at in 0..batch.games.len() {
             batch.fill(at, format.need(), &mut game)?;
@@ -103,40 +109,40 @@ impl PrintedBatch {
     }
 }
 
-impl Runner<'_> {
+impl Job<'_> {
+    /// Writes games to a file.
     pub fn print(
         &mut self,
         games: &Selection,
         output: impl AsRef<Path>,
         format: Format,
     ) -> Result<Found> {
-        let mut output = self.output(output.as_ref(), format.content(), &games.paths())?;
-        let found = self.print_with(games, format, |text| output.put(text))?;
+        let mut output = self.output(output.as_ref(), format.content(), &games.paths)?;
+        let found = print_with(&mut self.runner, &games.query, format, |text| output.put(text))?;
         output.commit().map(|()| found)
     }
+}
 
-    /// Hands the text of each batch to `put`.
-    pub fn print_with(
-        &mut self,
-        games: &Selection,
-        format: Format,
-        mut put: impl FnMut(&[u8]) -> Result<()>,
-    ) -> Result<Found> {
-        let buffers = Buffers::default();
-        let print = move |batch: &mut Batch| {
-            PrintedBatch::new(batch, format, Order::OneAfterAnother, &buffers)
-        };
-        let games = &games.reading(format.need());
-        let warnings = self.warnings.clone();
-        let mut printed_in_part = 0;
-        let mut border: Option<String> = None;
-        let found = self.run(games, &self.pool_for(games)?, print, |printed| {
-            printed.warn_of_problems(&warnings, &mut printed_in_part);
-            if let Some(border) = std::mem::replace(&mut border, printed.border) {
-                put(border.as_bytes())?;
-            }
-            put(&printed.text)
-        })?;
-        Ok(Found { printed_in_part, ..found })
-    }
+/// Hands the text of each batch to `put`.
+pub fn print_with(
+    runner: &mut Runner<'_>,
+    games: &Query,
+    format: Format,
+    mut put: impl FnMut(&[u8]) -> Result<()>,
+) -> Result<Found> {
+    let buffers = Buffers::default();
+    let print =
+        move |batch: &mut Batch| PrintedBatch::new(batch, format, Order::OneAfterAnother, &buffers);
+    let warnings = runner.warnings.clone();
+    let mut printed_in_part = 0;
+    let mut border: Option<String> = None;
+    let mut found = for_each(runner, games, format.need(), print, |printed| {
+        printed.warn_of_problems(&warnings, &mut printed_in_part);
+        if let Some(border) = std::mem::replace(&mut border, printed.border) {
+            put(border.as_bytes())?;
+        }
+        put(&printed.text)
+    })?;
+    found.printed_in_part = printed_in_part;
+    Ok(found)
 }

@@ -1,67 +1,130 @@
-//! The results of `explore` and `stats` as JSON and CSV. The command and Python both give these.
+//! Totals, explorers and statistics as JSON and CSV. The command, the server and Python give these.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::csv::CsvLines;
-use crate::query::{Continuation, Explored, Key, Position, StatsRow, Tally};
+use p16_read::aggregate::{Continuation, Explored, Key, StatsRow};
+use p16_read::archive::Info;
+use p16_read::search::Position;
+use p16_read::table::csv::CsvLines;
+use p16_read::table::text::{JsonList, JsonObject};
+use p16_read::tally::Tally;
 
-/// `object` with the figures of a tally.
-pub(crate) fn with_tally(mut object: Value, tally: &Tally) -> Value {
-    object["games"] = json!(tally.games);
-    object["white"] = json!(tally.white);
-    object["draws"] = json!(tally.draws);
-    object["black"] = json!(tally.black);
-    object["average_elo"] = json!(tally.average_elo());
-    object
+/// The totals of an archive.
+#[derive(Serialize)]
+pub struct InfoJson {
+    games: u64,
+    plies: u64,
+    problem_games: u64,
+    source_bytes: u64,
+    archive_bytes: u64,
+    level: &'static str,
+    layout: Option<&'static str>,
+    format_version: u32,
+    partial: bool,
+    columns: JsonObject<String, u64>,
 }
 
-/// The text of an object with one more field, up to the opening of that field's list.
-fn open_list(object: &Value, field: &str) -> String {
-    let text = object.to_string();
-    format!("{},\"{field}\":[", &text[..text.len() - 1])
+/// The name of an archive's level. A merged archive may have several.
+pub fn level(info: &Info) -> &'static str {
+    info.level.map_or("mixed", |level| level.name())
+}
+
+/// What `info --json` prints of every archive.
+pub fn info_json(info: &Info) -> InfoJson {
+    InfoJson {
+        games: info.games,
+        plies: info.plies,
+        problem_games: info.problem_games,
+        source_bytes: info.source_bytes,
+        archive_bytes: info.archive_bytes,
+        level: level(info),
+        layout: info.layout.map(|layout| layout.name()),
+        format_version: info.format_version,
+        partial: info.partial,
+        columns: JsonObject(info.columns.clone()),
+    }
+}
+
+/// How some games ended.
+#[derive(Serialize)]
+pub struct TallyJson {
+    games: u64,
+    white: u64,
+    draws: u64,
+    black: u64,
+    average_elo: Option<u32>,
+}
+
+/// The fields of a tally, which other objects take in.
+pub fn tally_json(tally @ &Tally { games, white, draws, black, .. }: &Tally) -> TallyJson {
+    TallyJson { games, white, draws, black, average_elo: tally.average_elo() }
+}
+
+/// A position or a move, with its games, and with the moves that they played next if it has any.
+#[derive(Serialize)]
+pub struct LineJson<'a> {
+    #[serde(flatten)]
+    name: LineName<'a>,
+    #[serde(flatten)]
+    tally: TallyJson,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    moves: Option<Vec<LineJson<'a>>>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum LineName<'a> {
+    Position { fen: &'a str },
+    Move { uci: &'a str, san: &'a str },
 }
 
 /// What `explore --json` prints. In a tree, each move has `moves` too.
-///
-/// It is made as text, since a `Value` of a large tree would take ten times the memory.
-pub fn explored_json(position: &Position, explored: &Explored, is_tree: bool) -> String {
-    fn write(object: &Value, moves: &[Continuation], is_tree: bool, out: &mut String) {
-        *out += &open_list(object, "moves");
-        for (at, next) in moves.iter().enumerate() {
-            out.extend((at > 0).then_some(','));
-            let object = with_tally(json!({ "uci": next.uci, "san": next.san }), &next.tally);
-            match is_tree {
-                true => write(&object, &next.moves, is_tree, out),
-                false => *out += &object.to_string(),
-            }
-        }
-        *out += "]}";
+pub fn explored_json<'a>(
+    position: &'a Position,
+    explored: &'a Explored,
+    is_tree: bool,
+) -> LineJson<'a> {
+    fn list(moves: &[Continuation], is_tree: bool) -> Vec<LineJson<'_>> {
+        let lines = moves.iter().map(|next| LineJson {
+            name: LineName::Move { uci: &next.uci, san: &next.san },
+            tally: tally_json(&next.tally),
+            moves: is_tree.then(|| list(&next.moves, is_tree)),
+        });
+        lines.collect()
     }
-    let mut text = String::new();
-    let object = with_tally(json!({ "fen": position.fen() }), &explored.total);
-    write(&object, &explored.moves, is_tree, &mut text);
-    text
+    let (name, tally) = (LineName::Position { fen: position.fen() }, tally_json(&explored.total));
+    LineJson { name, tally, moves: Some(list(&explored.moves, is_tree)) }
 }
 
-/// What `stats --json` prints, in pieces, since there may be millions of rows.
-pub fn stats_json<'a>(
-    total: &Tally,
-    key: Option<&Key>,
-    rows: &'a [StatsRow],
-) -> impl Iterator<Item = String> + use<'a> {
-    let by_player = key.is_some_and(Key::is_player);
-    let rows = rows.iter().enumerate().map(move |(at, row)| {
-        let StatsRow { key, tally, wins, losses } = row;
-        let Tally { games, white, draws, black, .. } = tally;
-        let comma = if at > 0 { "," } else { "" };
-        let (key, elo) = (json!(key), json!(tally.average_elo()));
-        let own = if by_player { format!(r#","wins":{wins},"losses":{losses}"#) } else { String::new() };
-        format!(
-            r#"{comma}{{"key":{key},"games":{games},"white":{white},"draws":{draws},"black":{black},"average_elo":{elo}{own}}}"#
-        )
-    });
-    let start = open_list(&with_tally(json!({}), total), "rows");
-    std::iter::once(start).chain(rows).chain(["]}".to_owned()])
+#[derive(Serialize)]
+struct StatsJson<Rows> {
+    #[serde(flatten)]
+    total: TallyJson,
+    rows: Rows,
+}
+
+#[derive(Serialize)]
+struct RowJson<'a> {
+    key: &'a Option<String>,
+    #[serde(flatten)]
+    tally: TallyJson,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    wins: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    losses: Option<u64>,
+}
+
+/// There may be millions of rows, so each is made only as it is written.
+pub fn rows_json(rows: &[StatsRow], by_player: bool) -> impl Serialize {
+    JsonList(rows.iter().map(move |row| {
+        let [wins, losses] = [row.wins, row.losses].map(|games| by_player.then_some(games));
+        RowJson { key: &row.key, tally: tally_json(&row.tally), wins, losses }
+    }))
+}
+
+/// What `stats --json` prints.
+pub fn stats_json(total: &Tally, key: Option<&Key>, rows: &[StatsRow]) -> impl Serialize {
+    StatsJson { total: tally_json(total), rows: rows_json(rows, key.is_some_and(Key::is_player)) }
 }
 
 /// What `stats --format csv` prints, in pieces.
@@ -74,8 +137,8 @@ pub fn stats_csv<'a>(
     const ROWS_AT_ONCE: usize = 4096;
     let columns = if key.is_some_and(Key::is_player) { COLUMNS.len() } else { COLUMNS.len() - 2 };
     let lines = rows.chunks(ROWS_AT_ONCE).map(move |rows| {
-        let mut lines = CsvLines::new();
-        for StatsRow { key, tally, wins, losses } in rows {
+        let mut lines = CsvLines::default();
+        for StatsRow { key, tally, wins, losses, .. } in rows {
             lines.push_text(key.as_deref().unwrap_or_default().as_bytes());
             let Tally { games, white, draws, black, .. } = *tally;
             let elo = tally.average_elo().map(u64::from);

@@ -9,19 +9,23 @@ use std::path::{Path, PathBuf};
 use super::extract::Extractor;
 use super::print::{Order, PrintedBatch};
 use super::{ExtractOptions, Format, file_names};
+use crate::archive::Selection;
 use crate::input::Buffers;
-use crate::query::{Batch, Found, Key, KeyValues, Selection, ValueGroups};
-use crate::runner::Runner;
+use crate::job::Job;
 use crate::storage::{Content, Output, StagedFolder};
-use crate::threads::Pool;
 use p16_chess::error::{At, Error, ErrorKind, Result};
 use p16_chess::game::ParsedGame;
 use p16_chess::pgn::Reader;
+use p16_read::aggregate::for_each;
+use p16_read::aggregate::{Found, Key, KeyValues, ValueGroups};
+use p16_read::batch::Batch;
+use p16_read::plan::Pass;
+use p16_read::pool::Pool;
 
 const GATHERED_BYTES: usize = 32 << 20;
 const MAX_FILES: usize = 1_000_000;
 
-/// What kind of files [`Job::split`](crate::Job::split) writes.
+/// What kind of files [`Job::split`] writes.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct SplitOptions {
@@ -46,7 +50,7 @@ impl SplitOptions {
     }
 }
 
-/// What [`Job::split`](crate::Job::split) wrote.
+/// What [`Job::split`] wrote.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Split {
@@ -142,16 +146,18 @@ impl Splitter {
     }
 }
 
-impl Runner<'_> {
+impl Job<'_> {
+    /// Writes a file for each value of a key, such as `B20.pgn`, into a folder that is created if
+    /// it is missing. Every value gets a safe name of its own. The files appear together at the end.
     pub fn split(
         &mut self,
         games: &Selection,
         key: &Key,
-        folder: &Path,
-        options: &SplitOptions,
+        folder: impl AsRef<Path>,
+        options: SplitOptions,
     ) -> Result<Split> {
         let mut splitter = Splitter {
-            folder: StagedFolder::open(folder, &games.paths(), self.overwrite)?,
+            folder: StagedFolder::open(folder.as_ref(), &games.paths, self.overwrite)?,
             is_for_archives: options.archives.is_some(),
             numbers: ValueGroups::new(key),
             games: Vec::new(),
@@ -166,21 +172,22 @@ impl Runner<'_> {
                 shared_key.values(batch)?,
             ))
         };
-        let pool = self.pool_for(games)?;
+        let pool = Pass::on(&self.runner, &games.query)?.pool;
         let mut printed_in_part = 0;
-        let warnings = self.warnings.clone();
-        let read = games.reading(key.add_columns(format.need().into()));
-        let found = self.run(&read, &pool, print, |(printed, keys)| {
-            printed.warn_of_problems(&warnings, &mut printed_in_part);
-            splitter.add(printed, keys, key.is_player())
-        })?;
+        let warnings = self.runner.warnings.clone();
+        let read = key.add_columns(format.need().into());
+        let mut found =
+            for_each(&mut self.runner, &games.query, read, print, |(printed, keys)| {
+                printed.warn_of_problems(&warnings, &mut printed_in_part);
+                splitter.add(printed, keys, key.is_player())
+            })?;
         splitter.flush()?;
 
         let Splitter { folder, numbers, games: counts, .. } = splitter;
         if let Some(options) = &options.archives {
             let is_partial = games.is_partial();
             for number in 0..counts.len() {
-                let progress = || self.report(number as u64, Some(counts.len() as u64));
+                let progress = || self.runner.report(number as u64, Some(counts.len() as u64));
                 pack_staged(&folder.path(number), options, is_partial, &pool, progress)?;
             }
         }
@@ -191,7 +198,8 @@ impl Runner<'_> {
         let files = (keys.into_iter().zip(paths).zip(counts))
             .map(|((key, path), games)| SplitFile { key, path, games })
             .collect();
-        Ok(Split { found: Found { printed_in_part, ..found }, files })
+        found.printed_in_part = printed_in_part;
+        Ok(Split { found, files })
     }
 }
 
@@ -207,8 +215,7 @@ fn pack_staged(
     progress()?;
     let name = path.display();
     let mut staged = BufReader::new(File::open(path).and_then(zstd::Decoder::new).at(&name)?);
-    let mut output = Output::open(path, Content::Binary, &[] as &[&Path], true)?;
-    output.start_at(0)?;
+    let mut output = Output::create(path, Content::Binary, &[] as &[&Path], true)?;
     let mut extractor = Extractor::new(&mut output, options, pool)?;
     let mut text = Vec::new();
     while !staged.fill_buf().at(&name)?.is_empty() {

@@ -1,114 +1,70 @@
-//! Writes the table of games to a file, as Parquet or as CSV.
+//! Writes either table as text, with the rows made on all cores and put in order.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use super::arrow::{self, Table};
-use super::csv::CsvLines;
-use super::parquet::ParquetFile;
-use crate::query::{Batch, Found, Selection};
-use crate::runner::Runner;
-use crate::storage::Content;
+use crate::archive::Selection;
+use crate::job::Job;
+use crate::storage::{Content, Output};
 use p16_chess::error::Result;
+use p16_read::aggregate::{Found, for_each};
+use p16_read::batch::Batch;
+use p16_read::table::csv::CsvLines;
+use p16_read::table::{Chunk, Table, text};
 
-/// A row group ends with this much of the source's text, which is some 20,000 games of today.
-const GROUP_TEXT: usize = 48 << 20;
+/// The games that were selected, and the rows that were written.
+pub type Written = (Found, u64);
 
-/// What [`Job::export`](crate::Job::export) writes.
-#[derive(Clone, Debug, Default)]
-#[must_use]
-pub struct ExportOptions {
-    columns: Vec<String>,
-}
-
-impl ExportOptions {
-    /// All columns.
-    pub fn new() -> ExportOptions {
-        ExportOptions::default()
-    }
-
-    /// Writes only these columns, in this order, or all if none are named.
-    /// `docs/export.md` lists them.
-    pub fn columns(mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> ExportOptions {
-        self.columns = names.into_iter().map(|name| name.as_ref().to_owned()).collect();
-        self
-    }
-}
-
-impl Runner<'_> {
-    /// Writes games as a table: CSV to an output named `.csv`, and Parquet to any other.
-    pub fn export(
+impl Job<'_> {
+    pub(super) fn write_csv<T: Table>(
         &mut self,
         games: &Selection,
-        output: impl AsRef<Path>,
-        options: ExportOptions,
-    ) -> Result<Found> {
-        let table = Table::new(&options.columns)?;
-        let games = &games.reading(table.stored_columns());
-        let output = output.as_ref();
-        match output.extension().is_some_and(|it| it.eq_ignore_ascii_case("csv")) {
-            true => self.export_csv(games, output, table),
-            false => self.export_parquet(games, output, table),
-        }
+        output: &Path,
+        table: T,
+    ) -> Result<Written> {
+        let mut output = self.output(output, Content::Text, &games.paths)?;
+        output.put(&CsvLines::header(table.columns().iter().map(|column| column.name)))?;
+        let may_be_shown = !output.is_file();
+        self.write_text(games, output, table, move |table, chunk| {
+            text::csv(table, chunk, may_be_shown)
+        })
     }
 
-    fn export_csv(&mut self, games: &Selection, output: &Path, table: Table) -> Result<Found> {
-        let mut output = self.output(output, Content::Text, &games.paths())?;
-        output.put(&CsvLines::header(table.schema().fields().iter().map(|it| &it.name()[..])))?;
-        let to_text = move |batch: &mut Batch| Ok(arrow::csv::lines(&table.read(batch)?));
-        let found = self.run(games, &self.pool_for(games)?, to_text, |text| output.put(&text))?;
-        output.commit().map(|()| found)
-    }
-
-    fn export_parquet(&mut self, games: &Selection, output: &Path, table: Table) -> Result<Found> {
-        let mut output = self.output(output, Content::Binary, &games.paths())?;
-        let pool = self.pool_for(games)?;
-        let mut file = ParquetFile::new(&mut output, table.schema(), &pool)?;
-        let table = Arc::new(table.with_move_keys());
-        let mut start = |group: RowGroup| {
+    pub(super) fn write_text<T: Table>(
+        &mut self,
+        games: &Selection,
+        mut output: Output,
+        table: T,
+        to_text: impl Fn(&T, &mut Chunk<T>) -> Result<Vec<u8>> + Copy + Send + 'static,
+    ) -> Result<Written> {
+        let table = Arc::new(table);
+        let mut queue = self.runner.pool()?.queue::<Result<Vec<u8>>>();
+        let written = self.for_each_chunk(games, &table, |mut chunk| {
+            while let Some(text) = queue.make_room_for(chunk.weight()) {
+                output.put(&text?)?;
+            }
             let table = Arc::clone(&table);
-            file.add_row_group(group.batches.into_iter().map(move |mut it| table.read(&mut it)))
-        };
-        let mut group = RowGroup::default();
-        let found = self.run(
-            games,
-            &pool,
-            |batch| Ok(batch.without_columns()),
-            |batch| {
-                if !group.has_room_for(&batch) {
-                    start(std::mem::take(&mut group))?;
-                }
-                group.push(batch);
-                Ok(())
-            },
-        )?;
-        if !group.batches.is_empty() {
-            start(group)?;
+            queue.push_weighted(chunk.weight(), move || to_text(&table, &mut chunk));
+            Ok(())
+        })?;
+        while let Some(text) = queue.pop() {
+            output.put(&text?)?;
         }
-        file.finish(|| self.report(games.blocks(), Some(games.blocks())))?;
-        output.commit().map(|()| found)
-    }
-}
-
-/// The games of one row group, none of them read yet.
-#[derive(Default)]
-struct RowGroup {
-    batches: Vec<Batch>,
-    /// An estimate of the length of their source text.
-    text: usize,
-}
-
-impl RowGroup {
-    /// A group keeps to one archive, so that few are open at a time.
-    fn has_room_for(&self, batch: &Batch) -> bool {
-        self.batches
-            .last()
-            .is_none_or(|last| self.text < GROUP_TEXT && last.is_from(&batch.archive))
+        output.commit().map(|()| written)
     }
 
-    fn push(&mut self, batch: Batch) {
-        let extent = batch.info().extent;
-        self.text += extent.source_bytes * batch.games.len() / extent.games;
-        self.batches.push(batch);
+    pub(super) fn for_each_chunk<T: Table>(
+        &mut self,
+        games: &Selection,
+        table: &Arc<T>,
+        mut take: impl FnMut(Chunk<T>) -> Result<()>,
+    ) -> Result<Written> {
+        let (columns, table, mut rows) = (table.stored_columns(), Arc::clone(table), 0);
+        let cut = move |batch: &mut Batch| table.chunks(batch);
+        let found = for_each(&mut self.runner, &games.query, columns, cut, |chunks| {
+            rows += chunks.iter().map(|chunk| chunk.len as u64).sum::<u64>();
+            chunks.into_iter().try_for_each(&mut take)
+        })?;
+        Ok((found, rows))
     }
 }

@@ -1,8 +1,8 @@
 //! A bare game's words, each explained field by field.
 
-use crate::query::Game;
 use p16_chess::game::bare;
 use p16_chess::word::{Check, Header, Layout, MARK_SHIFT, SanWord, Word};
+use p16_read::game::Game;
 
 fn squares_fields(bits: u16, promotes: bool) -> String {
     let word = Word::from_bits(bits);

@@ -7,11 +7,11 @@ use std::path::Path;
 
 use crate::path::{display_name, is_address, open_file};
 use crate::storage::remote::Downloader;
-use crate::warnings::Warnings;
 use p16_chess::error::{At, Error, ErrorKind, Result};
 use p16_chess::game::{Mark, ParsedGame, bare, set_at};
 use p16_chess::rules::Standard;
 use p16_chess::word::{Header, Layout};
+use p16_read::warnings::Warnings;
 
 const WORD_BYTES: usize = 2;
 
@@ -74,7 +74,7 @@ impl BareFile {
 
     pub fn new(name: String, stream: Box<dyn Read + Send>) -> Result<BareFile> {
         let mut reader = BufReader::new(stream);
-        if reader.fill_buf().at(&name)?.starts_with(crate::archive::MAGIC) {
+        if reader.fill_buf().at(&name)?.starts_with(p16_read::archive::MAGIC) {
             return Err(Error::at(
                 ErrorKind::BadInput,
                 name,

@@ -94,7 +94,7 @@ impl Chunks {
         if split::holds_game(&start) {
             return Ok(());
         }
-        let is_archive = start.starts_with(crate::archive::MAGIC);
+        let is_archive = start.starts_with(p16_read::archive::MAGIC);
         if split::is_blank(&start)
             && !text.exceeds(MAX_GAME_BYTES)
             && split::is_blank(&text.window(0..MAX_GAME_BYTES))
@@ -202,7 +202,6 @@ impl Iterator for Chunks {
 mod tests {
     use super::*;
     use crate::input::Input;
-    use crate::threads::Pool;
     use p16_chess::pgn::check::game_ends;
     use p16_chess::rules::random::Random;
 
@@ -219,7 +218,7 @@ mod tests {
                 Ok(())
             })
         };
-        Input::open(path).unwrap().each_text(&Pool::new(1).unwrap(), split).unwrap();
+        Input::open(path).unwrap().each_text(&crate::threads::pool(1).unwrap(), split).unwrap();
         (ends, chunks)
     }
 

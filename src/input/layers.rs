@@ -17,9 +17,9 @@ use super::stream::Stream;
 use super::tar::{Entry, TarReader};
 use super::zip::ZipFile;
 use super::{RestartPoint, pzstd};
-use crate::threads::Pool;
 use p16_chess::error::{At, Error, ErrorKind, Result};
 use p16_chess::game::decode_text;
+use p16_read::pool::Pool;
 
 /// How many layers may lie around a text: `x.pgn.zst` in a `.tar.gz` has three. Each takes a
 /// decoder's memory, and a container can be made to hold itself.

@@ -6,7 +6,6 @@
 //! named in a warning or an error.
 
 mod bare;
-mod bus_error;
 mod chunk;
 mod cut;
 mod decompress;
@@ -21,7 +20,6 @@ mod pzstd;
 mod selection;
 mod slice;
 mod source;
-mod stamp;
 mod stream;
 mod tar;
 mod uncut;
@@ -29,7 +27,6 @@ mod utf16;
 mod zip;
 
 pub use bare::{BareFile, BareGame};
-pub use bus_error::allow_memory_maps;
 pub use chunk::Chunk;
 pub use cut::{CHUNK_BYTES, Chunks};
 pub use download::DownloadOptions;
@@ -38,6 +35,5 @@ pub use open::Input;
 pub use origin::Text;
 pub use pzstd::frame_header;
 pub use slice::{Buffer, Buffers, RestartPoint};
-pub use stamp::Stamp;
 pub use uncut::UncutText;
 pub use utf16::text_sections;

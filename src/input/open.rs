@@ -9,18 +9,19 @@ use std::sync::Arc;
 use super::download::{DownloadOptions, Transfer};
 use super::format::InputFormat;
 use super::layers::{Remarks, Walker};
+use super::map;
 use super::origin::Text;
 use super::slice::{STORED_SLICE_BYTES, TEXT_SLICE_BYTES, read_slices};
 use super::source::InputSource;
 use super::stream::Stream;
 use super::zip::ZipFile;
-use super::{Stamp, map};
 use crate::path::{display_name, is_address, is_standard, open_file};
 use crate::storage::Version;
 use crate::storage::remote::Downloader;
-use crate::threads::Pool;
-use crate::warnings::Warnings;
+use crate::sys::{self, Stamp};
 use p16_chess::error::{At, Result};
+use p16_read::pool::Pool;
+use p16_read::warnings::Warnings;
 
 pub struct Input {
     name: String,
@@ -39,9 +40,7 @@ impl Input {
         let name = display_name(path);
         let file = open_file(path)?;
         let metadata = file.metadata().at(&name)?;
-        // A larger pipe buffer lets the writer go on while we are busy. Failure is harmless.
-        #[cfg(target_os = "linux")]
-        let _ = rustix::pipe::fcntl_setpipe_size(&file, 1 << 20);
+        sys::widen_pipe(&file);
         let stamp = metadata.is_file().then(|| Stamp::of(&metadata));
         let source = InputSource::File { file: Arc::new(file), stamp, is_stdin: is_standard(path) };
         Ok(Input { name, source: Arc::new(source) })
@@ -78,7 +77,7 @@ impl Input {
         match &*self.source {
             InputSource::File { file, stamp, is_stdin } => {
                 // Stdin may have been read from before, and files in /proc report a length of 0.
-                let seekable_len = stamp.map(Stamp::len).filter(|&len| len > 0 && !is_stdin);
+                let seekable_len = stamp.map(|stamp| stamp.len).filter(|&len| len > 0 && !is_stdin);
                 self.read_file(&mut walker, Arc::clone(file), seekable_len, pool)?
             }
             InputSource::Download(transfer) => {

@@ -141,11 +141,7 @@ impl Slice {
 
     /// Fails if what was read from it may not be the input's bytes.
     pub fn check_read(&self) -> io::Result<()> {
-        if self.backing.has_faulted() {
-            Err(io::Error::from_raw_os_error(libc::EIO))
-        } else {
-            Ok(())
-        }
+        if self.backing.has_faulted() { Err(crate::sys::missing_bytes()) } else { Ok(()) }
     }
 }
 

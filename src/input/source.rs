@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use p16_chess::error::Result;
 
-use super::Stamp;
 use super::download::Transfer;
+use crate::sys::Stamp;
 
 pub(super) enum InputSource {
     File {

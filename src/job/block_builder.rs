@@ -2,11 +2,11 @@
 //! Each is read by itself and gets a record of its own, so no game runs from one into the next.
 
 use super::problems::{Findings, GameError, NAMED_PROBLEMS};
-use crate::archive::{Segment, UngroupedBlock};
 use crate::input::CHUNK_BYTES;
 use p16_chess::game::ParsedGame;
 use p16_chess::pgn::{Encoding, GameSpan, ParseError, Reader, count_lines};
 use p16_codec::{EncodedGames, Encoder, Extent, Method};
+use p16_read::archive::{Segment, UngroupedBlock};
 
 /// At a level that is slow to decode, a text of this length gets a hash in its record. An append
 /// can then tell that it holds the text without decoding it.

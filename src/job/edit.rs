@@ -6,11 +6,11 @@ use std::ops::Range;
 
 use super::block_builder::{BlockBuilder, read_games};
 use super::problems::{Findings, GameError};
-use crate::archive::{Archive, GameTexts, Segment, SegmentState, game_checksum};
 use crate::input::text_sections;
 use p16_chess::game::ParsedGame;
 use p16_chess::pgn::{Encoding, count_lines};
 use p16_codec::DecodeError;
+use p16_read::archive::{ArchiveReader, GameTexts, Segment, SegmentState, game_checksum};
 
 /// A segment keeps the checksums of this many removed games, and one more for each game that stays.
 const FREE_CHECKSUMS: usize = 16;
@@ -59,7 +59,7 @@ pub struct DecodedBlock {
 
 impl DecodedBlock {
     pub fn new(
-        archive: &Archive,
+        archive: &ArchiveReader,
         block: usize,
         segments: Vec<Segment>,
         edit: Edit,

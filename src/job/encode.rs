@@ -8,12 +8,12 @@ use crate::archive::check_empty_input;
 use crate::input::{CHUNK_BYTES, Chunk, Chunks, Input};
 use crate::path::total_len;
 use crate::storage::Content;
-use crate::threads::Weight;
 use p16_chess::error::Result;
 use p16_chess::game::style::PlyPart;
 use p16_chess::game::{ParsedGame, bare};
 use p16_chess::pgn::{Reader, count_lines};
 use p16_chess::word::Layout;
+use p16_read::pool::Weight;
 
 /// How [`Job::encode`] writes bare games.
 #[derive(Clone, Debug, Default)]
@@ -123,7 +123,7 @@ impl Job<'_> {
         let pool = self.runner.pool()?;
         let total = total_len(&[&input]);
         let path = output.as_ref();
-        let mut output = self.runner.output(path, Content::Binary, &[&input])?;
+        let mut output = self.output(path, Content::Binary, &[&input])?;
         let mut all = Encoded::default();
         let remarks = source.each_text(&pool, |text| {
             let name = text.origin.name.clone();

@@ -10,6 +10,7 @@ use crate::archive::Archive;
 use crate::path::{display_name, is_address, is_standard};
 use crate::storage::{Content, Output};
 use p16_chess::error::{At, Error, ErrorKind, Result};
+use p16_read::plan::ArchiveSource;
 
 pub struct Revision<'a> {
     pub old: Archive,
@@ -39,12 +40,10 @@ impl<'a> Revision<'a> {
             return Err(Error::at(ErrorKind::BadInput, path.display(), cause));
         }
         // The lock comes before the archive is opened, so that no append slips in between.
-        let mut output = if is_in_place {
-            Output::open(path, Content::Binary, &[] as &[&Path], true)?
-        } else {
-            Output::open(output_path, Content::Binary, &[path], overwrite)?
+        let mut output = match is_in_place {
+            true => Output::create(path, Content::Binary, &[] as &[&Path], true)?,
+            false => Output::create(output_path, Content::Binary, &[path], overwrite)?,
         };
-        output.start_at(0)?;
         if let Some(metadata) = metadata {
             output.keep_permissions_of(metadata);
         }
@@ -69,7 +68,7 @@ impl Job<'_> {
         if !packed.skipped {
             self.publish(output, replaced.as_ref())?;
         }
-        if can_be_indexed(output_path) && (has_index(output_path) || old.index_file().is_some()) {
+        if can_be_indexed(output_path) && (has_index(output_path) || old.index().is_some()) {
             self.renew_index(output_path, packed)?;
         }
         Ok(())

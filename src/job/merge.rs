@@ -4,11 +4,12 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::Job;
-use crate::archive::{Archive, Assembler, BlockTable, FinishedBlock, Info};
+use crate::archive::{Archive, Assembler};
+use crate::archive::{Selection, paths_at_all};
 use crate::path::FileId;
-use crate::query::{Selection, paths_at_all};
 use crate::storage::Content;
 use p16_chess::error::Result;
+use p16_read::archive::{ArchiveReader, BlockTable, FinishedBlock, Info};
 
 impl Job<'_> {
     /// Joins archives of any levels, or folders of them, in order, without encoding again.
@@ -20,7 +21,7 @@ impl Job<'_> {
     ) -> Result<Info> {
         let (given, path) = (archives, output.as_ref());
         let archives = paths_at_all(given)?;
-        let mut output = self.runner.output(path, Content::Binary, &archives)?;
+        let mut output = self.output(path, Content::Binary, &archives)?;
         let mut assembler = Assembler::new(&mut output, BlockTable::default())?;
         let mut is_partial = false;
         for path in &archives {
@@ -65,10 +66,10 @@ impl Job<'_> {
     /// Passes on each block as it is stored, after checking its checksums.
     pub(super) fn each_sealed(
         &mut self,
-        archive: &Archive,
+        archive: &ArchiveReader,
         mut each: impl FnMut(FinishedBlock) -> Result<()>,
     ) -> Result<()> {
-        let read = |archive: &Archive, block| {
+        let read = |archive: &ArchiveReader, block| {
             archive.sealed(block).map_err(|error| archive.explain(block, error))
         };
         let blocks = archive.map_blocks(&self.runner.pool()?, 0..archive.entries().len(), read);

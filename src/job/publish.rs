@@ -4,8 +4,8 @@ use std::io;
 use std::path::Path;
 
 use super::Job;
-use crate::input::Stamp;
 use crate::storage::Output;
+use crate::sys::Stamp;
 use p16_chess::error::{Error, ErrorKind, Result};
 
 /// The file at an output's name, or its absence, when a job decided that it may be replaced.

@@ -7,10 +7,14 @@ use std::path::Path;
 use super::in_place::{Revision, is_in_place};
 use super::rewrite::OldBlock;
 use super::{Indexed, Job, Packed};
-use crate::archive::{Archive, Info};
-use crate::query::{Batch, Filter, Selection};
-use crate::runner::Runner;
+use crate::archive::Archive;
+use crate::archive::Selection;
 use p16_chess::error::{Error, ErrorKind, Result};
+use p16_read::aggregate::for_each;
+use p16_read::archive::Info;
+use p16_read::batch::Batch;
+use p16_read::filter::Filter;
+use p16_read::plan::Wanted;
 
 /// Which games [`Job::remove`] takes out: those that have one of the numbers, pass all the filters
 /// and are duplicates, as far as each of these is set. At least one must be.
@@ -123,12 +127,12 @@ impl Job<'_> {
                 index: None,
             });
         }
-        if options.goes_by_position() && is_in_place(path, output) && !self.runner.overwrite {
+        if options.goes_by_position() && is_in_place(path, output) && !self.overwrite {
             let cause =
                 "not changed, since the same numbers would remove other games a second time";
             return Err(Error::at(ErrorKind::Io(AlreadyExists), path.display(), cause));
         }
-        let mut revision = Revision::open(path, output, self.runner.overwrite)?;
+        let mut revision = Revision::open(path, output, self.overwrite)?;
         let (blocks, removed) = self.mark_games(&revision.old, &options)?;
         let skipped = removed == 0 && revision.is_in_place();
         let Revision { old, output, .. } = &mut revision;
@@ -152,33 +156,29 @@ impl Job<'_> {
     ) -> Result<(Vec<OldBlock>, u64)> {
         let mut blocks = OldBlock::all_of(archive);
         let selected = options.select(archive)?;
-        each_batch(&mut self.runner, &selected, |block, games| {
-            blocks[block].edit.removed.extend(games.iter().map(|&game| game as u16));
-        })?;
+        let games_of = |batch: &mut Batch| Ok((batch.block, batch.games.clone()));
+        for_each(
+            &mut self.runner,
+            &selected.query,
+            Wanted::default(),
+            games_of,
+            |(block, games)| {
+                blocks[block].edit.removed.extend(games.iter().map(|&game| game as u16));
+                Ok(())
+            },
+        )?;
         if options.duplicates {
-            let spare = |block: usize, first_copies: &[usize]| {
+            let spare = |(block, first_copies): (usize, Vec<usize>)| {
                 let is_repeat =
                     |game: &u16| first_copies.binary_search(&usize::from(*game)).is_err();
                 blocks[block].edit.removed.retain(is_repeat);
+                Ok(())
             };
-            self.runner.without_warnings(|runner| each_batch(runner, &selected.unique(), spare))?;
+            let unique = selected.unique().query;
+            self.runner
+                .without_warnings(|it| for_each(it, &unique, Wanted::default(), games_of, spare))?;
         }
         let removed = blocks.iter().map(|block| block.edit.removed.len() as u64).sum();
         Ok((blocks, removed))
     }
-}
-
-/// Passes on the number of each block and its selected games.
-fn each_batch(
-    runner: &mut Runner,
-    games: &Selection,
-    mut each: impl FnMut(usize, &[usize]),
-) -> Result<()> {
-    let pool = runner.pool_for(games)?;
-    let read = |batch: &mut Batch| Ok((batch.block, batch.games.clone()));
-    let take = |(block, games): (usize, Vec<usize>)| {
-        each(block, &games);
-        Ok(())
-    };
-    runner.run(games, &pool, read, take).map(drop)
 }

@@ -8,10 +8,10 @@ use super::rewrite::OldBlock;
 use super::text_match::{Relation, TextMatcher};
 use super::unpack::block_texts;
 use super::{Job, Packed};
-use crate::archive::Archive;
 use p16_chess::error::{Error, ErrorKind, Result};
 use p16_chess::word::Layout;
 use p16_codec::{Level, Method};
+use p16_read::archive::ArchiveReader;
 
 /// How [`Job::repack`] packs.
 #[derive(Clone, Debug, Default)]
@@ -57,8 +57,7 @@ impl Job<'_> {
         output: impl AsRef<Path>,
         options: RepackOptions,
     ) -> Result<Packed> {
-        let mut revision =
-            Revision::open(archive.as_ref(), output.as_ref(), self.runner.overwrite)?;
+        let mut revision = Revision::open(archive.as_ref(), output.as_ref(), self.overwrite)?;
         let Revision { old, output, .. } = &mut revision;
         let mut blocks = OldBlock::all_of(old);
         for block in &mut blocks {
@@ -72,7 +71,7 @@ impl Job<'_> {
         }
         let new = self.rewrite(old.name(), blocks, output, old.table().is_partial)?;
         if output.is_file() {
-            self.check_same_text(old, &Archive::read_back(output)?)?;
+            self.check_same_text(old, &output.read_back()?)?;
         }
         let warnings = Vec::from_iter(new.first_change.map(|game| {
             format!(
@@ -89,7 +88,11 @@ impl Job<'_> {
         self.publish_revision(revision, &mut packed).map(|()| packed)
     }
 
-    pub(super) fn check_same_text(&mut self, old: &Archive, new: &Archive) -> Result<()> {
+    pub(super) fn check_same_text(
+        &mut self,
+        old: &ArchiveReader,
+        new: &ArchiveReader,
+    ) -> Result<()> {
         let pool = self.runner.pool()?;
         let mut matcher = TextMatcher::decoding(new, &pool);
         let mismatch = || {

@@ -7,19 +7,19 @@ use super::Job;
 use super::block_builder::BlockBuilder;
 use super::edit::{DecodedBlock, Edit};
 use super::problems::{Findings, GameError};
-use crate::archive::{
-    Archive, Assembler, BlockInfo, BlockTable, FinishedBlock, Info, UngroupedBlock, read_ahead,
-};
+use crate::archive::Assembler;
 use crate::input::CHUNK_BYTES;
 use crate::storage::Output;
-use crate::threads::Weight;
 use p16_chess::error::{Error, ErrorKind, Result};
-use p16_chess::pgn::Encoding;
 use p16_codec::{DecodeError, Extent, Method, Need, Strings};
+use p16_read::archive::{
+    ArchiveReader, BlockInfo, BlockTable, FinishedBlock, Info, UngroupedBlock, read_ahead,
+};
+use p16_read::pool::Weight;
 
 /// A stored block, and what is to become of it.
 pub struct OldBlock {
-    pub archive: Archive,
+    pub archive: ArchiveReader,
     pub number: usize,
     pub edit: Edit,
     /// How it is encoded, if it is encoded again.
@@ -30,7 +30,7 @@ pub struct OldBlock {
 
 impl OldBlock {
     /// All blocks of an archive, with nothing to change.
-    pub fn all_of(archive: &Archive) -> Vec<OldBlock> {
+    pub fn all_of(archive: &ArchiveReader) -> Vec<OldBlock> {
         let blocks = archive.entries().iter().enumerate().map(|(number, entry)| OldBlock {
             archive: archive.clone(),
             number,
@@ -63,13 +63,12 @@ impl Step {
     fn has_room_for(&self, next: &OldBlock) -> bool {
         let (first, info) = (&self.blocks[0], next.info());
         let is_blank = |info: &BlockInfo| info.extent.games == 0 && info.extent.source_bytes > 0;
-        let bytes_per_letter = if info.encoding == Encoding::Bytes { 1 } else { 2 };
         next.may_join
             && (first.method, first.info().encoding) == (next.method, info.encoding)
             && !is_blank(first.info())
             && !is_blank(info)
             && self.games + info.extent.games <= Extent::MAX_GAMES
-            && self.source_bytes + info.extent.source_bytes <= CHUNK_BYTES * bytes_per_letter
+            && self.source_bytes + info.extent.source_bytes <= CHUNK_BYTES * info.bytes_per_letter()
     }
 
     fn is_encoded(&self) -> bool {
@@ -227,10 +226,10 @@ impl Job<'_> {
         &mut self,
         output: &mut Output,
         rewritten: &Rewritten,
-    ) -> Result<Archive> {
-        let archive = Archive::read_back(output)?;
+    ) -> Result<ArchiveReader> {
+        let archive = output.read_back()?;
         let checks = rewritten.checks.clone();
-        let check = move |archive: &Archive, block: usize| {
+        let check = move |archive: &ArchiveReader, block: usize| {
             archive.sealed(block)?;
             match checks[block] {
                 Check::Copied => Ok(true),

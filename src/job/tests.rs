@@ -4,12 +4,13 @@
 use std::fmt::Write;
 
 use super::block_builder::encode_text;
-use crate::archive::{Archive, FinishedBlock, Grouper, Writer};
+use crate::archive::Archive;
 use p16_chess::rules::cpu::on_every_tier;
 use p16_chess::rules::random::Random;
 use p16_chess::rules::{Rules, Variant};
 use p16_chess::word::{Layout, Word};
 use p16_codec::{Column, Level, Method};
+use p16_read::archive::{FinishedBlock, Grouper, Writer};
 
 const METHODS: [(Level, Layout); 4] = [
     (Level::Store, Layout::Squares),
@@ -139,7 +140,8 @@ fn a_game_at_best_decodes_alike_whatever_was_decoded_before() {
         .map(|method| Archive::from_bytes(archive(&text, method, |_| {})).unwrap());
     assert!(best.info().archive_bytes < fast.info().archive_bytes);
     for last_of_stream in (64..400).step_by(64) {
-        assert_eq!(best.game(last_of_stream).unwrap(), fast.game(last_of_stream).unwrap());
+        let [best, fast] = [&best, &fast].map(|it| it.game(last_of_stream).unwrap().parsed);
+        assert_eq!(best, fast);
     }
 }
 

@@ -6,10 +6,10 @@ use std::path::Path;
 
 use super::Job;
 use super::unpack::block_texts;
-use crate::archive::{Archive, Segment, SegmentState};
 use crate::input::{Buffer, Input};
-use crate::threads::Pool;
 use p16_chess::error::{Error, ErrorKind, Result};
+use p16_read::archive::{ArchiveReader, Segment, SegmentState};
+use p16_read::pool::Pool;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
@@ -46,18 +46,21 @@ pub struct TextMatcher<'a> {
 
 impl<'a> TextMatcher<'a> {
     /// Decodes the blocks and compares every byte.
-    pub fn decoding(archive: &Archive, pool: &Pool) -> Self {
+    pub fn decoding(archive: &ArchiveReader, pool: &Pool) -> Self {
         TextMatcher::of_texts(archive, block_texts(archive, pool, |text| text))
     }
 
     /// Compares every byte with `texts`, which are those of the archive's blocks.
-    pub fn of_texts(archive: &Archive, texts: impl Iterator<Item = Result<Buffer>> + 'a) -> Self {
+    pub fn of_texts(
+        archive: &ArchiveReader,
+        texts: impl Iterator<Item = Result<Buffer>> + 'a,
+    ) -> Self {
         TextMatcher::new(archive.info().source_bytes, texts.map(|text| text.map(Expected::Text)))
     }
 
     /// Compares lengths and checksums, and decodes nothing. They are those of the text as it was
     /// packed, with any games that were removed since.
-    pub fn by_checksums(archive: &Archive) -> Result<Self> {
+    pub fn by_checksums(archive: &ArchiveReader) -> Result<Self> {
         let mut segments = Vec::new();
         for block in 0..archive.entries().len() {
             segments.extend(archive.segments(block).map_err(|it| archive.explain(block, it))?);

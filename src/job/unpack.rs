@@ -6,11 +6,16 @@ use super::Job;
 use crate::archive::Archive;
 use crate::input::{Buffer, Buffers, frame_header};
 use crate::storage::Content;
-use crate::threads::Pool;
 use p16_chess::error::{At, Result};
+use p16_read::archive::ArchiveReader;
+use p16_read::pool::Pool;
 
 /// A block's original text, checked against its checksum.
-pub(super) fn decode_block(archive: &Archive, block: usize, buffers: &Buffers) -> Result<Buffer> {
+pub(super) fn decode_block(
+    archive: &ArchiveReader,
+    block: usize,
+    buffers: &Buffers,
+) -> Result<Buffer> {
     let mut text = buffers.take();
     archive.block_text(block, &mut text).map_err(|error| archive.explain(block, error))?;
     Ok(text)
@@ -18,12 +23,13 @@ pub(super) fn decode_block(archive: &Archive, block: usize, buffers: &Buffers) -
 
 /// The text of each block, passed through `then` on the thread that decoded it.
 pub(super) fn block_texts<T: Send + 'static>(
-    archive: &Archive,
+    archive: &ArchiveReader,
     pool: &Pool,
     then: fn(Buffer) -> T,
 ) -> impl Iterator<Item = Result<T>> + use<T> {
     let buffers = Buffers::default();
-    let decode = move |archive: &Archive, block| decode_block(archive, block, &buffers).map(then);
+    let decode =
+        move |archive: &ArchiveReader, block| decode_block(archive, block, &buffers).map(then);
     archive.map_blocks(pool, 0..archive.entries().len(), decode)
 }
 
@@ -43,7 +49,7 @@ impl Job<'_> {
     pub fn unpack(&mut self, archive: &Archive, output: impl AsRef<Path>) -> Result<()> {
         let compresses = output.as_ref().extension().is_some_and(|extension| extension == "zst");
         let content = if compresses { Content::Binary } else { Content::Text };
-        let mut output = self.runner.output(output.as_ref(), content, archive.path().as_slice())?;
+        let mut output = self.output(output.as_ref(), content, archive.path.as_slice())?;
         let then = if compresses { compress } else { Ok };
         if archive.entries().is_empty() {
             output.put(&then(Buffers::default().take()).at(output.name())?)?;

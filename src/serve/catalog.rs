@@ -7,12 +7,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::archive::{Archive, Info};
-use crate::input::Stamp;
+use crate::archive::Archive;
+use crate::archive::Selection;
 use crate::path::{SeenFiles, display_name, is_address, is_standard};
-use crate::query::Selection;
-use crate::warnings::Warnings;
+use crate::sys::Stamp;
 use p16_chess::error::{At, Error, ErrorKind, Result};
+use p16_read::archive::Info;
+use p16_read::plan::Query;
+use p16_read::warnings::Warnings;
 
 /// An open archive holds its block table and some names, up to 20 MB for a month. The others are
 /// opened by each request that reads them.
@@ -25,7 +27,7 @@ pub struct Entry {
     pub path: PathBuf,
     pub fingerprint: u128,
     pub info: Info,
-    games: Selection,
+    games: Query,
     open: Option<Archive>,
     /// `None` at an address.
     stamp: Option<Stamp>,
@@ -37,7 +39,7 @@ impl Entry {
         Ok(Entry {
             fingerprint: archive.fingerprint()?,
             info: archive.info(),
-            games: if stays_open { archive.select(..)? } else { Selection::open(&path)? },
+            games: if stays_open { archive.select(..) } else { Selection::open(&path) }?.query,
             open: stays_open.then_some(archive),
             path,
             stamp,
@@ -68,8 +70,8 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    pub fn games(&self) -> Selection {
-        self.entries.iter().map(|entry| entry.games.clone()).collect()
+    pub fn games(&self) -> Query {
+        Query::Chain(self.entries.iter().map(|entry| entry.games.clone()).collect())
     }
 
     /// What makes answers slow or incomplete, and how to mend it.

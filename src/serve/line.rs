@@ -2,11 +2,12 @@
 
 use super::params::Params;
 use super::reply::{Reply, RequestError};
-use crate::query::{Filter, Position};
 use p16_chess::game::excerpt;
 use p16_chess::pgn::parse_move;
 use p16_chess::rules::{MoveError, PartialFen, Rules, San, Start, Variant, VariantRules, uci};
 use p16_chess::word::{Color, Role, Square, Word};
+use p16_read::filter::Filter;
+use p16_read::search::Position;
 
 const MAX_PLIES: usize = 1200;
 

@@ -39,10 +39,10 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::TcpStream;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use crate::warnings::Warnings;
 use access::Access;
 use catalog::Catalog;
 use p16_chess::error::{At, Error, Result};
+use p16_read::warnings::Warnings;
 use reply::RequestError;
 use routes::Routes;
 use workers::Workers;

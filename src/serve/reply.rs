@@ -1,4 +1,4 @@
-//! Responses: whole ones, those that are sent while they are made, and refusals.
+//! Responses: whole ones, those that are sent while they are made, and errors.
 
 use std::fmt::Display;
 use std::pin::Pin;
@@ -8,6 +8,7 @@ use http_body_util::{Either, Full};
 use hyper::StatusCode;
 use hyper::body::{Body, Bytes, Frame};
 use hyper::header::{ALLOW, CONTENT_TYPE, HeaderValue, RETRY_AFTER};
+use serde::Serialize;
 use tokio::sync::mpsc::Receiver;
 
 use p16_chess::error::{Error, ErrorKind};
@@ -30,8 +31,12 @@ pub fn whole(content_type: &'static str, body: impl Into<Bytes>) -> Response {
     with_type(Either::Left(Full::new(body.into())), content_type)
 }
 
-pub fn json(value: &serde_json::Value) -> Response {
-    whole(JSON, value.to_string())
+pub fn json_text(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("all keys are text")
+}
+
+pub fn json(value: &impl Serialize) -> Response {
+    whole(JSON, json_text(value))
 }
 
 pub fn stream(content_type: &'static str, parts: Receiver<Part>) -> Response {

@@ -16,8 +16,8 @@ use super::params::Params;
 use super::reply::{self, Reply, RequestError};
 use super::summary::SummaryCache;
 use super::workers::Workers;
-use crate::export::Format;
-use crate::runner::Runner;
+use crate::export::{Format, print_with};
+use p16_read::runner::Runner;
 
 pub struct Routes {
     pub access: Access,
@@ -91,7 +91,7 @@ impl Routes {
         let games = self.workers.run(select).await?;
         let parts = self
             .workers
-            .download(move |runner, put| runner.print_with(&games, Format::Pgn, put).map(drop))?;
+            .download(move |runner, put| print_with(runner, &games, Format::Pgn, put).map(drop))?;
         let mut response = reply::stream(reply::PGN, parts);
         let as_file = HeaderValue::from_static("attachment; filename=\"games.pgn\"");
         response.headers_mut().insert(CONTENT_DISPOSITION, as_file);

@@ -7,20 +7,24 @@ use hyper::StatusCode;
 
 use super::catalog::Snapshot;
 use super::reply::{Reply, RequestError};
-use crate::archive::{Archive, GameNumber, facts};
-use crate::query::{Batch, Filter, NotableGame, Selection};
-use crate::threads::Pool;
 use p16_chess::error::Result;
 use p16_chess::game::facts::{ID_TAGS, Speed, bare_id};
 use p16_chess::game::{ParsedGame, TagSection, excerpt};
 use p16_chess::word::Outcome;
 use p16_codec::{Block, DecodeError, Need};
+use p16_read::aggregate::NotableGame;
+use p16_read::archive::{GameNumber, facts};
+use p16_read::batch::Batch;
+use p16_read::filter::Filter;
+use p16_read::plan::{Query, Step};
+use p16_read::pool::Pool;
 
 /// The games of popular positions are asked for again and again. This many take about 10 MB.
 const MOST_CACHED: usize = 30_000;
 /// A longer name or event is cut, which bounds the cache.
 const MOST_LETTERS: usize = 100;
 
+#[derive(Clone)]
 pub struct Summary {
     /// Says where the game is: by the content of its archive, and its number there.
     pub own_id: String,
@@ -83,13 +87,6 @@ impl Summary {
     }
 }
 
-/// A batch of one game.
-pub fn batch_of(archive: &Archive, number: GameNumber) -> Batch {
-    let block = archive.block_of(number);
-    let game = archive.entries()[block].info.games_before(number);
-    Batch::new(archive.clone(), block, 0, vec![game])
-}
-
 /// A game by the fingerprint of its archive and its number there.
 type GameKey = (u128, GameNumber);
 
@@ -124,7 +121,7 @@ impl SummaryCache {
             let key = key_of(game)?;
             match cached().0.get(&key) {
                 Some(summary) => _ = found.0.insert(key, Arc::clone(summary)),
-                None => _ = missing.insert(key, batch_of(&game.archive, game.number)),
+                None => _ = missing.insert(key, Batch::of_game(&game.archive, game.number)),
             }
         }
         let read = |(key, mut batch)| (key, Summary::of_batch(&mut batch));
@@ -147,14 +144,14 @@ pub fn no_such_game(id: &str) -> RequestError {
 }
 
 /// The game with an id of either kind. For a Lichess id there may turn out to be none.
-pub fn select_by_id(snapshot: &Snapshot, id: &str) -> Reply<Selection> {
+pub fn select_by_id(snapshot: &Snapshot, id: &str) -> Reply<Query> {
     if bare_id(id.as_bytes()).is_some() && id.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
-        return Ok(snapshot.games().filter(Filter::new("id", id)?).limit(1));
+        return Ok(snapshot.games().filter(Filter::new("id", id)?).then(Step::Limit(1)));
     }
     let place = id.split_once('-').and_then(|(archive, number)| {
         let entry = snapshot.entries.iter().find(|it| archive_id(it.fingerprint) == archive)?;
         Some((entry, number.parse().ok().filter(|it| (1..=entry.info.games).contains(it))?))
     });
     let (entry, number) = place.ok_or_else(|| no_such_game(id))?;
-    Ok(entry.archive()?.select(number..=number)?)
+    Ok(entry.archive()?.select(number..=number)?.query)
 }

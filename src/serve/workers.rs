@@ -10,16 +10,17 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use hyper::StatusCode;
-use rustix::time::{ClockId, clock_gettime};
 use tokio::runtime::Handle;
 use tokio::sync::mpsc::{self, Receiver};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use super::reply::{Part, Reply, RequestError};
-use crate::runner::{Progress, Runner};
-use crate::threads::SharedPool;
-use crate::warnings::Warnings;
+use crate::sys::thread::{lower_priority, time_of_thread};
+use crate::threads::lazy_pool;
 use p16_chess::error::{At, Error, ErrorKind, Result};
+use p16_read::pool::LazyPool;
+use p16_read::runner::{Progress, Runner};
+use p16_read::warnings::Warnings;
 
 const QUICK_AT_ONCE: usize = 32;
 const SCANS_AT_ONCE: usize = 2;
@@ -36,7 +37,7 @@ const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(60);
 pub struct Workers {
     threads: usize,
     /// For a request that is alone.
-    pool: SharedPool,
+    pool: LazyPool,
     pub log: Warnings,
     quick: Arc<Semaphore>,
     scans: Arc<Semaphore>,
@@ -46,7 +47,7 @@ pub struct Workers {
 
 /// A runner that stops when `should_stop` says so.
 fn runner<'a>(
-    threads: usize,
+    pool: LazyPool,
     warnings: Warnings,
     mut should_stop: impl FnMut(Progress) -> bool + 'a,
 ) -> Runner<'a> {
@@ -54,20 +55,13 @@ fn runner<'a>(
         true => ControlFlow::Break(()),
         false => ControlFlow::Continue(()),
     };
-    Runner { threads, warnings, on_progress: Some(Box::new(on_progress)), ..Runner::default() }
-}
-
-/// Unlike the time of day, this does not run faster when the server is busy.
-fn time_of_thread() -> Duration {
-    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
+    Runner { pool, warnings, on_progress: Some(Box::new(on_progress)) }
 }
 
 /// Starts a thread that gives way to others, as do the threads that it starts.
 fn spawn_in_background(work: impl FnOnce() + Send + 'static) -> Result<()> {
     let thread = std::thread::Builder::new().spawn(|| {
-        // Elsewhere this would lower the priority of the whole process.
-        #[cfg(target_os = "linux")]
-        let _ = rustix::process::nice(15);
+        lower_priority();
         work();
     });
     thread.map(drop).at("cannot start a thread")
@@ -83,9 +77,12 @@ fn panicked(_: oneshot::error::RecvError) -> RequestError {
 
 impl Workers {
     pub fn new(threads: usize, log: Warnings) -> Result<Workers> {
+        // The threads start now, so that a failure shows before the first request.
+        let pool = lazy_pool(threads);
+        (**pool).clone()?;
         Ok(Workers {
             threads,
-            pool: SharedPool::started(threads)?,
+            pool,
             log,
             quick: Arc::new(Semaphore::new(QUICK_AT_ONCE)),
             scans: Arc::new(Semaphore::new(SCANS_AT_ONCE)),
@@ -115,11 +112,11 @@ impl Workers {
         let (sender, receiver) = oneshot::channel();
         let log = self.log.clone();
         let is_alone = self.quick.available_permits() == QUICK_AT_ONCE - 1;
-        let pool = if is_alone { self.pool.clone() } else { SharedPool::default() };
+        let pool = if is_alone { self.pool.clone() } else { lazy_pool(1) };
         tokio::task::spawn_blocking(move || {
             let started = (Instant::now(), time_of_thread());
             let is_long = Cell::new(false);
-            let should_stop = |Progress { done, total }| {
+            let should_stop = |Progress { done, total, .. }| {
                 let spent = match is_alone {
                     true => started.0.elapsed(),
                     false => time_of_thread().saturating_sub(started.1),
@@ -128,7 +125,7 @@ impl Workers {
                 is_long.set(spent > TRIAL && spent > LONG.mul_f64(share.min(1.0)));
                 is_long.get() || sender.is_closed()
             };
-            let answer = work(&mut Runner { pool, ..runner(1, log, should_stop) });
+            let answer = work(&mut runner(pool, log, should_stop));
             // Before the answer goes out, so that the client's next request is alone too.
             drop(permit);
             _ = sender.send((!is_long.get()).then_some(answer).transpose());
@@ -146,7 +143,7 @@ impl Workers {
         let (sender, receiver) = oneshot::channel();
         let (threads, log) = (self.threads, self.log.clone());
         spawn_in_background(move || {
-            let answer = work(&mut runner(threads, log, |_| sender.is_closed()));
+            let answer = work(&mut runner(lazy_pool(threads), log, |_| sender.is_closed()));
             _ = sender.send(answer);
             drop(permit);
         })?;
@@ -168,7 +165,8 @@ impl Workers {
                 let sent = runtime.block_on(sender.send_timeout(part, DOWNLOAD_TIMEOUT));
                 sent.map_err(|_| Error::new(ErrorKind::Cancelled, "the client has left"))
             };
-            let mut runner = runner(threads, Warnings::default(), |_| sender.is_closed());
+            let mut runner =
+                runner(lazy_pool(threads), Warnings::default(), |_| sender.is_closed());
             let done = work(&mut runner, &|bytes| send(Some(bytes.to_vec().into())));
             match done.and_then(|()| send(None)) {
                 Err(error) if error.kind() != ErrorKind::Cancelled => log.send(error),

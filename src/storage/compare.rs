@@ -2,8 +2,9 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::os::unix::fs::FileExt;
 use std::path::Path;
+
+use crate::sys::FileExt;
 
 /// Whether all bytes of one file are the start of another.
 pub fn is_start_of(short: &Path, long: &File) -> io::Result<bool> {

@@ -6,6 +6,8 @@ use std::io::{self, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::sys;
+
 /// What a write that bypasses the cache must be aligned to, in memory and in the file.
 pub const PAGE: usize = 4096;
 /// The disk is asked to start writing each time this much is new, so the last sync is short.
@@ -21,9 +23,7 @@ pub struct FileWriter {
 
 impl FileWriter {
     pub fn new(file: Arc<File>) -> FileWriter {
-        // A larger pipe buffer keeps the reader busy while a block is made. Failure is harmless.
-        #[cfg(target_os = "linux")]
-        let _ = rustix::pipe::fcntl_setpipe_size(&file, 1 << 20);
+        sys::widen_pipe(&file);
         FileWriter { file, unflushed: None, is_direct: false }
     }
 
@@ -41,32 +41,12 @@ impl FileWriter {
     /// Writes straight to the disk, for as long as writes are aligned and the file system agrees.
     /// That saves a copy, and a month of text does not push all else out of memory.
     pub fn bypass_cache(&mut self) {
-        self.is_direct = self.set_direct(true).is_ok();
+        self.is_direct = sys::set_direct(&self.file, true).is_ok();
     }
 
-    #[cfg(target_os = "linux")]
-    fn set_direct(&self, is_direct: bool) -> io::Result<()> {
-        let mut flags = rustix::fs::fcntl_getfl(&self.file)?;
-        flags.set(rustix::fs::OFlags::DIRECT, is_direct);
-        Ok(rustix::fs::fcntl_setfl(&self.file, flags)?)
-    }
-
-    #[cfg(not(target_os = "linux"))]
-    fn set_direct(&self, _: bool) -> io::Result<()> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
-
-    /// Starts writing a range to the disk, and drops from the cache what is there already.
-    /// A length of 0 means all the rest.
-    pub fn write_back(&self, start: u64, len: u64) {
-        #[cfg(target_os = "linux")]
-        let _ = rustix::fs::fadvise(
-            &self.file,
-            start,
-            len.try_into().ok(),
-            rustix::fs::Advice::DontNeed,
-        );
-        let _ = (start, len);
+    /// Drops the whole file from the cache, as far as it is on the disk.
+    pub fn drop_from_cache(&self) {
+        sys::write_back(&self.file, 0, 0);
     }
 
     fn write_some(&mut self, bytes: &[u8]) -> io::Result<usize> {
@@ -75,7 +55,7 @@ impl FileWriter {
             match self.file.write(&bytes[..bytes.len() / PAGE * PAGE]) {
                 Err(error) if error.kind() != io::ErrorKind::InvalidInput => return Err(error),
                 Ok(len @ 1..) => return Ok(len),
-                _ => self.set_direct(false)?,
+                _ => sys::set_direct(&self.file, false)?,
             }
             self.is_direct = false;
         }
@@ -90,7 +70,7 @@ impl Write for FileWriter {
             let end = end + len as u64;
             let is_due = end - start >= FLUSH_STEP;
             if is_due {
-                self.write_back(start, end - start);
+                sys::write_back(&self.file, start, end - start);
             }
             self.unflushed = Some(if is_due { end } else { start }..end);
         }

@@ -1,7 +1,6 @@
 //! Where bytes are kept: reading them at an offset, on a disk or a server, and writing files that
 //! appear whole or not at all. Also scratch files, and sorting in them. Nothing here knows what the bytes mean.
 
-mod access;
 mod background;
 mod compare;
 mod file_writer;
@@ -13,23 +12,14 @@ mod sorter;
 mod spill;
 mod staged_folder;
 mod staging;
-mod unnamed;
 mod version;
-mod writers;
 
-#[cfg(feature = "remote")]
-pub use access::copy_permissions;
 pub use compare::is_start_of;
 pub use output::{Content, Output};
-#[cfg(feature = "remote")]
-pub use read::Task;
-pub use read::{ByteOffset, FileStorage, ReadError, Storage, open};
+pub use read::{FileStorage, open};
 pub use sorter::Sorter;
 pub use spill::{Spill, Spilled};
 pub use staged_folder::StagedFolder;
 #[cfg(feature = "remote")]
-pub use staging::rename_unless_taken;
-pub use staging::sync_folder_of;
-pub use unnamed::UnnamedFile;
+pub use staging::publish;
 pub use version::Version;
-pub use writers::{Writers, writers_of};

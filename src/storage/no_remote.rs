@@ -4,10 +4,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Storage, Version};
+use super::Version;
 use crate::path::display_name;
-use crate::warnings::Warnings;
 use p16_chess::error::{Error, ErrorKind, Result};
+use p16_read::storage::Storage;
+use p16_read::warnings::Warnings;
 
 fn refuse<T>(path: &Path) -> Result<T> {
     let cause = "this p16 was built without the feature `remote`, and reads no addresses";

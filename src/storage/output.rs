@@ -3,18 +3,17 @@
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, IsTerminal, Write};
-use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::FileStorage;
-use super::access::AccessLimit;
 use super::background::BackgroundWriter;
 use super::file_writer::FileWriter;
 use super::staging::{
-    PARTIAL_EXTENSION, RESUME_EXTENSION, SUCCESSOR_EXTENSION, Staging, is_same_file, side_path,
+    PARTIAL_EXTENSION, RESUME_EXTENSION, SUCCESSOR_EXTENSION, Staging, side_path,
 };
-use crate::path::{display_name, is_address, is_standard, system_path};
+use crate::path::{display_name, is_address, is_stdout, system_path};
+use crate::sys::{self, AccessLimit, is_same_file};
 use p16_chess::error::{At, Error, ErrorKind, Result};
 
 /// From this length on, an output is worth writing past the page cache.
@@ -54,9 +53,9 @@ impl Output {
             let cause = "an address can only be read; write a file, and upload that";
             return Err(Error::at(ErrorKind::InvalidArgument, display_name(path), cause));
         }
-        let is_stdout = is_standard(path) || path == Path::new("/dev/stdout");
+        let is_stdout = is_stdout(path);
         let name = if is_stdout { "stdout".to_owned() } else { path.display().to_string() };
-        let existing = if is_stdout { Path::new("/dev/stdout") } else { path }.metadata().ok();
+        let existing = if is_stdout { Path::new(sys::STDOUT_PATH) } else { path }.metadata().ok();
         // A link is followed, as a shell would follow it.
         let resolved = if path.is_symlink() { fs::canonicalize(path).ok() } else { None };
         let target = resolved.unwrap_or_else(|| path.to_owned());
@@ -73,7 +72,7 @@ impl Output {
             sources.push(source);
         }
         let (file, staging) = if is_stdout {
-            (Arc::new(io::stdout().as_fd().try_clone_to_owned().at(&name)?.into()), None)
+            (Arc::new(sys::stdout().at(&name)?), None)
         } else if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
             (Arc::new(File::options().write(true).open(path).at(&name)?), None)
         } else {
@@ -87,6 +86,17 @@ impl Output {
         }
         let writer = FileWriter::new(file);
         Ok(Output { name, background: None, staging, writer, permissions_from: None })
+    }
+
+    /// Like `open`, for an output that starts empty.
+    pub fn create(
+        path: &Path,
+        content: Content,
+        inputs: &[impl AsRef<Path>],
+        overwrite: bool,
+    ) -> Result<Output> {
+        let mut output = Output::open(path, content, inputs, overwrite)?;
+        output.start_at(0).map(|()| output)
     }
 
     /// An empty output that is to get this one's final name in its stead. This one holds the lock,
@@ -161,10 +171,12 @@ impl Output {
 
     /// Prepares an empty output for about this many bytes.
     pub fn size_hint(&mut self, len: u64) -> Result<()> {
-        if len < DIRECT_THRESHOLD || !self.is_file() {
+        if len < DIRECT_THRESHOLD || !self.is_file() || std::env::var_os("NO_BG").is_some() {
             return Ok(());
         }
-        self.writer.bypass_cache();
+        if std::env::var_os("NO_DIRECT").is_none() {
+            self.writer.bypass_cache();
+        }
         self.write_in_background(DIRECT_WRITE_BYTES)
     }
 
@@ -188,7 +200,7 @@ impl Output {
 
     /// Makes the next reader of a synced file go to the disk for it.
     pub fn drop_from_cache(&self) {
-        self.writer.write_back(0, 0);
+        self.writer.drop_from_cache();
     }
 
     /// Gives the file its final name.

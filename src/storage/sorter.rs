@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::spill::{Spill, Spilled};
-use crate::threads::{Pool, Queue};
+use p16_read::pool::{Pool, Queue};
 
 /// A pile is read back in frames of this many numbers.
 const FRAME_NUMBERS: usize = 4096;
@@ -192,7 +192,8 @@ mod tests {
         {
             let record = |_| [random.next() >> (random.below(3) * 31), random.next()];
             let mut records: Vec<[u64; 2]> = (0..len).map(record).collect();
-            let mut sorter = Sorter::new(folder.path(), &Pool::new(threads).unwrap(), pile_bytes);
+            let mut sorter =
+                Sorter::new(folder.path(), &crate::threads::pool(threads).unwrap(), pile_bytes);
             records.chunks(77).for_each(|records| sorter.extend(records).unwrap());
             assert_eq!(folder.path().read_dir().unwrap().count(), 0);
             let mut back: Vec<_> = sorter.finish().unwrap().flat_map(Result::unwrap).collect();

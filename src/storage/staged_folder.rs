@@ -1,15 +1,14 @@
 //! Many outputs that grow at once. They are written in a hidden folder, with no file kept open,
 //! and get their names together at the end.
 
-use std::fs::{self, File, Metadata, TryLockError};
-use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::fs::{self, File, Metadata};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use super::access::AccessLimit;
 use super::compare::is_start_of;
-use super::staging::{already_exists, is_same_file, rename_unless_taken, sync_folder_of};
+use super::staging::{already_exists, publish, take_lock};
 use crate::path::{display_name, is_address, is_standard, system_path};
+use crate::sys::{self, AccessLimit, is_same_file};
 use p16_chess::error::{At, Error, ErrorKind, Result};
 
 const HIDDEN_NAME: &str = ".p16-partial";
@@ -39,31 +38,15 @@ fn clear(hidden: &Path) -> io::Result<()> {
 
 impl StagedFolder {
     /// Creates the folder if it is missing, and clears away what a killed run has left in it.
-    pub fn open(folder: &Path, inputs: &[&Path], overwrite: bool) -> Result<StagedFolder> {
+    pub fn open(folder: &Path, inputs: &[PathBuf], overwrite: bool) -> Result<StagedFolder> {
         if is_address(folder) || is_standard(folder) {
             let cause = "is not a folder that can be written";
             return Err(Error::at(ErrorKind::InvalidArgument, display_name(folder), cause));
         }
         fs::create_dir_all(folder).at(folder.display())?;
         let hidden = folder.join(HIDDEN_NAME);
-        match fs::DirBuilder::new().mode(0o700).create(&hidden) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-            created => created.at(folder.display())?,
-        }
-        let flags = libc::O_NOFOLLOW | libc::O_DIRECTORY;
-        let lock =
-            File::options().read(true).custom_flags(flags).open(&hidden).at(hidden.display())?;
-        match lock.try_lock() {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => {
-                return Err(Error::at(
-                    ErrorKind::Busy,
-                    folder.display(),
-                    "another run is writing in it",
-                ));
-            }
-            Err(TryLockError::Error(error)) => return Err(Error::io(hidden.display(), &error)),
-        }
+        let lock = sys::open_own_folder(&hidden).at(hidden.display())?;
+        take_lock(&lock, &folder.display().to_string(), "another run is writing in it")?;
         clear(&hidden).at(hidden.display())?;
         let inputs: Vec<_> =
             inputs.iter().filter_map(|it| system_path(it).metadata().ok()).collect();
@@ -77,11 +60,10 @@ impl StagedFolder {
     }
 
     pub fn append(&self, number: usize, bytes: &[u8]) -> Result<()> {
-        let mut options = File::options();
-        options.append(true).create(true).mode(self.access.creation_mode());
-        let mut file = options.open(self.path(number)).at(self.folder.display())?;
+        let file = sys::open_own(&self.path(number), self.access.creation_mode());
+        let mut file = file.at(self.folder.display())?;
         self.access.share_with_group(&file);
-        file.write_all(bytes).at(self.folder.display())
+        file.seek(SeekFrom::End(0)).and_then(|_| file.write_all(bytes)).at(self.folder.display())
     }
 
     /// Gives each file its name, by its number. If any name cannot be had, none is given.
@@ -108,29 +90,15 @@ impl StagedFolder {
             }
         }
         File::create(&mark).at(self.folder.display())?;
-        self.sync(targets.len()).at(self.folder.display())?;
-        for (number, target) in targets.iter().enumerate().filter(|(number, _)| !is_named[*number])
-        {
-            let staged = self.path(number);
-            match self.overwrite {
-                true => fs::rename(&staged, target),
-                false => rename_unless_taken(&staged, target),
-            }
-            .at(target.display())?;
+        let staged: Vec<PathBuf> = (0..targets.len()).map(|number| self.path(number)).collect();
+        sys::sync_files(&self.lock, &staged).at(self.folder.display())?;
+        for ((staged, target), _) in staged.iter().zip(&targets).zip(is_named).filter(|it| !it.1) {
+            publish(staged, target, self.overwrite, &target.display().to_string())?;
         }
-        sync_folder_of(&self.hidden)
+        sys::sync_folder_of(&self.hidden)
             .and_then(|()| fs::remove_file(mark))
             .at(self.folder.display())?;
         Ok(targets)
-    }
-
-    /// Syncing thousands of files one by one would take longer than writing them.
-    fn sync(&self, files: usize) -> io::Result<()> {
-        #[cfg(target_os = "linux")]
-        if files > 1 {
-            return Ok(rustix::fs::syncfs(&self.lock)?);
-        }
-        (0..files).try_for_each(|number| File::open(self.path(number))?.sync_all())
     }
 }
 

@@ -1,24 +1,18 @@
 //! The partial file in which an output is written, beside its final name. The lock on it keeps
 //! other runs out, and a run renames or removes it only while it is the file that it locked.
 
-use std::fs::{self, File, Metadata, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io;
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::access::AccessLimit;
+use crate::sys::{self, AccessLimit, is_same_file};
 use p16_chess::error::{At, Error, ErrorKind, Result};
 
 pub const PARTIAL_EXTENSION: &str = "p16-partial";
 pub const RESUME_EXTENSION: &str = "p16-resume";
 /// A second partial file, which is made from the first under its lock and gets the final name.
 pub const SUCCESSOR_EXTENSION: &str = "p16-joined";
-
-/// Whether both are one regular file, under whatever names.
-pub fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
-    a.is_file() && (a.dev(), a.ino()) == (b.dev(), b.ino())
-}
 
 /// `target` with a further extension.
 pub fn side_path(target: &Path, extension: &str) -> PathBuf {
@@ -94,18 +88,9 @@ impl Staging {
             return Err(Error::at(ErrorKind::Io(io::ErrorKind::NotFound), &self.name, cause));
         }
         _ = fs::remove_file(side_path(&self.target, RESUME_EXTENSION));
-        let renamed = match self.overwrite {
-            true => fs::rename(&partial, &self.target),
-            false => rename_unless_taken(&partial, &self.target),
-        };
-        match renamed {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
-                return Err(already_exists(&self.name));
-            }
-            renamed => renamed.at(&self.name)?,
-        }
+        publish(&partial, &self.target, self.overwrite, &self.name)?;
         self.keep = true;
-        sync_folder_of(&self.target).at(&self.name)
+        sys::sync_folder_of(&self.target).at(&self.name)
     }
 }
 
@@ -120,6 +105,27 @@ impl Drop for Staging {
     }
 }
 
+/// Gives a whole and synced file its final name. Every output of p16 appears by this step. The caller
+/// then syncs the folder. Messages call the output by `name`.
+pub fn publish(staged: &Path, target: &Path, overwrite: bool, name: &str) -> Result<()> {
+    match if overwrite {
+        fs::rename(staged, target)
+    } else {
+        sys::rename_unless_taken(staged, target)
+    } {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Err(already_exists(name)),
+        renamed => renamed.at(name),
+    }
+}
+
+/// Locks a file or a folder, or fails with `busy` as the cause if another run holds it.
+pub fn take_lock(file: &File, name: &str, busy: &str) -> Result<()> {
+    file.try_lock().map_err(|error| match error {
+        TryLockError::WouldBlock => Error::at(ErrorKind::Busy, name, busy),
+        TryLockError::Error(error) => Error::io(format_args!("{name}: cannot lock it"), &error),
+    })
+}
+
 pub fn already_exists(name: &str) -> Error {
     Error::at(ErrorKind::Io(io::ErrorKind::AlreadyExists), name, "already exists")
 }
@@ -128,18 +134,8 @@ pub fn already_exists(name: &str) -> Error {
 fn lock(name: &str, partial: &Path, access: &AccessLimit) -> Result<File> {
     let mut may_discard = true;
     loop {
-        let mut options = File::options();
-        options.read(true).write(true).create(true).custom_flags(libc::O_NOFOLLOW);
-        let file = options.mode(access.creation_mode()).open(partial).at(name)?;
-        match file.try_lock() {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => {
-                return Err(Error::at(ErrorKind::Busy, name, "another run is writing it"));
-            }
-            Err(TryLockError::Error(error)) => {
-                return Err(Error::io(format_args!("{name}: cannot lock it"), &error));
-            }
-        }
+        let file = sys::open_own(partial, access.creation_mode()).at(name)?;
+        take_lock(&file, name, "another run is writing it")?;
         let locked = file.metadata().at(name)?;
         if !locked.is_file() {
             return Err(Error::argument(format_args!("{}: is in the way", partial.display())));
@@ -150,35 +146,11 @@ fn lock(name: &str, partial: &Path, access: &AccessLimit) -> Result<File> {
         }
         // A leftover is not reused if it has a second name, or if too many could have opened it.
         // That is tried once, since some file systems give every new file the same mode.
-        if may_discard && (locked.nlink() > 1 || !access.allows(&locked)) {
+        if may_discard && (sys::has_other_names(&locked) || !access.allows(&locked)) {
             may_discard = false;
             fs::remove_file(partial).at(partial.display())?;
             continue;
         }
         return Ok(file);
-    }
-}
-
-pub fn rename_unless_taken(from: &Path, to: &Path) -> io::Result<()> {
-    #[cfg(target_os = "linux")]
-    {
-        use rustix::fs::{CWD, RenameFlags, renameat_with};
-        // Not every file system has this flag. Any other error recurs below.
-        if renameat_with(CWD, from, CWD, to, RenameFlags::NOREPLACE).is_ok() {
-            return Ok(());
-        }
-    }
-    match to.symlink_metadata() {
-        Ok(_) => Err(io::ErrorKind::AlreadyExists.into()),
-        Err(_) => fs::rename(from, to),
-    }
-}
-
-pub fn sync_folder_of(file: &Path) -> io::Result<()> {
-    let folder = file.parent().filter(|folder| *folder != Path::new(""));
-    match File::open(folder.unwrap_or(Path::new("."))).and_then(|folder| folder.sync_all()) {
-        // Some file systems cannot sync a folder, and a write-only folder cannot be opened.
-        Err(error) if matches!(error.raw_os_error(), Some(libc::EINVAL | libc::EACCES)) => Ok(()),
-        synced => synced,
     }
 }

@@ -6,11 +6,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from .._filters import KNOWN, SWITCHES
+from .._filters import KINDS
 from .._positions import Positions
 from .._selection import Selection, Table
 
 ROW_OPTIONS = {"ply", "min_clock", "matching"}
+SWITCHES = {name for name, kind in KINDS.items() if kind == "Switch"}
 BOOLEANS = SWITCHES | {"either_side", "positions", "matching"}
 # Spark has no unsigned numbers. Words fit a short, and a bitboard keeps its bits in a long.
 SIGNED = {
@@ -57,7 +58,7 @@ def _read(option: str, value: str) -> Any:
             return float(value)
         except ValueError:
             raise ValueError(f"the option {option} is a number of seconds, not {value!r}") from None
-    if name not in KNOWN | ROW_OPTIONS:
+    if name not in KINDS.keys() | ROW_OPTIONS:
         raise ValueError(f"the format p16 has no option {option!r}")
     return value
 

@@ -16,14 +16,15 @@ from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 from pyspark.sql.types import StructType
 
 from .._archive import Archive
-from .._native import File, Plan
+from .._native import File
+from .._native import Query as NativeQuery
 from .._paths import all_absolute, for_pickle, is_address
 from .._selection import find
-from ._query import Query, parse_bool, signed, signed_schema
+from ._query import Query, signed, signed_schema
 
 # About 60,000 games of a recent dump, which take about a second to decode.
 BLOCKS_PER_PARTITION = 32
-OWN_OPTIONS = {"path", "paths", "columns", "blocks_per_partition", "pushdown"}
+OWN_OPTIONS = {"path", "paths", "columns", "blocks_per_partition"}
 
 
 def register(spark: SparkSession) -> None:
@@ -69,8 +70,6 @@ class Source(DataSource):
         blocks = int(self.options.get("blocks_per_partition", BLOCKS_PER_PARTITION))
         if blocks < 1:
             raise ValueError(f"blocks_per_partition must be at least 1, and is {blocks}")
-        # The option is accepted and has no effect: see Reader.
-        parse_bool("pushdown", self.options.get("pushdown", "false"))
         return Reader(all_absolute("path", map(_own_path, paths)), schema, blocks, self._query())
 
 
@@ -79,7 +78,7 @@ class Reader(DataSourceReader):
     frame, and does not tell it, so one scan's conditions would take rows away from the others."""
 
     def __init__(self, paths: list[str], schema: StructType, blocks: int, query: Query) -> None:
-        self.archives = [for_pickle(path) for path in Plan(paths).paths()]
+        self.archives = [for_pickle(path) for path in NativeQuery(paths).paths()]
         self.schema = _arrow_schema(schema)
         self.blocks_per_partition = blocks
         self.query = query

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use crate::report::output_json;
 use p16::{BookOptions, BookTotals};
-use serde_json::json;
+use serde::Serialize;
 
 use crate::console::Console;
 use crate::error::CommandResult;
@@ -29,6 +30,12 @@ pub struct Book {
     filters: Filters,
 }
 
+#[derive(Serialize)]
+struct BookJson {
+    positions: u64,
+    entries: u64,
+}
+
 impl Book {
     pub fn run(self, console: &Console) -> CommandResult {
         let output = &self.output;
@@ -50,12 +57,7 @@ impl Book {
             return Ok(());
         }
         warn_of_name(console, output, "bin");
-        let json = json!({
-            "output": output.to_string_lossy(),
-            "games": games,
-            "positions": positions,
-            "entries": entries,
-        });
+        let json = output_json(output, games, BookJson { positions, entries });
         let [entries, positions, games] =
             [(entries, "move"), (positions, "position"), (games, "game")]
                 .map(|(n, it)| count(n, it));

@@ -4,14 +4,15 @@ use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
 use p16::{CompareOptions, Comparison, Trial};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::console::Console;
 use crate::error::CommandResult;
 use crate::file_names::is_stdout;
 use crate::progress::Unit;
-use crate::report::{columns_json, warn_of_name};
+use crate::report::warn_of_name;
 use crate::units::{Size, count, ratio};
+use p16_read::table::text::JsonObject;
 
 /// Measure sizes and speeds against PGN and general compressors
 #[derive(clap::Args)]
@@ -41,26 +42,40 @@ fn parse_size(text: &str) -> Result<u64, String> {
         .ok_or_else(|| "expected a size such as 100M".to_owned())
 }
 
-fn to_json(comparison: &Comparison) -> Value {
-    let row = |row: &Trial| {
-        json!({
-            "name": row.name,
-            "bytes": row.bytes,
-            "games": row.games,
-            "source_bytes": row.source_bytes,
-            "lossless": row.lossless,
-            "pack_seconds": row.pack_seconds,
-            "unpack_seconds": row.unpack_seconds,
-            "columns": columns_json(&row.columns),
-        })
-    };
-    json!({
-        "games": comparison.games,
-        "source_bytes": comparison.source_bytes,
-        "sampled": comparison.sampled,
-        "unfit_games": comparison.unfit_games,
-        "rows": comparison.rows.iter().map(row).collect::<Value>(),
-    })
+#[derive(Serialize)]
+struct ComparisonJson<'a> {
+    games: u64,
+    source_bytes: u64,
+    sampled: bool,
+    unfit_games: u64,
+    rows: Vec<TrialJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct TrialJson<'a> {
+    name: &'a str,
+    bytes: u64,
+    games: u64,
+    source_bytes: u64,
+    lossless: bool,
+    pack_seconds: f64,
+    unpack_seconds: f64,
+    columns: JsonObject<String, u64>,
+}
+
+fn to_json(comparison: &Comparison) -> ComparisonJson<'_> {
+    let rows = comparison.rows.iter().map(|row| TrialJson {
+        name: &row.name,
+        bytes: row.bytes,
+        games: row.games,
+        source_bytes: row.source_bytes,
+        lossless: row.lossless,
+        pack_seconds: row.pack_seconds,
+        unpack_seconds: row.unpack_seconds,
+        columns: JsonObject(row.columns.clone()),
+    });
+    let &Comparison { games, source_bytes, sampled, unfit_games, .. } = comparison;
+    ComparisonJson { games, source_bytes, sampled, unfit_games, rows: rows.collect() }
 }
 
 /// What was measured, in a line.
@@ -136,7 +151,7 @@ impl Compare {
         if svg.is_some_and(is_stdout) {
             Ok(())
         } else if console.json {
-            console.print(to_json(&comparison))
+            console.print_json(to_json(&comparison))
         } else {
             console.print_lines(to_table(&name, &comparison))
         }

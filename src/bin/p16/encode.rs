@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use crate::report::output_json;
 use p16::EncodeOptions;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::arguments::Layout;
 use crate::console::Console;
@@ -26,6 +27,20 @@ pub struct Encode {
     layout: Layout,
 }
 
+#[derive(Serialize)]
+struct EncodeJson {
+    plies: u64,
+    bytes: u64,
+    dropped: Dropped,
+}
+
+#[derive(Serialize)]
+struct Dropped {
+    tags: u64,
+    notes: u64,
+    marks: u64,
+}
+
 impl Encode {
     pub fn run(self, console: &Console) -> CommandResult {
         let output = self.output.unwrap_or_else(|| default_output(&self.input, "p16"));
@@ -39,13 +54,16 @@ impl Encode {
         encoded.warnings.iter().for_each(|warning| console.warn_of_loss(warning));
         // A 16-bit word for each game's header and for each ply.
         let bytes = 2 * (encoded.games + encoded.plies);
-        let json = json!({
-            "output": output.to_string_lossy(),
-            "games": encoded.games,
-            "plies": encoded.plies,
-            "bytes": bytes,
-            "dropped": { "tags": encoded.dropped_tags, "notes": encoded.dropped_notes, "marks": encoded.dropped_marks },
-        });
+        let dropped = Dropped {
+            tags: encoded.dropped_tags,
+            notes: encoded.dropped_notes,
+            marks: encoded.dropped_marks,
+        };
+        let json = output_json(
+            &output,
+            encoded.games,
+            EncodeJson { plies: encoded.plies, bytes, dropped },
+        );
         let line = format!(
             "{}: {}, {}; dropped {}, the comments or side lines of {}, and {} that the layout lacks",
             output.display(),

@@ -5,8 +5,8 @@ use std::path::Path;
 use clap::builder::RangedU64ValueParser;
 use indicatif::HumanCount;
 use p16::internal::report::explored_json;
-use p16::internal::{choosing_among_visits, emptying_filter, position_after};
 use p16::{Continuation, Explored, Filter, Job, Position, Selection, Tally};
+use p16_read::aggregate::{choosing_among_visits, emptying_filter, explore, position_after};
 
 use crate::bars::{elo, results_bar};
 use crate::console::Console;
@@ -47,8 +47,8 @@ impl Explore {
     pub fn run(mut self, console: &Console) -> CommandResult {
         let flags = &mut self.filters.flags;
         // Here these two flags name the position, so they are taken out of the filters.
-        let fens = std::mem::take(&mut flags.fen);
-        let move_lists = std::mem::take(&mut flags.moves);
+        let fens = flags.take("fen");
+        let move_lists = flags.take("moves");
         if fens.len() + move_lists.len() > 1 {
             return usage("explore takes one position");
         }
@@ -59,29 +59,33 @@ impl Explore {
         let moves = move_lists.first().map_or("", String::as_str);
         let position = match from_fen {
             Some(position) => position,
-            None => blame_flag("moves", moves, position_after(&games, &flags.with_variant(moves)))?,
+            None => blame_flag(
+                "moves",
+                moves,
+                position_after(&games.query, &flags.with_variant(moves)),
+            )?,
         };
-        let board = match flags.black.is_empty() {
+        let board = match flags.values("black").is_empty() {
             true => format!("{position}"),
             false => format!("{position:#}"),
         };
         let mut job = console.job(Path::new("explore"), Unit::Steps);
         // `--sample`, `--limit` and `--unique` must choose among the games that reach the position.
         let counted = match flags.narrows_after_filters() {
-            true => choosing_among_visits(&mut job, &games, &position)?,
-            false => games.clone(),
+            true => choosing_among_visits(&mut job.runner, &games.query, &position)?,
+            false => games.query.clone(),
         };
-        let explored = job.explore_lines(&counted, &position, self.depth, self.min_games)?;
+        let explored = explore(&mut job.runner, &counted, &position, self.depth, self.min_games)?;
         let mut blame = None;
         if explored.total.games == 0 && !(console.json && console.quiet) {
-            blame = emptying_filter(&mut job, &games, &position)?
+            blame = emptying_filter(&mut job.runner, &games.query, &position)?
                 .map(|filter| format!("reach this position, but --{filter} leaves none of them"));
         }
         drop(job);
         warn_of_problems(console, explored.searched_in_part);
         if console.json {
             blame.iter().for_each(|blame| console.warn(format_args!("games {blame}")));
-            return console.print(explored_json(&position, &explored, self.depth > 1));
+            return console.print_json(explored_json(&position, &explored, self.depth > 1));
         }
         let mut lines: Vec<String> =
             board.lines().chain(["", position.fen(), ""]).map(String::from).collect();
@@ -89,7 +93,7 @@ impl Explore {
             Some(blame) => lines.push(format!("Games {blame}.")),
             None if explored.total.games == 0 => {
                 lines.push("No game reaches this position.".to_owned());
-                if self.filters.flags.variant.is_empty() && are_all_of_variants(&games)? {
+                if self.filters.flags.values("variant").is_empty() && are_all_of_variants(&games)? {
                     lines
                         .push("All the games are of variants; name one with --variant.".to_owned());
                 }

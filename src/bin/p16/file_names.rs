@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+pub use p16::internal::is_stdout;
 use p16::internal::{display_name, is_address, local_name};
 
 use crate::error::{CommandResult, usage};
@@ -12,11 +13,6 @@ const COMPRESSED: &[&str] =
 /// An input as messages and JSON give it: as it was typed, but for the secrets of an address.
 pub fn shown(path: &Path) -> String {
     if is_address(path) { display_name(path) } else { path.display().to_string() }
-}
-
-/// Whether an output goes to stdout.
-pub fn is_stdout(output: &Path) -> bool {
-    output == Path::new("-") || output == Path::new("/dev/stdout")
 }
 
 /// Whether a name ends in one of these, in any letter case.

@@ -5,7 +5,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::PathBuf;
 
+use clap::{Arg, ArgAction, ArgMatches, Command};
 use p16::{Archive, Filter, Position, Selection};
+use p16_read::filter::{FILTERS, FilterKind, ValueKind};
 
 use crate::console::Console;
 use crate::error::{CommandError, blame_flag, usage};
@@ -24,101 +26,48 @@ pub struct Filters {
     pub flags: Flags,
 }
 
+/// The values of each filter's flag, in the order of `FILTERS`. A switch that is set has an empty one.
+struct Values(Vec<(&'static FilterKind, Vec<String>)>);
+
+impl clap::Args for Values {
+    fn augment_args(command: Command) -> Command {
+        command.args(FILTERS.iter().map(|kind| {
+            let flag = Arg::new(kind.name).long(kind.name).help(kind.help);
+            match kind.value {
+                ValueKind::Switch => {
+                    flag.action(ArgAction::Set).num_args(0).default_missing_value("")
+                }
+                _ => flag.action(ArgAction::Append).value_name(kind.value_name),
+            }
+        }))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Values::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for Values {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Values, clap::Error> {
+        let values = |name| matches.get_many(name).into_iter().flatten().cloned().collect();
+        Ok(Values(FILTERS.iter().map(|kind| (kind, values(kind.name))).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Values::from_arg_matches(matches).map(|values| *self = values)
+    }
+}
+
 #[derive(clap::Args)]
 #[command(
     next_help_heading = "Filters (all must hold; a range is A..B, A.. or ..B, ends included)"
 )]
 pub struct Flags {
-    /// White or Black has this name, whatever its case and accents; * is any text; @FILE gives a list, a name to a line
-    #[arg(long, value_name = "NAME")]
-    player: Vec<String>,
-    /// The same, for White alone
-    #[arg(long, value_name = "NAME")]
-    white: Vec<String>,
-    /// The same, for Black alone
-    #[arg(long, value_name = "NAME")]
-    pub black: Vec<String>,
-    /// Neither player has this name
-    #[arg(long, value_name = "NAME")]
-    not_player: Vec<String>,
-    /// The Event contains this, in any letter case
-    #[arg(long, value_name = "TEXT")]
-    event: Vec<String>,
-    /// Both ratings are known and in the range
-    #[arg(long, value_name = "RANGE")]
-    elo: Vec<String>,
-    /// White's rating is in the range
-    #[arg(long, value_name = "RANGE")]
-    white_elo: Vec<String>,
-    /// Black's rating is in the range
-    #[arg(long, value_name = "RANGE")]
-    black_elo: Vec<String>,
-    /// The mean of both ratings, rounded down, is in the range; Lichess's bands are like 1600..1799
-    #[arg(long, value_name = "RANGE")]
-    average_elo: Vec<String>,
-    /// The day that the game was played, like 2024, 2024-03 or 2024-03-05..2024-03-09
-    #[arg(long, value_name = "RANGE")]
-    date: Vec<String>,
-    /// 1-0, 0-1, 1/2-1/2 or *, or several with commas
-    #[arg(long, value_name = "RESULTS")]
-    result: Vec<String>,
-    /// The ECO code, by its tag or else by the moves, like B90, B9 or B20..B99
-    #[arg(long, value_name = "RANGE")]
-    eco: Vec<String>,
-    /// The opening's name, by its tags or else by the moves, contains this, in any letter case
-    #[arg(long, value_name = "TEXT")]
-    opening: Vec<String>,
-    /// In seconds, like 180+2, or - for none, or several with commas
-    #[arg(long, value_name = "CONTROLS")]
-    time_control: Vec<String>,
-    /// ultrabullet, bullet, blitz, rapid, classical or correspondence, or several with commas
-    #[arg(long, value_name = "SPEEDS")]
-    speed: Vec<String>,
-    /// Like standard, chess960 or crazyhouse, or several with commas
-    #[arg(long, value_name = "VARIANTS")]
-    pub variant: Vec<String>,
-    /// The half-moves of the main line
-    #[arg(long, value_name = "RANGE")]
-    plies: Vec<String>,
-    /// Some move has a clock, or an evaluation
-    #[arg(long, value_name = "clocks|evals")]
-    has: Vec<String>,
-    /// A tag has this value; NAME!=VALUE for any other value, or none
-    #[arg(long, value_name = "NAME=VALUE")]
-    tag: Vec<String>,
-    /// The Lichess id or address, or several with commas
-    #[arg(long, value_name = "IDS")]
-    id: Vec<String>,
-    /// Neither player is marked as a program, such as a BOT or Lichess's own computer
-    #[arg(long)]
-    no_bots: bool,
-    /// The game starts with these moves, like "1. e4 c5", by the rules of --variant; * is any move
-    #[arg(long, value_name = "MOVES")]
-    pub moves: Vec<String>,
-    /// The main line reaches this position, by any order of moves; fields left off match anything
-    #[arg(long, value_name = "FEN")]
-    pub fen: Vec<String>,
-    /// Some position has at least these pieces on these squares, like 8/8/8/3N4/8/8/8/8
-    #[arg(long, value_name = "PLACEMENT")]
-    pieces: Vec<String>,
-    /// Some position has exactly this material, White's in capitals, like KRPkr
-    #[arg(long, value_name = "PIECES")]
-    material: Vec<String>,
+    #[command(flatten)]
+    values: Values,
     /// --material and --pieces also match with colours swapped and the board flipped
     #[arg(long)]
     either_side: bool,
-    /// Some move's SAN fits, with * for any text, like Ke2, "*=N" or "N*#"; a mark must match too, like "Q*??"
-    #[arg(long, value_name = "PATTERN")]
-    played: Vec<String>,
-    /// The last position is checkmate, stalemate or insufficient material, or several with commas
-    #[arg(long, value_name = "ENDINGS")]
-    ends: Vec<String>,
-    /// A query in Scoutfish's language, like '{"white-move": "O-O-O"}'; @FILE reads it from a file
-    #[arg(long, value_name = "JSON")]
-    scout: Vec<String>,
-    /// Games whose main line cannot be replayed to its end
-    #[arg(long)]
-    problems: bool,
     /// Then drop repeats: games with the same players, date, variant, start, moves and result, unless their ids, start times or rounds differ
     #[arg(long)]
     unique: bool,
@@ -182,68 +131,48 @@ fn scout_filter(value: &str) -> Result<Filter, CommandError> {
 }
 
 impl Flags {
+    /// The values that were given to the flag of a filter.
+    pub fn values(&self, name: &str) -> &[String] {
+        self.values.0.iter().find(|(kind, _)| kind.name == name).map_or(&[], |(_, values)| values)
+    }
+
+    /// The same, for a command that gives the flag a meaning of its own. It is then no filter.
+    pub fn take(&mut self, name: &str) -> Vec<String> {
+        self.values.0.extract_if(.., |(kind, _)| kind.name == name).flat_map(|it| it.1).collect()
+    }
+
     pub fn filters(&self, console: &Console) -> Result<Vec<Filter>, CommandError> {
-        if self.either_side && self.material.is_empty() && self.pieces.is_empty() {
+        if self.either_side
+            && self.values("material").is_empty()
+            && self.values("pieces").is_empty()
+        {
             return usage("--either-side goes with --material or --pieces");
         }
         let mut filters = Vec::new();
-        for (name, values) in [
-            ("player", &self.player),
-            ("white", &self.white),
-            ("black", &self.black),
-            ("not-player", &self.not_player),
-        ] {
+        for &(&FilterKind { name, value: kind, .. }, ref values) in &self.values.0 {
             for value in values {
-                let names = names_in_file(name, value)?;
-                filters.push(Filter::new(name, names.as_ref().unwrap_or(value))?);
-            }
-        }
-        for (name, values) in [
-            ("elo", &self.elo),
-            ("white-elo", &self.white_elo),
-            ("black-elo", &self.black_elo),
-            ("average-elo", &self.average_elo),
-            ("date", &self.date),
-            ("result", &self.result),
-            ("eco", &self.eco),
-            ("opening", &self.opening),
-            ("event", &self.event),
-            ("time-control", &self.time_control),
-            ("speed", &self.speed),
-            ("variant", &self.variant),
-            ("plies", &self.plies),
-            ("has", &self.has),
-            ("tag", &self.tag),
-            ("id", &self.id),
-            ("moves", &self.moves),
-            ("fen", &self.fen),
-            ("pieces", &self.pieces),
-            ("material", &self.material),
-            ("played", &self.played),
-            ("ends", &self.ends),
-        ] {
-            for value in values {
-                let text = if name == "moves" { &self.with_variant(value) } else { value };
-                let filter = blame_flag(name, value, Filter::new(name, text))?;
+                let filter = match (name, kind) {
+                    (_, ValueKind::Names) => {
+                        Filter::new(name, names_in_file(name, value)?.as_ref().unwrap_or(value))?
+                    }
+                    ("scout", _) => scout_filter(value)?,
+                    ("moves", _) => {
+                        blame_flag(name, value, Filter::new(name, &self.with_variant(value)))?
+                    }
+                    _ => blame_flag(name, value, Filter::new(name, value))?,
+                };
                 if let Some(hint) = filter.hint() {
                     console.warn(format_args!("--{name} {value:?}: {hint}"));
                 }
                 filters.push(if self.either_side { filter.either_side() } else { filter });
             }
         }
-        for (name, is_set) in [("no-bots", self.no_bots), ("problems", self.problems)] {
-            filters.extend(is_set.then(|| Filter::new(name, "")).transpose()?);
-        }
-        // Last, so that a query's `skip` and `limit` count the games that pass all filters.
-        for value in &self.scout {
-            filters.push(scout_filter(value)?);
-        }
         Ok(filters)
     }
 
     /// Moves in the library's form `variant:moves`, if `--variant` names exactly one variant.
     pub fn with_variant(&self, moves: &str) -> String {
-        match &self.variant[..] {
+        match self.values("variant") {
             [name] if Position::from_moves(&format!("{name}:")).is_ok() => {
                 format!("{name}:{moves}")
             }

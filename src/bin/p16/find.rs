@@ -3,8 +3,9 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::report::{OutputJson, output_json};
 use p16::{ExtractOptions, Format, Found, Key, SplitOptions};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::arguments::{Level, packing};
 use crate::console::Console;
@@ -14,8 +15,8 @@ use crate::filters::Filters;
 use crate::printing::Printing;
 use crate::progress::Unit;
 use crate::report::{report_games, warn_of_cut_games, warn_of_name, warn_of_problems};
-use crate::signals;
 use crate::units::count;
+use p16::internal::signals;
 
 /// Find games by their tags, moves and positions
 #[derive(clap::Args)]
@@ -49,6 +50,23 @@ fn warn_of_parts(console: &Console, found: &Found) {
     warn_of_cut_games(console, found.printed_in_part);
 }
 
+#[derive(Serialize)]
+struct Count {
+    games: u64,
+}
+
+#[derive(Serialize)]
+struct SplitJson<'a> {
+    files: Vec<FileJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct FileJson<'a> {
+    key: &'a Option<String>,
+    #[serde(flatten)]
+    file: OutputJson<()>,
+}
+
 impl Find {
     pub fn run(self, console: &Console) -> CommandResult {
         let output = &self.printing.output;
@@ -73,7 +91,7 @@ impl Find {
         };
         warn_of_parts(console, &found);
         match (self.count, console.json) {
-            (true, true) => console.print(json!({ "games": found.games })),
+            (true, true) => console.print_json(Count { games: found.games }),
             (true, false) => console.print(found.games),
             (false, _) => self.printing.report(console, found.games),
         }
@@ -114,11 +132,10 @@ impl Find {
         let split = console.job(folder, Unit::Steps).split(&games, &key, folder, options)?;
         warn_of_parts(console, &split.found);
         let files = split.files.iter().filter(|_| console.json);
-        let files: Value = files
-            .map(|it| json!({ "key": it.key, "output": it.path.to_string_lossy(), "games": it.games }))
-            .collect();
+        let files =
+            files.map(|it| FileJson { key: &it.key, file: output_json(&it.path, it.games, ()) });
         let games = split.found.games;
-        let json = json!({ "output": folder.to_string_lossy(), "games": games, "files": files });
+        let json = output_json(folder, games, SplitJson { files: files.collect() });
         let files = count(split.files.len() as u64, "file");
         console.summary(
             json,

@@ -1,9 +1,9 @@
-//! `p16 index`
+//! `p16 index` builds the index of each archive, unless it is current.
 
 use std::path::{Path, PathBuf};
 
 use p16::Indexed;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::console::Console;
 use crate::error::CommandResult;
@@ -19,6 +19,15 @@ pub struct Index {
     archives: Vec<PathBuf>,
 }
 
+#[derive(Serialize)]
+struct IndexJson {
+    archive: String,
+    index: String,
+    index_bytes: u64,
+    games: u64,
+    skipped: bool,
+}
+
 impl Index {
     pub fn run(self, console: &Console) -> CommandResult {
         console.for_each_archive(&self.archives, |archive| index(console, archive))
@@ -27,13 +36,9 @@ impl Index {
 
 fn index(console: &Console, archive: &Path) -> CommandResult {
     let indexed = console.job(archive, Unit::Share).index(archive).reading(&[archive])?;
-    let Indexed { index, games, skipped, .. } = &indexed;
-    let json = json!({
-        "archive": archive.to_string_lossy(),
-        "index": index.path.to_string_lossy(),
-        "index_bytes": index.bytes,
-        "games": games,
-        "skipped": skipped,
-    });
+    let Indexed { ref index, games, skipped, .. } = indexed;
+    let ([archive, index], index_bytes) =
+        ([archive, &index.path].map(|it| it.display().to_string()), index.bytes);
+    let json = IndexJson { archive, index, index_bytes, games, skipped };
     console.summary(json, index_line(&indexed))
 }

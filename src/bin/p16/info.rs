@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
 use p16::{Archive, IndexInfo};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::console::Console;
 use crate::error::CommandResult;
@@ -67,13 +67,25 @@ fn to_table(archive: &Path, info: &p16::Info, index: Option<&IndexInfo>) -> Vec<
     lines
 }
 
-fn to_json(archive: &Path, info: &p16::Info, index: Option<&IndexInfo>) -> Value {
-    let mut json = archive_json(archive, info);
-    if let Some(IndexInfo { path, bytes, current, .. }) = index {
-        let path = shown(path);
-        json["index"] = json!({ "path": path, "bytes": bytes, "current": current });
-    }
-    json
+#[derive(Serialize)]
+struct WithIndex {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    index: Option<IndexJson>,
+}
+
+#[derive(Serialize)]
+struct IndexJson {
+    path: String,
+    bytes: u64,
+    current: bool,
+}
+
+#[derive(Serialize)]
+struct Totals {
+    archives: u64,
+    games: u64,
+    source_bytes: u64,
+    archive_bytes: u64,
 }
 
 impl Info {
@@ -86,7 +98,12 @@ impl Info {
             let info = archive.info();
             let index = archive.index_info()?;
             if console.json {
-                console.print(to_json(path, &info, index.as_ref()))
+                let index = index.map(|it| IndexJson {
+                    path: shown(&it.path),
+                    bytes: it.bytes,
+                    current: it.current,
+                });
+                console.print_json(archive_json(path, &info, WithIndex { index }))
             } else {
                 console.print_lines(to_table(path, &info, index.as_ref()))
             }
@@ -119,12 +136,7 @@ impl Info {
         })?;
         if console.json {
             let [games, source_bytes, archive_bytes] = sums;
-            return console.print(json!({
-                "archives": archives,
-                "games": games,
-                "source_bytes": source_bytes,
-                "archive_bytes": archive_bytes,
-            }));
+            return console.print_json(Totals { archives, games, source_bytes, archive_bytes });
         }
         lines.push(row(sums, &format!("total of {}", count(archives, "archive"))));
         console.print_lines(lines)

@@ -3,8 +3,6 @@
 // What the commands share. Each module uses only those above it.
 mod units;
 
-mod signals;
-
 mod progress;
 
 mod error;
@@ -60,6 +58,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use console::Console;
+use p16::internal::signals;
 
 /// Packs chess games into small, exact, searchable archives
 #[derive(Parser)]

@@ -34,6 +34,6 @@ impl Merge {
             count(info.games, "game"),
             Size(info.archive_bytes)
         );
-        console.summary(archive_json(&self.output, &info), line)
+        console.summary(archive_json(&self.output, &info, ()), line)
     }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use p16::ErrorKind;
 use p16::internal::mirror::{self, MirrorOptions, Month, MonthReport, Observer, VARIANTS};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::arguments::Level;
 use crate::console::{Console, print_to_stderr};
@@ -62,9 +62,6 @@ pub struct Mirror {
     /// The wait before the first retry, which then doubles
     #[arg(long, value_name = "SECONDS", default_value = "2", value_parser = seconds_from(0.0))]
     retry_wait: Duration,
-    /// Accepted and ignored
-    #[arg(long = "p16", value_name = "PROGRAM")]
-    _program: Option<std::ffi::OsString>,
 }
 
 fn as_lichess_spells_it(name: String) -> &'static str {
@@ -80,14 +77,36 @@ fn seconds_from(least: f64) -> impl Fn(&str) -> Result<Duration, String> + Clone
     }
 }
 
+#[derive(Serialize)]
+struct MonthJson {
+    month: String,
+    dump: String,
+    archive: String,
+    status: &'static str,
+    reason: Option<String>,
+    games: Option<u64>,
+    error: Option<String>,
+}
+
+#[derive(Serialize)]
+struct MirrorJson<'a> {
+    folder: String,
+    variant: &'a str,
+    ok: bool,
+    fetched: usize,
+    to_fetch: usize,
+    up_to_date: usize,
+    failed: usize,
+    months: &'a [MonthJson],
+    error: Option<String>,
+}
+
 /// Prints each event as it happens, and keeps the JSON of each month.
 struct Log {
-    /// The name by which the program was called, which is that of the script if it was.
-    program: String,
     is_quiet: bool,
     is_dry_run: bool,
     variant: &'static str,
-    months: Mutex<Vec<Value>>,
+    months: Mutex<Vec<MonthJson>>,
 }
 
 impl Observer for Log {
@@ -98,7 +117,7 @@ impl Observer for Log {
     }
 
     fn warn(&self, message: &str) {
-        print_to_stderr(format_args!("{}: {message}", self.program));
+        print_to_stderr(format_args!("p16: {message}"));
     }
 
     fn month(&self, MonthReport { month, archive, reason, games }: &MonthReport) {
@@ -110,23 +129,21 @@ impl Observer for Log {
             _ if self.is_dry_run => "to_fetch",
             _ => "fetched",
         };
-        self.months.lock().unwrap_or_else(PoisonError::into_inner).push(json!({
-            "month": month.to_string(),
-            "dump": month.dump(self.variant),
-            "archive": archive.to_string_lossy(),
-            "status": status,
-            "reason": reason,
-            "games": games.as_ref().ok(),
-            "error": error,
-        }));
+        self.months.lock().unwrap_or_else(PoisonError::into_inner).push(MonthJson {
+            month: month.to_string(),
+            dump: month.dump(self.variant),
+            archive: archive.display().to_string(),
+            status,
+            reason: reason.as_ref().map(ToString::to_string),
+            games: games.as_ref().ok().copied().flatten(),
+            error,
+        });
     }
 }
 
 impl Mirror {
     pub fn run(self, console: &Console) -> CommandResult {
-        let program = std::env::args_os().next().unwrap_or_default();
         let log = Arc::new(Log {
-            program: Path::new(&program).file_name().unwrap_or_default().display().to_string(),
             is_quiet: console.quiet,
             is_dry_run: self.dry_run,
             variant: self.variant,
@@ -139,27 +156,26 @@ impl Mirror {
         error.iter().for_each(|error| log.warn(&error.to_string()));
 
         let months = log.months.lock().unwrap_or_else(PoisonError::into_inner);
-        let with_status = |status| months.iter().filter(move |month| month["status"] == status);
+        let with_status = |status| months.iter().filter(move |month| month.status == status);
         let [fetched, to_fetch, current, failed] =
             ["fetched", "to_fetch", "up_to_date", "failed"].map(|it| with_status(it).count());
         // A closed pipe must not hide a failure from the exit status.
         if console.json {
-            _ = console.print(json!({
-                "folder": options.folder.to_string_lossy(),
-                "variant": options.variant,
-                "ok": ended.is_ok() && failed == 0,
-                "fetched": fetched,
-                "to_fetch": to_fetch,
-                "up_to_date": current,
-                "failed": failed,
-                "months": *months,
-                "error": ended.as_ref().err().map(ToString::to_string),
-            }));
+            _ = console.print_json(MirrorJson {
+                folder: options.folder.display().to_string(),
+                variant: options.variant,
+                ok: ended.is_ok() && failed == 0,
+                fetched,
+                to_fetch,
+                up_to_date: current,
+                failed,
+                months: &months,
+                error: ended.as_ref().err().map(ToString::to_string),
+            });
         } else {
-            for month in with_status("to_fetch") {
-                let [dump, reason] =
-                    ["dump", "reason"].map(|it| month[it].as_str().unwrap_or_default());
-                _ = console.print(format_args!("{dump}: {reason}"));
+            for MonthJson { dump, reason, .. } in with_status("to_fetch") {
+                _ = console
+                    .print(format_args!("{dump}: {}", reason.as_deref().unwrap_or_default()));
             }
         }
         if let Err(error) = ended {

@@ -1,13 +1,12 @@
 //! `p16 pack`: its flags, the name of each input's archive, and its report.
 
 use std::collections::HashMap;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use p16::internal::FileId;
+use p16::internal::{FileId, group_by_file};
 use p16::{ErrorKind, PackOptions, Packed};
-use serde_json::json;
+use serde::Serialize;
 
 use crate::arguments::{Layout, Level, packing};
 use crate::console::Console;
@@ -66,28 +65,23 @@ fn parse_sha256(text: &str) -> Result<[u8; 32], &'static str> {
     hex::FromHex::from_hex(text.trim()).or(Err("expected 64 hexadecimal digits"))
 }
 
-/// What identifies a file, whichever path or link leads to it.
-#[derive(PartialEq, Eq, Hash)]
-enum FileKey {
-    /// Its name in its resolved folder. It need not exist.
-    Name(PathBuf),
-    Inode {
-        device: u64,
-        inode: u64,
-    },
+/// A path's name in its resolved folder. The file need not exist.
+fn resolved_name(path: &Path) -> FileId {
+    let folder = path.parent().and_then(|folder| Path::new(".").join(folder).canonicalize().ok());
+    FileId::Path(folder.unwrap_or_default().join(path.file_name().unwrap_or_default()))
 }
 
-impl FileKey {
-    fn name(path: &Path) -> FileKey {
-        let folder =
-            path.parent().and_then(|folder| Path::new(".").join(folder).canonicalize().ok());
-        FileKey::Name(folder.unwrap_or_default().join(path.file_name().unwrap_or_default()))
-    }
+fn existing_file(path: &Path) -> Option<FileId> {
+    Some(FileId::of(path)).filter(|id| matches!(id, FileId::File(_)))
+}
 
-    fn inode(path: &Path) -> Option<FileKey> {
-        let metadata = path.metadata().ok().filter(|metadata| metadata.is_file())?;
-        Some(FileKey::Inode { device: metadata.dev(), inode: metadata.ino() })
-    }
+#[derive(Serialize)]
+struct PackJson {
+    skipped: bool,
+    resumed_bytes: u64,
+    inputs_added: u64,
+    inputs_skipped: u64,
+    inputs_grown: u64,
 }
 
 impl Pack {
@@ -125,22 +119,13 @@ impl Pack {
 
     /// Makes an archive of each input. None may overwrite another input or another input's archive.
     fn pack_each(&self, console: &Console, options: &PackOptions) -> CommandResult {
-        let mut inputs: HashMap<FileKey, &Path> = HashMap::new();
-        inputs.extend(
-            self.inputs.iter().filter_map(|input| Some((FileKey::inode(input)?, input.as_path()))),
-        );
+        let inputs = self.inputs.iter().filter_map(|it| Some((existing_file(it)?, it.as_path())));
+        let inputs: HashMap<FileId, &Path> = inputs.collect();
         // Each archive so far, and the input that it belongs to.
-        let mut archives: HashMap<FileKey, &Path> = HashMap::new();
+        let mut archives: HashMap<FileId, &Path> = HashMap::new();
         // All names of one file go together, so that it is packed once and --rm deletes them all.
-        let mut files: Vec<Vec<PathBuf>> = Vec::new();
-        let mut places = HashMap::new();
-        for input in &self.inputs {
-            let place = *places.entry(FileId::of(input)).or_insert(files.len());
-            files.resize(files.len().max(place + 1), Vec::new());
-            files[place].push(input.clone());
-        }
-        console.for_each(&files, |names| {
-            let input = &names[0];
+        console.for_each(group_by_file(&self.inputs), |names| {
+            let input = names[0];
             let output = self.output_for(input)?;
             let refuse = |relation: &str, other: &Path| {
                 let [input, output, other] = [input, &output, other].map(shown);
@@ -149,8 +134,8 @@ impl Pack {
                 );
                 Err(CommandError::new(ErrorKind::BadInput, message))
             };
-            let existing = FileKey::inode(&output);
-            let same_name = archives.insert(FileKey::name(&output), input);
+            let existing = existing_file(&output);
+            let same_name = archives.insert(resolved_name(&output), input);
             if let Some(other) = same_name.or_else(|| archives.get(existing.as_ref()?).copied()) {
                 return refuse("that of", other);
             }
@@ -160,8 +145,8 @@ impl Pack {
             {
                 return refuse("the input", other);
             }
-            let result = self.pack(console, names, &output, options.clone());
-            archives.extend(FileKey::inode(&output).map(|archive| (archive, input.as_path())));
+            let result = self.pack(console, &names, &output, options.clone());
+            archives.extend(existing_file(&output).map(|archive| (archive, input)));
             result
         })
     }
@@ -183,7 +168,7 @@ impl Pack {
     fn pack(
         &self,
         console: &Console,
-        inputs: &[PathBuf],
+        inputs: &[impl AsRef<Path>],
         output: &Path,
         options: PackOptions,
     ) -> CommandResult {
@@ -192,10 +177,10 @@ impl Pack {
             .job_writing(output, Unit::Bytes)?
             .pack(inputs, output, options)
             .inspect_err(|error| {
-                let is_kept = |input: &PathBuf| input.is_file() || p16::internal::is_address(input);
+                let is_kept = |input: &Path| input.is_file() || p16::internal::is_address(input);
                 if error.kind() == ErrorKind::Cancelled
                     && !is_stdout(output)
-                    && inputs.iter().all(is_kept)
+                    && inputs.iter().map(AsRef::as_ref).all(is_kept)
                 {
                     console.note("p16: interrupted; the same command resumes");
                 }
@@ -212,14 +197,18 @@ impl Pack {
         packed: &Packed,
         seconds: f64,
     ) -> CommandResult {
-        let Packed { info, skipped, resumed_bytes, .. } = packed;
-        let mut json = report_packed(console, output, packed, seconds);
-        json["skipped"] = json!(skipped);
-        json["resumed_bytes"] = json!(resumed_bytes);
-        json["inputs_added"] = json!(packed.inputs_added);
-        json["inputs_skipped"] = json!(packed.inputs_skipped);
-        json["inputs_grown"] = json!(packed.inputs_grown);
-        if *skipped && !self.append {
+        let &Packed {
+            ref info,
+            skipped,
+            resumed_bytes,
+            inputs_added,
+            inputs_skipped,
+            inputs_grown,
+            ..
+        } = packed;
+        let more = PackJson { skipped, resumed_bytes, inputs_added, inputs_skipped, inputs_grown };
+        let json = report_packed(console, output, packed, seconds, more);
+        if skipped && !self.append {
             return console.summary(
                 json,
                 format_args!(
@@ -229,19 +218,18 @@ impl Pack {
                 ),
             );
         }
-        let resumed = if *resumed_bytes > 0 {
-            format!(", resumed after {}", Size(*resumed_bytes))
+        let resumed = if resumed_bytes > 0 {
+            format!(", resumed after {}", Size(resumed_bytes))
         } else {
             String::new()
         };
         if self.append {
             let games = count(info.games, "game");
-            let Packed { inputs_added, inputs_grown, inputs_skipped, .. } = packed;
             let line = format!(
                 "{}: now {games}, {}; {} added, {inputs_grown} grown, {inputs_skipped} skipped{resumed}",
                 output.display(),
                 Size(info.archive_bytes),
-                count(*inputs_added, "input"),
+                count(inputs_added, "input"),
             );
             return console.summary(json, line);
         }

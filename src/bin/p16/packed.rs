@@ -2,15 +2,29 @@
 
 use std::path::Path;
 
-use p16::Packed;
-use serde_json::{Value, json};
+use p16::{Packed, Problem};
+use serde::Serialize;
 
 use crate::console::Console;
-use crate::report::{archive_json, index_line};
+use crate::report::{ArchiveJson, archive_json, index_line};
 use crate::units::count;
 
+#[derive(Serialize)]
+pub struct PackedJson<'a, More> {
+    seconds: f64,
+    problems: &'a [Problem],
+    #[serde(flatten)]
+    more: More,
+}
+
 /// Prints the warnings, and returns the JSON.
-pub fn report_packed(console: &Console, output: &Path, packed: &Packed, seconds: f64) -> Value {
+pub fn report_packed<'a, More>(
+    console: &Console,
+    output: &Path,
+    packed: &'a Packed,
+    seconds: f64,
+    more: More,
+) -> ArchiveJson<PackedJson<'a, More>> {
     let Packed { info, problems, warnings, .. } = packed;
     warnings.iter().for_each(|warning| console.warn_of_loss(warning));
     problems.iter().for_each(|problem| console.warn(problem));
@@ -21,11 +35,5 @@ pub fn report_packed(console: &Console, output: &Path, packed: &Packed, seconds:
         console.warn(format_args!("{games}, kept exactly{advice}"));
     }
     packed.index.iter().for_each(|indexed| console.note(index_line(indexed)));
-    let mut json = archive_json(output, info);
-    json["seconds"] = json!(seconds);
-    json["problems"] = problems
-        .iter()
-        .map(|it| json!({ "input": it.input, "game": it.game, "line": it.line, "cause": it.cause }))
-        .collect();
-    json
+    archive_json(output, info, PackedJson { seconds, problems, more })
 }

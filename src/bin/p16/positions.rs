@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::report::output_json;
 use clap::ValueEnum;
 use p16::{PositionFormat, PositionOptions};
-use serde_json::json;
+use serde::Serialize;
 
 use crate::console::{Console, parse_seconds};
 use crate::error::{CommandError, CommandResult, blame_flag, usage};
@@ -54,6 +55,11 @@ pub struct Positions {
     matching: bool,
     #[command(flatten)]
     filters: Filters,
+}
+
+#[derive(Serialize)]
+struct PositionsJson {
+    positions: u64,
 }
 
 impl Positions {
@@ -110,7 +116,7 @@ impl Positions {
         }
         let (games, positions) = (totals.games, totals.positions);
         console.summary(
-            json!({ "output": output.to_string_lossy(), "games": games, "positions": positions }),
+            output_json(output, games, PositionsJson { positions }),
             format_args!(
                 "{}: {} of {}",
                 output.display(),

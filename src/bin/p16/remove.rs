@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use p16::{ErrorKind, RemoveOptions};
-use serde_json::json;
+use serde::Serialize;
 
 use crate::arguments::{GameRange, parse_range};
 use crate::console::Console;
@@ -43,6 +43,11 @@ pub struct Remove {
     flags: Flags,
 }
 
+#[derive(Serialize)]
+struct RemoveJson {
+    removed: u64,
+}
+
 impl Remove {
     pub fn run(self, console: &Console) -> CommandResult {
         if self.flags.narrows_after_filters() {
@@ -77,8 +82,7 @@ impl Remove {
         removed.index.iter().for_each(|indexed| console.note(index_line(indexed)));
         let (info, games) = (&removed.info, count(removed.removed, "game"));
         let shown = if self.dry_run { &self.archive } else { output };
-        let mut json = archive_json(shown, info);
-        json["removed"] = json!(removed.removed);
+        let json = archive_json(shown, info, RemoveJson { removed: removed.removed });
         if self.dry_run && !console.json {
             return console.print(format_args!(
                 "{}: would remove {games} of {}",

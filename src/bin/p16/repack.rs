@@ -63,7 +63,7 @@ fn repack(
         .repack(archive, output, options)
         .reading(&[archive])?;
     warn_of_name(console, output, "p16a");
-    let json = report_packed(console, output, &packed, started.elapsed().as_secs_f64());
+    let json = report_packed(console, output, &packed, started.elapsed().as_secs_f64(), ());
     let info = &packed.info;
     let line = format!(
         "{}: {}, {} at level {}{}",

@@ -3,38 +3,40 @@
 use std::path::Path;
 
 use p16::Indexed;
-use serde_json::{Value, json};
+pub use p16::internal::report::level;
+use p16::internal::report::{InfoJson, info_json};
+use serde::Serialize;
 
 use crate::console::Console;
 use crate::error::CommandResult;
 use crate::file_names::{is_stdout, shown, suggests_other_format};
 use crate::units::{Size, count, ratio};
 
-/// The name of an archive's level. A merged archive may have several.
-pub fn level(info: &p16::Info) -> &'static str {
-    info.level.map_or("mixed", p16::Level::name)
+/// The fields that every command's JSON gives of an archive, and then those of the command.
+#[derive(Serialize)]
+pub struct ArchiveJson<More> {
+    archive: String,
+    #[serde(flatten)]
+    info: InfoJson,
+    #[serde(flatten)]
+    more: More,
 }
 
-/// The fields that every command's JSON gives of an archive.
-pub fn archive_json(archive: &Path, info: &p16::Info) -> Value {
-    json!({
-        "archive": shown(archive),
-        "games": info.games,
-        "plies": info.plies,
-        "problem_games": info.problem_games,
-        "source_bytes": info.source_bytes,
-        "archive_bytes": info.archive_bytes,
-        "level": level(info),
-        "layout": info.layout.map(p16::Layout::name),
-        "format_version": info.format_version,
-        "partial": info.partial,
-        "columns": columns_json(&info.columns),
-    })
+pub fn archive_json<More>(archive: &Path, info: &p16::Info, more: More) -> ArchiveJson<More> {
+    ArchiveJson { archive: shown(archive), info: info_json(info), more }
 }
 
-/// An object of each column's name and bytes.
-pub fn columns_json(columns: &[(String, u64)]) -> Value {
-    columns.iter().cloned().collect()
+/// The fields of every command that writes games to a file, and then those of the command.
+#[derive(Serialize)]
+pub struct OutputJson<More> {
+    output: String,
+    games: u64,
+    #[serde(flatten)]
+    more: More,
+}
+
+pub fn output_json<More>(output: &Path, games: u64, more: More) -> OutputJson<More> {
+    OutputJson { output: output.display().to_string(), games, more }
 }
 
 /// Reports on games that went to a file.
@@ -43,7 +45,7 @@ pub fn report_games(console: &Console, output: &Path, games: u64) -> CommandResu
         return Ok(());
     }
     let line = format!("{}: {}", output.display(), count(games, "game"));
-    console.summary(json!({ "output": output.to_string_lossy(), "games": games }), line)
+    console.summary(output_json(output, games, ()), line)
 }
 
 /// Warns if a file was written under the name of another format. `written` is the usual extension

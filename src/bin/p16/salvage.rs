@@ -1,16 +1,15 @@
-//! `p16 salvage`
+//! `p16 salvage` copies what is intact of an archive, and names the games that are lost.
 
 use std::path::PathBuf;
 
-use serde_json::json;
+use serde::Serialize;
 
 use crate::console::Console;
 use crate::error::CommandResult;
 use crate::file_names::shown;
 use crate::not_archive::Reading;
 use crate::progress::Unit;
-use crate::report::archive_json;
-use crate::report::warn_of_name;
+use crate::report::{archive_json, warn_of_name};
 use crate::units::count;
 
 /// Keep all that survives in a damaged archive, and name the games lost
@@ -21,6 +20,14 @@ pub struct Salvage {
     /// The archive to write
     #[arg(short, long, value_name = "ARCHIVE")]
     output: PathBuf,
+}
+
+#[derive(Serialize)]
+struct Losses<'a> {
+    lost: Vec<[u64; 2]>,
+    lost_from: Option<u64>,
+    lost_after: &'a [u64],
+    failed_read: Option<String>,
 }
 
 impl Salvage {
@@ -51,12 +58,13 @@ impl Salvage {
                 "{name}: its end is gone: any games from {first} on are lost"
             ));
         }
-        let mut json = archive_json(&self.output, &salvaged.info);
-        json["lost"] =
-            salvaged.lost.iter().map(|games| json!([games.start(), games.end()])).collect();
-        json["lost_from"] = json!(salvaged.lost_from);
-        json["lost_after"] = json!(salvaged.lost_after);
-        json["failed_read"] = json!(salvaged.failed_read.as_ref().map(ToString::to_string));
+        let losses = Losses {
+            lost: salvaged.lost.iter().map(|games| [*games.start(), *games.end()]).collect(),
+            lost_from: salvaged.lost_from,
+            lost_after: &salvaged.lost_after,
+            failed_read: salvaged.failed_read.as_ref().map(ToString::to_string),
+        };
+        let json = archive_json(&self.output, &salvaged.info, losses);
         let is_complete = salvaged.lost.is_empty()
             && salvaged.lost_after.is_empty()
             && salvaged.lost_from.is_none()

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use p16::internal::{ServeOptions, Server};
-use serde_json::json;
+use serde::Serialize;
 
 use crate::console::{Console, print_to_stderr};
 use crate::error::CommandResult;
@@ -23,6 +23,11 @@ pub struct Serve {
     allow_origin: Vec<String>,
 }
 
+#[derive(Serialize)]
+struct Listening {
+    address: String,
+}
+
 impl Serve {
     pub fn run(self, console: &Console) -> CommandResult {
         let options = ServeOptions {
@@ -36,7 +41,7 @@ impl Serve {
         server.advice()?.iter().for_each(|advice| console.warn(advice));
         let address = format!("http://{}", server.address());
         match console.json {
-            true => console.print(json!({ "address": address }))?,
+            true => console.print_json(Listening { address })?,
             false => console.print(address)?,
         }
         console.note("Open that address in a browser. Ctrl-C stops the server.");

@@ -71,7 +71,7 @@ impl Stats {
         let rows = stats.tables.first().map_or(&[][..], Vec::as_slice);
         let rows = &rows[..rows.len().min(self.top.unwrap_or(usize::MAX))];
         match format {
-            Format::Json => console.print_parts(stats_json(&stats.total, keys.first(), rows)),
+            Format::Json => console.print_json(stats_json(&stats.total, keys.first(), rows)),
             Format::Csv if keys.is_empty() => {
                 let mut all = StatsRow::default();
                 all.tally = stats.total;

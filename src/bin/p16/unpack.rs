@@ -55,6 +55,6 @@ impl Unpack {
             count(info.games, "game"),
             Size(info.source_bytes)
         );
-        console.summary(archive_json(&self.archive, &info), line)
+        console.summary(archive_json(&self.archive, &info, ()), line)
     }
 }

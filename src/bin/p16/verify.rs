@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use p16::{CrossChecked, ErrorKind, Info};
-use serde_json::json;
+use serde::Serialize;
 
 use crate::console::Console;
 use crate::error::{CommandError, CommandResult, usage};
@@ -30,6 +30,30 @@ pub struct Verify {
     cross_check: bool,
 }
 
+#[derive(Serialize)]
+struct Verified<'a> {
+    ok: bool,
+    #[serde(flatten)]
+    cross_check: Option<CrossCheckJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+}
+
+#[derive(Serialize)]
+struct CrossCheckJson<'a> {
+    agreed: u64,
+    differed: u64,
+    unread: u64,
+    differing_games: &'a [u64],
+}
+
+#[derive(Serialize)]
+struct Failed {
+    archive: String,
+    ok: bool,
+    error: String,
+}
+
 impl Verify {
     pub fn run(self, console: &Console) -> CommandResult {
         let is_one = || matches!(&self.archives[..], [path] if p16::Selection::archives_at(path).is_ok_and(|it| it.len() == 1));
@@ -46,28 +70,24 @@ impl Verify {
         {
             let archive = shown(path);
             // A closed pipe must not hide the damage from the exit status.
-            _ = console
-                .print(json!({ "archive": archive, "ok": false, "error": error.to_string() }));
+            _ = console.print_json(Failed { archive, ok: false, error: error.to_string() });
         }
         let (info, cross_checked) = result?;
-        let mut json = archive_json(path, &info);
-        json["ok"] = json!(true);
+        let failure =
+            cross_checked.as_ref().filter(|it| it.differed > 0).map(|it| differences(path, it));
+        let cross_check = cross_checked.as_ref().map(|it| {
+            let &CrossChecked { agreed, differed, unread, ref differing_games, .. } = it;
+            CrossCheckJson { agreed, differed, unread, differing_games }
+        });
+        let error = failure.as_ref().map(ToString::to_string);
+        let json = archive_json(path, &info, Verified { ok: error.is_none(), cross_check, error });
+        if let Some(failure) = failure {
+            _ = console.json.then(|| console.print_json(json));
+            return Err(failure);
+        }
         let partial = if info.partial { ", but marked as partial" } else { "" };
         let mut line = format!("{}: ok, {}{partial}", shown(path), count(info.games, "game"));
-        if let Some(checked) = cross_checked {
-            json["agreed"] = json!(checked.agreed);
-            json["differed"] = json!(checked.differed);
-            json["unread"] = json!(checked.unread);
-            json["differing_games"] = json!(checked.differing_games);
-            if checked.differed > 0 {
-                let failure = differences(path, &checked);
-                if console.json {
-                    json["ok"] = json!(false);
-                    json["error"] = json!(failure.to_string());
-                    _ = console.print(json);
-                }
-                return Err(failure);
-            }
+        if let Some(checked) = &cross_checked {
             line += &format!("; pgn-reader agrees on {}", count(checked.agreed, "game"));
             if checked.unread > 0 {
                 line += &format!(" and cannot read {}", count(checked.unread, "game"));

@@ -5,7 +5,6 @@ mod scan;
 use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
 use scan::{Contents, Member};
@@ -16,6 +15,7 @@ use super::origin::{corrupt, cut_short};
 use super::slice::{InputOffset, STORED_SLICE_BYTES, Slices, interpolate, read_slices};
 use super::stream::Stream;
 use crate::path::spool;
+use crate::sys::FileExt;
 
 pub struct ZipFile {
     pub file: Arc<File>,

@@ -8,9 +8,9 @@ use std::collections::{HashMap, VecDeque};
 use std::fs::File;
 use std::io;
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
 
 use crate::input::origin::{corrupt, cut_short};
+use crate::sys::FileExt;
 use p16_chess::pgn::split;
 
 const LOCAL_HEADER: &[u8] = b"PK\x03\x04";

@@ -3,8 +3,8 @@
 
 use indicatif::{DecimalBytes, HumanCount};
 
+use super::svg::{Bar, BarChart, Series, StackedBar};
 use super::{Comparison, Trial};
-use crate::export::svg::{Bar, BarChart, Series, StackedBar};
 
 const BLUE: &str = "#1d6fb8";
 const GREY: &str = "#9aa5b1";

@@ -14,10 +14,10 @@ use crate::input::{CHUNK_BYTES, Chunks, Input};
 use crate::job::unpack::block_texts;
 use crate::job::{Job, PackOptions};
 use crate::path::display_name;
-use crate::threads::Pool;
 use p16_chess::error::{At, Error, ErrorKind, Result};
 use p16_chess::word::Layout;
 use p16_codec::Level;
+use p16_read::pool::Pool;
 
 const MOVES_ONLY_FORMS: [(&str, Option<Layout>); 3] = [
     ("moves-only PGN", None),
@@ -140,7 +140,7 @@ impl Trials<'_, '_> {
                 Job::new().threads(1).overwrite(true).pack(&[text], packed, options).map(drop)
             };
             let unpack = |packed: &Path, sink: &mut ChecksumSink| {
-                block_texts(&Archive::open(packed)?, &Pool::CALLER, |text| text)
+                block_texts(&Archive::open(packed)?.reader, &Pool::CALLER, |text| text)
                     .try_for_each(|text| sink.write_all(&text?).at(packed.display()))
             };
             self.run(&format!("p16 {}", level.name()), true, pack, unpack)?;

@@ -5,6 +5,7 @@ mod chart;
 mod general;
 mod measure;
 mod moves_only;
+mod svg;
 
 use std::path::{Path, PathBuf};
 
@@ -90,7 +91,7 @@ impl Job<'_> {
         let svg = options
             .svg
             .as_ref()
-            .map(|svg| self.runner.output(svg, Content::Text, &[&input]))
+            .map(|svg| self.output(svg, Content::Text, &[&input]))
             .transpose()?;
         let comparison = measure::measure(self, input.as_ref(), options.sample_bytes)?;
         if let Some((mut svg, path)) = svg.zip(options.svg) {

@@ -7,11 +7,11 @@ use std::path::Path;
 use super::general::Compressor;
 use crate::input::{BareFile, CHUNK_BYTES, Chunks, Input};
 use crate::job::problems::GameError;
-use crate::threads::Pool;
 use p16_chess::error::{At, Error, ErrorKind, Result};
 use p16_chess::game::{ParsedGame, bare};
 use p16_chess::pgn::{Encoding, Reader, Renderer, count_lines, give_plain_text};
 use p16_chess::word::Layout;
+use p16_read::pool::Pool;
 
 /// Writes games as movetext and nothing else.
 #[derive(Default)]
@@ -42,10 +42,7 @@ pub struct LeftOut {
 
 /// The length that some of a chunk's text had in the input, which may have been UTF-16.
 fn source_len(text: &[u8], encoding: Encoding) -> u64 {
-    match encoding {
-        Encoding::Bytes => text.len() as u64,
-        _ => encoding.to_utf16(text).map_or(0, |source| source.len() as u64),
-    }
+    encoding.source(text).map_or(0, |source| source.len() as u64)
 }
 
 /// Writes the moves and results of the PGN file `text` to `packed`.

@@ -1,15 +1,16 @@
 //! Gives a month's new archive its name. What is there already is replaced only if the mirror
 //! wrote it and nobody has changed it, or if all its games live on.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::record::{Holding, Record, Stamp, Totals};
+use super::record::{Holding, Record, Totals, stamp_of};
 use crate::archive::Archive;
 use crate::job::Job;
 use crate::path::nonempty_file;
-use crate::storage::{copy_permissions, is_start_of, rename_unless_taken};
+use crate::storage::{is_start_of, publish};
+use crate::sys::{AccessLimit, rename_unless_taken};
 use p16_chess::error::{At, Error, ErrorKind, Result};
 
 /// What is to become of the file at a month's name.
@@ -47,7 +48,7 @@ impl Succession<'_> {
         }
         let is_as_written = match Archive::open(path) {
             Ok(old) => record.totals == Some(Totals::of(&old)),
-            Err(_) => record.stamp == Some(Stamp::of(path)?),
+            Err(_) => record.stamp == Some(stamp_of(path)?),
         };
         let holds_no_other_games = record.sha256().is_some()
             && !record.adopted
@@ -74,7 +75,7 @@ impl Succession<'_> {
         if self.is_forced {
             return Ok(Fate::Replaced);
         }
-        match job.check_games_live_on(&old, &Archive::open(staged)?) {
+        match job.check_games_live_on(&old, &Archive::open(staged)?.reader) {
             Err(error) if error.kind() == ErrorKind::Io(io::ErrorKind::AlreadyExists) => {
                 Ok(if is_partial { Fate::SetAside } else { Fate::InTheWay(error) })
             }
@@ -87,10 +88,11 @@ impl Succession<'_> {
     pub fn install(&self, sets_aside: bool) -> Result<Option<PathBuf>> {
         let (path, staged) = (self.old.0, self.new.0);
         if let Ok(old) = path.metadata() {
-            copy_permissions(&old, &File::open(staged).at(staged.display())?);
+            let file = File::open(staged).at(staged.display())?;
+            AccessLimit::of([&old].into_iter()).copy_permissions(&old, &file);
         }
         let aside = sets_aside.then(|| set_aside(path)).transpose().at(path.display())?;
-        fs::rename(staged, path).at(path.display()).map(|()| aside)
+        publish(staged, path, true, &path.display().to_string()).map(|()| aside)
     }
 }
 

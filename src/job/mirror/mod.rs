@@ -18,9 +18,9 @@ use std::time::Duration;
 
 use super::Job;
 use crate::path::{display_name, is_address};
-use crate::warnings::Warnings;
 use p16_chess::error::{At, Error, ErrorKind, Result};
 use p16_codec::Level;
+use p16_read::warnings::Warnings;
 use site::Site;
 use update::Update;
 
@@ -94,7 +94,7 @@ pub fn run(job: Job<'_>, options: &MirrorOptions, observer: Arc<dyn Observer>) -
         let cause = "a mirror is kept in a folder; --base-url names the site";
         return Err(Error::at(ErrorKind::InvalidArgument, display_name(&options.folder), cause));
     }
-    let is_forced = job.runner.overwrite;
+    let is_forced = job.overwrite;
     let mut job = job.overwrite(false);
     let _lock = (!options.is_dry_run).then(|| options.lock()).transpose()?;
     let on_retry = Arc::clone(&observer);

@@ -3,25 +3,20 @@
 
 use std::io;
 use std::ops::Not;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::archive::{Archive, SegmentState};
+use crate::archive::Archive;
 use crate::storage::{Content, Output};
+use crate::sys::Stamp;
 use p16_chess::error::{At, Result};
+use p16_read::archive::SegmentState;
 
-/// An archive's length, and its modification time in nanoseconds.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Stamp(pub u64, i64);
-
-impl Stamp {
-    pub fn of(archive: &Path) -> Result<Stamp> {
-        let file = archive.metadata().at(archive.display())?;
-        let seconds = file.mtime().saturating_mul(1_000_000_000);
-        Ok(Stamp(file.len(), seconds.saturating_add(file.mtime_nsec())))
-    }
+/// The length and the time of an archive's `Stamp`. Unlike the rest, they survive a move to another disk.
+pub fn stamp_of(archive: &Path) -> Result<(u64, i64)> {
+    let Stamp { len, modified, .. } = Stamp::of(&archive.metadata().at(archive.display())?);
+    Ok((len, modified))
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -40,7 +35,7 @@ impl Totals {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Refused {
     pub sha256: String,
-    pub stamp: Stamp,
+    pub stamp: (u64, i64),
     pub error: String,
 }
 
@@ -61,7 +56,7 @@ pub struct Record {
     pub crc32: Option<u32>,
     /// Of the archive when it was last read in full.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub stamp: Option<Stamp>,
+    pub stamp: Option<(u64, i64)>,
     /// The archive was taken on trust, so it may hold other games than the dump's.
     #[serde(skip_serializing_if = "Not::not")]
     pub adopted: bool,
@@ -117,9 +112,9 @@ impl Record {
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {
-        let mut output = Output::open(path, Content::Text, &[] as &[&Path], true)?;
-        output.start_at(0)?;
-        output.put(format!("{}\n", serde_json::json!(self)).as_bytes())?;
+        let mut output = Output::create(path, Content::Text, &[] as &[&Path], true)?;
+        output.put(&serde_json::to_vec(self).unwrap_or_default())?;
+        output.put(b"\n")?;
         output.commit()
     }
 

@@ -6,17 +6,19 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::install::{Fate, Succession, is_unsound};
-use super::record::{Holding, Record, Refused, Stamp, Totals};
+use super::record::{Holding, Record, Refused, Totals, stamp_of};
 use super::site::Site;
 use super::{MirrorOptions, Month, MonthReport, Observer};
-use crate::archive::{Archive, Info};
+use crate::archive::Archive;
 use crate::job::index::has_index;
+use crate::job::pack::snapshot::InputSnapshot;
+use crate::job::pack::text_hash::check_sha256;
 use crate::job::publish::ReplacedFile;
-use crate::job::snapshot::InputSnapshot;
-use crate::job::text_hash::check_sha256;
 use crate::job::{Job, PackOptions, Packed};
-use crate::storage::{Content, Output, remote, sync_folder_of};
+use crate::storage::{Content, Output, remote};
+use crate::sys::sync_folder_of;
 use p16_chess::error::{At, Error, ErrorKind, Result};
+use p16_read::archive::Info;
 
 /// A dump is tens of gigabytes, so one that keeps coming out wrong is not fetched over and over.
 const MAX_WHOLE_DOWNLOADS: usize = 2;
@@ -131,7 +133,7 @@ impl<'a, 'b> Update<'a, 'b> {
 
     /// Checks that the archive still holds the dump of its record.
     fn examine(&mut self, record: &Record) -> Result<State> {
-        let stamp = Some(Stamp::of(&self.archive)?);
+        let stamp = Some(stamp_of(&self.archive)?);
         let is_touched = record.stamp != stamp;
         let archive = self.open_sound(is_touched || self.options.verifies)?;
         if !is_touched && (record.changed || record.totals == Some(Totals::of(&archive))) {
@@ -152,7 +154,7 @@ impl<'a, 'b> Update<'a, 'b> {
 
     /// Takes a sound archive for that of the dump, unless the site counts other games.
     fn adopt(&mut self, sha256: [u8; 32], games: Option<u64>) -> Result<State> {
-        let stamp = Some(Stamp::of(&self.archive)?);
+        let stamp = Some(stamp_of(&self.archive)?);
         let archive = self.open_sound(true)?;
         if let Some(games) = games.filter(|&games| games != archive.len()) {
             let (name, found) = (self.archive.display(), archive.len());
@@ -170,7 +172,7 @@ impl<'a, 'b> Update<'a, 'b> {
         match Record::load(&self.record)?.refused.filter(|_| !self.is_forced) {
             Some(Refused { sha256: refused, stamp, error })
                 if refused == hex::encode(sha256)
-                    && Stamp::of(&self.archive).ok() == Some(stamp) =>
+                    && stamp_of(&self.archive).ok() == Some(stamp) =>
             {
                 Err(Error::new(ErrorKind::Io(io::ErrorKind::AlreadyExists), error))
             }
@@ -228,7 +230,7 @@ impl<'a, 'b> Update<'a, 'b> {
             Fate::InTheWay(error) => {
                 fs::remove_file(&self.staged).at(self.staged.display())?;
                 let message = format!("{error}; move it away, or replace it with -f");
-                let (sha256, stamp) = (hex::encode(sha256), Stamp::of(&self.archive)?);
+                let (sha256, stamp) = (hex::encode(sha256), stamp_of(&self.archive)?);
                 let refused = Some(Refused { sha256, stamp, error: message.clone() });
                 self.save(&Record { refused, ..old_record })?;
                 return Err(Error::new(error.kind(), message));
@@ -246,7 +248,7 @@ impl<'a, 'b> Update<'a, 'b> {
         }
         let synced = fs::File::open(&self.archive).and_then(|archive| archive.sync_all());
         synced.and_then(|()| sync_folder_of(&self.archive)).at(self.archive.display())?;
-        self.save(&Record { stamp: Some(Stamp::of(&self.archive)?), ..record })?;
+        self.save(&Record { stamp: Some(stamp_of(&self.archive)?), ..record })?;
         let info = Archive::open(&self.archive)?.info();
         self.note(format_args!("verified, {} games", info.games));
         Ok(info)

@@ -7,12 +7,12 @@ use std::path::Path;
 use super::Job;
 use super::block_builder::BlockBuilder;
 use super::edit::{DecodedBlock, Edit};
-use crate::archive::{
-    Archive, Assembler, BlockTable, Info, OnFailedRead, Recovered, check_empty_input,
-};
+use crate::archive::recover;
+use crate::archive::{Assembler, check_empty_input};
 use crate::storage::Content;
 use p16_chess::error::{Error, Result};
 use p16_codec::DecodeError;
+use p16_read::archive::{ArchiveReader, BlockTable, Info, OnFailedRead, Recovered};
 
 /// What [`Job::salvage`] kept and lost. Games have the numbers of the damaged archive.
 /// If the file holds several archives joined end to end, their games are numbered through.
@@ -42,17 +42,18 @@ impl Job<'_> {
         output: impl AsRef<Path>,
     ) -> Result<Salvaged> {
         let path = archive.as_ref();
-        self.salvage_from(
-            &Recovered::new(Some(path), crate::storage::open(path)?, OnFailedRead::Skip)?,
-            output.as_ref(),
-        )
+        self.salvage_from(&recover(path, OnFailedRead::Skip)?, &[path], output.as_ref())
     }
 
-    fn salvage_from(&mut self, recovered: &Recovered, path: &Path) -> Result<Salvaged> {
-        let inputs = recovered.archive.path();
-        let mut output = self.runner.output(path, Content::Binary, inputs.as_slice())?;
+    fn salvage_from(
+        &mut self,
+        recovered: &Recovered,
+        inputs: &[&Path],
+        path: &Path,
+    ) -> Result<Salvaged> {
+        let mut output = self.output(path, Content::Binary, inputs)?;
         let mut assembler = Assembler::new(&mut output, BlockTable::default())?;
-        let repack = |archive: &Archive, block: usize| {
+        let repack = |archive: &ArchiveReader, block: usize| {
             // The games do not depend on their records.
             let segments = match archive.segments(block) {
                 Err(DecodeError::Corrupt(_)) => Vec::from_iter(archive.whole_block(block)?),
@@ -77,7 +78,7 @@ impl Job<'_> {
         let is_complete =
             kept == old.entries.len() && losses.is_empty() && losses.failed_read.is_none();
         let info = assembler.finish(old.is_partial || !is_complete)?;
-        if let Some(input) = inputs.filter(|_| info.games == 0 && output.is_file()) {
+        if let Some(input) = inputs.first().filter(|_| info.games == 0 && output.is_file()) {
             check_empty_input(input, path)?;
         }
         output.commit()?;

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::*;
-use crate::storage::{ByteOffset, Storage};
+use crate::Archive;
 use p16_chess::error::ErrorKind;
+use p16_read::storage::{ByteOffset, Storage};
 
 const TIMED_OUT: ErrorKind = ErrorKind::Io(io::ErrorKind::TimedOut);
 
@@ -62,19 +63,21 @@ fn fail_each_read(bytes: &[u8], check: impl Fn(Box<dyn Storage>) -> Option<Error
 
 #[test]
 fn a_failed_read_keeps_its_cause_and_is_not_remembered() {
-    fail_each_read(&archive(), |storage| match Archive::new(None, storage) {
-        Ok(archive) => archive.game(3).err().inspect(|_| {
-            assert_eq!(archive.game(3).unwrap().tag("White").unwrap(), "Ann");
-        }),
-        Err(error) => Some(error),
+    fail_each_read(&archive(), |storage| {
+        match ArchiveReader::new("x", storage).map(|reader| Archive { reader, path: None }) {
+            Ok(archive) => archive.game(3).err().inspect(|_| {
+                assert_eq!(archive.game(3).unwrap().tag("White").unwrap(), "Ann");
+            }),
+            Err(error) => Some(error),
+        }
     });
 }
 
 #[test]
 fn a_failed_read_stops_a_check() {
     fail_each_read(&archive(), |storage| {
-        let check = |archive: &Archive, block| archive.block_text(block, &mut Vec::new());
-        let recovered = Recovered::new(None, storage, OnFailedRead::Stop);
+        let check = |archive: &ArchiveReader, block| archive.block_text(block, &mut Vec::new());
+        let recovered = Recovered::new("x", storage, OnFailedRead::Stop);
         recovered.and_then(|recovered| Job::new().threads(1).examine(&recovered, check, Ok)).err()
     });
 }
@@ -88,8 +91,8 @@ fn salvage_goes_past_what_it_cannot_read_and_says_so() {
             read.start < unreadable.end && unreadable.start < read.end
         };
         let storage = Box::new(Failing { bytes: bytes.clone(), fails });
-        let recovered = Recovered::new(None, storage, OnFailedRead::Skip)?;
-        Job::new().overwrite(true).salvage_from(&recovered, &folder.path().join("y"))
+        let recovered = Recovered::new("x", storage, OnFailedRead::Skip)?;
+        Job::new().overwrite(true).salvage_from(&recovered, &[], &folder.path().join("y"))
     };
     let blocks = Archive::from_bytes(bytes.clone()).unwrap().entries().to_vec();
     let salvaged = salvage(blocks[2].bytes.clone()).unwrap();

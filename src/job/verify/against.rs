@@ -2,20 +2,20 @@
 
 use std::path::Path;
 
-use crate::archive::Archive;
 use crate::input::Buffer;
 use crate::job::Job;
 use crate::job::text_match::{Relation, TextMatcher};
 use crate::path::{SeenFiles, display_name};
-use crate::threads::Pool;
 use p16_chess::error::{Error, ErrorKind, Result};
+use p16_read::archive::ArchiveReader;
+use p16_read::pool::Pool;
 
 /// Fails unless `blocks`, the texts of the archive's blocks, are exactly the text of `inputs`.
 /// Returns a line for each part of a container that was left out of that text.
 pub fn compare(
     job: &mut Job<'_>,
     pool: &Pool,
-    archive: &Archive,
+    archive: &ArchiveReader,
     blocks: impl Iterator<Item = Result<Buffer>>,
     inputs: &[impl AsRef<Path>],
 ) -> Result<Vec<String>> {

@@ -7,10 +7,10 @@ use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Move};
 
 use super::second_reader::{self, SecondReading};
-use crate::archive::{Archive, Info};
 use p16_chess::game::uci;
 use p16_chess::pgn::BYTE_ORDER_MARK;
 use p16_codec::DecodeError;
+use p16_read::archive::{ArchiveReader, Info};
 
 /// How many of the games that differ are listed.
 const LISTED_GAMES: usize = 1000;
@@ -74,7 +74,7 @@ struct StoredGames {
 
 /// Does what `Archive::block_text` does, and in the same decode cross-checks the block's games.
 pub fn check_block(
-    archive: &Archive,
+    archive: &ArchiveReader,
     number: usize,
     text: &mut Vec<u8>,
 ) -> Result<Agreement, DecodeError> {

@@ -10,17 +10,18 @@ pub use cross_check::CrossChecked;
 use std::path::Path;
 
 use super::Job;
-use crate::archive::{Archive, Info, Recovered};
+use crate::archive::recover;
 use crate::input::Buffers;
 use cross_check::Agreement;
 use p16_chess::error::{Error, ErrorKind, Result};
 use p16_codec::DecodeError;
+use p16_read::archive::{ArchiveReader, Info, OnFailedRead, Recovered};
 
 /// Checks one block of an archive, and fills the buffer with its text.
-type BlockCheck = fn(&Archive, usize, &mut Vec<u8>) -> Result<Agreement, DecodeError>;
+type BlockCheck = fn(&ArchiveReader, usize, &mut Vec<u8>) -> Result<Agreement, DecodeError>;
 
 fn verify_block(
-    archive: &Archive,
+    archive: &ArchiveReader,
     block: usize,
     text: &mut Vec<u8>,
 ) -> Result<Agreement, DecodeError> {
@@ -32,7 +33,7 @@ impl Job<'_> {
     /// Checks every stored byte, of the index too if there is one, and decodes every game.
     /// The error for a damaged archive names all the games affected.
     pub fn verify(&mut self, archive: impl AsRef<Path>) -> Result<Info> {
-        Ok(self.check_alone(&Recovered::open(archive.as_ref())?, verify_block)?.info)
+        Ok(self.check_alone(archive.as_ref(), verify_block)?.info)
     }
 
     /// Like [`Job::verify`], and checks too that the archive holds exactly the text of `inputs`.
@@ -42,13 +43,13 @@ impl Job<'_> {
         archive: impl AsRef<Path>,
         inputs: &[impl AsRef<Path>],
     ) -> Result<Info> {
-        Ok(self.check_against(&Recovered::open(archive.as_ref())?, verify_block, inputs)?.info)
+        Ok(self.check_against(archive.as_ref(), verify_block, inputs)?.info)
     }
 
     /// Like [`Job::verify`], and reads the text again with pgn-reader and shakmaty.
     /// Games that they read otherwise are no error: the report counts and lists them.
     pub fn cross_check(&mut self, archive: impl AsRef<Path>) -> Result<CrossChecked> {
-        self.check_alone(&Recovered::open(archive.as_ref())?, cross_check::check_block)
+        self.check_alone(archive.as_ref(), cross_check::check_block)
     }
 
     /// [`Job::cross_check`] and [`Job::verify_against`] at once.
@@ -57,18 +58,19 @@ impl Job<'_> {
         archive: impl AsRef<Path>,
         inputs: &[impl AsRef<Path>],
     ) -> Result<CrossChecked> {
-        self.check_against(&Recovered::open(archive.as_ref())?, cross_check::check_block, inputs)
+        self.check_against(archive.as_ref(), cross_check::check_block, inputs)
     }
 
     /// Like [`Job::verify`], but leaves the index out.
     #[cfg(feature = "remote")]
     pub(super) fn verify_games(&mut self, archive: &Path) -> Result<Info> {
-        Ok(self.check_blocks(&Recovered::open(archive)?, verify_block)?.info)
+        Ok(self.check_blocks(&recover(archive, OnFailedRead::Stop)?, verify_block)?.info)
     }
 
-    fn check_alone(&mut self, recovered: &Recovered, check: BlockCheck) -> Result<CrossChecked> {
+    fn check_alone(&mut self, path: &Path, check: BlockCheck) -> Result<CrossChecked> {
+        let recovered = &recover(path, OnFailedRead::Stop)?;
         let report = self.check_blocks(recovered, check)?;
-        self.check_index(&recovered.archive).map(|()| report)
+        self.check_index(path, &recovered.archive).map(|()| report)
     }
 
     fn check_blocks(&mut self, recovered: &Recovered, check: BlockCheck) -> Result<CrossChecked> {
@@ -92,10 +94,11 @@ impl Job<'_> {
 
     fn check_against(
         &mut self,
-        recovered: &Recovered,
+        path: &Path,
         check: BlockCheck,
         inputs: &[impl AsRef<Path>],
     ) -> Result<CrossChecked> {
+        let recovered = &recover(path, OnFailedRead::Stop)?;
         if recovered.findings.damage.is_some() {
             self.check_blocks(recovered, verify_block)?;
         }
@@ -128,7 +131,7 @@ impl Job<'_> {
             return Err(Error::at(ErrorKind::Mismatch, archive.name(), cause));
         }
         archive.check_digest()?;
-        self.check_index(archive)?;
+        self.check_index(path, archive)?;
         Ok(tally.report(archive.info()))
     }
 }

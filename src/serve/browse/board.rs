@@ -1,7 +1,7 @@
 //! The rules of chess for the page: a line's positions, the legal moves, and pasted text.
 
 use hyper::StatusCode;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::serve::line::{Line, Ply, read_start, read_variant, variant_key};
 use crate::serve::params::Params;
@@ -11,17 +11,49 @@ use p16_chess::pgn::Reader;
 use p16_chess::rules::{AnyPosition, Ending, Rules, Start, Variant, VariantRules, uci};
 use p16_chess::word::{Color, Word};
 
-pub fn position_json(position: &VariantRules) -> Value {
-    let is_check = AnyPosition::Variant(position.clone()).is_check();
-    json!({ "fen": position.fen(), "check": is_check })
+#[derive(Serialize)]
+pub struct PositionJson {
+    fen: String,
+    check: bool,
+}
+
+pub fn position_json(position: &VariantRules) -> PositionJson {
+    PositionJson { fen: position.fen(), check: AnyPosition::Variant(position.clone()).is_check() }
 }
 
 /// A move, and the position after it.
-pub fn ply_json(ply: &Ply) -> Value {
-    let mut object = position_json(&ply.after);
-    object["uci"] = json!(ply.uci);
-    object["san"] = json!(ply.san.to_string());
-    object
+#[derive(Serialize)]
+pub struct PlyJson {
+    #[serde(flatten)]
+    after: PositionJson,
+    uci: String,
+    san: String,
+}
+
+pub fn ply_json(ply: &Ply) -> PlyJson {
+    PlyJson { after: position_json(&ply.after), uci: ply.uci.clone(), san: ply.san.to_string() }
+}
+
+#[derive(Serialize)]
+struct LegalMove {
+    uci: String,
+    alias: String,
+    san: String,
+}
+
+#[derive(Serialize)]
+struct LineJson {
+    start: PositionJson,
+    plies: Vec<PlyJson>,
+    legal: Vec<LegalMove>,
+    ending: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Pasted {
+    Game { variant: Option<&'static str>, fen: String, moves: Vec<String> },
+    Moves { continues: bool, moves: Vec<String> },
 }
 
 /// The moves of `play`, and the legal moves after the first `ply` of them.
@@ -32,11 +64,9 @@ pub fn line(params: &Params) -> Reply {
     let legal = |word| {
         let ply = Ply::new(position, word)?;
         // The king may be put on its rook or, in standard castling, where it ends up.
-        Some(
-            json!({ "uci": ply.uci, "alias": uci::text(word, ply.san), "san": ply.san.to_string() }),
-        )
+        Some(LegalMove { uci: ply.uci, alias: uci::text(word, ply.san), san: ply.san.to_string() })
     };
-    let legal: Vec<Value> = position.legal_words().into_iter().filter_map(legal).collect();
+    let legal: Vec<_> = position.legal_words().into_iter().filter_map(legal).collect();
     let has_ending = |ending| AnyPosition::Variant(position.clone()).has_ending(ending);
     let ending = match legal.is_empty() {
         true if has_ending(Ending::Checkmate) => Some("Checkmate"),
@@ -44,12 +74,8 @@ pub fn line(params: &Params) -> Reply {
         true => Some("The game is over"),
         false => None,
     };
-    Ok(reply::json(&json!({
-        "start": position_json(&line.start),
-        "plies": line.plies.iter().map(ply_json).collect::<Value>(),
-        "legal": legal,
-        "ending": ending,
-    })))
+    let plies = line.plies.iter().map(ply_json).collect();
+    Ok(reply::json(&LineJson { start: position_json(&line.start), plies, legal, ending }))
 }
 
 /// The positions and moves of a main line, as far as they are legal.
@@ -68,7 +94,7 @@ pub fn own_fen(start: &Start, position: &VariantRules) -> String {
 }
 
 /// The first game of a text, as the parameters of its line. The error is the cause.
-fn read_game(text: &str) -> Result<Value, String> {
+fn read_game(text: &str) -> Result<Pasted, String> {
     const NEITHER: &str = "expected a FEN, or moves like 1. e4 c5";
     let mut game = ParsedGame::default();
     Reader::new(text.as_bytes()).read(&mut game).ok().flatten().ok_or(NEITHER)?;
@@ -79,8 +105,8 @@ fn read_game(text: &str) -> Result<Value, String> {
     if plies.is_empty() {
         return Err(NEITHER.to_owned());
     }
-    let moves: Vec<&str> = plies.iter().map(|ply| ply.uci.as_str()).collect();
-    Ok(json!({ "variant": variant_key(game.start.variant), "fen": fen, "moves": moves }))
+    let moves = plies.into_iter().map(|ply| ply.uci).collect();
+    Ok(Pasted::Game { variant: variant_key(game.start.variant), fen, moves })
 }
 
 /// Reads `text` as a FEN, as moves that go on from `fen`, or as a game of its own.
@@ -91,7 +117,7 @@ pub fn paste(params: &Params) -> Reply {
     Ok(reply::json(&pasted.map_err(|cause| RequestError::new(StatusCode::BAD_REQUEST, cause))?))
 }
 
-fn read_pasted(variant: Variant, fen: &str, text: &str) -> Result<Value, String> {
+fn read_pasted(variant: Variant, fen: &str, text: &str) -> Result<Pasted, String> {
     if text.starts_with('[') {
         return read_game(text);
     }
@@ -100,7 +126,7 @@ fn read_pasted(variant: Variant, fen: &str, text: &str) -> Result<Value, String>
     }
     if text.split_whitespace().next().is_some_and(|first| first.matches('/').count() > 2) {
         let fen = read_start(variant, text)?.fen();
-        return Ok(json!({ "variant": variant_key(variant), "fen": fen, "moves": [] }));
+        return Ok(Pasted::Game { variant: variant_key(variant), fen, moves: Vec::new() });
     }
     let tags = format!("[Variant \"{}\"]\n", variant.name());
     let from_start = || read_game(&format!("{tags}\n{text}"));
@@ -114,7 +140,9 @@ fn read_pasted(variant: Variant, fen: &str, text: &str) -> Result<Value, String>
         false => String::new(),
     };
     match read_game(&format!("{tags}[FEN \"{}\"]\n\n{number}{text}", here.fen())) {
-        Ok(game) => Ok(json!({ "continues": true, "moves": game["moves"] })),
+        Ok(Pasted::Game { moves, .. } | Pasted::Moves { moves, .. }) => {
+            Ok(Pasted::Moves { continues: true, moves })
+        }
         // One move is always meant for the position on the board.
         Err(cause) if text.contains(char::is_whitespace) => from_start().or(Err(cause)),
         Err(cause) => Err(cause),

@@ -1,11 +1,9 @@
 //! The games of a position or of a search: their moves, their count, and a page of them.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::{warn_of_problems, with_notices};
-use crate::export::report::with_tally;
-use crate::query::{Batch, Details, Filter, Position, Selection};
-use crate::runner::Runner;
+use crate::export::report::{LineJson, explored_json};
 use crate::serve::catalog::Snapshot;
 use crate::serve::lichess::{narrow, read_color};
 use crate::serve::line::Line;
@@ -13,15 +11,23 @@ use crate::serve::openings;
 use crate::serve::params::Params;
 use crate::serve::reply::{self, Reply, RequestError};
 use crate::serve::summary::{Summary, SummaryCache};
-use crate::warnings::Warnings;
 use p16_chess::error::Result;
 use p16_chess::game::facts::Speed;
+use p16_read::aggregate::{self, Details};
+use p16_read::batch::Batch;
+use p16_read::filter::Filter;
+use p16_read::filter::{FilterKind, ValueKind};
+use p16_read::plan::Query;
+use p16_read::plan::{Step, TallyRequest, Wanted};
+use p16_read::runner::Runner;
+use p16_read::search::Position;
+use p16_read::warnings::Warnings;
 
 const PAGE_GAMES: usize = 20;
 const TOP_GAMES: usize = 4;
 
 /// The games that pass the filters beside the board. A player may have either colour.
-fn beside_board(params: &Params, line: &Line, snapshot: &Snapshot) -> Reply<Selection> {
+fn beside_board(params: &Params, line: &Line, snapshot: &Snapshot) -> Reply<Query> {
     let games = narrow(snapshot.games().filter(line.variant_filter()?), params)?;
     let Some(name) = params.text("player")? else { return Ok(games) };
     let side = read_color(params)?.map_or("player".to_owned(), |it| it.name().to_lowercase());
@@ -35,10 +41,11 @@ fn search_filters(params: &Params) -> Reply<Vec<Filter>> {
     let either_side = params.flag("either-side")?;
     let mut filters = Vec::new();
     for (name, value) in params.pairs() {
+        let is_switch = FilterKind::named(name).is_some_and(|kind| kind.value == ValueKind::Switch);
         let value = match (name, variant) {
             ("page" | "either-side", _) => continue,
-            ("no-bots" | "problems", _) if params.flag(name)? => String::new(),
-            ("no-bots" | "problems", _) => continue,
+            _ if is_switch && !params.flag(name)? => continue,
+            _ if is_switch => String::new(),
             ("moves", Some(variant)) => format!("{variant}:{value}"),
             _ => value.to_owned(),
         };
@@ -50,25 +57,52 @@ fn search_filters(params: &Params) -> Reply<Vec<Filter>> {
 }
 
 /// With the flag `board`, the games that reach its position. Without, those of a search.
-pub fn select(params: &Params, snapshot: &Snapshot) -> Reply<Selection> {
+pub fn select(params: &Params, snapshot: &Snapshot) -> Reply<Query> {
     if !params.flag("board")? {
-        return Ok(search_filters(params)?.into_iter().fold(snapshot.games(), Selection::filter));
+        return Ok(search_filters(params)?.into_iter().fold(snapshot.games(), Query::filter));
     }
     let line = Line::read(params)?;
     Ok(beside_board(params, &line, snapshot)?.filter(Filter::new("fen", line.position()?.fen())?))
 }
 
-fn summary_json(game: &Summary) -> Value {
-    json!({
-        "id": game.own_id,
-        "names": game.names,
-        "ratings": game.ratings,
-        "result": game.outcome.as_str(),
-        "speed": game.speed.map(Speed::name),
-        "date": game.date,
-        "event": game.event,
-        "plies": game.plies,
-    })
+#[derive(Serialize)]
+struct ListedGame {
+    id: String,
+    names: [Option<String>; 2],
+    ratings: [Option<u32>; 2],
+    result: &'static str,
+    speed: Option<&'static str>,
+    date: Option<u32>,
+    event: Option<String>,
+    plies: usize,
+    /// For a game that was found by its positions or moves: the ply of its last match.
+    ply: Option<usize>,
+}
+
+fn listed(game: &Summary, ply: Option<usize>) -> ListedGame {
+    let Summary { own_id: id, names, ratings, outcome, speed, date, event, plies, .. } =
+        game.clone();
+    let (result, speed) = (outcome.as_str(), speed.map(Speed::name));
+    ListedGame { id, names, ratings, result, speed, date, event, plies, ply }
+}
+
+#[derive(Serialize)]
+struct ExploredJson<'a> {
+    #[serde(flatten)]
+    moves: LineJson<'a>,
+    top: Vec<ListedGame>,
+    opening: Option<openings::Opening>,
+}
+
+#[derive(Serialize)]
+struct Count {
+    games: u64,
+}
+
+#[derive(Serialize)]
+struct Page {
+    games: Vec<ListedGame>,
+    more: bool,
 }
 
 pub fn explore(
@@ -80,21 +114,20 @@ pub fn explore(
     let line = Line::read(params)?;
     let games = beside_board(params, &line, snapshot)?;
     let position = line.position()?;
+    let mut explored = None;
     with_notices(runner, |runner| {
-        let details = Details { top_games: TOP_GAMES, ..Details::default() };
-        let found = runner.explore_in_detail(&games, &position, details)?;
-        runner.warn_of_no_match(&games, found.total.games, false)?;
+        let tallies = TallyRequest { top_games: TOP_GAMES, ..TallyRequest::default() };
+        let details = Details { tallies, ..Details::default() };
+        let (found, notable) =
+            aggregate::explore_in_detail(runner, &games, position.clone(), details)?;
+        aggregate::warn_of_no_match(runner, &games, found.total.games, false)?;
         warn_of_problems(runner, found.searched_in_part);
-        let mut object = with_tally(json!({}), &found.total);
-        let moves = found.moves.iter().map(|it| &it.next);
-        object["moves"] = moves
-            .map(|it| with_tally(json!({ "uci": it.uci, "san": it.san }), &it.tally))
-            .collect();
-        let summaries = summaries.get(found.top.iter(), &runner.pool()?)?;
-        let top = found.top.iter().map(|game| summaries.of(game).map(summary_json));
-        object["top"] = top.collect::<Result<_, _>>()?;
-        object["opening"] = openings::of_line(&line).into();
-        Ok(object)
+        let [top, _] = notable.lists();
+        let summaries = summaries.get(top.iter().copied(), &runner.pool()?)?;
+        let top =
+            top.iter().map(|game| Ok(listed(summaries.of(game)?, None))).collect::<Result<_>>()?;
+        let moves = explored_json(&position, explored.insert(found), false);
+        Ok(ExploredJson { moves, top, opening: openings::of_line(&line) })
     })
 }
 
@@ -102,35 +135,31 @@ pub fn count(params: &Params, snapshot: &Snapshot, runner: &mut Runner<'_>) -> R
     with_notices(runner, |runner| {
         let hints = search_filters(params)?.into_iter().filter_map(|filter| filter.hint());
         hints.for_each(|hint| runner.warnings.send(hint));
-        let found = runner.count(&select(params, snapshot)?)?;
+        let found = aggregate::count(runner, &select(params, snapshot)?)?;
         warn_of_problems(runner, found.searched_in_part);
-        Ok(json!({ "games": found.games }))
+        Ok(Count { games: found.games })
     })
 }
 
-/// A game that was found by its positions or moves also has the ply of its last match.
-fn list_batch(batch: &mut Batch) -> Result<Vec<Value>> {
+fn list_batch(batch: &mut Batch) -> Result<Vec<ListedGame>> {
     let summaries = Summary::of_batch(batch)?;
-    let with_ply = |(at, summary)| {
-        let mut object = summary_json(summary);
-        object["ply"] = json!(batch.matches(at)?.last());
-        Ok(object)
-    };
+    let with_ply = |(at, summary)| Ok(listed(summary, batch.matches(at)?.pop()));
     summaries.iter().enumerate().map(with_ply).collect()
 }
 
 /// The search ends with the first game after the page.
 pub fn page(params: &Params, snapshot: &Snapshot, runner: &mut Runner<'_>) -> Reply {
     let skipped = params.count("page")?.unwrap_or(1).saturating_sub(1).saturating_mul(PAGE_GAMES);
-    let games = select(params, snapshot)?.skip(skipped as u64).limit(PAGE_GAMES as u64 + 1);
+    let games = select(params, snapshot)?.then(Step::Skip(skipped as u64));
+    let games = games.then(Step::Limit(PAGE_GAMES as u64 + 1));
     let mut found = Vec::new();
     // These would be of a whole scan, or repeat those of the count.
     runner.warnings = Warnings::default();
-    runner.run(&games, &runner.pool_for(&games)?, list_batch, |listed| {
+    aggregate::for_each(runner, &games, Wanted::default(), list_batch, |listed| {
         found.extend(listed);
         Ok(())
     })?;
     let has_more = found.len() > PAGE_GAMES;
     found.truncate(PAGE_GAMES);
-    Ok(reply::json(&json!({ "games": found, "more": has_more })))
+    Ok(reply::json(&Page { games: found, more: has_more }))
 }

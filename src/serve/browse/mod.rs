@@ -8,25 +8,32 @@ pub mod replay;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use serde_json::Value;
+use serde::Serialize;
 
 use super::reply::{self, Reply};
-use crate::runner::Runner;
-use crate::warnings::Warnings;
+use p16_read::runner::Runner;
+use p16_read::warnings::Warnings;
+
+#[derive(Serialize)]
+struct WithNotices<T> {
+    #[serde(flatten)]
+    answer: T,
+    notices: Vec<String>,
+}
 
 /// Answers with the object that `work` makes, and with its warnings as `notices`.
-fn with_notices(
+fn with_notices<T: Serialize>(
     runner: &mut Runner<'_>,
-    work: impl FnOnce(&mut Runner<'_>) -> Reply<Value>,
+    work: impl FnOnce(&mut Runner<'_>) -> Reply<T>,
 ) -> Reply {
     let notices = Arc::new(Mutex::new(Vec::new()));
     let heard = Arc::clone(&notices);
     runner.warnings = Warnings::to(move |notice| {
         heard.lock().unwrap_or_else(PoisonError::into_inner).push(notice.to_owned());
     });
-    let mut object = work(runner)?;
-    object["notices"] = notices.lock().unwrap_or_else(PoisonError::into_inner).clone().into();
-    Ok(reply::json(&object))
+    let answer = work(runner)?;
+    let notices = notices.lock().unwrap_or_else(PoisonError::into_inner).clone();
+    Ok(reply::json(&WithNotices { answer, notices }))
 }
 
 fn warn_of_problems(runner: &Runner<'_>, searched_in_part: u64) {

@@ -4,21 +4,39 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use crate::export::report::with_tally;
+use crate::export::report::{TallyJson, rows_json, tally_json};
 use crate::path::local_name;
-use crate::query::{Key, StatsRow};
-use crate::runner::Runner;
 use crate::serve::catalog::Snapshot;
 use crate::serve::line::variant_key;
 use crate::serve::reply::{self, Reply};
 use p16_chess::rules::Variant;
+use p16_read::aggregate::{self, Key, StatsRow};
+use p16_read::runner::Runner;
 
 /// Dates are shown by day if there are at most so many, and else by month if the first and the last
 /// year are at most so far apart.
 const MOST_DAYS: usize = 64;
 const MOST_YEARS_BY_MONTH: u32 = 6;
+
+#[derive(Serialize)]
+struct ArchiveJson {
+    name: Option<String>,
+    games: u64,
+    level: Option<&'static str>,
+    source_bytes: u64,
+    archive_bytes: u64,
+    index_bytes: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct Archives<'a> {
+    archives: Vec<ArchiveJson>,
+    columns: Vec<(&'a str, u64)>,
+    variants: Vec<&'static str>,
+    notices: Vec<String>,
+}
 
 /// What the block tables say. No game is read.
 pub fn archives(snapshot: &Snapshot) -> Reply {
@@ -27,14 +45,14 @@ pub fn archives(snapshot: &Snapshot) -> Reply {
     let mut is_played = [false; Variant::ALL.len()];
     for entry in &snapshot.entries {
         let info = &entry.info;
-        archives.push(json!({
-            "name": local_name(&entry.path).file_name().map(|name| name.to_string_lossy()),
-            "games": info.games,
-            "level": info.level.map(|level| level.name()),
-            "source_bytes": info.source_bytes,
-            "archive_bytes": info.archive_bytes,
-            "index_bytes": entry.index_bytes()?,
-        }));
+        archives.push(ArchiveJson {
+            name: local_name(&entry.path).file_name().map(|name| name.display().to_string()),
+            games: info.games,
+            level: info.level.map(|level| level.name()),
+            source_bytes: info.source_bytes,
+            archive_bytes: info.archive_bytes,
+            index_bytes: entry.index_bytes()?,
+        });
         info.columns.iter().for_each(|(name, bytes)| *columns.entry(name).or_default() += bytes);
         for block in entry.archive()?.entries() {
             for variant in Variant::ALL {
@@ -45,20 +63,22 @@ pub fn archives(snapshot: &Snapshot) -> Reply {
     let mut columns = Vec::from_iter(columns);
     columns.sort_by_key(|&(_, bytes)| Reverse(bytes));
     let variants = Variant::ALL.into_iter().filter(|&it| is_played[it as usize]);
-    Ok(reply::json(&json!({
-        "archives": archives,
-        "columns": columns,
-        "variants": variants.filter_map(variant_key).collect::<Value>(),
-        "notices": snapshot.advice()?,
-    })))
+    let variants = variants.filter_map(variant_key).collect();
+    Ok(reply::json(&Archives { archives, columns, variants, notices: snapshot.advice()? }))
 }
 
 /// The last statistics, and the fingerprints of the archives that they are of.
 #[derive(Default)]
-pub struct StatsCache(Mutex<Option<(Vec<u128>, Value)>>);
+pub struct StatsCache(Mutex<Option<(Vec<u128>, String)>>);
 
-fn rows_json(rows: &[StatsRow]) -> Value {
-    rows.iter().map(|row| with_tally(json!({ "key": row.key }), &row.tally)).collect()
+#[derive(Serialize)]
+struct StatsJson<Rows> {
+    unit: &'static str,
+    #[serde(flatten)]
+    total: TallyJson,
+    ratings: Rows,
+    speeds: Rows,
+    dates: Rows,
 }
 
 /// Of the tables by day, month and year: the finest that is short enough and places as many games
@@ -78,15 +98,14 @@ pub fn stats(snapshot: &Snapshot, cache: &StatsCache, runner: &mut Runner<'_>) -
     let cached = || cache.0.lock().unwrap_or_else(PoisonError::into_inner);
     let archives: Vec<u128> = snapshot.entries.iter().map(|entry| entry.fingerprint).collect();
     if let Some((_, object)) = cached().as_ref().filter(|(known, _)| *known == archives) {
-        return Ok(reply::json(object));
+        return Ok(reply::whole(reply::JSON, object.clone()));
     }
     let keys = ["elo", "speed"].into_iter().chain(DATE_UNITS).map(Key::new);
-    let stats = runner.stats(&snapshot.games(), &keys.collect::<Result<Vec<_>, _>>()?)?;
+    let stats = aggregate::stats(runner, &snapshot.games(), &keys.collect::<Result<Vec<_>, _>>()?)?;
     let dates = &stats.tables[2..];
     let unit = date_unit([&dates[0], &dates[1], &dates[2]]);
-    let mut object = with_tally(json!({ "unit": DATE_UNITS[unit] }), &stats.total);
-    object["ratings"] = rows_json(&stats.tables[0]);
-    object["speeds"] = rows_json(&stats.tables[1]);
-    object["dates"] = rows_json(&dates[unit]);
-    Ok(reply::json(&cached().insert((archives, object)).1))
+    let [ratings, speeds, dates] = [0, 1, 2 + unit].map(|at| rows_json(&stats.tables[at], false));
+    let (unit, total) = (DATE_UNITS[unit], tally_json(&stats.total));
+    let object = reply::json_text(&StatsJson { unit, total, ratings, speeds, dates });
+    Ok(reply::whole(reply::JSON, cached().insert((archives, object)).1.clone()))
 }

@@ -1,21 +1,25 @@
 //! One game, with all that its replay shows.
 
+use std::borrow::Cow;
 use std::io::Cursor;
 use std::ops::ControlFlow;
 
 use pgn_reader::{RawComment, SanPlus, Visitor};
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::board::{own_fen, ply_json, position_json, replay};
-use crate::query::{Batch, Game};
-use crate::runner::Runner;
+use super::board::{PlyJson, PositionJson, own_fen, ply_json, position_json, replay};
 use crate::serve::catalog::Snapshot;
 use crate::serve::line::variant_key;
 use crate::serve::reply::{self, Reply};
 use crate::serve::summary::{no_such_game, select_by_id};
-use p16_chess::game::Score;
 use p16_chess::pgn::{StandardWriter, Strip};
 use p16_chess::rules::VariantRules;
+use p16_read::aggregate::for_each;
+use p16_read::batch::Batch;
+use p16_read::game::Game;
+use p16_read::plan::Wanted;
+use p16_read::runner::Runner;
+use p16_read::table::text::EvalJson;
 
 /// Collects the comments before the first move, and those after each.
 struct CommentReader;
@@ -75,46 +79,59 @@ fn comments(game: &Game) -> Option<Vec<String>> {
     Some(comments.ok()??.into_iter().map(tidy).collect())
 }
 
-fn game_json(game: &Game) -> Value {
+#[derive(Serialize)]
+struct ShownPly {
+    #[serde(flatten)]
+    ply: PlyJson,
+    mark: &'static str,
+    comment: Option<String>,
+    millis: Option<u32>,
+    eval: Option<EvalJson>,
+}
+
+#[derive(Serialize)]
+struct GameJson<'a> {
+    tags: Vec<(Cow<'a, str>, Cow<'a, str>)>,
+    variant: Option<&'static str>,
+    fen: String,
+    start: Option<PositionJson>,
+    comment: Option<String>,
+    plies: Vec<ShownPly>,
+    result: &'static str,
+    problem: Option<&'a str>,
+}
+
+fn game_json(game: &Game) -> GameJson<'_> {
     let parsed = &game.parsed;
     let start = VariantRules::new(&parsed.start);
     let clocks = parsed.clocks_left();
     let comments = comments(game).unwrap_or_default();
     let plies = start.as_ref().map(|start| replay(start, &parsed.words)).unwrap_or_default();
-    let plies = plies.iter().enumerate().map(|(at, ply)| {
-        let mut object = ply_json(ply);
-        object["mark"] = json!(parsed.mark(at).glyph());
-        object["comment"] = json!(comments.get(at + 1));
-        object["millis"] = json!(clocks.get(at).and_then(|clock| clock.millis()));
-        object["eval"] = json!(parsed.eval(at).meaning().map(|eval| match eval {
-            Score::Centipawns(centipawns) => json!({ "cp": centipawns }),
-            Score::Mate(moves) => json!({ "mate": moves }),
-        }));
-        object
+    let plies = plies.iter().enumerate().map(|(at, ply)| ShownPly {
+        ply: ply_json(ply),
+        mark: parsed.mark(at).glyph(),
+        comment: comments.get(at + 1).cloned(),
+        millis: clocks.get(at).and_then(|clock| clock.millis()),
+        eval: EvalJson::of(parsed, at),
     });
-    json!({
-        "tags": game.tags().collect::<Vec<_>>(),
-        "variant": variant_key(parsed.start.variant),
-        "fen": start.as_ref().map(|it| own_fen(&parsed.start, it)).unwrap_or_default(),
-        "start": start.as_ref().map(position_json),
-        "comment": comments.first(),
-        "plies": plies.collect::<Value>(),
-        "result": game.result().as_str(),
-        "problem": game.problem(),
-    })
+    GameJson {
+        tags: game.tags().collect(),
+        variant: variant_key(parsed.start.variant),
+        fen: start.as_ref().map(|it| own_fen(&parsed.start, it)).unwrap_or_default(),
+        start: start.as_ref().map(position_json),
+        comment: comments.first().cloned(),
+        plies: plies.collect(),
+        result: game.result().as_str(),
+        problem: game.problem(),
+    }
 }
 
 pub fn game(id: &str, snapshot: &Snapshot, runner: &mut Runner<'_>) -> Reply {
-    let games = select_by_id(snapshot, id)?;
-    let mut found = None;
-    runner.run(
-        &games,
-        &runner.pool_for(&games)?,
-        |batch: &mut Batch| batch.game(0),
-        |game| {
-            found = Some(game);
-            Ok(())
-        },
-    )?;
-    Ok(reply::json(&game_json(&found.ok_or_else(|| no_such_game(id))?)))
+    let mut found = Vec::new();
+    let first = |batch: &mut Batch| batch.game(0);
+    for_each(runner, &select_by_id(snapshot, id)?, Wanted::default(), first, |game| {
+        found.push(game);
+        Ok(())
+    })?;
+    Ok(reply::json(&game_json(found.first().ok_or_else(|| no_such_game(id))?)))
 }

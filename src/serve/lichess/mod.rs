@@ -8,19 +8,22 @@ pub use filters::{narrow, read_color};
 
 use std::collections::BTreeMap;
 
-use serde_json::{Map, Value, json};
+use serde::Serialize;
 
 use super::catalog::Snapshot;
 use super::line::{Line, Ply};
-use super::openings;
+use super::openings::{self, Opening};
 use super::params::Params;
 use super::reply::{self, Reply, RequestError};
-use super::summary::{Summaries, SummaryCache, no_such_game, select_by_id};
-use crate::export::Format;
-use crate::query::{Detailed, DetailedMove, Details, NotableGame, Tally};
-use crate::runner::Runner;
+use super::summary::{SummaryCache, no_such_game, select_by_id};
+use crate::export::{Format, print_with};
+use games::GameJson;
 use p16_chess::rules::Rules;
 use p16_chess::word::Color;
+use p16_read::aggregate::{Continuation, Details, NotableGame, explore_in_detail};
+use p16_read::plan::TallyRequest;
+use p16_read::runner::Runner;
+use p16_read::tally::Tally;
 
 const USUAL_MOVES: usize = 12;
 
@@ -60,90 +63,84 @@ fn read_details(database: Database, params: &Params, color: Option<Color>) -> Re
         }
     }
     let usual_moves = if database == Database::Player { usize::MAX } else { USUAL_MOVES };
-    Ok(Details {
+    let tallies = TallyRequest {
         top_games: lengths[0],
         recent_games: lengths[1],
         moves_with_games: params.count("moves")?.unwrap_or(usual_moves),
         by_month: database == Database::Lichess && params.flag("history")?,
         // The API has no count for such games, and its clients would take them for draws.
         needs_result: true,
-        // An answer has no place for warnings, and the server's log is for faults.
-        ignores_left_out: true,
-        rated_side: color.map(Color::other),
-    })
+    };
+    // An answer has no place for warnings, and the server's log is for faults.
+    Ok(Details { tallies, ignores_left_out: true, rated_side: color.map(Color::other) })
 }
 
-fn results(tally: &Tally) -> Map<String, Value> {
-    let counts = [("white", tally.white), ("draws", tally.draws), ("black", tally.black)];
-    counts.into_iter().map(|(name, games)| (name.to_owned(), games.into())).collect()
+#[derive(Serialize)]
+struct Results {
+    white: u64,
+    draws: u64,
+    black: u64,
+}
+
+fn results(&Tally { white, draws, black, .. }: &Tally) -> Results {
+    Results { white, draws, black }
+}
+
+#[derive(Serialize)]
+struct MonthJson {
+    #[serde(flatten)]
+    results: Results,
+    month: String,
 }
 
 /// The results of every month from the first with a game to the last. The keys are `yyyymm`.
-fn history(months: &BTreeMap<u32, Tally>) -> Value {
+fn history(months: &BTreeMap<u32, Tally>) -> Vec<MonthJson> {
     let next =
         |&month: &u32| Some(if month % 100 < 12 { month + 1 } else { month / 100 * 100 + 101 });
     let last = months.keys().next_back().copied();
     let all = std::iter::successors(months.keys().next().copied(), next);
-    let entry = |month| {
-        let mut object = Value::Object(results(months.get(&month).unwrap_or(&Tally::default())));
-        object["month"] = games::month_name(month).into();
-        object
+    let entry = |month| MonthJson {
+        results: results(months.get(&month).unwrap_or(&Tally::default())),
+        month: games::month_name(month),
     };
     all.take_while(|&month| Some(month) <= last).map(entry).collect()
 }
 
-/// Writes the answer to one request.
-struct Answer<'a> {
-    database: Database,
-    line: &'a Line,
-    /// The player's, in that database.
-    color: Option<Color>,
-    summaries: Summaries,
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct MoveJson {
+    uci: String,
+    san: String,
+    #[serde(flatten)]
+    ratings: Option<Ratings>,
+    #[serde(flatten)]
+    results: Results,
+    game: Option<GameJson>,
+    opening: Option<Opening>,
 }
 
-impl Answer<'_> {
-    fn game(&self, game: &NotableGame, with_move: bool) -> Reply<Value> {
-        Ok(games::to_json(self.summaries.of(game)?, with_move.then_some(&game.uci), self.database))
-    }
+#[derive(Serialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+enum Ratings {
+    OfMovers { average_rating: u32 },
+    OfOpponents { average_opponent_rating: u32, performance: Option<i64> },
+}
 
-    fn next_move(&self, DetailedMove { next, game, rated }: &DetailedMove) -> Reply<Value> {
-        let mut object = json!({ "uci": next.uci, "san": next.san });
-        if let Some(color) = self.color {
-            if let Some(rating) = rated.average_elo_of(color.other()) {
-                object["averageOpponentRating"] = rating.into();
-                object["performance"] = performance::of(rated, color, rating).into();
-            }
-        } else if let Some(rating) = next.tally.average_elo_of(self.line.end().turn()) {
-            object["averageRating"] = rating.into();
-        }
-        results(&next.tally).into_iter().for_each(|(name, games)| object[name] = games);
-        object["game"] = game.as_ref().map(|game| self.game(game, false)).transpose()?.into();
-        let after = Ply::read(self.line.end(), &next.uci).ok().map(|ply| ply.after);
-        object["opening"] =
-            after.and_then(|it| openings::defined_by(self.line.variant, &it)).into();
-        Ok(object)
-    }
-
-    fn whole(&self, found: &Detailed, details: Details) -> Reply<Value> {
-        let mut object = Value::Object(results(&found.total));
-        let moves = found.moves.iter().map(|next| self.next_move(next));
-        object["moves"] = moves.collect::<Reply<_>>()?;
-        let lists = [&found.top, &found.recent];
-        for ((name, games), size) in LIST_NAMES.into_iter().zip(lists).zip(self.database.lists()) {
-            if size.is_some() {
-                object[name] =
-                    games.iter().map(|game| self.game(game, true)).collect::<Reply<_>>()?;
-            }
-        }
-        object["opening"] = openings::of_line(self.line).into();
-        if self.database == Database::Player {
-            object["queuePosition"] = 0.into();
-        }
-        if details.by_month {
-            object["history"] = history(&found.months);
-        }
-        Ok(object)
-    }
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Answer {
+    #[serde(flatten)]
+    results: Results,
+    moves: Vec<MoveJson>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    top_games: Option<Vec<GameJson>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    recent_games: Option<Vec<GameJson>>,
+    opening: Option<Opening>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    queue_position: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    history: Option<Vec<MonthJson>>,
 }
 
 /// Answers `/lichess`, `/masters` or `/player`.
@@ -170,15 +167,47 @@ pub fn explore(
         games = filters::of_player(games, player, side, params)?;
     }
     let details = read_details(database, params, color)?;
-    let mut found = runner.explore_in_detail(&games, &line.position()?, details)?;
-    found.moves.truncate(details.moves_with_games);
-    let of_moves = found.moves.iter().filter_map(|next| next.game.as_ref());
-    let listed = of_moves.chain(&found.top).chain(&found.recent);
-    let summaries = summaries.get(listed, &runner.pool()?)?;
-    let answer = Answer { database, line: &line, color, summaries }.whole(&found, details)?;
+    let (mut found, notable) = explore_in_detail(runner, &games, line.position()?, details)?;
+    found.moves.truncate(details.tallies.moves_with_games);
+    let of_moves = found.moves.iter().filter_map(|next| notable.only_game(next));
+    let summaries = summaries.get(of_moves.chain(notable.lists().concat()), &runner.pool()?)?;
+    let game_json = |game: &NotableGame, with_move: bool| -> Reply<GameJson> {
+        let uci = with_move.then(|| game.uci.clone());
+        Ok(games::to_json(summaries.of(game)?, uci, database != Database::Masters))
+    };
+    let move_json = |next: Continuation| {
+        let ratings = match color {
+            Some(color) => notable.rated_games(&next).and_then(|rated| {
+                let rating = rated.average_elo_of(color.other())?;
+                let performance = performance::of(rated, color, rating);
+                Some(Ratings::OfOpponents { average_opponent_rating: rating, performance })
+            }),
+            None => (next.tally.average_elo_of(line.end().turn()))
+                .map(|average_rating| Ratings::OfMovers { average_rating }),
+        };
+        let game = notable.only_game(&next).map(|game| game_json(game, false)).transpose()?;
+        let after = Ply::read(line.end(), &next.uci).ok();
+        let opening = after.and_then(|ply| openings::defined_by(line.variant, &ply.after));
+        let Continuation { uci, san, tally, .. } = next;
+        Ok(MoveJson { uci, san, ratings, results: results(&tally), game, opening })
+    };
+    let list = |kind: usize| {
+        let games =
+            || notable.lists()[kind].iter().map(|game| game_json(game, true)).collect::<Reply<_>>();
+        database.lists()[kind].is_some().then(games).transpose()
+    };
+    let answer = Answer {
+        results: results(&found.total),
+        moves: found.moves.into_iter().map(move_json).collect::<Reply<_>>()?,
+        top_games: list(0)?,
+        recent_games: list(1)?,
+        opening: openings::of_line(&line),
+        queue_position: (database == Database::Player).then_some(0),
+        history: details.tallies.by_month.then(|| history(&notable.months)),
+    };
     Ok(match database {
         // Lichess streams better and better answers while it indexes. The first is final here.
-        Database::Player => reply::whole(reply::NDJSON, format!("{answer}\n")),
+        Database::Player => reply::whole(reply::NDJSON, reply::json_text(&answer) + "\n"),
         _ => reply::json(&answer),
     })
 }
@@ -186,7 +215,7 @@ pub fn explore(
 /// Answers `/masters/pgn/{id}` with the game's own text.
 pub fn pgn(id: &str, snapshot: &Snapshot, runner: &mut Runner<'_>) -> Reply {
     let mut text = Vec::new();
-    let found = runner.print_with(&select_by_id(snapshot, id)?, Format::Pgn, |more| {
+    let found = print_with(runner, &select_by_id(snapshot, id)?, Format::Pgn, |more| {
         text.extend_from_slice(more);
         Ok(())
     })?;

@@ -1,6 +1,7 @@
 // The search, by the filters of `p16 find`.
 
 import { field, h, select } from "./dom.js";
+import { FILTERS } from "./filters.js";
 import { count, SPEEDS, VARIANTS } from "./format.js";
 import { GameList } from "./game-list.js";
 import { notice, Panel } from "./panel.js";
@@ -8,80 +9,40 @@ import * as state from "./state.js";
 
 /** @import { View } from "./types.js" */
 
+/** @typedef {(typeof FILTERS)[number]} Filter */
+
+/** The filters that are always shown. The others are under "More filters". */
+const COMMON_NAMES = ["player", "elo", "date", "opening", "result", "speed"];
+
 /**
- * A filter's name, its label, and an example, its choices, or nothing if it is a flag.
- * @typedef {[string, string, (string | Record<string, string>)?]} Filter
+ * The filters whose value is picked from a menu, and not typed.
+ * @type {Record<string, Record<string, string>>}
  */
+const CHOICES = {
+  result: { "1-0": "White won", "1/2-1/2": "Draw", "0-1": "Black won", "*": "Unfinished" },
+  speed: SPEEDS,
+  variant: VARIANTS,
+  has: { clocks: "Clocks", evals: "Evaluations", "clocks,evals": "Both" },
+  ends: { checkmate: "Checkmate", stalemate: "Stalemate", insufficient: "Insufficient material" },
+};
 
 /** @type {Filter[]} */
-const COMMON = [
-  ["player", "Player", "Carlsen*"],
-  ["elo", "Both ratings", "2000..2400"],
-  ["date", "Date", "2024-03..2024-05"],
-  ["opening", "Opening", "Najdorf"],
-  [
-    "result",
-    "Result",
-    { "1-0": "White won", "1/2-1/2": "Draw", "0-1": "Black won", "*": "Unfinished" },
-  ],
-  ["speed", "Speed", SPEEDS],
-];
-
-/** @type {Filter[]} */
-const RARE = [
-  ["white", "White", "Name"],
-  ["black", "Black", "Name"],
-  ["not-player", "Without the player", "Name"],
-  ["event", "Event", "Olympiad"],
-  ["white-elo", "White's rating", "2200.."],
-  ["black-elo", "Black's rating", "..1500"],
-  ["average-elo", "Mean rating", "1600..1799"],
-  ["eco", "ECO", "B20..B99"],
-  ["time-control", "Time control, in seconds", "180+2"],
-  ["variant", "Variant", VARIANTS],
-  ["plies", "Half-moves", "..20"],
-  ["has", "Has", { clocks: "Clocks", evals: "Evaluations", "clocks,evals": "Both" }],
-  ["moves", "Starts with", "1. e4 * 2. Ke2"],
-  ["played", "Has the move", "N*#"],
-  [
-    "ends",
-    "Ends in",
-    { checkmate: "Checkmate", stalemate: "Stalemate", insufficient: "Insufficient material" },
-  ],
-  ["fen", "Reaches the FEN", "8/8/4k3/8/4K3/4P3/8/8"],
-  ["material", "Reaches the material", "KRPkr"],
-  ["pieces", "Has these pieces", "8/8/8/3N4/8/8/8/8"],
-  ["tag", "Tag", "Termination=Abandoned"],
-  ["id", "Lichess id or address", "abcd1234"],
-  ["scout", "Scoutfish query", '{"white-move": "O-O-O"}'],
-  ["either-side", "Material and pieces for either side"],
-  ["no-bots", "No bots"],
-  ["problems", "Only problem games"],
-];
-
-const NAMES = [...COMMON, ...RARE].map(([name]) => name);
+const ALL = [...FILTERS, ["either-side", "Material and pieces for either side", ""]];
+const NAMES = ALL.map(([name]) => name);
+const COMMON = COMMON_NAMES.flatMap((wanted) => ALL.filter(([name]) => name === wanted));
+/** The check boxes come last. */
+const RARE = ALL.filter((filter) => !COMMON.includes(filter)).sort((a, b) => +!a[2] - +!b[2]);
 
 /** @param {Filter} filter */
-function control([name, label, kind]) {
-  if (kind === undefined) {
-    return h(
-      "label",
-      { class: "check" },
-      h("input", { type: "checkbox", name, value: "1" }),
-      label,
-    );
+function control([name, label, example]) {
+  if (!example) {
+    const box = h("input", { type: "checkbox", name, value: "1" });
+    return h("label", { class: "check" }, box, label);
   }
-  if (typeof kind !== "string") return field(label, select({ name }, { "": "Any", ...kind }));
-  return field(
-    label,
-    h("input", {
-      type: "text",
-      name,
-      placeholder: kind,
-      autocapitalize: "off",
-      spellcheck: "false",
-    }),
-  );
+  const choices = CHOICES[name];
+  if (choices) return field(label, select({ name }, { "": "Any", ...choices }));
+  const typed = { autocapitalize: "off", spellcheck: "false" };
+  return field(label, h("input", { type: "text", name, placeholder: example, ...typed }));
 }
 
 /** @implements {View} */

@@ -12,8 +12,8 @@ use super::address::Address;
 use super::client::{Client, ClientSettings, Response};
 use super::error::{Backoff, TransferError};
 use crate::storage::Version;
-use crate::warnings::Warnings;
 use p16_chess::error::{At, Result};
+use p16_read::warnings::Warnings;
 
 /// Starts downloads of one address.
 pub struct Downloader {

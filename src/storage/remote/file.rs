@@ -15,8 +15,10 @@ use super::cache::{FileId, Segment};
 use super::client::Response;
 use super::error::TransferError;
 use super::session::Session;
-use crate::storage::{ByteOffset, Storage, Task, Version};
+use crate::storage::Version;
 use p16_chess::error::{At, Result};
+use p16_read::pool::Task;
+use p16_read::storage::{ByteOffset, Storage};
 
 /// The first request asks for this much: the header of an archive or an index.
 const START_BYTES: u64 = 16;

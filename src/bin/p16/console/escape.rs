@@ -2,6 +2,7 @@
 //! a terminal obeys the control codes in them.
 
 use std::fmt::Display;
+use std::io::{self, Write};
 
 /// The text with each character that a terminal would obey written as `\u001b`.
 ///
@@ -17,6 +18,19 @@ pub fn escape(text: impl Display) -> String {
         }
     }
     escaped
+}
+
+/// Writes JSON with `escape` applied to its texts.
+pub struct EscapingJson;
+
+impl serde_json::ser::Formatter for EscapingJson {
+    fn write_string_fragment<W: Write + ?Sized>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        out.write_all(escape(text).as_bytes())
+    }
 }
 
 fn is_terminal_control(character: char) -> bool {

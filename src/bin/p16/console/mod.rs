@@ -3,7 +3,7 @@
 
 mod escape;
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
@@ -11,14 +11,18 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use p16::internal::{SeenFiles, SharedPool, local_name, on_alarm, with_pool};
+use p16::internal::{SeenFiles, lazy_pool, local_name};
 use p16::{Job, Selection};
+use p16_read::pool::LazyPool;
+use p16_read::warnings::Warnings;
+use serde::Serialize;
 
 use crate::error::{CommandError, CommandResult, usage};
 use crate::file_names::is_stdout;
 use crate::progress::{Meter, Unit};
-use crate::signals;
+use escape::EscapingJson;
 pub use escape::escape;
+use p16::internal::signals;
 
 /// Success, output busy, failure, wrong usage and damaged archive. A run with several failures
 /// exits with the most severe.
@@ -45,8 +49,9 @@ pub struct Console {
     /// The exit status so far.
     #[arg(skip)]
     status: Cell<u8>,
+    /// The threads that all its jobs share.
     #[arg(skip)]
-    pool: SharedPool,
+    pool: OnceCell<LazyPool>,
 }
 
 pub fn parse_seconds(text: &str) -> Result<Duration, String> {
@@ -61,9 +66,12 @@ pub fn print_to_stderr(line: impl Display) {
 
 impl Console {
     fn job_without_progress(&self) -> Job<'static> {
-        let job = with_pool(Job::new().threads(self.threads), &self.pool);
+        let mut job = Job::new();
+        job.runner.pool = self.pool.get_or_init(|| lazy_pool(self.threads)).clone();
         let warn = |message: &str| print_to_stderr(format_args!("p16: warning: {message}"));
-        if self.quiet { on_alarm(job, warn) } else { job.on_warning(warn) }
+        job.runner.warnings =
+            if self.quiet { Warnings::alarms_to(warn) } else { Warnings::to(warn) };
+        job
     }
 
     /// A job that shows its progress until it is dropped.
@@ -100,7 +108,7 @@ impl Console {
         Ok(self.job_printing(output, unit))
     }
 
-    /// Prints one line on stdout: JSON, or text for people. A line end in it is escaped too.
+    /// Prints one line of text for people on stdout. A line end in it is escaped too.
     pub fn print(&self, line: impl Display) -> CommandResult {
         self.print_trusted(&escape(line))
     }
@@ -110,9 +118,13 @@ impl Console {
         self.print_trusted(&lines.into_iter().map(escape).collect::<Vec<_>>().join("\n"))
     }
 
-    /// Prints one long line, which comes in parts.
-    pub fn print_parts(&self, parts: impl Iterator<Item = String>) -> CommandResult {
-        self.print_data(parts.map(escape).chain(["\n".to_owned()]))
+    /// Prints one line of JSON on stdout. It is written as it is made, so it may be long.
+    pub fn print_json(&self, json: impl Serialize) -> CommandResult {
+        let mut stdout = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        let printed =
+            json.serialize(&mut serde_json::Serializer::with_formatter(&mut stdout, EscapingJson));
+        let ended = printed.map_err(io::Error::from).and_then(|()| stdout.write_all(b"\n"));
+        ended.and_then(|()| stdout.flush()).map_err(|error| CommandError::system("stdout", &error))
     }
 
     /// Prints data for another program exactly, as games are printed.
@@ -130,9 +142,9 @@ impl Console {
     }
 
     /// Reports a result: as JSON on stdout with `--json`, and otherwise as a line on stderr.
-    pub fn summary(&self, json: serde_json::Value, line: impl Display) -> CommandResult {
+    pub fn summary(&self, json: impl Serialize, line: impl Display) -> CommandResult {
         if self.json {
-            return self.print(json);
+            return self.print_json(json);
         }
         self.note(line);
         Ok(())

@@ -1,0 +1,20 @@
+//! From a `Query` to the work that answers it. Each archive gets a `Plan`, with stored tallies and
+//! `Partition`s. A `Pass` goes through the plans of all archives in order.
+
+mod lookup;
+mod name_check;
+mod partition;
+mod pass;
+mod query;
+mod sample;
+mod scan_time;
+mod stored;
+mod unique;
+
+pub use lookup::{Plan, Wanted};
+pub use partition::{LeftOut, Partition};
+pub use pass::{Pass, Work};
+pub use query::{ArchiveSource, Query, SelectedArchive, Step};
+pub use sample::random_key;
+pub use stored::{StoredTallies, TallyRequest};
+pub use unique::Sameness;

@@ -1,0 +1,278 @@
+//! One pass over a query: the plans of its archives in turn, and the steps that choose among games.
+//!
+//! Filters go down to the partitions, which test them on any thread. A step such as a limit must
+//! see the games in order. So it reads the partitions below it, and hands on new ones that hold
+//! only the games that it chose.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use indicatif::HumanCount;
+
+use super::lookup::{Demand, Plan, Wanted};
+use super::partition::{LeftOut, Partition};
+use super::query::{Query, SelectedArchive, Step};
+use super::stored::StoredTallies;
+use super::{sample, unique};
+use crate::archive::{ColumnSet, read_ahead};
+use crate::batch::Batch;
+use crate::filter::Filter;
+use crate::pool::{Items, Pool, Weight};
+use crate::runner::Runner;
+use crate::warnings::Warnings;
+use p16_chess::error::Result;
+
+/// One part of a `Plan`. `P` is a `Partition`, and once that is read a `Batch`.
+pub enum Work<P> {
+    Games(P),
+    Examples(P),
+    Stored(StoredTallies),
+}
+
+impl Work<Partition> {
+    fn partition(&mut self) -> Option<&mut Partition> {
+        match self {
+            Work::Games(partition) | Work::Examples(partition) => Some(partition),
+            Work::Stored(_) => None,
+        }
+    }
+
+    fn read(self) -> Result<(Work<Batch>, LeftOut)> {
+        Ok(match self {
+            Work::Games(games) => {
+                games.read().map(|(batch, left_out)| (Work::Games(batch), left_out))?
+            }
+            Work::Examples(games) => (Work::Examples(games.read()?.0), Vec::new()),
+            Work::Stored(mut stored) => {
+                let left_out = std::mem::take(&mut stored.left_out);
+                (Work::Stored(stored), left_out)
+            }
+        })
+    }
+}
+
+#[derive(Clone)]
+pub struct Pass {
+    pub pool: Pool,
+    warnings: Warnings,
+    /// The blocks of the whole query.
+    blocks: u64,
+    has_warned_of_scan: Arc<AtomicBool>,
+}
+
+impl Pass {
+    pub fn new(query: &Query, pool: Pool, warnings: Warnings) -> Pass {
+        Pass { pool, warnings, blocks: query.blocks(), has_warned_of_scan: Arc::default() }
+    }
+
+    /// A pass on a runner's threads. None are started for a single block.
+    pub fn on(runner: &Runner<'_>, query: &Query) -> Result<Pass> {
+        let pool = if query.blocks() > 1 { runner.pool()? } else { Pool::CALLER };
+        Ok(Pass::new(query, pool, runner.warnings.clone()))
+    }
+
+    /// The work of a query in order, for a caller that reads the partitions on its own threads.
+    pub fn work(&self, query: &Query, wanted: Wanted) -> Items<Work<Partition>> {
+        self.fetch_ahead(query, self.demand(wanted))
+    }
+
+    /// Reads the work of a query on the pool, and gives the results of `then` in order. Only a few
+    /// blocks are in memory at a time.
+    pub fn read<T: Send + 'static>(
+        &self,
+        query: &Query,
+        wanted: Wanted,
+        then: impl Fn(Work<Batch>) -> Result<T> + Send + Sync + 'static,
+    ) -> Items<T> {
+        self.read_for(query, self.demand(wanted), then)
+    }
+
+    /// Like `read`, for a reader that takes no stored tallies. A batch comes even if it has no games.
+    pub fn batches<T: Send + 'static>(
+        &self,
+        query: &Query,
+        columns: ColumnSet,
+        then: impl Fn(Batch) -> Result<T> + Send + Sync + 'static,
+    ) -> Items<T> {
+        self.batches_for(query, self.demand(columns.into()), then)
+    }
+
+    fn demand(&self, mut wanted: Wanted) -> Demand {
+        wanted.ignores_left_out |= !self.warnings.is_heard();
+        Demand { wanted, ..Demand::default() }
+    }
+
+    fn batches_for<T: Send + 'static>(
+        &self,
+        query: &Query,
+        demand: Demand,
+        then: impl Fn(Batch) -> Result<T> + Send + Sync + 'static,
+    ) -> Items<T> {
+        self.read_for(query, demand, move |work| match work {
+            Work::Games(batch) => then(batch),
+            _ => unreachable!("no tallies were asked for"),
+        })
+    }
+
+    fn read_for<T: Send + 'static>(
+        &self,
+        query: &Query,
+        demand: Demand,
+        then: impl Fn(Work<Batch>) -> Result<T> + Send + Sync + 'static,
+    ) -> Items<T> {
+        let counted = if demand.wanted.ignores_left_out { Vec::new() } else { query.filters() };
+        let mut totals: LeftOut = counted.into_iter().map(|filter| (filter, 0)).collect();
+        let mut results = self.map(self.fetch_ahead(query, demand), move |work| {
+            let (work, left_out) = work.read()?;
+            Ok((then(work)?, left_out))
+        });
+        let warnings = self.warnings.clone();
+        Box::new(std::iter::from_fn(move || {
+            let Some(result) = results.next() else {
+                // A pass that is cut short, as by a limit, has no exact counts and never gets here.
+                totals
+                    .drain(..)
+                    .for_each(|(filter, games)| warn_of_left_out(&filter, games, &warnings));
+                return None;
+            };
+            Some(result.map(|(value, left_out)| {
+                for (filter, games) in left_out {
+                    let total = totals.iter_mut().find(|(other, _)| other.is(&filter));
+                    total.into_iter().for_each(|(_, total)| *total += games);
+                }
+                value
+            }))
+        }))
+    }
+
+    fn map<T: Send + 'static>(
+        &self,
+        work: Items<Work<Partition>>,
+        then: impl Fn(Work<Partition>) -> Result<T> + Send + Sync + 'static,
+    ) -> Items<T> {
+        let weighted = work.map(|mut work| {
+            let partition = work.as_mut().ok().and_then(Work::partition);
+            (partition.map_or(Weight::default(), |it| it.weight()), work)
+        });
+        Box::new(self.pool.map_weighted(weighted, move |work| then(work?)))
+    }
+
+    /// On a server each filter is a stage of its own. It waits for its own columns, which are asked
+    /// for well ahead, and only for the blocks that have passed the stages before it.
+    fn fetch_ahead(&self, query: &Query, demand: Demand) -> Items<Work<Partition>> {
+        let columns = demand.wanted.columns.clone();
+        let mut work = self.walk(query.clone(), demand);
+        if !query.archives().iter().any(|archive| archive.is_remote) {
+            return work;
+        }
+        let ahead = |work: Items<Work<Partition>>, columns: Option<ColumnSet>| -> Items<_> {
+            Box::new(read_ahead(work, move |work| match work.as_mut().ok()?.partition() {
+                Some(partition) => partition.prefetch(columns.as_ref()),
+                None => Some(0),
+            }))
+        };
+        // A plan may add one filter of its own.
+        for _ in 0..=query.filters().len() {
+            work = self.map(ahead(work, None), |mut work| {
+                work.partition().map(Partition::test_next).transpose()?;
+                Ok(work)
+            });
+        }
+        if columns.is_some() { ahead(work, columns) } else { work }
+    }
+
+    fn walk(&self, query: Query, mut demand: Demand) -> Items<Work<Partition>> {
+        let pass = self.clone();
+        let (query, step) = match query {
+            Query::Archive(archive) => {
+                return Box::new([archive].into_iter().flat_map(move |it| pass.plan(&it, &demand)));
+            }
+            Query::Chain(queries) => {
+                return Box::new(queries.into_iter().flat_map(move |query| {
+                    let first = demand.clone();
+                    demand.sequence += query.blocks();
+                    pass.walk(query, first)
+                }));
+            }
+            Query::Then(query, step) => (*query, step),
+        };
+        demand.filters.splice(0..0, step.filters().iter().cloned());
+        demand.ignores_index |= matches!(step, Step::IgnoreIndex);
+        if !step.chooses() || demand.tests_nothing {
+            return self.walk(query, demand);
+        }
+        let tests = Arc::new(demand.tests());
+        // The step must see all games below it, whatever is asked of them above.
+        let wanted =
+            Wanted { ignores_left_out: demand.wanted.ignores_left_out, ..Wanted::default() };
+        let chosen = self.choose(&query, &step, Demand { wanted, filters: Vec::new(), ..demand });
+        Box::new(
+            chosen.map(move |batch| Ok(Work::Games(Partition::new(batch?, Vec::new(), &tests)))),
+        )
+    }
+
+    fn plan(&self, archive: &SelectedArchive, demand: &Demand) -> Items<Work<Partition>> {
+        let Plan { stored, partitions, examples, scan } =
+            match Plan::new(archive, demand, &self.warnings) {
+                Ok(plan) => plan,
+                Err(error) => return Box::new(std::iter::once(Err(error))),
+            };
+        let cores = self.pool.0.as_ref().filter(|_| scan.is_some()).map_or(1, |it| it.cores());
+        if let Some(warning) = scan.and_then(|it| it.warning(self.blocks - demand.sequence, cores))
+            && !self.has_warned_of_scan.swap(true, Relaxed)
+        {
+            self.warnings.send(warning);
+        }
+        let games = partitions.into_iter().map(Work::Games);
+        let examples = examples.into_iter().map(Work::Examples);
+        Box::new(stored.into_iter().map(Work::Stored).chain(examples).chain(games).map(Ok))
+    }
+
+    fn choose(&self, query: &Query, step: &Step, mut demand: Demand) -> Items<Batch> {
+        let batches = |demand| self.batches_for(query, demand, Ok);
+        match *step {
+            Step::Filter(_) | Step::IgnoreIndex => batches(demand),
+            Step::Unique(sameness) => {
+                demand.wanted.columns = Some(sameness.columns());
+                let hash = move |mut batch| Ok((unique::keys(&mut batch, sameness)?, batch));
+                unique::drop_repeats(self.batches_for(query, demand, hash))
+            }
+            Step::Sample { size, seed } => {
+                let second_pass = batches(Demand { tests_nothing: true, ..demand.clone() });
+                sample::sample(batches(demand), second_pass, size, seed)
+            }
+            Step::Skip(count) => skip(batches(demand), count),
+            Step::Limit(count) => limit(batches(demand), count),
+        }
+    }
+}
+
+fn warn_of_left_out(filter: &Filter, games: u64, warnings: &Warnings) {
+    let (label, lacked, count) = (&filter.label, filter.condition.lacked(), HumanCount(games));
+    match games {
+        0 => {}
+        1 => warnings.send(format_args!("{label}: left out 1 game that has no {lacked}")),
+        _ => warnings.send(format_args!("{label}: left out {count} games that have no {lacked}")),
+    }
+}
+
+fn skip(batches: Items<Batch>, mut remaining: u64) -> Items<Batch> {
+    Box::new(batches.map(move |batch| {
+        let mut batch = batch?;
+        let skipped = remaining.min(batch.games.len() as u64);
+        batch.games.drain(..skipped as usize);
+        remaining -= skipped;
+        Ok(batch)
+    }))
+}
+
+fn limit(mut batches: Items<Batch>, mut remaining: u64) -> Items<Batch> {
+    Box::new(std::iter::from_fn(move || {
+        let batch = if remaining > 0 { batches.next()? } else { return None };
+        Some(batch.map(|mut batch| {
+            batch.games.truncate(remaining.try_into().unwrap_or(usize::MAX));
+            remaining -= batch.games.len() as u64;
+            batch
+        }))
+    }))
+}

@@ -1,0 +1,149 @@
+//! Which games are wanted: some archives, and the steps that narrow their games.
+
+use std::fmt::Debug;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::unique::Sameness;
+use crate::archive::{ArchiveReader, GameNumber};
+use crate::filter::Filter;
+use crate::index::IndexFile;
+use p16_chess::error::Result;
+
+/// Where a query gets an archive and its index from. It asks only when it comes to that archive, so
+/// a query over thousands of files holds few of them open at a time.
+pub trait ArchiveSource: Debug + Send + Sync {
+    fn archive(&self) -> Result<ArchiveReader>;
+
+    /// `None` if the archive has no index.
+    fn index(&self) -> Option<IndexFile>;
+}
+
+/// A range of the games of an archive, and what must be known of it before it is opened.
+#[derive(Clone, Debug)]
+pub struct SelectedArchive {
+    pub source: Arc<dyn ArchiveSource>,
+    pub games: Range<GameNumber>,
+    /// The blocks that hold those games.
+    pub blocks: Range<usize>,
+    pub is_partial: bool,
+    pub is_remote: bool,
+    /// A bit for each variant that is played, by the variant's number.
+    pub variants: u16,
+}
+
+impl SelectedArchive {
+    /// `archive` is what `source` gives, and `games` are counted from 0.
+    pub fn new(
+        source: impl ArchiveSource + 'static,
+        archive: &ArchiveReader,
+        games: Range<u64>,
+    ) -> Self {
+        let number = GameNumber::from_zero_based;
+        let block_of = |game| archive.block_of(number(game));
+        SelectedArchive {
+            source: Arc::new(source),
+            blocks: if games.is_empty() {
+                0..0
+            } else {
+                block_of(games.start)..block_of(games.end - 1) + 1
+            },
+            games: number(games.start)..number(games.end),
+            is_partial: archive.table().is_partial,
+            is_remote: archive.is_remote(),
+            variants: archive.entries().iter().fold(0, |all, it| all | it.info.summary.variants),
+        }
+    }
+}
+
+/// Some games of some archives, in order. It is a tree with archives as its leaves.
+#[derive(Clone, Debug)]
+pub enum Query {
+    Archive(SelectedArchive),
+    /// The games of each query in turn.
+    Chain(Vec<Query>),
+    /// The games of a query that a step keeps.
+    Then(Box<Query>, Step),
+}
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    Filter(Vec<Filter>),
+    /// Keeps all games, and finds them without the index of any archive.
+    IgnoreIndex,
+    Unique(Sameness),
+    Sample {
+        size: u64,
+        seed: u64,
+    },
+    Skip(u64),
+    Limit(u64),
+}
+
+impl Step {
+    /// Whether what it keeps depends on which other games it sees, as for a sample or a limit.
+    pub fn chooses(&self) -> bool {
+        !matches!(self, Step::Filter(_) | Step::IgnoreIndex)
+    }
+
+    pub fn filters(&self) -> &[Filter] {
+        if let Step::Filter(filters) = self { filters } else { &[] }
+    }
+}
+
+impl Query {
+    #[must_use]
+    pub fn then(self, step: Step) -> Query {
+        Query::Then(Box::new(self), step)
+    }
+
+    /// The games that pass a filter. The `skip` and `limit` of a `scout` filter follow it as steps.
+    #[must_use]
+    pub fn filter(mut self, filter: Filter) -> Query {
+        let paging = filter.paging;
+        match &mut self {
+            Query::Then(_, Step::Filter(filters)) => filters.push(filter),
+            _ => self = self.then(Step::Filter(vec![filter])),
+        }
+        let skip = (paging.skip > 0).then_some(Step::Skip(paging.skip));
+        skip.into_iter().chain(paging.limit.map(Step::Limit)).fold(self, Query::then)
+    }
+
+    pub fn archives(&self) -> Vec<&SelectedArchive> {
+        match self {
+            Query::Archive(archive) => vec![archive],
+            Query::Chain(queries) => queries.iter().flat_map(Query::archives).collect(),
+            Query::Then(query, _) => query.archives(),
+        }
+    }
+
+    /// All filters in it, in the order in which they were added.
+    pub fn filters(&self) -> Vec<Filter> {
+        match self {
+            Query::Archive(_) => Vec::new(),
+            Query::Chain(queries) => queries.iter().flat_map(Query::filters).collect(),
+            Query::Then(query, step) => [&query.filters(), step.filters()].concat(),
+        }
+    }
+
+    /// How many blocks one pass goes through.
+    pub fn blocks(&self) -> u64 {
+        self.archives().iter().map(|archive| archive.blocks.len() as u64).sum()
+    }
+
+    /// The steps that apply to all of its archives, in order, and the games before those steps.
+    pub fn steps(&self) -> (&Query, Vec<&Step>) {
+        let Query::Then(query, step) = self else { return (self, Vec::new()) };
+        let (games, mut steps) = query.steps();
+        steps.push(step);
+        (games, steps)
+    }
+
+    /// Its games before any step narrowed them, and the filters among those steps.
+    pub fn without_steps(&self) -> (Query, Vec<Filter>) {
+        let (games, steps) = self.steps();
+        let filters = steps.iter().flat_map(|step| step.filters()).cloned().collect();
+        let ignore_index = steps.into_iter().find(|step| matches!(step, Step::IgnoreIndex));
+        (ignore_index.cloned().into_iter().fold(games.clone(), Query::then), filters)
+    }
+}

@@ -1,0 +1,72 @@
+//! Searches of a game's main line for positions and moves, and the plies at which they match.
+
+mod bound;
+pub mod line;
+pub mod matcher;
+pub mod material;
+mod pawn_origins;
+pub mod played;
+mod position;
+pub mod scout;
+mod target;
+pub mod wildcard;
+
+pub use position::Position;
+pub use target::{MoveHistory, SearchTarget};
+
+use crate::archive::ColumnSet;
+use line::Line;
+use matcher::{MatchBuffers, Matcher};
+use p16_codec::{Block, DecodeError};
+use played::{SanPattern, Verdicts};
+
+#[derive(Debug)]
+pub enum Search {
+    Line(Line),
+    Reaches(Box<SearchTarget>),
+    Steps(Box<Matcher>),
+    Played(SanPattern),
+}
+
+/// The buffers of one search, which serve one game after another.
+#[derive(Default)]
+pub struct SearchBuffers {
+    scratch: MatchBuffers,
+    verdicts: Verdicts,
+    /// The plies at which the last game matched.
+    pub plies: Vec<usize>,
+    /// Whether `plies` must be complete. A filter needs only the first move that fits a pattern.
+    pub wants_all_plies: bool,
+}
+
+impl Search {
+    /// The columns that `find` reads.
+    pub fn columns(&self) -> ColumnSet {
+        if let Search::Played(pattern) = self { pattern.need().into() } else { ColumnSet::moves() }
+    }
+
+    /// Whether a game matches.
+    #[inline(always)]
+    pub fn find(
+        &self,
+        block: &mut Block,
+        game: usize,
+        buffers: &mut SearchBuffers,
+    ) -> Result<bool, DecodeError> {
+        let SearchBuffers { scratch, verdicts, plies, wants_all_plies } = buffers;
+        plies.clear();
+        match self {
+            Search::Line(line) => return line.find(block, game, scratch, plies),
+            Search::Steps(matcher) => return matcher.find(block, game, scratch, plies),
+            Search::Reaches(target) => {
+                let history = &mut scratch.history;
+                plies.extend(target.is_reached(block, game, history)?.then(|| history.plies()));
+            }
+            Search::Played(pattern) => {
+                let most = if *wants_all_plies { usize::MAX } else { 1 };
+                pattern.find(block, game, verdicts, most, plies)?;
+            }
+        }
+        Ok(!plies.is_empty())
+    }
+}

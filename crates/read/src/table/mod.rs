@@ -1,0 +1,14 @@
+//! Games and positions as rows. Each of the two tables is a list of `Column`s, and the writers of
+//! CSV, JSON lines and Arrow work for both.
+
+#[cfg(feature = "arrow")]
+pub mod arrow;
+mod column;
+pub mod csv;
+pub mod games;
+#[cfg(feature = "arrow")]
+mod move_dictionary;
+pub mod positions;
+pub mod text;
+
+pub use column::{Chunk, Table};

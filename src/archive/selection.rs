@@ -1,0 +1,216 @@
+//! The games that a user has selected: a query, and the files that it reads.
+
+use std::ops::{Bound, Range, RangeBounds};
+use std::path::{Path, PathBuf};
+
+use super::file::Archive;
+use super::folder;
+use super::index_file::index_file;
+use crate::path::{is_address, is_standard};
+use p16_chess::error::{Error, ErrorKind, Result};
+use p16_read::aggregate::Games;
+use p16_read::archive::ArchiveReader;
+use p16_read::filter::Filter;
+use p16_read::game::Game;
+use p16_read::index::IndexFile;
+use p16_read::plan::{ArchiveSource, Pass, Query, Sameness, SelectedArchive, Step};
+use p16_read::pool::Pool;
+use p16_read::warnings::Warnings;
+
+/// Some games of some archives, in order. Nothing is read until they are asked for.
+///
+/// Each method narrows what the calls before it have left. Selections are joined with `collect`.
+///
+/// ```
+/// use p16::{Filter, Outcome, Selection};
+///
+/// let draws = Selection::open("tests/golden/1-fast-1.p16a")?.filter(Filter::new("result", "draw")?);
+/// for game in draws.limit(3).games() {
+///     assert_eq!(game?.result(), Outcome::Draw);
+/// }
+/// # Ok::<(), p16::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Selection {
+    #[doc(hidden)]
+    pub query: Query,
+    /// The files that are read.
+    #[doc(hidden)]
+    pub paths: Vec<PathBuf>,
+}
+
+/// An archive that is opened again when a query comes to it.
+#[derive(Debug)]
+struct ClosedArchive {
+    path: PathBuf,
+    /// Its games and its blocks when it was selected.
+    size: (u64, usize),
+}
+
+impl ArchiveSource for ClosedArchive {
+    fn archive(&self) -> Result<ArchiveReader> {
+        let archive = Archive::open(&self.path)?;
+        if (archive.len(), archive.entries().len()) != self.size {
+            let cause = "the archive was replaced during the run";
+            return Err(Error::at(ErrorKind::BadInput, archive.name(), cause));
+        }
+        Ok(archive.reader)
+    }
+
+    fn index(&self) -> Option<IndexFile> {
+        index_file(&self.path)
+    }
+}
+
+impl Archive {
+    /// The game with a number, from 1.
+    pub fn game(&self, number: u64) -> Result<Game> {
+        self.select(number..=number)?.games().next().ok_or_else(|| self.no_such_game(number))?
+    }
+
+    /// The games with these numbers, from 1. It fails if the range names one that is not there.
+    pub fn select(&self, numbers: impl RangeBounds<u64>) -> Result<Selection> {
+        let Range { start, end } = self.numbers(numbers)?;
+        let archive = SelectedArchive::new(self.clone(), self, start - 1..end - 1);
+        Ok(Selection { query: Query::Archive(archive), paths: Vec::from_iter(self.path.clone()) })
+    }
+
+    /// The same numbers with both bounds given. It fails if one of them is not there.
+    pub(crate) fn numbers(&self, numbers: impl RangeBounds<u64>) -> Result<Range<u64>> {
+        let first = match numbers.start_bound() {
+            Bound::Unbounded => None,
+            Bound::Included(&first) => Some(first),
+            Bound::Excluded(&before) => Some(before.saturating_add(1)),
+        };
+        let last = match numbers.end_bound() {
+            Bound::Unbounded => self.len(),
+            Bound::Included(&last) => last,
+            Bound::Excluded(&after) => after.saturating_sub(1),
+        };
+        let missing = first
+            .filter(|first| !(1..=self.len()).contains(first))
+            .or((last > self.len()).then_some(last));
+        match missing {
+            Some(number) => Err(self.no_such_game(number)),
+            None => Ok(first.unwrap_or(1)..last + 1),
+        }
+    }
+
+    fn no_such_game(&self, number: u64) -> Error {
+        let cause = match self.len() {
+            0 => format!("there is no game {number}: the archive has no games"),
+            games => format!("there is no game {number}: the archive has games 1 to {games}"),
+        };
+        Error::at(ErrorKind::NoSuchGame, self.name(), cause)
+    }
+}
+
+impl Default for Selection {
+    /// No games.
+    fn default() -> Selection {
+        Selection::from_iter([])
+    }
+}
+
+impl FromIterator<Selection> for Selection {
+    /// The games of each selection in turn.
+    fn from_iter<I: IntoIterator<Item = Selection>>(selections: I) -> Selection {
+        let parts = selections.into_iter().map(|selection| (selection.query, selection.paths));
+        let (queries, paths): (_, Vec<_>) = parts.unzip();
+        Selection { query: Query::Chain(queries), paths: paths.concat() }
+    }
+}
+
+impl Selection {
+    /// All games of an archive, or of a folder's `.p16a` files in the order of their names.
+    /// An archive may be at an address, and a prefix of S3 is a folder.
+    pub fn open(path: impl AsRef<Path>) -> Result<Selection> {
+        Selection::open_all(&[path])
+    }
+
+    /// All games of several archives or folders, in order. An archive counts once, however often
+    /// and by whatever paths it is named.
+    pub fn open_all(paths: &[impl AsRef<Path>]) -> Result<Selection> {
+        const REMOTE_AT_ONCE: usize = 16;
+        let paths = folder::paths_at_all(paths)?;
+        let is_alone = paths.len() == 1;
+        // Each archive is opened now, so that a bad one fails at once.
+        let open = move |path: PathBuf| {
+            let archive = Archive::open(&path)?;
+            // A pipe cannot be opened twice, and opening an address again takes round trips.
+            let closes =
+                if is_address(&path) { !is_alone } else { !is_standard(&path) && path.is_file() };
+            if !closes {
+                return archive.select(..);
+            }
+            let closed = ClosedArchive {
+                path: path.clone(),
+                size: (archive.len(), archive.entries().len()),
+            };
+            let query = Query::Archive(SelectedArchive::new(closed, &archive, 0..archive.len()));
+            Ok(Selection { query, paths: vec![path] })
+        };
+        let has_remote = !is_alone && paths.iter().any(|path| is_address(path));
+        let pool = if has_remote { crate::threads::spawn(REMOTE_AT_ONCE)? } else { Pool::CALLER };
+        pool.map(paths.into_iter(), open).collect()
+    }
+
+    /// The archives that [`Selection::open`] would read: `path` itself, or those of a folder.
+    pub fn archives_at(path: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
+        folder::paths_at(path.as_ref())
+    }
+
+    /// The games that pass a filter. Filters in a row are tested cheapest first.
+    /// The `skip` and `limit` of a `scout` filter count the games that are left after it.
+    #[must_use]
+    pub fn filter(self, filter: Filter) -> Selection {
+        Selection { query: self.query.filter(filter), ..self }
+    }
+
+    /// The first of any games that have the same players, date, variant, start, moves and result.
+    /// Two games that both have an id, a start time or a round, and differ in it, are different.
+    #[must_use]
+    pub fn unique(self) -> Selection {
+        self.then(Step::Unique(Sameness::Game))
+    }
+
+    /// The first of any games that have the same start and moves, whatever their tags.
+    /// Games with no moves are all kept.
+    #[must_use]
+    pub fn unique_moves(self) -> Selection {
+        self.then(Step::Unique(Sameness::Moves))
+    }
+
+    /// A uniform sample of `size` games, or all if there are fewer, in their order.
+    /// The same games and seed give the same sample.
+    #[must_use]
+    pub fn sample(self, size: u64, seed: u64) -> Selection {
+        self.then(Step::Sample { size, seed })
+    }
+
+    /// The first `count` games.
+    #[must_use]
+    pub fn limit(self, count: u64) -> Selection {
+        self.then(Step::Limit(count))
+    }
+
+    /// The same games, found without the index of any archive.
+    #[must_use]
+    pub fn without_index(self) -> Selection {
+        self.then(Step::IgnoreIndex)
+    }
+
+    fn then(self, step: Step) -> Selection {
+        Selection { query: self.query.then(step), ..self }
+    }
+
+    /// Whether any of its archives is marked as partial, so that games may be missing.
+    pub fn is_partial(&self) -> bool {
+        self.query.archives().iter().any(|archive| archive.is_partial)
+    }
+
+    /// The games, found and read on the calling thread.
+    pub fn games(&self) -> Games {
+        Games::new(&Pass::new(&self.query, Pool::CALLER, Warnings::default()), &self.query)
+    }
+}
