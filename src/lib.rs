@@ -46,15 +46,13 @@ mod serve;
 #[doc = include_str!("../docs/library.md")]
 struct LibraryPage;
 
-#[cfg(any(test, feature = "dev"))]
-#[doc(hidden)]
-pub mod dev;
-
-/// What only the `p16` command and the Python package use. It is not a stable API.
+/// What only the `p16` command, the Python package, the fuzzers and p16's scripts use. It is not a stable API.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::archive::paths_at_all;
+    pub use crate::archive::{index_path, paths_at_all};
     pub use crate::export::report;
+    pub use crate::input::{Input, frame_header};
+    pub use crate::job::encode_text;
     #[cfg(feature = "remote")]
     pub use crate::job::mirror;
     pub use crate::path::{
@@ -84,9 +82,5 @@ pub use p16_chess::word::{Layout, Outcome};
 pub use p16_codec::Level;
 pub use p16_read::aggregate::{Continuation, Explored, Found, Games, Key, Stats, StatsRow};
 pub use p16_read::archive::Info;
-pub use p16_read::filter::Filter;
-pub use p16_read::game::{Eval, Game};
-pub use p16_read::runner::Progress;
-pub use p16_read::search::Position;
-pub use p16_read::tally::Tally;
+pub use p16_read::{Eval, Filter, Game, Position, Progress, Tally};
 pub use sys::allow_memory_maps;

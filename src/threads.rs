@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use p16_chess::error::{Error, ErrorKind, Result};
-use p16_read::pool::{LazyPool, Pool, Task, Threads};
+use p16_read::{LazyPool, Pool, Task, Threads};
 
 const MAX_THREADS: usize = 256;
 
@@ -30,10 +30,9 @@ fn cores() -> usize {
 /// A pool of this many threads, or for 0 of one on each core. A single thread is the caller's own.
 pub fn pool(threads: usize) -> Result<Pool> {
     // Once glibc has freed a buffer this large, it keeps smaller ones for reuse. Otherwise each
-    // block's columns would be mapped afresh, at a page fault for every 4 KiB.
-    if std::env::var_os("NO_ALLOC").is_none() {
-        drop(std::hint::black_box(Vec::<u8>::with_capacity(8 << 20)));
-    }
+    // block's columns would be mapped afresh, at a page fault for every 4 KiB, which makes a
+    // search a fifth slower.
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(8 << 20)));
     let threads = if threads == 0 { cores() } else { threads };
     if threads == 1 { Ok(Pool::CALLER) } else { spawn(threads) }
 }

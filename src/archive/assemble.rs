@@ -8,7 +8,7 @@ use p16_chess::error::{At, Result};
 use p16_read::archive::{
     ArchiveReader, BlockTable, FinishedBlock, GroupedBlock, Grouper, Info, UngroupedBlock, Writer,
 };
-use p16_read::pool::{Pool, Queue};
+use p16_read::{Pool, Queue};
 
 /// About the length of a block. A checkpoint waits for the last write, so writes are short.
 const WRITE_BYTES: usize = 256 << 10;

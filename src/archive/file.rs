@@ -31,7 +31,7 @@ pub struct Archive {
 pub struct IndexInfo {
     /// Where it is.
     pub path: PathBuf,
-    /// Its length.
+    /// The length of the file.
     pub bytes: u64,
     /// Whether it belongs to the archive and queries can use it. Only its two ends were checked.
     pub current: bool,

@@ -9,13 +9,9 @@ use super::index_file::index_file;
 use crate::path::{is_address, is_standard};
 use p16_chess::error::{Error, ErrorKind, Result};
 use p16_read::aggregate::Games;
-use p16_read::archive::ArchiveReader;
-use p16_read::filter::Filter;
-use p16_read::game::Game;
 use p16_read::index::IndexFile;
 use p16_read::plan::{ArchiveSource, Pass, Query, Sameness, SelectedArchive, Step};
-use p16_read::pool::Pool;
-use p16_read::warnings::Warnings;
+use p16_read::{ArchiveReader, Filter, Game, Pool, Warnings};
 
 /// Some games of some archives, in order. Nothing is read until they are asked for.
 ///
@@ -43,7 +39,7 @@ pub struct Selection {
 #[derive(Debug)]
 struct ClosedArchive {
     path: PathBuf,
-    /// Its games and its blocks when it was selected.
+    /// How many games and blocks the archive had when it was selected.
     size: (u64, usize),
 }
 

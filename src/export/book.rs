@@ -11,9 +11,9 @@ use crate::storage::{Content, Sorter};
 use p16_chess::error::{At, Error, Result};
 use p16_chess::rules::{FullPosition, Variant, polyglot};
 use p16_chess::word::{Color, Outcome};
+use p16_read::Batch;
 use p16_read::aggregate::for_each;
 use p16_read::archive::ColumnSet;
-use p16_read::batch::Batch;
 use p16_read::plan::Pass;
 
 const PILE_BYTES: usize = 64 << 20;

@@ -11,8 +11,8 @@ use crate::path::{display_name, total_len};
 use p16_chess::error::{Error, ErrorKind, Result};
 use p16_chess::pgn::give_plain_text;
 use p16_chess::word::Layout;
+use p16_read::Game;
 use p16_read::archive::GameNumber;
-use p16_read::game::Game;
 
 /// The words that one task checks and prints.
 const BATCH_WORDS: usize = 1 << 17;

@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use super::standalone;
-use crate::archive::Assembler;
-use crate::archive::Selection;
+use crate::archive::{Assembler, Selection};
 use crate::input::CHUNK_BYTES;
 use crate::job::Job;
 use crate::storage::{Content, Output};
@@ -15,12 +14,10 @@ use p16_chess::game::ParsedGame;
 use p16_chess::pgn::Renderer;
 use p16_chess::word::Layout;
 use p16_codec::{Encoder, Extent, Level, Method, Need};
-use p16_read::aggregate::Found;
-use p16_read::aggregate::for_each;
+use p16_read::aggregate::{Found, for_each};
 use p16_read::archive::{BlockTable, UngroupedBlock};
-use p16_read::batch::Batch;
 use p16_read::plan::Pass;
-use p16_read::pool::{Pool, Queue};
+use p16_read::{Batch, Pool, Queue};
 
 /// How [`Job::extract`] packs.
 #[derive(Clone, Debug, Default)]

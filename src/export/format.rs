@@ -8,8 +8,8 @@ use crate::storage::Content;
 use p16_chess::game::bare;
 use p16_chess::pgn::{Renderer, StandardWriter, Strip};
 use p16_chess::word::Layout;
-use p16_codec::{DecodeError, Need};
-use p16_read::game::Game;
+use p16_codec::{DecodeResult, Need};
+use p16_read::Game;
 
 /// How games are printed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub enum Format {
     San,
     /// A JSON object for each game, one to a line.
     Jsonl,
-    /// The same, with the game's `archive`, and its `matches` if a filter looked at positions or
+    /// Like `Jsonl`, with the game's `archive`, and its `matches` if a filter looked at positions or
     /// moves. This is what `p16 find` prints.
     JsonlWithMatches,
     /// Bare .p16 games.
@@ -48,7 +48,7 @@ impl Format {
         if matches!(self, Format::P16(_)) { Content::Binary } else { Content::Text }
     }
 
-    /// That of a file in this form.
+    /// The file extension for this format.
     pub(super) fn extension(self) -> &'static str {
         match self {
             Format::Pgn | Format::Standard(_) => "pgn",
@@ -89,7 +89,7 @@ impl Format {
         found_in: Option<FoundIn<'_>>,
         Writers { renderer, standard }: &mut Writers,
         out: &mut Vec<u8>,
-    ) -> Result<(), DecodeError> {
+    ) -> DecodeResult<()> {
         let start = out.len();
         let add_move = |text: &[u8]| {
             out.extend((out.len() > start).then_some(b' '));

@@ -1,66 +1,67 @@
-//! A game as one line of JSON.
+//! A game as one line of JSON. It is written by hand, since serde takes 1.4 times as long for the
+//! many short items of its lists.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 
-use serde::Serialize;
-
-use p16_read::game::Game;
-use p16_read::table::text::{EvalJson, JsonList, JsonObject, write_json};
+use p16_read::Game;
+use p16_read::table::text::{EvalJson, write_json, write_seconds};
 
 /// Where a search found a game.
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy)]
 pub struct FoundIn<'a> {
     pub archive: &'a str,
     /// `None` unless a filter looked at positions or moves.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub matches: Option<&'a [usize]>,
 }
 
-#[derive(Serialize)]
-struct GameJson<'a, Moves, Clocks, Evals> {
-    game: u64,
-    tags: JsonObject<Cow<'a, str>, Cow<'a, str>>,
-    moves: Moves,
-    result: &'a str,
-    clocks: Clocks,
-    evals: Evals,
-    problem: Option<&'a str>,
-    #[serde(flatten)]
-    found_in: Option<FoundIn<'a>>,
-}
-
-/// A time that is written with no fraction if it has none.
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Seconds {
-    Whole(u32),
-    Fraction(f64),
+/// Puts a comma unless this is the first item of a list or an object.
+fn separate(out: &mut Vec<u8>) {
+    out.extend((!matches!(out.last(), Some(b'[' | b'{'))).then_some(b','));
 }
 
 /// Appends the line. Of tags that share a name, the first counts.
 pub fn write(game: &Game, found_in: Option<FoundIn<'_>>, out: &mut Vec<u8>) {
+    out.extend_from_slice(format!("{{\"game\":{},\"tags\":{{", game.number).as_bytes());
     let mut seen = HashSet::with_capacity_and_hasher(32, foldhash::fast::FixedState::default());
-    let (mut uci, mut ends) = (Vec::with_capacity(512), Vec::with_capacity(128));
-    p16_chess::game::uci::write_all(&game.parsed, &mut uci, |text| ends.push(text.len()));
-    let (uci, clocks) = (String::from_utf8_lossy(&uci), game.parsed.clocks_left());
-    let seconds = |millis: u32| match millis % 1000 {
-        0 => Seconds::Whole(millis / 1000),
-        _ => Seconds::Fraction(f64::from(millis) / 1000.0),
-    };
-    let plies = 0..game.parsed.words.len();
-    let json = GameJson {
-        game: game.number(),
-        tags: JsonObject(game.tags().filter(|(name, _)| seen.insert(name.clone())).collect()),
-        moves: JsonList(
-            ends.iter().scan(0, |start, &end| Some(&uci[std::mem::replace(start, end)..end])),
-        ),
-        result: game.result().as_str(),
-        clocks: JsonList(plies.clone().map(|ply| clocks.get(ply)?.millis().map(seconds))),
-        evals: JsonList(plies.map(|ply| EvalJson::of(&game.parsed, ply))),
-        problem: game.problem(),
-        found_in,
-    };
-    write_json(&json, out);
-    out.push(b'\n');
+    for (name, value) in game.tags().filter(|(name, _)| seen.insert(name.clone())) {
+        separate(out);
+        write_json(&name, out);
+        out.push(b':');
+        write_json(&value, out);
+    }
+    out.extend_from_slice(b"},\"moves\":[");
+    game.each_uci(|text| {
+        separate(out);
+        [b"\"", text, b"\""].into_iter().for_each(|text| out.extend_from_slice(text));
+    });
+    out.extend_from_slice(b"],\"result\":");
+    write_json(game.result().as_str(), out);
+    out.extend_from_slice(b",\"clocks\":[");
+    let (plies, clocks) = (0..game.parsed.words.len(), game.parsed.clocks_left());
+    for ply in plies.clone() {
+        separate(out);
+        match clocks.get(ply).and_then(|clock| clock.millis()) {
+            Some(millis) => write_seconds(millis, out),
+            None => out.extend_from_slice(b"null"),
+        }
+    }
+    out.extend_from_slice(b"],\"evals\":[");
+    for ply in plies {
+        separate(out);
+        match EvalJson::of(&game.parsed, ply) {
+            Some(eval) => write_json(&eval, out),
+            None => out.extend_from_slice(b"null"),
+        }
+    }
+    out.extend_from_slice(b"],\"problem\":");
+    write_json(&game.problem(), out);
+    if let Some(FoundIn { archive, matches }) = found_in {
+        out.extend_from_slice(b",\"archive\":");
+        write_json(archive, out);
+        if let Some(plies) = matches {
+            out.extend_from_slice(b",\"matches\":");
+            write_json(plies, out);
+        }
+    }
+    out.extend_from_slice(b"}\n");
 }

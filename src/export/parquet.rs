@@ -18,7 +18,7 @@ use crate::archive::Selection;
 use crate::job::Job;
 use crate::storage::Content;
 use p16_chess::error::{Error, ErrorKind, Result};
-use p16_read::batch::Batch;
+use p16_read::Batch;
 use p16_read::table::arrow::{self, MoveEncoding};
 use p16_read::table::{Chunk, Table};
 
@@ -97,7 +97,7 @@ fn properties() -> WriterProperties {
         .set_statistics_enabled(EnabledStatistics::Chunk)
         .set_write_batch_size(1 << 13)
         .set_column_encoding(path("game"), Encoding::DELTA_BINARY_PACKED);
-    // Their values are too many for a dictionary to pay.
+    // These columns have too many values for a dictionary to pay.
     let varied = "game id fen final_fen pawns knights bishops rooks white_pieces black_pieces";
     for name in varied.split(' ') {
         properties = properties.set_column_dictionary_enabled(path(name), false);

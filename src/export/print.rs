@@ -10,13 +10,8 @@ use crate::archive::Selection;
 use crate::input::{Buffer, Buffers};
 use crate::job::Job;
 use p16_chess::error::{Error, ErrorKind, Result};
-use p16_read::aggregate::Found;
-use p16_read::aggregate::for_each;
-use p16_read::batch::Batch;
-use p16_read::game::Game;
-use p16_read::plan::Query;
-use p16_read::runner::Runner;
-use p16_read::warnings::Warnings;
+use p16_read::aggregate::{Found, for_each};
+use p16_read::{Batch, Game, Query, Runner, Warnings};
 
 /// How many of the games that are printed only in part get a warning of their own.
 const NAMED_PROBLEMS: u64 = 10;

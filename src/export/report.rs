@@ -4,10 +4,9 @@ use serde::Serialize;
 
 use p16_read::aggregate::{Continuation, Explored, Key, StatsRow};
 use p16_read::archive::Info;
-use p16_read::search::Position;
 use p16_read::table::csv::CsvLines;
 use p16_read::table::text::{JsonList, JsonObject};
-use p16_read::tally::Tally;
+use p16_read::{Position, Tally};
 
 /// The totals of an archive.
 #[derive(Serialize)]

@@ -16,11 +16,9 @@ use crate::storage::{Content, Output, StagedFolder};
 use p16_chess::error::{At, Error, ErrorKind, Result};
 use p16_chess::game::ParsedGame;
 use p16_chess::pgn::Reader;
-use p16_read::aggregate::for_each;
-use p16_read::aggregate::{Found, Key, KeyValues, ValueGroups};
-use p16_read::batch::Batch;
+use p16_read::aggregate::{Found, Key, KeyValues, ValueGroups, for_each};
 use p16_read::plan::Pass;
-use p16_read::pool::Pool;
+use p16_read::{Batch, Pool};
 
 const GATHERED_BYTES: usize = 32 << 20;
 const MAX_FILES: usize = 1_000_000;

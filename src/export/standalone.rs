@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use p16_chess::game::ParsedGame;
 use p16_chess::game::style::LineEnd;
 use p16_chess::pgn::{BYTE_ORDER_MARK, Renderer, count_lines};
-use p16_codec::DecodeError;
+use p16_codec::DecodeResult;
 
 /// Appends a game's text. If the text has to change, it is the game that is changed, so that
 /// what is appended is always the rendering of `game` as this leaves it.
@@ -14,7 +14,7 @@ pub fn render(
     game: &mut Cow<'_, ParsedGame>,
     renderer: &mut Renderer,
     out: &mut Vec<u8>,
-) -> Result<(), DecodeError> {
+) -> DecodeResult<()> {
     if game.tags.frame.text.starts_with(BYTE_ORDER_MARK) {
         remove_byte_order_mark(game.to_mut());
     }

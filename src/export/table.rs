@@ -7,8 +7,8 @@ use crate::archive::Selection;
 use crate::job::Job;
 use crate::storage::{Content, Output};
 use p16_chess::error::Result;
+use p16_read::Batch;
 use p16_read::aggregate::{Found, for_each};
-use p16_read::batch::Batch;
 use p16_read::table::csv::CsvLines;
 use p16_read::table::{Chunk, Table, text};
 

@@ -2,7 +2,7 @@
 
 use p16_chess::game::bare;
 use p16_chess::word::{Check, Header, Layout, MARK_SHIFT, SanWord, Word};
-use p16_read::game::Game;
+use p16_read::Game;
 
 fn squares_fields(bits: u16, promotes: bool) -> String {
     let word = Word::from_bits(bits);

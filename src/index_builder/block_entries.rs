@@ -6,7 +6,7 @@ use super::visits::{GameFacts, PackedVisit, Visitor};
 use p16_chess::error::Result;
 use p16_chess::game::ParsedGame;
 use p16_chess::rules::cpu;
-use p16_codec::{Block, DecodeError, Need};
+use p16_codec::{Block, DecodeError, DecodeResult, Need};
 use p16_read::archive::facts;
 use p16_read::index::class::{Class, VariantClass};
 use p16_read::index::keys::{Key, id_key, name_key, number_key};
@@ -119,7 +119,7 @@ impl BlockEntries {
         Ok(entries)
     }
 
-    fn of_tags(block: &mut Block, number: usize) -> Result<BlockEntries, DecodeError> {
+    fn of_tags(block: &mut Block, number: usize) -> DecodeResult<BlockEntries> {
         let games: Vec<usize> = (0..block.games()).collect();
         let in_block = |key| [posting(key, number as u64)];
         let of_name = |name: &[u8]| Some(in_block(name_key(&facts::normal_name(name))));
@@ -139,7 +139,7 @@ impl BlockEntries {
         })
     }
 
-    fn add_problems(&mut self, block: &mut Block) -> Result<(), DecodeError> {
+    fn add_problems(&mut self, block: &mut Block) -> DecodeResult<()> {
         let mut game = ParsedGame::default();
         for (place, row) in self.rows.iter().enumerate() {
             block.fill(place, Need::default(), &mut game)?;

@@ -9,8 +9,8 @@ use crate::storage::{Spill, Spilled};
 use p16_chess::error::{At, Result};
 use p16_chess::rules::Start;
 use p16_chess::word::Word;
-use p16_codec::{Block, DecodeError};
-use p16_read::archive::ArchiveReader;
+use p16_codec::{Block, DecodeResult};
+use p16_read::ArchiveReader;
 
 pub struct MainLines {
     pub archive: ArchiveReader,
@@ -37,7 +37,7 @@ impl MainLines {
         number: usize,
         block: &mut Block,
         wanted: impl Fn(usize) -> bool,
-        mut each: impl FnMut(usize, &Start, &[Word]) -> Result<(), DecodeError>,
+        mut each: impl FnMut(usize, &Start, &[Word]) -> DecodeResult<()>,
     ) -> Result<()> {
         let damaged = |error| self.archive.explain(number, error);
         let is_slow = self.archive.entries()[number].info.method.is_slow_to_decode();

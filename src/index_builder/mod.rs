@@ -20,7 +20,6 @@ use crowded::KeySet;
 use main_lines::MainLines;
 use p16_chess::error::{At, Error, ErrorKind, Result};
 use p16_chess::game::facts;
-use p16_read::archive::ArchiveReader;
 use p16_read::archive::GameNumber;
 use p16_read::index::footer::{self, Footer, TAG_READING};
 use p16_read::index::keys::{PLACEMENT, RUNGS};
@@ -31,8 +30,7 @@ use p16_read::index::problems::{self, ProblemCounts};
 use p16_read::index::records::RecordWriter;
 use p16_read::index::rows;
 use p16_read::index::runs::Runs;
-use p16_read::pool::Pool;
-use p16_read::runner::Runner;
+use p16_read::{ArchiveReader, Pool, Runner};
 use record::{CoverageLimits, RecordBuilder};
 use visits::{VISIT_NUMBERS, Visit};
 

@@ -11,7 +11,7 @@ use p16_chess::error::{At, Error, ErrorKind, Result};
 use p16_chess::game::{Mark, ParsedGame, bare, set_at};
 use p16_chess::rules::Standard;
 use p16_chess::word::{Header, Layout};
-use p16_read::warnings::Warnings;
+use p16_read::Warnings;
 
 const WORD_BYTES: usize = 2;
 

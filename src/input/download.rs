@@ -36,7 +36,7 @@ pub struct Transfer {
 struct Received {
     bytes: Buffer,
     offset: InputOffset,
-    /// Of all bytes before these.
+    /// The hash of all bytes before these.
     sha256: Option<Sha256>,
 }
 
@@ -95,7 +95,7 @@ impl Transfer {
         Ok(transfer)
     }
 
-    /// Those that were not taken yet.
+    /// The slices that were not taken yet.
     pub fn slices(&self) -> Slices {
         let slices = Arc::clone(&self.slices);
         Box::new(std::iter::from_fn(move || slices.lock().ok()?.recv().ok()))

@@ -7,7 +7,6 @@ use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::decompress;
 use super::format::{Compression, InputFormat};
 use super::origin::{Origin, Text};
 use super::selection::{PROBE_BYTES, Rule, is_metadata};
@@ -16,10 +15,10 @@ use super::source::InputSource;
 use super::stream::Stream;
 use super::tar::{Entry, TarReader};
 use super::zip::ZipFile;
-use super::{RestartPoint, pzstd};
+use super::{RestartPoint, decompress, pzstd};
 use p16_chess::error::{At, Error, ErrorKind, Result};
 use p16_chess::game::decode_text;
-use p16_read::pool::Pool;
+use p16_read::Pool;
 
 /// How many layers may lie around a text: `x.pgn.zst` in a `.tar.gz` has three. Each takes a
 /// decoder's memory, and a container can be made to hold itself.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::slice::{Backing, Buffers, Slice, Slices};
 use crate::sys::{self, GuardedMap};
-use p16_read::pool::Pool;
+use p16_read::Pool;
 
 const MAP_BYTES: u64 = 32 << 20;
 const READ_BYTES: u64 = 16 << 20;

@@ -20,15 +20,16 @@ use crate::storage::Version;
 use crate::storage::remote::Downloader;
 use crate::sys::{self, Stamp};
 use p16_chess::error::{At, Result};
-use p16_read::pool::Pool;
-use p16_read::warnings::Warnings;
+use p16_read::{Pool, Warnings};
 
+/// An input that has been opened and not yet read.
 pub struct Input {
     name: String,
     source: Arc<InputSource>,
 }
 
 impl Input {
+    /// Opens a file or a pipe, stdin for `-`, or starts the download of an address.
     pub fn open(path: &Path) -> Result<Input> {
         if is_address(path) {
             let downloader = Downloader::new(path, Warnings::default())?;
@@ -46,6 +47,7 @@ impl Input {
         Ok(Input { name, source: Arc::new(source) })
     }
 
+    /// Starts the download of the address `path`.
     pub fn download(path: &Path, options: DownloadOptions) -> Result<Input> {
         let name = display_name(path);
         let source = InputSource::Download(Transfer::start(&name, options)?);

@@ -5,7 +5,7 @@ use super::decompress::{self};
 use super::format::{Compression, PZSTD_HEADER_LEN, PZSTD_HEADER_START};
 use super::slice::{Backing, Buffer, Buffers, InputOffset, Slice, Slices, join};
 use super::stream::Stream;
-use p16_read::pool::{Pool, Queue};
+use p16_read::{Pool, Queue};
 
 /// The text of a frame of `pzstd -19`. Larger frames are streamed, to keep memory bounded.
 const MAX_FRAME_BYTES: usize = 32 << 20;

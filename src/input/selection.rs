@@ -13,7 +13,7 @@ const CONTAINER_EXTENSIONS: &[&str] = &["zip", "tar", "tgz", "tbz", "tbz2", "txz
 /// When a member's text is read. One that is not read is named in a warning, unless it is empty.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rule {
-    /// It is refused if it is not PGN.
+    /// The member is refused if it is not PGN.
     Always,
     IfHoldsGame,
     /// A stricter test, so that notes which quote a game are left out.

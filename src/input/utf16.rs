@@ -15,7 +15,7 @@ use p16_chess::pgn::{Encoding, split};
 const STEP_BYTES: usize = 256 << 10;
 /// How much is looked at to tell whether something else starts at a place.
 const SAMPLE_BYTES: usize = 4 << 10;
-/// The same, for the test that is made at every line and every `1.` among other characters.
+/// The length of the sample for the test that is made at every line and every `1.` among other characters.
 const LINE_SAMPLE_BYTES: usize = 512;
 /// So many printable bytes in a row are not UTF-16.
 const PLAIN_RUN_BYTES: usize = 256;

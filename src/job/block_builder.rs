@@ -166,7 +166,6 @@ impl BlockBuilder {
 }
 
 /// The blocks of one text that is not UTF-16.
-#[cfg(any(test, feature = "dev"))]
 pub fn encode_text(text: &[u8], method: Method) -> Result<Vec<UngroupedBlock>, GameError> {
     let mut builder = BlockBuilder::new(method);
     builder.push_text(text, Encoding::Bytes).map(|_| builder.finish())

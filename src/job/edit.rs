@@ -9,7 +9,7 @@ use super::problems::{Findings, GameError};
 use crate::input::text_sections;
 use p16_chess::game::ParsedGame;
 use p16_chess::pgn::{Encoding, count_lines};
-use p16_codec::DecodeError;
+use p16_codec::DecodeResult;
 use p16_read::archive::{ArchiveReader, GameTexts, Segment, SegmentState, game_checksum};
 
 /// A segment keeps the checksums of this many removed games, and one more for each game that stays.
@@ -52,7 +52,7 @@ pub struct DecodedBlock {
     encoding: Encoding,
     segments: Vec<Segment>,
     texts: GameTexts,
-    /// It is empty if the games are to be read afresh.
+    /// The list is empty if the games are to be read afresh.
     games: Vec<ParsedGame>,
     edit: Edit,
 }
@@ -63,7 +63,7 @@ impl DecodedBlock {
         block: usize,
         segments: Vec<Segment>,
         edit: Edit,
-    ) -> Result<DecodedBlock, DecodeError> {
+    ) -> DecodeResult<DecodedBlock> {
         let mut games = Vec::new();
         let keep = |game: &ParsedGame| games.extend((!edit.reads_afresh).then(|| game.clone()));
         let texts = archive.game_texts(block, keep)?;

@@ -13,7 +13,7 @@ use p16_chess::game::style::PlyPart;
 use p16_chess::game::{ParsedGame, bare};
 use p16_chess::pgn::{Reader, count_lines};
 use p16_chess::word::Layout;
-use p16_read::pool::Weight;
+use p16_read::Weight;
 
 /// How [`Job::encode`] writes bare games.
 #[derive(Clone, Debug, Default)]
@@ -41,7 +41,7 @@ impl EncodeOptions {
 pub struct Encoded {
     /// The games written.
     pub games: u64,
-    /// Their half-moves.
+    /// The half-moves of all games.
     pub plies: u64,
     /// The tags that were dropped. A game's result is kept.
     pub dropped_tags: u64,

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 
 use super::Job;
 use p16_chess::error::{At, Error, ErrorKind, Result};
-use p16_codec::DecodeError;
+use p16_codec::{DecodeError, DecodeResult};
 use p16_read::archive::{ArchiveReader, OnFailedRead, Recovered, SALVAGE_HINT};
 
 /// The games that could not be had. They are numbered from 1.
@@ -55,7 +55,7 @@ impl Job<'_> {
     pub(super) fn examine<T: Send + 'static>(
         &mut self,
         recovered: &Recovered,
-        check: impl Fn(&ArchiveReader, usize) -> Result<T, DecodeError> + Send + Sync + 'static,
+        check: impl Fn(&ArchiveReader, usize) -> DecodeResult<T> + Send + Sync + 'static,
         mut keep: impl FnMut(T) -> Result<()>,
     ) -> Result<Losses> {
         let Recovered { archive, findings, on_failed_read } = recovered;

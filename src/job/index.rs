@@ -9,7 +9,7 @@ use crate::path::{display_name, is_address, is_standard};
 use crate::storage::{Content, Output};
 use crate::{index_builder, sys};
 use p16_chess::error::{At, Error, ErrorKind, Result};
-use p16_read::archive::ArchiveReader;
+use p16_read::ArchiveReader;
 use p16_read::index::{Index, IndexError, IndexFile};
 
 /// From this many on, reading the head of every block slows a query down.

@@ -4,8 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::Job;
-use crate::archive::{Archive, Assembler};
-use crate::archive::{Selection, paths_at_all};
+use crate::archive::{Archive, Assembler, Selection, paths_at_all};
 use crate::path::FileId;
 use crate::storage::Content;
 use p16_chess::error::Result;

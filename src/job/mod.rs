@@ -25,8 +25,7 @@ mod text_match;
 mod unpack;
 mod verify;
 
-#[cfg(any(test, feature = "dev"))]
-pub(crate) use block_builder::encode_text;
+pub use block_builder::encode_text;
 pub use compare::{CompareOptions, Comparison, Trial};
 pub use encode::{EncodeOptions, Encoded};
 pub use index::Indexed;
@@ -44,8 +43,7 @@ use std::path::Path;
 use crate::storage::{Content, Output};
 use crate::threads::lazy_pool;
 use p16_chess::error::Result;
-use p16_read::runner::{Progress, Runner};
-use p16_read::warnings::Warnings;
+use p16_read::{Progress, Runner, Warnings};
 
 /// Runs jobs, and holds the settings that all of them share.
 ///

@@ -11,7 +11,7 @@ use p16_chess::pgn::{MAX_GAME_BYTES, ParseError, count_lines};
 pub struct Problem {
     /// The name of the input.
     pub input: String,
-    /// Its number in the archive, from 1.
+    /// The game's number in the archive, from 1.
     pub game: u64,
     /// The line of the problem in the input, from 1.
     pub line: u64,

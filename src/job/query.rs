@@ -3,9 +3,9 @@
 use super::Job;
 use crate::archive::Selection;
 use p16_chess::error::Result;
+use p16_read::Position;
 use p16_read::aggregate::{self, Explored, Found, Games, Key, Stats};
 use p16_read::plan::Pass;
-use p16_read::search::Position;
 
 impl Job<'_> {
     /// Counts games, and reads no more of them than the filters need.

@@ -7,14 +7,12 @@ use std::path::Path;
 use super::in_place::{Revision, is_in_place};
 use super::rewrite::OldBlock;
 use super::{Indexed, Job, Packed};
-use crate::archive::Archive;
-use crate::archive::Selection;
+use crate::archive::{Archive, Selection};
 use p16_chess::error::{Error, ErrorKind, Result};
 use p16_read::aggregate::for_each;
 use p16_read::archive::Info;
-use p16_read::batch::Batch;
-use p16_read::filter::Filter;
 use p16_read::plan::Wanted;
+use p16_read::{Batch, Filter};
 
 /// Which games [`Job::remove`] takes out: those that have one of the numbers, pass all the filters
 /// and are duplicates, as far as each of these is set. At least one must be.

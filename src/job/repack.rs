@@ -11,7 +11,7 @@ use super::{Job, Packed};
 use p16_chess::error::{Error, ErrorKind, Result};
 use p16_chess::word::Layout;
 use p16_codec::{Level, Method};
-use p16_read::archive::ArchiveReader;
+use p16_read::ArchiveReader;
 
 /// How [`Job::repack`] packs.
 #[derive(Clone, Debug, Default)]

@@ -12,10 +12,10 @@ use crate::input::CHUNK_BYTES;
 use crate::storage::Output;
 use p16_chess::error::{Error, ErrorKind, Result};
 use p16_codec::{DecodeError, Extent, Method, Need, Strings};
+use p16_read::Weight;
 use p16_read::archive::{
     ArchiveReader, BlockInfo, BlockTable, FinishedBlock, Info, UngroupedBlock, read_ahead,
 };
-use p16_read::pool::Weight;
 
 /// A stored block, and what is to become of it.
 pub struct OldBlock {

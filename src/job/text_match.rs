@@ -8,8 +8,8 @@ use super::Job;
 use super::unpack::block_texts;
 use crate::input::{Buffer, Input};
 use p16_chess::error::{Error, ErrorKind, Result};
+use p16_read::Pool;
 use p16_read::archive::{ArchiveReader, Segment, SegmentState};
-use p16_read::pool::Pool;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {

@@ -7,8 +7,11 @@ use crate::archive::Archive;
 use crate::input::{Buffer, Buffers, frame_header};
 use crate::storage::Content;
 use p16_chess::error::{At, Result};
-use p16_read::archive::ArchiveReader;
-use p16_read::pool::Pool;
+use p16_read::{ArchiveReader, Pool};
+
+/// From this much text on, a thread of its own writes it, this many bytes at a time.
+const BACKGROUND_FROM: u64 = 256 << 20;
+const BACKGROUND_WRITE_BYTES: usize = 4 << 20;
 
 /// A block's original text, checked against its checksum.
 pub(super) fn decode_block(
@@ -56,8 +59,8 @@ impl Job<'_> {
         }
         let total = archive.info().source_bytes;
         let mut done = 0;
-        if !compresses {
-            output.size_hint(total)?;
+        if !compresses && total >= BACKGROUND_FROM && output.is_file() {
+            output.write_in_background(BACKGROUND_WRITE_BYTES)?;
         }
         for (text, entry) in block_texts(archive, &self.runner.pool()?, then).zip(archive.entries())
         {

@@ -7,14 +7,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::archive::Archive;
-use crate::archive::Selection;
+use crate::archive::{Archive, Selection};
 use crate::path::{SeenFiles, display_name, is_address, is_standard};
 use crate::sys::Stamp;
 use p16_chess::error::{At, Error, ErrorKind, Result};
 use p16_read::archive::Info;
-use p16_read::plan::Query;
-use p16_read::warnings::Warnings;
+use p16_read::{Query, Warnings};
 
 /// An open archive holds its block table and some names, up to 20 MB for a month. The others are
 /// opened by each request that reads them.

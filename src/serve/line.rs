@@ -6,8 +6,7 @@ use p16_chess::game::excerpt;
 use p16_chess::pgn::parse_move;
 use p16_chess::rules::{MoveError, PartialFen, Rules, San, Start, Variant, VariantRules, uci};
 use p16_chess::word::{Color, Role, Square, Word};
-use p16_read::filter::Filter;
-use p16_read::search::Position;
+use p16_read::{Filter, Position};
 
 const MAX_PLIES: usize = 1200;
 
@@ -122,7 +121,7 @@ impl Line {
         self.plies.last().map_or(&self.start, |ply| &ply.after)
     }
 
-    /// Its end, as queries look for it.
+    /// The line's last position, as queries look for it.
     pub fn position(&self) -> Reply<Position> {
         Position::from_fen(&self.end().fen()).map_err(|cause| RequestError::parameter("fen", cause))
     }

@@ -42,7 +42,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use access::Access;
 use catalog::Catalog;
 use p16_chess::error::{At, Error, Result};
-use p16_read::warnings::Warnings;
+use p16_read::Warnings;
 use reply::RequestError;
 use routes::Routes;
 use workers::Workers;
@@ -64,7 +64,7 @@ pub struct ServeOptions {
     pub listen: String,
     /// The other origins whose pages may read the answers.
     pub origins: Vec<String>,
-    /// Those that one request may use. 0 is one for each core.
+    /// The number of threads that one request may use. 0 is one for each core.
     pub threads: usize,
 }
 

@@ -17,7 +17,7 @@ use super::reply::{self, Reply, RequestError};
 use super::summary::SummaryCache;
 use super::workers::Workers;
 use crate::export::{Format, print_with};
-use p16_read::runner::Runner;
+use p16_read::Runner;
 
 pub struct Routes {
     pub access: Access,

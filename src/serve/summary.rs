@@ -11,13 +11,11 @@ use p16_chess::error::Result;
 use p16_chess::game::facts::{ID_TAGS, Speed, bare_id};
 use p16_chess::game::{ParsedGame, TagSection, excerpt};
 use p16_chess::word::Outcome;
-use p16_codec::{Block, DecodeError, Need};
+use p16_codec::{Block, DecodeResult, Need};
 use p16_read::aggregate::NotableGame;
 use p16_read::archive::{GameNumber, facts};
-use p16_read::batch::Batch;
-use p16_read::filter::Filter;
 use p16_read::plan::{Query, Step};
-use p16_read::pool::Pool;
+use p16_read::{Batch, Filter, Pool};
 
 /// The games of popular positions are asked for again and again. This many take about 10 MB.
 const MOST_CACHED: usize = 30_000;
@@ -47,7 +45,7 @@ fn shown(value: &[u8]) -> Option<String> {
     Some(TagSection::unescape(value).chars().take(MOST_LETTERS).collect())
 }
 
-fn lichess_id(block: &mut Block, game: usize) -> Result<Option<String>, DecodeError> {
+fn lichess_id(block: &mut Block, game: usize) -> DecodeResult<Option<String>> {
     let spellings = facts::spellings(block, &ID_TAGS)?;
     let tags: Vec<&[u8]> = spellings.iter().map(Vec::as_slice).collect();
     let mut parsed = ParsedGame::default();
@@ -57,7 +55,7 @@ fn lichess_id(block: &mut Block, game: usize) -> Result<Option<String>, DecodeEr
 }
 
 impl Summary {
-    /// One for each game of a batch, which should have only a few.
+    /// A summary of each game of a batch, which should have only a few.
     pub fn of_batch(batch: &mut Batch) -> Result<Vec<Summary>> {
         let archive = archive_id(batch.archive.fingerprint()?);
         let info = *batch.info();

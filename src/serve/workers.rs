@@ -18,13 +18,11 @@ use super::reply::{Part, Reply, RequestError};
 use crate::sys::thread::{lower_priority, time_of_thread};
 use crate::threads::lazy_pool;
 use p16_chess::error::{At, Error, ErrorKind, Result};
-use p16_read::pool::LazyPool;
-use p16_read::runner::{Progress, Runner};
-use p16_read::warnings::Warnings;
+use p16_read::{LazyPool, Progress, Runner, Warnings};
 
 const QUICK_AT_ONCE: usize = 32;
 const SCANS_AT_ONCE: usize = 2;
-/// Those that run, and those that wait.
+/// The most scans that may run or wait at one time.
 const MAX_SCANS: usize = 16;
 const MAX_DOWNLOADS: usize = 4;
 

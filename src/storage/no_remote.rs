@@ -7,8 +7,7 @@ use std::sync::Arc;
 use super::Version;
 use crate::path::display_name;
 use p16_chess::error::{Error, ErrorKind, Result};
-use p16_read::storage::Storage;
-use p16_read::warnings::Warnings;
+use p16_read::{Storage, Warnings};
 
 fn refuse<T>(path: &Path) -> Result<T> {
     let cause = "this p16 was built without the feature `remote`, and reads no addresses";

@@ -16,11 +16,6 @@ use crate::path::{display_name, is_address, is_stdout, system_path};
 use crate::sys::{self, AccessLimit, is_same_file};
 use p16_chess::error::{At, Error, ErrorKind, Result};
 
-/// From this length on, an output is worth writing past the page cache.
-const DIRECT_THRESHOLD: u64 = 32 << 20;
-/// The disk gets one direct write at a time, so they are long.
-const DIRECT_WRITE_BYTES: usize = 4 << 20;
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Content {
     Text,
@@ -167,17 +162,6 @@ impl Output {
         let background = BackgroundWriter::new(self.writer.clone(), buffer_bytes);
         self.background = Some(background.at(&self.name)?);
         Ok(())
-    }
-
-    /// Prepares an empty output for about this many bytes.
-    pub fn size_hint(&mut self, len: u64) -> Result<()> {
-        if len < DIRECT_THRESHOLD || !self.is_file() || std::env::var_os("NO_BG").is_some() {
-            return Ok(());
-        }
-        if std::env::var_os("NO_DIRECT").is_none() {
-            self.writer.bypass_cache();
-        }
-        self.write_in_background(DIRECT_WRITE_BYTES)
     }
 
     /// `write_all`, with the output's name in the error.

@@ -10,7 +10,7 @@ use super::remote;
 use crate::path::{display_name, is_address, open_file, spool};
 use crate::sys::FileExt;
 use p16_chess::error::{At, Result};
-use p16_read::storage::{ByteOffset, Storage};
+use p16_read::{ByteOffset, Storage};
 
 /// Opens a file or an address. A pipe is first copied to a temporary file.
 pub fn open(path: &Path) -> Result<Box<dyn Storage>> {

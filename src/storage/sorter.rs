@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::spill::{Spill, Spilled};
-use p16_read::pool::{Pool, Queue};
+use p16_read::{Pool, Queue};
 
 /// A pile is read back in frames of this many numbers.
 const FRAME_NUMBERS: usize = 4096;

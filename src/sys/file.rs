@@ -53,12 +53,6 @@ pub fn write_back(file: &File, start: u64, len: u64) {
     let _ = (file, start, len);
 }
 
-pub fn set_direct(file: &File, is_direct: bool) -> io::Result<()> {
-    let mut flags = rustix::fs::fcntl_getfl(file)?;
-    flags.set(rustix::fs::OFlags::DIRECT, is_direct);
-    Ok(rustix::fs::fcntl_setfl(file, flags)?)
-}
-
 /// Waits until some files of a folder are on the disk. Syncing thousands one by one would take longer
 /// than writing them, so Linux syncs their whole file system.
 pub fn sync_files(folder: &File, files: &[impl AsRef<Path>]) -> io::Result<()> {

@@ -1,7 +1,8 @@
 //! Ctrl-C and SIGTERM let a job clean up, and then end the process as they would have.
 //! A signal that the parent process set to be ignored stays ignored.
 
-use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
+use std::sync::atomic::AtomicI32;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Once};
 use std::time::Duration;
 

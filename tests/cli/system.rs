@@ -8,7 +8,8 @@ use std::os::fd::FromRawFd;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 use std::ptr::null_mut;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// The largest allocation that this program has made.
 pub static LARGEST_ALLOCATION: AtomicUsize = AtomicUsize::new(0);

@@ -1,6 +1,7 @@
 //! A server's fault gives the right answer or exit status 1. It is never called damage.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::archives::{ARCHIVE, packed};
 use crate::common::Folder;

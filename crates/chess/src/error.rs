@@ -51,7 +51,7 @@ impl Error {
     }
 }
 
-/// These make errors inside p16, and are not part of its API.
+/// These functions make errors inside p16, and are not part of its API.
 #[doc(hidden)]
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Display) -> Error {

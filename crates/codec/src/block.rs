@@ -2,8 +2,7 @@
 //! and hands out any game in any order.
 
 use super::layout::Layouts;
-use super::moves::Moves;
-use super::moves::{GameBounds, ModelDecoder};
+use super::moves::{GameBounds, ModelDecoder, Moves};
 use super::offsets::{Offsets, PerPly};
 use super::part::{PartReader, exactly};
 use super::problems::Problems;
@@ -11,8 +10,8 @@ use super::source::{ColumnSource, MISSING, StoredBlock, get_or_load};
 use super::starts::Starts;
 use super::tags::{Kind, TagTable};
 use super::{
-    ColumnCodec, ColumnId, DecodeError, Extent, Method, Strings, clocks, evals, marks, material,
-    players,
+    ColumnCodec, ColumnId, DecodeError, DecodeResult, Extent, Method, Strings, clocks, evals,
+    marks, material, players,
 };
 use p16_chess::game::{Clock, Mark, PackedEval, ParsedGame};
 use p16_chess::rules::{Board, Start, Step};
@@ -75,7 +74,7 @@ impl Block {
         source: Box<dyn ColumnSource>,
         method: Method,
         extent: Extent,
-    ) -> Result<Block, DecodeError> {
+    ) -> DecodeResult<Block> {
         let stored = StoredBlock { source, codec: method.codec(), extent };
         let offsets = stored.parts(ColumnId::Offsets, |input| Offsets::decode(input, extent))?;
         Ok(Block {
@@ -101,12 +100,12 @@ impl Block {
     }
 
     /// The text of a block that has no games.
-    pub fn blank(&self) -> Result<Vec<u8>, DecodeError> {
+    pub fn blank(&self) -> DecodeResult<Vec<u8>> {
         self.stored.parts(ColumnId::Blank, |mut input| input.byte_list(usize::MAX))
     }
 
     /// The names of the block's players, in the order of their numbers.
-    pub fn player_names(&self) -> Result<Strings, DecodeError> {
+    pub fn player_names(&self) -> DecodeResult<Strings> {
         let stored = &self.stored;
         stored.parts(ColumnId::Roster, |input| {
             players::decode_roster(input, stored.extent, &*stored.source, |_| true)
@@ -131,7 +130,7 @@ impl Block {
     /// The fewest pieces, pawns and king included, that White and Black ever have in a game.
     /// It may say fewer than they had, and never says more.
     #[inline]
-    pub fn fewest_pieces(&mut self, game: usize) -> Result<[u32; 2], DecodeError> {
+    pub fn fewest_pieces(&mut self, game: usize) -> DecodeResult<[u32; 2]> {
         let games = self.games();
         let material = get_or_load(&mut self.material, || {
             self.stored
@@ -146,7 +145,7 @@ impl Block {
         &mut self,
         game: usize,
         mut each: impl FnMut(Word, &Board) -> bool,
-    ) -> Result<(), DecodeError> {
+    ) -> DecodeResult<()> {
         self.replay_steps(
             game,
             #[inline(always)]
@@ -160,7 +159,7 @@ impl Block {
         &mut self,
         game: usize,
         each: impl FnMut(Word, Step, &Board) -> bool,
-    ) -> Result<(), DecodeError> {
+    ) -> DecodeResult<()> {
         let bounds = GameBounds { offsets: &self.offsets, starts: &self.starts };
         moves(&mut self.moves, &self.stored)?.replay(game, bounds, each)
     }
@@ -177,7 +176,7 @@ impl Block {
 
     /// The table of tags, in which at least the columns that are needed have their cells.
     /// No cell of theirs is a guess from the moves.
-    pub fn tags(&mut self, need: Need<'_>) -> Result<&TagTable, DecodeError> {
+    pub fn tags(&mut self, need: Need<'_>) -> DecodeResult<&TagTable> {
         let table = self.load_tags(need)?;
         let mut words = Vec::new();
         if table
@@ -199,7 +198,7 @@ impl Block {
         Ok(self.load_tags(need)?)
     }
 
-    fn load_tags(&mut self, need: Need<'_>) -> Result<&mut TagTable, DecodeError> {
+    fn load_tags(&mut self, need: Need<'_>) -> DecodeResult<&mut TagTable> {
         let stored = &self.stored;
         let extent = self.stored.extent;
         let table = get_or_load(&mut self.tags, || {
@@ -229,7 +228,7 @@ impl Block {
 
     /// Reads the names of a few games' players alone, which spares most of the group's dictionary.
     /// From then on, only these games may be asked for their tags.
-    pub fn load_players_of(&mut self, games: &[usize]) -> Result<(), DecodeError> {
+    pub fn load_players_of(&mut self, games: &[usize]) -> DecodeResult<()> {
         self.load_tags(Need::default())?;
         let Some(table) = self.tags.as_mut().filter(|table| table.players.len() == 0) else {
             return Ok(());
@@ -249,7 +248,7 @@ impl Block {
     }
 
     /// Replaces `words` with the moves of a game's main line.
-    pub fn read_words(&mut self, game: usize, words: &mut Vec<Word>) -> Result<(), DecodeError> {
+    pub fn read_words(&mut self, game: usize, words: &mut Vec<Word>) -> DecodeResult<()> {
         words.clear();
         words.reserve(self.plies(game));
         self.replay(game, |word, _| {
@@ -262,8 +261,8 @@ impl Block {
     fn load_annotations<T>(
         &mut self,
         id: ColumnId,
-        decode: fn(PartReader<'_>, &Offsets) -> Result<PerPly<T>, DecodeError>,
-    ) -> Result<AnnotationColumn<T>, DecodeError> {
+        decode: fn(PartReader<'_>, &Offsets) -> DecodeResult<PerPly<T>>,
+    ) -> DecodeResult<AnnotationColumn<T>> {
         let stored = &self.stored;
         match stored.source.column(&id)? {
             None => Ok(AnnotationColumn::Decoded(PerPly::default())),
@@ -282,7 +281,7 @@ impl Block {
         }
     }
 
-    fn read_clocks(&mut self, game: usize) -> Result<&[Clock], DecodeError> {
+    fn read_clocks(&mut self, game: usize) -> DecodeResult<&[Clock]> {
         if self.clocks.is_none() {
             self.clocks = Some(self.load_annotations(ColumnId::Clocks, clocks::decode)?);
         }
@@ -298,7 +297,7 @@ impl Block {
         model(&mut self.moves, &self.stored)?.clocks(game, bounds, tags)
     }
 
-    fn read_evals(&mut self, game: usize) -> Result<&[PackedEval], DecodeError> {
+    fn read_evals(&mut self, game: usize) -> DecodeResult<&[PackedEval]> {
         if self.evals.is_none() {
             self.evals = Some(self.load_annotations(ColumnId::Evals, evals::decode)?);
         }
@@ -309,7 +308,7 @@ impl Block {
         model(&mut self.moves, &self.stored)?.evals(game, bounds)
     }
 
-    fn read_marks(&mut self, game: usize) -> Result<&[Mark], DecodeError> {
+    fn read_marks(&mut self, game: usize) -> DecodeResult<&[Mark]> {
         if self.marks.is_none() {
             self.marks = Some(self.load_annotations(ColumnId::Marks, marks::decode)?);
         }
@@ -333,7 +332,7 @@ impl Block {
         game: usize,
         need: Need<'_>,
         parsed: &mut ParsedGame,
-    ) -> Result<(), DecodeError> {
+    ) -> DecodeResult<()> {
         parsed.start.variant = self.start(game).variant;
         parsed.start.fen.clone_from(&self.start(game).fen);
         parsed.outcome = self.outcome(game);
@@ -375,10 +374,7 @@ impl Block {
 }
 
 #[inline]
-fn moves<'a>(
-    slot: &'a mut Option<Moves>,
-    stored: &StoredBlock,
-) -> Result<&'a mut Moves, DecodeError> {
+fn moves<'a>(slot: &'a mut Option<Moves>, stored: &StoredBlock) -> DecodeResult<&'a mut Moves> {
     get_or_load(slot, || {
         let (codec, bytes) = stored.required(&ColumnId::Moves)?;
         stored.codec.decode_moves(codec, bytes, stored.extent)
@@ -388,7 +384,7 @@ fn moves<'a>(
 fn model<'a>(
     slot: &'a mut Option<Moves>,
     stored: &StoredBlock,
-) -> Result<&'a mut dyn ModelDecoder, DecodeError> {
+) -> DecodeResult<&'a mut dyn ModelDecoder> {
     match moves(slot, stored)? {
         Moves::Modelled(model) => Ok(&mut **model),
         _ => Err(DecodeError::Corrupt("a modelled column has no modelled moves")),

@@ -9,7 +9,7 @@ use super::offsets::Offsets;
 use super::part::PartReader;
 use super::source::StoredBlock;
 use super::tags::{OpeningTag, TagTable};
-use super::{Column, ColumnCodec, DecodeError, Extent, Packing, Strings, players};
+use super::{Column, ColumnCodec, DecodeResult, Extent, Packing, Strings, players};
 
 /// One released way to store a block. The default methods give the shared form of each column.
 pub trait BlockCodec: Sync {
@@ -23,7 +23,7 @@ pub trait BlockCodec: Sync {
         codec: ColumnCodec,
         bytes: Vec<u8>,
         extent: Extent,
-    ) -> Result<Moves, DecodeError>;
+    ) -> DecodeResult<Moves>;
 
     /// The likely values of a tag, given the moves from the usual position, the likeliest first.
     /// A value in this list is stored as its place there.
@@ -43,7 +43,7 @@ pub trait BlockCodec: Sync {
         place: usize,
         stored: &StoredBlock,
         _offsets: &Offsets,
-    ) -> Result<(), DecodeError> {
+    ) -> DecodeResult<()> {
         let (codec, bytes) = stored.required(&tags.columns[place].id())?;
         tags.decode_cells(place, codec, stored.reader(&bytes), stored.extent)
     }
@@ -58,7 +58,7 @@ pub trait BlockCodec: Sync {
         codec: ColumnCodec,
         input: PartReader<'_>,
         extent: Extent,
-    ) -> Result<Strings, DecodeError> {
+    ) -> DecodeResult<Strings> {
         players::decode_plain_names(codec, input, extent)
     }
 }

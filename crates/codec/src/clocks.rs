@@ -3,7 +3,7 @@
 
 use super::offsets::{Offsets, PerPly};
 use super::part::{CUT_SHORT, OUT_OF_RANGE, PartReader, PartWriter, Smalls, unzigzag, zigzag};
-use super::{Column, ColumnId, DecodeError, Packing};
+use super::{Column, ColumnId, DecodeResult, Packing};
 use p16_chess::game::Clock;
 use p16_chess::rules::cpu;
 
@@ -153,7 +153,7 @@ impl ClockEncoder {
     }
 }
 
-pub fn decode(mut input: PartReader<'_>, offsets: &Offsets) -> Result<PerPly<Clock>, DecodeError> {
+pub fn decode(mut input: PartReader<'_>, offsets: &Offsets) -> DecodeResult<PerPly<Clock>> {
     let kinds = input.each(offsets.games())?;
     let mut games = input.numbers(kinds.len())?.into_iter().zip(input.numbers(kinds.len())?);
     let mut gains = input.numbers(offsets.total())?.into_iter();

@@ -28,7 +28,7 @@ impl Players {
     }
 }
 
-/// It is empty if its hash is 0.
+/// A bucket is empty if its hash is 0.
 #[derive(Clone, Copy, Default)]
 struct Bucket {
     hash: u32,

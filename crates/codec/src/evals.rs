@@ -3,7 +3,7 @@
 
 use super::offsets::{Offsets, PerPly};
 use super::part::{PartReader, PartWriter, Smalls, unzigzag, zigzag};
-use super::{Column, ColumnId, DecodeError, Packing};
+use super::{Column, ColumnId, DecodeResult, Packing};
 use p16_chess::game::{PackedEval, Score};
 
 const NO_EVAL: u64 = 0;
@@ -53,10 +53,7 @@ impl EvalEncoder {
     }
 }
 
-pub fn decode(
-    mut input: PartReader<'_>,
-    offsets: &Offsets,
-) -> Result<PerPly<PackedEval>, DecodeError> {
+pub fn decode(mut input: PartReader<'_>, offsets: &Offsets) -> DecodeResult<PerPly<PackedEval>> {
     let present = input.each(offsets.games())?;
     let mut symbols = input.smalls(offsets.total())?;
     let mut mates = input.smalls(offsets.total())?;

@@ -1,7 +1,7 @@
 //! What names a column in a block, and says how it is encoded.
 
-use super::DecodeError;
 use super::part::{PartReader, write_bytes};
+use super::{DecodeError, DecodeResult};
 
 /// Tag names that are stored as one byte: `FIRST_NAME_CODE` plus the place in this list.
 const KNOWN_NAMES: [&str; 32] = [
@@ -140,7 +140,7 @@ impl ColumnId {
         }
     }
 
-    pub fn read(input: &mut PartReader<'_>) -> Result<ColumnId, DecodeError> {
+    pub fn read(input: &mut PartReader<'_>) -> DecodeResult<ColumnId> {
         let code = input.byte()?;
         let name = if code == LITERAL_TAG { Some(input.bytes()?) } else { coded_name(code) };
         let fixed = FIXED.into_iter().find(|fixed| fixed.0 == code).map(|fixed| fixed.2);

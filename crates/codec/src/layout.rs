@@ -4,7 +4,7 @@
 use super::offsets::PerPly;
 use super::part::{CUT_SHORT, Effort, OUT_OF_RANGE, PartReader, PartWriter, write_bytes};
 use super::strings::{FirstUse, Interner};
-use super::{Column, ColumnId, DecodeError, Extent, Packing, Strings};
+use super::{Column, ColumnId, DecodeResult, Extent, Packing, Strings};
 use p16_chess::game::ParsedGame;
 use p16_chess::game::style::{
     BlackNumbers, BreakText, Breaks, Castling, Dots, Edit, Fill, LineEnd, Notation, Numbers,
@@ -141,7 +141,7 @@ pub struct Layouts {
 fn split_by_game<T: Copy>(
     counts: Vec<u64>,
     items: impl IntoIterator<Item = T>,
-) -> Result<PerPly<T>, DecodeError> {
+) -> DecodeResult<PerPly<T>> {
     let mut items = items.into_iter();
     let mut by_game = PerPly::default();
     for count in counts {
@@ -158,7 +158,7 @@ impl Layouts {
         mut input: PartReader<'_>,
         texts: Strings,
         extent: Extent,
-    ) -> Result<Layouts, DecodeError> {
+    ) -> DecodeResult<Layouts> {
         let styles = input
             .strings(extent.games)?
             .iter()
@@ -181,7 +181,7 @@ impl Layouts {
         Ok(Layouts { styles, style_of, edits, texts, break_gaps })
     }
 
-    pub fn fill(&self, game: usize, parsed: &mut ParsedGame) -> Result<(), DecodeError> {
+    pub fn fill(&self, game: usize, parsed: &mut ParsedGame) -> DecodeResult<()> {
         let style = self.style_of.get(game).and_then(|&number| self.styles.get(number as usize));
         parsed.style.clone_from(style.ok_or(OUT_OF_RANGE)?);
         parsed.edits.clear();

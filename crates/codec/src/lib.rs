@@ -48,16 +48,18 @@ use part::Packing;
 /// Why bytes cannot be decoded.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum DecodeError {
-    /// They are not what any encoder wrote.
+    /// The bytes are not what any encoder wrote.
     #[error("{0}")]
     Corrupt(&'static str),
-    /// They use something that a later p16 added.
+    /// The bytes use something that a later p16 added.
     #[error("{0} is unknown to this p16: a newer one is needed")]
     Unknown(String),
-    /// They could not be read.
+    /// The bytes could not be read.
     #[error("{1}")]
     Io(std::io::ErrorKind, String),
 }
+
+pub type DecodeResult<T> = Result<T, DecodeError>;
 
 impl From<p16_chess::pgn::RenderError> for DecodeError {
     fn from(_: p16_chess::pgn::RenderError) -> DecodeError {

@@ -2,7 +2,7 @@
 
 use super::offsets::{Offsets, PerPly};
 use super::part::{CUT_SHORT, Effort, PartReader, PartWriter};
-use super::{Column, ColumnId, DecodeError, Packing};
+use super::{Column, ColumnId, DecodeResult, Packing};
 use p16_chess::game::Mark;
 
 #[derive(Default)]
@@ -27,7 +27,7 @@ impl MarkEncoder {
     }
 }
 
-pub fn decode(mut input: PartReader<'_>, offsets: &Offsets) -> Result<PerPly<Mark>, DecodeError> {
+pub fn decode(mut input: PartReader<'_>, offsets: &Offsets) -> DecodeResult<PerPly<Mark>> {
     let present = input.each(offsets.games())?;
     let bytes = input.byte_list(offsets.total())?;
     let mut rest = &bytes[..];

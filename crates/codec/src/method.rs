@@ -4,7 +4,7 @@
 use super::best1::Best1;
 use super::fast1::Fast1;
 use super::store::Store;
-use super::{BlockCodec, DecodeError};
+use super::{BlockCodec, DecodeError, DecodeResult};
 use p16_chess::word::Layout;
 
 /// A codec's id in the archive, the level and layout that it serves, and its code.
@@ -49,7 +49,7 @@ pub struct Method {
     pub level: Level,
     /// It matters at `Level::Store` alone.
     pub layout: Layout,
-    /// Its place in `RELEASES`.
+    /// The codec's place in `RELEASES`.
     release: u8,
 }
 
@@ -83,7 +83,7 @@ impl Method {
         RELEASES[usize::from(self.release)].0
     }
 
-    pub fn from_bytes(bytes: [u8; 2]) -> Result<Method, DecodeError> {
+    pub fn from_bytes(bytes: [u8; 2]) -> DecodeResult<Method> {
         let unknown = || DecodeError::Unknown(format!("model {} at level {}", bytes[1], bytes[0]));
         Method::all().find(|method| method.bytes() == bytes).ok_or_else(unknown)
     }

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::part::{OUT_OF_RANGE, PartReader, PartWriter};
-use super::{Column, ColumnId, DecodeError, Extent, Packing};
+use super::{Column, ColumnId, DecodeResult, Extent, Packing};
 use p16_chess::game::ParsedGame;
 use p16_chess::word::Outcome;
 
@@ -51,7 +51,7 @@ impl Offsets {
         PartWriter::new(packing).numbers(&halves).numbers(&ends).finish(ColumnId::Offsets)
     }
 
-    pub fn decode(mut input: PartReader<'_>, extent: Extent) -> Result<Offsets, DecodeError> {
+    pub fn decode(mut input: PartReader<'_>, extent: Extent) -> DecodeResult<Offsets> {
         let halves = input.each(extent.games)?;
         let ends = input.each(extent.games)?;
         let mut total = 0u64;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::part::{Effort, OUT_OF_RANGE, PartReader, PartWriter};
 use super::{
-    Column, ColumnCodec, ColumnId, ColumnSource, DecodeError, Extent, Method, Packing, Strings,
+    Column, ColumnCodec, ColumnId, ColumnSource, DecodeError, DecodeResult, Extent, Method,
+    Packing, Strings,
 };
 
 /// The columns that say who a block's players are. `distances` are from `Dictionary::admit`.
@@ -33,7 +34,7 @@ pub fn decode_names(
     codec: ColumnCodec,
     bytes: &[u8],
     extent: Extent,
-) -> Result<Strings, DecodeError> {
+) -> DecodeResult<Strings> {
     let input = PartReader::of_column(bytes, extent, method.codec().packing());
     method.codec().decode_names(codec, input, extent)
 }
@@ -46,7 +47,7 @@ pub fn decode_plain_names(
     codec: ColumnCodec,
     mut input: PartReader<'_>,
     extent: Extent,
-) -> Result<Strings, DecodeError> {
+) -> DecodeResult<Strings> {
     match codec {
         ColumnCodec::PARTS => input.strings(2 * extent.games),
         codec => Err(codec.unknown(&ColumnId::Names)),
@@ -60,7 +61,7 @@ pub fn decode_roster(
     extent: Extent,
     source: &dyn ColumnSource,
     is_wanted: impl Fn(u64) -> bool,
-) -> Result<Strings, DecodeError> {
+) -> DecodeResult<Strings> {
     const LOST: DecodeError =
         DecodeError::Corrupt("the names of its players are in a damaged block");
     let is_known = input.numbers(2 * extent.games)?;

@@ -1,7 +1,7 @@
 //! Which games are problem games, and why.
 
 use super::part::{Effort, PartReader, PartWriter};
-use super::{Column, ColumnId, DecodeError, Extent, Packing, Strings};
+use super::{Column, ColumnId, DecodeResult, Extent, Packing, Strings};
 
 #[derive(Debug, Default)]
 pub struct Problems {
@@ -33,7 +33,7 @@ impl Problems {
         })
     }
 
-    pub fn decode(mut input: PartReader<'_>, extent: Extent) -> Result<Problems, DecodeError> {
+    pub fn decode(mut input: PartReader<'_>, extent: Extent) -> DecodeResult<Problems> {
         Ok(Problems { games: input.numbers(extent.games)?, causes: input.strings(extent.games)? })
     }
 }

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::part::PartReader;
-use super::{BlockCodec, ColumnCodec, ColumnId, DecodeError, Extent, Need, Strings};
+use super::{BlockCodec, ColumnCodec, ColumnId, DecodeError, DecodeResult, Extent, Need, Strings};
 
 pub const MISSING: DecodeError = DecodeError::Corrupt("a column is missing");
 
 /// Where a block's stored columns come from.
 pub trait ColumnSource: Send {
     /// A column's bytes, checked against their checksum. `None` if the block has no such column.
-    fn column(&self, id: &ColumnId) -> Result<Option<(ColumnCodec, Vec<u8>)>, DecodeError>;
+    fn column(&self, id: &ColumnId) -> DecodeResult<Option<(ColumnCodec, Vec<u8>)>>;
 
     /// Hints that these columns will be read.
     fn prefetch(&self, need: Need<'_>);
@@ -22,7 +22,7 @@ pub trait ColumnSource: Send {
     fn name_starts(&self) -> Vec<usize>;
 
     /// The new names of one of those blocks.
-    fn names(&self, blocks_back: usize) -> Result<Arc<Strings>, DecodeError>;
+    fn names(&self, blocks_back: usize) -> DecodeResult<Arc<Strings>>;
 }
 
 /// A block's columns, with what is needed to decode them.
@@ -36,8 +36,8 @@ pub struct StoredBlock {
 #[inline]
 pub fn get_or_load<T>(
     slot: &mut Option<T>,
-    load: impl FnOnce() -> Result<T, DecodeError>,
-) -> Result<&mut T, DecodeError> {
+    load: impl FnOnce() -> DecodeResult<T>,
+) -> DecodeResult<&mut T> {
     match slot {
         Some(value) => Ok(value),
         None => Ok(slot.insert(load()?)),
@@ -49,7 +49,7 @@ impl StoredBlock {
         PartReader::of_column(bytes, self.extent, self.codec.packing())
     }
     /// A column that the block must have.
-    pub fn required(&self, id: &ColumnId) -> Result<(ColumnCodec, Vec<u8>), DecodeError> {
+    pub fn required(&self, id: &ColumnId) -> DecodeResult<(ColumnCodec, Vec<u8>)> {
         self.source.column(id)?.ok_or(MISSING)
     }
 
@@ -57,8 +57,8 @@ impl StoredBlock {
     pub fn parts<T: Default>(
         &self,
         id: ColumnId,
-        decode: impl FnOnce(PartReader<'_>) -> Result<T, DecodeError>,
-    ) -> Result<T, DecodeError> {
+        decode: impl FnOnce(PartReader<'_>) -> DecodeResult<T>,
+    ) -> DecodeResult<T> {
         match self.source.column(&id)? {
             None => Ok(T::default()),
             Some((ColumnCodec::PARTS, bytes)) => decode(self.reader(&bytes)),

@@ -3,7 +3,7 @@
 
 use super::part::{Effort, OUT_OF_RANGE, PartReader, PartWriter};
 use super::strings::{FirstUse, Interner};
-use super::{Column, ColumnId, DecodeError, Extent, Packing};
+use super::{Column, ColumnId, DecodeResult, Extent, Packing};
 use p16_chess::rules::{Start, Variant};
 
 #[derive(Default)]
@@ -45,7 +45,7 @@ pub struct Starts {
 }
 
 impl Starts {
-    pub fn decode(mut input: PartReader<'_>, extent: Extent) -> Result<Starts, DecodeError> {
+    pub fn decode(mut input: PartReader<'_>, extent: Extent) -> DecodeResult<Starts> {
         let references = input.each(extent.games)?;
         let parse = |text: &[u8]| {
             let (&variant, fen) = text.split_first()?;

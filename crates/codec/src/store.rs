@@ -10,7 +10,7 @@ use super::moves::{Moves, WordDecoder};
 use super::offsets::Offsets;
 use super::part::exactly;
 use super::tags::TagTable;
-use super::{BlockCodec, Column, ColumnCodec, ColumnId, DecodeError, Extent, Packing};
+use super::{BlockCodec, Column, ColumnCodec, ColumnId, DecodeResult, Extent, Packing};
 use p16_chess::game::{ParsedGame, bare};
 use p16_chess::word::Layout;
 
@@ -30,7 +30,7 @@ impl BlockCodec for Store {
         codec: ColumnCodec,
         bytes: Vec<u8>,
         extent: Extent,
-    ) -> Result<Moves, DecodeError> {
+    ) -> DecodeResult<Moves> {
         if codec != ColumnCodec::WORDS {
             return Err(codec.unknown(&ColumnId::Moves));
         }

@@ -1,7 +1,7 @@
 //! What the block table records of a block's games, so that a query can skip the block unread.
 //! It may overstate what is there. It covers only the usual spellings of tag names.
 
-use super::DecodeError;
+use super::DecodeResult;
 use super::part::PartReader;
 use super::tags::{Cell, TagTable};
 use p16_chess::game::{ParsedGame, facts};
@@ -21,7 +21,7 @@ pub struct Summary {
     /// The least and greatest day that a UTCDate or Date may mean, as `facts::date` numbers them.
     /// With no dates, the first is above the second. So too for ratings.
     pub dates: (u32, u32),
-    /// Of both players. A greater rating than fits counts as `u16::MAX`.
+    /// The least and the greatest rating. A greater rating than fits counts as `u16::MAX`.
     pub ratings: (u16, u16),
     /// The most plies of a game, or `u16::MAX` for more.
     pub longest: u16,
@@ -139,7 +139,7 @@ impl Summary {
         );
     }
 
-    pub fn read(input: &mut PartReader<'_>) -> Result<Summary, DecodeError> {
+    pub fn read(input: &mut PartReader<'_>) -> DecodeResult<Summary> {
         let dates = (u32::from_le_bytes(input.array()?), u32::from_le_bytes(input.array()?));
         let mut read_u16 = || input.array().map(u16::from_le_bytes);
         let ratings = (read_u16()?, read_u16()?);

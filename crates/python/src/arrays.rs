@@ -7,8 +7,8 @@ use super::shard::Shard;
 use p16_chess::error::Result;
 use p16_chess::game::{CLOCK_TAGS, Clock, PackedEval, Score};
 use p16_codec::Need;
+use p16_read::Batch;
 use p16_read::archive::{ColumnSet, facts};
-use p16_read::batch::Batch;
 
 /// What `p16.Batch` holds of one game.
 pub struct TrainingGame {

@@ -2,7 +2,7 @@
 //! none of the threads that the iterator waits for, so it starts the work afresh and skips ahead.
 
 use p16_chess::error::Result;
-use p16_read::pool::Items;
+use p16_read::Items;
 
 pub struct ForkSafe<T: 'static> {
     start: Box<dyn Fn() -> Result<Items<T>> + Send>,

@@ -10,8 +10,7 @@ use super::{Raise, printable};
 use p16_chess::game::{Score, decode_text};
 use p16_chess::pgn::Reader;
 use p16_read::archive::GameNumber;
-use p16_read::batch::Batch;
-use p16_read::pool::Items;
+use p16_read::{Batch, Items};
 
 /// A game of an archive. Each attribute is computed when it is read.
 #[pyclass(frozen, module = "p16")]
@@ -26,7 +25,7 @@ impl Game {
 
 #[pymethods]
 impl Game {
-    /// Its number in its archive, from 1.
+    /// The game's number in its archive, from 1.
     #[getter]
     fn number(&self) -> u64 {
         self.0.number()

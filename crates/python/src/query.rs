@@ -15,8 +15,8 @@ use super::shard::{Shard, Share};
 use super::{Raise, jobs};
 use p16::{Archive, Job, Selection};
 use p16_codec::Need;
+use p16_read::Batch;
 use p16_read::archive::GameNumber;
-use p16_read::batch::Batch;
 use p16_read::filter::FILTERS;
 use p16_read::plan::Pass;
 

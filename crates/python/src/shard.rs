@@ -10,10 +10,9 @@ use super::Raise;
 use p16::{Job, Selection};
 use p16_chess::error::Result;
 use p16_read::aggregate::for_each;
-use p16_read::archive::ArchiveReader;
-use p16_read::batch::Batch;
 use p16_read::plan::{Wanted, random_key};
 use p16_read::search::Search;
+use p16_read::{ArchiveReader, Batch};
 
 /// How many games, at least, are shuffled together.
 const SHUFFLE_WINDOW: usize = 1 << 15;

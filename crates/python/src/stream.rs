@@ -17,12 +17,11 @@ use super::query::Query;
 use super::shard::{Shard, Share};
 use super::{Raise, jobs};
 use p16::PositionOptions;
-use p16_read::batch::Batch;
-use p16_read::pool::{Items, Weight};
 use p16_read::table::Table as AnyTable;
 use p16_read::table::arrow::{self, MoveEncoding};
 use p16_read::table::games::GameTable;
 use p16_read::table::positions::PositionTable;
+use p16_read::{Batch, Items, Weight};
 
 fn schema_capsule<'py>(py: Python<'py>, table: &impl AnyTable) -> PyResult<Bound<'py, PyCapsule>> {
     let schema = FFI_ArrowSchema::try_from(&*arrow::schema(table));

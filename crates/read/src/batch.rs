@@ -9,7 +9,7 @@ use crate::index::{GameRow, SharedIndex};
 use crate::search::{Search, SearchBuffers};
 use p16_chess::error::{Error, Result};
 use p16_chess::game::facts::Speed;
-use p16_codec::{Block, DecodeError, Need, Summary};
+use p16_codec::{Block, DecodeError, DecodeResult, Need, Summary};
 
 /// Some games of one block. Its columns are decoded when they are first used.
 pub struct Batch {
@@ -97,7 +97,7 @@ impl Batch {
     /// Runs `work` on the block and the selected games. The block is opened on first use.
     pub fn read<T>(
         &mut self,
-        work: impl FnOnce(&mut Block, &[usize]) -> Result<T, DecodeError>,
+        work: impl FnOnce(&mut Block, &[usize]) -> DecodeResult<T>,
     ) -> Result<T> {
         let block = match &mut self.opened {
             Some(block) => Ok(block),
@@ -156,7 +156,7 @@ impl Batch {
     /// A value for each game. `value` is given the block, and the game's position in it.
     pub fn map<T>(
         &mut self,
-        mut value: impl FnMut(&mut Block, usize) -> Result<T, DecodeError>,
+        mut value: impl FnMut(&mut Block, usize) -> DecodeResult<T>,
     ) -> Result<Vec<T>> {
         if self.games.is_empty() {
             return Ok(Vec::new());
@@ -236,7 +236,7 @@ impl Batch {
     fn row_fields<T>(
         &mut self,
         field: fn(&GameRow) -> T,
-        from_tags: fn(&mut Block, &[usize]) -> Result<Vec<T>, DecodeError>,
+        from_tags: fn(&mut Block, &[usize]) -> DecodeResult<Vec<T>>,
     ) -> Result<Vec<T>> {
         if self.games.is_empty() {
             return Ok(Vec::new());

@@ -32,7 +32,7 @@ pub struct Game {
 }
 
 impl Game {
-    /// Its number in its archive, from 1.
+    /// The game's number in its archive, from 1.
     pub fn number(&self) -> u64 {
         self.number.one_based()
     }
@@ -117,7 +117,7 @@ impl Game {
     }
 }
 
-/// These serve p16 itself, and are not part of its API.
+/// These methods serve p16 itself, and are not part of its API.
 #[doc(hidden)]
 impl Game {
     /// An empty game, as a buffer to decode into.

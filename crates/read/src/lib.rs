@@ -12,13 +12,13 @@
 //! This crate is a part of `p16`, and only the API of that crate is promised.
 
 // Each module uses only those above it.
-pub mod warnings;
+mod warnings;
 
-pub mod pool;
+mod pool;
 
-pub mod runner;
+mod runner;
 
-pub mod storage;
+mod storage;
 
 pub mod opening;
 
@@ -26,13 +26,13 @@ pub mod archive;
 
 pub mod index;
 
-pub mod game;
+mod game;
 
-pub mod tally;
+mod tally;
 
 pub mod search;
 
-pub mod batch;
+mod batch;
 
 pub mod filter;
 
@@ -41,6 +41,18 @@ pub mod plan;
 pub mod aggregate;
 
 pub mod table;
+
+pub use archive::ArchiveReader;
+pub use batch::Batch;
+pub use filter::Filter;
+pub use game::{Eval, Game};
+pub use plan::Query;
+pub use pool::{Items, LazyPool, Pool, Queue, Task, Threads, Weight};
+pub use runner::{Progress, Runner};
+pub use search::Position;
+pub use storage::{ByteOffset, ReadError, Storage};
+pub use tally::Tally;
+pub use warnings::Warnings;
 
 #[cfg(test)]
 mod tests;

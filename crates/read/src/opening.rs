@@ -7,7 +7,7 @@ use esca::openings::lookup;
 
 use p16_chess::rules::{Board, Start, Variant, VariantRules};
 use p16_chess::word::Word;
-use p16_codec::{Block, DecodeError};
+use p16_codec::{Block, DecodeResult};
 
 /// A game is named by its first plies alone, as on Lichess. The list's longest line has 36.
 const NAMED_PLIES: usize = 40;
@@ -20,7 +20,7 @@ pub fn of_game(start: &Start, words: &[Word]) -> Option<Opening> {
 }
 
 /// Like `of_game`, for a game of a block. It decodes no more moves than it needs.
-pub fn of_stored_game(block: &mut Block, game: usize) -> Result<Option<Opening>, DecodeError> {
+pub fn of_stored_game(block: &mut Block, game: usize) -> DecodeResult<Option<Opening>> {
     // Most blocks of a dump have a game with no moves, which must not cost the block's moves or the list.
     if block.plies(game) == 0 && block.start(game).is_usual() {
         return Ok(None);

@@ -10,11 +10,11 @@ use p16_chess::word::{Outcome, Word};
 pub struct Tally {
     /// All the games.
     pub games: u64,
-    /// Those that White won.
+    /// The games that White won.
     pub white: u64,
-    /// Those that were drawn.
+    /// The games that were drawn.
     pub draws: u64,
-    /// Those that Black won.
+    /// The games that Black won.
     pub black: u64,
     /// For White and for Black, how many ratings are known, and the sum of those.
     ratings: [u64; 2],

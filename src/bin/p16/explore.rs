@@ -140,7 +140,7 @@ struct Row<'a> {
     depth: usize,
     name: &'a str,
     tally: &'a Tally,
-    /// Those of its line before this move.
+    /// The games of the line before this move.
     games_before: u64,
 }
 

@@ -136,7 +136,7 @@ impl Flags {
         self.values.0.iter().find(|(kind, _)| kind.name == name).map_or(&[], |(_, values)| values)
     }
 
-    /// The same, for a command that gives the flag a meaning of its own. It is then no filter.
+    /// Removes a flag's values from the filters, for a command that gives them another meaning.
     pub fn take(&mut self, name: &str) -> Vec<String> {
         self.values.0.extract_if(.., |(kind, _)| kind.name == name).flat_map(|it| it.1).collect()
     }

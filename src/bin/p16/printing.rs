@@ -85,7 +85,7 @@ impl Printing {
         self.checked_format(self.must_be_json(console))
     }
 
-    /// The same, for games that go to files whatever `--output` says.
+    /// Like `format`, for games that go to files whatever `--output` says.
     pub fn format_of_files(&self) -> Result<p16::Format, CommandError> {
         self.checked_format(false)
     }

@@ -17,7 +17,7 @@ use crate::path::display_name;
 use p16_chess::error::{At, Error, ErrorKind, Result};
 use p16_chess::word::Layout;
 use p16_codec::Level;
-use p16_read::pool::Pool;
+use p16_read::Pool;
 
 const MOVES_ONLY_FORMS: [(&str, Option<Layout>); 3] = [
     ("moves-only PGN", None),

@@ -48,13 +48,13 @@ impl CompareOptions {
 pub struct Comparison {
     /// The games that were measured.
     pub games: u64,
-    /// Their text.
+    /// The length of those games' text.
     pub source_bytes: u64,
     /// Whether they are only the start of the input.
     pub sampled: bool,
-    /// Those of them that a bare file cannot hold. The rows that are not lossless leave them out.
+    /// The games that a bare file cannot hold. The rows that are not lossless leave them out.
     pub unfit_games: u64,
-    /// One for each way of keeping them.
+    /// A row for each way of keeping the games.
     pub rows: Vec<Trial>,
 }
 

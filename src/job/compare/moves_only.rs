@@ -11,7 +11,7 @@ use p16_chess::error::{At, Error, ErrorKind, Result};
 use p16_chess::game::{ParsedGame, bare};
 use p16_chess::pgn::{Encoding, Reader, Renderer, count_lines, give_plain_text};
 use p16_chess::word::Layout;
-use p16_read::pool::Pool;
+use p16_read::Pool;
 
 /// Writes games as movetext and nothing else.
 #[derive(Default)]

@@ -18,9 +18,9 @@ pub enum Fate {
     /// It holds the new dump already.
     Kept(Holding),
     Replaced,
-    /// It is damaged or partial, and may hold games that the dump lacks.
+    /// The file is damaged or partial, and may hold games that the dump lacks.
     SetAside,
-    /// It is sound, and replacing it would lose games.
+    /// The file is sound, and replacing it would lose games.
     InTheWay(Error),
 }
 

@@ -20,7 +20,7 @@ use super::Job;
 use crate::path::{display_name, is_address};
 use p16_chess::error::{At, Error, ErrorKind, Result};
 use p16_codec::Level;
-use p16_read::warnings::Warnings;
+use p16_read::Warnings;
 use site::Site;
 use update::Update;
 

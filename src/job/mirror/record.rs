@@ -48,13 +48,13 @@ pub struct Record {
     pub pending: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sha256: Option<String>,
-    /// Those of the dump.
+    /// The totals of the dump.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub totals: Option<Totals>,
-    /// Of the dump's text.
+    /// The checksum of the dump's text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub crc32: Option<u32>,
-    /// Of the archive when it was last read in full.
+    /// The stamp of the archive when it was last read in full.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stamp: Option<(u64, i64)>,
     /// The archive was taken on trust, so it may hold other games than the dump's.
@@ -118,7 +118,7 @@ impl Record {
         output.commit()
     }
 
-    /// Of the dump.
+    /// The SHA-256 of the dump.
     pub fn sha256(&self) -> Option<[u8; 32]> {
         hex::FromHex::from_hex(self.sha256.as_ref()?).ok()
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::{MirrorOptions, Month};
 use crate::storage::remote::{Client, ClientSettings, Downloader, is_loopback, parse_http};
 use p16_chess::error::{Error, ErrorKind, Result};
-use p16_read::warnings::Warnings;
+use p16_read::Warnings;
 
 const DEFAULT_BASE: &str = "https://database.lichess.org";
 const MAX_LIST_BYTES: u64 = 4 << 20;

@@ -1,9 +1,8 @@
 //! Brings one month up to date. Its dump is packed and proved in a work folder, and only then does
 //! the archive get its name and its record.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use super::install::{Fate, Succession, is_unsound};
 use super::record::{Holding, Record, Refused, Totals, stamp_of};

@@ -7,8 +7,8 @@ use crate::job::problems::{Findings, GameError};
 use p16_chess::error::Result;
 use p16_chess::pgn::Encoding;
 use p16_codec::Method;
+use p16_read::Weight;
 use p16_read::archive::UngroupedBlock;
-use p16_read::pool::Weight;
 
 /// Where a chunk was.
 pub struct ChunkPlace {
@@ -38,7 +38,7 @@ pub struct EncodedBundle {
     /// For each chunk: what it held, or why one of its games was refused.
     pub chunks: Vec<(ChunkPlace, Result<Findings, GameError>)>,
     pub blocks: Vec<UngroupedBlock>,
-    /// Those of the blocks' texts, if they were asked for.
+    /// The hashes of the blocks' texts, if they were asked for.
     pub hashes: Vec<TextHash>,
 }
 

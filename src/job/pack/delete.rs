@@ -1,9 +1,8 @@
 //! The one place where `pack` deletes inputs. It takes a proof that the archive holds them, and
 //! keeps any input that someone may still be writing.
 
-use std::fs;
-use std::io;
 use std::time::Duration;
+use std::{fs, io};
 
 use super::append::Coverage;
 use super::snapshot::{InputSnapshot, check_untouched};

@@ -16,7 +16,7 @@ use crate::job::Job;
 use crate::job::text_match::{Relation, TextMatcher};
 use crate::path::nonempty_file;
 use p16_chess::error::{At, ErrorKind, Result};
-use p16_read::pool::Pool;
+use p16_read::Pool;
 
 /// What `skip_existing` found.
 pub enum Existing {

@@ -4,7 +4,7 @@ use super::snapshot::InputSnapshot;
 use p16_chess::error::{Error, Result};
 use p16_chess::word::Layout;
 use p16_codec::{Level, Method};
-use p16_read::archive::ArchiveReader;
+use p16_read::ArchiveReader;
 
 /// How [`Job::pack`](crate::Job::pack) packs.
 #[derive(Clone, Debug, Default)]

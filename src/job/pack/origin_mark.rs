@@ -13,7 +13,7 @@ use super::snapshot::{InputIdentity, InputSnapshot};
 use crate::storage::{Output, Version};
 use crate::sys;
 use p16_chess::error::Result;
-use p16_read::archive::ArchiveReader;
+use p16_read::ArchiveReader;
 
 const ATTRIBUTE: &str = "user.p16.origin";
 /// Less text than this is compared in a moment.
@@ -23,7 +23,7 @@ const MARKED_BYTES: u64 = 64 << 20;
 pub struct OriginMark {
     /// A hash of the archive's fingerprint and of the inputs' identities.
     pairing: u128,
-    /// Of the download, if it was hashed.
+    /// The SHA-256 of the download, if it was hashed.
     sha256: Option<[u8; 32]>,
 }
 

@@ -3,9 +3,7 @@
 use std::path::Path;
 
 use super::append::Coverage;
-use crate::job::Indexed;
-use crate::job::Job;
-use crate::job::Problem;
+use crate::job::{Indexed, Job, Problem};
 use p16_chess::error::{ErrorKind, Result};
 use p16_read::archive::Info;
 
@@ -33,7 +31,7 @@ pub struct Packed {
     pub resumed_bytes: u64,
     /// The index, if one was asked for or kept current.
     pub index: Option<Indexed>,
-    /// Of the download, if it was hashed.
+    /// The SHA-256 of the download, if it was hashed.
     pub(in crate::job) sha256: Option<[u8; 32]>,
     /// The first part of an input that is not in the archive, if there is one.
     pub(in crate::job) omission: Option<String>,

@@ -18,17 +18,17 @@ use crate::storage::{Output, Version, remote};
 use p16_chess::error::{Error, ErrorKind, Result};
 use p16_codec::Method;
 use p16_read::archive::{ArchiveReader, BlockTable};
-use p16_read::pool::{Pool, Queue};
+use p16_read::{Pool, Queue};
 
 /// A finished archive of the inputs' new text, which does not have its name yet.
 pub struct Written {
-    /// Its warnings are yet to be filled in.
+    /// The report, whose warnings are yet to be filled in.
     pub packed: Packed,
     /// A broken stream that `partial` let pass is among what was left out.
     pub remarks: Remarks,
     /// The games that this run encoded from each input.
     pub games_by_input: Vec<u64>,
-    /// Of the text of the inputs, if the options ask for a proof.
+    /// The hash of the text of the inputs, if the options ask for a proof.
     pub text_hash: TextHash,
     /// Set if the only input is a download whose versions can be told apart.
     pub version: Option<Version>,
@@ -77,7 +77,7 @@ struct Packer<'a, 'b> {
     bundle: Bundle,
     queue: Queue<Result<EncodedBundle>>,
     state: Checkpoint,
-    /// It is `None` once all of that text has matched.
+    /// This is `None` once all of that text has matched.
     skipped: Option<SkippedText>,
     /// Set if the blocks of the earlier run turn out to hold other text.
     is_stale: bool,

@@ -27,7 +27,7 @@ pub struct Checkpoint {
     /// The lines of the current text that they hold.
     pub lines: u64,
     pub problems: Vec<Problem>,
-    /// Of the text so far, if the run is to prove its archive by it.
+    /// The hash of the text so far, if the run is to prove its archive by it.
     pub text_hash: TextHash,
     /// Where a download can go on, and the version of its file.
     pub restart: Option<(RestartPoint, Version)>,
@@ -50,7 +50,7 @@ fn from_line(line: &str) -> Option<(Checkpoint, u64)> {
 #[derive(Serialize)]
 struct RunIdentity {
     version: &'static str,
-    /// It is `None` for an append that takes the level of its archive.
+    /// The level is `None` for an append that takes the level of its archive.
     level: Option<&'static str>,
     layout: &'static str,
     strict: bool,
@@ -90,7 +90,7 @@ fn run_identity(
 pub struct CheckpointLog {
     /// The log's path and its first line. `None` for a run that could not be resumed.
     run: Option<(PathBuf, String)>,
-    /// It is created at the first checkpoint.
+    /// The log's file is created at the first checkpoint.
     file: Option<File>,
 }
 

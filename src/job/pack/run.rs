@@ -23,7 +23,7 @@ use crate::path::{display_name, nonempty_file};
 use crate::storage::{Content, Output, remote};
 use crate::sys::sync_folder_of;
 use p16_chess::error::{At, Error, ErrorKind, Result};
-use p16_read::archive::ArchiveReader;
+use p16_read::ArchiveReader;
 
 /// A locked output, and what it is to replace or extend.
 struct Destination<'a> {

@@ -12,7 +12,7 @@ use crate::path::{display_name, group_by_file, is_address, is_standard, split_qu
 use crate::storage::remote::Downloader;
 use crate::sys::{Stamp, change_time, names_descriptor};
 use p16_chess::error::{At, Error, ErrorKind, Result};
-use p16_read::warnings::Warnings;
+use p16_read::Warnings;
 
 #[derive(Clone)]
 pub struct InputSnapshot<'a> {
@@ -50,7 +50,7 @@ pub enum InputState {
 }
 
 impl<'a> InputSnapshot<'a> {
-    /// One for each file, however often and by whatever paths it is given.
+    /// Takes a snapshot of each file, however often and by whatever paths it is given.
     /// The retries of a download are reported to `warnings`.
     pub fn of_each_file(
         paths: &'a [impl AsRef<Path>],

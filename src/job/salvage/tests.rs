@@ -3,12 +3,13 @@
 use std::io;
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::*;
 use crate::Archive;
 use p16_chess::error::ErrorKind;
-use p16_read::storage::{ByteOffset, Storage};
+use p16_read::{ByteOffset, Storage};
 
 const TIMED_OUT: ErrorKind = ErrorKind::Io(io::ErrorKind::TimedOut);
 

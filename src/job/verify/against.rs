@@ -7,8 +7,7 @@ use crate::job::Job;
 use crate::job::text_match::{Relation, TextMatcher};
 use crate::path::{SeenFiles, display_name};
 use p16_chess::error::{Error, ErrorKind, Result};
-use p16_read::archive::ArchiveReader;
-use p16_read::pool::Pool;
+use p16_read::{ArchiveReader, Pool};
 
 /// Fails unless `blocks`, the texts of the archive's blocks, are exactly the text of `inputs`.
 /// Returns a line for each part of a container that was left out of that text.

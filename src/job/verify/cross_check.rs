@@ -9,7 +9,7 @@ use shakmaty::{CastlingMode, Move};
 use super::second_reader::{self, SecondReading};
 use p16_chess::game::uci;
 use p16_chess::pgn::BYTE_ORDER_MARK;
-use p16_codec::DecodeError;
+use p16_codec::DecodeResult;
 use p16_read::archive::{ArchiveReader, Info};
 
 /// How many of the games that differ are listed.
@@ -77,7 +77,7 @@ pub fn check_block(
     archive: &ArchiveReader,
     number: usize,
     text: &mut Vec<u8>,
-) -> Result<Agreement, DecodeError> {
+) -> DecodeResult<Agreement> {
     let info = archive.sealed(number)?.head.info;
     let mut stored = StoredGames::default();
     let mut tally = Agreement::default();

@@ -14,17 +14,17 @@ use crate::archive::recover;
 use crate::input::Buffers;
 use cross_check::Agreement;
 use p16_chess::error::{Error, ErrorKind, Result};
-use p16_codec::DecodeError;
+use p16_codec::DecodeResult;
 use p16_read::archive::{ArchiveReader, Info, OnFailedRead, Recovered};
 
 /// Checks one block of an archive, and fills the buffer with its text.
-type BlockCheck = fn(&ArchiveReader, usize, &mut Vec<u8>) -> Result<Agreement, DecodeError>;
+type BlockCheck = fn(&ArchiveReader, usize, &mut Vec<u8>) -> DecodeResult<Agreement>;
 
 fn verify_block(
     archive: &ArchiveReader,
     block: usize,
     text: &mut Vec<u8>,
-) -> Result<Agreement, DecodeError> {
+) -> DecodeResult<Agreement> {
     archive.sealed(block)?;
     archive.block_text(block, text).map(|()| Agreement::default())
 }

@@ -14,14 +14,9 @@ use crate::serve::summary::{Summary, SummaryCache};
 use p16_chess::error::Result;
 use p16_chess::game::facts::Speed;
 use p16_read::aggregate::{self, Details};
-use p16_read::batch::Batch;
-use p16_read::filter::Filter;
 use p16_read::filter::{FilterKind, ValueKind};
-use p16_read::plan::Query;
 use p16_read::plan::{Step, TallyRequest, Wanted};
-use p16_read::runner::Runner;
-use p16_read::search::Position;
-use p16_read::warnings::Warnings;
+use p16_read::{Batch, Filter, Position, Query, Runner, Warnings};
 
 const PAGE_GAMES: usize = 20;
 const TOP_GAMES: usize = 4;
@@ -153,7 +148,7 @@ pub fn page(params: &Params, snapshot: &Snapshot, runner: &mut Runner<'_>) -> Re
     let games = select(params, snapshot)?.then(Step::Skip(skipped as u64));
     let games = games.then(Step::Limit(PAGE_GAMES as u64 + 1));
     let mut found = Vec::new();
-    // These would be of a whole scan, or repeat those of the count.
+    // Warnings would speak of a whole scan, or repeat those of the count.
     runner.warnings = Warnings::default();
     aggregate::for_each(runner, &games, Wanted::default(), list_batch, |listed| {
         found.extend(listed);

@@ -11,8 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use serde::Serialize;
 
 use super::reply::{self, Reply};
-use p16_read::runner::Runner;
-use p16_read::warnings::Warnings;
+use p16_read::{Runner, Warnings};
 
 #[derive(Serialize)]
 struct WithNotices<T> {

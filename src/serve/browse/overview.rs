@@ -12,8 +12,8 @@ use crate::serve::catalog::Snapshot;
 use crate::serve::line::variant_key;
 use crate::serve::reply::{self, Reply};
 use p16_chess::rules::Variant;
+use p16_read::Runner;
 use p16_read::aggregate::{self, Key, StatsRow};
-use p16_read::runner::Runner;
 
 /// Dates are shown by day if there are at most so many, and else by month if the first and the last
 /// year are at most so far apart.
@@ -81,7 +81,7 @@ struct StatsJson<Rows> {
     dates: Rows,
 }
 
-/// Of the tables by day, month and year: the finest that is short enough and places as many games
+/// Picks among the tables by day, month and year the finest that is short and places as many games
 /// as the years do.
 fn date_unit(tables @ [days, _, years]: [&[StatsRow]; 3]) -> usize {
     let undated =

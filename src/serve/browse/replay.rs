@@ -15,11 +15,9 @@ use crate::serve::summary::{no_such_game, select_by_id};
 use p16_chess::pgn::{StandardWriter, Strip};
 use p16_chess::rules::VariantRules;
 use p16_read::aggregate::for_each;
-use p16_read::batch::Batch;
-use p16_read::game::Game;
 use p16_read::plan::Wanted;
-use p16_read::runner::Runner;
 use p16_read::table::text::EvalJson;
+use p16_read::{Batch, Game, Runner};
 
 /// Collects the comments before the first move, and those after each.
 struct CommentReader;

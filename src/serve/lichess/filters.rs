@@ -4,11 +4,10 @@ use crate::serve::params::Params;
 use crate::serve::reply::{Reply, RequestError};
 use p16_chess::game::facts::{Speed, number};
 use p16_chess::word::Color;
-use p16_read::filter::Filter;
 use p16_read::filter::rating::MeanRating;
 use p16_read::filter::tag::Event;
 use p16_read::index::Class;
-use p16_read::plan::Query;
+use p16_read::{Filter, Query};
 
 /// Applies `speeds`. Clients always send it, so a list of all speeds must also let through the games
 /// whose speed is unknown.

@@ -22,8 +22,7 @@ use p16_chess::rules::Rules;
 use p16_chess::word::Color;
 use p16_read::aggregate::{Continuation, Details, NotableGame, explore_in_detail};
 use p16_read::plan::TallyRequest;
-use p16_read::runner::Runner;
-use p16_read::tally::Tally;
+use p16_read::{Runner, Tally};
 
 const USUAL_MOVES: usize = 12;
 

@@ -1,7 +1,7 @@
 //! The performance rating of a player's games, as FIDE defines it.
 
 use p16_chess::word::Color;
-use p16_read::tally::Tally;
+use p16_read::Tally;
 
 /// From FIDE's rating regulations, table 8.1: the difference in rating for scores of 50% to 100%.
 const DIFFERENCES: [u16; 51] = [

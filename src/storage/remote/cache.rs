@@ -21,7 +21,7 @@ pub struct Segment {
     pub range: Range<u64>,
     /// Whichever thread comes first makes the request, and the others wait for it.
     pub bytes: OnceLock<Result<Vec<u8>, TransferError>>,
-    /// Its key in `Cache::by_age`.
+    /// This entry's key in `Cache::by_age`.
     age: u64,
 }
 

@@ -12,7 +12,7 @@ use super::address::{Address, is_http};
 use super::error::{Backoff, TransferError};
 use crate::path::display_name;
 use p16_chess::error::{At, Result};
-use p16_read::warnings::Warnings;
+use p16_read::Warnings;
 
 const MAX_REDIRECTS: usize = 10;
 /// A transfer that brings less than this within the timeout has stalled.

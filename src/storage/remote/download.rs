@@ -13,7 +13,7 @@ use super::client::{Client, ClientSettings, Response};
 use super::error::{Backoff, TransferError};
 use crate::storage::Version;
 use p16_chess::error::{At, Result};
-use p16_read::warnings::Warnings;
+use p16_read::Warnings;
 
 /// Starts downloads of one address.
 pub struct Downloader {
@@ -71,9 +71,9 @@ pub struct Download {
     start: u64,
     offset: u64,
     checksum: crc32fast::Hasher,
-    /// Its next byte is the one at `offset`.
+    /// The response's next byte is the one at `offset`.
     response: Option<Response>,
-    /// It is cleared for one request if the server has answered a range with another.
+    /// This flag is cleared for one request if the server has answered a range with another.
     may_ask_for_range: bool,
     is_checked: bool,
     backoff: Backoff,

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::client::ClientSettings;
 
-/// Its message names neither the address nor anything in it.
+/// A failed request. Its message names neither the address nor anything in it.
 #[derive(Clone, Debug)]
 pub struct TransferError {
     pub kind: io::ErrorKind,

@@ -4,7 +4,8 @@
 use std::io;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use reqwest::header::RANGE;
@@ -17,8 +18,7 @@ use super::error::TransferError;
 use super::session::Session;
 use crate::storage::Version;
 use p16_chess::error::{At, Result};
-use p16_read::pool::Task;
-use p16_read::storage::{ByteOffset, Storage};
+use p16_read::{ByteOffset, Storage, Task};
 
 /// The first request asks for this much: the header of an archive or an index.
 const START_BYTES: u64 = 16;

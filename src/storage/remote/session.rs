@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::cache::Cache;
 use super::client::{Client, ClientSettings};
-use p16_read::pool::Task;
+use p16_read::Task;
 
 /// The most requests that are in flight ahead of their readers.
 const BACKGROUND_THREADS: usize = 128;

@@ -2,4 +2,4 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| p16::dev::fuzz::splitter(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| p16_chess::pgn::check::borders_hold(bytes));

@@ -10,7 +10,7 @@ use super::{Clock, ParsedGame, TagSection};
 /// The tags whose values `ParsedGame::time_controls` and `ParsedGame::clocks_left` read.
 pub const CLOCK_TAGS: [&[u8]; 5] =
     [b"TimeControl", b"Site", b"Link", SIDE_CONTROL_TAGS[0], SIDE_CONTROL_TAGS[1]];
-/// These take the place of TimeControl for one side. cutechess writes them for games at odds.
+/// The tags that replace TimeControl for one side. cutechess writes them for games at odds.
 pub const SIDE_CONTROL_TAGS: [&[u8]; 2] = [b"WhiteTimeControl", b"BlackTimeControl"];
 
 const DAY: f64 = 86_400.0;
@@ -65,7 +65,7 @@ impl TimeControls {
     }
 }
 
-/// These need the game's clocks, its `CLOCK_TAGS`, and its layout if `clocks_need_layout`.
+/// These methods need the game's clocks, its `CLOCK_TAGS`, and its layout if `clocks_need_layout`.
 impl ParsedGame {
     /// The time controls in seconds, even where the tags give minutes.
     pub fn time_controls(&self) -> Option<TimeControls> {

@@ -42,7 +42,7 @@ pub struct ParsedGame {
     pub start: Start,
     /// The main line, up to the problem if there is one.
     pub words: Vec<Word>,
-    /// One for each ply, or empty if the game has none. So too `clocks` and `evals`.
+    /// A mark for each ply, or empty if the game has none. The same holds for `clocks` and `evals`.
     /// Those two hold the numbers of the text. `clocks_left` and `PackedEval::meaning` say what they mean.
     pub marks: Vec<Mark>,
     pub clocks: Vec<Clock>,

@@ -67,7 +67,7 @@ byte_enum! {
     Notation {
         /// `Nf3`
         San,
-        /// The same, but `Rd1d2` for `R1d2`, as in the oldest Lichess dumps.
+        /// SAN with `Rd1d2` for `R1d2`, as in the oldest Lichess dumps.
         SanWithSquares,
         /// `g1f3`, `a7a8q`
         Uci,

@@ -42,7 +42,7 @@ pub struct AttackMap {
     /// side's pawns are left over from earlier positions.
     pub from_square: [Bitboard; 64],
     pub ours: SideAttacks,
-    /// Their lines pass through our king, since it cannot hide behind itself.
+    /// The opponent's lines pass through our king, since it cannot hide behind itself.
     pub theirs: SideAttacks,
     pub is_check: bool,
 }

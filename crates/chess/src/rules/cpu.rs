@@ -28,7 +28,7 @@ pub enum Tier {
 }
 
 impl Tier {
-    /// Its name in `P16_CPU`.
+    /// The tier's name in `P16_CPU`.
     fn name(self) -> &'static str {
         match self {
             Tier::Plain(_) => "plain",
@@ -41,7 +41,7 @@ impl Tier {
         }
     }
 
-    /// Those that the processor has, from plain up.
+    /// The tiers that the processor has, from plain up.
     fn available() -> Vec<Tier> {
         let tiers = [
             Some(Tier::Plain(Fallback::new())),

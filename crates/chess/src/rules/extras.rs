@@ -53,7 +53,7 @@ impl GivenExtras {
         GivenExtras { pockets: setup.pockets, checks: setup.remaining_checks }
     }
 
-    /// The same, with the default for each that was left out.
+    /// These extras, with the default for each that was left out.
     pub fn completed(self) -> GivenExtras {
         let Extras { pockets, checks } = self.or_default();
         GivenExtras { pockets: Some(pockets), checks: Some(checks) }

@@ -63,7 +63,7 @@ impl VariantRules {
 /// A FEN whose missing fields match anything.
 #[derive(Clone, Debug)]
 pub struct PartialFen {
-    /// Its fields, with single spaces between them.
+    /// The FEN's fields, with single spaces between them.
     pub text: String,
     /// How many of placement, side to move, castling rights and en passant were given.
     pub fields: usize,
@@ -97,7 +97,7 @@ impl PartialFen {
         })
     }
 
-    /// Its rights under the rules of a variant. Those of fields that were left off are empty.
+    /// The FEN's rights under the rules of a variant. A field that was left off gives no rights.
     pub fn rights(&self, variant: Variant) -> Rights {
         Rights { castling: self.castling, en_passant: self.en_passant[variant as usize] }
     }

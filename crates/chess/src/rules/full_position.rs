@@ -20,7 +20,7 @@ pub struct FullPosition {
     /// shakmaty's own counters stand still at a null move.
     halfmove_clock: u32,
     move_number: u32,
-    /// That of the last FEN that was written.
+    /// The placement of the last FEN that was written.
     placement: RefCell<PlacementText>,
 }
 

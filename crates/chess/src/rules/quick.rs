@@ -180,7 +180,7 @@ impl QuickRules {
         }
     }
 
-    /// Those of the pieces in `among` that can legally move to a square, castling apart.
+    /// The pieces in `among` that can legally move to a square, castling apart.
     fn origins(&self, among: Bitboard, to: Square) -> Bitboard {
         let board = &self.board;
         let side = board.turn();

@@ -26,7 +26,7 @@ impl RankKey {
             | seen_target.index() as u16
     }
 
-    /// That of a move which is no castling or promotion, by the piece at `place` among the reachers.
+    /// The key of a move that neither castles nor promotes. `place` is the mover's among the reachers.
     #[inline(always)]
     pub fn plain(step: Step, seen_target: Square, place: u32) -> RankKey {
         let place = if place < 4 { place as u16 } else { RankKey::ESCAPE };

@@ -28,14 +28,14 @@ mod tags;
 pub mod tests;
 
 use super::block_codec::MoveEncoder;
-use super::fast1;
 use super::moves::{Moves, RankDecoder};
 use super::offsets::Offsets;
 use super::part::PartReader;
 use super::source::StoredBlock;
 use super::tags::{OpeningTag, TagTable};
 use super::{
-    BlockCodec, Column, ColumnCodec, ColumnId, DecodeError, Extent, Packing, Strings, players,
+    BlockCodec, Column, ColumnCodec, ColumnId, DecodeResult, Extent, Packing, Strings, fast1,
+    players,
 };
 use p16_chess::word::Word;
 
@@ -58,7 +58,7 @@ impl BlockCodec for Best1 {
         codec: ColumnCodec,
         bytes: Vec<u8>,
         extent: Extent,
-    ) -> Result<Moves, DecodeError> {
+    ) -> DecodeResult<Moves> {
         let input = PartReader::of_column(&bytes, extent, &PACKING);
         match codec {
             ColumnCodec::MODEL => {
@@ -83,7 +83,7 @@ impl BlockCodec for Best1 {
         place: usize,
         stored: &StoredBlock,
         offsets: &Offsets,
-    ) -> Result<(), DecodeError> {
+    ) -> DecodeResult<()> {
         tags::decode(table, place, stored, offsets)
     }
 
@@ -98,7 +98,7 @@ impl BlockCodec for Best1 {
         codec: ColumnCodec,
         input: PartReader<'_>,
         extent: Extent,
-    ) -> Result<Strings, DecodeError> {
+    ) -> DecodeResult<Strings> {
         match codec {
             ColumnCodec::MODEL => spelling::decode_names(input, extent),
             codec => players::decode_plain_names(codec, input, extent),

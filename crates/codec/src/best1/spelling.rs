@@ -8,7 +8,7 @@ use super::PACKING;
 use super::coder::{Coder, RangeDecoder, RangeEncoder};
 use super::tables::SPELLING;
 use crate::part::{OUT_OF_RANGE, PartReader, PartWriter};
-use crate::{Column, ColumnId, DecodeError, Extent, Strings};
+use crate::{Column, ColumnId, DecodeResult, Extent, Strings};
 
 const LETTERS: &[u8; 64] = b"aeionrstlhcmdukgbpyvfzwjxq0123456789_-ASMBCDKRTPGLJNEHFIVWOZYUXQ";
 /// After the letters. Any other byte follows as it is.
@@ -72,7 +72,7 @@ pub fn encode_names(names: &Strings) -> Column {
         .finish_with_stream(ColumnId::Names, &coder.finish())
 }
 
-pub fn decode_names(mut input: PartReader<'_>, extent: Extent) -> Result<Strings, DecodeError> {
+pub fn decode_names(mut input: PartReader<'_>, extent: Extent) -> DecodeResult<Strings> {
     let count = input.each(1)?[0];
     if count > 2 * extent.games as u64 {
         return Err(OUT_OF_RANGE);

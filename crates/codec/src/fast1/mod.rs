@@ -9,7 +9,7 @@ use super::moves::{Moves, RankDecoder, RankEncoder};
 use super::offsets::Offsets;
 use super::part::{PartReader, Vocabulary};
 use super::tags::TagTable;
-use super::{BlockCodec, Column, ColumnCodec, ColumnId, DecodeError, Extent, Packing};
+use super::{BlockCodec, Column, ColumnCodec, ColumnId, DecodeResult, Extent, Packing};
 use p16_chess::game::ParsedGame;
 
 pub const PACKING: Packing = Packing {
@@ -34,7 +34,7 @@ impl BlockCodec for Fast1 {
         codec: ColumnCodec,
         bytes: Vec<u8>,
         extent: Extent,
-    ) -> Result<Moves, DecodeError> {
+    ) -> DecodeResult<Moves> {
         if codec != ColumnCodec::PARTS {
             return Err(codec.unknown(&ColumnId::Moves));
         }

@@ -15,7 +15,7 @@ pub use model::ModelDecoder;
 pub use ranks::{RankDecoder, RankEncoder};
 pub use words::WordDecoder;
 
-use crate::DecodeError;
+use crate::DecodeResult;
 use p16_chess::game::ParsedGame;
 use p16_chess::rules::{Board, Step};
 use p16_chess::word::Word;
@@ -35,7 +35,7 @@ impl Moves {
         game: usize,
         bounds: GameBounds<'_>,
         mut each: impl FnMut(Word, Step, &Board) -> bool,
-    ) -> Result<(), DecodeError> {
+    ) -> DecodeResult<()> {
         let mut board = bounds.starts.of(game).board();
         let mut play = |word| {
             let step = board.play(word);

@@ -9,12 +9,12 @@ use super::bounds::GameBounds;
 use crate::offsets::PerPly;
 use crate::part::PartReader;
 use crate::tags::TagTable;
-use crate::{ColumnId, DecodeError, Extent};
+use crate::{ColumnId, DecodeResult, Extent};
 
 /// Decodes a block's moves under a model, and the annotations that were coded given those moves.
 /// Games are counted from 0 in the block.
 pub trait ModelDecoder: Send {
-    fn words(&mut self, game: usize, bounds: GameBounds<'_>) -> Result<&[Word], DecodeError>;
+    fn words(&mut self, game: usize, bounds: GameBounds<'_>) -> DecodeResult<&[Word]>;
 
     /// Takes the modelled column of clocks, evaluations or marks, before any of it is asked for.
     fn add_column(
@@ -22,7 +22,7 @@ pub trait ModelDecoder: Send {
         id: &ColumnId,
         input: PartReader<'_>,
         extent: Extent,
-    ) -> Result<(), DecodeError>;
+    ) -> DecodeResult<()>;
 
     /// The tags whose cells `clocks` needs.
     fn clock_tags(&self) -> &'static [&'static [u8]];
@@ -32,9 +32,9 @@ pub trait ModelDecoder: Send {
         game: usize,
         bounds: GameBounds<'_>,
         tags: &TagTable,
-    ) -> Result<&[Clock], DecodeError>;
+    ) -> DecodeResult<&[Clock]>;
 
-    fn evals(&mut self, game: usize, bounds: GameBounds<'_>) -> Result<&[PackedEval], DecodeError>;
+    fn evals(&mut self, game: usize, bounds: GameBounds<'_>) -> DecodeResult<&[PackedEval]>;
 
     /// The games whose evaluations `marks` needs.
     fn evals_for_marks(&self, game: usize) -> Range<usize>;
@@ -45,5 +45,5 @@ pub trait ModelDecoder: Send {
         game: usize,
         bounds: GameBounds<'_>,
         evals: &PerPly<PackedEval>,
-    ) -> Result<&[Mark], DecodeError>;
+    ) -> DecodeResult<&[Mark]>;
 }

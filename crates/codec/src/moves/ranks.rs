@@ -9,7 +9,7 @@ use super::bounds::GameBounds;
 use super::san_batch::{RankColumn, SanBatch};
 use super::targets::{Context, RANKS};
 use crate::part::{Effort, PartReader, PartWriter, exactly};
-use crate::{Column, ColumnId, DecodeError, Extent, Packing};
+use crate::{Column, ColumnId, DecodeResult, Extent, Packing};
 use p16_chess::game::ParsedGame;
 use p16_chess::rules::{Board, RankKey, Step, cpu};
 use p16_chess::word::{Bitboard, Color, Square, Word};
@@ -75,7 +75,7 @@ pub struct RankDecoder {
 }
 
 impl RankDecoder {
-    pub fn new(mut input: PartReader<'_>, extent: Extent) -> Result<RankDecoder, DecodeError> {
+    pub fn new(mut input: PartReader<'_>, extent: Extent) -> DecodeResult<RankDecoder> {
         let bytes = exactly(extent.plies, input.byte_list(extent.plies)?)?;
         let plies: Vec<usize> = memchr::memchr_iter(ESCAPE, &bytes).collect();
         let words = input.each(plies.len())?.into_iter().map(|bits| Word::from_bits(bits as u16));

@@ -8,9 +8,8 @@ use std::ops::Range;
 use super::bounds::GameBounds;
 use super::targets::Context;
 use p16_chess::game::ParsedGame;
-use p16_chess::rules::RankKey;
-use p16_chess::rules::San;
 use p16_chess::rules::lanes::{self, Kernel, LANES, LaneStart, Positions, Simd, Vector, bit};
+use p16_chess::rules::{RankKey, San};
 use p16_chess::word::{Color, Word};
 
 /// The moves of a block.
@@ -113,7 +112,7 @@ struct DecodeKernel<'a> {
 struct Progress<'a, S: Simd> {
     positions: Positions<S>,
     column: &'a RankColumn,
-    /// Those that have not ended.
+    /// The games that have not ended.
     running: &'a [(usize, Range<usize>)],
     /// The vector's first lane in a `Row`.
     first: usize,

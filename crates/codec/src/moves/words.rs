@@ -4,8 +4,8 @@ use p16_chess::game::bare;
 use p16_chess::rules::Standard;
 use p16_chess::word::{Layout, Word};
 
-use crate::DecodeError;
 use crate::offsets::Offsets;
+use crate::{DecodeError, DecodeResult};
 
 pub struct WordDecoder {
     pub bytes: Vec<u8>,
@@ -20,7 +20,7 @@ impl WordDecoder {
         game: usize,
         offsets: &Offsets,
         mut each: impl FnMut(Word) -> bool,
-    ) -> Result<(), DecodeError> {
+    ) -> DecodeResult<()> {
         let WordDecoder { bytes, layout } = self;
         let is_san = *layout == Layout::San && bytes[bytes.len() - offsets.games() + game] == 0;
         let plies = offsets.plies(game);

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use zstd::zstd_safe::{CCtx, CParameter, DCtx, ParamSwitch, compress_bound};
 
 use super::{OUT_OF_RANGE, Packing, PartReader, PartWriter, write_bytes, write_varint};
-use crate::DecodeError;
+use crate::{DecodeError, DecodeResult};
 
 // The kinds of byte list.
 const RAW: u8 = 0;
@@ -97,7 +97,7 @@ impl PartWriter {
 
 impl PartReader<'_> {
     /// A byte list of at most `max_len` bytes.
-    pub fn byte_list(&mut self, max_len: usize) -> Result<Vec<u8>, DecodeError> {
+    pub fn byte_list(&mut self, max_len: usize) -> DecodeResult<Vec<u8>> {
         let len = self.size()?;
         if len > max_len.min(self.max_len) {
             return Err(OUT_OF_RANGE);

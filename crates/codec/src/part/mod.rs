@@ -9,7 +9,7 @@ pub use byte_list::Effort;
 pub use packing::{ByteModel, Packing, Vocabulary};
 pub use smalls::Smalls;
 
-use super::{Column, ColumnCodec, ColumnId, DecodeError, Extent, Strings};
+use super::{Column, ColumnCodec, ColumnId, DecodeError, DecodeResult, Extent, Strings};
 
 pub const CUT_SHORT: DecodeError = DecodeError::Corrupt("a column ends too soon");
 pub const OUT_OF_RANGE: DecodeError = DecodeError::Corrupt("a stored number is out of range");
@@ -111,19 +111,19 @@ impl<'a> PartReader<'a> {
         self.rest
     }
 
-    pub fn take(&mut self, len: usize) -> Result<&'a [u8], DecodeError> {
+    pub fn take(&mut self, len: usize) -> DecodeResult<&'a [u8]> {
         self.rest.split_off(..len).ok_or(CUT_SHORT)
     }
 
-    pub fn array<const N: usize>(&mut self) -> Result<[u8; N], DecodeError> {
+    pub fn array<const N: usize>(&mut self) -> DecodeResult<[u8; N]> {
         self.take(N)?.try_into().or(Err(CUT_SHORT))
     }
 
-    pub fn byte(&mut self) -> Result<u8, DecodeError> {
+    pub fn byte(&mut self) -> DecodeResult<u8> {
         Ok(self.take(1)?[0])
     }
 
-    pub fn varint(&mut self) -> Result<u64, DecodeError> {
+    pub fn varint(&mut self) -> DecodeResult<u64> {
         let mut number = 0;
         for shift in (0..64).step_by(7) {
             let byte = self.byte()?;
@@ -135,17 +135,17 @@ impl<'a> PartReader<'a> {
         Err(OUT_OF_RANGE)
     }
 
-    pub fn size(&mut self) -> Result<usize, DecodeError> {
+    pub fn size(&mut self) -> DecodeResult<usize> {
         usize::try_from(self.varint()?).or(Err(OUT_OF_RANGE))
     }
 
-    pub fn bytes(&mut self) -> Result<&'a [u8], DecodeError> {
+    pub fn bytes(&mut self) -> DecodeResult<&'a [u8]> {
         let len = self.size()?;
         self.take(len)
     }
 
     /// A list of at most `max_count` numbers.
-    pub fn numbers(&mut self, max_count: usize) -> Result<Vec<u64>, DecodeError> {
+    pub fn numbers(&mut self, max_count: usize) -> DecodeResult<Vec<u64>> {
         let width =
             Some(self.byte()?).filter(|width| (1..=8).contains(width)).ok_or(OUT_OF_RANGE)?;
         let mut numbers: Vec<u64> = self.byte_list(max_count)?.into_iter().map(u64::from).collect();
@@ -160,18 +160,18 @@ impl<'a> PartReader<'a> {
     }
 
     /// A list of exactly `count` numbers, such as one for each game.
-    pub fn each(&mut self, count: usize) -> Result<Vec<u64>, DecodeError> {
+    pub fn each(&mut self, count: usize) -> DecodeResult<Vec<u64>> {
         exactly(count, self.numbers(count)?)
     }
 
     /// A list of at most `max_count` texts.
-    pub fn strings(&mut self, max_count: usize) -> Result<Strings, DecodeError> {
+    pub fn strings(&mut self, max_count: usize) -> DecodeResult<Strings> {
         let lengths = self.numbers(max_count)?;
         Strings::from_lengths(self.byte_list(self.max_len)?, &lengths).ok_or(OUT_OF_RANGE)
     }
 }
 
-pub fn exactly<T>(count: usize, items: Vec<T>) -> Result<Vec<T>, DecodeError> {
+pub fn exactly<T>(count: usize, items: Vec<T>) -> DecodeResult<Vec<T>> {
     if items.len() == count {
         Ok(items)
     } else {

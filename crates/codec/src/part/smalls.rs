@@ -1,7 +1,7 @@
 //! A list of numbers that mostly fit a byte, as clocks and evaluations do.
 
 use super::{CUT_SHORT, Effort, PartReader, PartWriter};
-use crate::DecodeError;
+use crate::DecodeResult;
 
 /// The byte 255 leaves the rest of its number to a second list.
 #[derive(Default)]
@@ -42,7 +42,7 @@ impl Smalls {
 
     /// The next number of a list that was read.
     #[inline]
-    pub fn take(&mut self) -> Result<u64, DecodeError> {
+    pub fn take(&mut self) -> DecodeResult<u64> {
         let byte = *self.bytes.get(self.bytes_taken).ok_or(CUT_SHORT)?;
         self.bytes_taken += 1;
         if byte < 255 {
@@ -61,7 +61,7 @@ impl PartWriter {
 
 impl PartReader<'_> {
     /// A list of at most `most` small numbers.
-    pub fn smalls(&mut self, most: usize) -> Result<Smalls, DecodeError> {
+    pub fn smalls(&mut self, most: usize) -> DecodeResult<Smalls> {
         let bytes = self.byte_list(most)?;
         let excess = self.each(memchr::memchr_iter(u8::MAX, &bytes).count())?;
         Ok(Smalls { bytes, excess, bytes_taken: 0, excess_taken: 0 })

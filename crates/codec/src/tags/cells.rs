@@ -3,7 +3,7 @@
 use super::{Cell, Kind, SIDES, TagColumn, TagTable};
 use crate::part::{CUT_SHORT, Effort, OUT_OF_RANGE, PartReader, PartWriter, unzigzag, zigzag};
 use crate::strings::FirstUse;
-use crate::{Column, ColumnCodec, ColumnId, DecodeError, Extent, Packing, Strings};
+use crate::{Column, ColumnCodec, ColumnId, DecodeResult, Extent, Packing, Strings};
 
 const ABSENT: u64 = 0;
 const NUMBER: u64 = 1;
@@ -45,11 +45,7 @@ impl TagColumn {
         writer.numbers(&words).strings(&literals, Effort::Prose);
     }
 
-    pub fn read_texts(
-        &mut self,
-        input: &mut PartReader<'_>,
-        extent: Extent,
-    ) -> Result<(), DecodeError> {
+    pub fn read_texts(&mut self, input: &mut PartReader<'_>, extent: Extent) -> DecodeResult<()> {
         let words = input.numbers(extent.games)?;
         let literals = input.strings(extent.games)?;
         let mut literals = literals.iter();
@@ -63,7 +59,7 @@ impl TagColumn {
         Ok(())
     }
 
-    pub fn decode(&mut self, mut input: PartReader<'_>, extent: Extent) -> Result<(), DecodeError> {
+    pub fn decode(&mut self, mut input: PartReader<'_>, extent: Extent) -> DecodeResult<()> {
         let choices = input.each(extent.games)?;
         let mut numbers = input.numbers(extent.games)?.into_iter();
         self.read_texts(&mut input, extent)?;
@@ -111,7 +107,7 @@ impl TagTable {
         codec: ColumnCodec,
         input: PartReader<'_>,
         extent: Extent,
-    ) -> Result<(), DecodeError> {
+    ) -> DecodeResult<()> {
         match (codec, self.columns[place].kind) {
             (ColumnCodec::PARTS, Kind::Player) => self.decode_players(input, extent),
             (ColumnCodec::PARTS, _) => self.columns[place].decode(input, extent),
@@ -131,11 +127,7 @@ impl TagTable {
         PartWriter::new(packing).numbers(&references).finish(ColumnId::Players)
     }
 
-    fn decode_players(
-        &mut self,
-        mut input: PartReader<'_>,
-        extent: Extent,
-    ) -> Result<(), DecodeError> {
+    fn decode_players(&mut self, mut input: PartReader<'_>, extent: Extent) -> DecodeResult<()> {
         let mut first_use = FirstUse::default();
         let cell = |reference: u64| {
             reference

@@ -12,7 +12,7 @@ pub(super) use kind::{NEW_IDS, OLD_IDS, decimal};
 pub use shape::{Shape, SlotValue};
 
 use super::part::OUT_OF_RANGE;
-use super::{BlockCodec, ColumnId, DecodeError, Need, Strings};
+use super::{BlockCodec, ColumnId, DecodeResult, Need, Strings};
 use p16_chess::game::{ParsedGame, TagSection};
 use p16_chess::word::Word;
 
@@ -23,7 +23,7 @@ pub(super) const SIDES: [&[u8]; 2] = [b"White", b"Black"];
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cell {
     Absent,
-    /// Its meaning depends on the column's `Kind`. It is below 2 to the 48.
+    /// A number below 2 to the 48, whose meaning depends on the column's `Kind`.
     Number(u64),
     /// A place in the column's texts, which are in order of first use.
     Text(u64),
@@ -67,7 +67,7 @@ pub struct TagColumn {
     pub kind: Kind,
     /// Which tag it is, if it is one that may be guessed from the moves.
     pub opening_tag: Option<OpeningTag>,
-    /// One for each game, or none at all if the column was not asked for.
+    /// A cell for each game, or none at all if the column was not asked for.
     pub cells: Vec<PackedCell>,
     pub texts: Strings,
 }
@@ -99,12 +99,12 @@ fn guessed(
     opening_tag: OpeningTag,
     line: &[Word],
     rank: u64,
-) -> Result<&'static [u8], DecodeError> {
+) -> DecodeResult<&'static [u8]> {
     codec.guess_opening(opening_tag, line).get(rank as usize).copied().ok_or(OUT_OF_RANGE)
 }
 
 #[inline(always)]
-fn push_text(section: &mut TagSection, texts: &Strings, number: u64) -> Result<(), DecodeError> {
+fn push_text(section: &mut TagSection, texts: &Strings, number: u64) -> DecodeResult<()> {
     section.push_value_from(texts.bytes(), texts.place(number as usize).ok_or(OUT_OF_RANGE)?);
     Ok(())
 }
@@ -190,7 +190,7 @@ impl TagTable {
         game: usize,
         line: &[Word],
         codec: &dyn BlockCodec,
-    ) -> Result<(), DecodeError> {
+    ) -> DecodeResult<()> {
         for column in &mut self.columns {
             if let (Some(opening_tag), Cell::Number(rank)) = (column.opening_tag, column.cell(game))
             {
@@ -215,7 +215,7 @@ impl TagTable {
         need: Need<'_>,
         codec: &dyn BlockCodec,
         parsed: &mut ParsedGame,
-    ) -> Result<(), DecodeError> {
+    ) -> DecodeResult<()> {
         let shape = self
             .shape_of
             .get(game)

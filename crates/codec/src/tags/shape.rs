@@ -4,7 +4,7 @@ use super::{TagColumn, TagTable};
 use crate::id::{coded_name, name_code};
 use crate::part::{Effort, OUT_OF_RANGE, PartReader, PartWriter, write_bytes};
 use crate::strings::FirstUse;
-use crate::{Column, ColumnId, DecodeError, Extent, Packing, Strings};
+use crate::{Column, ColumnId, DecodeResult, Extent, Packing, Strings};
 use p16_chess::game::TagTemplate;
 
 /// The most tag names of a block that get a column. It bounds the size of a `TagTable`.
@@ -85,7 +85,7 @@ impl Shape {
     }
 
     /// Adds an empty column for each name that needs one.
-    pub fn from_bytes(bytes: &[u8], columns: &mut Vec<TagColumn>) -> Result<Shape, DecodeError> {
+    pub fn from_bytes(bytes: &[u8], columns: &mut Vec<TagColumn>) -> DecodeResult<Shape> {
         let mut input = PartReader::new(bytes, 0);
         let mut shape = Shape::default();
         // A bit for each column that the shape has used.
@@ -131,10 +131,7 @@ impl TagTable {
     }
 
     /// A table whose columns have no cells yet.
-    pub fn decode_shapes(
-        mut input: PartReader<'_>,
-        extent: Extent,
-    ) -> Result<TagTable, DecodeError> {
+    pub fn decode_shapes(mut input: PartReader<'_>, extent: Extent) -> DecodeResult<TagTable> {
         let mut table = TagTable::default();
         let mut first_use = FirstUse::default();
         for bytes in input.strings(extent.games)?.iter() {

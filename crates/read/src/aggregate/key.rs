@@ -157,7 +157,7 @@ impl Key {
     }
 }
 
-/// These serve p16 itself, and are not part of its API.
+/// These methods serve p16 itself, and are not part of its API.
 #[doc(hidden)]
 impl Key {
     /// Whether each game counts for both of its players.

@@ -28,7 +28,7 @@ pub struct Details {
 pub struct NotableGame {
     pub archive: ArchiveReader,
     pub number: GameNumber,
-    /// Its next move.
+    /// The move that the game played next.
     pub uci: String,
 }
 
@@ -123,7 +123,7 @@ impl Notable {
         self.of_move(next).filter(|_| next.tally.games == 1).map(|(game, _)| game)
     }
 
-    /// Those games of a move in which `Details::rated_side` has a rating.
+    /// The games of a move in which `Details::rated_side` has a rating.
     pub fn rated_games(&self, next: &Continuation) -> Option<&Tally> {
         self.of_move(next).map(|(_, rated)| rated)
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::head::{BlockHead, ColumnEntry};
 use super::{ArchiveReader, ColumnSet};
 use crate::storage::ByteOffset;
-use p16_codec::{ColumnCodec, ColumnId, ColumnSource, DecodeError, Need, Strings};
+use p16_codec::{ColumnCodec, ColumnId, ColumnSource, DecodeResult, Need, Strings};
 
 pub struct ColumnReader {
     archive: ArchiveReader,
@@ -16,7 +16,7 @@ pub struct ColumnReader {
 }
 
 impl ColumnReader {
-    pub fn new(archive: &ArchiveReader, block: usize) -> Result<ColumnReader, DecodeError> {
+    pub fn new(archive: &ArchiveReader, block: usize) -> DecodeResult<ColumnReader> {
         let (head, first_column) = archive.head(block)?;
         Ok(ColumnReader { archive: archive.clone(), block, head, first_column })
     }
@@ -32,7 +32,7 @@ impl ColumnReader {
 }
 
 impl ColumnSource for ColumnReader {
-    fn column(&self, id: &ColumnId) -> Result<Option<(ColumnCodec, Vec<u8>)>, DecodeError> {
+    fn column(&self, id: &ColumnId) -> DecodeResult<Option<(ColumnCodec, Vec<u8>)>> {
         let Some(column) = self.head.directory.iter().find(|column| column.id == *id) else {
             return Ok(None);
         };
@@ -59,7 +59,7 @@ impl ColumnSource for ColumnReader {
         group.iter().rev().map(|entry| entry.info.known_names).collect()
     }
 
-    fn names(&self, blocks_back: usize) -> Result<Arc<Strings>, DecodeError> {
+    fn names(&self, blocks_back: usize) -> DecodeResult<Arc<Strings>> {
         self.archive.new_names(self.block - blocks_back)
     }
 }

@@ -6,7 +6,7 @@ use twox_hash::XxHash3_128;
 use super::frame::TRAILER_LEN;
 use super::{ArchiveReader, BlockTable, read_ahead};
 use p16_chess::error::Result;
-use p16_codec::DecodeError;
+use p16_codec::{DecodeError, DecodeResult};
 
 impl ArchiveReader {
     pub fn fingerprint(&self) -> Result<u128> {
@@ -18,7 +18,7 @@ impl ArchiveReader {
     }
 
     /// The block table, and then the digest of the heads if the table lacks it.
-    fn identifying_bytes(&self) -> Result<Vec<u8>, DecodeError> {
+    fn identifying_bytes(&self) -> DecodeResult<Vec<u8>> {
         let start = self.table().end();
         let mut bytes = self.storage().read(start, self.storage().len() - TRAILER_LEN - start)?;
         if self.table().digest.is_none() {
@@ -40,7 +40,7 @@ impl ArchiveReader {
         checked.map_err(|error| self.explain_whole(error))
     }
 
-    fn digest_of_heads(&self) -> Result<[u8; 16], DecodeError> {
+    fn digest_of_heads(&self) -> DecodeResult<[u8; 16]> {
         let prefetch = |&mut block: &mut usize| {
             self.prefetch_head(block, 0);
             Some(0)

@@ -2,8 +2,8 @@
 
 use super::is_intact;
 use crate::storage::{ByteOffset, ReadError, Storage};
-use p16_codec::DecodeError;
 use p16_codec::part::PartReader;
+use p16_codec::{DecodeError, DecodeResult};
 
 pub const MAGIC: &[u8; 8] = b"\x89p16a\r\n\x1A";
 pub const END_MAGIC: &[u8; 8] = b"p16a-end";
@@ -47,7 +47,7 @@ pub fn header() -> Vec<u8> {
 }
 
 /// `offset` is 0, unless archives were joined end to end.
-pub fn check_header(storage: &dyn Storage, offset: ByteOffset) -> Result<(), DecodeError> {
+pub fn check_header(storage: &dyn Storage, offset: ByteOffset) -> DecodeResult<()> {
     let bytes = storage.read(offset, HEADER_LEN)?;
     let version =
         without_checksum(&bytes).and_then(|bytes| bytes.strip_prefix(MAGIC)?.try_into().ok());
@@ -59,7 +59,7 @@ pub fn check_header(storage: &dyn Storage, offset: ByteOffset) -> Result<(), Dec
 }
 
 /// Whether either end of a file shows it to be an archive, however damaged.
-pub fn has_magic(storage: &dyn Storage) -> Result<bool, DecodeError> {
+pub fn has_magic(storage: &dyn Storage) -> DecodeResult<bool> {
     let len = storage.len().min(MAGIC.len() as u64);
     Ok(MAGIC.starts_with(&storage.read(0, len)?)
         || storage.read(storage.len() - len, len)? == END_MAGIC)
@@ -70,7 +70,7 @@ pub fn trailer(table_offset: ByteOffset) -> Vec<u8> {
 }
 
 /// The offset of the block table, from the trailer that ends at `end`.
-pub fn read_trailer(storage: &dyn Storage, end: ByteOffset) -> Result<ByteOffset, DecodeError> {
+pub fn read_trailer(storage: &dyn Storage, end: ByteOffset) -> DecodeResult<ByteOffset> {
     let start = end.checked_sub(TRAILER_LEN).ok_or(CUT_SHORT)?;
     let bytes = storage.read(start, TRAILER_LEN)?;
     let bytes = bytes
@@ -90,7 +90,7 @@ impl Section {
     }
 
     /// The body of the section at an offset.
-    pub fn read(self, storage: &dyn Storage, offset: ByteOffset) -> Result<Vec<u8>, DecodeError> {
+    pub fn read(self, storage: &dyn Storage, offset: ByteOffset) -> DecodeResult<Vec<u8>> {
         const BROKEN: DecodeError = DecodeError::Corrupt("a section fails its checksum");
         let start = storage.read(offset, 8)?;
         let len = start.strip_prefix(self.marker).and_then(|len| len.try_into().ok());
@@ -103,7 +103,7 @@ impl Section {
 }
 
 /// Passes over the extensions that end a section's body.
-pub fn skip_extensions(mut input: PartReader<'_>) -> Result<(), DecodeError> {
+pub fn skip_extensions(mut input: PartReader<'_>) -> DecodeResult<()> {
     const PADDING: u8 = 0;
     const FIRST_SKIPPABLE: u8 = 128;
     while !input.rest().is_empty() {

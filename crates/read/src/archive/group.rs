@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::{ArchiveReader, BlockInfo, FinishedBlock};
 use p16_chess::pgn::Encoding;
 use p16_codec::{
-    Column, ColumnId, DecodeError, Dictionary, EncodedGames, Extent, Method, Players, encode_roster,
+    Column, ColumnId, DecodeResult, Dictionary, EncodedGames, Extent, Method, Players,
+    encode_roster,
 };
 
 /// A group is full with this many blocks, or this much text or names.
@@ -33,7 +34,7 @@ impl UngroupedBlock {
 
 impl ArchiveReader {
     /// Takes a stored block out of its group, so that it can join another. No game is decoded.
-    pub fn ungrouped(&self, block: usize) -> Result<UngroupedBlock, DecodeError> {
+    pub fn ungrouped(&self, block: usize) -> DecodeResult<UngroupedBlock> {
         let stored = self.sealed(block)?;
         let BlockInfo { method, encoding, extent, problems, summary, .. } = stored.head.info;
         let columns = stored

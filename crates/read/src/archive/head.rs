@@ -7,7 +7,9 @@ use super::{GameNumber, is_intact};
 use crate::storage::{ByteOffset, Storage};
 use p16_chess::pgn::Encoding;
 use p16_codec::part::{OUT_OF_RANGE, PartReader, write_varint};
-use p16_codec::{Column, ColumnCodec, ColumnId, DecodeError, Extent, Method, Summary};
+use p16_codec::{
+    Column, ColumnCodec, ColumnId, DecodeError, DecodeResult, Extent, Method, Summary,
+};
 
 /// A bound on game numbers, so that sums of them cannot overflow.
 pub(super) const MOST_GAMES: u64 = 1 << 62;
@@ -17,7 +19,7 @@ pub(super) const MOST_GAMES: u64 = 1 << 62;
 pub struct BlockInfo {
     pub method: Method,
     pub encoding: Encoding,
-    /// Its position in its group, from 0.
+    /// The block's position in its group, from 0.
     pub place: u8,
     /// How many games the archive has before it.
     pub first_game: u64,
@@ -29,7 +31,7 @@ pub struct BlockInfo {
 }
 
 impl BlockInfo {
-    /// Its games, counted from 0.
+    /// The block's games, counted from 0.
     pub fn games(&self) -> Range<u64> {
         self.first_game..self.first_game + self.extent.games as u64
     }
@@ -55,7 +57,7 @@ impl BlockInfo {
         self.summary.write(out);
     }
 
-    pub fn read(input: &mut PartReader<'_>) -> Result<BlockInfo, DecodeError> {
+    pub fn read(input: &mut PartReader<'_>) -> DecodeResult<BlockInfo> {
         let method = Method::from_bytes(input.array()?)?;
         let encoding = usize::from(input.byte()?);
         let unknown = || DecodeError::Unknown(format!("text encoding {encoding}"));
@@ -92,7 +94,7 @@ pub struct ColumnEntry {
 }
 
 impl ColumnEntry {
-    pub fn check(&self, bytes: &[u8]) -> Result<(), DecodeError> {
+    pub fn check(&self, bytes: &[u8]) -> DecodeResult<()> {
         is_intact(bytes, self.checksum)
             .then_some(())
             .ok_or(DecodeError::Corrupt("a column fails its checksum"))
@@ -102,7 +104,7 @@ impl ColumnEntry {
 #[derive(Clone, Debug)]
 pub struct BlockHead {
     pub info: BlockInfo,
-    /// Of the block's text as the source had it.
+    /// The checksum of the block's text as the source had it.
     pub text_checksum: u32,
     pub directory: Vec<ColumnEntry>,
 }
@@ -135,7 +137,7 @@ impl BlockHead {
     pub fn read(
         storage: &dyn Storage,
         offset: ByteOffset,
-    ) -> Result<(BlockHead, ByteOffset), DecodeError> {
+    ) -> DecodeResult<(BlockHead, ByteOffset)> {
         let body = BLOCK.read(storage, offset)?;
         let mut input = PartReader::new(&body, 0);
         let info = BlockInfo::read(&mut input)?;
@@ -190,7 +192,7 @@ impl FinishedBlock {
         storage: &dyn Storage,
         head: BlockHead,
         offset: ByteOffset,
-    ) -> Result<FinishedBlock, DecodeError> {
+    ) -> DecodeResult<FinishedBlock> {
         let sealed = FinishedBlock { payload: storage.read(offset, head.payload_len())?, head };
         sealed.columns().try_for_each(|(column, bytes)| column.check(bytes))?;
         Ok(sealed)

@@ -102,7 +102,7 @@ impl JoinedArchives {
         } else if overlapped.iter().all(|other| !other.is_intact)
             && (is_copy || overlapped[0].head.info.first_game > first_game)
         {
-            // Those were stray copies of heads.
+            // The overlapped blocks were stray copies of heads.
             archive.blocks.truncate(in_order);
         } else if is_copy {
             return;

@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use p16_codec::{DecodeError, Strings};
+use p16_codec::{DecodeError, DecodeResult, Strings};
 
 /// Empty until the block's names are loaded. It is locked while they load.
-type CachedNames = Mutex<Option<Result<Arc<Strings>, DecodeError>>>;
+type CachedNames = Mutex<Option<DecodeResult<Arc<Strings>>>>;
 
 /// Enough for a few groups, beside the blocks that are read ahead or that threads are at work on.
 const MOST_BLOCKS: usize = 256;
@@ -21,8 +21,8 @@ impl NameCache {
     pub fn get(
         &self,
         block: usize,
-        load: impl FnOnce() -> Result<Strings, DecodeError>,
-    ) -> Result<Arc<Strings>, DecodeError> {
+        load: impl FnOnce() -> DecodeResult<Strings>,
+    ) -> DecodeResult<Arc<Strings>> {
         let (slot, _) = self.slot(block);
         let mut cached = slot.lock().unwrap_or_else(PoisonError::into_inner);
         let names = cached.take().unwrap_or_else(|| load().map(Arc::new));

@@ -19,7 +19,7 @@ const RATINGS: [&str; 2] = ["WhiteElo", "BlackElo"];
 /// The columns that some work will read.
 #[derive(Clone, Debug, Default)]
 pub struct ColumnSet {
-    /// Its own list of tags is empty.
+    /// All but the tags. The list of tags in this `Need` is always empty.
     need: Need<'static>,
     /// In any letter case.
     tags: Vec<Vec<u8>>,

@@ -1,9 +1,8 @@
 //! An open archive. Opening reads the header and the block table, and a block is read when asked for.
 
-use std::fmt;
-use std::io;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
+use std::{fmt, io};
 
 use super::columns::ColumnReader;
 use super::head::BlockHead;
@@ -11,7 +10,9 @@ use super::names::NameCache;
 use super::{BlockEntry, BlockTable, FinishedBlock, GameNumber, Info, frame};
 use crate::storage::{ByteOffset, Storage};
 use p16_chess::error::{Error, ErrorKind, Result};
-use p16_codec::{Block, ColumnId, ColumnSource, DecodeError, Need, Strings, decode_names};
+use p16_codec::{
+    Block, ColumnId, ColumnSource, DecodeError, DecodeResult, Need, Strings, decode_names,
+};
 
 /// Ends every message about damage.
 pub const SALVAGE_HINT: &str = "salvage keeps the intact games";
@@ -140,7 +141,7 @@ impl ArchiveReader {
     }
 
     /// A block's head, checked against the block table, and the offset of its first column.
-    pub(super) fn head(&self, block: usize) -> Result<(BlockHead, ByteOffset), DecodeError> {
+    pub(super) fn head(&self, block: usize) -> DecodeResult<(BlockHead, ByteOffset)> {
         let entry = &self.entries()[block];
         self.prefetch_head(block, 0);
         let (mut head, columns) = BlockHead::read(self.storage(), entry.bytes.start)?;
@@ -154,13 +155,13 @@ impl ArchiveReader {
     }
 
     /// A block as it is stored, with every byte checked.
-    pub fn sealed(&self, block: usize) -> Result<FinishedBlock, DecodeError> {
+    pub fn sealed(&self, block: usize) -> DecodeResult<FinishedBlock> {
         let (head, columns) = self.head(block)?;
         FinishedBlock::read(self.storage(), head, columns)
     }
 
     /// Opens a block. Its columns are read when they are first used.
-    pub fn block(&self, block: usize) -> Result<Block, DecodeError> {
+    pub fn block(&self, block: usize) -> DecodeResult<Block> {
         let info = self.entries()[block].info;
         let columns = ColumnReader::new(self, block)?;
         columns.prefetch(Need::default());
@@ -168,7 +169,7 @@ impl ArchiveReader {
     }
 
     /// The names that a block adds to its group's dictionary.
-    pub fn new_names(&self, block: usize) -> Result<Arc<Strings>, DecodeError> {
+    pub fn new_names(&self, block: usize) -> DecodeResult<Arc<Strings>> {
         self.0.names.get(block, || {
             match ColumnReader::new(self, block)?.column(&ColumnId::Names)? {
                 Some((codec, bytes)) => {

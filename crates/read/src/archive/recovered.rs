@@ -8,12 +8,12 @@ use super::scan::BlockScanner;
 use super::{ArchiveReader, BlockTable, frame};
 use crate::storage::Storage;
 use p16_chess::error::Result;
-use p16_codec::DecodeError;
 use p16_codec::part::OUT_OF_RANGE;
+use p16_codec::{DecodeError, DecodeResult};
 
 /// An archive, opened as far as it can be.
 pub struct Recovered {
-    /// Its block table may have gaps, and its blocks are yet to be checked.
+    /// The block table may have gaps, and its blocks are yet to be checked.
     pub archive: ArchiveReader,
     pub findings: Findings,
     pub on_failed_read: OnFailedRead,
@@ -61,11 +61,7 @@ impl Recovered {
 
 impl Findings {
     /// Records a fault, or returns it if the survey cannot go on.
-    fn record(
-        &mut self,
-        error: DecodeError,
-        on_failed_read: OnFailedRead,
-    ) -> Result<(), DecodeError> {
+    fn record(&mut self, error: DecodeError, on_failed_read: OnFailedRead) -> DecodeResult<()> {
         match error {
             DecodeError::Corrupt(cause) => _ = self.damage.get_or_insert_with(|| cause.to_owned()),
             DecodeError::Io(..) if on_failed_read == OnFailedRead::Skip => {
@@ -81,7 +77,7 @@ impl Findings {
         &mut self,
         storage: &dyn Storage,
         on_failed_read: OnFailedRead,
-    ) -> Result<Option<BlockTable>, DecodeError> {
+    ) -> DecodeResult<Option<BlockTable>> {
         frame::check_header(storage, 0).or_else(|error| self.record(error, on_failed_read))?;
         match BlockTable::read(storage) {
             Ok(table) => {
@@ -109,7 +105,7 @@ impl Findings {
         &mut self,
         archives: JoinedArchives,
         storage: &dyn Storage,
-    ) -> Result<BlockTable, DecodeError> {
+    ) -> DecodeResult<BlockTable> {
         let inventories = archives.into_inventories(storage);
         self.archives = inventories.len();
         let with_games = inventories.iter().filter(|inventory| inventory.games > 0).count();

@@ -8,7 +8,7 @@ use super::frame::{self, BLOCK, END_MAGIC, HEADER_LEN, MAGIC, TABLE, TRAILER_LEN
 use super::head::BlockHead;
 use super::{BlockTable, FinishedBlock};
 use crate::storage::{ByteOffset, Storage};
-use p16_codec::DecodeError;
+use p16_codec::{DecodeError, DecodeResult};
 
 /// Every marker and magic number has these bytes at or near its start.
 const SIGNATURE: &[u8] = b"p16";
@@ -24,7 +24,7 @@ pub struct BlockScanner<'a>(pub &'a dyn Storage);
 pub(super) enum FoundPart {
     Header,
     Block(FoundBlock),
-    /// Its offsets are counted from its own archive's header.
+    /// A block table, whose offsets are counted from its own archive's header.
     Table(BlockTable),
     /// With the offset that it gives for the block table.
     Trailer(ByteOffset),
@@ -38,7 +38,7 @@ pub(super) struct FoundBlock {
 }
 
 /// `None` for damage. Other faults say nothing against the bytes, and stay errors.
-pub(super) fn unless_damaged<T>(result: Result<T, DecodeError>) -> Result<Option<T>, DecodeError> {
+pub(super) fn unless_damaged<T>(result: DecodeResult<T>) -> DecodeResult<Option<T>> {
     match result {
         Err(DecodeError::Corrupt(_)) => Ok(None),
         other => other.map(Some),
@@ -62,7 +62,7 @@ impl BlockScanner<'_> {
     fn blocks(
         &self,
         range: Range<ByteOffset>,
-    ) -> Result<Vec<(Range<ByteOffset>, BlockHead)>, DecodeError> {
+    ) -> DecodeResult<Vec<(Range<ByteOffset>, BlockHead)>> {
         let mut blocks = Vec::new();
         let mut start = range.start;
         while start < range.end {
@@ -84,8 +84,8 @@ impl BlockScanner<'_> {
     pub(super) fn for_each_found_part(
         &self,
         mut visit: impl FnMut(Range<ByteOffset>, FoundPart),
-        mut on_failed_read: impl FnMut(DecodeError) -> Result<(), DecodeError>,
-    ) -> Result<(), DecodeError> {
+        mut on_failed_read: impl FnMut(DecodeError) -> DecodeResult<()>,
+    ) -> DecodeResult<()> {
         let mut from = 0;
         while from < self.0.len() {
             let ahead = from.next_multiple_of(PREFETCH_BYTES) + PREFETCH_BYTES;
@@ -125,7 +125,7 @@ impl BlockScanner<'_> {
         &self,
         bytes: &[u8],
         offset: ByteOffset,
-    ) -> Result<Option<(Range<ByteOffset>, FoundPart)>, DecodeError> {
+    ) -> DecodeResult<Option<(Range<ByteOffset>, FoundPart)>> {
         let end_of_magic = offset + END_MAGIC.len() as u64;
         Ok(Some(if bytes.starts_with(BLOCK.marker) {
             let (head, columns) = BlockHead::read(self.0, offset)?;

@@ -6,7 +6,7 @@ use twox_hash::XxHash3_128;
 use super::ArchiveReader;
 use super::columns::ColumnReader;
 use p16_codec::part::{OUT_OF_RANGE, PartReader, write_varint};
-use p16_codec::{Column, ColumnCodec, ColumnId, ColumnSource, DecodeError, Extent};
+use p16_codec::{Column, ColumnCodec, ColumnId, ColumnSource, DecodeResult, Extent};
 
 /// What has become of a segment's text since it was packed. The numbers are in the format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,9 +15,9 @@ pub enum SegmentState {
     Whole = 0,
     /// Some of its games were removed, but not the last.
     Thinned = 1,
-    /// Its last game was removed, and perhaps others too.
+    /// The segment's last game was removed, and perhaps others too.
     EndRemoved = 2,
-    /// Its last game went on in a longer copy of the input. The games now belong to the next
+    /// The last game went on in a longer copy of the input. The games now belong to the next
     /// segment that is not outgrown.
     Outgrown = 3,
 }
@@ -33,7 +33,7 @@ pub struct Segment {
     pub checksum: u32,
     /// The `start_key` of the text. A block without records has none.
     pub start_key: Option<u32>,
-    /// It is stored where decoding the text would be slow, or would not give all of it.
+    /// A hash is stored where decoding the text would be slow, or would not give all of it.
     pub hash: Option<u128>,
     /// If some games were removed and some were not: the length and the checksum of what is left.
     pub remainder: Option<(usize, u32)>,
@@ -121,7 +121,7 @@ impl Segment {
         Column { id: ColumnId::Segments, codec: ColumnCodec::RECORDS, bytes }
     }
 
-    fn decode(bytes: &[u8], extent: Extent) -> Result<Vec<Segment>, DecodeError> {
+    fn decode(bytes: &[u8], extent: Extent) -> DecodeResult<Vec<Segment>> {
         let mut input = PartReader::new(bytes, 0);
         let mut segments = Vec::new();
         let mut games_left = extent.games;
@@ -164,7 +164,7 @@ impl Segment {
 
 impl ArchiveReader {
     /// The segments of a block, in order.
-    pub fn segments(&self, block: usize) -> Result<Vec<Segment>, DecodeError> {
+    pub fn segments(&self, block: usize) -> DecodeResult<Vec<Segment>> {
         match ColumnReader::new(self, block)?.column(&ColumnId::Segments)? {
             Some((ColumnCodec::RECORDS, bytes)) => {
                 Segment::decode(&bytes, self.entries()[block].info.extent)
@@ -176,7 +176,7 @@ impl ArchiveReader {
 
     /// A block as one segment, which is what a block without records counts as.
     /// `None` if it has no text.
-    pub fn whole_block(&self, block: usize) -> Result<Option<Segment>, DecodeError> {
+    pub fn whole_block(&self, block: usize) -> DecodeResult<Option<Segment>> {
         let (head, _) = self.head(block)?;
         Ok((head.info.extent.source_bytes > 0).then_some(Segment {
             games: head.info.extent.games,

@@ -11,7 +11,7 @@ use super::head::BlockHead;
 use super::scan::unless_damaged;
 use crate::storage::{ByteOffset, Storage};
 use p16_codec::part::{PartReader, write_bytes, write_varint};
-use p16_codec::{ColumnId, DecodeError};
+use p16_codec::{ColumnId, DecodeError, DecodeResult};
 
 /// The most columns that are totalled, however many tag names the blocks have between them.
 const MOST_TOTALS: usize = 256;
@@ -122,7 +122,7 @@ impl BlockTable {
     }
 
     /// The table that the trailer points to. It must account for every byte of the file.
-    pub fn read(storage: &dyn Storage) -> Result<BlockTable, DecodeError> {
+    pub fn read(storage: &dyn Storage) -> DecodeResult<BlockTable> {
         const BROKEN: DecodeError = DecodeError::Corrupt(
             "the block table is corrupt, or several archives are joined end to end",
         );
@@ -142,7 +142,7 @@ impl BlockTable {
     pub(super) fn read_at(
         storage: &dyn Storage,
         offset: ByteOffset,
-    ) -> Result<(BlockTable, ByteOffset), DecodeError> {
+    ) -> DecodeResult<(BlockTable, ByteOffset)> {
         const INCONSISTENT: DecodeError =
             DecodeError::Corrupt("the block table contradicts itself");
         let body = TABLE.read(storage, offset)?;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{ArchiveReader, is_intact};
 use p16_chess::game::ParsedGame;
 use p16_chess::pgn::{Encoding, Renderer};
-use p16_codec::{DecodeError, Need};
+use p16_codec::{DecodeError, DecodeResult, Need};
 
 const WRONG_TEXT: DecodeError = DecodeError::Corrupt("the text fails its checksum");
 
@@ -38,7 +38,7 @@ impl ArchiveReader {
         &self,
         number: usize,
         mut each: impl FnMut(&ParsedGame),
-    ) -> Result<GameTexts, DecodeError> {
+    ) -> DecodeResult<GameTexts> {
         let encoding = self.entries()[number].info.encoding;
         let GameTexts { mut text, mut ends } = GameTexts::default();
         let (mut rendered, mut end) = (0, 0);
@@ -56,7 +56,7 @@ impl ArchiveReader {
     }
 
     /// The start of a block's text: its first game alone. It is not checked.
-    pub fn first_game_text(&self, number: usize) -> Result<Vec<u8>, DecodeError> {
+    pub fn first_game_text(&self, number: usize) -> DecodeResult<Vec<u8>> {
         let (mut game, mut text) = (ParsedGame::default(), Vec::new());
         self.block(number)?.fill(0, Need::ALL, &mut game)?;
         Renderer::default().render(&game, &mut text)?;
@@ -64,11 +64,11 @@ impl ArchiveReader {
     }
 
     /// Fills `text` with a block's bytes as the source had them.
-    pub fn block_text(&self, number: usize, text: &mut Vec<u8>) -> Result<(), DecodeError> {
+    pub fn block_text(&self, number: usize, text: &mut Vec<u8>) -> DecodeResult<()> {
         self.block_text_with(number, text, |_, _| {})
     }
 
-    /// The same. After each game, `each` is given that game and the text so far, which is UTF-8
+    /// Like `block_text`. After each game, `each` gets that game and the text so far, which is UTF-8
     /// where the source was UTF-16.
     #[inline]
     pub fn block_text_with(
@@ -76,7 +76,7 @@ impl ArchiveReader {
         number: usize,
         text: &mut Vec<u8>,
         mut each: impl FnMut(&ParsedGame, &[u8]),
-    ) -> Result<(), DecodeError> {
+    ) -> DecodeResult<()> {
         let (head, _) = self.head(number)?;
         let len = head.info.extent.source_bytes;
         let mut block = self.block(number)?;

@@ -85,7 +85,7 @@ pub struct Filter {
     pub(crate) condition: Arc<dyn Condition>,
     /// The `skip` and `limit` of a Scoutfish query.
     pub(crate) paging: Paging,
-    /// Its name and the start of its value, for messages.
+    /// The filter's name and the start of its value, for messages.
     pub(crate) label: Arc<str>,
     /// Whether it takes a value and was given none, as by a variable that a script has not set.
     pub(super) is_blank: bool,
@@ -105,7 +105,7 @@ impl Filter {
     }
 }
 
-/// These serve p16 itself, and are not part of its API.
+/// These methods serve p16 itself, and are not part of its API.
 #[doc(hidden)]
 impl Filter {
     pub fn of(condition: impl Condition) -> Filter {
@@ -118,7 +118,7 @@ impl Filter {
         Filter { label: label.into(), ..self }
     }
 
-    /// Its condition, if that is of this type.
+    /// The filter's condition, if that is of this type.
     pub fn get<C: Condition>(&self) -> Option<&C> {
         (&*self.condition as &dyn Any).downcast_ref()
     }

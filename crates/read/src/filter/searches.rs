@@ -44,7 +44,7 @@ impl Filter {
         Filter { condition: of_steps(vec![step]).condition, ..self }
     }
 
-    /// Its search, if it looks at positions or moves.
+    /// The filter's search, if it looks at positions or moves.
     pub(crate) fn search(&self) -> Option<&Arc<Search>> {
         self.get()
     }

@@ -36,7 +36,7 @@ pub struct PageWriter<W> {
     out: W,
     fingerprint: u128,
     len: u64,
-    /// Of the pages of the current table.
+    /// The offsets of the pages of the current table.
     offsets: Vec<u64>,
 }
 

@@ -103,7 +103,7 @@ pub struct ListedGame {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Popular {
     pub coverage: Coverage,
-    /// Those of one state are together.
+    /// The branches of one state are together.
     pub branches: Vec<Branch>,
     /// By `Ranking`, the best examples, best first.
     pub lists: [Vec<ListedGame>; 2],

@@ -1,7 +1,8 @@
 //! An index that the batches of a query share, and the warning when an index fails.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::{GameRow, Index, IndexError};
 use crate::archive::ArchiveReader;

@@ -5,7 +5,8 @@
 //! only the games that it chose.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use indicatif::HumanCount;
 

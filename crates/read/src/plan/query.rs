@@ -139,7 +139,7 @@ impl Query {
         (games, steps)
     }
 
-    /// Its games before any step narrowed them, and the filters among those steps.
+    /// The games before any step narrowed them, and the filters among those steps.
     pub fn without_steps(&self) -> (Query, Vec<Filter>) {
         let (games, steps) = self.steps();
         let filters = steps.iter().flat_map(|step| step.filters()).cloned().collect();

@@ -5,7 +5,7 @@ use super::material::Material;
 use super::pawn_origins::PawnOrigins;
 use p16_chess::rules::Board;
 use p16_chess::word::{Bitboard, Color, Role};
-use p16_codec::{Block, DecodeError};
+use p16_codec::{Block, DecodeResult};
 
 /// It says nothing about Crazyhouse, where pieces come back.
 #[derive(Debug)]
@@ -51,7 +51,7 @@ pub fn keeps_too_many_pieces(
     block: &mut Block,
     game: usize,
     totals: [u32; 2],
-) -> Result<bool, DecodeError> {
+) -> DecodeResult<bool> {
     let [white, black] = block.fewest_pieces(game)?;
     Ok((white > totals[0]) | (black > totals[1]))
 }

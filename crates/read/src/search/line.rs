@@ -4,7 +4,7 @@ use super::matcher::{MAX_STEPS, MatchBuffers, Matcher, MoveRule, QueryStep};
 use p16_chess::pgn::parse_move;
 use p16_chess::rules::{Board, MoveError, Rules, Start, Variant, VariantRules};
 use p16_chess::word::{Color, Outcome, Role, Word};
-use p16_codec::{Block, DecodeError};
+use p16_codec::{Block, DecodeResult};
 
 #[derive(Debug)]
 pub struct Line {
@@ -109,7 +109,7 @@ impl Line {
         game: usize,
         scratch: &mut MatchBuffers,
         plies: &mut Vec<usize>,
-    ) -> Result<bool, DecodeError> {
+    ) -> DecodeResult<bool> {
         if !self.begins(block, game)? {
             return Ok(false);
         }
@@ -118,7 +118,7 @@ impl Line {
     }
 
     /// Whether a game starts from the same placement with the moves before any `*`.
-    fn begins(&self, block: &mut Block, game: usize) -> Result<bool, DecodeError> {
+    fn begins(&self, block: &mut Block, game: usize) -> DecodeResult<bool> {
         if block.plies(game) < self.words.len() || !self.has_same_start(block.start(game)) {
             return Ok(false);
         }

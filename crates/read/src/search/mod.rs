@@ -17,7 +17,7 @@ pub use target::{MoveHistory, SearchTarget};
 use crate::archive::ColumnSet;
 use line::Line;
 use matcher::{MatchBuffers, Matcher};
-use p16_codec::{Block, DecodeError};
+use p16_codec::{Block, DecodeResult};
 use played::{SanPattern, Verdicts};
 
 #[derive(Debug)]
@@ -52,7 +52,7 @@ impl Search {
         block: &mut Block,
         game: usize,
         buffers: &mut SearchBuffers,
-    ) -> Result<bool, DecodeError> {
+    ) -> DecodeResult<bool> {
         let SearchBuffers { scratch, verdicts, plies, wants_all_plies } = buffers;
         plies.clear();
         match self {

@@ -5,7 +5,7 @@ use super::wildcard;
 use p16_chess::game::{Mark, MarkSpelling, ParsedGame};
 use p16_chess::rules::San;
 use p16_chess::word::{Bitboard, Role};
-use p16_codec::{Block, DecodeError, Need};
+use p16_codec::{Block, DecodeResult, Need};
 
 #[derive(Debug)]
 pub struct SanPattern {
@@ -69,7 +69,7 @@ impl SanPattern {
         verdicts: &mut Verdicts,
         most: usize,
         plies: &mut Vec<usize>,
-    ) -> Result<(), DecodeError> {
+    ) -> DecodeResult<()> {
         let Verdicts { slots, game: parsed } = verdicts;
         if let Some(glyph) = self.glyph {
             // Few games have the mark, and the others need no moves decoded.

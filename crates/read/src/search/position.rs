@@ -46,7 +46,7 @@ impl Position {
         Ok(Position { variant, moves: Some(text.to_owned()), ..position })
     }
 
-    /// Its FEN, with as many fields as were given.
+    /// The position's FEN, with as many fields as were given.
     pub fn fen(&self) -> &str {
         &self.fen.text
     }

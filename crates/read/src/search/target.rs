@@ -7,7 +7,7 @@ use super::material::Material;
 use super::position::Position;
 use p16_chess::rules::{AnyPosition, Board, Rules, Start, Variant};
 use p16_chess::word::Word;
-use p16_codec::{Block, DecodeError};
+use p16_codec::{Block, DecodeResult};
 
 /// Counting material is slow, so it is done only once in this many plies.
 const MATERIAL_CHECK_PLIES: usize = 8;
@@ -46,7 +46,7 @@ impl MoveHistory {
     }
 
     /// Takes all the moves of a game.
-    pub fn read_all(&mut self, block: &mut Block, game: usize) -> Result<(), DecodeError> {
+    pub fn read_all(&mut self, block: &mut Block, game: usize) -> DecodeResult<()> {
         self.restart(block.start(game));
         block.read_words(game, &mut self.words)
     }
@@ -123,7 +123,7 @@ impl SearchTarget {
         block: &mut Block,
         game: usize,
         history: &mut MoveHistory,
-    ) -> Result<bool, DecodeError> {
+    ) -> DecodeResult<bool> {
         let PruningBound { material, totals, .. } = self.bound;
         match &self.goal {
             Goal::Pieces(goal) => {
@@ -152,7 +152,7 @@ impl SearchTarget {
         game: usize,
         history: &mut MoveHistory,
         is_goal: impl Fn(&Board, &mut MoveHistory) -> bool,
-    ) -> Result<bool, DecodeError> {
+    ) -> DecodeResult<bool> {
         let start = block.start(game);
         let Some(first) = start.valid_board() else { return Ok(false) };
         history.restart(start);

@@ -7,11 +7,12 @@ use arrow_array::builder::{
     StringBuilder,
 };
 use arrow_array::types::{
-    Date32Type, Float64Type, Int32Type, Int64Type, TimestampMicrosecondType, UInt16Type, UInt64Type,
+    Date32Type, Float64Type, Int32Type, Int64Type, TimestampMicrosecondType, UInt16Type,
+    UInt32Type, UInt64Type,
 };
 use arrow_array::{
-    ArrayRef, ArrowPrimitiveType, BinaryArray, Float64Array, ListArray, RecordBatch, StringArray,
-    StructArray, UInt16Array,
+    ArrayRef, ArrowPrimitiveType, BinaryArray, DictionaryArray, Float64Array, ListArray,
+    RecordBatch, StringArray, StructArray, UInt16Array,
 };
 use arrow_buffer::{NullBufferBuilder, OffsetBuffer};
 use arrow_schema::{DataType, Field, SchemaRef};
@@ -20,9 +21,9 @@ use super::column::{Chunk, PlyList, Table, Values};
 use super::move_dictionary;
 use p16_chess::error::Result;
 use p16_chess::game::facts::days_since_1970;
-use p16_chess::game::{Clock, ParsedGame, Score, TagSection, uci};
+use p16_chess::game::{Clock, ParsedGame, Score, TagSection, decode_text, uci};
 
-/// How the lists of UCI moves are held.
+/// How the lists of moves are held.
 #[derive(Clone, Copy, PartialEq)]
 pub enum MoveEncoding {
     Text,
@@ -179,6 +180,8 @@ enum PlyItems {
     /// The text of all moves and where each starts, and whether they are in SAN.
     Moves(Vec<u8>, Vec<i32>, bool),
     MoveKeys(Vec<u16>),
+    /// Keys, the key of each SAN by its bits, and the texts that the keys stand for.
+    SanKeys(Vec<u32>, foldhash::HashMap<u64, u32>, Box<StringBuilder>),
     Words(Vec<u16>),
     /// Seconds, and which plies have them.
     Clocks(Vec<f64>, NullBufferBuilder),
@@ -191,6 +194,9 @@ impl ListBuilder {
         let items = match list {
             PlyList::Uci if moves == MoveEncoding::Keys => {
                 PlyItems::MoveKeys(Vec::with_capacity(plies))
+            }
+            PlyList::San if moves == MoveEncoding::Keys => {
+                PlyItems::SanKeys(Vec::with_capacity(plies), Default::default(), Box::default())
             }
             PlyList::Uci | PlyList::San => {
                 let mut starts = Vec::with_capacity(plies + 1);
@@ -221,6 +227,15 @@ impl ListBuilder {
             }
             PlyItems::MoveKeys(keys) => {
                 move_dictionary::push_keys(game, keys);
+                keys.len()
+            }
+            PlyItems::SanKeys(keys, known, texts) => {
+                keys.extend(game.sans().iter().map(|san| {
+                    *known.entry(san.bits()).or_insert_with(|| {
+                        texts.append_value(decode_text(&san.padded()[..san.len()]));
+                        texts.len() as u32 - 1
+                    })
+                }));
                 keys.len()
             }
             PlyItems::Words(words) => {
@@ -257,6 +272,9 @@ impl ListBuilder {
                 Arc::new(StringArray::new(OffsetBuffer::new(starts.into()), text.into(), None))
             }
             PlyItems::MoveKeys(keys) => Arc::new(move_dictionary::array(keys)),
+            PlyItems::SanKeys(keys, _, texts) => {
+                Arc::new(DictionaryArray::<UInt32Type>::new(keys.into(), finish(*texts)))
+            }
             PlyItems::Words(words) => Arc::new(UInt16Array::from(words)),
             PlyItems::Clocks(seconds, mut valid) => {
                 Arc::new(Float64Array::new(seconds.into(), valid.finish()))

@@ -15,7 +15,8 @@ pub fn write_json(value: &(impl Serialize + ?Sized), out: &mut Vec<u8>) {
     serde_json::to_writer(out, value).expect("a Vec takes any text, and all keys are text");
 }
 
-fn write_seconds(millis: u32, out: &mut Vec<u8>) {
+#[inline]
+pub fn write_seconds(millis: u32, out: &mut Vec<u8>) {
     write_number(millis / 1000, 1, out);
     if !millis.is_multiple_of(1000) {
         out.push(b'.');
@@ -34,6 +35,7 @@ pub enum EvalJson {
 
 impl EvalJson {
     /// The evaluation after a ply, if the game has one.
+    #[inline]
     pub fn of(game: &ParsedGame, ply: usize) -> Option<EvalJson> {
         game.eval(ply).meaning().map(|score| match score {
             Score::Centipawns(number) => EvalJson::Cp(number),

@@ -13,8 +13,7 @@ use std::time::Duration;
 
 use p16::internal::{SeenFiles, lazy_pool, local_name};
 use p16::{Job, Selection};
-use p16_read::pool::LazyPool;
-use p16_read::warnings::Warnings;
+use p16_read::{LazyPool, Warnings};
 use serde::Serialize;
 
 use crate::error::{CommandError, CommandResult, usage};
@@ -179,7 +178,7 @@ impl Console {
         Ok(())
     }
 
-    /// The same, once for each archive that the paths stand for. A folder stands for those in it.
+    /// Like `for_each`, once for each archive at the paths. A folder stands for those in it.
     pub fn for_each_archive(
         &self,
         paths: &[PathBuf],

@@ -21,7 +21,7 @@ use crate::path::{nonempty_file, total_len};
 use crate::storage::Output;
 use held::Place;
 use p16_chess::error::{Error, ErrorKind, Result};
-use p16_read::archive::ArchiveReader;
+use p16_read::ArchiveReader;
 
 /// Gives each growth to the block that has its segment. `blocks` are those of the old archive,
 /// `first_added` of them, and then those that this run has added.

@@ -8,8 +8,8 @@ use crate::job::edit::Growth;
 use p16_chess::error::Result;
 use p16_chess::pgn::split::{Splitter, is_blank};
 use p16_chess::pgn::{Encoding, count_lines};
+use p16_read::Pool;
 use p16_read::archive::{ArchiveReader, Segment, SegmentState};
-use p16_read::pool::Pool;
 
 /// A part of a text, in order.
 pub enum Part {
@@ -40,7 +40,7 @@ pub struct Sieve {
     notes_new_text: bool,
     /// The length of the new chunks so far.
     added_bytes: u64,
-    /// Of each input so far.
+    /// What the archive holds of each input so far.
     pub coverage: Vec<Coverage>,
     /// The held texts whose last game went on in an input.
     pub growths: BTreeMap<Place, Growth>,

@@ -30,7 +30,7 @@ struct Pending {
     span: GameSpan,
     /// Set if the tokenizer read it, to how it numbers Black's moves.
     tokenized: Option<Option<BlackNumbers>>,
-    /// Its start, if its moves are yet to be played. Their text is then in its trace.
+    /// The game's start, if its moves are yet to be played. Their text is then in its trace.
     unplayed: Option<Player>,
     /// Set once the lanes have played them.
     seen: Option<SeenNotation>,

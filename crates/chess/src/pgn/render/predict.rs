@@ -23,7 +23,7 @@ impl Numbering {
         Numbering { before: start.plies_before() }
     }
 
-    /// That of a game which starts after this many plies.
+    /// The numbering of a game that starts after this many plies.
     pub fn after(before: u64) -> Numbering {
         Numbering { before }
     }

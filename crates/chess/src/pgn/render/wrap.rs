@@ -22,7 +22,7 @@ fn forbidding(breaks: Breaks) -> u8 {
     }
 }
 
-/// Those of the `wanted` flags that a space has.
+/// The flags among `wanted` that a space has.
 #[inline(always)]
 fn space_flags(line: &[u8], at: usize, in_comment: bool, wanted: u8) -> u8 {
     let next = &line[at + 1..];

@@ -18,7 +18,7 @@ const MAX_DEPTH: usize = 1000;
 /// The main line, or a side line that is open.
 #[derive(Default)]
 struct Line {
-    /// That of its next move, counted from the game's start.
+    /// The ply of the line's next move, counted from the game's start.
     ply: usize,
     /// Where the next NAG of its last move goes, once it has a move.
     nag_at: Option<usize>,

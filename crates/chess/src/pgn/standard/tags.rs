@@ -7,7 +7,7 @@ use crate::game::{ParsedGame, TagSection, facts};
 use crate::rules::{FullPosition, Variant};
 
 const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
-/// These are written from the start that was read, whatever the source said.
+/// These tags are written from the start that was read, whatever the source said.
 const START_TAGS: [&str; 3] = ["FEN", "SetUp", "Variant"];
 
 /// A name, and a value with its escapes.

@@ -31,7 +31,7 @@ pub trait Kernel {
 /// Runs a kernel on the widest vectors that the processor has, or in plain arithmetic.
 #[inline]
 pub fn run(kernel: impl Kernel) {
-    /// It is compiled once for each tier, and not into each of its callers.
+    /// A kernel is compiled once for each tier, and not into each of its callers.
     #[inline(never)]
     fn on(simd: impl Simd, kernel: impl Kernel) {
         simd.vectorize(

@@ -53,7 +53,7 @@ pub struct Positions<S: Simd> {
 /// A move whose origin is yet to be chosen.
 #[derive(Clone, Copy)]
 pub struct Target<S: Simd> {
-    /// That of the move's word.
+    /// The target square as the move's word has it.
     square: Vector<S>,
     lines: Lines<S>,
     castles: Vector<S>,

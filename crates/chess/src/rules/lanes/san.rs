@@ -22,7 +22,7 @@ pub(super) struct MoveText<S: Simd> {
 pub struct Named<S: Simd> {
     /// With `+` for mate too.
     pub san: Vector<S>,
-    /// The same, as `San::with_square` has it.
+    /// The SAN as `San::with_square` has it.
     pub long_san: Vector<S>,
 }
 

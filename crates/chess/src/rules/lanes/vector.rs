@@ -53,7 +53,7 @@ impl<S: Simd> Not for Vector<S> {
 }
 
 impl<S: Simd> Vector<S> {
-    /// Its lanes: 8 in AVX-512, 4 in AVX2 and 2 in NEON.
+    /// The number of lanes: 8 in AVX-512, 4 in AVX2 and 2 in NEON.
     pub const WIDTH: usize = S::u64s::LEN;
 
     #[inline(always)]

@@ -3,9 +3,8 @@
 
 mod naming;
 
-use super::attacks;
 use super::position::only;
-use super::{Board, MoveError, Pattern, Rules, San, Step};
+use super::{Board, MoveError, Pattern, Rules, San, Step, attacks};
 use crate::word::{Bitboard, Color, Role, Square, Word};
 
 /// A position of standard chess.
@@ -51,7 +50,7 @@ impl Standard {
             || self.board.is_safe(from, to)
     }
 
-    /// Those of the pieces in `among` that can legally move to a square, castling apart.
+    /// The pieces in `among` that can legally move to a square, castling apart.
     #[inline]
     pub fn origins(&self, among: Bitboard, to: Square) -> Bitboard {
         if among.is_empty() || self.board.us().contains(to) {

@@ -1,8 +1,7 @@
 //! Plays moves of standard chess and gives their texts in standard notation.
 
 use super::Standard;
-use crate::rules::attacks;
-use crate::rules::{NO_PIECE, RankKey, Rules, San, Step, TargetView, cpu};
+use crate::rules::{NO_PIECE, RankKey, Rules, San, Step, TargetView, attacks, cpu};
 use crate::word::{Bitboard, Color, Role, Square, Word};
 
 impl Standard {

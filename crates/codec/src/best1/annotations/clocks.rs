@@ -25,9 +25,9 @@ const INSTANT_MOVES: Feature<1> = PACE.then([9]);
 /// The time left for each move to come, and how the game ends.
 const BUDGET: Feature<2> = INSTANT_MOVES.then([8, 40]);
 const ENDING: Feature<2> = BUDGET.then([8, 14]);
-/// Of the last ply, this one and the next two.
+/// How unexpected the moves are: the last, this one and the next two.
 const SURPRISE: Feature<2> = ENDING.then([4, 14]);
-/// Of this ply and of the mover's next.
+/// How open the choice of move is, at this ply and at the mover's next.
 const UNCERTAINTY: Feature<2> = SURPRISE.then([2, 16]);
 /// The number of legal moves, whether the mover was in check, and whether the book knew the
 /// position.

@@ -14,7 +14,7 @@ const BALANCE: Feature<1> = LAST.then([45]);
 /// By how many plies back.
 const CHANGE: Feature<2> = BALANCE.then([2, 25]);
 const VOLATILITY: Feature<1> = CHANGE.then([24]);
-/// Of the last ply, this one and the next.
+/// How unexpected the moves are: the last, this one and the next.
 const SURPRISE: Feature<2> = VOLATILITY.then([3, 14]);
 const UNCERTAINTY: Feature<2> = SURPRISE.then([2, 16]);
 const MOVE: Feature<3> = UNCERTAINTY.then([7, 7, 2]);

@@ -108,7 +108,7 @@ impl<C: Coder> SymbolCoder for NetCoder<C> {
 /// What is known of a game when its annotations are coded.
 #[derive(Clone, Copy)]
 pub struct GameContext<'a> {
-    /// One for each ply.
+    /// What the model of moves found at each ply.
     pub move_stats: &'a [MoveStats],
     pub outcome: Outcome,
 }

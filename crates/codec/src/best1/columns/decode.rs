@@ -16,7 +16,7 @@ use crate::offsets::PerPly;
 use crate::part::PartReader;
 use crate::source::{MISSING, get_or_load};
 use crate::tags::TagTable;
-use crate::{ColumnId, DecodeError, Extent};
+use crate::{ColumnId, DecodeError, DecodeResult, Extent};
 use p16_chess::game::{Clock, Mark, PackedEval};
 use p16_chess::word::Word;
 
@@ -27,11 +27,7 @@ struct Segments<T> {
 }
 
 impl<T> Segments<T> {
-    fn new(
-        input: PartReader<'_>,
-        lists: usize,
-        extent: Extent,
-    ) -> Result<Segments<T>, DecodeError> {
+    fn new(input: PartReader<'_>, lists: usize, extent: Extent) -> DecodeResult<Segments<T>> {
         let streams = Streams::decode(input, lists, extent)?;
         Ok(Segments { decoded: streams.ends.iter().map(|_| None).collect(), streams })
     }
@@ -53,7 +49,7 @@ impl MoveColumn {
         &mut self,
         segment: usize,
         bounds: GameBounds<'_>,
-    ) -> Result<&mut SegmentMoves, DecodeError> {
+    ) -> DecodeResult<&mut SegmentMoves> {
         let GameBounds { offsets, starts } = bounds;
         get_or_load(&mut self.segments.decoded[segment], || {
             let mut moves = SegmentMoves { words: PerPly::default(), stats: PerPly::default() };
@@ -86,7 +82,7 @@ impl<T: Copy + Default> Segments<PerPly<T>> {
         moves: &mut MoveColumn,
         bounds: GameBounds<'_>,
         decoder: impl FnOnce(&'a Streams, RangeDecoder<'a>) -> D,
-    ) -> Result<&'a [T], DecodeError> {
+    ) -> DecodeResult<&'a [T]> {
         let streams = &self.streams;
         let is_present = |game: usize| streams.lists[IS_PRESENT][game] != 0;
         if !is_present(game) {
@@ -118,7 +114,7 @@ pub struct Best1Decoder {
 
 impl Best1Decoder {
     /// Takes the column of moves.
-    pub fn new(input: PartReader<'_>, extent: Extent) -> Result<Best1Decoder, DecodeError> {
+    pub fn new(input: PartReader<'_>, extent: Extent) -> DecodeResult<Best1Decoder> {
         let moves =
             MoveColumn { segments: Segments::new(input, 0, extent)?, model: tables::moves() };
         Ok(Best1Decoder { moves, clocks: None, evals: None, marks: None })
@@ -126,7 +122,7 @@ impl Best1Decoder {
 }
 
 impl ModelDecoder for Best1Decoder {
-    fn words(&mut self, game: usize, bounds: GameBounds<'_>) -> Result<&[Word], DecodeError> {
+    fn words(&mut self, game: usize, bounds: GameBounds<'_>) -> DecodeResult<&[Word]> {
         Ok(self.moves.segment(game / SEGMENT_GAMES, bounds)?.words.of(game % SEGMENT_GAMES))
     }
 
@@ -135,7 +131,7 @@ impl ModelDecoder for Best1Decoder {
         id: &ColumnId,
         input: PartReader<'_>,
         extent: Extent,
-    ) -> Result<(), DecodeError> {
+    ) -> DecodeResult<()> {
         match id {
             ColumnId::Clocks => self.clocks = Some(Segments::new(input, CLOCK_LISTS, extent)?),
             ColumnId::Evals => self.evals = Some(Segments::new(input, 1, extent)?),
@@ -154,7 +150,7 @@ impl ModelDecoder for Best1Decoder {
         game: usize,
         bounds: GameBounds<'_>,
         tags: &TagTable,
-    ) -> Result<&[Clock], DecodeError> {
+    ) -> DecodeResult<&[Clock]> {
         let column = self.clocks.as_mut().ok_or(MISSING)?;
         column.annotations(game, &mut self.moves, bounds, |streams, coder| {
             let mut coder = tables::clocks(coder);
@@ -171,7 +167,7 @@ impl ModelDecoder for Best1Decoder {
         })
     }
 
-    fn evals(&mut self, game: usize, bounds: GameBounds<'_>) -> Result<&[PackedEval], DecodeError> {
+    fn evals(&mut self, game: usize, bounds: GameBounds<'_>) -> DecodeResult<&[PackedEval]> {
         let column = self.evals.as_mut().ok_or(MISSING)?;
         column.annotations(game, &mut self.moves, bounds, |_, coder| {
             let mut coder = tables::evals(coder);
@@ -195,7 +191,7 @@ impl ModelDecoder for Best1Decoder {
         game: usize,
         bounds: GameBounds<'_>,
         evals: &PerPly<PackedEval>,
-    ) -> Result<&[Mark], DecodeError> {
+    ) -> DecodeResult<&[Mark]> {
         let column = self.marks.as_mut().ok_or(MISSING)?;
         column.annotations(game, &mut self.moves, bounds, |_, coder| {
             let mut coder = tables::marks(coder);

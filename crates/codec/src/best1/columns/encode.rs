@@ -4,12 +4,11 @@ use super::{
     BASE, CLOCK_LISTS, FRACTION_DIGITS, INCREMENT, SEGMENT_GAMES, Streams, segment_games,
     tagged_setting,
 };
-use crate::best1::PACKING;
 use crate::best1::annotations::clocks::{self, Setting};
 use crate::best1::annotations::{GameContext, NetCoder, evals, marks};
 use crate::best1::coder::RangeEncoder;
 use crate::best1::moves::{MoveModel, MoveStats};
-use crate::best1::tables;
+use crate::best1::{PACKING, tables};
 use crate::block_codec::MoveEncoder;
 use crate::material::MaterialEncoder;
 use crate::moves::RankEncoder;

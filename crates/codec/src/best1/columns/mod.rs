@@ -14,7 +14,7 @@ use super::PACKING;
 use crate::best1::annotations::clocks::{self, Control, Setting};
 use crate::part::{CUT_SHORT, PartReader, PartWriter};
 use crate::tags::TagTable;
-use crate::{Column, ColumnId, DecodeError, Extent};
+use crate::{Column, ColumnId, DecodeResult, Extent};
 
 const SEGMENT_GAMES: usize = 64;
 
@@ -62,11 +62,7 @@ impl Streams {
         writer.numbers(&lengths).finish_with_stream(id, &self.bytes)
     }
 
-    fn decode(
-        mut input: PartReader<'_>,
-        lists: usize,
-        extent: Extent,
-    ) -> Result<Streams, DecodeError> {
+    fn decode(mut input: PartReader<'_>, lists: usize, extent: Extent) -> DecodeResult<Streams> {
         let lists = (0..lists).map(|_| input.each(extent.games)).collect::<Result<_, _>>()?;
         let mut streams = Streams { lists, ..Streams::default() };
         for len in input.each(extent.games.div_ceil(SEGMENT_GAMES))? {

@@ -13,8 +13,7 @@ use super::move_features::{
 };
 use super::threats::{control, top_class};
 use crate::best1::net::{BATCH, FeatureSink, Node, bucket};
-use p16_chess::rules::lanes;
-use p16_chess::rules::{Board, LegalMoves, NO_PIECE, attacks};
+use p16_chess::rules::{Board, LegalMoves, NO_PIECE, attacks, lanes};
 use p16_chess::word::{Action, Bitboard, Role, Square, Word};
 
 /// Holds the buffers that extraction reuses.

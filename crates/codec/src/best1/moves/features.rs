@@ -39,9 +39,9 @@ pub const PROMOTION: Feature<1> = FORCING.then([6]);
 // Biases of a piece.
 /// Its role, who controls its square, and whether it can give a discovered check.
 pub const ORIGIN_CONTROL: Feature<3> = Feature::NONE.then([6, 128, 2]);
-/// Its role, its part in the last three moves, and whether it is threatened.
+/// A piece's role, its part in the last three moves, and whether it is threatened.
 pub const PIECE_HISTORY: Feature<3> = ORIGIN_CONTROL.then([6, 8, 2]);
-/// Its role, and the `top_class` of the attacked pieces that it defends and of those that it
+/// A piece's role, and the `top_class` of the attacked pieces that it defends and of those it
 /// threatens.
 pub const PIECE_DUTIES: Feature<3> = PIECE_HISTORY.then([6, 4, 4]);
 

@@ -48,7 +48,7 @@ pub struct MoveList {
     parents: [u16; MAX_MOVES + 64],
     /// The squares that the piece attacks before it moves.
     attacked: [u64; MAX_MOVES + 64],
-    /// Those that it would attack from its target, on an empty board.
+    /// The squares that the piece would attack from its target, on an empty board.
     unblocked: [u64; MAX_MOVES + 64],
     /// As in `Threats`.
     prey: [u64; MAX_MOVES + 64],
@@ -134,7 +134,7 @@ fn look_up<S: Simd>(table: [u8; 8], place: Numbers<S>) -> Numbers<S> {
 #[derive(Clone, Copy)]
 struct Squares<S: Simd> {
     file: Numbers<S>,
-    /// Its bit in its file's byte of a set.
+    /// The square's bit in its file's byte of a set.
     rank_bit: Numbers<S>,
 }
 
@@ -182,10 +182,10 @@ fn exchange<S: Simd>(mover: Numbers<S>, victim: Numbers<S>, bits: Numbers<S>) ->
 /// Our most valuable threatened piece. All is empty if there is none.
 #[derive(Default)]
 struct MainThreat {
-    /// Its `top_class`.
+    /// The threatened piece's `top_class`.
     class: usize,
     piece: Bitboard,
-    /// Its first attacker, and the squares between the two.
+    /// The piece's first attacker, and the squares between the two.
     parries: Bitboard,
 }
 

@@ -25,7 +25,7 @@ pub struct Threats {
     pub prey: [Bitboard; 8],
     /// Our pieces that they attack favourably.
     pub threatened: Bitboard,
-    /// Their pieces that we attack favourably.
+    /// The opponent's pieces that we attack favourably.
     pub hanging: Bitboard,
     /// Our pieces that give a discovered check by leaving their line.
     pub discoverers: Bitboard,

@@ -126,7 +126,7 @@ impl<const H: usize> Net<H> {
 pub struct Evaluator<const H: usize> {
     pub net: Net<H>,
     sums: Sums<H>,
-    /// They are added in one go, with the sums in registers.
+    /// The inputs are added in one go, with the sums in registers.
     inputs: [u16; MAX_INPUTS],
     input_count: usize,
     nodes: usize,

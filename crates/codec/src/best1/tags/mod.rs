@@ -10,7 +10,7 @@ use crate::offsets::Offsets;
 use crate::part::PartWriter;
 use crate::source::StoredBlock;
 use crate::tags::{SIDES, TagColumn, TagTable};
-use crate::{Column, ColumnCodec, ColumnId, DecodeError, fast1};
+use crate::{Column, ColumnCodec, ColumnId, DecodeResult, fast1};
 use people::RATINGS;
 
 /// The stored column that holds a tag's cells.
@@ -57,7 +57,7 @@ pub fn decode(
     place: usize,
     stored: &StoredBlock,
     offsets: &Offsets,
-) -> Result<(), DecodeError> {
+) -> DecodeResult<()> {
     if !table.columns[place].cells.is_empty() {
         return Ok(());
     }

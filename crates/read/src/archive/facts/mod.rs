@@ -14,7 +14,7 @@ use p16_chess::game::{
     fold_name,
 };
 use p16_codec::tags::{OpeningTag, id_number};
-use p16_codec::{Block, DecodeError, Need};
+use p16_codec::{Block, DecodeResult, Need};
 use stored::{StoredValue, have_tag, shapes_with, tag_values};
 
 /// The tags that say of a player that it is a program, each with the value that says so.
@@ -45,12 +45,12 @@ pub fn players<T: Clone>(
     block: &mut Block,
     games: &[usize],
     read: impl Fn(&[u8]) -> Option<T>,
-) -> Result<Vec<[Option<T>; 2]>, DecodeError> {
+) -> DecodeResult<Vec<[Option<T>; 2]>> {
     tag_values(block, games, [b"White", b"Black"], |name| read(name.text()?))
 }
 
 /// The ratings of White and Black.
-pub fn ratings(block: &mut Block, games: &[usize]) -> Result<Vec<[Option<u32>; 2]>, DecodeError> {
+pub fn ratings(block: &mut Block, games: &[usize]) -> DecodeResult<Vec<[Option<u32>; 2]>> {
     tag_values(block, games, [b"WhiteElo", b"BlackElo"], |value| match value {
         StoredValue::Text(text) => facts::rating(text),
         StoredValue::Number(number) => u32::try_from(number).ok().filter(|&rating| rating > 0),
@@ -58,13 +58,13 @@ pub fn ratings(block: &mut Block, games: &[usize]) -> Result<Vec<[Option<u32>; 2
 }
 
 /// The day on which each game was played, as `facts::game_date` decides it.
-pub fn dates(block: &mut Block, games: &[usize]) -> Result<Vec<Option<u32>>, DecodeError> {
+pub fn dates(block: &mut Block, games: &[usize]) -> DecodeResult<Vec<Option<u32>>> {
     let dates = tag_values(block, games, [b"UTCDate", b"Date"], |it| facts::date(it.text()?))?;
     Ok(dates.into_iter().map(|[utc, local]| facts::game_date(utc, local)).collect())
 }
 
 /// The class of the time control.
-pub fn speeds(block: &mut Block, games: &[usize]) -> Result<Vec<Option<Speed>>, DecodeError> {
+pub fn speeds(block: &mut Block, games: &[usize]) -> DecodeResult<Vec<Option<Speed>>> {
     time_controls(block, games, TimeControls::speed)
 }
 
@@ -74,7 +74,7 @@ pub fn time_controls<T: Clone>(
     block: &mut Block,
     games: &[usize],
     read: impl Fn(&TimeControls) -> Option<T>,
-) -> Result<Vec<Option<T>>, DecodeError> {
+) -> DecodeResult<Vec<Option<T>>> {
     let has_clocks = block.has_clocks();
     let as_written = texts(block, games, b"TimeControl", |text| {
         let control = TimeControl::read(text)?;
@@ -119,7 +119,7 @@ pub fn fill(
     game: usize,
     need: Need<'_>,
     parsed: &mut ParsedGame,
-) -> Result<(), DecodeError> {
+) -> DecodeResult<()> {
     block.fill(game, need, parsed)?;
     if need.clocks && !need.layout && parsed.clocks_need_layout() {
         block.fill(game, Need { layout: true, ..Need::default() }, parsed)?;
@@ -132,7 +132,7 @@ pub fn have_computer(
     block: &mut Block,
     games: &[usize],
     reads_names: bool,
-) -> Result<Vec<bool>, DecodeError> {
+) -> DecodeResult<Vec<bool>> {
     let mut found = vec![false; games.len()];
     let mut add = |sides: Vec<[Option<()>; 2]>| {
         found.iter_mut().zip(sides).for_each(|(found, sides)| *found |= sides != [None; 2]);
@@ -156,7 +156,7 @@ pub fn openings<T: Clone>(
     games: &[usize],
     tag: OpeningTag,
     read: impl Fn(&[u8]) -> T,
-) -> Result<Vec<Option<T>>, DecodeError> {
+) -> DecodeResult<Vec<Option<T>>> {
     let name: &[u8] = if tag == OpeningTag::Eco { b"ECO" } else { b"Opening" };
     let mut values =
         texts(block, games, name, |text| (!facts::is_absent(text)).then(|| read(text)))?;
@@ -172,7 +172,7 @@ pub fn openings<T: Clone>(
 pub fn lichess_ids(
     block: &mut Block,
     games: &[usize],
-) -> Result<Vec<[Option<LichessId>; 3]>, DecodeError> {
+) -> DecodeResult<Vec<[Option<LichessId>; 3]>> {
     let sites = site_ids(block, games)?;
     // These two are stored as numbers where they repeat Site.
     let others = tag_values(block, games, [b"LichessId", b"GameId"], |value| {
@@ -186,7 +186,7 @@ pub fn any_ids(
     block: &mut Block,
     games: &[usize],
     hash: fn(&[u8]) -> u64,
-) -> Result<Vec<Option<u64>>, DecodeError> {
+) -> DecodeResult<Vec<Option<u64>>> {
     let of_letters = |letters| LichessId::from_letters(letters).map(|id| id.0);
     let of_address = |address: &[u8]| match facts::lichess_id(address) {
         Some(letters) => of_letters(letters),
@@ -224,7 +224,7 @@ pub fn start_times(
     block: &mut Block,
     games: &[usize],
     hash: fn(&[u8]) -> u64,
-) -> Result<Vec<Option<u64>>, DecodeError> {
+) -> DecodeResult<Vec<Option<u64>>> {
     const HALF_DAY: u32 = 12 * 60 * 60;
     let read = |value: StoredValue<'_>| match value {
         StoredValue::Number(seconds) => Some(seconds),
@@ -259,15 +259,15 @@ pub fn start_times(
 fn fill_gaps<T>(
     values: &mut [Option<T>],
     games: &[usize],
-    read: impl FnOnce(&[usize]) -> Result<Vec<Option<T>>, DecodeError>,
-) -> Result<(), DecodeError> {
+    read: impl FnOnce(&[usize]) -> DecodeResult<Vec<Option<T>>>,
+) -> DecodeResult<()> {
     let lacking = games.iter().zip(&*values).filter(|(_, value)| value.is_none());
     let found = read(&lacking.map(|(&game, _)| game).collect::<Vec<_>>())?;
     values.iter_mut().filter(|it| it.is_none()).zip(found).for_each(|(gap, value)| *gap = value);
     Ok(())
 }
 
-fn site_ids(block: &mut Block, games: &[usize]) -> Result<Vec<Option<LichessId>>, DecodeError> {
+fn site_ids(block: &mut Block, games: &[usize]) -> DecodeResult<Vec<Option<LichessId>>> {
     let ids = tag_values(block, games, [b"Site"], |value| match value {
         StoredValue::Number(number) => Some(LichessId(number)),
         StoredValue::Text(address) => LichessId::from_letters(facts::lichess_id(address)?),

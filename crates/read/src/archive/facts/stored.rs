@@ -2,7 +2,7 @@
 //! A tag's name may be in any letter case. The usual spelling wins, and else the first tag.
 
 use p16_codec::tags::{Cell, Kind, Shape, SlotValue, TagColumn};
-use p16_codec::{Block, DecodeError, Need};
+use p16_codec::{Block, DecodeResult, Need};
 
 /// A tag's value as a block stores it.
 #[derive(Clone, Copy)]
@@ -20,7 +20,7 @@ impl<'a> StoredValue<'a> {
 }
 
 /// Whether a tag, however its name is spelled, is one that `texts` can read.
-pub fn is_stored_as_text(block: &mut Block, name: &[u8]) -> Result<bool, DecodeError> {
+pub fn is_stored_as_text(block: &mut Block, name: &[u8]) -> DecodeResult<bool> {
     let is_text = |name: &Vec<u8>| matches!(Kind::of(name), Kind::Text | Kind::Player);
     Ok(spellings(block, &[name])?.iter().all(is_text))
 }
@@ -32,13 +32,13 @@ pub fn texts<T: Clone>(
     games: &[usize],
     name: &[u8],
     read: impl Fn(&[u8]) -> Option<T>,
-) -> Result<Vec<Option<T>>, DecodeError> {
+) -> DecodeResult<Vec<Option<T>>> {
     Ok(tag_values(block, games, [name], |value| read(value.text()?))?.into_flattened())
 }
 
 /// The names of the block's columns that equal one of `names` but for letter case.
 /// These are what `Need::tags` must list.
-pub fn spellings(block: &mut Block, names: &[&[u8]]) -> Result<Vec<Vec<u8>>, DecodeError> {
+pub fn spellings(block: &mut Block, names: &[&[u8]]) -> DecodeResult<Vec<Vec<u8>>> {
     if names.is_empty() {
         return Ok(Vec::new());
     }
@@ -47,7 +47,7 @@ pub fn spellings(block: &mut Block, names: &[&[u8]]) -> Result<Vec<Vec<u8>>, Dec
 }
 
 /// What `Need::tags` must list for a game to be filled in with these tags.
-pub fn tags_to_fill(block: &mut Block, names: &[&[u8]]) -> Result<Vec<Vec<u8>>, DecodeError> {
+pub fn tags_to_fill(block: &mut Block, names: &[&[u8]]) -> DecodeResult<Vec<Vec<u8>>> {
     let mut tags = spellings(block, names)?;
     // A tag that has no column of its own comes only if some tag is asked for.
     tags.extend(names.first().map(|name| name.to_vec()));
@@ -55,7 +55,7 @@ pub fn tags_to_fill(block: &mut Block, names: &[&[u8]]) -> Result<Vec<Vec<u8>>, 
 }
 
 /// For each of the block's shapes, whether it has one of these tags.
-pub(super) fn shapes_with(block: &mut Block, names: &[&[u8]]) -> Result<Vec<bool>, DecodeError> {
+pub(super) fn shapes_with(block: &mut Block, names: &[&[u8]]) -> DecodeResult<Vec<bool>> {
     let has_one = |shape: &Shape| {
         shape.frame.slots.iter().any(|&slot| is_one_of(shape.frame.name(slot), names))
     };
@@ -67,7 +67,7 @@ pub(super) fn have_tag(
     block: &mut Block,
     games: &[usize],
     names: &[&[u8]],
-) -> Result<Option<Vec<bool>>, DecodeError> {
+) -> DecodeResult<Option<Vec<bool>>> {
     if games.is_empty() {
         return Ok(None);
     }
@@ -89,7 +89,7 @@ pub(super) fn tag_values<T: Clone, const N: usize>(
     games: &[usize],
     names: [&[u8]; N],
     read: impl Fn(StoredValue<'_>) -> Option<T>,
-) -> Result<Vec<[Option<T>; N]>, DecodeError> {
+) -> DecodeResult<Vec<[Option<T>; N]>> {
     if games.is_empty() {
         return Ok(Vec::new());
     }

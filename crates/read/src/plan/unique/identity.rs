@@ -5,7 +5,7 @@ use twox_hash::XxHash3_128;
 
 use crate::archive::facts;
 use p16_chess::game::facts::{is_absent, number};
-use p16_codec::{Block, DecodeError};
+use p16_codec::{Block, DecodeResult};
 
 /// The tags that `Identity::of_games` reads.
 pub const TAGS: [&str; 12] = [
@@ -39,7 +39,7 @@ fn round(value: &[u8]) -> Option<u64> {
 }
 
 impl Identity {
-    pub fn of_games(block: &mut Block, games: &[usize]) -> Result<Vec<Identity>, DecodeError> {
+    pub fn of_games(block: &mut Block, games: &[usize]) -> DecodeResult<Vec<Identity>> {
         let ids = facts::any_ids(block, games, hash)?;
         let times = facts::start_times(block, games, hash)?;
         let rounds = facts::texts(block, games, b"Round", round)?;

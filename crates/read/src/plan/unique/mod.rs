@@ -13,7 +13,7 @@ use identity::Identity;
 use p16_chess::error::Result;
 use p16_chess::game::facts::{is_absent, number};
 use p16_chess::rules::{Start, VariantRules};
-use p16_codec::{Block, DecodeError, Need};
+use p16_codec::{Block, DecodeResult, Need};
 use seen::SeenGames;
 
 /// What must be equal for two games to be one.
@@ -102,7 +102,7 @@ pub(super) fn keys(batch: &mut Batch, sameness: Sameness) -> Result<Keys> {
 
 /// A number for each game's date. Of `05.03.2024` only the year is known, but it is still another
 /// day than `06.07.2024`, so the digits of such a Date count too.
-fn date_keys(block: &mut Block, games: &[usize]) -> Result<Vec<u128>, DecodeError> {
+fn date_keys(block: &mut Block, games: &[usize]) -> DecodeResult<Vec<u128>> {
     let dates = facts::dates(block, games)?;
     let mut keys: Vec<u128> = dates.iter().map(|date| date.unwrap_or(0).into()).collect();
     let is_vague = |date: &Option<u32>| date.is_none_or(|date| date.is_multiple_of(10_000));

@@ -14,12 +14,12 @@ const TABLES: usize = 256;
 #[derive(Clone, Copy)]
 struct Slot {
     key: [u8; 9],
-    /// Its identity, as `shortened` gives it.
+    /// The game's identity, as `shortened` gives it.
     identity: [[u8; 3]; 3],
 }
 
 pub struct SeenGames {
-    /// They are many so that only a small one at a time is held twice while it grows.
+    /// There are many tables, so that only a small one at a time is held twice while it grows.
     tables: Vec<HashTable<Slot>>,
     /// The later games that share a key with another, such as rematches with the same moves:
     /// each one's key, the `parts` of its identity, and its identity.

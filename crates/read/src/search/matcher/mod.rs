@@ -10,7 +10,7 @@ mod tables;
 
 use super::target::MoveHistory;
 use p16_chess::rules::{AnyPosition, Board, NO_PIECE, Standard, Variant};
-use p16_codec::{Block, DecodeError};
+use p16_codec::{Block, DecodeResult};
 use pruning::Pruning;
 use step::PlayedMove;
 pub use step::{MoveRule, QueryStep};
@@ -107,7 +107,7 @@ impl Matcher {
         game: usize,
         scratch: &mut MatchBuffers,
         plies: &mut Vec<usize>,
-    ) -> Result<bool, DecodeError> {
+    ) -> DecodeResult<bool> {
         if self.pruning.rules_out_game(block, game)? {
             return Ok(false);
         }
@@ -172,7 +172,7 @@ fn holds_at_end(
     block: &mut Block,
     game: usize,
     history: &mut MoveHistory,
-) -> Result<bool, DecodeError> {
+) -> DecodeResult<bool> {
     if step.turn.is_some_and(|turn| turn != board.turn()) {
         return Ok(false);
     }

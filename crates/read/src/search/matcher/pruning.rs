@@ -6,7 +6,7 @@ use super::tables::StepSet;
 use crate::search::bound::{PruningBound, keeps_too_many_pieces};
 use p16_chess::rules::Board;
 use p16_chess::word::Outcome;
-use p16_codec::{Block, DecodeError};
+use p16_codec::{Block, DecodeResult};
 
 #[derive(Debug)]
 pub struct Pruning {
@@ -41,7 +41,7 @@ impl Pruning {
 
     /// Whether a game's result or its final material shows that it cannot match.
     #[inline]
-    pub fn rules_out_game(&self, block: &mut Block, game: usize) -> Result<bool, DecodeError> {
+    pub fn rules_out_game(&self, block: &mut Block, game: usize) -> DecodeResult<bool> {
         if !self.outcomes[block.outcome(game) as usize] {
             return Ok(true);
         }

@@ -10,7 +10,7 @@ pub struct QueryStep {
     /// Whether it must hold at the very next ply after the step before it.
     pub is_consecutive: bool,
     pub outcomes: Vec<Outcome>,
-    /// Of the game's last position, which the step must then be at.
+    /// The endings that the game's last position may have. The step must then be at that position.
     pub endings: Vec<Ending>,
     pub turn: Option<Color>,
     /// At least these pieces on these squares.

@@ -63,7 +63,7 @@ impl MoveTable {
         MoveTable { by_roles, by_target, with_lists: steps_where(steps, |it| !it.moves.is_empty()) }
     }
 
-    /// Those of the steps in `among` that allow a move.
+    /// The steps in `among` that allow a move.
     #[inline(always)]
     pub fn allowing(
         &self,

@@ -14,10 +14,10 @@ use crate::input::CHUNK_BYTES;
 use p16_chess::error::Result;
 use p16_chess::pgn::Encoding;
 use p16_chess::pgn::split::Splitter;
+use p16_read::Pool;
 use p16_read::archive::{
     ArchiveReader, GameTexts, Segment, SegmentState, game_checksum, start_key,
 };
-use p16_read::pool::Pool;
 
 /// Where the games of a held text are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,7 +54,7 @@ const MOST_COPIED_BYTES: usize = 64 << 20;
 pub struct HeldTexts {
     archive: Option<ArchiveReader>,
     pool: Pool,
-    /// Those of the archive in order, and then those that this run adds.
+    /// The texts of the archive in order, and then those that this run adds.
     texts: Vec<HeldText>,
     /// The numbers of each block's texts.
     by_block: Vec<Range<usize>>,
@@ -65,7 +65,7 @@ pub struct HeldTexts {
     misses: HashMap<u32, usize>,
     /// The blocks without records that may start an input, until their start keys are needed.
     unkeyed: Vec<usize>,
-    /// Those that the present file or member has matched. One that has a text twice is not held by
+    /// The texts that the present file or member has matched. One that has a text twice is not held by
     /// an archive that has it once.
     used: HashSet<usize>,
     copied_bytes: usize,

@@ -43,7 +43,7 @@ impl ValuePrefix {
 pub struct TagScanner {
     /// The last frame, or as much of it as was scanned. It lacks its closing text.
     frame: TagTemplate,
-    /// One for each slot of the frame.
+    /// The text before the value, for each slot of the frame.
     prefixes: Vec<ValuePrefix>,
     /// The first slots of the frame that are named Result, and FEN or Variant.
     result: Option<usize>,

@@ -88,7 +88,7 @@ fn play<S: Simd>(
 /// The games of one vector, as they are played.
 struct Progress<'a, 'b, S: Simd> {
     positions: Positions<S>,
-    /// Those that have not ended, the longest first.
+    /// The games that have not ended, the longest first.
     running: &'a mut [Lane<'b>],
     /// For each lane, non-zero once a move was unsettled, or was not in each of two notations.
     unsettled: Vector<S>,

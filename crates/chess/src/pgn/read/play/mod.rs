@@ -37,7 +37,7 @@ impl Player {
         Player { position: start, quick: None, defers: false }
     }
 
-    /// Its position, if the vector lanes can start from it. No move may have been played.
+    /// The position, if the vector lanes can start from it. No move may have been played.
     pub fn lane_start(&self) -> Option<LaneStart<'_>> {
         match &self.position {
             AnyPosition::Standard(_) => Some(LaneStart::USUAL),

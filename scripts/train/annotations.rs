@@ -1,13 +1,14 @@
 //! Trains the networks of clocks, evaluations and marks on examples that their own models record.
 
-use super::learner::{Example, Learner, Rates};
-use super::{Report, shuffled};
 use p16_chess::game::ParsedGame;
 use p16_chess::rules::random::Random;
 use p16_codec::best1::annotations::clocks::{self, Control, Setting};
 use p16_codec::best1::annotations::{Alphabet, GameContext, HIDDEN, SymbolCoder, evals, marks};
 use p16_codec::best1::coder::RangeEncoder;
 use p16_codec::best1::moves::MoveModel;
+
+use super::learner::{Example, Learner, Rates};
+use super::{Report, shuffled};
 
 /// Each example's inputs and answer.
 #[derive(Default)]

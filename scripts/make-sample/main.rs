@@ -7,8 +7,10 @@ mod players;
 
 use std::fmt::Write;
 use std::io;
+use std::path::PathBuf;
 
-use crate::input::frame_header;
+use clap::Parser;
+use p16::internal::frame_header;
 use p16_chess::rules::random::Random;
 use p16_chess::word::Outcome;
 use play::{PlayedGame, SampleControl};
@@ -32,7 +34,7 @@ const CONTROLS: [(Option<SampleControl>, &str, usize); 8] = [
 ];
 
 /// The sample, framed as pzstd frames it.
-pub fn compressed() -> io::Result<Vec<u8>> {
+fn compressed() -> io::Result<Vec<u8>> {
     let mut zstd = zstd::bulk::Compressor::new(19)?;
     zstd.include_checksum(true)?;
     zstd.include_contentsize(false)?;
@@ -164,11 +166,23 @@ fn write_movetext(game: &PlayedGame, is_analysed: bool, out: &mut String) -> std
     write!(out, "{}\n\n", game.outcome.as_str())
 }
 
+/// Writes made-up games in the form of a Lichess dump
+#[derive(Parser)]
+struct Arguments {
+    /// Where to write them
+    #[arg(default_value = "data/sample.pgn.zst")]
+    output: PathBuf,
+}
+
+fn main() -> std::io::Result<()> {
+    std::fs::write(Arguments::parse().output, compressed()?)
+}
+
 #[cfg(test)]
 mod tests {
     #[test]
     fn the_sample_in_data_is_what_this_writes() {
-        let stored = zstd::decode_all(&include_bytes!("../../../data/sample.pgn.zst")[..]).unwrap();
+        let stored = zstd::decode_all(&include_bytes!("../../data/sample.pgn.zst")[..]).unwrap();
         assert!(super::text().as_bytes() == stored);
     }
 }

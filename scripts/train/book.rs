@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::TrainingGame;
 use p16_chess::rules::Board;
 use p16_chess::word::Word;
 use p16_codec::best1::moves::book::{self, DEPTH, SLOTS};
+
+use super::TrainingGame;
 
 pub fn train(lines: &[TrainingGame]) -> Vec<u8> {
     const FEWEST_GAMES: usize = 6;

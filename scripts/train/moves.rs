@@ -1,13 +1,14 @@
 //! Trains the network of moves on the positions of many games, in a seeded order.
 
-use super::learner::{Example, Learner, Rates};
-use super::{Report, TrainingGame, shuffled};
 use p16_chess::rules::random::Random;
 use p16_chess::rules::{Board, Start, cpu};
 use p16_chess::word::Color;
 use p16_codec::best1::moves::features::{HIDDEN, SHAPE, piece_input};
 use p16_codec::best1::moves::replay::{Replay, Scratch};
 use p16_codec::best1::net::FeatureSink;
+
+use super::learner::{Example, Learner, Rates};
+use super::{Report, TrainingGame, shuffled};
 
 /// Positions are drawn from this many games at once, so that neighbours are not alike.
 const OPEN_GAMES: usize = 2048;

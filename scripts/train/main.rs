@@ -13,6 +13,7 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use clap::{Parser, ValueEnum};
 use p16_chess::game::{ParsedGame, bare};
 use p16_chess::pgn::Reader;
 use p16_chess::rules::random::Random;
@@ -56,7 +57,7 @@ fn shuffled(len: usize, random: &mut Random) -> Vec<usize> {
 }
 
 /// Trains the tables of level `fast`, and writes them into a folder.
-pub fn fast(inputs: &[PathBuf], folder: &Path) -> io::Result<()> {
+fn fast(inputs: &[PathBuf], folder: &Path) -> io::Result<()> {
     let mut targets = targets::Trainer::new();
     let mut vocabulary = vocabulary::Trainer::default();
     each_game(inputs, |game| {
@@ -70,12 +71,7 @@ pub fn fast(inputs: &[PathBuf], folder: &Path) -> io::Result<()> {
 
 /// Trains the tables of level `best`, and writes them into a folder. The network of moves goes
 /// through the games `passes` times. With 0, the one that is in the folder is kept.
-pub fn best(
-    inputs: &[PathBuf],
-    folder: &Path,
-    passes: usize,
-    report: Report<'_>,
-) -> io::Result<()> {
+fn best(inputs: &[PathBuf], folder: &Path, passes: usize, report: Report<'_>) -> io::Result<()> {
     let mut lines = Vec::new();
     let mut annotated = Vec::new();
     let mut names = BTreeSet::new();
@@ -117,4 +113,34 @@ pub fn best(
         .into_iter()
         .zip(annotations)
         .try_for_each(|(name, bytes)| write(name, &bytes))
+}
+
+#[derive(Clone, ValueEnum)]
+enum Tables {
+    Fast,
+    Best,
+}
+
+/// Rebuilds built-in tables from PGN files, plain or compressed
+#[derive(Parser)]
+struct Arguments {
+    /// Which level's tables to build
+    tables: Tables,
+    /// Where to write them
+    folder: PathBuf,
+    /// How often the network of moves goes through the games; 0 keeps the one in the folder
+    #[arg(long, default_value_t = 6)]
+    passes: usize,
+    /// The games to learn from
+    #[arg(required = true)]
+    inputs: Vec<PathBuf>,
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let Arguments { tables, folder, passes, inputs } = Arguments::parse();
+    match tables {
+        Tables::Fast => fast(&inputs, &folder)?,
+        Tables::Best => best(&inputs, &folder, passes, &mut |line| eprintln!("{line}"))?,
+    }
+    Ok(())
 }
