@@ -1,4 +1,4 @@
-//! Slices: shared slices of a memory map or of a reused buffer.
+//! The form in which input travels: shared slices of a memory map or of a reused buffer.
 //! Each knows which part of the input it was decoded from, which is what progress counts.
 
 use std::io::{self, Read};

@@ -1,4 +1,4 @@
-//! Whole jobs on files: pack, repack, remove, unpack, verify, salvage, merge, encode and compare.
+//! Whole jobs on files: pack, repack, remove, unpack, verify, salvage, merge, index and the rest.
 //! Each runs on a pool of threads, reports progress, and writes its output safely.
 
 mod block_builder;

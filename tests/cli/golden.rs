@@ -196,7 +196,7 @@ fn bare_games_give_their_moves_and_marks_in_both_layouts() {
 /// The archives above use only some entries of each table, and other archives use the rest.
 #[test]
 fn no_byte_of_a_released_table_changes() {
-    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("data");
+    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("crates/codec/data");
     for (table, expected) in [
         ("best-1/book.bin", 0x533eabcd12312b3be7b7a3bf5e387e7e),
         ("best-1/clocks.bin", 0xeb940907655dd907c54e6bd72b2d7cd1),

@@ -390,7 +390,7 @@ fn an_output_is_never_more_readable_than_an_input() {
 fn the_locked_file_is_read_back_through_its_one_descriptor() {
     let folder = folder_of_parts();
     let mut descriptors = 0;
-    let count = || descriptors = crate::system::descriptors_of(&folder.path("y.p16-partial")).len();
+    let count = || descriptors = crate::system::descriptors_of(&folder.path("y.p16-partial"));
     pack_with_event(&folder, PackOptions::new().remove_inputs(true), 2, count).unwrap();
     assert_eq!(descriptors, 1);
 }

@@ -97,38 +97,18 @@ fn a_full_disk_is_named_as_the_cause() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn a_large_text_is_written_past_the_page_cache_and_comes_back_exactly() {
-    use std::os::unix::fs::OpenOptionsExt;
-
+fn a_text_that_is_large_enough_for_the_background_writer_comes_back_exactly() {
     let folder = Folder::new();
     round_trip(&folder, &*SAMPLE, &[]);
-    let copies = (33 << 20) / SAMPLE.len() + 1;
-    let text = SAMPLE.repeat(copies);
-    assert!(!text.len().is_multiple_of(4096), "the last write must be unaligned");
+    let copies = (257 << 20) / SAMPLE.len() + 1;
     let names: Vec<String> = (0..copies).map(|copy| copy.to_string()).collect();
     names.iter().for_each(|name| _ = folder.write(name, folder.read("x.p16a")));
     let names: Vec<&str> = names.iter().map(String::as_str).collect();
     folder.ok(&[&["merge", "-o", "large"], &names[..]].concat());
-
-    // A direct write that is refused clears the flag, so it is looked at after the last block.
-    let mut flags = Vec::new();
-    let look = |_| {
-        flags = crate::system::descriptors_of(&folder.path("y.p16-partial"));
-        std::ops::ControlFlow::Continue(())
-    };
-    let archive = p16::Archive::open(folder.path("large")).unwrap();
-    p16::Job::new().on_progress(look).unpack(&archive, folder.path("y")).unwrap();
-    assert!(folder.read("y") == text.as_bytes());
-
-    let mut direct = std::fs::File::options();
-    match direct.write(true).custom_flags(libc::O_DIRECT).open(folder.path("y")) {
-        Ok(_) => assert!(flags[0] & libc::O_DIRECT != 0, "the text went through the page cache"),
-        // The test harness would hide `eprintln!`.
-        Err(error) => {
-            let note = "skipped: the temporary folder's file system has no direct writes";
-            writeln!(std::io::stderr(), "{note} ({error})").unwrap();
-        }
-    }
+    folder.ok(&["unpack", "large", "-o", "y"]);
+    let text = folder.read("y");
+    assert_eq!(text.len(), copies * SAMPLE.len());
+    assert!(text.chunks(SAMPLE.len()).all(|copy| copy == SAMPLE.as_bytes()));
 }
 
 #[test]

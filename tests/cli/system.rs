@@ -69,18 +69,12 @@ pub fn drop_privileges(command: &mut Command) {
     };
 }
 
-/// The flags of each descriptor that this process has open on a file.
+/// How many descriptors this process has open on a file.
 #[cfg(target_os = "linux")]
-pub fn descriptors_of(file: &std::path::Path) -> Vec<i32> {
+pub fn descriptors_of(file: &std::path::Path) -> usize {
     let file = file.canonicalize().unwrap();
-    let flags = |descriptor: std::fs::DirEntry| {
-        let info = std::path::Path::new("/proc/self/fdinfo").join(descriptor.file_name());
-        let info = std::fs::read_to_string(info).unwrap();
-        let octal = info.lines().find_map(|line| line.strip_prefix("flags:")).unwrap();
-        i32::from_str_radix(octal.trim(), 8).unwrap()
-    };
     let descriptors = std::fs::read_dir("/proc/self/fd").unwrap().flatten();
-    descriptors.filter(|it| it.path().read_link().is_ok_and(|it| it == file)).map(flags).collect()
+    descriptors.filter(|it| it.path().read_link().is_ok_and(|it| it == file)).count()
 }
 
 pub fn send(child: &Child, signal: i32) {

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import zstandard
 
-TABLES = Path(__file__).resolve().parents[2] / "data" / "fast-1"
+TABLES = Path(__file__).resolve().parents[2] / "crates/codec/data/fast-1"
 TARGETS = (TABLES / "targets.bin").read_bytes()
 VOCABULARY = (TABLES / "vocabulary.txt").read_bytes().split(b"\n")
 KNOWN_NAMES = b"""Event Site Date Round White Black Result UTCDate UTCTime WhiteElo BlackElo

@@ -1,4 +1,4 @@
-"""Runs `p16 mirror`, through scripts/mirror-lichess, against a site on loopback.
+"""Runs `p16 mirror` against a site on loopback.
 
 $P16 names the binary.
 """
@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import os
 import subprocess
-import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -19,7 +18,6 @@ from dump_site import (
 )
 
 ROOT = Path(__file__).resolve().parents[2]
-SCRIPT = ROOT / "scripts" / "mirror-lichess"
 P16 = Path(os.environ.get("P16") or ROOT / "target" / "debug" / "p16").resolve()
 
 
@@ -35,7 +33,7 @@ def wait_until(condition: Callable[[], object]) -> None:
 
 
 class Mirror:
-    """A folder, and runs of the script on it. Every run is given the test's own site."""
+    """A folder, and runs of the command on it. Every run is given the test's own site."""
 
     def __init__(self, site: Site, temporary: Path) -> None:
         self.site, self.temporary = site, temporary
@@ -45,8 +43,8 @@ class Mirror:
     def start(self, *arguments: str | Path, **popen: Any) -> subprocess.Popen[str]:
         fixed = ["--base-url", self.site.url, "--retry-wait", "0", "--retries", "2"]
         child = subprocess.Popen(
-            [sys.executable, "-S", SCRIPT, *fixed, *arguments, self.folder],
-            env={"P16": str(P16), "PATH": os.defpath},
+            [P16, "mirror", *fixed, *arguments, self.folder],
+            env={"PATH": os.defpath},
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
@@ -59,7 +57,7 @@ class Mirror:
         child = self.start(*arguments, **popen)
         output, errors = child.communicate(timeout=30)
         assert child.returncode == status, errors
-        assert "Traceback" not in errors and "panicked" not in errors
+        assert "panicked" not in errors
         return output, errors
 
     def succeeds(self, *arguments: str | Path) -> None:

@@ -21,11 +21,6 @@ def test_unusable_folder_stops_it_early(mirror: Mirror, site: Site) -> None:
     assert site.requests == []
 
 
-def test_p16_flag_is_ignored(mirror: Mirror, dump: Dump) -> None:
-    mirror.succeeds("--p16", mirror.temporary / "absent")
-    assert mirror.holds(dump)
-
-
 def test_month_published_again(mirror: Mirror, site: Site, dump: Dump) -> None:
     mirror.succeeds()
     again = site.publish("2024-01", games("again"))

@@ -99,7 +99,7 @@ def test_useless_list(
     mirror: Mirror, site: Site, dump: Dump, path: str, fault: Fault, cause: str
 ) -> None:
     site.faults[path] = [fault] * 3
-    assert mirror.complains() == f"mirror-lichess: {site.url}{path}: {cause}\n"
+    assert mirror.complains() == f"p16: {site.url}{path}: {cause}\n"
     assert site.ranges(dump) == []
 
 

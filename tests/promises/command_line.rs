@@ -16,7 +16,7 @@ const MORE_FILTERS: &str = "--not-player --event --unique-moves";
 #[cfg(feature = "remote")]
 const MIRROR: &str = "--variant standard antichess atomic chess960 crazyhouse horde kingOfTheHill \
     racingKings threeCheck broadcast --months --level store fast best --index --base-url \
-    --trust-redirects --verify --adopt -n --dry-run --timeout --retries --retry-wait --p16";
+    --trust-redirects --verify --adopt -n --dry-run --timeout --retries --retry-wait";
 
 const FLAGS: &[(&str, &[&str])] = &[
     ("pack", &[LEVELS, "-o --output --output-dir --strict --partial --skip-existing --rm"]),

@@ -64,14 +64,12 @@ def test_positions_are_those_of_the_stream(spark, mixed):
 
 def test_with_pushdown_one_scan_takes_no_rows_from_another(spark, cli, mixed):
     spark.conf.set("spark.sql.python.filterPushdown.enabled", "true")
-    reader = spark.read.format("p16").options(columns="plies", pushdown=True)
+    reader = spark.read.format("p16").options(columns="plies")
     games = reader.load(str(mixed))
     long = games.where("plies > 100")
     assert 0 < long.count() == cli.count(mixed, "--plies", "101..") < cli.count(mixed)
     assert games.count() == cli.count(mixed)
     assert long.union(games).count() == cli.count(mixed, "--plies", "101..") + cli.count(mixed)
-    with pytest.raises(PySparkException, match="true or false"):
-        reader.option("pushdown", "maybe").load(str(mixed)).count()
 
 
 def test_packing_waits_for_an_earlier_attempt_and_can_be_repeated(

@@ -1,7 +1,7 @@
 //! Games to columns and back, a block at a time. `Encoder` and `Block` are the two ends, and
-//! `archive` decides where the bytes are kept.
+//! the crate `p16-read` decides where the bytes are kept.
 //!
-//! The files here hold what all levels share, with a file for each kind of column. The folders
+//! The files here hold what all levels share, with a file for each kind of column. The modules
 //! `store`, `fast1` and `best1` are the released codecs, and `method` picks one by the id in the
 //! archive. What any of this code decodes is frozen: it may be made faster, but never different.
 //!

@@ -30,7 +30,7 @@ impl TrainingGame {
         batch.prefetch(&ColumnSet::from(Need { tags: &CLOCK_TAGS, ..need }).with_ratings());
         let tags = batch.read(|block, _| facts::tags_to_fill(block, &CLOCK_TAGS))?;
         let tags: Vec<&[u8]> = tags.iter().map(Vec::as_slice).collect();
-        let ratings = batch.read(|block, games| facts::ratings(block, games))?;
+        let ratings = batch.read(facts::ratings)?;
         let periods = batch.read(|block, games| {
             facts::time_controls(block, games, |it| it.common()?.single_period())
         })?;

@@ -78,7 +78,7 @@ impl Batch {
         &self.archive.entries()[self.block].info
     }
 
-    /// Adds the archive's name and the block's games to a fault.
+    /// Adds the archive's name and the block's games to an error.
     pub fn explain(&self, error: DecodeError) -> Error {
         self.archive.explain(self.block, error)
     }
@@ -229,7 +229,7 @@ impl Batch {
         if first == last && are_all_dated && self.archive.summaries_cover_tags() {
             return Ok(vec![Some(first); self.games.len()]);
         }
-        self.read(|block, games| facts::dates(block, games))
+        self.read(facts::dates)
     }
 
     /// A fact for each game: from the index's rows if there are any, and else from the tags.
@@ -243,7 +243,7 @@ impl Batch {
         }
         match self.index.as_ref().and_then(|index| index.rows(self.block)) {
             Some(rows) => Ok(self.games.iter().map(|&game| field(&rows[game])).collect()),
-            None => self.read(|block, games| from_tags(block, games)),
+            None => self.read(from_tags),
         }
     }
 }

@@ -42,10 +42,12 @@ impl FullPosition {
     }
 
     /// The plies since the last capture or pawn move.
+    #[inline]
     pub fn halfmove_clock(&self) -> u32 {
         self.halfmove_clock
     }
 
+    #[inline]
     pub fn position(&self) -> &AnyPosition {
         &self.position
     }
@@ -75,6 +77,7 @@ impl FullPosition {
         self.move_number = self.move_number.saturating_add(is_black.into());
     }
 
+    #[inline]
     pub fn write_fen(&self, out: &mut Vec<u8>) {
         self.write_epd(out);
         for counter in [self.halfmove_clock, self.move_number] {
@@ -85,6 +88,7 @@ impl FullPosition {
 
     /// The FEN without its move counters. It has an en passant square only where the capture is
     /// legal, Crazyhouse's pockets in brackets, and the checks that remain in Three-check.
+    #[inline]
     pub fn write_epd(&self, out: &mut Vec<u8>) {
         let board = self.board();
         let variant = match &self.position {

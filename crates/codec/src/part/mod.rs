@@ -1,4 +1,4 @@
-//! The pieces that columns are made of: byte lists, lists of numbers and lists of texts.
+//! The parts that columns are made of: byte lists, lists of numbers and lists of texts.
 //! All of them come down to byte lists.
 
 mod byte_list;

@@ -19,7 +19,43 @@ pub struct Found {
     pub printed_in_part: u64,
 }
 
-/// Something that sums up games. `stats.rs` is a short example.
+/// Something that sums up games. This one finds the length of the longest game:
+///
+/// ```
+/// use p16_chess::error::Result;
+/// use p16_read::aggregate::{Collector, collect};
+/// use p16_read::archive::ColumnSet;
+/// use p16_read::plan::Wanted;
+/// use p16_read::{Batch, Query, Runner};
+///
+/// struct Longest;
+///
+/// impl Collector for Longest {
+///     type Part = usize;
+///     type Total = usize;
+///
+///     fn wanted(&self) -> Wanted {
+///         // A game's length and result are always at hand, so no column is needed.
+///         ColumnSet::default().into()
+///     }
+///
+///     fn read(&self, batch: &mut Batch) -> Result<usize> {
+///         let lengths = batch.map(|block, game| Ok(block.plies(game)))?;
+///         Ok(lengths.into_iter().max().unwrap_or(0))
+///     }
+///
+///     fn merge(&self, total: &mut usize, part: usize) -> Result<()> {
+///         *total = part.max(*total);
+///         Ok(())
+///     }
+/// }
+///
+/// pub fn longest(runner: &mut Runner<'_>, query: &Query) -> Result<usize> {
+///     let mut plies = 0;
+///     collect(runner, query, Longest, &mut plies)?;
+///     Ok(plies)
+/// }
+/// ```
 pub trait Collector: Send + Sync + 'static {
     /// What is kept of one batch.
     type Part: Send + 'static;

@@ -62,8 +62,8 @@ pub(super) fn keys(batch: &mut Batch, sameness: Sameness) -> Result<Keys> {
         let hash_name =
             |name: &[u8]| Some(XxHash3_128::oneshot(facts::normal_name(name).as_bytes()));
         let players = batch.read(|block, games| facts::players(block, games, hash_name))?;
-        let dates = batch.read(|block, games| date_keys(block, games))?;
-        tags = Some((players, dates, batch.read(|block, games| Identity::of_games(block, games))?));
+        let dates = batch.read(date_keys)?;
+        tags = Some((players, dates, batch.read(Identity::of_games)?));
     }
     let games = batch.games.len();
     let mut game = Game::blank();

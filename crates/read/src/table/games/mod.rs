@@ -138,11 +138,8 @@ impl Table for GameTable {
         } else {
             vec![None; plies.len()]
         };
-        let dates = if self.requires(Dates) {
-            batch.read(|block, games| facts::dates(block, games))?
-        } else {
-            vec![None; plies.len()]
-        };
+        let dates =
+            if self.requires(Dates) { batch.read(facts::dates)? } else { vec![None; plies.len()] };
         let archive = batch.archive.clone();
         let mut slots = TagSlots::default();
         let mut opening_tags = vec![KnownTag::Eco, KnownTag::Opening];

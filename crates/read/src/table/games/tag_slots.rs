@@ -1,4 +1,4 @@
-//! Which slot of a tag section feeds which column. Most games have the frame of the one before, so
+//! Which slot of a tag section feeds which column. Most games have the shape of the one before, so
 //! the names are looked up only when it changes.
 
 use std::collections::HashSet;

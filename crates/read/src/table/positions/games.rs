@@ -90,11 +90,11 @@ impl GameRows {
 
         let mut ratings = Vec::new();
         if has(Requirement::Ratings) {
-            ratings = batch.read(|block, games| facts::ratings(block, games))?;
+            ratings = batch.read(facts::ratings)?;
         }
         let mut speeds = Vec::new();
         if has(Requirement::Speed) {
-            speeds = batch.read(|block, games| facts::speeds(block, games))?;
+            speeds = batch.read(facts::speeds)?;
         }
 
         let mut games = Vec::with_capacity(batch.games.len());
