@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
-use super::jsonl::FoundIn;
-use super::{jsonl, standalone, words};
+use super::{standalone, words};
 use crate::storage::Content;
 use p16_chess::game::bare;
 use p16_chess::pgn::{Renderer, StandardWriter, Strip};
 use p16_chess::word::Layout;
 use p16_codec::{DecodeResult, Need};
 use p16_read::Game;
+use p16_read::table::game_json::{self, FoundIn};
 
 /// How games are printed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -100,8 +100,8 @@ impl Format {
             Format::Standard(strip) => standard.write(&game.parsed, strip, out)?,
             Format::Uci => game.each_uci(add_move),
             Format::San => game.each_san(add_move),
-            Format::Jsonl => jsonl::write(game, None, out),
-            Format::JsonlWithMatches => jsonl::write(game, found_in, out),
+            Format::Jsonl => game_json::write(game, None, out),
+            Format::JsonlWithMatches => game_json::write(game, found_in, out),
             Format::P16(layout) => bare::write(&game.parsed, layout, out),
             Format::Words(layout) => words::write(game, layout, out),
         }

@@ -8,7 +8,6 @@ mod file_names;
 mod format;
 #[cfg(feature = "parquet")]
 mod games;
-mod jsonl;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod positions;

@@ -5,12 +5,12 @@ use std::path::Path;
 
 use super::Format;
 use super::format::Writers;
-use super::jsonl::FoundIn;
 use crate::archive::Selection;
 use crate::input::{Buffer, Buffers};
 use crate::job::Job;
 use p16_chess::error::{Error, ErrorKind, Result};
 use p16_read::aggregate::{Found, for_each};
+use p16_read::table::game_json::FoundIn;
 use p16_read::{Batch, Game, Query, Runner, Warnings};
 
 /// How many of the games that are printed only in part get a warning of their own.

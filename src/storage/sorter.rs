@@ -168,9 +168,10 @@ fn from_planes<const N: usize>(bytes: &[u8], out: &mut Vec<[u64; N]>) {
     out.resize(start + len, [0; N]);
     let records = &mut out[start..];
     for (field, planes) in bytes.chunks_exact(8 * len).enumerate() {
-        let planes: [&[u8]; 8] = std::array::from_fn(|byte| &planes[byte * len..][..len]);
-        for (at, record) in records.iter_mut().enumerate() {
-            record[field] = u64::from_le_bytes(planes.map(|plane| plane[at]));
+        for (shift, plane) in (0..64).step_by(8).zip(planes.chunks_exact(len)) {
+            for (record, &byte) in records.iter_mut().zip(plane) {
+                record[field] |= u64::from(byte) << shift;
+            }
         }
     }
     for at in 1..len {

@@ -26,13 +26,16 @@ pub struct Placement([u64; 10]);
 impl Placement {
     #[inline]
     pub fn of(board: &Board) -> Placement {
-        let [pawns, knights, bishops, rooks, queens, kings] =
-            Role::ALL.map(|role| board.role(role).0);
-        let [white, black] = [Color::White, Color::Black].map(|side| board.color(side).0);
-        // A byte for the count of each of these sets.
-        let material = [knights, bishops, rooks, queens]
-            .map(|set| [set & white, set & black].map(|set| set.count_ones() as u8));
-        let material = u64::from_le_bytes(std::array::from_fn(|at| material[at / 2][at % 2]));
+        // `array::map` would read better, but is not inlined here, which slows down `p16 index`.
+        let set = |role| board.role(role).0;
+        let (pawns, knights, bishops) = (set(Role::Pawn), set(Role::Knight), set(Role::Bishop));
+        let (rooks, queens, kings) = (set(Role::Rook), set(Role::Queen), set(Role::King));
+        let (white, black) = (board.color(Color::White).0, board.color(Color::Black).0);
+        // A byte for White's count of each of these roles, and then one for Black's.
+        let counts =
+            |set: u64| u64::from((set & white).count_ones() | (set & black).count_ones() << 8);
+        let material =
+            counts(knights) | counts(bishops) << 16 | counts(rooks) << 32 | counts(queens) << 48;
         Placement([
             pawns & white,
             pawns & black,
@@ -54,13 +57,11 @@ impl Placement {
         RUNG_LENGTHS.iter().filter(|&&len| len <= same).count()
     }
 
-    #[inline]
     fn hash(&self, rung: usize) -> u128 {
         let bytes = self.0.map(u64::to_le_bytes);
         XxHash3_128::oneshot(bytes[..RUNG_LENGTHS[rung]].as_flattened())
     }
 
-    #[inline]
     pub fn key(&self, rung: usize) -> Key {
         self.hash(rung) as Key
     }

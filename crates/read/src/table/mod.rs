@@ -5,6 +5,7 @@
 pub mod arrow;
 mod column;
 pub mod csv;
+pub mod game_json;
 pub mod games;
 #[cfg(feature = "arrow")]
 mod move_dictionary;

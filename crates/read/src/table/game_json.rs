@@ -3,8 +3,8 @@
 
 use std::collections::HashSet;
 
-use p16_read::Game;
-use p16_read::table::text::{EvalJson, write_json, write_seconds};
+use super::text::{EvalJson, write_json, write_seconds};
+use crate::game::Game;
 
 /// Where a search found a game.
 #[derive(Clone, Copy)]
