@@ -19,41 +19,46 @@ pub struct Found {
     pub printed_in_part: u64,
 }
 
-/// Something that sums up games. This one finds the length of the longest game:
+/// Something that sums up games. This one counts the games in which somebody castles:
 ///
 /// ```
 /// use p16_chess::error::Result;
+/// use p16_codec::Need;
 /// use p16_read::aggregate::{Collector, collect};
 /// use p16_read::archive::ColumnSet;
 /// use p16_read::plan::Wanted;
 /// use p16_read::{Batch, Query, Runner};
 ///
-/// struct Longest;
+/// struct Castlings;
 ///
-/// impl Collector for Longest {
-///     type Part = usize;
-///     type Total = usize;
+/// impl Collector for Castlings {
+///     type Part = u64;
+///     type Total = u64;
 ///
 ///     fn wanted(&self) -> Wanted {
-///         // A game's length and result are always at hand, so no column is needed.
-///         ColumnSet::default().into()
+///         ColumnSet::moves().into()
 ///     }
 ///
-///     fn read(&self, batch: &mut Batch) -> Result<usize> {
-///         let lengths = batch.map(|block, game| Ok(block.plies(game)))?;
-///         Ok(lengths.into_iter().max().unwrap_or(0))
+///     fn read(&self, batch: &mut Batch) -> Result<u64> {
+///         // This counts the problem games, whose moves are known only in part.
+///         batch.start_on_moves()?;
+///         let mut games = 0;
+///         batch.for_each_game(Need { moves: true, ..Need::default() }, |game| {
+///             games += u64::from(game.san().iter().any(|san| san.starts_with("O-O")));
+///         })?;
+///         Ok(games)
 ///     }
 ///
-///     fn merge(&self, total: &mut usize, part: usize) -> Result<()> {
-///         *total = part.max(*total);
+///     fn merge(&self, total: &mut u64, part: u64) -> Result<()> {
+///         *total += part;
 ///         Ok(())
 ///     }
 /// }
 ///
-/// pub fn longest(runner: &mut Runner<'_>, query: &Query) -> Result<usize> {
-///     let mut plies = 0;
-///     collect(runner, query, Longest, &mut plies)?;
-///     Ok(plies)
+/// pub fn castlings(runner: &mut Runner<'_>, query: &Query) -> Result<u64> {
+///     let mut games = 0;
+///     collect(runner, query, Castlings, &mut games)?;
+///     Ok(games)
 /// }
 /// ```
 pub trait Collector: Send + Sync + 'static {

@@ -21,6 +21,7 @@ pub enum Cost {
     NoTags,
     /// It reads numbers, or tags that have few values.
     ShortTags,
+    /// It reads tags of free text, such as Event or Round.
     TextTags,
     /// It reads clocks or evaluations, or names openings.
     Notes,

@@ -16,7 +16,7 @@ pub enum ValueKind {
     Range,
     /// Items with commas between them, any of which may match.
     List,
-    /// Any other text. Its parser gets it with the spaces at its ends.
+    /// Any other text. Its parser gets it untrimmed.
     Text,
     /// The filter takes no value.
     Switch,
@@ -30,7 +30,8 @@ pub struct FilterKind {
     /// What `--help` calls the value, and its line there.
     pub value_name: &'static str,
     pub help: &'static str,
-    /// The label of its field on the page, and the example in the empty field.
+    /// The label of its field on the page, and the example in the empty field. With no example,
+    /// the field is a checkbox.
     pub label: &'static str,
     pub example: &'static str,
     parse: Parser,
