@@ -148,7 +148,8 @@ pub fn csv<T: Table>(table: &T, chunk: &mut Chunk<T>, may_be_shown: bool) -> Res
                 field =
                     String::from_utf8_lossy(&field).replace(char::is_control, "\u{FFFD}").into();
             }
-            if values.is_text() { lines.push_text(&field) } else { lines.push(&field) }
+            let is_users_text = values.is_text() && !matches!(values, Values::Ascii(_));
+            if is_users_text { lines.push_text(&field) } else { lines.push(&field) }
         }
         lines.end_row();
     })?;
