@@ -48,6 +48,8 @@ fn search_filters(params: &Params) -> Reply<Vec<Filter>> {
             Filter::new(name, &value).map_err(|cause| RequestError::parameter(name, cause))?;
         filters.push(if either_side { filter.either_side() } else { filter });
     }
+    // The `skip` and `limit` of a Scoutfish query count the games that pass all other filters.
+    filters.sort_by_key(Filter::has_paging);
     Ok(filters)
 }
 
