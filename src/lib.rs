@@ -82,5 +82,5 @@ pub use p16_chess::word::{Layout, Outcome};
 pub use p16_codec::Level;
 pub use p16_read::aggregate::{Continuation, Explored, Found, Games, Key, Stats, StatsRow};
 pub use p16_read::archive::Info;
-pub use p16_read::{Eval, Filter, Game, Position, Progress, Tally};
+pub use p16_read::{Eval, Filter, Game, Line, Move, Position, Progress, Tally};
 pub use sys::allow_memory_maps;

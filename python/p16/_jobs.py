@@ -122,6 +122,7 @@ def remove(
     duplicates: bool = False,
     dry_run: bool = False,
     either_side: bool = False,
+    variations: bool = False,
     overwrite: bool = False,
     threads: int = 0,
     **filters: FilterValue,
@@ -141,7 +142,7 @@ def remove(
     removal = {
         **{name: boolean(name, value) for name, value in switches.items()},
         "games": ranges,
-        "filters": flags(filters, either_side),
+        "filters": flags(filters, either_side, variations),
         "threads": checked_u64("threads", threads),
     }
     path = absolute("archive", archive)

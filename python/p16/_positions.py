@@ -16,18 +16,11 @@ if TYPE_CHECKING:
 class Positions:
     """A table for any reader of Arrow streams. It can be pickled, and read many times."""
 
-    def __init__(
-        self,
-        games: Selection,
-        ply: str | None,
-        min_clock: float | None,
-        matching: bool,
-        columns: list[str],
-    ) -> None:
+    def __init__(self, games: Selection, rows: dict[str, object], columns: list[str]) -> None:
         """Private: positions come from `Selection.positions`."""
-        self._arguments = (games, ply, min_clock, matching, columns)
+        self._arguments = (games, rows, columns)
         self._threads = games._threads
-        self._rows = _native.Positions(games._query, ply, min_clock, matching, columns)
+        self._rows = _native.Positions(games._query, rows, columns)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Positions, self._arguments

@@ -45,6 +45,7 @@ class Selection:
         self,
         *,
         either_side: bool = False,
+        variations: bool = False,
         unique: bool = False,
         unique_moves: bool = False,
         sample: int | None = None,
@@ -58,7 +59,7 @@ class Selection:
         also be a pair, as in `elo=(2000, None)`, names or speeds a list, and `scout` a dict.
         """
         steps = list(self._steps)
-        steps.extend(("filter", flag) for flag in _filters.flags(filters, either_side))
+        steps.extend(("filter", flag) for flag in _filters.flags(filters, either_side, variations))
         if unique:
             steps.append(("unique", ()))
         if unique_moves:
@@ -95,16 +96,25 @@ class Selection:
         ply: FilterValue = None,
         min_clock: float | None = None,
         matching: bool = False,
+        eval: FilterValue = None,
+        distinct: bool = False,
         columns: str | Iterable[str] | None = None,
     ) -> Positions:
         """A row for each move: an Arrow table of these columns or of all, and batches of planes.
 
         `ply` is a range, as for a filter. `min_clock` drops the rows in which the mover is known to
-        have fewer seconds. `matching` keeps the rows at the plies of `Game.matches`.
+        have fewer seconds. `matching` keeps the rows at the plies of `Game.matches`. `eval` is a
+        range of centipawns, and `distinct` keeps the first row of each position.
         """
         names = columns.replace(",", " ").split() if isinstance(columns, str) else columns or ()
-        plies = None if ply is None else _filters.range_text("ply", ply)
-        return Positions(self, plies, min_clock, matching, list(names))
+        rows: dict[str, object] = {
+            "ply": None if ply is None else _filters.range_text("ply", ply),
+            "min_clock": None if min_clock is None else float(min_clock),
+            "matching": boolean("matching", matching),
+            "eval": None if eval is None else _filters.range_text("eval", eval),
+            "distinct": boolean("distinct", distinct),
+        }
+        return Positions(self, rows, list(names))
 
     def explore(
         self,
@@ -136,6 +146,7 @@ class Selection:
         *,
         format: Format | None = None,
         strip: str | None = None,
+        max_plies: int | None = None,
         level: Level = "fast",
         overwrite: bool = False,
     ) -> int:
@@ -145,7 +156,7 @@ class Selection:
         """
         path = absolute("output", output)
         format = format or ("p16a" if path.lower().endswith(".p16a") else "pgn")
-        return _native.write(self._query, path, self._writing(format, strip, level, overwrite))
+        return _native.write(self._query, path, self._writing(format, strip, max_plies, level, overwrite))
 
     def split(
         self,
@@ -154,20 +165,22 @@ class Selection:
         *,
         format: Format = "pgn",
         strip: str | None = None,
+        max_plies: int | None = None,
         level: Level = "fast",
         overwrite: bool = False,
     ) -> dict[str | None, Path]:
         """Writes a file for each value of a key, and returns the files by their values."""
-        options = self._writing(format, strip, level, overwrite)
+        options = self._writing(format, strip, max_plies, level, overwrite)
         folder = absolute("output_dir", output_dir)
         return dict(_native.split(self._query, text("by", by), folder, options))
 
     def _writing(
-        self, format: str, strip: str | None, level: str, overwrite: bool
+        self, format: str, strip: str | None, max_plies: int | None, level: str, overwrite: bool
     ) -> dict[str, object]:
         return {
             "format": text("format", format),
             "strip": optional_text("strip", strip),
+            "max_plies": None if max_plies is None else checked_u64("max_plies", max_plies),
             "level": text("level", level),
             "overwrite": boolean("overwrite", overwrite),
             "threads": self._threads,

@@ -79,6 +79,19 @@ impl PositionOptions {
         self
     }
 
+    /// Keeps the rows whose `eval_cp` is in a range of centipawns, such as `-30..30`.
+    pub fn eval(mut self, range: &str) -> Result<PositionOptions> {
+        self.filter.centipawns = Some(range::signed(range.trim()).map_err(Error::argument)?);
+        Ok(self)
+    }
+
+    /// Keeps only the first row of each position, among the rows that the other options keep.
+    /// Move counters do not tell positions apart. Memory grows with the rows that are written.
+    pub fn distinct(mut self, distinct: bool) -> PositionOptions {
+        self.filter.is_distinct = distinct;
+        self
+    }
+
     /// The rows and columns that it names.
     #[doc(hidden)]
     pub fn table(&self, games: &Selection) -> Result<PositionTable> {

@@ -67,7 +67,9 @@ impl PrintedBatch {
             if let Some(cause) = format.obstacle(&game) {
                 return Err(Error::at(ErrorKind::BadInput, place(), cause));
             }
-            if let (Format::Standard(_), Some(cause)) = (format, game.problem()) {
+            if let (Format::Standard(strip), Some(cause)) = (format, game.problem())
+                && !strip.cuts(&game.parsed)
+            {
                 printed.problems.push(format!("{}: printed up to its problem: {cause}", place()));
             }
             let matches = has_matches.then(|| batch.matches(at)).transpose()?;

@@ -10,7 +10,7 @@ use p16_chess::error::Result;
 use p16_read::Batch;
 use p16_read::aggregate::{Found, for_each};
 use p16_read::table::csv::CsvLines;
-use p16_read::table::{Chunk, Table, text};
+use p16_read::table::{Chunk, SeenRows, Table, text};
 
 /// The games that were selected, and the rows that were written.
 pub type Written = (Found, u64);
@@ -59,12 +59,16 @@ impl Job<'_> {
         table: &Arc<T>,
         mut take: impl FnMut(Chunk<T>) -> Result<()>,
     ) -> Result<Written> {
-        let (columns, table, mut rows) = (table.stored_columns(), Arc::clone(table), 0);
-        let cut = move |batch: &mut Batch| table.chunks(batch);
-        let found = for_each(&mut self.runner, &games.query, columns, cut, |chunks| {
-            rows += chunks.iter().map(|chunk| chunk.len as u64).sum::<u64>();
-            chunks.into_iter().try_for_each(&mut take)
-        })?;
+        let (cutter, mut seen, mut rows) = (Arc::clone(table), SeenRows::default(), 0);
+        let cut = move |batch: &mut Batch| cutter.chunks(batch);
+        let found =
+            for_each(&mut self.runner, &games.query, table.stored_columns(), cut, |chunks| {
+                chunks.into_iter().try_for_each(|mut chunk| {
+                    table.drop_repeats(&mut chunk, &mut seen);
+                    rows += chunk.len as u64;
+                    if chunk.len == 0 { Ok(()) } else { take(chunk) }
+                })
+            })?;
         Ok((found, rows))
     }
 }

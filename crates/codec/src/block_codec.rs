@@ -5,6 +5,7 @@ use p16_chess::game::ParsedGame;
 use p16_chess::word::Word;
 
 use super::moves::Moves;
+use super::notes::LineCoder;
 use super::offsets::Offsets;
 use super::part::PartReader;
 use super::source::StoredBlock;
@@ -24,6 +25,19 @@ pub trait BlockCodec: Sync {
         bytes: Vec<u8>,
         extent: Extent,
     ) -> DecodeResult<Moves>;
+
+    /// The model for the lines of moves in one game's notes. With none, they take a byte a move.
+    fn line_encoder(&self, _game: &ParsedGame) -> Option<Box<dyn LineCoder>> {
+        None
+    }
+
+    fn line_decoder<'a>(
+        &self,
+        _game: &ParsedGame,
+        _bytes: &'a [u8],
+    ) -> Option<Box<dyn LineCoder + 'a>> {
+        None
+    }
 
     /// The likely values of a tag, given the moves from the usual position, the likeliest first.
     /// A value in this list is stored as its place there.

@@ -3,6 +3,7 @@
 use super::block_codec::MoveEncoder;
 use super::clocks::ClockEncoder;
 use super::dictionary::Players;
+use super::edit_texts::EditTextEncoder;
 use super::evals::EvalEncoder;
 use super::layout::LayoutEncoder;
 use super::marks::MarkEncoder;
@@ -23,6 +24,7 @@ pub struct Encoder {
     clocks: ClockEncoder,
     evals: EvalEncoder,
     layout: LayoutEncoder,
+    edit_texts: EditTextEncoder,
     problems: Problems,
     tags: TagBuilder,
     summary: Summary,
@@ -62,6 +64,7 @@ impl Encoder {
             clocks: ClockEncoder::default(),
             evals: EvalEncoder::default(),
             layout: LayoutEncoder::default(),
+            edit_texts: EditTextEncoder::new(codec),
             problems: Problems::default(),
             tags: TagBuilder::new(),
             summary: Summary::default(),
@@ -83,22 +86,27 @@ impl Encoder {
         self.clocks.push(&game.clocks);
         self.evals.push(&game.evals);
         self.layout.push(game);
+        self.edit_texts.push(game);
         self.tags.push(game, self.codec);
         self.summary.add_game(game);
     }
 
     pub fn finish(mut self) -> EncodedGames {
         let packing = self.codec.packing();
-        let tags = self.tags.finish();
+        let (tags, derived) = self.tags.finish();
+        self.summary.lacks_notes =
+            self.layout.lacks_notes() && !tags.shapes.iter().any(|shape| shape.has_comment);
         self.summary.add_tags(&tags);
         let mut columns = vec![self.offsets.encode(packing)];
         columns.extend(self.starts.finish(packing));
         columns.extend(self.marks.finish(packing));
         columns.extend(self.clocks.finish(packing));
         columns.extend(self.evals.finish(packing));
-        columns.extend(self.layout.finish(packing));
+        columns.push(self.layout.finish(packing));
+        columns.extend(self.edit_texts.finish());
         columns.extend(self.problems.encode(packing));
         columns.push(tags.encode_shapes(packing));
+        columns.extend(derived.encode(self.offsets.games(), packing));
         columns.extend(self.codec.encode_tags(&tags, &self.offsets));
         EncodedGames {
             columns: self.moves.finish(columns, &self.offsets, &tags),

@@ -79,6 +79,12 @@ pub enum ColumnId {
     Blank,
     /// The tags of both ratings and both differences, where they share a column.
     Ratings,
+    /// The comments as templates and numbers, in place of `Comments`.
+    Notes,
+    /// The moves of the lines in `Notes`.
+    Lines,
+    /// Which tags follow from the rest of their game.
+    Derived,
     Material,
     /// The records of the texts that the block was made from.
     Segments,
@@ -87,7 +93,7 @@ pub enum ColumnId {
     Other(u8),
 }
 
-const FIXED: [(u8, &str, ColumnId); 17] = [
+const FIXED: [(u8, &str, ColumnId); 20] = [
     (0, "moves", ColumnId::Moves),
     (1, "offsets", ColumnId::Offsets),
     (2, "starts", ColumnId::Starts),
@@ -103,6 +109,9 @@ const FIXED: [(u8, &str, ColumnId); 17] = [
     (12, "names", ColumnId::Names),
     (13, "blank", ColumnId::Blank),
     (14, "ratings", ColumnId::Ratings),
+    (15, "notes", ColumnId::Notes),
+    (16, "lines", ColumnId::Lines),
+    (17, "derived", ColumnId::Derived),
     (SKIPPABLE, "material", ColumnId::Material),
     (SKIPPABLE + 1, "segments", ColumnId::Segments),
 ];

@@ -1,14 +1,14 @@
-//! What is left of the text: each game's style, and its edits. The texts of the edits, which
-//! are mostly comments and side lines, make a column of their own.
+//! What is left of the text: each game's style, and its edits. The texts of the edits are
+//! mostly comments and side lines, and `edit_texts` stores them.
 
 use super::offsets::PerPly;
 use super::part::{CUT_SHORT, Effort, OUT_OF_RANGE, PartReader, PartWriter, write_bytes};
 use super::strings::{FirstUse, Interner};
-use super::{Column, ColumnId, DecodeResult, Extent, Packing, Strings};
+use super::{Column, ColumnId, DecodeResult, Extent, Packing};
 use p16_chess::game::ParsedGame;
 use p16_chess::game::style::{
-    BlackNumbers, BreakText, Breaks, Castling, Dots, Edit, Fill, LineEnd, Notation, Numbers,
-    PlyPart, Signs, Style, StyleChoices, Wrap,
+    BlackNumbers, BreakText, Breaks, Castling, Dots, Fill, LineEnd, Notation, Numbers, PlyPart,
+    Signs, Style, StyleChoices, Wrap,
 };
 
 const PIECES: u64 = PlyPart::ALL.len() as u64;
@@ -78,7 +78,6 @@ pub struct LayoutEncoder {
     edit_counts: Vec<u32>,
     /// For each edit: the plies since the game's last, times `PIECES`, plus the piece.
     places: Vec<u64>,
-    texts: Strings,
     break_counts: Vec<u32>,
     break_gaps: Vec<u32>,
 }
@@ -100,7 +99,6 @@ impl LayoutEncoder {
                 (edit.ply - std::mem::replace(&mut last, edit.ply)) as u64 * PIECES
                     + edit.piece as u64,
             );
-            self.texts.push(edit.text);
         }
         self.break_counts.push(game.edits.wrong_breaks.len() as u32);
         let mut last = 0;
@@ -112,7 +110,13 @@ impl LayoutEncoder {
         );
     }
 
-    pub fn finish(self, packing: &'static Packing) -> impl Iterator<Item = Column> {
+    /// Whether no game has more in its notes than a clock and an evaluation.
+    pub fn lacks_notes(&self) -> bool {
+        let is_plain = |style| read_style(style).is_some_and(|style| style.has_plain_notes());
+        self.places.is_empty() && self.styles.strings().iter().all(is_plain)
+    }
+
+    pub fn finish(self, packing: &'static Packing) -> Column {
         let mut writer = PartWriter::new(packing);
         writer.strings(self.styles.strings(), Effort::Prose).numbers(&self.references);
         writer
@@ -120,10 +124,7 @@ impl LayoutEncoder {
             .numbers(&self.places)
             .numbers(&self.break_counts)
             .numbers(&self.break_gaps);
-        let layout = writer.finish(ColumnId::Layout);
-        let comments = (self.texts.len() > 0)
-            .then(|| writer.strings(&self.texts, Effort::Prose).finish(ColumnId::Comments));
-        std::iter::once(layout).chain(comments)
+        writer.finish(ColumnId::Layout)
     }
 }
 
@@ -131,9 +132,12 @@ impl LayoutEncoder {
 pub struct Layouts {
     styles: Vec<Style>,
     style_of: Vec<u64>,
-    /// The place of an edit, and the number of its text.
+    /// By style, whether it `has_plain_notes`.
+    are_plain: Vec<bool>,
+    /// The place of an edit, and its number in the block.
     edits: PerPly<(u64, u32)>,
-    texts: Strings,
+    /// The games that have edits.
+    edited: Vec<usize>,
     break_gaps: PerPly<u64>,
 }
 
@@ -154,12 +158,8 @@ fn split_by_game<T: Copy>(
 }
 
 impl Layouts {
-    pub fn decode(
-        mut input: PartReader<'_>,
-        texts: Strings,
-        extent: Extent,
-    ) -> DecodeResult<Layouts> {
-        let styles = input
+    pub fn decode(mut input: PartReader<'_>, extent: Extent) -> DecodeResult<Layouts> {
+        let styles: Vec<Style> = input
             .strings(extent.games)?
             .iter()
             .map(read_style)
@@ -174,27 +174,45 @@ impl Layouts {
 
         let edits = split_by_game(
             input.each(extent.games)?,
-            input.each(texts.len())?.into_iter().zip(0..),
+            input.numbers(3 * extent.plies)?.into_iter().zip(0..),
         )?;
         let break_gaps =
             split_by_game(input.each(extent.games)?, input.numbers(extent.source_bytes)?)?;
-        Ok(Layouts { styles, style_of, edits, texts, break_gaps })
+        let are_plain = styles.iter().map(Style::has_plain_notes).collect();
+        let edited = (0..extent.games).filter(|&game| !edits.of(game).is_empty()).collect();
+        Ok(Layouts { styles, style_of, are_plain, edits, edited, break_gaps })
     }
 
+    /// Whether a game may have more in its notes than clocks and evaluations.
+    #[inline]
+    pub fn has_notes(&self, game: usize) -> bool {
+        let style = self.style_of.get(game).and_then(|&style| self.are_plain.get(style as usize));
+        style != Some(&true) || !self.edits.of(game).is_empty()
+    }
+
+    /// The number in the block of a game's first edit, and the ply and the part of each of its
+    /// edits. `None` if it has none.
+    #[inline]
+    pub fn edits(&self, game: usize) -> Option<(usize, impl Iterator<Item = (usize, PlyPart)>)> {
+        let edits = self.edits.of(game);
+        let mut ply = 0usize;
+        let places = edits.iter().map(move |&(place, _)| {
+            ply = ply.wrapping_add((place / PIECES) as usize);
+            (ply, PlyPart::from_byte((place % PIECES) as u8).unwrap_or_default())
+        });
+        Some((edits.first()?.1 as usize, places))
+    }
+
+    /// How many of the games before this one have edits.
+    pub fn edited_before(&self, game: usize) -> usize {
+        self.edited.partition_point(|&other| other < game)
+    }
+
+    /// Fills in a game's style and its wrong breaks, and leaves it with no edits.
     pub fn fill(&self, game: usize, parsed: &mut ParsedGame) -> DecodeResult<()> {
         let style = self.style_of.get(game).and_then(|&number| self.styles.get(number as usize));
         parsed.style.clone_from(style.ok_or(OUT_OF_RANGE)?);
         parsed.edits.clear();
-        let mut ply = 0usize;
-        for &(place, text) in self.edits.of(game) {
-            ply = ply.wrapping_add((place / PIECES) as usize);
-            let text = self.texts.get(text as usize).ok_or(OUT_OF_RANGE)?;
-            parsed.edits.push(Edit {
-                ply,
-                piece: PlyPart::from_byte((place % PIECES) as u8).unwrap_or_default(),
-                text,
-            });
-        }
         let mut space = 0u32;
         parsed.edits.wrong_breaks.extend(self.break_gaps.of(game).iter().map(|&gap| {
             space = space.wrapping_add(gap as u32);

@@ -15,6 +15,7 @@ const ALL_DATED: u8 = 8;
 const ALL_HAVE_BOTH_RATINGS: u8 = 16;
 const ALL_HAVE_A_RATING: u8 = 32;
 const LACKS_LICHESS_AI: u8 = 64;
+const LACKS_NOTES: u8 = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Summary {
@@ -38,6 +39,9 @@ pub struct Summary {
     pub fewest_ratings: u8,
     /// Whether no player is Lichess's own computer. Older archives never set it.
     pub lacks_lichess_ai: bool,
+    /// Whether no game has a side line, or a comment with more than the clock and the evaluation
+    /// that `has_clocks` and `has_evals` are about. Older archives never set it.
+    pub lacks_notes: bool,
 }
 
 impl Default for Summary {
@@ -53,6 +57,7 @@ impl Default for Summary {
             are_all_dated: false,
             fewest_ratings: 0,
             lacks_lichess_ai: false,
+            lacks_notes: false,
         }
     }
 }
@@ -135,7 +140,8 @@ impl Summary {
                 | flag(self.are_all_dated, ALL_DATED)
                 | flag(self.fewest_ratings == 2, ALL_HAVE_BOTH_RATINGS)
                 | flag(self.fewest_ratings >= 1, ALL_HAVE_A_RATING)
-                | flag(self.lacks_lichess_ai, LACKS_LICHESS_AI),
+                | flag(self.lacks_lichess_ai, LACKS_LICHESS_AI)
+                | flag(self.lacks_notes, LACKS_NOTES),
         );
     }
 
@@ -160,6 +166,7 @@ impl Summary {
                 _ => 2,
             },
             lacks_lichess_ai: flags & LACKS_LICHESS_AI != 0,
+            lacks_notes: flags & LACKS_NOTES != 0,
         })
     }
 }

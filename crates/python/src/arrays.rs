@@ -5,7 +5,7 @@ use pyo3::types::PyByteArray;
 
 use super::shard::Shard;
 use p16_chess::error::Result;
-use p16_chess::game::{CLOCK_TAGS, Clock, PackedEval, Score};
+use p16_chess::game::{CLOCK_TAGS, Clock, Score};
 use p16_codec::Need;
 use p16_read::Batch;
 use p16_read::archive::{ColumnSet, facts};
@@ -16,7 +16,7 @@ pub struct TrainingGame {
     words: Vec<u16>,
     /// Empty if the game has none, and so is `evals`.
     clocks: Vec<Clock>,
-    evals: Vec<PackedEval>,
+    evals: Vec<Option<Score>>,
     ratings: [i32; 2],
     /// In seconds, or NaN.
     base_and_increment: [f32; 2],
@@ -41,7 +41,7 @@ impl TrainingGame {
                 number: game.number(),
                 words: game.words().collect(),
                 clocks: game.parsed.clocks_left().into_owned(),
-                evals: game.parsed.evals.clone(),
+                evals: game.parsed.scores().collect(),
                 ratings: ratings[games.len()].map(|elo| elo.unwrap_or(0) as i32),
                 base_and_increment: period
                     .map_or([f32::NAN; 2], |it| [it.base as f32, it.increment as f32]),
@@ -75,7 +75,7 @@ impl Arrays {
             numbers.extend(game.number.to_ne_bytes());
             for (ply, word) in game.words.into_iter().enumerate() {
                 let millis = game.clocks.get(ply).and_then(|clock| clock.millis());
-                let eval = game.evals.get(ply).and_then(|eval| eval.meaning());
+                let eval = game.evals.get(ply).copied().flatten();
                 words.extend(word.to_ne_bytes());
                 clocks.extend(float(millis.map(|millis| millis as f32 / 1000.0)));
                 centipawns.extend(float(eval.and_then(Score::centipawns).map(|it| it as f32)));

@@ -9,6 +9,7 @@ use pyo3::types::{PyBytes, PyDict, PyList, PyString, PyTuple};
 use super::{Raise, printable};
 use p16_chess::game::{Score, decode_text};
 use p16_chess::pgn::Reader;
+use p16_chess::pgn::notes::read_stated;
 use p16_read::archive::GameNumber;
 use p16_read::{Batch, Items};
 
@@ -21,6 +22,23 @@ impl Game {
     pub fn read(batch: &mut Batch, nth: usize) -> p16::Result<Game> {
         batch.game(nth).map(Game)
     }
+}
+
+fn line_dict<'py>(py: Python<'py>, line: &p16::Line) -> PyResult<Bound<'py, PyDict>> {
+    let moves = PyList::empty(py);
+    for p16::Move { uci, san, nags, comment, side_lines, .. } in &line.moves {
+        let (fields, lines) = (PyDict::new(py), PyList::empty(py));
+        side_lines.iter().try_for_each(|line| lines.append(line_dict(py, line)?))?;
+        fields.set_item("uci", uci)?;
+        fields.set_item("san", san)?;
+        fields.set_item("nags", PyList::new(py, nags)?)?;
+        fields.set_item("comment", comment)?;
+        fields.set_item("side_lines", lines)?;
+        moves.append(fields)?;
+    }
+    let fields = PyDict::new(py);
+    fields.set_item("comment", &line.comment)?;
+    fields.set_item("moves", moves).map(|()| fields)
 }
 
 #[pymethods]
@@ -88,7 +106,7 @@ impl Game {
             .map(|()| dict)
         };
         (0..self.0.words().len())
-            .map(|ply| self.0.parsed.eval(ply).meaning().map(as_dict).transpose())
+            .map(|ply| self.0.parsed.score(ply).map(as_dict).transpose())
             .collect()
     }
 
@@ -108,6 +126,13 @@ impl Game {
     #[getter]
     fn pgn(&self) -> PyResult<String> {
         Ok(decode_text(&self.0.pgn().raise()?).into_owned())
+    }
+
+    /// The main line as a dict of its first `comment` and its `moves`. Each move is a dict of `uci`,
+    /// `san`, `nags`, `comment` and `side_lines`, which are lines too.
+    #[getter]
+    fn tree<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        line_dict(py, &self.0.tree().raise()?)
     }
 
     fn __repr__(&self) -> String {
@@ -130,7 +155,11 @@ impl Game {
         let (number_in_archive, parsed) = (GameNumber::from_one_based(number), Default::default());
         let mut game = p16::Game { number: number_in_archive, parsed, matches };
         match Reader::new(text).read(&mut game.parsed) {
-            Ok(Some(place)) if place.end == text.len() => Ok(Game(game)),
+            Ok(Some(place)) if place.end == text.len() => {
+                let plies = game.parsed.words.len();
+                read_stated(&mut game.parsed, plies);
+                Ok(Game(game))
+            }
             _ => Err(PyValueError::new_err(format!("game {number}: its text is not one game"))),
         }
     }

@@ -157,8 +157,8 @@ pub fn pack(
 pub struct Removal {
     /// The start and the end of each range of numbers. The end is not in it.
     games: Vec<(u64, u64)>,
-    /// The name and the value of each filter, and whether it holds for either side.
-    filters: Vec<(String, String, bool)>,
+    /// The name and the value of each filter, and whether it holds for either side and in side lines.
+    filters: Vec<(String, String, bool, bool)>,
     duplicates: bool,
     dry_run: bool,
     overwrite: bool,
@@ -177,9 +177,9 @@ pub fn remove(
     for (start, end) in removal.games {
         options = options.games(start..end);
     }
-    for (name, value, either_side) in &removal.filters {
+    for (name, value, either_side, variations) in &removal.filters {
         let filter = parse_filter(name, value)?;
-        options = options.filter(if *either_side { filter.either_side() } else { filter });
+        options = options.filter(filter.widened(*either_side, *variations));
     }
     let remove = |job: Job<'_>| job.overwrite(removal.overwrite).remove(archive, output, options);
     let removed = run(py, removal.threads, remove)?;

@@ -63,7 +63,10 @@ impl PackedRow {
             word: row.word.unwrap_or(Word::NULL).seen_by(near).bits(),
             elos: [row.turn, row.turn.other()].map(|side| row.rating(side).unwrap_or(0)),
             clock: row.clock().map_or(f32::NAN, |millis| millis as f32 / 1000.0),
-            centipawns: row.centipawns().map_or(f32::NAN, |number| number as f32),
+            centipawns: row
+                .eval()
+                .and_then(|it| it.centipawns())
+                .map_or(f32::NAN, |number| number as f32),
             game: row.game.number,
             ply: row.ply as u32,
         }

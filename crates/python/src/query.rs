@@ -123,9 +123,15 @@ impl Query {
         self.0.paths.iter().map(OsString::from).collect()
     }
 
-    fn filter(&self, name: &str, value: &str, either_side: bool) -> PyResult<Query> {
+    fn filter(
+        &self,
+        name: &str,
+        value: &str,
+        either_side: bool,
+        variations: bool,
+    ) -> PyResult<Query> {
         let filter = jobs::parse_filter(name, value)?;
-        Ok(Query(self.0.clone().filter(if either_side { filter.either_side() } else { filter })))
+        Ok(Query(self.0.clone().filter(filter.widened(either_side, variations))))
     }
 
     fn unique(&self) -> Query {

@@ -23,6 +23,7 @@ fn named<T>(name: &str, value: &str, result: p16::Result<T>) -> PyResult<T> {
 pub struct Writing {
     format: String,
     strip: Option<String>,
+    max_plies: Option<usize>,
     level: String,
     overwrite: bool,
     threads: usize,
@@ -31,11 +32,17 @@ pub struct Writing {
 impl Writing {
     /// `None` for an archive.
     fn format(&self) -> PyResult<Option<Format>> {
-        Ok(Some(match (&*self.format, &self.strip) {
-            ("pgn" | "standard", Some(list)) => {
-                Format::Standard(named("strip", list, Strip::new(list))?)
+        let mut strip =
+            self.strip.as_ref().map(|it| named("strip", it, Strip::new(it))).transpose()?;
+        if let Some(plies) = self.max_plies {
+            strip = Some(strip.unwrap_or_default().max_plies(plies));
+        }
+        Ok(Some(match (&*self.format, strip) {
+            ("pgn" | "standard", Some(strip)) => Format::Standard(strip),
+            (_, Some(_)) => {
+                let name = if self.strip.is_some() { "strip" } else { "max_plies" };
+                return Err(PyValueError::new_err(format!("{name} goes with PGN alone")));
             }
-            (_, Some(_)) => return Err(PyValueError::new_err("strip goes with PGN alone")),
             ("pgn", _) => Format::Pgn,
             ("standard", _) => Format::Standard(Strip::default()),
             ("uci", _) => Format::Uci,

@@ -17,10 +17,10 @@ use super::query::Query;
 use super::shard::{Shard, Share};
 use super::{Raise, jobs};
 use p16::PositionOptions;
-use p16_read::table::Table as AnyTable;
 use p16_read::table::arrow::{self, MoveEncoding};
 use p16_read::table::games::GameTable;
 use p16_read::table::positions::PositionTable;
+use p16_read::table::{SeenRows, Table as AnyTable};
 use p16_read::{Batch, Items, Weight};
 
 fn schema_capsule<'py>(py: Python<'py>, table: &impl AnyTable) -> PyResult<Bound<'py, PyCapsule>> {
@@ -43,15 +43,16 @@ fn stream_capsule<'py, T: AnyTable + Clone>(
         let cut = move |mut batch: Batch| {
             if batch.games.is_empty() { Ok(Vec::new()) } else { cutter.chunks(&mut batch) }
         };
-        let chunks =
-            pass.batches(&games.0.query, table.stored_columns(), cut).flat_map(
-                |chunks| match chunks {
-                    Ok(chunks) => {
-                        chunks.into_iter().map(|chunk| (chunk.weight(), Ok(chunk))).collect()
-                    }
-                    Err(error) => vec![(Weight::default(), Err(error))],
-                },
-            );
+        let (table, mut seen) = (table.clone(), SeenRows::default());
+        let chunks = pass.batches(&games.0.query, table.stored_columns(), cut);
+        let chunks = chunks.flat_map(move |chunks| match chunks {
+            Ok(mut chunks) => {
+                chunks.iter_mut().for_each(|chunk| table.drop_repeats(chunk, &mut seen));
+                chunks.retain(|chunk| chunk.len > 0);
+                chunks.into_iter().map(|chunk| (chunk.weight(), Ok(chunk))).collect()
+            }
+            Err(error) => vec![(Weight::default(), Err(error))],
+        });
         let write = move |chunk: p16::Result<_>| {
             arrow::record_batch(&writer, &mut chunk?, MoveEncoding::Text)
         };
@@ -88,6 +89,17 @@ impl Table {
     }
 }
 
+/// The keywords of `Selection.positions` that choose rows.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Rows {
+    ply: Option<String>,
+    min_clock: Option<f64>,
+    matching: bool,
+    eval: Option<String>,
+    distinct: bool,
+}
+
 /// A choice of rows and columns of the positions of some games.
 #[pyclass(frozen, module = "p16._native")]
 pub struct Positions {
@@ -99,17 +111,17 @@ pub struct Positions {
 #[pymethods]
 impl Positions {
     #[new]
-    fn new(
-        query: &Query,
-        ply: Option<&str>,
-        min_clock: Option<f64>,
-        matching: bool,
-        columns: Vec<String>,
-    ) -> PyResult<Positions> {
-        let mut options = PositionOptions::new().matching(matching).columns(columns);
-        if let Some(range) = ply {
-            let refuse = |cause| PyValueError::new_err(format!("ply={range:?}: {cause}"));
-            options = options.ply(range).map_err(refuse)?;
+    fn new(query: &Query, rows: Rows, columns: Vec<String>) -> PyResult<Positions> {
+        let Rows { ply, min_clock, matching, eval, distinct } = rows;
+        let mut options =
+            PositionOptions::new().matching(matching).distinct(distinct).columns(columns);
+        let refuse =
+            |name, range, cause| PyValueError::new_err(format!("{name}={range:?}: {cause}"));
+        if let Some(range) = &ply {
+            options = options.ply(range).map_err(|cause| refuse("ply", range, cause))?;
+        }
+        if let Some(range) = &eval {
+            options = options.eval(range).map_err(|cause| refuse("eval", range, cause))?;
         }
         if let Some(seconds) = min_clock {
             options = options.min_clock(Duration::try_from_secs_f64(seconds).map_err(|_| {
@@ -130,6 +142,9 @@ impl Positions {
     }
 
     fn planes(&self, py: Python<'_>, threads: usize, share: Share, flip: bool) -> PyResult<Planes> {
+        if self.table.is_distinct() {
+            return Err(PyValueError::new_err("distinct goes with tables, and not with batches"));
+        }
         let games = &self.query.0;
         let table = self.options.clone().columns(planes::COLUMNS).table(games).raise()?;
         let decoder = table.clone();

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::time::Duration;
 
 use crate::archive::GameNumber;
+use crate::tree::Line;
 use p16_chess::error::{Error, ErrorKind, Result};
 use p16_chess::game::{ParsedGame, Score, TagSection, decode_text};
-use p16_chess::pgn::Renderer;
+use p16_chess::pgn::{RenderError, Renderer};
 use p16_chess::word::Outcome;
 use p16_codec::DecodeError;
 
@@ -91,7 +92,7 @@ impl Game {
 
     /// For each ply, the evaluation after it.
     pub fn evals(&self) -> impl ExactSizeIterator<Item = Option<Eval>> {
-        (0..self.parsed.words.len()).map(|ply| match self.parsed.eval(ply).meaning()? {
+        (0..self.parsed.words.len()).map(|ply| match self.parsed.score(ply)? {
             Score::Centipawns(number) => Some(Eval::Centipawns(number)),
             Score::Mate(moves) => Some(Eval::Mate(moves)),
         })
@@ -106,14 +107,22 @@ impl Game {
     /// The original text, with all that follows it up to the next game. UTF-16 comes as UTF-8.
     pub fn pgn(&self) -> Result<Vec<u8>> {
         let mut text = Vec::new();
-        match Renderer::default().render(&self.parsed, &mut text) {
-            Ok(()) => Ok(text),
-            Err(cause) => Err(Error::at(
-                ErrorKind::Damaged,
-                format_args!("game {}", self.number),
-                DecodeError::from(cause),
-            )),
-        }
+        Renderer::default().render(&self.parsed, &mut text).map_err(|cause| self.damaged(cause))?;
+        Ok(text)
+    }
+
+    /// The main line with its comments, marks and side lines. A problem game has it up to its
+    /// problem. From its first move that is not legal, a side line is kept as a comment.
+    pub fn tree(&self) -> Result<Line> {
+        Line::of(&self.parsed).map_err(|cause| self.damaged(cause))
+    }
+
+    fn damaged(&self, cause: RenderError) -> Error {
+        Error::at(
+            ErrorKind::Damaged,
+            format_args!("game {}", self.number),
+            DecodeError::from(cause),
+        )
     }
 }
 

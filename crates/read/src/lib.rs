@@ -26,6 +26,8 @@ pub mod archive;
 
 pub mod index;
 
+mod tree;
+
 mod game;
 
 mod tally;
@@ -52,6 +54,7 @@ pub use runner::{Progress, Runner};
 pub use search::Position;
 pub use storage::{ByteOffset, ReadError, Storage};
 pub use tally::Tally;
+pub use tree::{Line, Move};
 pub use warnings::Warnings;
 
 #[cfg(test)]

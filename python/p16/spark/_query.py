@@ -10,9 +10,9 @@ from .._filters import KINDS
 from .._positions import Positions
 from .._selection import Selection, Table
 
-ROW_OPTIONS = {"ply", "min_clock", "matching"}
+ROW_OPTIONS = {"ply", "min_clock", "matching", "eval"}
 SWITCHES = {name for name, kind in KINDS.items() if kind == "Switch"}
-BOOLEANS = SWITCHES | {"either_side", "positions", "matching"}
+BOOLEANS = SWITCHES | {"either_side", "variations", "positions", "matching"}
 # Spark has no unsigned numbers. Words fit a short, and a bitboard keeps its bits in a long.
 SIGNED = {
     pa.uint16(): pa.int16(),

@@ -68,6 +68,9 @@ pub struct Flags {
     /// --material and --pieces also match with colours swapped and the board flipped
     #[arg(long)]
     either_side: bool,
+    /// --fen, --pieces, --material and --played also search the side lines
+    #[arg(long)]
+    variations: bool,
     /// Then drop repeats: games with the same players, date, variant, start, moves and result, unless their ids, start times or rounds differ
     #[arg(long)]
     unique: bool,
@@ -142,11 +145,14 @@ impl Flags {
     }
 
     pub fn filters(&self, console: &Console) -> Result<Vec<Filter>, CommandError> {
-        if self.either_side
-            && self.values("material").is_empty()
-            && self.values("pieces").is_empty()
-        {
+        let lacks_all = |names: &[&str]| names.iter().all(|name| self.values(name).is_empty());
+        if self.either_side && lacks_all(&["material", "pieces"]) {
             return usage("--either-side goes with --material or --pieces");
+        }
+        if self.variations && lacks_all(&["fen", "pieces", "material", "played"]) {
+            return usage(
+                "--variations goes with the filters --fen, --pieces, --material or --played",
+            );
         }
         let mut filters = Vec::new();
         for &(&FilterKind { name, value: kind, .. }, ref values) in &self.values.0 {
@@ -164,7 +170,7 @@ impl Flags {
                 if let Some(hint) = filter.hint() {
                     console.warn(format_args!("--{name} {value:?}: {hint}"));
                 }
-                filters.push(if self.either_side { filter.either_side() } else { filter });
+                filters.push(filter.widened(self.either_side, self.variations));
             }
         }
         Ok(filters)

@@ -23,7 +23,7 @@ use p16::internal::signals;
 #[command(mut_arg("output", |arg| arg.help("Write to this file; x.p16a makes a new archive")))]
 pub struct Find {
     /// Print only how many games match
-    #[arg(long, conflicts_with_all = ["output", "format", "strip"])]
+    #[arg(long, conflicts_with_all = ["output", "format", "strip", "max_plies"])]
     count: bool,
     #[command(flatten)]
     printing: Printing,
@@ -108,7 +108,7 @@ impl Find {
         }
         if printing.has_other_format() {
             return usage(
-                "--format does not go with an output named .p16a, nor --strip with any archive",
+                "--format does not go with an output named .p16a, nor --strip or --max-plies with any archive",
             );
         }
         let (level, layout) = packing(self.level.unwrap_or_default(), printing.layout)?;

@@ -53,6 +53,12 @@ pub struct Positions {
     /// Only the rows at which the filters of positions and moves matched
     #[arg(long)]
     matching: bool,
+    /// Only the rows whose evaluation is in this range of centipawns, like -30..30
+    #[arg(long, value_name = "RANGE", allow_hyphen_values = true)]
+    eval: Option<String>,
+    /// Then only the first row of each position
+    #[arg(long)]
+    distinct: bool,
     #[command(flatten)]
     filters: Filters,
 }
@@ -92,6 +98,7 @@ impl Positions {
         let mut options = PositionOptions::new()
             .columns(self.columns.iter().map(|name| name.trim()))
             .matching(self.matching)
+            .distinct(self.distinct)
             .format(match format {
                 Format::Fen => PositionFormat::Fen,
                 Format::Epd => PositionFormat::Epd,
@@ -102,6 +109,9 @@ impl Positions {
             });
         if let Some(range) = &self.ply {
             options = blame_flag("ply", range, options.ply(range))?;
+        }
+        if let Some(range) = &self.eval {
+            options = blame_flag("eval", range, options.eval(range))?;
         }
         if let Some(least) = self.min_clock {
             options = options.min_clock(least);

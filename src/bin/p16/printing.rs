@@ -44,6 +44,9 @@ pub struct Printing {
     /// Print --format standard without these: comments, variations, marks, clocks, evals, tags or all
     #[arg(long, value_name = "LIST")]
     strip: Vec<String>,
+    /// Print --format standard, and cut each game after N plies
+    #[arg(long, value_name = "N")]
+    max_plies: Option<usize>,
     /// The layout of .p16 words [default: squares]
     #[arg(long, value_name = "L")]
     pub layout: Option<Layout>,
@@ -57,20 +60,24 @@ impl Printing {
 
     /// Whether the flags ask for games as text or words.
     pub fn has_other_format(&self) -> bool {
-        self.format.is_some() && !self.asks_for_archive() || !self.strip.is_empty()
+        self.format.is_some() && !self.asks_for_archive() || self.changes_text()
+    }
+
+    fn changes_text(&self) -> bool {
+        !self.strip.is_empty() || self.max_plies.is_some()
     }
 
     pub fn layout(&self) -> p16::Layout {
         self.layout.unwrap_or_default().into()
     }
 
-    /// The format that `--format` or `--strip` names, else the output's extension, else `--json`,
+    /// The format that `--format`, `--strip` or `--max-plies` names, else the output's extension, else `--json`,
     /// else PGN.
     fn chosen_format(&self, must_be_json: bool) -> Format {
         let by_extension = (self.output.extension())
             .and_then(|name| Format::from_str(name.to_str()?, true).ok())
             .filter(|format| !matches!(format, Format::P16a | Format::Standard));
-        let by_strip = (!self.strip.is_empty()).then_some(Format::Standard);
+        let by_strip = self.changes_text().then_some(Format::Standard);
         let default = if must_be_json { Format::Jsonl } else { Format::Pgn };
         self.format.or(by_strip).or(by_extension).unwrap_or(default)
     }
@@ -96,10 +103,15 @@ impl Printing {
             format if must_be_json && format != Format::Jsonl => {
                 return usage("--json prints games as jsonl, and no other --format goes with it");
             }
-            Format::Pgn | Format::Standard if !self.strip.is_empty() => {
-                p16::Format::Standard(blame_flag("strip", &list, Strip::new(&list))?)
+            Format::Pgn | Format::Standard if self.changes_text() => {
+                let strip = match self.strip.is_empty() {
+                    true => Strip::default(),
+                    false => blame_flag("strip", &list, Strip::new(&list))?,
+                };
+                p16::Format::Standard(self.max_plies.map_or(strip, |plies| strip.max_plies(plies)))
             }
             _ if !self.strip.is_empty() => return usage("--strip goes with PGN alone"),
+            _ if self.changes_text() => return usage("--max-plies goes with PGN alone"),
             Format::P16a => {
                 return usage("--format p16a goes with `find -o` and `find --split-by`");
             }

@@ -33,12 +33,12 @@ fn beside_board(params: &Params, line: &Line, snapshot: &Snapshot) -> Reply<Quer
 fn search_filters(params: &Params) -> Reply<Vec<Filter>> {
     let variant = params.text("variant")?;
     let variant = variant.filter(|name| Position::from_moves(&format!("{name}:")).is_ok());
-    let either_side = params.flag("either-side")?;
+    let (either_side, variations) = (params.flag("either-side")?, params.flag("variations")?);
     let mut filters = Vec::new();
     for (name, value) in params.pairs() {
         let is_switch = FilterKind::named(name).is_some_and(|kind| kind.value == ValueKind::Switch);
         let value = match (name, variant) {
-            ("page" | "either-side", _) => continue,
+            ("page" | "either-side" | "variations", _) => continue,
             _ if is_switch && !params.flag(name)? => continue,
             _ if is_switch => String::new(),
             ("moves", Some(variant)) => format!("{variant}:{value}"),
@@ -46,7 +46,7 @@ fn search_filters(params: &Params) -> Reply<Vec<Filter>> {
         };
         let filter =
             Filter::new(name, &value).map_err(|cause| RequestError::parameter(name, cause))?;
-        filters.push(if either_side { filter.either_side() } else { filter });
+        filters.push(filter.widened(either_side, variations));
     }
     // The `skip` and `limit` of a Scoutfish query count the games that pass all other filters.
     filters.sort_by_key(Filter::has_paging);

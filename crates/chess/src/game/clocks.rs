@@ -65,7 +65,8 @@ impl TimeControls {
     }
 }
 
-/// These methods need the game's clocks, its `CLOCK_TAGS`, and its layout if `clocks_need_layout`.
+/// These methods need the game's clocks, its `CLOCK_TAGS`, and its layout and stated values if it
+/// has comments.
 impl ParsedGame {
     /// The time controls in seconds, even where the tags give minutes.
     pub fn time_controls(&self) -> Option<TimeControls> {
@@ -83,19 +84,19 @@ impl ParsedGame {
     /// For each ply, the time that its mover had left after it. Empty if the game has no clocks.
     pub fn clocks_left(&self) -> Cow<'_, [Clock]> {
         if self.clocks.is_empty() {
-            return Cow::Borrowed(&[]);
+            return Cow::Borrowed(&self.stated.clocks);
         }
         let reread = match Writer::of(&self.tags) {
             Writer::Lichess => None,
             Writer::ChessCom => self.daily_clocks(),
             Writer::Other => self.clocks_in_hours_and_minutes(),
         };
-        reread.map_or(Cow::Borrowed(&self.clocks), Cow::Owned)
-    }
-
-    /// Whether the clocks could be hours and minutes, which only the way they were written can tell.
-    pub fn clocks_need_layout(&self) -> bool {
-        self.short_first_clock().is_some() && Writer::of(&self.tags) == Writer::Other
+        let mut clocks = reread.map_or(Cow::Borrowed(&self.clocks[..]), Cow::Owned);
+        if !self.stated.clocks.is_empty() {
+            let both = clocks.to_mut().iter_mut().zip(&self.stated.clocks);
+            both.filter(|it| *it.0 == Clock::NONE).for_each(|(gap, &stated)| *gap = stated);
+        }
+        clocks
     }
 
     /// The greater of the first two clocks in seconds, if those could be hours and minutes.

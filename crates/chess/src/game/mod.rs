@@ -9,6 +9,7 @@ mod move_times;
 mod name;
 mod note;
 mod start;
+mod stated;
 pub mod style;
 mod tag_section;
 mod text;
@@ -22,6 +23,7 @@ pub use move_times::{MOVE_TIME_TAGS, MoveTimes};
 pub use name::{fold_name, is_same_name};
 pub use note::{Clock, Mark, MarkSpelling, PackedEval, Score};
 pub use start::read_start;
+pub use stated::StatedValues;
 pub use tag_section::{TagSection, TagTemplate};
 pub use text::{append, decode_text, excerpt, is_same};
 pub use trace::Trace;
@@ -43,10 +45,12 @@ pub struct ParsedGame {
     /// The main line, up to the problem if there is one.
     pub words: Vec<Word>,
     /// A mark for each ply, or empty if the game has none. The same holds for `clocks` and `evals`.
-    /// Those two hold the numbers of the text. `clocks_left` and `PackedEval::meaning` say what they mean.
+    /// Those two hold the numbers of the text. `clocks_left` and `score` say what they mean.
     pub marks: Vec<Mark>,
     pub clocks: Vec<Clock>,
     pub evals: Vec<PackedEval>,
+    /// Empty until `pgn::read_stated` has read them.
+    pub stated: StatedValues,
     /// By the Result tag, else by the final token.
     pub outcome: Outcome,
     /// Why the main line cannot be replayed to its end.
@@ -80,24 +84,11 @@ impl ParsedGame {
         self.marks.clear();
         self.clocks.clear();
         self.evals.clear();
+        self.stated.clear();
         self.edits.clear();
         self.trace.clear();
         self.outcome = Outcome::Unknown;
         self.problem = None;
-    }
-
-    /// Takes all but the tags from another game, and keeps its own buffers.
-    pub fn copy_movetext_from(&mut self, other: &ParsedGame) {
-        self.start.clone_from(&other.start);
-        self.words.clone_from(&other.words);
-        self.marks.clone_from(&other.marks);
-        self.clocks.clone_from(&other.clocks);
-        self.evals.clone_from(&other.evals);
-        self.outcome = other.outcome;
-        self.problem.clone_from(&other.problem);
-        self.style.clone_from(&other.style);
-        self.edits.clone_from(&other.edits);
-        self.trace.clone_from(&other.trace);
     }
 
     #[inline]

@@ -1,5 +1,5 @@
-//! The time that a player has before a move, and the time that the move takes. A game records
-//! only the clock after each move, so the rest comes from its time control and its writer's rules.
+//! The time that a player has before a move, and the time that the move takes. Most games
+//! record only the clock after each move, so the rest comes from its time control and its writer's rules.
 
 use super::facts::TimeControl;
 use super::lichess_clock::{self, BERSERK_TAGS};
@@ -34,12 +34,12 @@ impl MoveTimes {
     /// The game needs what `ParsedGame::clocks_left` does, and its `MOVE_TIME_TAGS`. Without its
     /// moves, the time spent on the last move may be too high.
     pub fn of(game: &ParsedGame) -> MoveTimes {
-        if game.clocks.is_empty() {
-            return MoveTimes::default();
+        let mut clocks = game.clocks_left().into_owned();
+        if clocks.is_empty() {
+            return MoveTimes { before: clocks, spent: game.stated.spent.clone() };
         }
         let writer = Writer::of(&game.tags);
         let white_starts = game.start.board().turn() == Color::White;
-        let mut clocks = game.clocks_left().into_owned();
         let controls = game.time_controls();
         let period = controls.as_ref().and_then(|it| it.common()?.single_period());
         let may_be_late = writer == Writer::Lichess && !white_starts;
@@ -58,6 +58,9 @@ impl MoveTimes {
         let before: Vec<Clock> =
             (0..=clocks.len()).map(|ply| sides[ply % 2].before(ply, &clocks)).collect();
         let spent = |ply: usize| {
+            if let Some(stated) = game.stated.spent.get(ply).and_then(|it| it.millis()) {
+                return Some(stated);
+            }
             let after = clocks[ply].millis()?;
             // A clock at zero shows a move that came as the flag fell.
             let is_final = || {

@@ -156,6 +156,24 @@ pub struct Style {
     pub trailer: Vec<u8>,
 }
 
+impl Style {
+    /// Whether its own texts hold no side line, and no comment but of a clock and an evaluation.
+    pub fn has_plain_notes(&self) -> bool {
+        fn is_plain(mut note: &[u8]) -> bool {
+            loop {
+                note = match note {
+                    [b' ' | b'\n' | b'{' | b'}', rest @ ..]
+                    | [b'[', b'%', b'c', b'l', b'k', b' ', 1, _, b']', rest @ ..]
+                    | [b'[', b'%', b'e', b'v', b'a', b'l', b' ', 2, _, b']', rest @ ..] => rest,
+                    _ => return note.is_empty(),
+                }
+            }
+        }
+        self.notes.iter().all(|note| is_plain(note))
+            && memchr::memchr3(b'{', b';', b'(', &self.ending).is_none()
+    }
+}
+
 impl Clone for Style {
     fn clone(&self) -> Style {
         let mut style = Style::default();
@@ -230,6 +248,18 @@ impl Edits {
 
     pub fn len(&self) -> usize {
         self.entries.len()
+    }
+
+    /// Like `push`, for the text that `write` appends.
+    pub fn push_with<T>(
+        &mut self,
+        ply: usize,
+        piece: PlyPart,
+        write: impl FnOnce(&mut Vec<u8>) -> T,
+    ) -> T {
+        let result = write(&mut self.texts);
+        self.entries.push(EditEntry { ply: ply as u32, piece, end: self.texts.len() as u32 });
+        result
     }
 
     /// Like `push`, for `text[place]`.

@@ -23,6 +23,11 @@ pub struct TagTemplate {
 }
 
 impl TagTemplate {
+    /// Whether a comment may stand among the tags.
+    pub fn has_comment(&self) -> bool {
+        memchr::memchr2(b'{', b';', &self.text).is_some()
+    }
+
     #[inline]
     pub fn name(&self, slot: Slot) -> &[u8] {
         &self.text[slot.name_start as usize..slot.name_end as usize]
@@ -151,6 +156,16 @@ impl TagSection {
     pub fn value(&self, slot: usize) -> Option<&[u8]> {
         let end = *self.ends.get(slot)? as usize;
         Some(&self.values[slot.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..end])
+    }
+
+    /// Puts a text at the end or at the start of the value of the first tag of that name.
+    pub fn add_to_value(&mut self, name: &[u8], text: &[u8], is_at_end: bool) -> Option<()> {
+        let slot = self.frame.slots.iter().position(|&slot| self.frame.name(slot) == name)?;
+        let len = self.value(slot)?.len();
+        let at = self.ends[slot] as usize - if is_at_end { 0 } else { len };
+        self.values.splice(at..at, text.iter().copied());
+        self.ends[slot..].iter_mut().for_each(|end| *end += text.len() as u32);
+        Some(())
     }
 
     /// Appends the text.

@@ -1,17 +1,20 @@
 //! Text to games and back. `read` parses PGN in any style, `render` writes a game back exactly as it
-//! was, and `standard` writes any game in the export format of the PGN standard.
+//! was, `notes` reads the comments and side lines, and `standard` writes
+//! any game in the export format of the PGN standard.
 //!
 //! A ply's text has three parts: its *lead* (the space and move number before it), its move, and
 //! its *note* (the comments, NAGs and side lines after it). A *border* is where a game starts.
 
+pub mod notes;
 mod read;
 mod render;
 mod standard;
-mod swar;
+pub mod swar;
 
 pub use read::pattern::parse_move;
 pub use read::{Reader, check, split};
 pub use render::encoding::Encoding;
+pub use render::predict::write_move;
 pub use render::values::write_number;
 pub use render::{RenderError, Renderer, give_plain_text};
 pub use standard::{StandardWriter, Strip};

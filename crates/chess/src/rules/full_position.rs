@@ -1,5 +1,5 @@
 //! Follows a game of any variant with all that a FEN holds, and writes that FEN.
-//! No stored byte depends on this file.
+//! Archives store some tags as such a FEN, so what it writes for chess and Chess960 is frozen.
 
 use std::cell::RefCell;
 

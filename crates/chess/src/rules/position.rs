@@ -1,6 +1,6 @@
 //! What readers and writers of moves need from the rules, whatever the variant.
 
-use super::{QuickRules, San, Standard, Variant, VariantRules, cpu};
+use super::{Board, QuickRules, San, Standard, Variant, VariantRules, cpu};
 use crate::word::{Bitboard, Color, Role, Square, Word};
 
 /// A move as a text describes it.
@@ -65,6 +65,14 @@ impl AnyPosition {
             AnyPosition::Variant(rules) => u64::from(rules.move_number()),
         };
         (number - 1) * 2 + self.turn() as u64
+    }
+
+    /// The placement. In a variant it is slow to get.
+    pub fn board(&self) -> Board {
+        match self {
+            AnyPosition::Standard(position) => *position.board(),
+            AnyPosition::Variant(rules) => rules.board(),
+        }
     }
 
     /// Fills `sans` with the text of each move of a game that starts here, up to one that cannot

@@ -8,7 +8,7 @@
 //! - `rules`: the first position of a FEN, the legal moves in every variant, `Board`, `AttackMap`,
 //!   `attacks` and `lanes::Reach`;
 //! - the stored forms of `Word`, `Outcome`, `Clock`, `PackedEval` and `Mark`;
-//! - the shared format: `part`, and `Kind`, `Cell` and `decimal` in `tags`;
+//! - the shared format: `part`, `notes::Cursor`, and `Kind`, `Cell` and `decimal` in `tags`;
 //! - `fast1`: its vocabulary, and its columns wherever they are smaller.
 //!
 //! `tests.rs` pins all of that by digests of what the models decode, and seals this folder's
@@ -17,6 +17,7 @@
 pub mod annotations;
 pub mod coder;
 mod columns;
+mod lines;
 mod mixer;
 pub mod moves;
 pub mod net;
@@ -37,6 +38,8 @@ use super::{
     BlockCodec, Column, ColumnCodec, ColumnId, DecodeResult, Extent, Packing, Strings, fast1,
     players,
 };
+use crate::notes::LineCoder;
+use p16_chess::game::ParsedGame;
 use p16_chess::word::Word;
 
 const PACKING: Packing =
@@ -67,6 +70,18 @@ impl BlockCodec for Best1 {
             ColumnCodec::PARTS => RankDecoder::new(input, extent).map(Moves::Ranks),
             codec => Err(codec.unknown(&ColumnId::Moves)),
         }
+    }
+
+    fn line_encoder(&self, game: &ParsedGame) -> Option<Box<dyn LineCoder>> {
+        lines::encoder(game)
+    }
+
+    fn line_decoder<'a>(
+        &self,
+        game: &ParsedGame,
+        bytes: &'a [u8],
+    ) -> Option<Box<dyn LineCoder + 'a>> {
+        lines::decoder(game, bytes)
     }
 
     fn guess_opening(&self, tag: OpeningTag, moves: &[Word]) -> Vec<&'static [u8]> {

@@ -5,7 +5,7 @@
 
 mod bounds;
 mod model;
-mod ranks;
+pub(crate) mod ranks;
 mod san_batch;
 pub mod targets;
 mod words;

@@ -11,13 +11,49 @@ use super::targets::{Context, RANKS};
 use crate::part::{Effort, PartReader, PartWriter, exactly};
 use crate::{Column, ColumnId, DecodeResult, Extent, Packing};
 use p16_chess::game::ParsedGame;
-use p16_chess::rules::{Board, RankKey, Step, cpu};
+use p16_chess::rules::{Board, RankKey, Step, TargetView, cpu};
 use p16_chess::word::{Bitboard, Color, Square, Word};
 
 /// The move's word is in a list of its own.
 const ESCAPE: u8 = RankKey::ESCAPE as u8;
 /// 253 is short castling, and 254 long.
 const SHORT_CASTLING: u8 = RankKey::SHORT_CASTLING as u8;
+
+/// The byte of a move whose target has this rank.
+#[inline(always)]
+pub fn byte_of(rank: u8, key: RankKey) -> u8 {
+    // A place of 253 or more has all the bits of a rank set already.
+    let place = key.place as u8;
+    let byte = rank << 2 | place;
+    // A ranked move whose byte would read as castling is escaped.
+    byte | (u8::from((byte >= SHORT_CASTLING) & (place < 4)) * ESCAPE)
+}
+
+/// Appends the bytes of some moves of a line in a note. There, a word follows its escape at once.
+pub fn put_words(words: &[Word], bytes: &[u8], out: &mut Vec<u8>) {
+    let mut copied = 0;
+    for escape in memchr::memchr_iter(ESCAPE, bytes) {
+        out.extend_from_slice(&bytes[copied..=escape]);
+        out.extend(words[escape].bits().to_le_bytes());
+        copied = escape + 1;
+    }
+    out.extend_from_slice(&bytes[copied..]);
+}
+
+/// Takes one move of those that `put_words` wrote, with the view of its target.
+#[inline(always)]
+pub fn take_word(bytes: &mut &[u8], context: Context, board: &Board) -> Option<(Word, TargetView)> {
+    let word = match *bytes.split_off_first()? {
+        ESCAPE => Word::from_bits(u16::from_le_bytes(*bytes.split_off(..2)?.as_array()?)),
+        byte @ SHORT_CASTLING.. => Word::castling(board.turn(), byte != SHORT_CASTLING),
+        byte => {
+            let to = context.square(byte >> 2).seen_by(board.turn());
+            let view = board.view(board.turn(), to);
+            return Some((board.usual_word(nth(view.reachers, byte), to), view));
+        }
+    };
+    Some((word, board.view(board.turn(), word.to())))
+}
 
 #[derive(Default)]
 pub struct RankEncoder {
@@ -33,11 +69,7 @@ impl RankEncoder {
         RANKS.of_game(rank_keys, bytes);
         let mut has_escape = false;
         for (byte, rank_key) in bytes.iter_mut().zip(rank_keys) {
-            // A place of 253 or more has all the bits of a rank set already.
-            let place = rank_key.place as u8;
-            *byte = *byte << 2 | place;
-            // A ranked move whose byte would read as castling is escaped.
-            *byte |= u8::from((*byte >= SHORT_CASTLING) & (place < 4)) * ESCAPE;
+            *byte = byte_of(*byte, *rank_key);
             has_escape |= *byte == ESCAPE;
         }
         if has_escape {

@@ -74,6 +74,13 @@ pub static RANKS: LazyLock<Ranks> = LazyLock::new(|| {
 });
 
 impl Ranks {
+    /// The rank of one move's target.
+    #[inline(always)]
+    pub fn of_move(&self, context: Context, key: RankKey) -> u8 {
+        let offset = context.offset(key.target as u8);
+        self.0[offset / PHASE_LEN][offset % PHASE_LEN]
+    }
+
     /// Gives the rank of the target of each of a game's moves.
     #[inline]
     pub fn of_game(&self, keys: &[RankKey], ranks: &mut [u8]) {

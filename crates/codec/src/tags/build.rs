@@ -2,7 +2,7 @@
 
 use super::kind::GameValues;
 use super::shape::column_for;
-use super::{Cell, Kind, Shape, SlotValue, TagTable};
+use super::{Cell, Derived, Kind, Shape, SlotValue, TagTable};
 use crate::BlockCodec;
 use crate::strings::Interner;
 use p16_chess::game::{ParsedGame, TagSection};
@@ -13,7 +13,7 @@ const RECENT_SHAPES: usize = 6;
 #[derive(Default)]
 pub struct TagBuilder {
     table: TagTable,
-
+    derived: Derived,
     stored_shapes: Interner,
     /// Shapes with no inline value, the last used first.
     recent: Vec<u32>,
@@ -36,11 +36,16 @@ impl TagBuilder {
         let mut repeatable =
             GameValues { outcome: game.outcome, fen: &game.start.fen, site_id: None };
         let mut players = [None; 2];
+        let derives = codec.packing().uses_zstd;
         for (source, value) in
             self.table.shapes[shape as usize].sources.iter().zip(game.tags.values())
         {
             let &SlotValue::Column(place) = source else { continue };
             let column = &mut self.table.columns[usize::from(place)];
+            let value = match column.rule {
+                Some(rule) if derives => self.derived.rest(rule, value, game, row),
+                _ => value,
+            };
             let cell = if column.kind == Kind::Player {
                 players[usize::from(column.name[0] == b'B')] = Some((place, value));
                 continue;
@@ -92,8 +97,11 @@ impl TagBuilder {
             is_plain &= column.is_some();
             column.map_or_else(|| SlotValue::Inline(value.to_vec()), SlotValue::Column)
         };
-        let shape =
-            Shape { frame: section.frame.clone(), sources: section.tags().map(source).collect() };
+        let shape = Shape {
+            frame: section.frame.clone(),
+            sources: section.tags().map(source).collect(),
+            has_comment: section.frame.has_comment(),
+        };
         self.texts.resize_with(self.table.columns.len(), Default::default);
         let number = self.stored_shapes.intern(&shape.to_bytes());
         if number as usize == self.table.shapes.len() {
@@ -106,11 +114,11 @@ impl TagBuilder {
         number
     }
 
-    pub fn finish(mut self) -> TagTable {
+    pub(crate) fn finish(mut self) -> (TagTable, Derived) {
         for (column, texts) in self.table.columns.iter_mut().zip(self.texts) {
             column.cells.resize(self.table.shape_of.len(), Cell::Absent.pack());
             column.texts = texts.into_strings();
         }
-        TagTable { players: self.players.into_strings(), ..self.table }
+        (TagTable { players: self.players.into_strings(), ..self.table }, self.derived)
     }
 }

@@ -3,12 +3,16 @@
 
 mod build;
 mod cells;
+mod derived;
 mod kind;
+mod rule;
 mod shape;
 
 pub use build::TagBuilder;
+pub(super) use derived::Derived;
 pub use kind::{Kind, OpeningTag, id_number};
 pub(super) use kind::{NEW_IDS, OLD_IDS, decimal};
+pub use rule::Rule;
 pub use shape::{Shape, SlotValue};
 
 use super::part::OUT_OF_RANGE;
@@ -67,6 +71,8 @@ pub struct TagColumn {
     pub kind: Kind,
     /// Which tag it is, if it is one that may be guessed from the moves.
     pub opening_tag: Option<OpeningTag>,
+    /// The rule by which its values may follow from the rest of their game.
+    pub rule: Option<Rule>,
     /// A cell for each game, or none at all if the column was not asked for.
     pub cells: Vec<PackedCell>,
     pub texts: Strings,
@@ -78,6 +84,7 @@ impl TagColumn {
             name: name.to_vec(),
             kind: Kind::of(name),
             opening_tag: OpeningTag::of(name),
+            rule: Rule::of(name),
             cells: Vec::new(),
             texts: Strings::default(),
         }

@@ -31,6 +31,8 @@ pub enum SlotValue {
 pub struct Shape {
     pub frame: TagTemplate,
     pub sources: Vec<SlotValue>,
+    /// Whether the frame `has_comment`.
+    pub has_comment: bool,
 }
 
 fn usual_lead(slot: usize) -> &'static [u8] {
@@ -113,6 +115,7 @@ impl Shape {
             });
         }
         shape.frame.text.extend_from_slice(input.rest());
+        shape.has_comment = shape.frame.has_comment();
         Ok(shape)
     }
 }

@@ -45,7 +45,7 @@ impl ColumnSource for ColumnReader {
     fn prefetch(&self, need: Need<'_>) {
         if self.archive.is_remote() {
             let columns = ColumnSet::from(need);
-            self.prefetch_where(|id| columns.contains(id, self.head.info.method));
+            self.prefetch_where(|id| columns.contains(id, &self.head.info));
             self.archive.prefetch_earlier_names(self.block, &columns);
         }
     }

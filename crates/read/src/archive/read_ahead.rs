@@ -4,10 +4,11 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::ArchiveReader;
 use super::columns::ColumnReader;
+use super::{ArchiveReader, BlockInfo};
 use crate::storage::ByteOffset;
-use p16_codec::{ColumnId, Method, Need};
+use p16_codec::tags::Rule;
+use p16_codec::{ColumnId, Need};
 
 /// How far ahead blocks are asked for, by their number and by their stored length.
 const AHEAD_BLOCKS: usize = 128;
@@ -71,11 +72,14 @@ impl ColumnSet {
         self.has_tag(b"White") || self.has_tag(b"Black")
     }
 
-    pub(super) fn contains(&self, id: &ColumnId, method: Method) -> bool {
-        let need = self.need;
+    pub(super) fn contains(&self, id: &ColumnId, info: &BlockInfo) -> bool {
+        let mut need = self.need;
+        // Comments may hold clocks and evaluations too, and are decoded from the columns of both.
+        let has_notes = need.layout || (need.clocks || need.evals) && !info.summary.lacks_notes;
+        (need.clocks, need.evals) = (need.clocks || has_notes, need.evals || has_notes);
         let has_tags = need.all_tags || !self.tags.is_empty();
         // A model decodes annotations from the moves, and a tag from the tags before it.
-        let is_modelled = method.is_slow_to_decode();
+        let is_modelled = info.method.is_slow_to_decode();
         let has_context = is_modelled && (has_tags || need.clocks);
         let has_annotations = need.marks || need.clocks || need.evals;
         let has_opening = self.has_tag(b"Opening") || self.has_tag(b"ECO");
@@ -86,8 +90,10 @@ impl ColumnSet {
             ColumnId::Marks => need.marks,
             ColumnId::Clocks => need.clocks,
             ColumnId::Evals => need.evals || is_modelled && need.marks,
-            ColumnId::Layout | ColumnId::Comments => need.layout,
-            ColumnId::TagShapes => has_tags || has_context,
+            ColumnId::Layout | ColumnId::Comments | ColumnId::Notes => has_notes,
+            ColumnId::Lines => need.layout,
+            ColumnId::Derived => Rule::ALL.iter().any(|rule| self.has_tag(rule.tag())),
+            ColumnId::TagShapes => has_tags || has_context || has_notes,
             ColumnId::Players => self.has_players() || has_context,
             ColumnId::Roster | ColumnId::Names => self.has_players(),
             ColumnId::Ratings => has_context,
@@ -123,8 +129,8 @@ impl ArchiveReader {
         } else {
             // The offsets come first, and take about a byte a game.
             self.prefetch_head(block, entry.info.extent.games as u64);
-            let (columns, method) = (columns.clone(), entry.info.method);
-            self.prefetch_after_head(block, move |id| columns.contains(id, method));
+            let (columns, info) = (columns.clone(), entry.info);
+            self.prefetch_after_head(block, move |id| columns.contains(id, &info));
         }
         if columns.has_players() {
             self.names().announce(block);

@@ -165,7 +165,7 @@ impl ArchiveReader {
         let info = self.entries()[block].info;
         let columns = ColumnReader::new(self, block)?;
         columns.prefetch(Need::default());
-        Block::open(Box::new(columns), info.method, info.extent)
+        Block::open(Box::new(columns), info.method, info.extent, &info.summary)
     }
 
     /// The names that a block adds to its group's dictionary.

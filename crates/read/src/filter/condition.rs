@@ -23,7 +23,7 @@ pub enum Cost {
     ShortTags,
     /// It reads tags of free text, such as Event or Round.
     TextTags,
-    /// It reads clocks or evaluations, or names openings.
+    /// It reads clocks, evaluations or comments, or names openings.
     Notes,
     /// It needs the length of the main line. From here on, a problem game is known only in part.
     Length,

@@ -1,4 +1,4 @@
-//! Filters on what every game has, whatever its tags: a result, rules, a length, and notes.
+//! Filters on what every game has, whatever its tags: a result, rules and a length.
 
 use super::condition::{Condition, Cost, Filter, ListedBlock, Verdict, list};
 use super::range::{self, ValueRange};
@@ -87,7 +87,10 @@ impl Condition for HasProblem {
     }
 
     fn test(&self, batch: &mut Batch) -> Result<Vec<Verdict>> {
-        test_each(batch, Need::default(), |game| game.problem.is_some())
+        let mut parsed = ParsedGame::default();
+        batch.map(|block, game| {
+            block.fill(game, Need::default(), &mut parsed).map(|()| Some(parsed.problem.is_some()))
+        })
     }
 
     fn may_pass(&self, block: ListedBlock<'_>) -> bool {
@@ -117,43 +120,4 @@ impl Condition for Plies {
         block.info.problems > 0
             || range::overlaps(&self.0, 0, range::uncapped(block.info.summary.longest))
     }
-}
-
-/// Some move has a clock, or an evaluation, as far as the `Need` asks for them.
-#[derive(Debug)]
-pub struct HasNotes(pub Need<'static>);
-
-pub(super) fn read_notes(text: &str) -> Result<Filter, String> {
-    let read = |text: &str| ["clocks", "evals"].into_iter().find(|&known| known == text);
-    let notes = list(text, "clocks or evals", read)?;
-    let (clocks, evals) = (notes.contains(&"clocks"), notes.contains(&"evals"));
-    Ok(Filter::of(HasNotes(Need { clocks, evals, ..Need::default() })))
-}
-
-impl Condition for HasNotes {
-    fn needs(&self) -> (Cost, ColumnSet) {
-        (Cost::Notes, self.0.into())
-    }
-
-    fn test(&self, batch: &mut Batch) -> Result<Vec<Verdict>> {
-        test_each(batch, self.0, |game| {
-            (!self.0.clocks || game.clocks.iter().any(|clock| clock.millis().is_some()))
-                && (!self.0.evals || game.evals.iter().any(|eval| eval.get().is_some()))
-        })
-    }
-
-    fn may_pass(&self, block: ListedBlock<'_>) -> bool {
-        let summary = &block.info.summary;
-        (summary.has_clocks || !self.0.clocks) && (summary.has_evals || !self.0.evals)
-    }
-}
-
-/// The verdicts of a test that sees the needed parts of each game.
-fn test_each(
-    batch: &mut Batch,
-    need: Need<'_>,
-    test: impl Fn(&ParsedGame) -> bool,
-) -> Result<Vec<Verdict>> {
-    let mut parsed = ParsedGame::default();
-    batch.map(|block, game| block.fill(game, need, &mut parsed).map(|()| Some(test(&parsed))))
 }

@@ -3,7 +3,7 @@
 
 use super::condition::Filter;
 use super::players::{BLACK, BOTH, WHITE};
-use super::{date, game, id, opening, players, rating, searches, tag, time_control};
+use super::{date, game, id, notes, opening, players, rating, searches, tag, time_control};
 use ValueKind::{List, Names, Range, Switch, Text};
 use p16_chess::error::{Error, Result};
 use p16_chess::game::excerpt;
@@ -84,8 +84,10 @@ pub static FILTERS: &[FilterKind] = &[
         ["VARIANTS", "Like standard, chess960 or crazyhouse, or several with commas"]),
     kind("plies", Range, game::read_plies, ["Half-moves", "..20"],
         ["RANGE", "The half-moves of the main line"]),
-    kind("has", Text, game::read_notes, ["Has", "clocks"],
-        ["clocks|evals", "Some move has a clock, or an evaluation"]),
+    kind("has", Text, notes::read_has, ["Has", "clocks"],
+        ["LIST", "The game has all of these: clocks, evals, comments (with more than a time or an evaluation), variations, marks"]),
+    kind("comment", Text, notes::read_comment, ["Comment", "Blunder"],
+        ["TEXT", "Some comment contains this, in any letter case"]),
     kind("tag", Text, tag::read, ["Tag", "Termination=Abandoned"],
         ["NAME=VALUE", "A tag has this value; NAME!=VALUE for any other value, or none"]),
     kind("id", List, id::read, ["Lichess id or address", "abcd1234"],

@@ -7,6 +7,7 @@ pub mod game;
 pub mod id;
 mod list;
 mod names;
+mod notes;
 pub mod opening;
 pub mod players;
 pub mod range;

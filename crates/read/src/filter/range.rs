@@ -37,6 +37,17 @@ pub fn numbers(text: &str) -> Result<ValueRange, String> {
     })
 }
 
+/// A range whose ends may have a sign.
+pub fn signed(text: &str) -> Result<RangeInclusive<i32>, String> {
+    // With the sign bit flipped, signed numbers are in the order of unsigned ones.
+    let range = parse_range(text, |end| {
+        let number = end.parse::<i32>().map(|number| (number ^ i32::MIN) as u32);
+        let wrong = |_| format!("\"{end}\" is not a whole number; a range is written A..B");
+        number.map(|number| number..=number).map_err(wrong)
+    })?;
+    Ok(*range.start() as i32 ^ i32::MIN..=*range.end() as i32 ^ i32::MIN)
+}
+
 /// Dates as `facts::date` numbers them.
 pub(super) fn dates(text: &str) -> Result<ValueRange, String> {
     parse_range(text, |end| {

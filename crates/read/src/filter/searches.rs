@@ -10,7 +10,7 @@ use crate::search::line::Line;
 use crate::search::matcher::{Matcher, QueryStep};
 use crate::search::material::Material;
 use crate::search::played::SanPattern;
-use crate::search::{Position, Search, SearchBuffers, SearchTarget, scout};
+use crate::search::{Position, Search, SearchBuffers, SearchTarget, WithSideLines, scout};
 use p16_chess::error::Result;
 use p16_chess::rules::{Ending, read_placement};
 
@@ -19,7 +19,7 @@ impl Condition for Arc<Search> {
         let cost = match **self {
             Search::Line(_) => Cost::FirstMoves,
             Search::Reaches(_) => Cost::Positions,
-            Search::Played(_) | Search::Steps(_) => Cost::Sequences,
+            _ => Cost::Sequences,
         };
         (cost, self.columns())
     }
@@ -39,9 +39,41 @@ impl Filter {
     /// flipped. Any other filter stays as it is.
     #[must_use]
     pub fn either_side(self) -> Filter {
-        let Some(Search::Reaches(target)) = self.search().map(Arc::as_ref) else { return self };
-        let Some(step) = target.for_either_side() else { return self };
-        Filter { condition: of_steps(vec![step]).condition, ..self }
+        let search = match self.search().map(Arc::as_ref) {
+            Some(Search::Reaches(target)) => target
+                .for_either_side()
+                .map(|step| Search::EitherSide(target.clone(), Box::new(Matcher::new(vec![step])))),
+            Some(Search::WithSideLines(WithSideLines { main })) => {
+                let condition = Filter::of(Arc::clone(main)).either_side().variations().condition;
+                return Filter { condition, ..self };
+            }
+            _ => None,
+        };
+        self.with_search(search)
+    }
+
+    /// Makes a filter `fen`, `pieces`, `material` or `played` also search the side lines. A match
+    /// there has the ply at which the side line leaves the main line. Any other filter stays as it is.
+    #[must_use]
+    pub fn variations(self) -> Filter {
+        let is_extended = |search: &&Arc<Search>| {
+            matches!(***search, Search::Reaches(_) | Search::EitherSide(..) | Search::Played(_))
+        };
+        let main = self.search().filter(is_extended).cloned();
+        self.with_search(main.map(|main| Search::WithSideLines(WithSideLines { main })))
+    }
+
+    fn with_search(self, search: Option<Search>) -> Filter {
+        let Some(search) = search else { return self };
+        Filter { condition: Filter::of(Arc::new(search)).condition, ..self }
+    }
+
+    /// The filter after `either_side` and `variations`, as far as the flags of those names are set.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn widened(self, either_side: bool, variations: bool) -> Filter {
+        let filter = if either_side { self.either_side() } else { self };
+        if variations { filter.variations() } else { filter }
     }
 
     /// The filter's search, if it looks at positions or moves.

@@ -8,7 +8,7 @@ use p16_chess::word::{Bitboard, Color, Role};
 use p16_codec::{Block, DecodeResult};
 
 /// It says nothing about Crazyhouse, where pieces come back.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct PruningBound {
     pub material: Material,
     /// The number of pieces in `material`, for White and for Black.

@@ -1,4 +1,4 @@
-//! Searches of a game's main line for positions and moves, and the plies at which they match.
+//! Searches of a game's main line or side lines for positions and moves, and the plies at which they match.
 
 mod bound;
 pub mod line;
@@ -8,24 +8,30 @@ mod pawn_origins;
 pub mod played;
 mod position;
 pub mod scout;
+mod side_lines;
 mod target;
 pub mod wildcard;
 
 pub use position::Position;
+pub use side_lines::WithSideLines;
 pub use target::{MoveHistory, SearchTarget};
 
 use crate::archive::ColumnSet;
 use line::Line;
 use matcher::{MatchBuffers, Matcher};
-use p16_codec::{Block, DecodeResult};
+use p16_codec::{Block, DecodeResult, Need};
 use played::{SanPattern, Verdicts};
+use side_lines::SideLineBuffers;
 
 #[derive(Debug)]
 pub enum Search {
     Line(Line),
     Reaches(Box<SearchTarget>),
+    /// A target with the colours as they are or swapped, and the matcher that finds both.
+    EitherSide(Box<SearchTarget>, Box<Matcher>),
     Steps(Box<Matcher>),
     Played(SanPattern),
+    WithSideLines(WithSideLines),
 }
 
 /// The buffers of one search, which serve one game after another.
@@ -33,6 +39,7 @@ pub enum Search {
 pub struct SearchBuffers {
     scratch: MatchBuffers,
     verdicts: Verdicts,
+    side_lines: SideLineBuffers,
     /// The plies at which the last game matched.
     pub plies: Vec<usize>,
     /// Whether `plies` must be complete. A filter needs only the first move that fits a pattern.
@@ -42,7 +49,11 @@ pub struct SearchBuffers {
 impl Search {
     /// The columns that `find` reads.
     pub fn columns(&self) -> ColumnSet {
-        if let Search::Played(pattern) = self { pattern.need().into() } else { ColumnSet::moves() }
+        match self {
+            Search::Played(pattern) => pattern.need().into(),
+            Search::WithSideLines(_) => Need::NOTES.into(),
+            _ => ColumnSet::moves(),
+        }
     }
 
     /// Whether a game matches.
@@ -53,11 +64,14 @@ impl Search {
         game: usize,
         buffers: &mut SearchBuffers,
     ) -> DecodeResult<bool> {
-        let SearchBuffers { scratch, verdicts, plies, wants_all_plies } = buffers;
+        let SearchBuffers { scratch, verdicts, plies, wants_all_plies, .. } = buffers;
         plies.clear();
         match self {
             Search::Line(line) => return line.find(block, game, scratch, plies),
-            Search::Steps(matcher) => return matcher.find(block, game, scratch, plies),
+            Search::Steps(matcher) | Search::EitherSide(_, matcher) => {
+                return matcher.find(block, game, scratch, plies);
+            }
+            Search::WithSideLines(search) => return search.find(block, game, buffers),
             Search::Reaches(target) => {
                 let history = &mut scratch.history;
                 plies.extend(target.is_reached(block, game, history)?.then(|| history.plies()));

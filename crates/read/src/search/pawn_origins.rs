@@ -7,7 +7,7 @@ use p16_chess::word::{Bitboard, Color, Role, Square};
 /// Only this many of a side's pawns are checked.
 const MOST_PAWNS: usize = 8;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct PawnOrigins {
     /// By side and pawn, the squares from which it may come. Unused entries are empty.
     squares: [[Bitboard; MOST_PAWNS]; 2],

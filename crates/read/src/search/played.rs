@@ -12,7 +12,7 @@ pub struct SanPattern {
     /// SAN in which `*` stands for any text.
     text: Vec<u8>,
     /// The mark that the move must have, such as `??`, however the game spells it.
-    glyph: Option<&'static str>,
+    pub(super) glyph: Option<&'static str>,
 }
 
 /// The verdicts on recent moves, each in a slot picked by a hash. A few thousand texts make up
@@ -50,7 +50,7 @@ impl SanPattern {
         Ok(pattern)
     }
 
-    fn fits(&self, san: San) -> bool {
+    pub(super) fn fits(&self, san: San) -> bool {
         [san, san.without_sign()]
             .iter()
             .any(|it| wildcard::fits(&self.text, &it.padded()[..it.len()]))

@@ -86,6 +86,14 @@ impl Position {
         (self.fen.fields > 1).then(|| self.fen.board.turn())
     }
 
+    /// Whether a board has its placement, and its side to move if that was given.
+    #[inline(always)]
+    pub(crate) fn has_board(&self, board: &Board) -> bool {
+        board.occupied() == self.board().occupied()
+            && board.covers(self.board())
+            && self.turn().is_none_or(|turn| turn == board.turn())
+    }
+
     /// Whether more than placement and side to move must agree in a game of this variant.
     pub(crate) fn has_details_for(&self, variant: Variant) -> bool {
         self.fen.fields > 2 || self.fen.extras.wanted_in(variant).is_some()

@@ -12,7 +12,7 @@ use p16_codec::{Block, DecodeResult};
 /// Counting material is slow, so it is done only once in this many plies.
 const MATERIAL_CHECK_PLIES: usize = 8;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Goal {
     Position(Position),
     /// At least these pieces on these squares.
@@ -21,7 +21,7 @@ enum Goal {
 }
 
 /// What is looked for, and what any board on the way to it must have.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct SearchTarget {
     goal: Goal,
     bound: PruningBound,
@@ -117,6 +117,25 @@ impl SearchTarget {
         matches!(self.goal, Goal::Material).then_some(&self.bound.material)
     }
 
+    fn is_on(&self, board: &Board) -> bool {
+        match &self.goal {
+            Goal::Pieces(goal) => board.covers(goal),
+            Goal::Material => Material::of(board) == self.bound.material,
+            Goal::Position(goal) => goal.has_board(board),
+        }
+    }
+
+    /// Whether a board has these pieces or this material, with its colours as they are or swapped.
+    pub fn is_on_either_side(&self, board: &Board) -> bool {
+        self.is_on(board) || self.is_on(&board.mirrored())
+    }
+
+    /// Whether a position is the target.
+    pub fn is_at(&self, position: &AnyPosition, variant: Variant) -> bool {
+        self.is_on(&position.board())
+            && self.exact_position().is_none_or(|goal| goal.has_details_of(position, variant))
+    }
+
     /// Whether a game reaches the target. If so, `history` holds the moves up to its first visit.
     pub fn is_reached(
         &self,
@@ -135,9 +154,7 @@ impl SearchTarget {
             }),
             Goal::Position(goal) => self.replay_until(block, game, history, |board, history| {
                 let variant = history.start.variant;
-                board.occupied() == goal.board().occupied()
-                    && board.covers(goal.board())
-                    && goal.turn().is_none_or(|turn| turn == board.turn())
+                goal.has_board(board)
                     && (!goal.has_details_for(variant)
                         || history.position().is_some_and(|it| goal.has_details_of(it, variant)))
             }),

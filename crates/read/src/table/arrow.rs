@@ -253,7 +253,7 @@ impl ListBuilder {
                 seconds.len()
             }
             PlyItems::Evals(numbers, valid) => {
-                for eval in game.evals.iter().map(|eval| eval.meaning()) {
+                for eval in game.scores() {
                     numbers[0].append_option(eval.and_then(Score::centipawns));
                     numbers[1].append_option(eval.and_then(Score::moves_to_mate));
                     valid.append(eval.is_some());

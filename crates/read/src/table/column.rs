@@ -25,12 +25,19 @@ pub trait Table: Sized + Send + Sync + 'static {
     /// Divides the rows of a batch into chunks, each of which is the work of one task.
     fn chunks(&self, batch: &mut Batch) -> Result<Vec<Chunk<Self>>>;
 
+    /// Drops the rows that repeat earlier ones, if the table has no such rows. It is called on
+    /// each chunk in order, before its rows are read.
+    fn drop_repeats(&self, _chunk: &mut Chunk<Self>, _seen: &mut SeenRows) {}
+
     fn for_each_row(
         &self,
         chunk: &mut Chunk<Self>,
         visit: impl FnMut(&Self::Row<'_>),
     ) -> Result<()>;
 }
+
+/// The hashes of the rows so far.
+pub type SeenRows = foldhash::HashSet<u128>;
 
 /// Some consecutive rows.
 pub struct Chunk<T: Table> {

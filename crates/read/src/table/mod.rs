@@ -12,4 +12,4 @@ mod move_dictionary;
 pub mod positions;
 pub mod text;
 
-pub use column::{Chunk, Table};
+pub use column::{Chunk, SeenRows, Table};

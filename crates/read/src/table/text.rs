@@ -37,7 +37,7 @@ impl EvalJson {
     /// The evaluation after a ply, if the game has one.
     #[inline]
     pub fn of(game: &ParsedGame, ply: usize) -> Option<EvalJson> {
-        game.eval(ply).meaning().map(|score| match score {
+        game.score(ply).map(|score| match score {
             Score::Centipawns(number) => EvalJson::Cp(number),
             Score::Mate(moves) => EvalJson::Mate(moves),
         })
@@ -77,8 +77,8 @@ fn write_plies(list: PlyList, game: &ParsedGame, out: &mut Vec<u8>) -> Option<()
             let seconds = clocks.iter().map(|clock| Some(f64::from(clock.millis()?) / 1000.0));
             write_json(&JsonList(seconds), out);
         }
-        PlyList::Evals if !game.evals.is_empty() => {
-            write_json(&JsonList((0..game.evals.len()).map(|ply| EvalJson::of(game, ply))), out)
+        PlyList::Evals if game.scores().len() > 0 => {
+            write_json(&JsonList((0..game.scores().len()).map(|ply| EvalJson::of(game, ply))), out)
         }
         PlyList::Words | PlyList::Evals => return None,
     }

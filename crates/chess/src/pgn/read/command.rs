@@ -125,7 +125,7 @@ fn whole(digits: &[u8]) -> Option<u64> {
 }
 
 /// A decimal number times ten to the power of `places`, rounded.
-fn scaled(text: &[u8], places: usize) -> Option<u64> {
+pub fn scaled(text: &[u8], places: usize) -> Option<u64> {
     let point = text.iter().position(|&byte| byte == b'.').unwrap_or(text.len());
     let fraction = text.get(point + 1..).unwrap_or_default();
     let digit = |place: usize| fraction.get(place).map_or(0, |digit| u64::from(digit - b'0'));
@@ -136,7 +136,8 @@ fn scaled(text: &[u8], places: usize) -> Option<u64> {
     )
 }
 
-fn clock(text: &[u8]) -> Option<Clock> {
+/// `1:02:03.5` or `2:03`.
+pub fn clock(text: &[u8]) -> Option<Clock> {
     let mut fields = text.rsplitn(3, |&byte| byte == b':');
     let millis = scaled(fields.next()?, 3)?;
     let minutes = whole(fields.next()?)?;

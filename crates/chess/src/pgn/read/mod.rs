@@ -5,7 +5,7 @@
 
 mod binary;
 pub mod check;
-mod command;
+pub(super) mod command;
 mod general;
 pub mod lex;
 mod lichess;

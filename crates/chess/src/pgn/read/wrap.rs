@@ -1,7 +1,7 @@
 //! Finds the rule by which a game's movetext was broken into lines.
 
 use crate::game::style::{BreakText, Breaks, Fill, Wrap};
-use crate::pgn::render::wrap::{Wrapper, wrap_by_rule};
+use crate::pgn::render::wrap::{Wrapper, may_break_in_comment, wrap_by_rule};
 
 #[derive(Default)]
 pub struct WrapFinder {
@@ -52,9 +52,10 @@ impl WrapFinder {
             self.last = best;
             return best;
         }
-        self.wrapper.find_spaces(line);
+        let may_search = self.searches_to_skip == 0;
+        self.wrapper.find_spaces(line, may_search || may_break_in_comment(best.breaks, body));
         self.list_wrong(best, body, wrong);
-        if !wrong.is_empty() && self.searches_to_skip == 0 {
+        if !wrong.is_empty() && may_search {
             let longest = lengths().max().unwrap_or(0).min(255) as u8;
             let shortest = lengths().take(feeds).min().unwrap_or(0).min(255) as u8;
             let mut trial = Vec::new();

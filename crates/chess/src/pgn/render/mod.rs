@@ -36,8 +36,20 @@ impl Renderer {
     /// Appends the text of a game.
     pub fn render(&mut self, game: &ParsedGame, out: &mut Vec<u8>) -> Result<(), RenderError> {
         let start = out.len();
-        let choices = game.style.choices;
         game.tags.write(out);
+        self.render_movetext(game, out)?;
+        line_end::restore(game.style.choices.line_end, out, start, &mut self.scratch);
+        Ok(())
+    }
+
+    /// Appends all of a game after its tags, with a line feed for each line end.
+    #[inline]
+    pub fn render_movetext(
+        &mut self,
+        game: &ParsedGame,
+        out: &mut Vec<u8>,
+    ) -> Result<(), RenderError> {
+        let choices = game.style.choices;
         let body = out.len();
         if !game.words.is_empty() {
             let (numbering, sans) = name_moves(game, &mut self.sans).ok_or(RenderError)?;
@@ -61,7 +73,6 @@ impl Renderer {
             self.wrapper.wrap(&self.scratch, choices.wrap, &game.edits.wrong_breaks, out);
         }
         out.extend_from_slice(&game.style.trailer);
-        line_end::restore(choices.line_end, out, start, &mut self.scratch);
         Ok(())
     }
 }

@@ -36,6 +36,16 @@ fn space_flags(line: &[u8], at: usize, in_comment: bool, wanted: u8) -> u8 {
     flags & wanted
 }
 
+/// Whether a line may break in a comment, by the rule or because `text` does so.
+pub fn may_break_in_comment(breaks: Breaks, text: &[u8]) -> bool {
+    let mut is_in_comment = false;
+    forbidding(breaks) & IN_COMMENT == 0
+        || memchr::memchr3_iter(b'{', b'}', b'\n', text).any(|at| {
+            is_in_comment = text[at] == b'{' || is_in_comment && text[at] == b'\n';
+            is_in_comment && text[at] == b'\n'
+        })
+}
+
 fn end_line(line: &[u8], seam: BreakText, out: &mut Vec<u8>) {
     out.extend_from_slice(line);
     out.extend((seam == BreakText::SpaceAndLineFeed).then_some(b' '));
@@ -46,6 +56,7 @@ fn end_line(line: &[u8], seam: BreakText, out: &mut Vec<u8>) {
 pub fn wrap_by_rule(line: &[u8], wrap: Wrap, out: &mut Vec<u8>) {
     let forbidden = forbidding(wrap.breaks);
     let may_break = |at: usize, in_comment| space_flags(line, at, in_comment, forbidden) == 0;
+    let skips_comments = forbidden & IN_COMMENT != 0;
     let mut start = 0;
     let mut starts_in_comment = false;
     while let Some(end) = Some(start + usize::from(wrap.width)).filter(|&end| end < line.len()) {
@@ -64,15 +75,27 @@ pub fn wrap_by_rule(line: &[u8], wrap: Wrap, out: &mut Vec<u8>) {
         while before.is_none()
             && let Some(at) = find_last(line, first..past, *b" ")
         {
-            before = Some((at, is_in_comment(at))).filter(|&(at, inside)| may_break(at, inside));
+            let inside = is_in_comment(at);
+            before = may_break(at, inside).then_some((at, inside));
             past = at;
+            if inside && skips_comments {
+                past =
+                    memchr::memrchr2(b'{', b'}', &line[first..at]).map_or(first, |len| first + len);
+            }
         }
         let after = || {
-            let mut inside = ends_in_comment;
-            (end..line.len()).find_map(|at| {
-                inside = inside && line[at] != b'}' || line[at] == b'{';
-                (line[at] == b' ' && may_break(at, inside)).then_some((at, inside))
-            })
+            let (mut at, mut inside) = (end, ends_in_comment);
+            loop {
+                if inside && skips_comments {
+                    at += memchr::memchr(b'}', &line[at..])?;
+                }
+                let byte = *line.get(at)?;
+                inside = inside && byte != b'}' || byte == b'{';
+                if byte == b' ' && may_break(at, inside) {
+                    return Some((at, inside));
+                }
+                at += 1;
+            }
         };
         let Some((at, inside)) = before.or_else(after) else { break };
         end_line(&line[start..at], wrap.seam, out);
@@ -84,6 +107,8 @@ pub fn wrap_by_rule(line: &[u8], wrap: Wrap, out: &mut Vec<u8>) {
 
 #[derive(Clone, Copy)]
 struct Space {
+    /// Its number among all spaces of the line.
+    number: u32,
     at: u32,
     flags: u8,
 }
@@ -96,41 +121,43 @@ pub struct Wrapper {
 }
 
 impl Wrapper {
-    pub fn find_spaces(&mut self, line: &[u8]) {
+    /// Lists the spaces of a line. Those in comments are left out unless it `needs_comments`.
+    pub fn find_spaces(&mut self, line: &[u8], needs_comments: bool) {
         self.spaces.clear();
         self.len = line.len();
-        let mut in_comment = false;
-        // A bit for each space or brace in 64 bytes. A branch on each byte would be mispredicted.
-        for (start, bytes) in (0..).step_by(64).zip(line.chunks(64)) {
-            let bit_if_wanted = |(place, byte): (usize, &u8)| {
-                u64::from(matches!(byte, b' ' | b'{' | b'}')) << place
-            };
-            let mut found: u64 = bytes.iter().enumerate().map(bit_if_wanted).sum();
-            while found != 0 {
-                let at = start + found.trailing_zeros() as usize;
-                found &= found - 1;
-                match line[at] {
-                    b' ' => self.spaces.push(Space {
-                        at: at as u32,
-                        flags: space_flags(line, at, in_comment, !0),
-                    }),
-                    brace => in_comment = brace == b'{',
+        let (mut start, mut number, mut in_comment) = (0, 0, false);
+        for end in memchr::memchr2_iter(b'{', b'}', line).chain([line.len()]) {
+            if in_comment && !needs_comments {
+                number += memchr::memchr_iter(b' ', &line[start..end]).count() as u32;
+            } else {
+                // A bit for each space in 64 bytes. A branch on each byte would be mispredicted.
+                for (start, bytes) in (start..).step_by(64).zip(line[start..end].chunks(64)) {
+                    let bit_if_space =
+                        |(place, &byte): (usize, &u8)| u64::from(byte == b' ') << place;
+                    let mut found: u64 = bytes.iter().enumerate().map(bit_if_space).sum();
+                    while found != 0 {
+                        let at = start + found.trailing_zeros() as usize;
+                        found &= found - 1;
+                        let flags = space_flags(line, at, in_comment, !0);
+                        self.spaces.push(Space { number, at: at as u32, flags });
+                        number += 1;
+                    }
                 }
             }
+            (start, in_comment) = (end, line.get(end) == Some(&b'{'));
         }
     }
 
-    /// Offers each space to `decide`, with its number, its offset and what the rule says of it.
-    /// `decide` answers whether the line does break there.
+    /// Offers each listed space to `decide`, with its number, its offset and what the rule says of
+    /// it. `decide` answers whether the line does break there.
     pub fn walk(&self, wrap: Wrap, mut decide: impl FnMut(usize, usize, bool) -> bool) {
         let forbidden = forbidding(wrap.breaks);
         let width = usize::from(wrap.width);
         let mut line_start = 0;
-        for (number, space) in self.spaces.iter().enumerate() {
+        for (place, space) in self.spaces.iter().enumerate() {
             let at = space.at as usize;
             let next_allowed_break = || {
-                let next =
-                    self.spaces[number + 1..].iter().find(|next| next.flags & forbidden == 0);
+                let next = self.spaces[place + 1..].iter().find(|next| next.flags & forbidden == 0);
                 next.map_or(self.len, |next| next.at as usize)
             };
             let expected = space.flags & forbidden == 0
@@ -138,7 +165,7 @@ impl Wrapper {
                     Fill::Within => next_allowed_break() - line_start > width,
                     Fill::Past => at - line_start >= width,
                 };
-            if decide(number, at, expected) {
+            if decide(space.number as usize, at, expected) {
                 line_start = at + 1;
             }
         }
@@ -154,7 +181,15 @@ impl Wrapper {
     }
 
     fn wrap_any(&mut self, line: &[u8], wrap: Wrap, wrong: &[u32], out: &mut Vec<u8>) {
-        self.find_spaces(line);
+        // Engines write long comments. Their spaces matter only if a line can break there.
+        let is_listed = |wrapper: &Wrapper, number: &u32| {
+            wrapper.spaces.binary_search_by_key(number, |space| space.number).is_ok()
+        };
+        let needs_comments = forbidding(wrap.breaks) & IN_COMMENT == 0;
+        self.find_spaces(line, needs_comments);
+        if !needs_comments && !wrong.iter().all(|number| is_listed(self, number)) {
+            self.find_spaces(line, true);
+        }
         let mut wrong = wrong.iter().peekable();
         let mut copied = 0;
         self.walk(wrap, |number, at, expected| {

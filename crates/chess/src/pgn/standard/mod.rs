@@ -1,13 +1,15 @@
 //! Writes a game in the export format of the PGN standard, whatever form its source had.
 //! The main line is the stored one. Comments and side lines are read from the game's own text.
 
-mod comment;
 mod movetext;
 mod tags;
 
-use super::{RenderError, Renderer};
+use super::RenderError;
+use super::notes::{Event, Walker};
+use super::render::predict::Numbering;
 use crate::error::{Error, Result};
 use crate::game::ParsedGame;
+use crate::word::Outcome;
 use movetext::Movetext;
 
 /// The longest line of movetext, in bytes.
@@ -22,6 +24,7 @@ pub struct Strip {
     clocks: bool,
     evals: bool,
     tags: bool,
+    max_plies: Option<usize>,
 }
 
 impl Strip {
@@ -38,7 +41,26 @@ impl Strip {
         }
         let [comments, variations, marks, clocks, evals, tags, _] =
             NAMES.map(|name| items.iter().any(|item| item == name || item == "all"));
-        Ok(Strip { comments, variations, marks, clocks, evals, tags })
+        Ok(Strip { comments, variations, marks, clocks, evals, tags, max_plies: None })
+    }
+
+    /// Also cuts each game after this many plies. A game that is cut has the result `*`, and loses
+    /// the tags that describe its end.
+    ///
+    /// ```
+    /// # use p16_chess::pgn::Strip;
+    /// let openings = Strip::new("comments")?.max_plies(16);
+    /// # Ok::<(), p16_chess::error::Error>(())
+    /// ```
+    #[must_use]
+    pub fn max_plies(self, plies: usize) -> Strip {
+        Strip { max_plies: Some(plies), ..self }
+    }
+
+    /// Whether a game has more plies than it may keep.
+    #[doc(hidden)]
+    pub fn cuts(self, game: &ParsedGame) -> bool {
+        self.max_plies.is_some_and(|most| game.words.len() > most)
     }
 
     /// Whether nothing of the movetext is left but the moves.
@@ -51,10 +73,7 @@ impl Strip {
 /// Holds the buffers that writing reuses.
 #[derive(Default)]
 pub struct StandardWriter {
-    renderer: Renderer,
-    /// The game without its tags.
-    untagged: ParsedGame,
-    source: Vec<u8>,
+    walker: Walker,
     /// The new movetext, on one line.
     line: Vec<u8>,
 }
@@ -67,22 +86,19 @@ impl StandardWriter {
         strip: Strip,
         out: &mut Vec<u8>,
     ) -> Result<(), RenderError> {
-        tags::write(game, strip, out);
+        let result = if strip.cuts(game) { Outcome::Unknown } else { game.outcome }.as_str();
+        tags::write(game, result, strip, out);
         self.line.clear();
-        let sans = game.sans();
-        let mut movetext = Movetext::new(game, &sans, strip, &mut self.line);
-        if !strip.leaves_only_moves() {
-            self.source.clear();
-            if memchr::memchr2(b'{', b';', &game.tags.frame.text).is_some() {
-                game.tags.write(&mut self.source);
-                movetext.add_comments_of(&self.source);
-                self.source.clear();
+        let numbering = game.start.position().as_ref().map(Numbering::new);
+        let mut movetext = Movetext::new(numbering, strip, &mut self.line);
+        if strip.leaves_only_moves() {
+            for (&word, &san) in game.words.iter().zip(&*game.sans()) {
+                movetext.add(Event::Move { word, san, after: None });
             }
-            self.untagged.copy_movetext_from(game);
-            self.renderer.render(&self.untagged, &mut self.source)?;
-            movetext.add_all_of(&self.source);
+        } else {
+            self.walker.walk(game, !strip.variations, |event| movetext.add(event))?;
         }
-        movetext.finish();
+        movetext.finish(result);
         wrap(&self.line, out);
         Ok(())
     }

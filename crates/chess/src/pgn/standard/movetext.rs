@@ -1,22 +1,18 @@
-//! The movetext in export format, on one line. Side lines are replayed, so that their moves come
-//! out as SAN too. From its first move that is not legal, a side line is kept as a comment.
+//! The movetext in export format, on one line. From its first move that is not legal, a side line
+//! is kept as a comment.
 
-use super::{Strip, comment};
-use crate::game::ParsedGame;
-use crate::pgn::read::lex::{Lexer, Token, TokenKind};
-use crate::pgn::read::pattern::is_remark;
+use super::Strip;
+use crate::pgn::notes::{Event, Omit, write_words};
 use crate::pgn::render::predict::Numbering;
-use crate::pgn::{parse_move, write_number};
-use crate::rules::{AnyPosition, Rules, San};
+use crate::pgn::write_number;
+use crate::rules::San;
 use crate::word::Color;
 
 /// A NAG goes before the comments that came ahead of it, which moves them. This bounds that work.
 const MAX_NAGS_OF_MOVE: u8 = 16;
-/// As deep as the reader lets side lines nest.
-const MAX_DEPTH: usize = 1000;
 
 /// The main line, or a side line that is open.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Line {
     /// The ply of the line's next move, counted from the game's start.
     ply: usize,
@@ -27,48 +23,45 @@ struct Line {
     follows_move: bool,
 }
 
-struct SideLine {
-    line: Line,
-    /// Where its `(` is.
-    opened_at: usize,
-    position: AnyPosition,
-    before_last_move: Option<AnyPosition>,
-}
-
 pub struct Movetext<'a> {
-    game: &'a ParsedGame,
-    sans: &'a [San],
     strip: Strip,
     out: &'a mut Vec<u8>,
     numbering: Option<Numbering>,
-    main: Line,
-    /// A position of the main line and its ply. It moves on only when a side line needs it.
-    main_position: Option<(AnyPosition, usize)>,
-    side_lines: Vec<SideLine>,
+    line: Line,
+    /// For each open side line: the line that it branches from, and where its `(` is.
+    parents: Vec<(Line, usize)>,
+    /// Whether the main line has come to the most plies that it may have.
+    is_cut: bool,
 }
 
 impl<'a> Movetext<'a> {
-    pub fn new(
-        game: &'a ParsedGame,
-        sans: &'a [San],
-        strip: Strip,
-        out: &'a mut Vec<u8>,
-    ) -> Movetext<'a> {
-        let start = game.start.position();
+    pub fn new(numbering: Option<Numbering>, strip: Strip, out: &'a mut Vec<u8>) -> Movetext<'a> {
         Movetext {
-            game,
-            sans,
             strip,
             out,
-            numbering: start.as_ref().map(Numbering::new),
-            main: Line::default(),
-            main_position: start.map(|start| (start, 0)),
-            side_lines: Vec::new(),
+            numbering,
+            line: Line::default(),
+            parents: Vec::new(),
+            is_cut: false,
         }
     }
 
-    fn line(&mut self) -> &mut Line {
-        self.side_lines.last_mut().map_or(&mut self.main, |side| &mut side.line)
+    #[inline]
+    pub fn add(&mut self, event: Event<'_>) {
+        match event {
+            _ if self.is_cut => {}
+            Event::Move { san, .. } => self.add_move(san),
+            Event::Nag(nag) => self.add_nag(nag),
+            Event::Comment(token) => self.add_comment(token),
+            Event::Unplayed(text) => self.add_comment(&[b"{", text, b"}"].concat()),
+            Event::OpenSideLine => {
+                self.separate();
+                self.parents.push((Line { follows_move: false, ..self.line }, self.out.len()));
+                self.line = Line { ply: self.line.ply - 1, ..Line::default() };
+                self.out.push(b'(');
+            }
+            Event::CloseSideLine => self.close_side_line(),
+        }
     }
 
     fn separate(&mut self) {
@@ -79,8 +72,12 @@ impl<'a> Movetext<'a> {
 
     #[inline]
     fn add_move(&mut self, san: San) {
+        let Line { ply, follows_move, .. } = self.line;
+        self.is_cut = self.parents.is_empty() && self.strip.max_plies == Some(ply);
+        if self.is_cut {
+            return;
+        }
         self.separate();
-        let Line { ply, follows_move, .. } = *self.line();
         if let Some(numbering) = self.numbering {
             let is_white = numbering.mover(ply) == Color::White;
             if is_white || !follows_move {
@@ -89,24 +86,26 @@ impl<'a> Movetext<'a> {
             }
         }
         san.write(self.out);
-        let nag_at = Some(self.out.len());
-        *self.line() = Line { ply: ply + 1, nag_at, nags: 0, follows_move: true };
+        self.line =
+            Line { ply: ply + 1, nag_at: Some(self.out.len()), nags: 0, follows_move: true };
     }
 
-    fn add_nag(&mut self, token: &[u8]) {
-        let Some(nag) = comment::nag(token).filter(|_| !self.strip.marks) else { return };
-        let line = self.line();
-        let Some(at) = line.nag_at.filter(|_| line.nags < MAX_NAGS_OF_MOVE) else { return };
+    fn add_nag(&mut self, nag: u8) {
+        let Line { nag_at, nags, .. } = self.line;
+        let Some(at) = nag_at.filter(|_| !self.strip.marks && nags < MAX_NAGS_OF_MOVE) else {
+            return;
+        };
         let text = format!(" ${nag}");
-        *line = Line {
+        self.line = Line {
             nag_at: Some(at + text.len()),
-            nags: line.nags + 1,
+            nags: nags + 1,
             follows_move: false,
-            ..*line
+            ..self.line
         };
         self.out.splice(at..at, text.bytes());
     }
 
+    /// Braces inside a comment become round.
     fn add_comment(&mut self, token: &[u8]) {
         if self.strip.comments {
             return;
@@ -115,152 +114,30 @@ impl<'a> Movetext<'a> {
         self.separate();
         self.out.push(b'{');
         let empty_len = self.out.len();
-        comment::write_words(token, self.strip, self.out);
+        let omit = Omit { times: self.strip.clocks, evals: self.strip.evals, commands: false };
+        write_words(token, omit, self.out);
         if self.out.len() == empty_len {
             return self.out.truncate(start);
         }
+        for brace in self.out[empty_len..].iter_mut().filter(|byte| b"{}".contains(byte)) {
+            *brace = if *brace == b'{' { b'(' } else { b')' };
+        }
         self.out.extend_from_slice(b" }");
-        self.line().follows_move = false;
+        self.line.follows_move = false;
     }
 
-    /// Adds the comments that stand among a game's tags.
-    pub fn add_comments_of(&mut self, text: &[u8]) {
-        let mut lexer = Lexer::new(text, 0);
-        loop {
-            match lexer.next() {
-                Token { kind: TokenKind::End, .. } => return,
-                token @ Token { kind: TokenKind::Comment, .. } => {
-                    self.add_comment(lexer.text(&token))
-                }
-                _ => {}
-            }
-        }
-    }
-
-    /// Goes through the game's movetext as it was written.
-    pub fn add_all_of(&mut self, text: &[u8]) {
-        let mut lexer = Lexer::new(text, 0);
-        loop {
-            let token = lexer.next();
-            let word = lexer.text(&token);
-            let is_at_problem = self.game.problem.is_some()
-                && self.side_lines.is_empty()
-                && self.main.ply == self.sans.len();
-            match token.kind {
-                TokenKind::End => return,
-                TokenKind::Comment => self.add_comment(word),
-                TokenKind::Nag | TokenKind::Glyph => self.add_nag(word),
-                TokenKind::OpenSideLine => self.open_side_line(&mut lexer),
-                TokenKind::CloseSideLine => self.close_side_line(),
-                // In `Nf3+--` the plus was lexed with the move.
-                TokenKind::Word if text[..token.start].ends_with(b"+") && is_remark(b"+", word) => {
-                    self.add_nag(&text[token.start - 1..token.end]);
-                }
-                TokenKind::Word if is_remark(b"", word) && parse_move(word).is_none() => {
-                    self.add_nag(word);
-                }
-                TokenKind::Word if !self.side_lines.is_empty() => {
-                    self.add_side_move(&token, &mut lexer);
-                }
-                TokenKind::Word
-                    if self.main.ply < self.sans.len() && parse_move(word).is_some() =>
-                {
-                    self.add_move(self.sans[self.main.ply]);
-                }
-                _ if is_at_problem => return,
-                _ => {}
-            }
-        }
-    }
-
-    /// The position in which the last move of the current line was played.
-    fn before_last_move(&mut self) -> Option<AnyPosition> {
-        if let Some(side) = self.side_lines.last() {
-            return side.before_last_move.clone();
-        }
-        let (position, played) = self.main_position.as_mut()?;
-        let ply = self.main.ply.checked_sub(1)?;
-        for &word in &self.game.words[std::mem::replace(played, ply)..ply] {
-            position.play(word)?;
-        }
-        Some(position.clone())
-    }
-
-    fn open_side_line(&mut self, lexer: &mut Lexer<'_>) {
-        if self.strip.variations {
-            skip_side_line(lexer);
-            return;
-        }
-        let Some(position) = self.before_last_move().filter(|_| self.side_lines.len() < MAX_DEPTH)
-        else {
-            let start = lexer.offset();
-            let end = skip_side_line(lexer);
-            return self.add_as_comment(&lexer.whole_text()[start..end]);
-        };
-        let parent = self.line();
-        parent.follows_move = false;
-        let line = Line { ply: parent.ply - 1, ..Line::default() };
-        self.separate();
-        let opened_at = self.out.len();
-        self.out.push(b'(');
-        self.side_lines.push(SideLine { line, opened_at, position, before_last_move: None });
-    }
-
-    fn add_as_comment(&mut self, text: &[u8]) {
-        self.add_comment(&[b"{", text, b"}"].concat());
-    }
-
-    fn add_side_move(&mut self, token: &Token, lexer: &mut Lexer<'_>) {
-        let Some(side) = self.side_lines.last_mut() else { return };
-        let before = side.position.clone();
-        match parse_move(lexer.text(token)).map(|pattern| side.position.make(pattern)) {
-            Some(Ok((_, san))) => {
-                side.before_last_move = Some(before);
-                self.add_move(san);
-            }
-            _ => {
-                let end = skip_side_line(lexer);
-                self.add_as_comment(&lexer.whole_text()[token.start..end]);
-                self.close_side_line();
-            }
-        }
-    }
-
-    /// One with no moves leaves only its comments.
+    /// A side line with no moves leaves only its comments.
     fn close_side_line(&mut self) {
-        match self.side_lines.pop() {
-            Some(SideLine { before_last_move: Some(_), .. }) => self.out.push(b')'),
-            Some(SideLine { opened_at, .. }) => {
-                self.out.remove(opened_at);
-                self.out.pop_if(|byte| *byte == b' ');
-            }
-            None => {}
+        let Some((parent, opened_at)) = self.parents.pop() else { return };
+        if std::mem::replace(&mut self.line, parent).nag_at.is_some() {
+            return self.out.push(b')');
         }
+        self.out.remove(opened_at);
+        self.out.pop_if(|byte| *byte == b' ');
     }
 
-    /// Adds the moves that were not met in the text, and the result.
-    pub fn finish(mut self) {
-        while !self.side_lines.is_empty() {
-            self.close_side_line();
-        }
-        for &san in &self.sans[self.main.ply..] {
-            self.add_move(san);
-        }
+    pub fn finish(mut self, result: &str) {
         self.separate();
-        self.out.extend_from_slice(self.game.outcome.as_str().as_bytes());
-    }
-}
-
-/// Reads to the end of the side line that is open, and returns where its text ends.
-fn skip_side_line(lexer: &mut Lexer<'_>) -> usize {
-    let mut depth = 0_usize;
-    loop {
-        let token = lexer.next();
-        match token.kind {
-            TokenKind::OpenSideLine => depth += 1,
-            TokenKind::CloseSideLine if depth > 0 => depth -= 1,
-            TokenKind::CloseSideLine | TokenKind::End => return token.start,
-            _ => {}
-        }
+        self.out.extend_from_slice(result.as_bytes());
     }
 }

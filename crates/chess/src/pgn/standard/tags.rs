@@ -9,27 +9,34 @@ use crate::rules::{FullPosition, Variant};
 const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
 /// These tags are written from the start that was read, whatever the source said.
 const START_TAGS: [&str; 3] = ["FEN", "SetUp", "Variant"];
+/// These tags are no longer true of a game that is cut short.
+const END_TAGS: [&str; 4] = ["PlyCount", "Termination", "TerminationDetails", "CurrentPosition"];
 
 /// A name, and a value with its escapes.
 type Tag<'a> = (Cow<'a, [u8]>, Cow<'a, [u8]>);
 
-pub fn write(game: &ParsedGame, strip: Strip, out: &mut Vec<u8>) {
+pub fn write(game: &ParsedGame, result: &str, strip: Strip, out: &mut Vec<u8>) {
     let find = |name: &str| game.tags.find_in_any_case(name.as_bytes());
     for name in ROSTER {
         let value: Cow<'_, [u8]> = match name {
             "Date" => date(find("Date"), find("UTCDate")),
-            "Result" => game.outcome.as_str().as_bytes().into(),
+            "Result" => result.as_bytes().into(),
             _ => find(name).unwrap_or(b"?").into(),
         };
         write_tag(name.as_bytes(), &value, out);
     }
     let mut others = start_tags(game, strip, find);
     if !strip.tags {
-        let is_written = |name: &[u8]| {
-            ROSTER.iter().chain(&START_TAGS).any(|it| it.as_bytes().eq_ignore_ascii_case(name))
+        let is_left_out = |name: &[u8]| {
+            let untrue = END_TAGS.iter().filter(|_| strip.cuts(game));
+            ROSTER
+                .iter()
+                .chain(&START_TAGS)
+                .chain(untrue)
+                .any(|it| it.as_bytes().eq_ignore_ascii_case(name))
         };
         let tags = game.tags.tags().map(|(name, value)| (valid_name(name), value.into()));
-        others.extend(tags.filter(|(name, _)| !is_written(name)));
+        others.extend(tags.filter(|(name, _)| !is_left_out(name)));
     }
     others.sort_by(|a, b| a.0.cmp(&b.0));
     others.dedup_by(|a, b| a.0 == b.0);

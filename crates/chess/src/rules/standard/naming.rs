@@ -40,6 +40,14 @@ impl Standard {
     /// other piece of its kind reaches the target. Any other text changes nothing.
     #[inline(always)]
     pub fn play_written(&mut self, written: San) -> Option<(Word, San, RankKey)> {
+        let mut played = self.play_written_in_line(written)?;
+        self.mark_if_mate(Some(&mut played.1));
+        Some(played)
+    }
+
+    /// Like `play_written`, but with `+` for mate too, which only the last move of a line can give.
+    #[inline(always)]
+    pub fn play_written_in_line(&mut self, written: San) -> Option<(Word, San, RankKey)> {
         let bare = written.without_sign();
         let side = self.turn();
         let board = &self.board;
@@ -59,7 +67,6 @@ impl Standard {
         let step = Step { mover: mover as u8, victim: board.piece_at(to) };
         let rank_key = RankKey::plain(step, to.seen_by(side), view.reachers.count_before(from));
         san.push(u8::from(self.advance_plain(side, from, to, view)) * b'+');
-        self.mark_if_mate(Some(&mut san));
         Some((Word::new(from, to), san, rank_key))
     }
 
@@ -97,8 +104,13 @@ impl Standard {
     /// `play_plain` or `play_rare`, whichever the move needs.
     #[inline(always)]
     pub(super) fn play_named(&mut self, word: Word) -> San {
+        self.play_in_line(word, self.board.view(self.turn(), word.to()))
+    }
+
+    /// Plays a move, given the view of its target, and returns its text with `+` for mate too.
+    #[inline(always)]
+    pub fn play_in_line(&mut self, word: Word, view: TargetView) -> San {
         let side = self.turn();
-        let view = self.board.view(self.turn(), word.to());
         let (from, to) = (word.from(), word.to());
         // A king that castles is not among the reachers of its target.
         if !word.is_simple()

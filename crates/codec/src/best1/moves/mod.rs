@@ -130,6 +130,19 @@ impl MoveModel {
         )
     }
 
+    /// Codes one move in any position, without the book.
+    pub fn code_one(
+        &mut self,
+        coder: &mut impl Coder,
+        replay: &Replay,
+        word: &mut Word,
+    ) -> Option<()> {
+        cpu::widest(
+            #[inline(always)]
+            || self.code_move(coder, replay, false, word).map(drop),
+        )
+    }
+
     #[inline(always)]
     fn code_move(
         &mut self,

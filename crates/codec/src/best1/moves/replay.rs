@@ -5,7 +5,7 @@ use super::history::{GameHistory, PastMove};
 use super::move_features::PositionView;
 use super::threats::Threats;
 use crate::best1::net::FeatureSink;
-use p16_chess::rules::{AnyPosition, AttackMap, Board, LegalMoves, Rules, Start};
+use p16_chess::rules::{AnyPosition, AttackMap, Board, LegalMoves, Rules, Standard, Start};
 use p16_chess::word::{Outcome, Word};
 
 pub struct Replay {
@@ -51,6 +51,11 @@ impl Replay {
             board: start.board(),
             history: GameHistory::new(plies, outcome),
         })
+    }
+
+    /// A replay that has come to a position of standard chess.
+    pub fn at(position: Standard, history: GameHistory) -> Replay {
+        Replay { board: *position.board(), position: AnyPosition::Standard(position), history }
     }
 
     #[inline(always)]

@@ -13,6 +13,7 @@ use p16_chess::game::{
     CLOCK_TAGS, ParsedGame, RATING_CHANGE_TAG, SIDE_CONTROL_TAGS, TagSection, TimeControls,
     fold_name,
 };
+use p16_chess::pgn::notes::read_stated;
 use p16_codec::tags::{OpeningTag, id_number};
 use p16_codec::{Block, DecodeResult, Need};
 use stored::{StoredValue, have_tag, shapes_with, tag_values};
@@ -75,7 +76,7 @@ pub fn time_controls<T: Clone>(
     games: &[usize],
     read: impl Fn(&TimeControls) -> Option<T>,
 ) -> DecodeResult<Vec<Option<T>>> {
-    let has_clocks = block.has_clocks();
+    let has_clocks = block.may_have_clocks();
     let as_written = texts(block, games, b"TimeControl", |text| {
         let control = TimeControl::read(text)?;
         let is_doubtful =
@@ -112,7 +113,7 @@ pub fn time_controls<T: Clone>(
     Ok(values)
 }
 
-/// Like `Block::fill`, and adds the layout where the needed clocks cannot be read without it.
+/// Like `Block::fill`. If clocks or evaluations are needed, it also reads those in the comments.
 #[inline]
 pub fn fill(
     block: &mut Block,
@@ -121,8 +122,20 @@ pub fn fill(
     parsed: &mut ParsedGame,
 ) -> DecodeResult<()> {
     block.fill(game, need, parsed)?;
-    if need.clocks && !need.layout && parsed.clocks_need_layout() {
-        block.fill(game, Need { layout: true, ..Need::default() }, parsed)?;
+    parsed.stated.clear();
+    if !(need.clocks || need.evals) {
+        return Ok(());
+    }
+    if block.has_notes(game)? {
+        if !need.layout {
+            block.fill_comments(game, parsed)?;
+        }
+        read_stated(parsed, block.plies(game));
+    } else if !need.layout {
+        // The meaning of clocks depends on how they are written, so nothing of another game may stay.
+        parsed.edits.clear();
+        parsed.style.notes.iter_mut().for_each(Vec::clear);
+        parsed.style.ending.clear();
     }
     Ok(())
 }

@@ -8,15 +8,16 @@ pub use games::{GameRows, RowFilter};
 pub use row::PositionRow;
 
 use std::borrow::Cow;
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::column::Values::{Ascii, Bool, Int32, Int64, Seconds, Text, UInt16, UInt64};
-use super::column::{Chunk, Column, Table, choose, column};
+use super::column::{Chunk, Column, SeenRows, Table, choose, column};
 use crate::archive::ColumnSet;
 use crate::batch::Batch;
 use crate::plan::Query;
-use games::Requirement::{self, Clocks, Evals, Id, Moves, Names, Positions, Ratings, Speed};
+use games::Requirement::{
+    self, Clocks, Comments, Evals, Id, Marks, Moves, Names, Players, Positions, Ratings, Speed,
+};
 use p16_chess::error::{Error, Result};
 use p16_chess::rules::Board;
 use p16_chess::word::{Color, Role};
@@ -29,6 +30,7 @@ const TEXT_BYTES_PER_ROW: usize = 48;
 const BOARD: &[Requirement] = &[Moves, Positions];
 const NAMED: &[Requirement] = &[Moves, Positions, Names];
 
+#[rustfmt::skip]
 static COLUMNS: &[Column<PositionTable>] = &[
     column("game", &[], Int64(|row| Some(row.game.number as i64))),
     column("id", &[Id], Text(|row| row.game.id.as_deref().map(Cow::from))),
@@ -55,15 +57,20 @@ static COLUMNS: &[Column<PositionTable>] = &[
     column("elo", &[Ratings], Int32(|row| row.rating(row.turn))),
     column("opponent_elo", &[Ratings], Int32(|row| row.rating(row.turn.other()))),
     column("result", &[], Ascii(|row, out| row.result().map(|it| out.extend(it.bytes())))),
-    column(
-        "speed",
-        &[Speed],
-        Ascii(|row, out| row.game.speed.map(|it| out.extend(it.name().bytes()))),
-    ),
+    column("speed", &[Speed], Ascii(|row, out| row.game.speed.map(|it| out.extend(it.name().bytes())))),
     column("clock", &[Clocks], Seconds(|row| row.clock())),
     column("spent", &[Clocks, Moves], Seconds(|row| row.game.times.spent(row.ply))),
-    column("eval_cp", &[Evals], Int32(|row| row.centipawns())),
-    column("eval_mate", &[Evals], Int32(|row| row.moves_to_mate())),
+    column("eval_cp", &[Evals], Int32(|row| row.eval()?.centipawns())),
+    column("eval_mate", &[Evals], Int32(|row| row.eval()?.moves_to_mate())),
+    column("eval_after_cp", &[Evals], Int32(|row| row.eval_after()?.centipawns())),
+    column("eval_after_mate", &[Evals], Int32(|row| row.eval_after()?.moves_to_mate())),
+    column("depth", &[Evals], Int32(|row| row.depth())),
+    column("mark", &[Marks], Ascii(|row, out| row.mark().map(|it| out.extend(it.bytes())))),
+    column("comment", &[Comments], Text(|row| row.game.comments.get(row.ply + 1)?.as_deref().map(Cow::from))),
+    column("turn", &[], Text(|row| Some(["white", "black"][row.turn as usize].into()))),
+    column("player", &[Players], Text(|row| row.game.players[row.turn as usize].as_deref().map(Cow::from))),
+    column("in_check", BOARD, Bool(|row| Some(row.position.position().is_check()))),
+    column("archive", &[], Text(|row| Some(Cow::from(&*row.game.archive)))),
 ];
 
 fn letter(role: Option<Role>, out: &mut Vec<u8>) -> Option<()> {
@@ -100,17 +107,22 @@ impl PositionTable {
         GameRows::read(batch, &self.requirements, &self.filter)
     }
 
+    /// Whether a row depends on all the rows before it, so that no worker can take a share alone.
+    pub fn is_distinct(&self) -> bool {
+        self.filter.is_distinct
+    }
+
     /// Visits all rows of a game.
     pub fn for_each_row_of(&self, game: &GameRows, visit: impl FnMut(&PositionRow<'_>)) {
-        game.for_each_row(0..game.plies.len(), &self.requirements, visit);
+        game.for_each_row(&game.plies, &self.requirements, visit);
     }
 }
 
 impl Table for PositionTable {
     type Row<'a> = PositionRow<'a>;
     type Requirement = Requirement;
-    /// Games, each with a range of its `plies`.
-    type Rows = Vec<(Arc<GameRows>, Range<usize>)>;
+    /// Games, each with some of its `plies`.
+    type Rows = Vec<(Arc<GameRows>, Vec<u32>)>;
 
     fn columns(&self) -> &[&'static Column<PositionTable>] {
         &self.columns
@@ -123,17 +135,27 @@ impl Table for PositionTable {
     fn chunks(&self, batch: &mut Batch) -> Result<Vec<Chunk<PositionTable>>> {
         let mut chunks: Vec<Chunk<PositionTable>> = Vec::new();
         for game in self.games(batch)?.into_iter().map(Arc::new) {
-            for start in (0..game.plies.len()).step_by(CHUNK_ROWS) {
-                let part = start..game.plies.len().min(start + CHUNK_ROWS);
+            for part in game.plies.chunks(CHUNK_ROWS) {
                 let last = chunks.pop_if(|last| last.len < CHUNK_ROWS);
                 let mut chunk = last.unwrap_or_else(Chunk::empty);
                 chunk.len += part.len();
                 chunk.text_bytes = TEXT_BYTES_PER_ROW * chunk.len;
-                chunk.rows.push((Arc::clone(&game), part));
+                chunk.rows.push((Arc::clone(&game), part.to_vec()));
                 chunks.push(chunk);
             }
         }
         Ok(chunks)
+    }
+
+    fn drop_repeats(&self, chunk: &mut Chunk<Self>, seen: &mut SeenRows) {
+        if self.filter.is_distinct {
+            for (game, plies) in &mut chunk.rows {
+                plies.retain(|&ply| seen.insert(game.keys[ply as usize]));
+            }
+            chunk.rows.retain(|(_, plies)| !plies.is_empty());
+            chunk.len = chunk.rows.iter().map(|(_, plies)| plies.len()).sum();
+            chunk.text_bytes = TEXT_BYTES_PER_ROW * chunk.len;
+        }
     }
 
     #[inline]
@@ -142,8 +164,8 @@ impl Table for PositionTable {
         chunk: &mut Chunk<Self>,
         mut visit: impl FnMut(&PositionRow<'_>),
     ) -> Result<()> {
-        for (game, range) in &chunk.rows {
-            game.for_each_row(range.clone(), &self.requirements, &mut visit);
+        for (game, plies) in &chunk.rows {
+            game.for_each_row(plies, &self.requirements, &mut visit);
         }
         Ok(())
     }

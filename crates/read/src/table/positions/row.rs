@@ -1,7 +1,5 @@
 //! One position of a game and the move that was played in it, as the values of a row.
 
-use std::ops::Range;
-
 use super::games::{GameRows, Requirement};
 use p16_chess::game::Score;
 use p16_chess::rules::{Board, Ending, FullPosition, Rules, San};
@@ -40,11 +38,11 @@ pub struct PositionRow<'a> {
 }
 
 impl GameRows {
-    /// Visits the rows of a range of `self.plies`.
+    /// Visits the rows at some plies, which are in rising order.
     #[inline]
     pub fn for_each_row(
         &self,
-        range: Range<usize>,
+        plies: &[u32],
         requirements: &[Requirement],
         mut visit: impl FnMut(&PositionRow<'_>),
     ) {
@@ -53,7 +51,7 @@ impl GameRows {
         let needs_positions = requirements.contains(&Requirement::Positions);
         let needs_names = requirements.contains(&Requirement::Names);
         let mut played = 0;
-        for ply in self.plies[range].iter().map(|&ply| ply as usize) {
+        for ply in plies.iter().map(|&ply| ply as usize) {
             if needs_positions {
                 self.words[played..ply].iter().for_each(|&word| position.play(word));
                 played = ply;
@@ -119,16 +117,20 @@ impl PositionRow<'_> {
         self.game.times.before(self.ply)
     }
 
-    /// The evaluation of the position, which a game gives with the move that led to it.
-    fn eval(&self) -> Option<Score> {
-        self.game.evals.get(self.ply.checked_sub(1)?)?.meaning()
+    /// The evaluation of the position.
+    pub fn eval(&self) -> Option<Score> {
+        self.game.score(self.ply)
     }
 
-    pub fn centipawns(&self) -> Option<i32> {
-        self.eval()?.centipawns()
+    pub fn eval_after(&self) -> Option<Score> {
+        self.game.score(self.ply + 1)
     }
 
-    pub fn moves_to_mate(&self) -> Option<i32> {
-        self.eval()?.moves_to_mate()
+    pub fn depth(&self) -> Option<i32> {
+        (*self.game.depths.get(self.ply)?)?.try_into().ok()
+    }
+
+    pub fn mark(&self) -> Option<&'static str> {
+        Some(self.game.marks.get(self.ply)?.glyph()).filter(|glyph| !glyph.is_empty())
     }
 }

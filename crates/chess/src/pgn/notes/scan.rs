@@ -1,0 +1,177 @@
+//! Finds the times and evaluations in one comment, in the forms of these writers:
+//!
+//! | writer | comment |
+//! | --- | --- |
+//! | cutechess, fastchess | `+0.31/18 1.2s`, `-M2/127 0.11s, tl=5.138s` |
+//! | TCEC, chess.com's CCC | `d=31, mt=34958, tl=1768042, wv=1.19`, or with `mt=00:00:24` |
+//! | Arena | `(e7e6 Nb1c3) +0.06/19 16` |
+//! | ChessBase, chess.com, others | `[%evp 0,2,18,27,22]`, `[%emt 0:00:04]`, `[%timestamp 14]` |
+
+use std::ops::Range;
+
+use crate::game::{Clock, facts};
+use crate::pgn::read::command::{clock, scaled};
+
+/// From which side a score is given, and what its mates count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ScoreForm {
+    /// The mover's side, and plies.
+    Cutechess,
+    /// White's side, and plies.
+    Tcec,
+    /// Either side, as the user has set it up, and moves.
+    Arena,
+    /// Neither is known.
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WrittenScore {
+    pub form: ScoreForm,
+    pub is_mate: bool,
+    /// Centipawns, or the length of the mate, with its sign.
+    pub number: i32,
+}
+
+/// A value is `None` if it cannot be read, or if it is read elsewhere, as those of `[%clk]` are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Value<'a> {
+    Left(Option<Clock>),
+    Spent(Option<Clock>),
+    /// chess.com's time used, in tenths of a second.
+    Timestamp(Option<u32>),
+    Score(Option<WrittenScore>),
+    Depth(Option<u32>),
+    /// The argument of `[%evp]`.
+    Profile(&'a [u8]),
+    OtherCommand,
+}
+
+/// The text of a comment's token, without its braces or its semicolon.
+pub fn inside(token: &[u8]) -> &[u8] {
+    match token {
+        [b'{', inner @ .., b'}'] | [b'{' | b';', inner @ ..] | inner => inner,
+    }
+}
+
+/// `+0.31`, `-M4` or `M3`.
+fn score(text: &[u8], form: ScoreForm) -> Option<WrittenScore> {
+    let (sign, text) = match text {
+        [b'-', rest @ ..] => (-1, rest),
+        [b'+', rest @ ..] | rest => (1, rest),
+    };
+    let (is_mate, size) = match text {
+        [b'M', plies @ ..] => (true, facts::number(plies).filter(|&it| it > 0)?.into()),
+        [.., b'.', _, _] | [.., b'.', _] => (false, scaled(text, 2)?),
+        _ => return None,
+    };
+    Some(WrittenScore { form, is_mate, number: sign * i32::try_from(size).ok()? })
+}
+
+fn seconds(text: &[u8]) -> Option<Clock> {
+    scaled(text, 3).map(Clock::from_millis)
+}
+
+/// `1.313s`, `00:04:11`, or milliseconds.
+fn engine_time(text: &[u8]) -> Option<Clock> {
+    match text.strip_suffix(b"s") {
+        Some(text) => seconds(text),
+        None => clock(text).or_else(|| Some(Clock::from_millis(facts::number(text)?.into()))),
+    }
+}
+
+/// The next word from `at` on. Its place takes in a comma after it.
+fn word_at(text: &[u8], at: usize) -> (&[u8], Range<usize>) {
+    let start = text.len() - text[at..].trim_ascii_start().len();
+    let ends_word = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, b',' | b'[');
+    let end = text[start..].iter().position(ends_word).map_or(text.len(), |len| start + len);
+    (&text[start..end], start..end + usize::from(text.get(end) == Some(&b',')))
+}
+
+/// The name and the argument of the command that starts at `at`, and its end.
+fn command_at(text: &[u8], at: usize) -> Option<(&[u8], &[u8], usize)> {
+    let rest = text[at..].strip_prefix(b"[%")?;
+    let len = memchr::memchr2(b']', b'[', rest).filter(|&len| rest[len] == b']')?;
+    let name_len = rest[..len].iter().position(u8::is_ascii_whitespace).unwrap_or(len);
+    Some((&rest[..name_len], rest[name_len..len].trim_ascii(), at + len + 3))
+}
+
+/// Reads the score, depth and time that a comment may start with, and returns where they end.
+fn read_start<'a>(
+    text: &[u8],
+    mut at: usize,
+    each: &mut impl FnMut(Range<usize>, Value<'a>),
+) -> Option<usize> {
+    let is_arena = text[at..].starts_with(b"(");
+    if is_arena {
+        at += memchr::memchr(b')', &text[at..])? + 1;
+    }
+    let (word, place) = word_at(text, at);
+    let in_seconds = |word: &[u8]| seconds(word.strip_suffix(b"s")?);
+    let Some(slash) = memchr::memchr(b'/', word) else {
+        // An engine that reports no depth has only its time, and perhaps a remark after a comma.
+        let is_alone =
+            text[place.clone()].ends_with(b",") || text[place.end..].trim_ascii().is_empty();
+        let spent = in_seconds(word).filter(|_| is_alone && !is_arena)?;
+        each(place.clone(), Value::Spent(Some(spent)));
+        return Some(place.end);
+    };
+    let (next, next_place) = word_at(text, place.end);
+    let (form, spent) = match (is_arena, in_seconds(next)) {
+        (true, spent) => (ScoreForm::Arena, spent.or_else(|| seconds(next))),
+        (false, Some(spent)) => (ScoreForm::Cutechess, Some(spent)),
+        (false, None) => (ScoreForm::Unknown, None),
+    };
+    let (score, depth) = score(&word[..slash], form).zip(facts::number(&word[slash + 1..]))?;
+    each(place.clone(), Value::Score(Some(score)));
+    each(place.clone(), Value::Depth(Some(depth)));
+    let Some(spent) = spent else { return Some(place.end) };
+    each(next_place.clone(), Value::Spent(Some(spent)));
+    Some(next_place.end)
+}
+
+/// Passes on each value of a comment with its place, in the order of the text.
+pub fn for_each_value<'a>(text: &'a [u8], mut each: impl FnMut(Range<usize>, Value<'a>)) {
+    // One equals sign may be prose, such as a promotion.
+    let mut has_keys = memchr::memchr_iter(b'=', text).nth(1).is_some();
+    let (mut at, mut is_at_start) = (0, true);
+    while at < text.len() {
+        at = text.len() - text[at..].trim_ascii_start().len();
+        if let Some((name, argument, end)) = command_at(text, at) {
+            let place = std::mem::replace(&mut at, end)..end;
+            let value = match name {
+                b"clk" => Value::Left(None),
+                b"eval" => {
+                    each(place.clone(), Value::Score(None));
+                    let depth = argument.split(|&byte| byte == b',').nth(1);
+                    Value::Depth(
+                        depth.and_then(|it| facts::number(it.trim_ascii())).filter(|&it| it > 0),
+                    )
+                }
+                b"emt" => Value::Spent(clock(argument).or_else(|| seconds(argument))),
+                b"timestamp" => Value::Timestamp(facts::number(argument)),
+                b"evp" => Value::Profile(argument),
+                _ => Value::OtherCommand,
+            };
+            each(place, value);
+        } else if std::mem::take(&mut is_at_start)
+            && let Some(end) = read_start(text, at, &mut each)
+        {
+            (at, has_keys) = (end, true);
+        } else {
+            let (word, place) = word_at(text, at);
+            let value = match word {
+                _ if !has_keys => None,
+                [b'w', b'v', b'=', value @ ..] => Some(Value::Score(score(value, ScoreForm::Tcec))),
+                // Some seasons give this from the mover's side, and some from White's.
+                [b'e', b'v', b'=', ..] => Some(Value::Score(None)),
+                [b'd', b'=', value @ ..] => Some(Value::Depth(facts::number(value))),
+                [b'm', b't', b'=', value @ ..] => Some(Value::Spent(engine_time(value))),
+                [b't', b'l', b'=', value @ ..] => Some(Value::Left(engine_time(value))),
+                _ => None,
+            };
+            at = place.end.max(at + 1);
+            value.into_iter().for_each(|value| each(place.clone(), value));
+        }
+    }
+}
