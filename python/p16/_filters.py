@@ -49,11 +49,15 @@ def flag_values(name: str, value: FilterValue) -> Iterator[str]:
         yield ("\n" if kind == "Names" else ",").join(map(str, value))
 
 
-def flags(filters: Mapping[str, FilterValue], either_side: bool, variations: bool) -> list[tuple[str, str, bool, bool]]:
+def flags(
+    filters: Mapping[str, FilterValue], either_side: bool, variations: bool
+) -> list[tuple[str, str, bool, bool]]:
     """The name, the value and the two switches of each flag that some keywords stand for."""
     if either_side and filters.get("material") is None and filters.get("pieces") is None:
         raise ValueError("either_side goes with material or pieces")
-    if variations and all(filters.get(name) is None for name in ("fen", "pieces", "material", "played")):
+    if variations and all(
+        filters.get(name) is None for name in ("fen", "pieces", "material", "played")
+    ):
         raise ValueError("variations goes with fen, pieces, material or played")
     found = []
     # `scout` comes last, so that its `skip` and `limit` count the games that pass all filters.

@@ -156,7 +156,9 @@ class Selection:
         """
         path = absolute("output", output)
         format = format or ("p16a" if path.lower().endswith(".p16a") else "pgn")
-        return _native.write(self._query, path, self._writing(format, strip, max_plies, level, overwrite))
+        return _native.write(
+            self._query, path, self._writing(format, strip, max_plies, level, overwrite)
+        )
 
     def split(
         self,

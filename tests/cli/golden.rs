@@ -54,6 +54,35 @@ fn odd_games_give_their_text_and_the_same_games_at_every_level() {
     assert!(games.iter().all(|read| read.len() == 255 && *read == games[0]));
 }
 
+/// The same games: with their comments as data at both levels, and as text.
+const WITH_NOTES: [&str; 3] =
+    ["1-fast-1-notes.p16a", "1-best-1-notes.p16a", "1-fast-1-comments.p16a"];
+
+#[test]
+fn annotated_games_give_their_text_and_the_same_values_however_they_are_stored() {
+    let folder = Folder::new();
+    let answers = WITH_NOTES.map(|name| {
+        let archive = &golden(name);
+        assert_eq!(
+            digest(&folder.ok(&["unpack", "-c", archive])),
+            0x63d297bd341df8f1eef79e146826c15d,
+            "{name}"
+        );
+        let count = |filter| folder.text(&["find", archive, "--count", filter]);
+        let by_tag = |key| folder.text(&["stats", archive, "--format", "csv", "--by", key]);
+        (
+            folder.ok(&["get", archive, "1-", "--format", "jsonl"]),
+            ["--has=evals", "--has=clocks", "--tag=PlyCount=20"].map(count),
+            ["termination", "tag:CurrentPosition", "tag:GameDuration", "tag:ECOUrl"].map(by_tag),
+        )
+    });
+    assert!(answers.iter().all(|it| *it == answers[0]));
+    assert!(answers[0].1.iter().all(|count| count != "0\n"));
+
+    folder.ok(&["repack", &golden(WITH_NOTES[2]), "-o", "x.p16a"]);
+    assert!(2 * folder.read("x.p16a").len() < std::fs::read(golden(WITH_NOTES[2])).unwrap().len());
+}
+
 /// The values of `P16_CPU` that this processor has. The others are reported as skipped.
 fn tiers() -> &'static [&'static str] {
     const ALL: &[&str] = if cfg!(target_arch = "aarch64") {
@@ -82,7 +111,8 @@ fn every_tier_reads_the_archives_alike_and_packs_their_text_alike() {
     };
     let archives =
         METHODS.iter().flat_map(|name| [format!("{name}.p16a"), format!("{name}-odd.p16a")]);
-    let archives: Vec<String> = archives.chain(["1-best-1-many.p16a".to_owned()]).collect();
+    let others = WITH_NOTES.into_iter().chain(["1-best-1-many.p16a"]).map(String::from);
+    let archives: Vec<String> = archives.chain(others).collect();
     folder.write("x.pgn", folder.ok(&["unpack", "-c", &golden("1-fast-1-odd.p16a")]));
     let results = |tier: &str| {
         let mut digests = Vec::new();

@@ -37,7 +37,7 @@ def test_the_examples_run_in_order_and_each_prints(dump, tmp_path, monkeypatch, 
     Path("dumps").mkdir()
     shutil.copy(dump, "month.pgn.zst")
     shutil.copy(dump, "dumps/month.pgn.zst")
-    examples = examples_of("export.md") + examples_of("positions.md")
+    examples = examples_of("export.md") + examples_of("positions.md") + examples_of("notes.md")
     assert len(examples) >= 9
     for example in examples:
         exec(compile(example, "example", "exec"), {"__name__": "__main__"})

@@ -53,14 +53,14 @@ def move_columns(game, ply):
     }
 
 
-def row(game, ply):
+def row(game, ply, archive):
     board, tags = game.boards[ply], game.tags
     ratings = [int(it) if it.isdigit() else None for it in (tags["BlackElo"], tags["WhiteElo"])]
     base = tags["TimeControl"].partition("+")[0]
     has_clocks = base.isdigit() and any(clock is not None for clock in game.clocks)
     clock = game.clocks[ply - 2] if ply >= 2 else int(base) if has_clocks else None
     is_timed = has_clocks and None not in (clock, game.clocks[ply])
-    value = game.evals[ply - 1] if ply else None
+    values = {"eval": game.evals[ply - 1] if ply else None, "eval_after": game.evals[ply]}
     return {
         "game": game.number,
         "id": tags["Site"][-8:] if tags["Site"] != "?" else None,
@@ -76,8 +76,17 @@ def row(game, ply):
         "speed": invented.SPEEDS[tags["TimeControl"]],
         "clock": clock,
         "spent": game.spent[ply] if is_timed else None,
-        "eval_cp": round(100 * value) if isinstance(value, float) else None,
-        "eval_mate": int(value[1:]) if isinstance(value, str) else None,
+        **{
+            f"{n}_cp": round(100 * it) if isinstance(it, float) else None
+            for n, it in values.items()
+        },
+        **{f"{n}_mate": int(it[1:]) if isinstance(it, str) else None for n, it in values.items()},
+        # `test_notes.py` has games with these.
+        **dict.fromkeys(["depth", "mark", "comment"]),
+        "turn": chess.COLOR_NAMES[board.turn],
+        "player": tags.get("White" if board.turn else "Black"),
+        "in_check": board.is_check(),
+        "archive": str(archive),
     }
 
 
@@ -95,8 +104,8 @@ def planes(board):
 
 
 @pytest.fixture(scope="module")
-def rows(games):
-    rows = [row(game, ply) for game in games for ply in range(len(game.moves))]
+def rows(games, levels):
+    rows = [row(game, ply, levels[0]) for game in games for ply in range(len(game.moves))]
     for rare in ("mate", "en_passant", "castle", "promotion"):
         assert sum(bool(row[rare]) for row in rows) > 5, rare
     assert sum(row["move"] == "0000" for row in rows) > 5
@@ -114,7 +123,8 @@ def keys(batches):
 
 def test_rows_are_those_of_python_chess_at_every_level(levels, rows):
     for archive in levels:
-        assert_rows_equal(pa.table(p16.open(archive).positions()).to_pylist(), rows)
+        expected = [{**row, "archive": str(archive)} for row in rows]
+        assert_rows_equal(pa.table(p16.open(archive).positions()).to_pylist(), expected)
 
 
 def test_a_column_is_the_same_alone_as_among_all(levels):

@@ -13,6 +13,7 @@ mod invented;
 mod matches;
 mod naive;
 mod narrowing;
+mod notes;
 mod oracle;
 mod questions;
 mod standard;

@@ -35,12 +35,12 @@ fn is_answered(question: &Value, level: &str) -> bool {
 
 #[test]
 #[ignore = "needs the real games in P16_REAL_GAMES"]
-fn the_questions_about_facts_get_their_answers() {
+fn the_questions_about_facts_and_notes_get_their_answers() {
     let lines = std::fs::read_to_string(real_games("meaning/questions.jsonl")).unwrap();
     let mut questions: Vec<Value> =
         lines.lines().map(|it| serde_json::from_str(it).unwrap()).collect();
     // The others are requests to the server.
-    questions.retain(|it| it["topic"] == "facts" && it["get"].is_null());
+    questions.retain(|it| it["get"].is_null());
     assert!(questions.len() > 20);
     questions.retain(|question| !["fast", "best"].iter().all(|level| is_answered(question, level)));
     assert_eq!(questions.iter().map(|it| &it["file"]).collect::<Vec<_>>(), [&Value::Null; 0]);

@@ -3,6 +3,7 @@
 import socket
 import subprocess
 from contextlib import ExitStack
+from urllib.parse import quote
 
 import pytest
 from running import P16, ROOT, Server, wait_until
@@ -38,6 +39,11 @@ def test_a_bad_parameter_gets_400_and_the_cause(server, target, cause):
     response = server.fetch(target)
     assert (response.status, response.headers["Content-Type"]) == (400, "text/plain; charset=utf-8")
     assert cause in response.text
+
+
+def test_a_scout_query_is_paged_after_the_other_filters(server):
+    scout = "scout=" + quote('{"pass": "", "limit": 30}')
+    assert server.json(f"/api/count?{scout}&result=1-0")["games"] == 30
 
 
 def test_it_is_read_only(server):

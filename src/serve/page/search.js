@@ -22,12 +22,23 @@ const CHOICES = {
   result: { "1-0": "White won", "1/2-1/2": "Draw", "0-1": "Black won", "*": "Unfinished" },
   speed: SPEEDS,
   variant: VARIANTS,
-  has: { clocks: "Clocks", evals: "Evaluations", "clocks,evals": "Clocks and evaluations", comments: "Comments", variations: "Side lines", marks: "Marks" },
+  has: {
+    clocks: "Clocks",
+    evals: "Evaluations",
+    "clocks,evals": "Clocks and evaluations",
+    comments: "Comments",
+    variations: "Side lines",
+    marks: "Marks",
+  },
   ends: { checkmate: "Checkmate", stalemate: "Stalemate", insufficient: "Insufficient material" },
 };
 
 /** @type {Filter[]} */
-const ALL = [...FILTERS, ["either-side", "Material and pieces for either side", ""], ["variations", "Also in side lines", ""]];
+const ALL = [
+  ...FILTERS,
+  ["either-side", "Material and pieces for either side", ""],
+  ["variations", "Also in side lines", ""],
+];
 const NAMES = ALL.map(([name]) => name);
 const COMMON = COMMON_NAMES.flatMap((wanted) => ALL.filter(([name]) => name === wanted));
 /** The check boxes come last. */

@@ -46,9 +46,10 @@ pub fn write(game: &Game, found_in: Option<FoundIn<'_>>, out: &mut Vec<u8>) {
         }
     }
     out.extend_from_slice(b"],\"evals\":[");
+    let scored = game.parsed.scores().len();
     for ply in plies {
         separate(out);
-        match EvalJson::of(&game.parsed, ply) {
+        match (ply < scored).then(|| EvalJson::of(&game.parsed, ply)).flatten() {
             Some(eval) => write_json(&eval, out),
             None => out.extend_from_slice(b"null"),
         }
