@@ -4,7 +4,8 @@
 
 prints a JSON line for each game, with its tags and its main line in UCI. Tags are raw bytes, still
 escaped, and are printed with a character for each byte (Latin-1). Every checksum is checked except
-that of a block's text, which this reader does not rebuild.
+that of a block's text, which this reader does not rebuild. derived.py and notes.py add what
+docs/notes-format.md specifies.
 """
 
 import json
@@ -15,6 +16,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import derived
 import zstandard
 
 TABLES = Path(__file__).resolve().parents[2] / "crates/codec/data/fast-1"
@@ -25,7 +27,7 @@ KNOWN_NAMES = b"""Event Site Date Round White Black Result UTCDate UTCTime White
     SetUp Variant LichessId GameId Annotator PlyCount EventDate Variation WhiteFideId BlackFideId
     Time Link""".split()
 OUTCOMES = [b"*", b"0-1", b"1-0", b"1/2-1/2"]
-MOVES, OFFSETS, STARTS, HEADS, PLAYERS, ROSTER, NAMES = 0, 1, 2, 9, 10, 11, 12
+MOVES, OFFSETS, STARTS, HEADS, PLAYERS, ROSTER, NAMES, DERIVED = 0, 1, 2, 9, 10, 11, 12, 17
 STORE_SQUARES, STORE_SAN, FAST = (0, 0), (1, 0), (2, 1)
 
 PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING, NO_ROLE = range(7)
@@ -43,6 +45,9 @@ VARIANT_FENS = {
 class Game(NamedTuple):
     tags: dict[bytes, bytes]
     moves: list[str]
+    words: list[int]
+    variant: int
+    fen: bytes
 
 
 def require(condition: bool, complaint: str) -> None:
@@ -87,7 +92,7 @@ class Cursor:
         number = self.uint()
         if 64 <= number <= 95:
             return KNOWN_NAMES[number - 64]
-        require(number <= 14 or number == 63 or number >= 128, "unknown column")
+        require(number <= 17 or number == 63 or number >= 128, "unknown column")
         return self.blob() if number == 63 else number
 
     def extensions(self) -> None:
@@ -114,6 +119,11 @@ class Cursor:
 
 
 Columns = dict[int | bytes, Cursor]
+
+
+class Block(NamedTuple):
+    games: list[Game]
+    columns: Columns  # Those that the games did not need are still unread.
 
 
 def resolve(entries: Iterable[int], things: list[bytes], base: int) -> list[bytes | None]:
@@ -238,33 +248,38 @@ def from_san(board: Board, word: int) -> int:
     return make_word(sorted(origins)[k], target, promotion)
 
 
-def stored_lines(column: Cursor, games: list[tuple[Board, int]], san: bool) -> Iterator[list[str]]:
+def stored_lines(column: Cursor, games: list[tuple[Board, int]], san: bool) -> Iterator[list[int]]:
     words = [[column.uint(2) for _ in range(1 + plies)][1:] for _, plies in games]
     for (board, _), line in zip(games, words, strict=True):
-        in_san = san and column.uint() == 0
-        yield [board.play(from_san(board, word) if in_san else word)[0] for word in line]
+        if san and column.uint() == 0:
+            for ply, word in enumerate(line):
+                line[ply] = from_san(board, word)
+                board.play(line[ply])
+        yield line
 
 
-def fast_lines(column: Cursor, games: list[tuple[Board, int]]) -> Iterator[list[str]]:
+def from_byte(board: Board, code: int, ply: int, mover: int, captured: bool, square: int) -> int:
+    """The word for a byte below 255. The last three arguments describe the ply before."""
+    if code >= 253:
+        return make_word(board.seen(32), board.seen(48 if code == 253 else 16))
+    phase = 0 if ply < 14 else 1 if ply < 14 + 36 else 2
+    context = ((phase * 7 + mover) * 2 + captured) * 64 + square
+    target = board.seen(TARGETS[64 * context + code // 4])
+    origin = board.reachers(target)[code % 4]
+    promotes = board.pieces[origin][1] == PAWN and target % 8 in (0, 7)
+    return make_word(origin, target, QUEEN - 1 if promotes else 0)
+
+
+def fast_lines(column: Cursor, games: list[tuple[Board, int]]) -> Iterator[list[int]]:
     codes, escapes = Cursor(column.byte_list()), iter(column.numbers())
     for board, plies in games:
         line = []
-        mover, victim, square = NO_ROLE, NO_ROLE, 0
+        last = NO_ROLE, False, 0
         for ply, code in enumerate(codes.take(plies)):
-            if code == 255:
-                word = next(escapes)
-            elif code >= 253:
-                word = make_word(board.seen(32), board.seen(48 if code == 253 else 16))
-            else:
-                phase = 0 if ply < 14 else 1 if ply < 14 + 36 else 2
-                context = ((phase * 7 + mover) * 2 + (victim != NO_ROLE)) * 64 + square
-                target = board.seen(TARGETS[64 * context + code // 4])
-                origin = board.reachers(target)[code % 4]
-                promotes = board.pieces[origin][1] == PAWN and target % 8 in (0, 7)
-                word = make_word(origin, target, QUEEN - 1 if promotes else 0)
-            uci, mover, victim = board.play(word)
-            square = board.seen(word >> 6 & 63)
-            line.append(uci)
+            word = next(escapes) if code == 255 else from_byte(board, code, ply, *last)
+            _, mover, victim = board.play(word)
+            last = mover, victim != NO_ROLE, board.seen(word >> 6 & 63)
+            line.append(word)
         yield line
 
 
@@ -350,6 +365,10 @@ def read_games(method: tuple[int, int], columns: Columns, names: list[bytes]) ->
         if isinstance(name, bytes) and name not in cells:
             cells[name] = tag_cells(name, column, implied.get(name))
 
+    rule_numbers = {}
+    if DERIVED in columns:
+        rule_numbers = {rule: columns[DERIVED].numbers() for rule in columns[DERIVED].byte_list()}
+
     shapes = columns[HEADS].strings()
     for game, shape in enumerate(resolve(columns[HEADS].numbers(), shapes, 0)):
         tags: dict[bytes, bytes] = {}
@@ -359,7 +378,14 @@ def read_games(method: tuple[int, int], columns: Columns, names: list[bytes]) ->
                 if value is None:
                     raise ValueError("a tag has no cell")
                 tags[name] = value
-        yield Game(tags, next(lines))
+        variant, fen, words = starts[game][0], starts[game][1:], next(lines)
+        board = Board(variant, fen if words else b"")
+        line = [board.play(word)[0] for word in words]
+        facts = derived.Facts(tags, OUTCOMES[ends[game] // 2], variant, fen, line)
+        for rule, numbers in rule_numbers.items():
+            if numbers[game]:
+                derived.complete(facts, rule, numbers[game] - 1)
+        yield Game(tags, line, words, variant, fen)
 
 
 def read_record(cursor: Cursor) -> tuple[tuple[int, int], int, int]:
@@ -370,7 +396,7 @@ def read_record(cursor: Cursor) -> tuple[tuple[int, int], int, int]:
     return (kind, model), place, games
 
 
-def read_archive(data: bytes) -> Iterator[Game]:
+def read_blocks(data: bytes) -> Iterator[Block]:
     require(len(data) >= 36 and data.endswith(b"p16a-end"), "not a whole archive")
     cursor = Cursor(data)
     require(cursor.checked(12).data == b"\x89p16a\r\n\x1a\1\0\0\0", "not version 1")
@@ -399,7 +425,12 @@ def read_archive(data: bytes) -> Iterator[Game]:
         if place == 0:
             names = []
         if games:
-            yield from read_games(method, columns, names)
+            yield Block(list(read_games(method, columns, names)), columns)
+
+
+def read_archive(data: bytes) -> Iterator[Game]:
+    for block in read_blocks(data):
+        yield from block.games
 
 
 def main() -> None:

@@ -7,11 +7,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import notes
 import pytest
 import reader
 import zstandard
 
 SAMPLE = Path(__file__).resolve().parents[2] / "data" / "sample.pgn.zst"
+GOLDEN = Path(__file__).resolve().parents[1] / "golden"
 every_method = pytest.mark.parametrize("level", ["fast", "store", "store --layout san"])
 
 
@@ -131,3 +133,19 @@ def test_any_damaged_byte_is_noticed(tmp_path: Path, level: str) -> None:
     for at in range(len(data)):
         with pytest.raises(ValueError):
             list(reader.read_archive(data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :]))
+
+
+def test_derived_tags() -> None:
+    assert compare(GOLDEN / "1-fast-1-notes.p16a") == [None] * 89
+
+
+def edit_texts(archive: Path, column: int) -> list[bytes]:
+    """The texts of all edits, from an archive whose blocks all have that column."""
+    blocks = list(reader.read_blocks(archive.read_bytes()))
+    assert all(column in block.columns for block in blocks)
+    return [text for block in blocks for text in notes.edit_texts(block)]
+
+
+def test_notes_equal_comments() -> None:
+    expected = edit_texts(GOLDEN / "1-fast-1-comments.p16a", notes.COMMENTS)
+    assert expected and edit_texts(GOLDEN / "1-fast-1-notes.p16a", notes.NOTES) == expected
