@@ -81,7 +81,8 @@ impl PositionOptions {
 
     /// Keeps the rows whose `eval_cp` is in a range of centipawns, such as `-30..30`.
     pub fn eval(mut self, range: &str) -> Result<PositionOptions> {
-        self.filter.centipawns = Some(range::signed(range.trim()).map_err(Error::argument)?);
+        let wrong = |cause| Error::argument(format!("{cause}, in centipawns, such as -30..30"));
+        self.filter.centipawns = Some(range::signed(range.trim()).map_err(wrong)?);
         Ok(self)
     }
 

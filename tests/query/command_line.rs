@@ -156,7 +156,7 @@ fn a_bad_filter_is_wrong_usage_and_the_message_points_at_it() {
         ("--speed", "blitz,fast", "\"fast\""),
         ("--variant", "shogi", "Crazyhouse"),
         ("--result", "2-0", "1/2-1/2"),
-        ("--has", "marks", "clocks or evals"),
+        ("--has", "arrows", "variations or marks"),
         ("--tag", "Event", "NAME=VALUE"),
     ] {
         for command in ["find", "explore"] {

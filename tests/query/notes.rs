@@ -5,7 +5,7 @@ use crate::common::{Folder, real_games};
 const GAMES: &str = "[Event \"a\"]\n[PlyCount \"4\"]\n\n1. e4 {+0.31/18 1.2s} e5 {-0.24/17 0.95s} (1... c5 {the\nSicilian} \
     2. Nf3!! (2. c3 Ke3 3. d4)) 2. Nf3 {[%emt 0:00:04] [%cal Ge2e4] =1+1} Nc6 1-0\n\n\
     [Event \"b\"]\n\n1. d4 {[%clk 0:01:00]} d5 {0.005s} 0-1\n\n\
-    [Event \"c\"]\n\n1. c4 Ke3 {after the problem} *\n\n\
+    [Event \"c\"]\n\n1. c4 Ke3 {after\u{A0}the problem ΟΔΟΣΑ} *\n\n\
     [Event \"d\"]\n\n{only a comment} *\n\n";
 
 fn packed() -> Folder {
@@ -21,6 +21,7 @@ fn filters_see_every_comment_and_side_line() {
     for (flags, games) in [
         (&["--comment", "THE sicilian"][..], &[1][..]),
         (&["--comment", "problem"], &[3]),
+        (&["--comment", "after the\u{A0}problem ΟΔΟΣ"], &[3]),
         (&["--comment", "only a"], &[4]),
         (&["--comment", "clk"], &[2]),
         (&["--has", "comments"], &[1, 3, 4]),
@@ -45,7 +46,7 @@ fn strip_and_max_plies_know_the_comments_of_engines() {
     let folder = packed();
     let movetext = |flags: &[&str]| {
         let text = folder.text(&[&["find", "x.p16a", "--limit", "1"], flags].concat());
-        assert_eq!(text.contains("PlyCount"), text.contains("1-0"));
+        assert_eq!(text.contains("PlyCount"), text.contains("1-0") && !flags.contains(&"all"));
         text.split_once("\n\n").unwrap().1.split_whitespace().collect::<Vec<_>>().join(" ")
     };
     assert_eq!(movetext(&["--max-plies", "0"]), "*");
@@ -55,6 +56,26 @@ fn strip_and_max_plies_know_the_comments_of_engines() {
         "1. e4 e5 (1... c5 { the Sicilian } 2. Nf3 (2. c3 { Ke3 3. d4 })) *"
     );
     assert_eq!(movetext(&["--max-plies", "4", "--strip", "all"]).matches("Nc6 1-0").count(), 1);
+}
+
+#[test]
+fn a_move_inside_a_comment_changes_no_answer_between_the_levels() {
+    let folder = Folder::new();
+    let game =
+        |depth| format!("1. e4 {{e5 +0.17/{depth} 1.2s}} e5 {{-0.17/{depth} Nf3 1.2s}} *\n\n");
+    folder.write("x.pgn", (1..300).map(game).collect::<String>());
+    for level in ["store", "fast", "best"] {
+        folder.ok(&["pack", "-f", "x.pgn", "--level", level]);
+        let rows = folder.text(&[
+            "positions",
+            "x.p16a",
+            "--limit",
+            "1",
+            "--columns",
+            "ply,eval_after_cp,spent",
+        ]);
+        assert_eq!(rows, "ply,eval_after_cp,spent\n0,,\n1,,\n2,,\n", "{level}");
+    }
 }
 
 #[test]

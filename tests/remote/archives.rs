@@ -71,7 +71,7 @@ fn every_command_gives_the_answer_of_the_file_with_and_without_an_index() {
                 let expected = folder.ok(&with(command, "x.p16a"));
                 assert!(!expected.is_empty(), "{command:?}");
                 let mut answer = folder.ok(&with(command, &url));
-                if command.contains(&"--json") {
+                if command.contains(&"--json") || command[0] == "positions" {
                     answer = String::from_utf8(answer).unwrap().replace(&url, "x.p16a").into();
                 }
                 assert!(answer == expected, "{level}: {command:?}");

@@ -85,13 +85,11 @@ impl EditTexts {
         })
     }
 
-    /// Adds a game's edits to `parsed`. If they are `Data`, it must have its clocks and evaluations,
-    /// and its words too unless the lines of moves may be left out.
+    /// Adds a game's edits to `parsed`. If they are `Data`, it must have its words, clocks and evaluations.
     pub fn fill(
         &mut self,
         (stored, layouts): (&StoredBlock, &Layouts),
         game: usize,
-        needs_lines: bool,
         parsed: &mut ParsedGame,
     ) -> DecodeResult<()> {
         let Some((first, places)) = layouts.edits(game) else { return Ok(()) };
@@ -104,15 +102,11 @@ impl EditTexts {
                 })
             }
             EditTexts::Data(notes, lines) => {
-                let mut new_moves = None;
-                if needs_lines {
-                    let load = || {
-                        stored
-                            .parts(ColumnId::Lines, |mut input| input.strings(stored.extent.games))
-                    };
-                    let bytes = get_or_load(lines, load)?.get(layouts.edited_before(game));
-                    new_moves = Some((bytes.unwrap_or_default(), stored.codec));
-                }
+                let load = || {
+                    stored.parts(ColumnId::Lines, |mut input| input.strings(stored.extent.games))
+                };
+                let bytes = get_or_load(lines, load)?.get(layouts.edited_before(game));
+                let new_moves = (bytes.unwrap_or_default(), stored.codec);
                 let mut edits = std::mem::take(&mut parsed.edits);
                 let filled = notes.fill((first, places), parsed, new_moves, &mut edits);
                 parsed.edits = edits;

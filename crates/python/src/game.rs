@@ -156,8 +156,7 @@ impl Game {
         let mut game = p16::Game { number: number_in_archive, parsed, matches };
         match Reader::new(text).read(&mut game.parsed) {
             Ok(Some(place)) if place.end == text.len() => {
-                let plies = game.parsed.words.len();
-                read_stated(&mut game.parsed, plies);
+                read_stated(&mut game.parsed);
                 Ok(Game(game))
             }
             _ => Err(PyValueError::new_err(format!("game {number}: its text is not one game"))),

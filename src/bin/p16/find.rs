@@ -106,10 +106,13 @@ impl Find {
                 None => Ok(None),
             };
         }
-        if printing.has_other_format() {
+        if printing.changes_text() {
             return usage(
-                "--format does not go with an output named .p16a, nor --strip or --max-plies with any archive",
+                "--strip and --max-plies write PGN, and not an archive; write a .pgn and pack it",
             );
+        }
+        if printing.has_other_format() {
+            return usage("--format does not go with an output named .p16a");
         }
         let (level, layout) = packing(self.level.unwrap_or_default(), printing.layout)?;
         Ok(Some(ExtractOptions::new().level(level).layout(layout)))

@@ -60,10 +60,10 @@ impl Printing {
 
     /// Whether the flags ask for games as text or words.
     pub fn has_other_format(&self) -> bool {
-        self.format.is_some() && !self.asks_for_archive() || self.changes_text()
+        self.format.is_some() && !self.asks_for_archive()
     }
 
-    fn changes_text(&self) -> bool {
+    pub fn changes_text(&self) -> bool {
         !self.strip.is_empty() || self.max_plies.is_some()
     }
 

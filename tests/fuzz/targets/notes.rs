@@ -16,8 +16,7 @@ fn check(bytes: &[u8]) {
     let Some((&[choice, place, damage], text)) = bytes.split_first_chunk() else { return };
     let (mut reader, mut game, mut games) = (Reader::new(text), ParsedGame::default(), Vec::new());
     while reader.read(&mut game).unwrap().is_some() {
-        let plies = game.words.len();
-        read_stated(&mut game, plies);
+        read_stated(&mut game);
         let strip = Strip::new("clocks,evals").unwrap().max_plies(choice.into());
         StandardWriter::default().write(&game, strip, &mut Vec::new()).unwrap();
         games.extend((game.edits.len() > 0).then(|| game.clone()));

@@ -49,7 +49,7 @@ pub struct ParsedGame {
     pub marks: Vec<Mark>,
     pub clocks: Vec<Clock>,
     pub evals: Vec<PackedEval>,
-    /// Empty until `pgn::read_stated` has read them.
+    /// Empty until `pgn::notes::read_stated` has read them.
     pub stated: StatedValues,
     /// By the Result tag, else by the final token.
     pub outcome: Outcome,

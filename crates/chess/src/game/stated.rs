@@ -1,5 +1,5 @@
 //! The values that comments state besides `[%clk]` and `[%eval]`, such as an engine's `+0.31/18 1.2s`.
-//! Archives store such comments as they are written, and `pgn::read_stated` reads them for a query.
+//! Archives store such comments as they are written, and `pgn::notes::read_stated` reads them for a query.
 
 use super::{Clock, ParsedGame, Score};
 

@@ -106,34 +106,15 @@ impl Block {
         model(&mut self.moves, &self.stored)?.marks(game, bounds, &evals)
     }
 
-    /// Fills in a game's layout for the sake of the values in its comments. It may leave out the
-    /// lines of moves there, which are slow to decode. `parsed` must have its start.
-    pub fn fill_comments(&mut self, game: usize, parsed: &mut ParsedGame) -> DecodeResult<()> {
-        self.read_clocks(game)?.clone_into(&mut parsed.clocks);
-        self.read_evals(game)?.clone_into(&mut parsed.evals);
-        let tags = self.load_tags(Need::default())?;
-        let shape = tags.shape_of.get(game).and_then(|&shape| tags.shapes.get(shape as usize));
-        // A comment among the tags is in their frame, which is there already if any tag was needed.
-        if shape.is_some_and(|shape| shape.frame != parsed.tags.frame) {
-            self.fill_stored(game, Need { tags: Need::NOTES.tags, ..Need::default() }, parsed)?;
-        }
-        self.fill_layout(game, false, parsed)
-    }
-
     #[inline]
-    pub(super) fn fill_layout(
-        &mut self,
-        game: usize,
-        needs_lines: bool,
-        parsed: &mut ParsedGame,
-    ) -> DecodeResult<()> {
+    pub(super) fn fill_layout(&mut self, game: usize, parsed: &mut ParsedGame) -> DecodeResult<()> {
         let layouts = layouts(&mut self.layouts, &self.stored)?;
         layouts.fill(game, parsed)?;
         if layouts.edits(game).is_none() {
             return Ok(());
         }
         let texts = get_or_load(&mut self.edit_texts, || EditTexts::load(&self.stored))?;
-        texts.fill((&self.stored, layouts), game, needs_lines, parsed)
+        texts.fill((&self.stored, layouts), game, parsed)
     }
 }
 

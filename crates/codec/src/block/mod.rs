@@ -243,7 +243,7 @@ impl Block {
             self.read_evals(game)?.clone_into(&mut parsed.evals);
         }
         if need.layout {
-            self.fill_layout(game, true, parsed)?;
+            self.fill_layout(game, parsed)?;
         }
         if needs_tags {
             let codec = self.stored.codec;

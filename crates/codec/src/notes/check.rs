@@ -26,7 +26,7 @@ pub fn decode(
     for (number, (game, edits)) in games.iter().zip(&mut all).enumerate().rev() {
         first_edit -= game.edits.len();
         let places = game.edits.iter().map(|edit| (edit.ply, edit.piece));
-        let lines = Some((lines.get(number).unwrap_or_default(), codec));
+        let lines = (lines.get(number).unwrap_or_default(), codec);
         decoder.fill((first_edit, places), game, lines, edits)?;
     }
     Ok(all)

@@ -122,14 +122,13 @@ impl NoteDecoder {
     }
 
     /// Adds a game's edits to `edits`. `places` has the ply and the part of each, and `first_edit`
-    /// is the number of the first in the block. `game` must have its start, clocks and evaluations.
-    /// With `lines`, which are the game's new moves, it must have its words too. Without, the
-    /// lines of moves are left out of the texts.
+    /// is the number of the first in the block. `game` must have its start, words, clocks and
+    /// evaluations. `bytes` are its new moves.
     pub fn fill(
         &mut self,
         (first_edit, places): (usize, impl Iterator<Item = (usize, PlyPart)>),
         game: &ParsedGame,
-        lines: Option<(&[u8], &'static dyn BlockCodec)>,
+        (bytes, codec): (&[u8], &'static dyn BlockCodec),
         edits: &mut Edits,
     ) -> DecodeResult<()> {
         self.seek(first_edit)?;
@@ -137,7 +136,7 @@ impl NoteDecoder {
         let given = Given { plies_before, clocks: &game.clocks, evals: &game.evals };
         self.history.start_game(self.lists.len());
         self.branches.start_game();
-        let mut new_moves = lines.map(|(bytes, codec)| NewMoves { bytes, model: None, codec });
+        let mut new_moves = NewMoves { bytes, model: None, codec };
         for (ply, part) in places {
             let template = *self.template_of.get(self.place.edit).ok_or(CUT_SHORT)?;
             self.place.edit += 1;
@@ -152,7 +151,7 @@ impl NoteDecoder {
         &mut self,
         template: u32,
         game: &ParsedGame,
-        new_moves: &mut Option<NewMoves<'_>>,
+        new_moves: &mut NewMoves<'_>,
         out: &mut Vec<u8>,
     ) -> DecodeResult<()> {
         let NoteDecoder { templates, lists, place, history, branches, shared, .. } = self;
@@ -172,11 +171,9 @@ impl NoteDecoder {
                 Field::Line { list, form, origin } => {
                     let counts =
                         [take(list)? as usize, take(list + 1)? as usize, take(list + 2)? as usize];
-                    if let Some(new_moves) = new_moves {
-                        new_moves
-                            .write_line((form, origin), counts, game, (branches, shared), out)
-                            .ok_or(BAD_LINE)?;
-                    }
+                    new_moves
+                        .write_line((form, origin), counts, game, (branches, shared), out)
+                        .ok_or(BAD_LINE)?;
                 }
                 Field::End => {}
             }

@@ -74,9 +74,10 @@ impl ColumnSet {
 
     pub(super) fn contains(&self, id: &ColumnId, info: &BlockInfo) -> bool {
         let mut need = self.need;
-        // Comments may hold clocks and evaluations too, and are decoded from the columns of both.
+        // Comments may hold clocks and evaluations too, and are decoded from both and from the moves.
         let has_notes = need.layout || (need.clocks || need.evals) && !info.summary.lacks_notes;
         (need.clocks, need.evals) = (need.clocks || has_notes, need.evals || has_notes);
+        need.moves |= has_notes;
         let has_tags = need.all_tags || !self.tags.is_empty();
         // A model decodes annotations from the moves, and a tag from the tags before it.
         let is_modelled = info.method.is_slow_to_decode();
@@ -90,8 +91,7 @@ impl ColumnSet {
             ColumnId::Marks => need.marks,
             ColumnId::Clocks => need.clocks,
             ColumnId::Evals => need.evals || is_modelled && need.marks,
-            ColumnId::Layout | ColumnId::Comments | ColumnId::Notes => has_notes,
-            ColumnId::Lines => need.layout,
+            ColumnId::Layout | ColumnId::Comments | ColumnId::Notes | ColumnId::Lines => has_notes,
             ColumnId::Derived => Rule::ALL.iter().any(|rule| self.has_tag(rule.tag())),
             ColumnId::TagShapes => has_tags || has_context || has_notes,
             ColumnId::Players => self.has_players() || has_context,

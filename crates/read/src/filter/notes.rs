@@ -1,6 +1,7 @@
 //! Filters on what is said of a game's moves: clocks, evaluations, marks, comments and side lines.
 
 use super::condition::{Condition, Cost, Filter, ListedBlock, Verdict, list};
+use super::tag::lower_case;
 use crate::archive::{ColumnSet, facts};
 use crate::batch::Batch;
 use p16_chess::error::Result;
@@ -132,8 +133,12 @@ pub struct Comment {
     may_be_in_value: bool,
 }
 
+fn searchable(text: &str) -> String {
+    lower_case(&text.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
 pub(super) fn read_comment(text: &str) -> Result<Filter, String> {
-    let text = text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let text = searchable(text);
     let is_in_value = |word: &str| "clk".contains(word) || "eval".contains(word);
     let may_be_in_value = text.split(|letter: char| !letter.is_alphabetic()).all(is_in_value);
     Ok(Filter::of(Comment { text, may_be_in_value }))
@@ -156,7 +161,7 @@ impl Condition for Comment {
                         words.clear();
                         write_words(token, Omit::default(), &mut words);
                         is_found =
-                            String::from_utf8_lossy(&words).to_lowercase().contains(&self.text);
+                            searchable(&String::from_utf8_lossy(&words)).contains(&self.text);
                     }
                 })?;
             }

@@ -36,7 +36,7 @@ impl Condition for Eco {
 pub struct OpeningName(pub String);
 
 pub(super) fn read_name(text: &str) -> Result<Filter, String> {
-    Ok(Filter::of(OpeningName(text.to_lowercase())))
+    Ok(Filter::of(OpeningName(super::tag::lower_case(text))))
 }
 
 impl Condition for OpeningName {

@@ -55,7 +55,7 @@ pub struct Event {
 }
 
 pub(super) fn read_event(text: &str) -> Result<Filter, String> {
-    Ok(Filter::of(Event { parts: vec![text.to_lowercase()], is_in: true }))
+    Ok(Filter::of(Event { parts: vec![lower_case(text)], is_in: true }))
 }
 
 impl Condition for Event {
@@ -77,9 +77,14 @@ impl Condition for Event {
     }
 }
 
+/// A Greek sigma has another form at the end of a word, and a part of a text may end anywhere.
+pub(super) fn lower_case(text: &str) -> String {
+    text.to_lowercase().replace('ς', "σ")
+}
+
 /// Whether a tag's value contains a text that is in lower case.
 pub(super) fn contains(value: &[u8], part: &str) -> bool {
-    TagSection::unescape(value).to_lowercase().contains(part)
+    lower_case(&TagSection::unescape(value)).contains(part)
 }
 
 /// A value such as `?` that does not pass is as good as no tag.

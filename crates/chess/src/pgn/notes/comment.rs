@@ -29,7 +29,9 @@ pub fn write_words(token: &[u8], omit: Omit, out: &mut Vec<u8>) {
         for_each_value(text.as_bytes(), |place, value| {
             let is_omitted = match value {
                 Value::Left(_) | Value::Spent(_) | Value::Timestamp(_) => omit.times,
-                Value::Score(_) | Value::Depth(_) | Value::Profile(_) => omit.evals,
+                Value::Score(_) | Value::Depth(_) | Value::EvalCommand(_) | Value::Profile(_) => {
+                    omit.evals
+                }
                 Value::OtherCommand => false,
             };
             if is_omitted || omit.commands && text[place.clone()].starts_with("[%") {

@@ -42,6 +42,8 @@ pub enum Value<'a> {
     Timestamp(Option<u32>),
     Score(Option<WrittenScore>),
     Depth(Option<u32>),
+    /// An `[%eval]`, with its depth.
+    EvalCommand(Option<u32>),
     /// The argument of `[%evp]`.
     Profile(&'a [u8]),
     OtherCommand,
@@ -80,12 +82,21 @@ fn engine_time(text: &[u8]) -> Option<Clock> {
     }
 }
 
-/// The next word from `at` on. Its place takes in a comma after it.
+/// The next word from `at` on. Its place takes in a comma after it. In `1,5` the comma ends no word.
 fn word_at(text: &[u8], at: usize) -> (&[u8], Range<usize>) {
     let start = text.len() - text[at..].trim_ascii_start().len();
-    let ends_word = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, b',' | b'[');
-    let end = text[start..].iter().position(ends_word).map_or(text.len(), |len| start + len);
+    let ends_word = |&at: &usize| match text[at..] {
+        [b',', b'0'..=b'9', ..] => false,
+        _ => text[at].is_ascii_whitespace() || matches!(text[at], b',' | b'['),
+    };
+    let end = (start..text.len()).find(ends_word).unwrap_or(text.len());
     (&text[start..end], start..end + usize::from(text.get(end) == Some(&b',')))
+}
+
+/// Whether the word at a place ends an item of a list, as a word of a sentence does not.
+fn ends_item(text: &[u8], place: &Range<usize>) -> bool {
+    text[place.clone()].ends_with(b",")
+        || matches!(text[place.end..].trim_ascii_start(), [] | [b'[', ..])
 }
 
 /// The name and the argument of the command that starts at `at`, and its end.
@@ -110,17 +121,23 @@ fn read_start<'a>(
     let in_seconds = |word: &[u8]| seconds(word.strip_suffix(b"s")?);
     let Some(slash) = memchr::memchr(b'/', word) else {
         // An engine that reports no depth has only its time, and perhaps a remark after a comma.
-        let is_alone =
-            text[place.clone()].ends_with(b",") || text[place.end..].trim_ascii().is_empty();
-        let spent = in_seconds(word).filter(|_| is_alone && !is_arena)?;
+        let is_decade = matches!(word, [b'1' | b'2', b'0'..=b'9', b'0'..=b'9', b'0', b's']);
+        let spent =
+            in_seconds(word).filter(|_| ends_item(text, &place) && !is_arena && !is_decade)?;
         each(place.clone(), Value::Spent(Some(spent)));
         return Some(place.end);
     };
     let (next, next_place) = word_at(text, place.end);
+    // Arena may add why the game ended. A word in lower case could be a unit.
+    let has_remark =
+        is_arena && !word_at(text, next_place.end).0.first().is_some_and(u8::is_ascii_lowercase);
+    let bare_seconds = seconds(next).filter(|_| has_remark || ends_item(text, &next_place));
     let (form, spent) = match (is_arena, in_seconds(next)) {
-        (true, spent) => (ScoreForm::Arena, spent.or_else(|| seconds(next))),
         (false, Some(spent)) => (ScoreForm::Cutechess, Some(spent)),
-        (false, None) => (ScoreForm::Unknown, None),
+        // With one decimal, such as `6.5/7`, these are the points of a tournament.
+        _ if matches!(word[..slash], [.., b'.', _]) => return None,
+        (true, spent) => (ScoreForm::Arena, spent.or(bare_seconds)),
+        (false, None) => (ScoreForm::Unknown, bare_seconds),
     };
     let (score, depth) = score(&word[..slash], form).zip(facts::number(&word[slash + 1..]))?;
     each(place.clone(), Value::Score(Some(score)));
@@ -133,8 +150,8 @@ fn read_start<'a>(
 /// Passes on each value of a comment with its place, in the order of the text.
 pub fn for_each_value<'a>(text: &'a [u8], mut each: impl FnMut(Range<usize>, Value<'a>)) {
     // One equals sign may be prose, such as a promotion.
-    let mut has_keys = memchr::memchr_iter(b'=', text).nth(1).is_some();
-    let (mut at, mut is_at_start) = (0, true);
+    let has_keys = memchr::memchr_iter(b'=', text).nth(1).is_some();
+    let (mut at, mut is_at_start, mut is_an_engines) = (0, true, false);
     while at < text.len() {
         at = text.len() - text[at..].trim_ascii_start().len();
         if let Some((name, argument, end)) = command_at(text, at) {
@@ -142,9 +159,8 @@ pub fn for_each_value<'a>(text: &'a [u8], mut each: impl FnMut(Range<usize>, Val
             let value = match name {
                 b"clk" => Value::Left(None),
                 b"eval" => {
-                    each(place.clone(), Value::Score(None));
                     let depth = argument.split(|&byte| byte == b',').nth(1);
-                    Value::Depth(
+                    Value::EvalCommand(
                         depth.and_then(|it| facts::number(it.trim_ascii())).filter(|&it| it > 0),
                     )
                 }
@@ -157,14 +173,15 @@ pub fn for_each_value<'a>(text: &'a [u8], mut each: impl FnMut(Range<usize>, Val
         } else if std::mem::take(&mut is_at_start)
             && let Some(end) = read_start(text, at, &mut each)
         {
-            (at, has_keys) = (end, true);
+            (at, is_an_engines) = (end, true);
         } else {
             let (word, place) = word_at(text, at);
             let value = match word {
-                _ if !has_keys => None,
+                _ if !(is_an_engines || has_keys && ends_item(text, &place)) => None,
                 [b'w', b'v', b'=', value @ ..] => Some(Value::Score(score(value, ScoreForm::Tcec))),
                 // Some seasons give this from the mover's side, and some from White's.
                 [b'e', b'v', b'=', ..] => Some(Value::Score(None)),
+                [b's', b'd', b'=', ..] => Some(Value::Depth(None)),
                 [b'd', b'=', value @ ..] => Some(Value::Depth(facts::number(value))),
                 [b'm', b't', b'=', value @ ..] => Some(Value::Spent(engine_time(value))),
                 [b't', b'l', b'=', value @ ..] => Some(Value::Left(engine_time(value))),

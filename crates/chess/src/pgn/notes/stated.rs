@@ -32,13 +32,14 @@ fn set<T: Copy + Default + PartialEq>(list: &mut Vec<T>, plies: usize, ply: usiz
     }
 }
 
-/// Fills in `game.stated`. The game needs its start, clocks, evaluations and layout, and for the
-/// times its tag TimeControl. Its words are not needed, but their number is.
-pub fn read_stated(game: &mut ParsedGame, plies: usize) {
+/// Fills in `game.stated`. The game needs its start, words, clocks, evaluations and layout, and for
+/// the times its tag TimeControl.
+pub fn read_stated(game: &mut ParsedGame) {
+    let plies = game.words.len();
     let mut stated = std::mem::take(&mut game.stated);
     stated.clear();
     let mut written: Vec<Option<WrittenScore>> = Vec::new();
-    let mut profile = Vec::new();
+    let (mut profile, mut last_eval_command) = (Vec::new(), None);
     // In a daily game, chess.com's timestamps do not count tenths of a second.
     let is_daily =
         game.tags.find_in_any_case(b"TimeControl").is_some_and(|it| it.starts_with(b"1/"));
@@ -48,6 +49,13 @@ pub fn read_stated(game: &mut ParsedGame, plies: usize) {
             Value::Spent(Some(spent)) => set(&mut stated.spent, plies, ply, spent),
             Value::Timestamp(Some(tenths)) if !is_daily => {
                 set(&mut stated.spent, plies, ply, Clock::from_millis(100 * u64::from(tenths)));
+            }
+            // The first `[%eval]` of a move counts, so a depth that is not its own does not.
+            Value::Depth(_) | Value::EvalCommand(_) if last_eval_command == Some(ply) => {}
+            Value::EvalCommand(depth) if ply < plies => {
+                last_eval_command = Some(ply);
+                stated.depths.get_mut(ply).map(Option::take);
+                set(&mut stated.depths, plies, ply, depth);
             }
             Value::Depth(depth) => set(&mut stated.depths, plies, ply, depth),
             // Where a comment has both, the engine's own score may stand for a mate by a large number.
@@ -111,11 +119,14 @@ fn scores_for_white(written: &[Option<WrittenScore>], first_mover: Color) -> Vec
         };
         Some(if is_the_movers { -score.number } else { score.number })
     };
-    // The mover mates after an odd number of plies. An engine that says otherwise counts something else.
+    // The mover mates after an odd number of plies, and a mate in one ply ends the game. An engine
+    // that says otherwise counts something else.
+    let is_false_end = |ply: usize, number: i32| number == mover(ply) && ply + 1 < written.len();
     let mut counts_plies = [true; 2];
     for (ply, score) in written.iter().enumerate() {
         if let Some(number) = score.filter(|it| it.is_mate).and_then(|it| for_white(ply, it)) {
-            counts_plies[ply % 2] &= (number % 2 != 0) == (number.signum() == mover(ply));
+            counts_plies[ply % 2] &=
+                (number % 2 != 0) == (number.signum() == mover(ply)) && !is_false_end(ply, number);
         }
     }
     let meaning = |(ply, score): (usize, &Option<WrittenScore>)| {
@@ -127,7 +138,7 @@ fn scores_for_white(written: &[Option<WrittenScore>], first_mover: Color) -> Vec
                 counts_plies[ply % 2].then_some(Score::Mate(number / 2))
             }
             ScoreForm::Arena if number.signum() == mover(ply) => {
-                Some(Score::Mate(number - mover(ply)))
+                (!is_false_end(ply, number)).then_some(Score::Mate(number - mover(ply)))
             }
             ScoreForm::Arena => Some(Score::Mate(number)),
             ScoreForm::Unknown => None,

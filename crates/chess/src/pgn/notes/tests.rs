@@ -11,8 +11,7 @@ fn read(text: &str) -> ParsedGame {
     let mut game = ParsedGame::default();
     Reader::new(text.as_bytes()).read(&mut game).unwrap().unwrap();
     assert_eq!(game.problem, None, "{text}");
-    let plies = game.words.len();
-    read_stated(&mut game, plies);
+    read_stated(&mut game);
     game
 }
 
@@ -48,6 +47,7 @@ fn cutechess_gives_the_movers_score_and_counts_plies() {
 fn the_mates_of_an_engine_that_does_not_count_plies_are_unknown() {
     let mates = scores(&["+M4/9 1s", "-M4/9 1s", "+M3/9 1s", "-M2/9 1s"]);
     assert_eq!(mates, [None, Some(Mate(2)), None, Some(Mate(1))]);
+    assert_eq!(scores(&["+M1/2 1s", "-M4/9 1s", "+M3/2 1s"]), [None, Some(Mate(2)), None]);
 }
 
 #[test]
@@ -94,9 +94,30 @@ fn commands_give_times_depths_and_a_list_of_evaluations() {
 }
 
 #[test]
+fn a_time_is_read_whole_or_not_at_all() {
+    let game = game(&["-6.49/27 13", "d=3, mt=1,5s", "(a) +0.31/18 1,5", "(a) +0.31/18 2 min"]);
+    let times = MoveTimes::of(&game);
+    assert_eq!([0, 1, 2, 3].map(|ply| times.spent(ply)), [Some(13_000), None, None, None]);
+    assert_eq!(MoveTimes::of(&self::game(&["(a) 0.00/99 2 Stalemate"])).spent(0), Some(2000));
+}
+
+#[test]
+fn a_depth_belongs_to_the_evaluation_that_counts() {
+    let game = game(&[
+        "[%eval 0.3] +0.90/25 1s",
+        "[%eval 0.3]} {[%eval 0.9,22]",
+        "+0.90/25 1s [%eval 0.3,7]",
+    ]);
+    assert!(game.scores().eq(centipawns([30; 3])));
+    assert_eq!(game.stated.depths, [None, None, Some(7)]);
+}
+
+#[test]
 fn prose_and_side_lines_state_nothing() {
     let prose =
         ["1/2 a point", "better is +0.50/20 1s", "d=4", "5s later", "12.50/h", "e8=Q, e8=N"];
+    assert_eq!(game(&prose).stated, Default::default());
+    let prose = ["0.5/1 so far", "(Fischer) 6.5/7 1970", "1960s, a new move", "d=4 because e=mc2"];
     assert_eq!(game(&prose).stated, Default::default());
     assert_eq!(read("1. e4 (1. d4 {+0.31/18 1.2s}) e5 *").stated, Default::default());
 }

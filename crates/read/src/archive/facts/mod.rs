@@ -121,17 +121,16 @@ pub fn fill(
     need: Need<'_>,
     parsed: &mut ParsedGame,
 ) -> DecodeResult<()> {
-    block.fill(game, need, parsed)?;
-    parsed.stated.clear();
-    if !(need.clocks || need.evals) {
+    let needs_values = need.clocks || need.evals;
+    if needs_values && block.has_notes(game)? {
+        let tags = if need.tags.is_empty() { Need::NOTES.tags } else { need.tags };
+        block.fill(game, Need { layout: true, tags, ..need }, parsed)?;
+        read_stated(parsed);
         return Ok(());
     }
-    if block.has_notes(game)? {
-        if !need.layout {
-            block.fill_comments(game, parsed)?;
-        }
-        read_stated(parsed, block.plies(game));
-    } else if !need.layout {
+    block.fill(game, need, parsed)?;
+    parsed.stated.clear();
+    if needs_values && !need.layout {
         // The meaning of clocks depends on how they are written, so nothing of another game may stay.
         parsed.edits.clear();
         parsed.style.notes.iter_mut().for_each(Vec::clear);
