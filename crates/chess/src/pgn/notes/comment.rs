@@ -18,7 +18,9 @@ pub struct Omit {
 pub fn write_words(token: &[u8], omit: Omit, out: &mut Vec<u8>) {
     let text = decode_text(inside(token));
     let mut write = |text: &str| {
-        let is_space = |letter: char| letter == ' ' || letter.is_control() || letter == '\u{FEFF}';
+        let is_space = |letter: char| {
+            matches!(letter, ' ' | '\u{A0}') || letter.is_control() || letter == '\u{FEFF}'
+        };
         for word in text.split(is_space).filter(|word| !word.is_empty()) {
             out.push(b' ');
             out.extend_from_slice(word.as_bytes());
@@ -26,10 +28,10 @@ pub fn write_words(token: &[u8], omit: Omit, out: &mut Vec<u8>) {
     };
     let mut copied = 0;
     if omit != Omit::default() {
-        for_each_value(text.as_bytes(), |place, value| {
+        for_each_value(&text, |place, value| {
             let is_omitted = match value {
                 Value::Left(_) | Value::Spent(_) | Value::Timestamp(_) => omit.times,
-                Value::Score(_) | Value::Depth(_) | Value::EvalCommand(_) | Value::Profile(_) => {
+                Value::Score(_) | Value::Depth(_) | Value::EvalCommand(..) | Value::Profile(_) => {
                     omit.evals
                 }
                 Value::OtherCommand => false,

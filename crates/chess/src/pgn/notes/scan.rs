@@ -9,8 +9,8 @@
 
 use std::ops::Range;
 
-use crate::game::{Clock, facts};
-use crate::pgn::read::command::{clock, scaled};
+use crate::game::{Clock, Score, facts};
+use crate::pgn::read::command::{Commands, clock, scaled};
 
 /// From which side a score is given, and what its mates count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +43,7 @@ pub enum Value<'a> {
     Score(Option<WrittenScore>),
     Depth(Option<u32>),
     /// An `[%eval]`, with its depth.
-    EvalCommand(Option<u32>),
+    EvalCommand(Option<Score>, Option<u32>),
     /// The argument of `[%evp]`.
     Profile(&'a [u8]),
     OtherCommand,
@@ -108,10 +108,10 @@ fn command_at(text: &[u8], at: usize) -> Option<(&[u8], &[u8], usize)> {
 }
 
 /// Reads the score, depth and time that a comment may start with, and returns where they end.
-fn read_start<'a>(
+fn read_start(
     text: &[u8],
     mut at: usize,
-    each: &mut impl FnMut(Range<usize>, Value<'a>),
+    each: &mut impl FnMut(Range<usize>, Value<'_>),
 ) -> Option<usize> {
     let is_arena = text[at..].starts_with(b"(");
     if is_arena {
@@ -148,7 +148,10 @@ fn read_start<'a>(
 }
 
 /// Passes on each value of a comment with its place, in the order of the text.
-pub fn for_each_value<'a>(text: &'a [u8], mut each: impl FnMut(Range<usize>, Value<'a>)) {
+pub fn for_each_value(text: &str, mut each: impl FnMut(Range<usize>, Value<'_>)) {
+    // Text from a web page has no-break spaces. Two spaces take the room of one, so places hold.
+    let respaced = text.contains('\u{A0}').then(|| text.replace('\u{A0}', "  "));
+    let text = respaced.as_deref().unwrap_or(text).as_bytes();
     // One equals sign may be prose, such as a promotion.
     let has_keys = memchr::memchr_iter(b'=', text).nth(1).is_some();
     let (mut at, mut is_at_start, mut is_an_engines) = (0, true, false);
@@ -156,11 +159,15 @@ pub fn for_each_value<'a>(text: &'a [u8], mut each: impl FnMut(Range<usize>, Val
         at = text.len() - text[at..].trim_ascii_start().len();
         if let Some((name, argument, end)) = command_at(text, at) {
             let place = std::mem::replace(&mut at, end)..end;
+            // The reader has taken the others.
+            let unread =
+                respaced.as_ref().map(|_| Commands::find(&text[place.clone()])).unwrap_or_default();
             let value = match name {
-                b"clk" => Value::Left(None),
+                b"clk" => Value::Left(unread.clock.map(|it| it.0)),
                 b"eval" => {
                     let depth = argument.split(|&byte| byte == b',').nth(1);
                     Value::EvalCommand(
+                        unread.eval.and_then(|it| it.0.meaning()),
                         depth.and_then(|it| facts::number(it.trim_ascii())).filter(|&it| it > 0),
                     )
                 }

@@ -2,13 +2,13 @@
 
 use super::scan::{ScoreForm, Value, WrittenScore, for_each_value, inside};
 use crate::game::style::PlyPart;
-use crate::game::{Clock, ParsedGame, Score, StatedValues, facts};
+use crate::game::{Clock, ParsedGame, Score, StatedValues, decode_text, facts};
 use crate::pgn::read::lex::{Lexer, TokenKind};
 use crate::pgn::render::{predict, template};
 use crate::word::Color;
 
 /// Passes on each value in the comments of a note that are not in a side line.
-fn for_each_in_note<'a>(note: &'a [u8], mut each: impl FnMut(Value<'a>)) {
+fn for_each_in_note(note: &[u8], mut each: impl FnMut(Value<'_>)) {
     let (mut lexer, mut depth) = (Lexer::new(note, 0), 0usize);
     loop {
         let token = lexer.next();
@@ -17,7 +17,7 @@ fn for_each_in_note<'a>(note: &'a [u8], mut each: impl FnMut(Value<'a>)) {
             TokenKind::OpenSideLine => depth += 1,
             TokenKind::CloseSideLine => depth = depth.saturating_sub(1),
             TokenKind::Comment if depth == 0 => {
-                for_each_value(inside(lexer.text(&token)), |_, value| each(value));
+                for_each_value(&decode_text(inside(lexer.text(&token))), |_, value| each(value));
             }
             _ => {}
         }
@@ -51,8 +51,9 @@ pub fn read_stated(game: &mut ParsedGame) {
                 set(&mut stated.spent, plies, ply, Clock::from_millis(100 * u64::from(tenths)));
             }
             // The first `[%eval]` of a move counts, so a depth that is not its own does not.
-            Value::Depth(_) | Value::EvalCommand(_) if last_eval_command == Some(ply) => {}
-            Value::EvalCommand(depth) if ply < plies => {
+            Value::Depth(_) | Value::EvalCommand(..) if last_eval_command == Some(ply) => {}
+            Value::EvalCommand(score, depth) if ply < plies => {
+                set(&mut stated.scores, plies, ply, score);
                 last_eval_command = Some(ply);
                 stated.depths.get_mut(ply).map(Option::take);
                 set(&mut stated.depths, plies, ply, depth);
@@ -86,7 +87,11 @@ pub fn read_stated(game: &mut ParsedGame) {
         read(&note, ply);
     }
     drop(edits);
-    stated.scores = scores_for_white(&written, game.start.board().turn());
+    for (ply, score) in
+        scores_for_white(&written, game.start.board().turn()).into_iter().enumerate()
+    {
+        set(&mut stated.scores, plies, ply, score);
+    }
     add_profile(&profile, plies, &mut stated);
     game.stated = stated;
 }

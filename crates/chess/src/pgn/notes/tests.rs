@@ -113,6 +113,16 @@ fn a_depth_belongs_to_the_evaluation_that_counts() {
 }
 
 #[test]
+fn no_break_spaces_are_spaces() {
+    let comments = ["[%eval 0.17,9] [%clk 0:03:00]", "-0.24/17 0.95s"];
+    let pasted = comments.map(|comment| comment.replace(' ', "\u{A0}"));
+    let (clean, pasted) = (game(&comments), game(&[&pasted[0], &pasted[1]]));
+    assert!(pasted.scores().eq(centipawns([17, 24])));
+    assert_eq!(pasted.clocks_left(), clean.clocks_left());
+    assert_eq!(pasted.stated.depths, [Some(9), Some(17)]);
+}
+
+#[test]
 fn prose_and_side_lines_state_nothing() {
     let prose =
         ["1/2 a point", "better is +0.50/20 1s", "d=4", "5s later", "12.50/h", "e8=Q, e8=N"];
