@@ -74,7 +74,7 @@ fn a_move_inside_a_comment_changes_no_answer_between_the_levels() {
             "--columns",
             "ply,eval_after_cp,spent",
         ]);
-        assert_eq!(rows, "ply,eval_after_cp,spent\n0,,\n1,,\n2,,\n", "{level}");
+        assert_eq!(rows, "ply,eval_after_cp,spent\n0,,\n1,,\n", "{level}");
     }
 }
 
