@@ -65,12 +65,12 @@ pub mod internal {
 }
 
 pub use archive::{Archive, IndexInfo, Selection};
-#[cfg(feature = "parquet")]
-pub use export::ExportOptions;
 pub use export::{
     BookOptions, BookTotals, DecodeOptions, Decoded, ExtractOptions, Format, PositionFormat,
     PositionOptions, PositionTotals, Split, SplitFile, SplitOptions,
 };
+#[cfg(feature = "parquet")]
+pub use export::{ExportOptions, TableFormat};
 pub use job::{
     CompareOptions, Comparison, CrossChecked, EncodeOptions, Encoded, Indexed, Job, PackOptions,
     Packed, Problem, RemoveOptions, Removed, RepackOptions, Salvaged, Trial,
@@ -82,5 +82,6 @@ pub use p16_chess::word::{Layout, Outcome};
 pub use p16_codec::Level;
 pub use p16_read::aggregate::{Continuation, Explored, Found, Games, Key, Stats, StatsRow};
 pub use p16_read::archive::Info;
+pub use p16_read::plan::SortKey;
 pub use p16_read::{Eval, Filter, Game, Line, Move, Position, Progress, Tally};
 pub use sys::allow_memory_maps;

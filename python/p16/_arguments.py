@@ -20,13 +20,13 @@ def checked_u64(name: str, number: int) -> int:
     return number
 
 
-def text(name: str, value: str) -> str:
+def text(name: str, value: object) -> str:
     if not isinstance(value, str):
         raise wrong_type(name, "a str", value)
     return value
 
 
-def optional_text(name: str, value: str | None) -> str | None:
+def optional_text(name: str, value: object) -> str | None:
     return None if value is None else text(name, value)
 
 

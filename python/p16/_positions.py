@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._batch import PositionBatch, checked_share, position_batch
+from ._tabular import Tabular
 
 if TYPE_CHECKING:
     from ._selection import Selection
 
 
-class Positions:
+class Positions(Tabular):
     """A table for any reader of Arrow streams. It can be pickled, and read many times."""
 
     def __init__(self, games: Selection, rows: dict[str, object], columns: list[str]) -> None:
         """Private: positions come from `Selection.positions`."""
         self._arguments = (games, rows, columns)
-        self._threads = games._threads
-        self._rows = _native.Positions(games._query, rows, columns)
+        self._table = _native.Table(games._query, rows, columns, games._threads)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Positions, self._arguments
@@ -39,11 +39,8 @@ class Positions:
         With the same seed, shards `0` to `shards - 1` hold each row once. A seed mixes the rows of
         thousands of games. `flip` shows each position and move from the mover's side.
         """
-        planes = self._rows.planes(self._threads, checked_share(size, shard, shards, seed), flip)
+        planes = self._table.planes(checked_share(size, shard, shards, seed), flip)
         return map(position_batch, iter(partial(planes.take, size), None))
 
-    def __arrow_c_schema__(self) -> object:
-        return self._rows.schema()
-
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self._rows.stream(self._threads)
+    def _native_table(self) -> _native.Table:
+        return self._table

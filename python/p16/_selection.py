@@ -16,13 +16,14 @@ from ._jobs import Level
 from ._native import Game, Query
 from ._paths import AnyPath, Paths, absolute, all_absolute, for_pickle, is_address
 from ._positions import Positions
+from ._tabular import Columns, Tabular, column_names
 
 # The name of a method of Query, and its arguments.
 Step = tuple[str, tuple[str | int, ...]]
 Format = Literal["pgn", "standard", "uci", "san", "jsonl", "p16", "p16a"]
 
 
-class Selection:
+class Selection(Tabular):
     """Games in archive order, which are read each time that they are asked for.
 
     It can be pickled, and is an Arrow table of all columns to DuckDB, Polars and PyArrow.
@@ -50,10 +51,12 @@ class Selection:
         unique_moves: bool = False,
         sample: int | None = None,
         seed: int = 0,
+        sort: Literal["elo", "date", "plies"] | None = None,
+        reverse: bool = False,
         limit: int | None = None,
         **filters: FilterValue,
     ) -> Selection:
-        """The games that pass all filters, then `unique`, `unique_moves`, `sample` and `limit`.
+        """The games that pass all filters, and then the other keywords in their order.
 
         Filters are the flags of `p16 find`, with `_` for `-`, and take the same text. A range may
         also be a pair, as in `elo=(2000, None)`, names or speeds a list, and `scout` a dict.
@@ -66,6 +69,10 @@ class Selection:
             steps.append(("unique_moves", ()))
         if sample is not None:
             steps.append(("sample", (checked_u64("sample", sample), checked_u64("seed", seed))))
+        if sort is not None:
+            steps.append(("sort", (text("sort", sort), boolean("reverse", reverse))))
+        elif reverse:
+            raise ValueError("reverse goes with sort")
         if limit is not None:
             steps.append(("limit", (checked_u64("limit", limit),)))
         return Selection(self._source, steps, self._threads)
@@ -98,7 +105,7 @@ class Selection:
         matching: bool = False,
         eval: FilterValue = None,
         distinct: bool = False,
-        columns: str | Iterable[str] | None = None,
+        columns: Columns = None,
     ) -> Positions:
         """A row for each move: an Arrow table of these columns or of all, and batches of planes.
 
@@ -106,7 +113,6 @@ class Selection:
         have fewer seconds. `matching` keeps the rows at the plies of `Game.matches`. `eval` is a
         range of centipawns, and `distinct` keeps the first row of each position.
         """
-        names = columns.replace(",", " ").split() if isinstance(columns, str) else columns or ()
         rows: dict[str, object] = {
             "ply": None if ply is None else _filters.range_text("ply", ply),
             "min_clock": None if min_clock is None else float(min_clock),
@@ -114,7 +120,7 @@ class Selection:
             "eval": None if eval is None else _filters.range_text("eval", eval),
             "distinct": boolean("distinct", distinct),
         }
-        return Positions(self, rows, list(names))
+        return Positions(self, rows, column_names(columns))
 
     def explore(
         self,
@@ -133,12 +139,14 @@ class Selection:
         report = _native.explore(self._query, self._threads, fen is not None, position, *limits)
         return dict(json.loads(report))
 
-    def stats(self, by: str | None = None, *, top: int | None = None) -> dict[str, Any]:
-        """The totals, and as `rows` those of each value of a key, as in `p16 stats --json`."""
+    def stats(
+        self, by: str | Sequence[str] | None = None, *, top: int | None = None
+    ) -> dict[str, Any]:
+        """The totals, and as `rows` those of each value of the keys, as `p16 stats` has them."""
         top = None if top is None else checked_u64("top", top)
-        return dict(
-            json.loads(_native.stats(self._query, self._threads, optional_text("by", by), top))
-        )
+        keys = ",".join(by) if isinstance(by, list | tuple) else by
+        report = _native.stats(self._query, self._threads, optional_text("by", keys), top)
+        return dict(json.loads(report))
 
     def write(
         self,
@@ -197,34 +205,30 @@ class Selection:
         totals = _native.book(self._query, self._threads, path, *limits, overwrite)
         return dict(zip(("games", "positions", "entries"), totals, strict=True))
 
-    def table(self, *columns: str) -> Table:
-        """An Arrow table of these columns, or of all. Only they are decoded."""
-        return Table(self, [text("each column", name) for name in columns])
+    def table(self, *columns: str | Iterable[str]) -> Table:
+        """An Arrow table of these columns, or of all. Only they are decoded.
 
-    def __arrow_c_schema__(self) -> object:
-        return self.table().__arrow_c_schema__()
+        The names may also come as one list, or as one text with commas.
+        """
+        return Table(self, [name for names in columns for name in column_names(names)])
 
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self.table().__arrow_c_stream__()
+    def _native_table(self) -> _native.Table:
+        return _native.Table(self._query, None, [], self._threads)
 
 
-class Table:
+class Table(Tabular):
     """Some columns of some games, for any reader of Arrow streams. It can be read many times."""
 
     def __init__(self, games: Selection, columns: Sequence[str]) -> None:
         """Private: tables come from `Selection.table`."""
-        self._games = games
-        self._columns = list(columns)
-        self._table = _native.Table(self._columns)
+        self._arguments = (games, list(columns))
+        self._table = _native.Table(games._query, None, list(columns), games._threads)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Table, (self._games, self._columns)
+        return Table, self._arguments
 
-    def __arrow_c_schema__(self) -> object:
-        return self._table.schema()
-
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self._table.stream(self._games._query, self._games._threads)
+    def _native_table(self) -> _native.Table:
+        return self._table
 
 
 class _Archives:
@@ -262,7 +266,7 @@ def explore(
 
 
 def stats(
-    paths: Paths, by: str | None = None, *, top: int | None = None, **filters: Any
+    paths: Paths, by: str | Sequence[str] | None = None, *, top: int | None = None, **filters: Any
 ) -> dict[str, Any]:
     """Short for `find(paths, **filters).stats(...)`."""
     return find(paths, **filters).stats(by, top=top)

@@ -2,15 +2,17 @@
 
 use std::ops::{Bound, Range, RangeBounds};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::file::Archive;
 use super::folder;
 use super::index_file::index_file;
 use crate::path::{is_address, is_standard};
+use crate::storage::TemporaryFolder;
 use p16_chess::error::{Error, ErrorKind, Result};
 use p16_read::aggregate::Games;
 use p16_read::index::IndexFile;
-use p16_read::plan::{ArchiveSource, Pass, Query, Sameness, SelectedArchive, Step};
+use p16_read::plan::{ArchiveSource, Order, Pass, Query, Sameness, SelectedArchive, SortKey, Step};
 use p16_read::{ArchiveReader, Filter, Game, Pool, Warnings};
 
 /// Some games of some archives, in order. Nothing is read until they are asked for.
@@ -182,6 +184,16 @@ impl Selection {
     #[must_use]
     pub fn sample(self, size: u64, seed: u64) -> Selection {
         self.then(Step::Sample { size, seed })
+    }
+
+    /// The games with the highest value of a key first, or if `reverse` the lowest. Games whose
+    /// value is unknown come last, and ties keep their order.
+    ///
+    /// With a [`limit`](Selection::limit) right after it, only that many games are decoded. Games
+    /// that do not fit in 64 MiB are sorted in the system's folder for temporary files.
+    #[must_use]
+    pub fn sort(self, key: SortKey, reverse: bool) -> Selection {
+        self.then(Step::Sort(Order { key, is_reversed: reverse }, Arc::new(TemporaryFolder)))
     }
 
     /// The first `count` games.

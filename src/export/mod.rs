@@ -23,7 +23,7 @@ pub use decode::{DecodeOptions, Decoded};
 pub use extract::ExtractOptions;
 pub use format::Format;
 #[cfg(feature = "parquet")]
-pub use games::ExportOptions;
+pub use games::{ExportOptions, TableFormat};
 pub use positions::{PositionFormat, PositionOptions, PositionTotals};
 #[cfg(feature = "serve")]
 pub use print::print_with;

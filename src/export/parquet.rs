@@ -67,7 +67,9 @@ impl Job<'_> {
             // A group keeps to one archive, so that few are open at a time.
             let batches =
                 group.last().and_then(|last| last.batch.as_ref().zip(chunk.batch.as_ref()));
-            if text_bytes >= GROUP_TEXT || batches.is_some_and(|(a, b)| !a.archive.is(&b.archive)) {
+            let is_other =
+                |(a, b): (&Batch, &Batch)| b.origins.is_none() && !a.archive.is(&b.archive);
+            if text_bytes >= GROUP_TEXT || batches.is_some_and(is_other) {
                 start(std::mem::take(&mut group))?;
                 text_bytes = 0;
             }
@@ -98,7 +100,7 @@ fn properties() -> WriterProperties {
         .set_write_batch_size(1 << 13)
         .set_column_encoding(path("game"), Encoding::DELTA_BINARY_PACKED);
     // These columns have too many values for a dictionary to pay.
-    let varied = "game id fen final_fen pawns knights bishops rooks white_pieces black_pieces";
+    let varied = "game id fen final_fen pgn pawns knights bishops rooks white_pieces black_pieces";
     for name in varied.split(' ') {
         properties = properties.set_column_dictionary_enabled(path(name), false);
     }

@@ -93,6 +93,12 @@ impl PositionOptions {
         self
     }
 
+    /// The rows that it names.
+    #[doc(hidden)]
+    pub fn rows(&self) -> RowFilter {
+        self.filter.clone()
+    }
+
     /// The rows and columns that it names.
     #[doc(hidden)]
     pub fn table(&self, games: &Selection) -> Result<PositionTable> {

@@ -58,12 +58,10 @@ impl PrintedBatch {
             border: None,
         };
         let mut writers = Writers::default();
-        let archive = batch.archive.clone();
-        let has_matches = format == Format::JsonlWithMatches && !batch.searches.is_empty();
         let mut game = Game::blank();
         for at in 0..batch.games.len() {
             batch.fill(at, format.need(), &mut game)?;
-            let place = || format!("{}: game {}", archive.name(), game.number);
+            let place = || format!("{}: game {}", batch.archive_name(at), game.number);
             if let Some(cause) = format.obstacle(&game) {
                 return Err(Error::at(ErrorKind::BadInput, place(), cause));
             }
@@ -72,8 +70,9 @@ impl PrintedBatch {
             {
                 printed.problems.push(format!("{}: printed up to its problem: {cause}", place()));
             }
+            let has_matches = format == Format::JsonlWithMatches && batch.has_matches(at);
             let matches = has_matches.then(|| batch.matches(at)).transpose()?;
-            let found_in = FoundIn { archive: archive.name(), matches: matches.as_deref() };
+            let found_in = FoundIn { archive: batch.archive_name(at), matches: matches.as_deref() };
             let start = printed.text.len();
             format
                 .write(&game, Some(found_in), &mut writers, &mut printed.text)
@@ -83,7 +82,8 @@ impl PrintedBatch {
             {
                 match (order, batch.games.get(at + 1)) {
                     (Order::OneAfterAnother, None) => printed.border = Some(border),
-                    (Order::OneAfterAnother, Some(&next)) if next == batch.games[at] + 1 => {}
+                    (Order::OneAfterAnother, Some(&next))
+                        if next == batch.games[at] + 1 && batch.origins.is_none() => {}
                     _ => printed.text.extend_from_slice(border.as_bytes()),
                 }
             }

@@ -104,26 +104,59 @@ struct StatsJson<Rows> {
 
 #[derive(Serialize)]
 struct RowJson<'a> {
-    key: &'a Option<String>,
+    #[serde(flatten)]
+    name: RowName<'a>,
     #[serde(flatten)]
     tally: TallyJson,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    wins: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    losses: Option<u64>,
+    #[serde(flatten)]
+    decided: Option<DecidedJson>,
+    #[serde(flatten)]
+    standing: Option<StandingJson>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum RowName<'a> {
+    Key(&'a Option<String>),
+    Keys([&'a Option<String>; 2]),
+}
+
+#[derive(Serialize)]
+struct DecidedJson {
+    wins: u64,
+    losses: u64,
+}
+
+#[derive(Serialize)]
+struct StandingJson {
+    score: Option<f64>,
+    performance: Option<i64>,
+}
+
+/// Whether the rows by a key have two values, wins and losses, and a score.
+fn row_parts(key: Option<&Key>) -> [bool; 3] {
+    [Key::is_pair, Key::is_player, Key::has_player].map(|has| key.is_some_and(has))
 }
 
 /// There may be millions of rows, so each is made only as it is written.
-pub fn rows_json(rows: &[StatsRow], by_player: bool) -> impl Serialize {
-    JsonList(rows.iter().map(move |row| {
-        let [wins, losses] = [row.wins, row.losses].map(|games| by_player.then_some(games));
-        RowJson { key: &row.key, tally: tally_json(&row.tally), wins, losses }
+pub fn rows_json<'a>(rows: &'a [StatsRow], key: Option<&Key>) -> impl Serialize + use<'a> {
+    let [is_pair, has_wins, has_score] = row_parts(key);
+    JsonList(rows.iter().map(move |row| RowJson {
+        name: if is_pair {
+            RowName::Keys([&row.key, &row.second_key])
+        } else {
+            RowName::Key(&row.key)
+        },
+        tally: tally_json(&row.tally),
+        decided: has_wins.then_some(DecidedJson { wins: row.wins, losses: row.losses }),
+        standing:
+            has_score.then(|| StandingJson { score: row.score(), performance: row.performance() }),
     }))
 }
 
 /// What `stats --json` prints.
 pub fn stats_json(total: &Tally, key: Option<&Key>, rows: &[StatsRow]) -> impl Serialize {
-    StatsJson { total: tally_json(total), rows: rows_json(rows, key.is_some_and(Key::is_player)) }
+    StatsJson { total: tally_json(total), rows: rows_json(rows, key) }
 }
 
 /// What `stats --format csv` prints, in pieces.
@@ -131,32 +164,31 @@ pub fn stats_csv<'a>(
     key: Option<&Key>,
     rows: &'a [StatsRow],
 ) -> impl Iterator<Item = Vec<u8>> + use<'a> {
-    const COLUMNS: [&str; 8] =
-        ["key", "games", "white", "draws", "black", "average_elo", "wins", "losses"];
     const ROWS_AT_ONCE: usize = 4096;
-    let columns = if key.is_some_and(Key::is_player) { COLUMNS.len() } else { COLUMNS.len() - 2 };
+    let [is_pair, has_wins, has_score] = row_parts(key);
+    let mut names = if is_pair { vec!["key1", "key2"] } else { vec!["key"] };
+    names.extend(["games", "white", "draws", "black", "average_elo"]);
+    names.extend(["wins", "losses"].into_iter().filter(|_| has_wins));
+    names.extend(["score", "performance"].into_iter().filter(|_| has_score));
     let lines = rows.chunks(ROWS_AT_ONCE).map(move |rows| {
         let mut lines = CsvLines::default();
-        for StatsRow { key, tally, wins, losses, .. } in rows {
-            lines.push_text(key.as_deref().unwrap_or_default().as_bytes());
-            let Tally { games, white, draws, black, .. } = *tally;
-            let elo = tally.average_elo().map(u64::from);
-            let numbers = [
-                Some(games),
-                Some(white),
-                Some(draws),
-                Some(black),
-                elo,
-                Some(*wins),
-                Some(*losses),
-            ];
-            for number in &numbers[..columns - 1] {
-                let mut digits = itoa::Buffer::new();
-                lines.push(number.map_or("", |number| digits.format(number)).as_bytes());
+        for row in rows {
+            for key in [&row.key, &row.second_key].into_iter().take(1 + usize::from(is_pair)) {
+                lines.push_text(key.as_deref().unwrap_or_default().as_bytes());
+            }
+            let Tally { games, white, draws, black, .. } = row.tally;
+            [games, white, draws, black].into_iter().for_each(|it| lines.push_number(Some(it)));
+            lines.push_number(row.tally.average_elo());
+            if has_wins {
+                [row.wins, row.losses].into_iter().for_each(|it| lines.push_number(Some(it)));
+            }
+            if has_score {
+                lines.push_number(row.score());
+                lines.push_number(row.performance());
             }
             lines.end_row();
         }
         lines.finish()
     });
-    std::iter::once(CsvLines::header(COLUMNS.into_iter().take(columns))).chain(lines)
+    std::iter::once(CsvLines::header(names)).chain(lines)
 }

@@ -154,6 +154,9 @@ impl Job<'_> {
         folder: impl AsRef<Path>,
         options: SplitOptions,
     ) -> Result<Split> {
+        if key.is_pair() {
+            return Err(Error::argument("games are split by one key, and not by two"));
+        }
         let mut splitter = Splitter {
             folder: StagedFolder::open(folder.as_ref(), &games.paths, self.overwrite)?,
             is_for_archives: options.archives.is_some(),

@@ -24,9 +24,9 @@ impl Job<'_> {
     ) -> Result<Written> {
         let mut output = self.output(output, Content::Text, &games.paths)?;
         output.put(&CsvLines::header(table.columns().iter().map(|column| column.name)))?;
-        let may_be_shown = !output.is_file();
+        let is_for_terminal = output.is_terminal();
         self.write_text(games, output, table, move |table, chunk| {
-            text::csv(table, chunk, may_be_shown)
+            text::csv(table, chunk, is_for_terminal)
         })
     }
 

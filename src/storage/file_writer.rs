@@ -31,6 +31,10 @@ impl FileWriter {
         self.file.seek(SeekFrom::Start(len)).map(drop)
     }
 
+    pub fn is_terminal(&self) -> bool {
+        io::IsTerminal::is_terminal(&*self.file)
+    }
+
     pub fn sync(&self) -> io::Result<()> {
         self.file.sync_all()
     }

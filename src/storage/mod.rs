@@ -18,7 +18,7 @@ pub use compare::is_start_of;
 pub use output::{Content, Output};
 pub use read::{FileStorage, open};
 pub use sorter::Sorter;
-pub use spill::{Spill, Spilled};
+pub use spill::{Spill, Spilled, TemporaryFolder};
 pub use staged_folder::StagedFolder;
 #[cfg(feature = "remote")]
 pub use staging::publish;

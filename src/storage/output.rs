@@ -117,6 +117,10 @@ impl Output {
         self.staging.is_some()
     }
 
+    pub fn is_terminal(&self) -> bool {
+        self.writer.is_terminal()
+    }
+
     /// Where scratch files belong: beside the file, or for a stream in the temporary folder.
     pub fn scratch_folder(&self) -> PathBuf {
         let folder = self.staging.as_ref().and_then(|staging| staging.target.parent());

@@ -1,12 +1,17 @@
 //! Scratch data on disk, compressed. The file has no name, so nothing is left after a kill.
 
+use std::env::temp_dir;
 use std::fs::File;
 use std::io;
+use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::sys::FileExt;
+use p16_chess::error::{self, At};
+use p16_read::{Scratch, ScratchFile};
 
 pub struct Spill {
     file: File,
@@ -48,5 +53,35 @@ impl Spill {
         let mut zstd = zstd::bulk::Compressor::new(1)?;
         zstd.include_checksum(true)?;
         Ok(zstd)
+    }
+}
+
+/// The system's folder for temporary files, as the place where games are sorted.
+#[derive(Debug)]
+pub struct TemporaryFolder;
+
+fn in_temporary_folder<T>(result: io::Result<T>) -> error::Result<T> {
+    result.at(format_args!(
+        "a scratch file in {} (TMPDIR names another folder)",
+        temp_dir().display()
+    ))
+}
+
+impl Scratch for TemporaryFolder {
+    fn create(&self) -> error::Result<Arc<dyn ScratchFile>> {
+        Ok(Arc::new(in_temporary_folder(Spill::new(&temp_dir()))?))
+    }
+}
+
+impl ScratchFile for Spill {
+    fn append(&self, bytes: &[u8]) -> error::Result<Range<u64>> {
+        let place = Spill::compressor().and_then(|mut zstd| self.put(bytes, &mut zstd));
+        in_temporary_folder(place).map(|it| it.offset..it.offset + u64::from(it.stored_len))
+    }
+
+    fn read(&self, range: Range<u64>) -> error::Result<Vec<u8>> {
+        let mut stored = vec![0; (range.end - range.start) as usize];
+        let read = self.file.read_exact_at(&mut stored, range.start);
+        in_temporary_folder(read.and_then(|()| zstd::decode_all(&stored[..])))
     }
 }

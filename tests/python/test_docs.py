@@ -37,7 +37,8 @@ def test_the_examples_run_in_order_and_each_prints(dump, tmp_path, monkeypatch, 
     Path("dumps").mkdir()
     shutil.copy(dump, "month.pgn.zst")
     shutil.copy(dump, "dumps/month.pgn.zst")
-    examples = examples_of("export.md") + examples_of("positions.md") + examples_of("notes.md")
+    pages = ["export.md", "positions.md", "notes.md", "sql.md"]
+    examples = [example for page in pages for example in examples_of(page)]
     assert len(examples) >= 9
     for example in examples:
         exec(compile(example, "example", "exec"), {"__name__": "__main__"})

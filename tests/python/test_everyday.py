@@ -63,7 +63,12 @@ def test_statistics_equal_a_naive_count(cli, mixed, lines, key):
         results = Counter(game["result"] for game in games)
         sides = ["White"] if key == "white" else ["White", "Black"]
         known = [rating for game in games for rating in ratings(game["tags"], sides)]
-        assert row == {
+        decided = results.total() - results["*"]
+        standing = {
+            "score": (results["1-0"] + results["1/2-1/2"] / 2) / decided if decided else None,
+            "performance": row.get("performance"),
+        }
+        assert row == (standing if key == "white" else {}) | {
             "key": row["key"],
             "games": len(games),
             "white": results["1-0"],

@@ -15,6 +15,7 @@ mod naive;
 mod narrowing;
 mod notes;
 mod oracle;
+mod order;
 mod questions;
 mod standard;
 mod variants;

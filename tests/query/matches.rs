@@ -172,7 +172,7 @@ fn positions_takes_its_format_from_the_flags_or_the_name() {
     assert_eq!(positions(&[]), format!("{epd} 0 2\n"));
     positions(&["-o", "x.epd"]);
     assert_eq!(folder.read("x.epd"), format!("{epd}\n").as_bytes());
-    assert_eq!(positions(&["--columns", "id,san,elo"]), "id,san,elo\n'=1+1\u{FFFD},Ke2,\n");
+    assert_eq!(positions(&["--columns", "id,san,elo"]), "id,san,elo\n'=1+1\u{1b},Ke2,\n");
     assert_eq!(positions(&["--columns", "san,elo", "--json"]), "{\"san\":\"Ke2\",\"elo\":null}\n");
 
     let problem = folder.run(&["positions", "a.p16a", "--problems", "--columns", "san"]);

@@ -25,7 +25,6 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<query::File>()?;
     module.add_class::<query::Query>()?;
     module.add_class::<stream::Table>()?;
-    module.add_class::<stream::Positions>()?;
     module.add_function(wrap_pyfunction!(query::filters, module)?)?;
     module.add_function(wrap_pyfunction!(query::hint, module)?)?;
     module.add_function(wrap_pyfunction!(reports::explore, module)?)?;
@@ -58,6 +57,11 @@ fn warn(message: &str) {
             _ = warnings.and_then(|module| module.call_method1("warn", (printable(message),)));
         });
     }
+}
+
+/// Gives an error of a value the name of its argument.
+fn named<T>(name: &str, value: &str, result: p16::Result<T>) -> PyResult<T> {
+    result.map_err(|cause| PyValueError::new_err(format!("{name}={value:?}: {cause}")))
 }
 
 /// Raises an error as the built-in exception that fits it.

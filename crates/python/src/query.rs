@@ -12,8 +12,8 @@ use super::arrays::{Arrays, TrainingGame};
 use super::fork::ForkSafe;
 use super::game::{Game, Games};
 use super::shard::{Shard, Share};
-use super::{Raise, jobs};
-use p16::{Archive, Job, Selection};
+use super::{Raise, jobs, named};
+use p16::{Archive, Job, Selection, SortKey};
 use p16_codec::Need;
 use p16_read::Batch;
 use p16_read::archive::GameNumber;
@@ -144,6 +144,10 @@ impl Query {
 
     fn sample(&self, size: u64, seed: u64) -> Query {
         Query(self.0.clone().sample(size, seed))
+    }
+
+    fn sort(&self, key: &str, reverse: bool) -> PyResult<Query> {
+        Ok(Query(self.0.clone().sort(named("sort", key, SortKey::new(key))?, reverse)))
     }
 
     fn limit(&self, count: u64) -> Query {

@@ -6,16 +6,11 @@ use std::path::PathBuf;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::jobs;
 use super::query::Query;
+use super::{jobs, named};
 use p16::internal::report::{explored_json, stats_json};
 use p16::{BookOptions, ExtractOptions, Format, Key, Layout, Position, SplitOptions, Strip};
 use p16_read::aggregate::{emptying_filter, position_after};
-
-/// Gives an error of a value the name of its argument.
-fn named<T>(name: &str, value: &str, result: p16::Result<T>) -> PyResult<T> {
-    result.map_err(|cause| PyValueError::new_err(format!("{name}={value:?}: {cause}")))
-}
 
 /// The keywords of `Selection.write` and `Selection.split`.
 #[derive(FromPyObject)]

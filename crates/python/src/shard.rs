@@ -12,7 +12,7 @@ use p16_chess::error::Result;
 use p16_read::aggregate::for_each;
 use p16_read::plan::{Wanted, random_key};
 use p16_read::search::Search;
-use p16_read::{ArchiveReader, Batch};
+use p16_read::{ArchiveReader, Batch, Origin};
 
 /// How many games, at least, are shuffled together.
 const SHUFFLE_WINDOW: usize = 1 << 15;
@@ -22,6 +22,7 @@ struct BlockSelection {
     archive: ArchiveReader,
     block: usize,
     searches: Vec<Arc<Search>>,
+    origins: Option<Arc<[Origin]>>,
     /// Bit `i % 64` of word `i / 64` is set if the block's game `i` is selected.
     bits: Vec<u64>,
 }
@@ -30,8 +31,14 @@ impl BlockSelection {
     fn new(batch: &Batch) -> BlockSelection {
         let mut bits = vec![0; batch.info().extent.games.div_ceil(64)];
         batch.games.iter().for_each(|game| bits[game / 64] |= 1 << (game % 64));
-        let searches = batch.searches.clone();
-        BlockSelection { archive: batch.archive.clone(), block: batch.block, searches, bits }
+        let (searches, origins) = (batch.searches.clone(), batch.origins.clone());
+        BlockSelection {
+            archive: batch.archive.clone(),
+            block: batch.block,
+            searches,
+            origins,
+            bits,
+        }
     }
 
     fn len(&self) -> u64 {
@@ -42,7 +49,7 @@ impl BlockSelection {
         let is_selected = |game: &usize| self.bits[game / 64] & (1 << (game % 64)) != 0;
         let games = (0..64 * self.bits.len()).filter(is_selected).collect();
         let mut batch = Batch::new(self.archive, self.block, 0, games);
-        batch.searches = self.searches;
+        (batch.searches, batch.origins) = (self.searches, self.origins);
         batch
     }
 }

@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::archive::{ArchiveReader, BlockInfo, ColumnSet, GameNumber, facts};
 use crate::game::Game;
 use crate::index::{GameRow, SharedIndex};
@@ -10,6 +12,16 @@ use crate::search::{Search, SearchBuffers};
 use p16_chess::error::{Error, Result};
 use p16_chess::game::facts::Speed;
 use p16_codec::{Block, DecodeError, DecodeResult, Need, Summary};
+
+/// Where a game was before it was sorted into a block of its own.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Origin {
+    pub archive: String,
+    /// From 1.
+    pub number: u64,
+    /// `None` unless a filter looked at positions or moves.
+    pub matches: Option<Vec<usize>>,
+}
 
 /// Some games of one block. Its columns are decoded when they are first used.
 pub struct Batch {
@@ -22,6 +34,8 @@ pub struct Batch {
     pub games: Vec<usize>,
     /// The searches of positions and moves that its games have passed.
     pub searches: Vec<Arc<Search>>,
+    /// Set if the block was made by a sort. It has an item for each game of the block.
+    pub origins: Option<Arc<[Origin]>>,
     /// How many of its games were problem games when moves were first looked at.
     pub(crate) searched_in_part: Option<u64>,
     /// The archive's index, if the query uses it.
@@ -45,6 +59,7 @@ impl Batch {
             block,
             sequence,
             games,
+            origins: None,
             searched_in_part: None,
             index: None,
             candidates: None,
@@ -66,7 +81,7 @@ impl Batch {
     pub fn take(&mut self) -> Batch {
         let games = std::mem::take(&mut self.games);
         let batch = Batch::new(self.archive.clone(), self.block, self.sequence, games);
-        Batch { opened: self.opened.take(), ..batch }
+        Batch { opened: self.opened.take(), origins: self.origins.clone(), ..batch }
     }
 
     /// Frees the memory of the decoded columns. They are decoded again if they are needed.
@@ -76,6 +91,30 @@ impl Batch {
 
     pub fn info(&self) -> &BlockInfo {
         &self.archive.entries()[self.block].info
+    }
+
+    fn origin(&self, at: usize) -> Option<&Origin> {
+        Some(&self.origins.as_ref()?[self.games[at]])
+    }
+
+    /// The number that the game `self.games[at]` has in its own archive.
+    #[inline]
+    pub fn number(&self, at: usize) -> GameNumber {
+        match self.origin(at) {
+            Some(origin) => GameNumber::from_one_based(origin.number),
+            None => self.info().game_number(self.games[at]),
+        }
+    }
+
+    /// The name of the archive that the game `self.games[at]` is from.
+    #[inline]
+    pub fn archive_name(&self, at: usize) -> &str {
+        self.origin(at).map_or(self.archive.name(), |origin| &origin.archive)
+    }
+
+    /// Whether the game `self.games[at]` was found by a filter of positions or moves.
+    pub fn has_matches(&self, at: usize) -> bool {
+        !self.searches.is_empty() || self.origin(at).is_some_and(|it| it.matches.is_some())
     }
 
     /// Adds the archive's name and the block's games to an error.
@@ -108,7 +147,7 @@ impl Batch {
 
     /// Fills in the needed parts of the game `self.games[at]`. The others are left as they were.
     pub fn fill(&mut self, at: usize, need: Need<'_>, game: &mut Game) -> Result<()> {
-        game.number = self.info().game_number(self.games[at]);
+        game.number = self.number(at);
         self.read(|block, games| facts::fill(block, games[at], need, &mut game.parsed))
     }
 
@@ -175,7 +214,7 @@ impl Batch {
     pub fn matches(&mut self, at: usize) -> Result<Vec<usize>> {
         let mut all_buffers = std::mem::take(&mut self.search_buffers);
         all_buffers.resize_with(self.searches.len(), SearchBuffers::default);
-        let mut plies = Vec::new();
+        let mut plies = self.origin(at).and_then(|it| it.matches.clone()).unwrap_or_default();
         for (number, buffers) in all_buffers.iter_mut().enumerate() {
             let search = Arc::clone(&self.searches[number]);
             buffers.wants_all_plies = true;

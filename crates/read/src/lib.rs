@@ -45,14 +45,14 @@ pub mod aggregate;
 pub mod table;
 
 pub use archive::ArchiveReader;
-pub use batch::Batch;
+pub use batch::{Batch, Origin};
 pub use filter::Filter;
 pub use game::{Eval, Game};
 pub use plan::Query;
 pub use pool::{Items, LazyPool, Pool, Queue, Task, Threads, Weight};
 pub use runner::{Progress, Runner};
 pub use search::Position;
-pub use storage::{ByteOffset, ReadError, Storage};
+pub use storage::{ByteOffset, ReadError, Scratch, ScratchFile, Storage};
 pub use tally::Tally;
 pub use tree::{Line, Move};
 pub use warnings::Warnings;

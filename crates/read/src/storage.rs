@@ -1,10 +1,14 @@
 //! Bytes that are read at an offset. Archives and indexes are read through this one trait,
 //! whether they are in memory, on a disk or on a server.
 
+use std::fmt::Debug;
 use std::io;
 use std::ops::Range;
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
 
 use crate::pool::Task;
+use p16_chess::error;
 
 /// A position in a file, in bytes from its start.
 pub type ByteOffset = u64;
@@ -58,6 +62,19 @@ pub trait Storage: Send + Sync {
     fn check_unchanged(&self) -> io::Result<()> {
         Ok(())
     }
+}
+
+/// A place for data that does not fit in memory.
+pub trait Scratch: Debug + Send + Sync + RefUnwindSafe {
+    fn create(&self) -> error::Result<Arc<dyn ScratchFile>>;
+}
+
+/// A temporary file. It is gone once the last handle to it is dropped.
+pub trait ScratchFile: Send + Sync {
+    /// Adds bytes, and returns where they are.
+    fn append(&self, bytes: &[u8]) -> error::Result<Range<ByteOffset>>;
+
+    fn read(&self, range: Range<ByteOffset>) -> error::Result<Vec<u8>>;
 }
 
 impl Storage for Vec<u8> {

@@ -52,6 +52,11 @@ impl Tally {
         }
     }
 
+    /// The same ratings, and no games.
+    pub(crate) fn ratings_alone(self) -> Tally {
+        Tally { ratings: self.ratings, rating_sums: self.rating_sums, ..Tally::default() }
+    }
+
     #[inline]
     pub(crate) fn add(&mut self, other: &Tally) {
         self.games += other.games;

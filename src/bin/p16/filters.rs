@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
-use p16::{Archive, Filter, Position, Selection};
+use p16::{Archive, Filter, Position, Selection, SortKey};
 use p16_read::filter::{FILTERS, FilterKind, ValueKind};
 
 use crate::console::Console;
@@ -86,6 +86,17 @@ pub struct Flags {
     /// Then keep the first N games
     #[arg(long, value_name = "N")]
     limit: Option<u64>,
+}
+
+/// The order of the games, for the commands that write them.
+#[derive(clap::Args, Default)]
+pub struct Sorting {
+    /// Sort before --limit: elo puts the highest sum of ratings first, date the latest, plies the longest
+    #[arg(long, value_name = "KEY")]
+    sort: Option<String>,
+    /// Sort the other way; games whose value is unknown still come last
+    #[arg(long, requires = "sort")]
+    reverse: bool,
 }
 
 /// The names in a file, if the value is `@FILE`.
@@ -195,7 +206,16 @@ impl Flags {
 impl Filters {
     /// Opens the archives, and applies the filters.
     pub fn select(&self, console: &Console) -> Result<Selection, CommandError> {
-        let flags = &self.flags;
+        self.select_in_order(console, &Sorting::default())
+    }
+
+    pub fn select_in_order(
+        &self,
+        console: &Console,
+        sorting: &Sorting,
+    ) -> Result<Selection, CommandError> {
+        let sort = sorting.sort.as_ref().map(|key| blame_flag("sort", key, SortKey::new(key)));
+        let (sort, flags) = (sort.transpose()?, &self.flags);
         let filters = flags.filters(console)?;
         let all = match &self.archives[..] {
             // `Selection::open` closes an archive until it is read, and then reads its table again.
@@ -218,6 +238,9 @@ impl Filters {
         }
         if let Some(size) = flags.sample {
             games = games.sample(size, flags.seed.unwrap_or(0));
+        }
+        if let Some(key) = sort {
+            games = games.sort(key, sorting.reverse);
         }
         if let Some(limit) = flags.limit {
             games = games.limit(limit);

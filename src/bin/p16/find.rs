@@ -11,7 +11,7 @@ use crate::arguments::{Level, packing};
 use crate::console::Console;
 use crate::error::{CommandError, CommandResult, blame_flag, usage};
 use crate::file_names::{check_output, has_extension};
-use crate::filters::Filters;
+use crate::filters::{Filters, Sorting};
 use crate::printing::Printing;
 use crate::progress::Unit;
 use crate::report::{report_games, warn_of_cut_games, warn_of_name, warn_of_problems};
@@ -36,6 +36,8 @@ pub struct Find {
     /// The folder for the files of --split-by
     #[arg(long, value_name = "DIR", requires = "split_by")]
     output_dir: Option<PathBuf>,
+    #[command(flatten)]
+    sorting: Sorting,
     #[command(flatten)]
     filters: Filters,
 }
@@ -75,7 +77,7 @@ impl Find {
             return self.split(console, key, folder, archive_options);
         }
         if let Some(options) = archive_options {
-            let games = self.filters.select(console)?;
+            let games = self.filters.select_in_order(console, &self.sorting)?;
             let found =
                 console.job_writing(output, Unit::Steps)?.extract(&games, output, options)?;
             warn_of_parts(console, &found);
@@ -84,7 +86,7 @@ impl Find {
         }
         check_output(output, None, &self.filters.archives)?;
         let format = with_matches(self.printing.format(console)?);
-        let games = self.filters.select(console)?;
+        let games = self.filters.select_in_order(console, &self.sorting)?;
         let found = match self.count {
             true => console.job(Path::new("find"), Unit::Steps).count(&games)?,
             false => console.job_printing(output, Unit::Steps).print(&games, output, format)?,
@@ -130,7 +132,7 @@ impl Find {
             Some(options) => SplitOptions::new().archives(options),
             None => SplitOptions::new().format(with_matches(self.printing.format_of_files()?)),
         };
-        let games = self.filters.select(console)?;
+        let games = self.filters.select_in_order(console, &self.sorting)?;
         signals::stop_gently();
         let split = console.job(folder, Unit::Steps).split(&games, &key, folder, options)?;
         warn_of_parts(console, &split.found);

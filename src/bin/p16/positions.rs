@@ -96,7 +96,7 @@ impl Positions {
             check_output(output, None, &self.filters.archives)?;
         }
         let mut options = PositionOptions::new()
-            .columns(self.columns.iter().map(|name| name.trim()))
+            .columns(&self.columns)
             .matching(self.matching)
             .distinct(self.distinct)
             .format(match format {

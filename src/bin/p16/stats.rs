@@ -37,7 +37,7 @@ enum Format {
 /// Count games, results and mean ratings by player, opening, date or any tag
 #[derive(clap::Args)]
 pub struct Stats {
-    /// player, white, black, opening, eco, speed, elo, result, termination, variant, year, month, day or tag:NAME [default: an overview]
+    /// player, white, black, opening, eco, speed, elo, result, termination, variant, year, month, day or tag:NAME, or two of them like player,month [default: an overview]
     #[arg(long, value_name = "KEY")]
     by: Option<String>,
     /// Only the N values with the most games
@@ -81,11 +81,12 @@ impl Stats {
             Format::Table => {
                 let mut lines = vec![headline(&stats.total)];
                 let usual_rows = if self.by.is_some() { USUAL_ROWS } else { OVERVIEW_ROWS };
-                for (name, rows) in names.into_iter().zip(&stats.tables) {
+                for ((name, key), rows) in names.into_iter().zip(&keys).zip(&stats.tables) {
                     // The overview leaves out what the games do not say.
                     if rows.iter().any(|row| row.key.is_some() || self.by.is_some()) {
                         lines.extend(table(
                             &name.trim().to_lowercase(),
+                            key,
                             rows,
                             self.top,
                             usual_rows,
@@ -115,39 +116,66 @@ fn headline(total: &Tally) -> String {
     }
 }
 
-fn table(name: &str, all: &[StatsRow], top: Option<usize>, usual_rows: usize) -> Vec<String> {
-    let has_order = matches!(name, "elo" | "year" | "month" | "day");
+/// The values of a key that has an order of its own, such as months, sort as their texts do.
+fn natural_order(value: &Option<String>) -> impl Ord {
+    (value.is_none(), value.as_ref().map(|value| (value.len(), value)))
+}
+
+fn table(
+    name: &str,
+    key: &Key,
+    all: &[StatsRow],
+    top: Option<usize>,
+    usual_rows: usize,
+) -> Vec<String> {
+    let has_order =
+        name.split(',').all(|name| matches!(name.trim(), "elo" | "year" | "month" | "day"));
     let most_rows = top.unwrap_or(if has_order { all.len() } else { usual_rows });
     let mut rows: Vec<&StatsRow> = all.iter().take(most_rows).collect();
     if has_order {
-        rows.sort_by_key(|row| (row.key.is_none(), row.key.as_ref().map(|key| (key.len(), key))));
+        rows.sort_by_key(|&row| (natural_order(&row.key), natural_order(&row.second_key)));
     }
-    let label = |row: &StatsRow| row.key.clone().unwrap_or("(none)".to_owned());
+    let label = |row: &StatsRow| {
+        let [first, second] =
+            [&row.key, &row.second_key].map(|it| it.as_deref().unwrap_or("(none)"));
+        if key.is_pair() { format!("{first} / {second}") } else { first.to_owned() }
+    };
+    let standing = |row: &StatsRow| {
+        let score = row.score().map_or("-".to_owned(), |it| format!("{:.0}%", 100.0 * it));
+        let performance = row.performance().map_or("-".to_owned(), |it| it.to_string());
+        if key.has_player() { format!(" {score:>5} {performance:>4}") } else { String::new() }
+    };
+    let standing_heading = if key.has_player() { " score perf" } else { "" };
     let most_games = all.first().map_or(0, |row| row.tally.games);
     let games_width = HumanCount(most_games).to_string().len().max("games".len());
-    let figures_width = " 9999 ".len() + RESULTS_WIDTH + " 100% 100% 100%".len();
+    let figures_width =
+        " 9999 ".len() + standing_heading.len() + RESULTS_WIDTH + " 100% 100% 100%".len();
     let room = LINE_WIDTH - games_width - 2 - figures_width;
     let widest = rows.iter().map(|row| width_of(&label(row))).fold(width_of(name), usize::max);
     let label_width = widest.min(room - LEAST_BAR_WIDTH);
     let bar_width = room - label_width;
 
-    let by_player = name == "player";
+    let by_player = key.is_player();
     let legend =
         if by_player { "█ won ▒ drawn ░ lost" } else { "█ white ▒ draw ░ black" };
     let heading = cell(name, label_width);
     let mut lines = vec![
         String::new(),
-        format!("{heading} {:>games_width$} {:bar_width$}  elo {legend}", "games", ""),
+        format!(
+            "{heading} {:>games_width$} {:bar_width$}  elo{standing_heading} {legend}",
+            "games", ""
+        ),
     ];
     lines.extend(rows.iter().map(|row| {
         let Tally { games, white, draws, black, .. } = row.tally;
         let results = if by_player { [row.wins, draws, row.losses] } else { [white, draws, black] };
         format!(
-            "{} {:>games_width$} {} {:>4} {}",
+            "{} {:>games_width$} {} {:>4}{} {}",
             cell(&label(row), label_width),
             HumanCount(games).to_string(),
             size_bar(games, most_games, bar_width),
             elo(&row.tally),
+            standing(row),
             results_bar(results, RESULTS_WIDTH)
         )
     }));

@@ -104,7 +104,7 @@ pub fn stats(snapshot: &Snapshot, cache: &StatsCache, runner: &mut Runner<'_>) -
     let stats = aggregate::stats(runner, &snapshot.games(), &keys.collect::<Result<Vec<_>, _>>()?)?;
     let dates = &stats.tables[2..];
     let unit = date_unit([&dates[0], &dates[1], &dates[2]]);
-    let [ratings, speeds, dates] = [0, 1, 2 + unit].map(|at| rows_json(&stats.tables[at], false));
+    let [ratings, speeds, dates] = [0, 1, 2 + unit].map(|at| rows_json(&stats.tables[at], None));
     let (unit, total) = (DATE_UNITS[unit], tally_json(&stats.total));
     let object = reply::json_text(&StatsJson { unit, total, ratings, speeds, dates });
     Ok(reply::whole(reply::JSON, cached().insert((archives, object)).1.clone()))

@@ -2,7 +2,6 @@
 
 mod filters;
 mod games;
-mod performance;
 
 pub use filters::{narrow, read_color};
 
@@ -178,7 +177,7 @@ pub fn explore(
         let ratings = match color {
             Some(color) => notable.rated_games(&next).and_then(|rated| {
                 let rating = rated.average_elo_of(color.other())?;
-                let performance = performance::of(rated, color, rating);
+                let performance = performance(rated, color, rating);
                 Some(Ratings::OfOpponents { average_opponent_rating: rating, performance })
             }),
             None => (next.tally.average_elo_of(line.end().turn()))
@@ -219,4 +218,13 @@ pub fn pgn(id: &str, snapshot: &Snapshot, runner: &mut Runner<'_>) -> Reply {
         Ok(())
     })?;
     if found.games == 0 { Err(no_such_game(id)) } else { Ok(reply::whole(reply::PGN, text)) }
+}
+
+/// The performance rating of one side's games. `None` if no game has a result.
+fn performance(tally: &Tally, color: Color, opponents_rating: u32) -> Option<i64> {
+    let games = Some(tally.white + tally.draws + tally.black).filter(|&games| games > 0)?;
+    let wins = if color == Color::White { tally.white } else { tally.black };
+    let percent = 50.0 * (2 * wins + tally.draws) as f64 / games as f64;
+    Some((f64::from(opponents_rating) + p16_read::aggregate::rating_difference(percent)).round()
+        as i64)
 }

@@ -132,7 +132,7 @@ pub(super) fn run<T: Send + 'static>(
         part.map_or(Ok(()), &mut take)?;
         found.games += games;
         found.searched_in_part += searched_in_part;
-        blocks_done.map_or(Ok(()), |done| runner.report(done, Some(blocks)))?;
+        blocks_done.map_or(Ok(()), |done| runner.report(done.min(blocks), Some(blocks)))?;
     }
     Ok(found)
 }

@@ -10,7 +10,7 @@ use p16_chess::error::Result;
 /// Counts games, and reads no more of them than the filters need.
 pub fn count(runner: &mut Runner<'_>, query: &Query) -> Result<Found> {
     let wanted = Wanted { tallies: Some(TallyRequest::default()), ..Wanted::default() };
-    for_each(runner, query, wanted, |_| Ok(()), Ok)
+    for_each(runner, &query.for_counting(), wanted, |_| Ok(()), Ok)
 }
 
 /// Runs `read` on each batch that has games, on any thread, and hands its results to `take` in order.

@@ -33,8 +33,10 @@ const NAMES: &str = "player, white, black, opening, eco, speed, elo, result, ter
 /// | `year`, `month`, `day` | from the date that the filter `date` takes: `2024`, `2024-03`, `2024-03-05` |
 ///
 /// Spellings that the filter `player` takes for one name are one value, which is the commonest of them.
+///
+/// For `Job::stats`, two names with a comma between them make one key, as in `player,month`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Key(KeyKind);
+pub struct Key(KeyKind, Option<KeyKind>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum KeyKind {
@@ -133,9 +135,22 @@ impl ValueGroups {
 impl Key {
     /// Reads a key's name. The error lists the names that there are.
     pub fn new(name: &str) -> Result<Key> {
+        let mut kinds = name.split(',').map(KeyKind::new).collect::<Result<Vec<_>>>()?.into_iter();
+        match (kinds.next(), kinds.next(), kinds.next()) {
+            (first, second, _) if first == second => {
+                Err(Error::argument("the two keys are the same"))
+            }
+            (Some(first), second, None) => Ok(Key(first, second)),
+            _ => Err(Error::argument("games are grouped by at most two keys")),
+        }
+    }
+}
+
+impl KeyKind {
+    fn new(name: &str) -> Result<KeyKind> {
         let name = name.trim();
         let tag = |name: &str| KeyKind::Tag(name.to_owned());
-        Ok(Key(match &*name.to_ascii_lowercase() {
+        Ok(match &*name.to_ascii_lowercase() {
             "player" => KeyKind::Player,
             "white" => KeyKind::Side(0),
             "black" => KeyKind::Side(1),
@@ -153,16 +168,30 @@ impl Key {
                 Some(rest) if !rest.is_empty() => tag(&name[name.len() - rest.len()..]),
                 _ => return Err(Error::argument(format_args!("expected {NAMES}"))),
             },
-        }))
+        })
     }
 }
 
 /// These methods serve p16 itself, and are not part of its API.
 #[doc(hidden)]
 impl Key {
+    /// The one or two keys that it is made of. `add_columns` and `values` are for one of those.
+    pub fn parts(&self) -> Vec<Key> {
+        [&self.0].into_iter().chain(&self.1).map(|kind| Key(kind.clone(), None)).collect()
+    }
+
+    pub fn is_pair(&self) -> bool {
+        self.1.is_some()
+    }
+
     /// Whether each game counts for both of its players.
     pub fn is_player(&self) -> bool {
-        self.0 == KeyKind::Player
+        self.0 == KeyKind::Player || self.1 == Some(KeyKind::Player)
+    }
+
+    /// Whether each row is about one player, and so has a score.
+    pub fn has_player(&self) -> bool {
+        self.is_player() || self.parts().iter().any(|key| key.side().is_some())
     }
 
     /// For `white` 0, and for `black` 1.

@@ -1,10 +1,13 @@
-//! Games, results and mean ratings for each value of a key.
+//! Games, results and mean ratings for each value of a key, or of two keys.
 
 use std::cmp::Reverse;
+
+use foldhash::HashMap;
 
 use super::collector::{Collector, collect};
 use super::key::{Key, ValueGroups};
 use super::no_match::warn_of_no_match;
+use super::performance::Standing;
 use crate::archive::ColumnSet;
 use crate::batch::Batch;
 use crate::plan::{Query, Wanted};
@@ -12,7 +15,7 @@ use crate::runner::Runner;
 use crate::tally::Tally;
 use p16_chess::error::Result;
 use p16_chess::game::is_same_name;
-use p16_chess::word::Outcome;
+use p16_chess::word::{Color, Outcome};
 
 /// What `Job::stats` found.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -33,49 +36,89 @@ pub struct Stats {
 pub struct StatsRow {
     /// `None` for the games that have none.
     pub key: Option<String>,
+    /// By two keys: the value of the second.
+    pub second_key: Option<String>,
     /// By `player`, `white` or `black`, its mean rating is that player's own.
     pub tally: Tally,
     /// By `player`: the games that this player won.
     pub wins: u64,
     /// By `player`: the games that this player lost.
     pub losses: u64,
+    standing: Standing,
 }
 
 impl StatsRow {
+    /// By `player`, `white` or `black`: that player's points, from 0 to 1, as a share of the games
+    /// that have a result.
+    pub fn score(&self) -> Option<f64> {
+        self.standing.score()
+    }
+
+    /// By `player`, `white` or `black`: that player's performance rating as FIDE defines it, over
+    /// the games with a result against rated opponents.
+    pub fn performance(&self) -> Option<i64> {
+        self.standing.performance()
+    }
+
     fn add(&mut self, other: &StatsRow) {
         self.tally.add(&other.tally);
         self.wins += other.wins;
         self.losses += other.losses;
+        self.standing.add(&other.standing);
     }
 }
 
-/// The rows of one key so far. Their own `key` is left empty until the end.
+/// The rows of one table so far. Their own keys are left empty until the end.
 struct Groups {
-    values: ValueGroups,
+    /// The values of each of the one or two keys.
+    values: Vec<ValueGroups>,
+    /// With two keys: the place in `rows` of each pair of groups. With one, a group's number is its place.
+    places: HashMap<[usize; 2], usize>,
     rows: Vec<StatsRow>,
 }
 
 impl Groups {
+    fn new(key: &Key) -> Groups {
+        let values = key.parts().iter().map(ValueGroups::new).collect();
+        Groups { values, places: HashMap::default(), rows: Vec::new() }
+    }
+
     fn add(&mut self, mut row: StatsRow) {
-        let place = self.values.add(row.key.take(), row.tally.games);
+        let mut place = self.values[0].add(row.key.take(), row.tally.games);
+        if let Some(values) = self.values.get_mut(1) {
+            let pair = [place, values.add(row.second_key.take(), row.tally.games)];
+            place = *self.places.entry(pair).or_insert(self.rows.len());
+        }
         match self.rows.get_mut(place) {
             Some(known) => known.add(&row),
             None => self.rows.push(row),
         }
     }
 
-    fn finish(mut self) -> Vec<StatsRow> {
-        self.rows.iter_mut().zip(self.values.into_values()).for_each(|(row, key)| row.key = key);
-        let order = |row: &StatsRow| (Reverse(row.tally.games), row.key.is_none());
-        self.rows.sort_unstable_by(|a, b| order(a).cmp(&order(b)).then_with(|| a.key.cmp(&b.key)));
-        self.rows
+    fn finish(self) -> Vec<StatsRow> {
+        let (mut rows, mut values) =
+            (self.rows, self.values.into_iter().map(ValueGroups::into_values));
+        match (values.next().unwrap_or_default(), values.next()) {
+            (keys, None) => rows.iter_mut().zip(keys).for_each(|(row, key)| row.key = key),
+            (firsts, Some(seconds)) => {
+                for ([first, second], place) in self.places {
+                    rows[place].key.clone_from(&firsts[first]);
+                    rows[place].second_key.clone_from(&seconds[second]);
+                }
+            }
+        }
+        fn order(row: &StatsRow) -> impl Ord {
+            let StatsRow { key, second_key, tally, .. } = row;
+            (Reverse(tally.games), key.is_none(), key, second_key.is_none(), second_key)
+        }
+        rows.sort_unstable_by(|a, b| order(a).cmp(&order(b)));
+        rows
     }
 }
 
 /// Tallies all games, and those of each value of each key, in one pass.
 pub fn stats(runner: &mut Runner<'_>, query: &Query, keys: &[Key]) -> Result<Stats> {
-    let no_rows = |key| Groups { values: ValueGroups::new(key), rows: Vec::new() };
-    let mut sums = (Tally::default(), keys.iter().map(no_rows).collect());
+    let mut sums = (Tally::default(), keys.iter().map(Groups::new).collect());
     let found = collect(runner, query, ByKeys(keys.to_vec()), &mut sums)?;
     warn_of_no_match(runner, query, found.games, true)?;
     let tables = sums.1.into_iter().map(Groups::finish).collect();
@@ -84,6 +127,9 @@ pub fn stats(runner: &mut Runner<'_>, query: &Query, keys: &[Key]) -> Result<Sta
 
 struct ByKeys(Vec<Key>);
 
+/// A game's result, and the ratings of White and Black.
+type RatedResult = (Outcome, [Option<u32>; 2]);
+
 impl Collector for ByKeys {
     /// The rows of a part are in no order, and several may have one value.
     type Part = Stats;
@@ -91,7 +137,11 @@ impl Collector for ByKeys {
 
     fn wanted(&self) -> Wanted {
         let ratings = ColumnSet::default().with_ratings();
-        self.0.iter().fold(ratings, |columns, key| key.add_columns(columns)).into()
+        self.0
+            .iter()
+            .flat_map(Key::parts)
+            .fold(ratings, |columns, key| key.add_columns(columns))
+            .into()
     }
 
     fn read(&self, batch: &mut Batch) -> Result<Stats> {
@@ -102,22 +152,7 @@ impl Collector for ByKeys {
             .iter()
             .for_each(|&(outcome, ratings)| stats.total.add(&Tally::of_game(outcome, ratings)));
         for key in &self.0 {
-            let found = key.values(batch)?;
-            let keys = found.values.into_iter().map(Some).chain([None]);
-            let mut rows: Vec<_> =
-                keys.map(|key| StatsRow { key, ..StatsRow::default() }).collect();
-            let none = rows.len() - 1;
-            for (places, &(outcome, ratings)) in found.of_games.into_iter().zip(&games) {
-                let places = places.map(|place| place.map_or(none, |place| place as usize));
-                if key.is_player() {
-                    add_players(&mut rows, places, outcome, ratings);
-                } else {
-                    let ratings = key.side().map_or(ratings, |side| [ratings[side], None]);
-                    rows[places[0]].tally.add(&Tally::of_game(outcome, ratings));
-                }
-            }
-            rows.retain(|row| row.tally.games > 0);
-            stats.tables.push(rows);
+            stats.tables.push(rows_of(batch, &key.parts(), &games)?);
         }
         Ok(stats)
     }
@@ -131,32 +166,49 @@ impl Collector for ByKeys {
     }
 }
 
-/// A game between two players of one name counts once.
-fn add_players(
-    rows: &mut [StatsRow],
-    [white, black]: [usize; 2],
-    outcome: Outcome,
-    ratings: [Option<u32>; 2],
-) {
-    let is_one_name = match (&rows[white].key, &rows[black].key) {
-        (Some(white), Some(black)) => is_same_name(white, black),
-        (white, black) => white == black,
-    };
-    if is_one_name {
-        rows[white].tally.add(&Tally::of_game(outcome, ratings));
-        return add_decision(rows, [white, white], outcome);
+/// The rows of a batch by one key or two. A row has the rating and the score of its `player`, or
+/// else of the first of `white` and `black` among its keys.
+fn rows_of(batch: &mut Batch, keys: &[Key], games: &[RatedResult]) -> Result<Vec<StatsRow>> {
+    let found = keys.iter().map(|key| key.values(batch)).collect::<Result<Vec<_>>>()?;
+    let by_player = keys.iter().position(Key::is_player);
+    let side = keys.iter().find_map(Key::side).map(|side| [Color::White, Color::Black][side]);
+    let value = |key: usize, place: Option<u32>| Some(&found.get(key)?.values[place? as usize]);
+    let mut rows: HashMap<[Option<u32>; 2], StatsRow> = HashMap::default();
+    for (at, &(outcome, ratings)) in games.iter().enumerate() {
+        // Only the key `player` has a second value for a game, which is Black's name.
+        let places = |is_black: bool| {
+            [0, 1].map(|key| {
+                found.get(key)?.of_games[at][usize::from(is_black && by_player == Some(key))]
+            })
+        };
+        let mut add = |places, side: Option<Color>, counts_game: bool| {
+            let row = rows.entry(places).or_default();
+            let tally =
+                Tally::of_game(outcome, side.map_or(ratings, |it| [ratings[it as usize], None]));
+            row.tally.add(&if counts_game { tally } else { tally.ratings_alone() });
+            let Some(side) = side else { return };
+            row.standing.add(&Standing::of_game(side, outcome, ratings[side.other() as usize]));
+            if by_player.is_some() && matches!(outcome, Outcome::WhiteWon | Outcome::BlackWon) {
+                let has_won = (outcome == Outcome::WhiteWon) == (side == Color::White);
+                *if has_won { &mut row.wins } else { &mut row.losses } += 1;
+            }
+        };
+        let Some(key) = by_player else {
+            add(places(false), side, true);
+            continue;
+        };
+        // A game between two players of one name counts once, with both ratings and both results.
+        let is_one_name = match found[key].of_games[at].map(|place| value(key, place)) {
+            [Some(white), Some(black)] => is_same_name(white, black),
+            [white, black] => white == black,
+        };
+        add(places(false), Some(Color::White), true);
+        add(places(!is_one_name), Some(Color::Black), !is_one_name);
     }
-    rows[white].tally.add(&Tally::of_game(outcome, [ratings[0], None]));
-    rows[black].tally.add(&Tally::of_game(outcome, [ratings[1], None]));
-    add_decision(rows, [white, black], outcome);
-}
-
-fn add_decision(rows: &mut [StatsRow], [white, black]: [usize; 2], outcome: Outcome) {
-    let [winner, loser] = match outcome {
-        Outcome::WhiteWon => [white, black],
-        Outcome::BlackWon => [black, white],
-        Outcome::Draw | Outcome::Unknown => return,
-    };
-    rows[winner].wins += 1;
-    rows[loser].losses += 1;
+    let named = rows.into_iter().map(|([first, second], row)| StatsRow {
+        key: value(0, first).cloned(),
+        second_key: value(1, second).cloned(),
+        ..row
+    });
+    Ok(named.collect())
 }

@@ -90,6 +90,8 @@ pub struct Filter {
     pub(crate) label: Arc<str>,
     /// Whether it takes a value and was given none, as by a variable that a script has not set.
     pub(super) is_blank: bool,
+    /// Whether it stands for a condition of SQL, which leaves out games that lack a tag in silence.
+    pub(crate) is_silent: bool,
 }
 
 impl Filter {
@@ -111,7 +113,13 @@ impl Filter {
 impl Filter {
     pub fn of(condition: impl Condition) -> Filter {
         let condition = Arc::new(condition);
-        Filter { condition, paging: Paging::default(), label: "".into(), is_blank: false }
+        Filter {
+            condition,
+            paging: Paging::default(),
+            label: "".into(),
+            is_blank: false,
+            is_silent: false,
+        }
     }
 
     /// The same filter, which messages call by `label`.

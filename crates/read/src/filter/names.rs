@@ -26,9 +26,13 @@ fn second_byte_bit(byte: u8) -> u64 {
 }
 
 impl NameSet {
-    /// One name to a line.
+    /// One name or pattern to a line.
     pub fn new(list: &str) -> NameSet {
-        let names: Vec<_> = list.lines().map(fold_name).filter(|name| !name.is_empty()).collect();
+        NameSet::of(list.lines().map(fold_name).filter(|name| !name.is_empty()).collect())
+    }
+
+    /// The names are in the form of `normal_name`.
+    pub fn of(names: Vec<String>) -> NameSet {
         let mut prefixes = Box::new([0; 256]);
         for name in &names {
             let spellings = |at: usize| match name.as_bytes().get(..=at) {

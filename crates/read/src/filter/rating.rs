@@ -44,6 +44,26 @@ impl Condition for Rating {
     }
 }
 
+/// The rating of at least one side is in the range.
+#[derive(Debug)]
+pub struct EitherRating(pub ValueRange);
+
+impl Condition for EitherRating {
+    fn needs(&self) -> (Cost, ColumnSet) {
+        (Cost::ShortTags, ColumnSet::default().with_ratings())
+    }
+
+    fn test(&self, batch: &mut Batch) -> Result<Vec<Verdict>> {
+        let passes =
+            |ratings: [Option<u32>; 2]| ratings.iter().flatten().any(|it| self.0.contains(it));
+        Ok(batch.ratings()?.into_iter().map(|ratings| Some(passes(ratings))).collect())
+    }
+
+    fn may_pass(&self, block: ListedBlock<'_>) -> bool {
+        may_have(block, &self.0, 0)
+    }
+}
+
 /// The mean of both ratings, rounded down, is in any of the ranges.
 #[derive(Debug)]
 pub struct MeanRating(pub Vec<ValueRange>);

@@ -47,7 +47,7 @@ pub(super) struct Demand {
     pub wanted: Wanted,
     pub filters: Vec<Filter>,
     pub ignores_index: bool,
-    /// Set for the second pass of a sample, whose games have passed the filters already.
+    /// Set for a second pass, as of a sample, whose games have passed the filters already.
     pub tests_nothing: bool,
     /// The `Batch::sequence` of the first block.
     pub sequence: u64,

@@ -38,14 +38,21 @@ pub struct Partition {
 impl Partition {
     /// If the block table shows that no game can pass, the partition is empty from the start.
     pub(super) fn new(mut batch: Batch, mut ranges: Vec<Range<usize>>, tests: &Arc<Tests>) -> Self {
-        let (covers_tags, counts_left_out) =
-            (batch.archive.summaries_cover_tags(), tests.counts_left_out);
-        let block = ListedBlock { info: batch.info(), covers_tags, counts_left_out };
-        if !tests.filters.iter().all(|filter| filter.condition.may_pass(block)) {
+        let (info, covers_tags) = (batch.info(), batch.archive.summaries_cover_tags());
+        let may_pass = |filter: &Filter| {
+            let counts_left_out = tests.counts_left_out && !filter.is_silent;
+            filter.condition.may_pass(ListedBlock { info, covers_tags, counts_left_out })
+        };
+        if !tests.filters.iter().all(may_pass) {
             batch.games.clear();
             ranges.clear();
         }
         Partition { batch, ranges, tests: Arc::clone(tests), tested: 0 }
+    }
+
+    /// The `Batch::sequence` of its block.
+    pub fn sequence(&self) -> u64 {
+        self.batch.sequence
     }
 
     /// The memory that reading it takes.
@@ -75,7 +82,7 @@ impl Partition {
             batch.games.dedup();
         }
         let Some(filter) = self.tests.filters.get(self.tested) else { return Ok(false) };
-        let undecided = narrow(batch, filter, self.tests.counts_left_out)?;
+        let undecided = narrow(batch, filter, self.tests.counts_left_out && !filter.is_silent)?;
         batch.undecided.extend((!undecided.is_empty()).then_some((self.tested, undecided)));
         if batch.games.is_empty() {
             batch.forget_columns();

@@ -14,7 +14,7 @@ use super::lookup::{Demand, Plan, Wanted};
 use super::partition::{LeftOut, Partition};
 use super::query::{Query, SelectedArchive, Step};
 use super::stored::StoredTallies;
-use super::{sample, unique};
+use super::{lowest, sort, unique};
 use crate::archive::{ColumnSet, read_ahead};
 use crate::batch::Batch;
 use crate::filter::Filter;
@@ -239,12 +239,52 @@ impl Pass {
                 unique::drop_repeats(self.batches_for(query, demand, hash))
             }
             Step::Sample { size, seed } => {
-                let second_pass = batches(Demand { tests_nothing: true, ..demand.clone() });
-                sample::sample(batches(demand), second_pass, size, seed)
+                let [first, second] = self.two_passes(query, demand);
+                lowest::keep(lowest::with_random_keys(first, seed), second, size)
+            }
+            Step::Sort(order, ref scratch) => {
+                sort::sort(batches(demand), order, &self.pool, scratch)
             }
             Step::Skip(count) => skip(batches(demand), count),
-            Step::Limit(count) => limit(batches(demand), count),
+            Step::Limit(count) => match query {
+                // Only the games that the limit keeps are decoded and sorted.
+                Query::Then(query, Step::Sort(order, scratch)) => {
+                    let order = *order;
+                    demand.wanted.columns = Some(order.columns());
+                    let [first, second] = self.two_passes(query, demand);
+                    let keyed = self.pool.map(first, move |batch| {
+                        let mut batch = batch?;
+                        Ok((order.keys(&mut batch)?, batch))
+                    });
+                    sort::sort(
+                        lowest::keep(Box::new(keyed), second, count),
+                        order,
+                        &self.pool,
+                        scratch,
+                    )
+                }
+                _ => limit(batches(demand), count),
+            },
         }
+    }
+
+    /// The batches of a query, and the same blocks again with whatever games. Each block has the
+    /// same `sequence` in both passes.
+    fn two_passes(&self, query: &Query, demand: Demand) -> [Items<Batch>; 2] {
+        if !query.has_step(|step| matches!(step, Step::Sort(..))) {
+            let wanted = Wanted { ignores_left_out: true, ..Wanted::default() };
+            let untested = Demand { wanted, tests_nothing: true, ..demand.clone() };
+            return [demand, untested].map(|demand| self.batches_for(query, demand, Ok));
+        }
+        // A sort makes blocks of its own. So it has to run again, and its blocks need numbers.
+        let mut quiet = demand.clone();
+        quiet.wanted.ignores_left_out = true;
+        [demand, quiet].map(|demand| -> Items<Batch> {
+            Box::new(self.batches_for(query, demand, Ok).zip(0..).map(|(mut batch, sequence)| {
+                batch.iter_mut().for_each(|batch| batch.sequence = sequence);
+                batch
+            }))
+        })
     }
 }
 

@@ -4,10 +4,12 @@ use std::fmt::Debug;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::sort::Order;
 use super::unique::Sameness;
 use crate::archive::{ArchiveReader, GameNumber};
 use crate::filter::Filter;
 use crate::index::IndexFile;
+use crate::storage::Scratch;
 use p16_chess::error::Result;
 
 /// Where a query gets an archive and its index from. It asks only when it comes to that archive, so
@@ -76,6 +78,7 @@ pub enum Step {
         size: u64,
         seed: u64,
     },
+    Sort(Order, Arc<dyn Scratch>),
     Skip(u64),
     Limit(u64),
 }
@@ -123,6 +126,26 @@ impl Query {
             Query::Archive(_) => Vec::new(),
             Query::Chain(queries) => queries.iter().flat_map(Query::filters).collect(),
             Query::Then(query, step) => [&query.filters(), step.filters()].concat(),
+        }
+    }
+
+    /// Whether any of its steps, or of the steps of its parts, is of some kind.
+    pub fn has_step(&self, is_wanted: fn(&Step) -> bool) -> bool {
+        match self {
+            Query::Archive(_) => false,
+            Query::Chain(queries) => queries.iter().any(|query| query.has_step(is_wanted)),
+            Query::Then(query, step) => is_wanted(step) || query.has_step(is_wanted),
+        }
+    }
+
+    /// A query with as many games, without the sorts that cannot change their number.
+    pub fn for_counting(&self) -> Query {
+        match self {
+            Query::Then(query, Step::Sort(..)) => query.for_counting(),
+            Query::Then(query, step @ (Step::Skip(_) | Step::Limit(_))) => {
+                query.for_counting().then(step.clone())
+            }
+            _ => self.clone(),
         }
     }
 

@@ -114,13 +114,15 @@ pub enum PlyList {
     Evals,
 }
 
-/// The named columns in that order, or all of them if none is named.
+/// The named columns in that order, or the `usual` first ones if none is named. A name may be
+/// several, with commas or spaces between them.
 pub fn choose<T: Table>(
     all: &'static [Column<T>],
+    usual: usize,
     names: &[impl AsRef<str>],
 ) -> Result<Vec<&'static Column<T>>> {
     let mut chosen: Vec<&Column<T>> = Vec::new();
-    for name in names.iter().map(AsRef::as_ref) {
+    for name in names.iter().flat_map(|names| split(names.as_ref())) {
         let Some(column) = all.iter().find(|column| column.name == name) else {
             let known = all.iter().map(|column| column.name).collect::<Vec<_>>().join(", ");
             return Err(Error::argument(format_args!(
@@ -132,5 +134,11 @@ pub fn choose<T: Table>(
         }
         chosen.push(column);
     }
-    Ok(if chosen.is_empty() { all.iter().collect() } else { chosen })
+    Ok(if chosen.is_empty() { all[..usual].iter().collect() } else { chosen })
+}
+
+/// A text with no name in it stays whole, so that it is refused and not taken for all columns.
+fn split(names: &str) -> Vec<&str> {
+    let parts = names.split(',').flat_map(str::split_whitespace);
+    Some(Vec::from_iter(parts)).filter(|parts| !parts.is_empty()).unwrap_or_else(|| vec![names])
 }

@@ -24,6 +24,10 @@ impl CsvLines {
         self.0.write_field(field).expect(IN_MEMORY);
     }
 
+    pub fn push_number(&mut self, number: Option<impl ToString>) {
+        self.push(number.map(|number| number.to_string()).unwrap_or_default().as_bytes());
+    }
+
     /// Adds text. An apostrophe goes before what would start a formula.
     pub fn push_text(&mut self, text: &[u8]) {
         let is_formula = matches!(text.trim_ascii_start(), [b'=' | b'+' | b'-' | b'@', ..]);

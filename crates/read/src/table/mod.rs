@@ -10,6 +10,10 @@ pub mod games;
 #[cfg(feature = "arrow")]
 mod move_dictionary;
 pub mod positions;
+#[cfg(feature = "arrow")]
+pub mod pushdown;
+#[cfg(feature = "arrow")]
+pub mod scan;
 pub mod text;
 
 pub use column::{Chunk, SeenRows, Table};

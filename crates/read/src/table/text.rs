@@ -137,16 +137,16 @@ impl<T: Table> Values<T> {
     }
 }
 
-/// If the lines `may_be_shown` on a terminal, the characters that it would obey are replaced.
-pub fn csv<T: Table>(table: &T, chunk: &mut Chunk<T>, may_be_shown: bool) -> Result<Vec<u8>> {
+/// If the lines go to a terminal, the characters that it would obey are replaced.
+pub fn csv<T: Table>(table: &T, chunk: &mut Chunk<T>, is_for_terminal: bool) -> Result<Vec<u8>> {
     let (mut lines, mut field) = (CsvLines::default(), Vec::new());
     table.for_each_row(chunk, |row| {
         for values in table.columns().iter().map(|column| &column.values) {
             field.clear();
             values.write(row, &mut field);
-            if may_be_shown && matches!(values, Values::Text(_) | Values::Tag(_)) {
-                field =
-                    String::from_utf8_lossy(&field).replace(char::is_control, "\u{FFFD}").into();
+            if is_for_terminal && matches!(values, Values::Text(_) | Values::Tag(_)) {
+                let is_obeyed = |letter: char| letter.is_control() && letter != '\n';
+                field = String::from_utf8_lossy(&field).replace(is_obeyed, "\u{FFFD}").into();
             }
             let is_users_text = values.is_text() && !matches!(values, Values::Ascii(_));
             if is_users_text { lines.push_text(&field) } else { lines.push(&field) }

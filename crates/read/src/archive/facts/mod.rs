@@ -27,7 +27,7 @@ const COMPUTER_TAGS: [([&[u8]; 2], &[u8]); 3] = [
 ];
 
 /// The eight letters and digits that name a game on Lichess, as a number below 2 to the 48.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LichessId(pub u64);
 
 impl LichessId {

@@ -35,44 +35,38 @@ impl Timing {
 pub struct BlockFacts<'a> {
     pub archive: &'a str,
     pub plies: usize,
+    /// White's and Black's.
+    pub ratings: [Option<u32>; 2],
     pub timing: Option<Timing>,
     /// As `facts::date` gives it.
     pub date: Option<u32>,
     /// By its moves, if it lacks a tag that the columns `eco` and `opening` need.
     pub opening: Option<Opening>,
+    /// The original text, if a column needs it.
+    pub text: &'a [u8],
 }
 
 pub struct Row<'a> {
     pub game: &'a Game,
     pub facts: BlockFacts<'a>,
-    /// White's and Black's.
-    pub ratings: [Option<i32>; 2],
-    pub rating_diffs: [Option<i32>; 2],
-    /// A whole date, and the seconds of that day.
-    pub timestamp: Option<(u32, u32)>,
-    slots: &'a TagSlots,
+    pub slots: &'a TagSlots,
 }
 
 impl<'a> Row<'a> {
-    pub fn new(game: &'a Game, slots: &'a TagSlots, facts: BlockFacts<'a>) -> Row<'a> {
-        let raw = |tag| known_value(game, slots, tag);
-        let rating = |tag| facts::rating(raw(tag)?)?.try_into().ok();
-        let diff = |tag| str::from_utf8(raw(tag)?).ok()?.parse().ok();
-        let timestamp = || {
-            let utc_date = facts::date(raw(KnownTag::UtcDate)?);
-            let date = utc_date
-                .filter(|&it| utc_date == facts.date && facts::days_since_1970(it).is_some())?;
-            Some((date, facts::time(raw(KnownTag::UtcTime)?)?))
-        };
-        let timestamp = timestamp();
-        Row {
-            game,
-            facts,
-            ratings: [KnownTag::WhiteElo, KnownTag::BlackElo].map(rating),
-            rating_diffs: [KnownTag::WhiteDiff, KnownTag::BlackDiff].map(diff),
-            timestamp,
-            slots,
-        }
+    /// `side` is 0 for White and 1 for Black.
+    pub fn rating(&self, side: usize) -> Option<i32> {
+        self.facts.ratings[side]?.try_into().ok()
+    }
+
+    pub fn rating_diff(&self, tag: KnownTag) -> Option<i32> {
+        str::from_utf8(self.value(tag)?).ok()?.parse().ok()
+    }
+
+    /// A whole date, and the seconds of that day.
+    pub fn timestamp(&self) -> Option<(u32, u32)> {
+        let date = facts::date(self.value(KnownTag::UtcDate)?)?;
+        let is_valid = Some(date) == self.facts.date && facts::days_since_1970(date).is_some();
+        Some((date, facts::time(self.value(KnownTag::UtcTime)?)?)).filter(|_| is_valid)
     }
 
     /// A tag's value as it is written. The moves stand in for a missing ECO or Opening.
@@ -108,11 +102,10 @@ impl<'a> Row<'a> {
         match tag {
             KnownTag::Site | KnownTag::LichessId | KnownTag::GameId => false,
             _ if is_unknown(value) => true,
-            KnownTag::WhiteElo => self.ratings[0].is_some(),
-            KnownTag::BlackElo => self.ratings[1].is_some(),
-            KnownTag::WhiteDiff => self.rating_diffs[0].is_some(),
-            KnownTag::BlackDiff => self.rating_diffs[1].is_some(),
-            KnownTag::UtcDate | KnownTag::UtcTime => self.timestamp.is_some(),
+            KnownTag::WhiteElo => self.rating(0).is_some(),
+            KnownTag::BlackElo => self.rating(1).is_some(),
+            KnownTag::WhiteDiff | KnownTag::BlackDiff => self.rating_diff(tag).is_some(),
+            KnownTag::UtcDate | KnownTag::UtcTime => self.timestamp().is_some(),
             KnownTag::TimeControl => self.facts.timing.is_some_and(|timing| timing.is_in_columns),
             KnownTag::Result => value == self.game.result().as_str().as_bytes(),
             KnownTag::Variant => value == self.game.parsed.start.variant.name().as_bytes(),

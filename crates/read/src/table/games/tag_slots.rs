@@ -85,11 +85,10 @@ pub struct NamedSlot {
 }
 
 impl TagSlots {
-    pub fn of(&mut self, frame: &TagTemplate) -> &TagSlots {
+    pub fn update(&mut self, frame: &TagTemplate) {
         if self.frame != *frame {
             *self = TagSlots::new(frame);
         }
-        self
     }
 
     fn new(frame: &TagTemplate) -> TagSlots {

@@ -138,7 +138,7 @@ impl GameRows {
             players = batch.read(|block, games| facts::players(block, games, name))?;
         }
 
-        let (archive, mut walker) = (Arc::from(batch.archive.name()), Walker::default());
+        let (mut archive, mut walker) = (Arc::<str>::from(""), Walker::default());
         let mut games = Vec::with_capacity(batch.games.len());
         for at in 0..batch.games.len() {
             let layout = has(Requirement::Comments)
@@ -157,6 +157,9 @@ impl GameRows {
                 if layout { walker.main_comments(&parsed, omit) } else { Ok(Vec::new()) };
             let has_scores = parsed.scores().len() > 0 || parsed.stated.first_score.is_some();
             let first_score = has_scores.then_some(parsed.stated.first_score);
+            if *archive != *batch.archive_name(at) {
+                archive = batch.archive_name(at).into();
+            }
             let mut rows = GameRows {
                 archive: Arc::clone(&archive),
                 number,

@@ -97,7 +97,7 @@ impl PositionTable {
                 moves, fen, pieces, material, played, ends or scout",
             ));
         }
-        let columns = choose(COLUMNS, names)?;
+        let columns = choose(COLUMNS, COLUMNS.len(), names)?;
         let requirements = columns.iter().flat_map(|it| it.requirements).copied().collect();
         Ok(PositionTable { columns, requirements, filter })
     }

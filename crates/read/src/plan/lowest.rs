@@ -1,5 +1,5 @@
-//! A uniform sample. Each game gets a random key from the seed and its position among the
-//! selected games. A first pass finds the games with the lowest keys, and a second one yields them.
+//! Keeps the games that have the lowest keys, for a sample or for the start of a sort. A first pass
+//! finds those games, and a second one yields them. Only their keys and places are held in between.
 
 use std::collections::BinaryHeap;
 
@@ -9,7 +9,7 @@ use crate::batch::Batch;
 use crate::pool::Items;
 use p16_chess::error::Result;
 
-/// Ordered by its key first.
+/// Ordered by its key, and then by its place.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Candidate {
     key: u64,
@@ -22,8 +22,6 @@ struct Candidate {
 /// The games with the lowest keys so far.
 struct Reservoir {
     size: u64,
-    seed: u64,
-    games_seen: u64,
     lowest: BinaryHeap<Candidate>,
 }
 
@@ -32,19 +30,26 @@ pub fn random_key(seed: u64, position: u64) -> u64 {
     XxHash3_128::oneshot_with_seed(seed, &position.to_le_bytes()) as u64
 }
 
+/// Gives each game a random key, from the seed and the game's position among all of them.
+pub(super) fn with_random_keys(batches: Items<Batch>, seed: u64) -> Items<(Vec<u64>, Batch)> {
+    let mut keys = (0..).map(move |position| random_key(seed, position));
+    Box::new(batches.map(move |batch| {
+        batch.map(|batch| (keys.by_ref().take(batch.games.len()).collect(), batch))
+    }))
+}
+
 impl Reservoir {
     /// Considers all games of a batch. The emptied batch goes on, so that progress shows.
-    fn consider(&mut self, mut batch: Batch) -> Batch {
-        for game in batch.games.drain(..) {
-            let key = random_key(self.seed, self.games_seen);
+    fn consider(&mut self, (keys, mut batch): (Vec<u64>, Batch)) -> Batch {
+        for (key, game) in keys.into_iter().zip(batch.games.drain(..)) {
             let candidate = Candidate { key, sequence: batch.sequence, game };
-            self.games_seen += 1;
             if (self.lowest.len() as u64) < self.size {
                 self.lowest.push(candidate);
             } else if let Some(mut highest) = self.lowest.peek_mut().filter(|it| candidate < **it) {
                 *highest = candidate;
             }
         }
+        batch.forget_columns();
         batch
     }
 
@@ -66,21 +71,22 @@ impl Reservoir {
     }
 }
 
-/// Samples the games of `batches`. `second_pass` must go through the same blocks.
-pub(super) fn sample(
-    mut batches: Items<Batch>,
+/// The `size` games with the lowest keys, in their order. Of equal keys the first ones count.
+/// `second_pass` must go through the same blocks as `keyed`.
+pub(super) fn keep(
+    mut keyed: Items<(Vec<u64>, Batch)>,
     second_pass: Items<Batch>,
     size: u64,
-    seed: u64,
 ) -> Items<Batch> {
-    let mut reservoir = Reservoir { size, seed, games_seen: 0, lowest: BinaryHeap::new() };
-    let mut second_pass = Some(second_pass);
-    Box::new(std::iter::from_fn(move || match batches.next() {
-        Some(batch) if second_pass.is_some() => Some(batch.map(|batch| reservoir.consider(batch))),
-        Some(batch) => Some(batch),
-        None => {
-            batches = reservoir.select_in(second_pass.take()?);
-            batches.next()
+    let mut reservoir = Reservoir { size, lowest: BinaryHeap::new() };
+    let (mut second_pass, mut chosen) = (Some(second_pass), None);
+    Box::new(std::iter::from_fn(move || {
+        if chosen.is_none() {
+            match keyed.next() {
+                Some(keyed) => return Some(keyed.map(|keyed| reservoir.consider(keyed))),
+                None => chosen = Some(reservoir.select_in(second_pass.take()?)),
+            }
         }
+        chosen.as_mut()?.next()
     }))
 }
