@@ -7,7 +7,9 @@ and curl, and tests/servers on Python's path.
 import argparse
 import filecmp
 import hashlib
+import itertools
 import random
+import shutil
 import statistics
 import tempfile
 from functools import partial
@@ -20,6 +22,7 @@ from servers import nginx
 
 DELAY = 0.030
 QUERIES = 40
+MONTHS = 150
 
 
 def time_packing(p16: str, dump: Path, proxy: DelayProxy, folder: Path) -> None:
@@ -75,6 +78,25 @@ def count_round_trips(subject: Subject, job: str, queries: list[Query], proxy: D
     print(f"| {subject.archive.name} | {job} | {' | '.join(cells)} |", flush=True)
 
 
+def time_folder(p16: str, archive: Path, proxy: DelayProxy, folder: Path) -> None:
+    """Explores a folder of many copies of an indexed archive, and one of them alone."""
+    months = folder / "months"
+    months.mkdir()
+    run(p16, "find", "-q", archive, "--limit", "20000", "-o", months / "0.p16a")
+    run(p16, "index", "-q", months)
+    for copy, extension in itertools.product(range(1, MONTHS), ["p16a", "p16i"]):
+        shutil.copy(months / f"0.{extension}", months / f"{copy}.{extension}")
+    run(p16, "catalog", "-q", months)
+    explore = partial(run, p16, "explore", "-qT2", "--json", "--moves", "1. e4 e5")
+    places = [f"{proxy.url}/months/", f"{proxy.url}/months/0.p16a"]
+    rounds = [[timed(partial(explore, place)) for place in places] for _ in range(ROUNDS)]
+    if {answer for (_, answer), _ in rounds} != {explore(months)}:
+        raise SystemExit("the answers differ")
+    ratio = statistics.median(many / one for (many, _), (one, _) in rounds)
+    seconds = statistics.median(many for (many, _), _ in rounds)
+    print(f"`explore` of {MONTHS} archives takes {seconds:.2f} s, {ratio:.1f} times one's.\n")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("p16")
@@ -91,6 +113,7 @@ def main() -> None:
             slow, quick = DelayProxy(port, DELAY), DelayProxy(port, 0)
             time_packing(arguments.p16, arguments.dump, slow, folder)
             time_filter(arguments.p16, folder / "local.p16a", slow, quick)
+            time_folder(arguments.p16, folder / "local.p16a", slow, folder)
             print("| archive | query | round trips: median, most | requests | MB | seconds |")
             print("| --- | --- | --- | --- | --- | --- |")
             for archive in arguments.archives:

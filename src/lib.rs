@@ -72,8 +72,8 @@ pub use export::{
 #[cfg(feature = "parquet")]
 pub use export::{ExportOptions, TableFormat};
 pub use job::{
-    CompareOptions, Comparison, CrossChecked, EncodeOptions, Encoded, Indexed, Job, PackOptions,
-    Packed, Problem, RemoveOptions, Removed, RepackOptions, Salvaged, Trial,
+    Cataloged, CompareOptions, Comparison, CrossChecked, EncodeOptions, Encoded, Indexed, Job,
+    PackOptions, Packed, Problem, RemoveOptions, Removed, RepackOptions, Salvaged, Trial,
 };
 pub use p16_chess::error::{Error, ErrorKind, Result};
 pub use p16_chess::pgn::Strip;

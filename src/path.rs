@@ -6,8 +6,13 @@ use std::fs::{File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use percent_encoding::percent_decode_str;
+
 use crate::sys::{self, FileNumber};
 use p16_chess::error::{At, Error, ErrorKind, Result};
+
+/// In the address of an archive that a catalog lists, its entry follows this.
+pub const ENTRY_MARK: &str = "#p16-entry=";
 
 /// Whether a path is `-`.
 pub fn is_standard(path: &Path) -> bool {
@@ -54,7 +59,16 @@ pub fn local_name(path: &Path) -> PathBuf {
     if !is_address(path) {
         return path.to_owned();
     }
-    Path::new(&display_name(path)).file_name().unwrap_or("download".as_ref()).into()
+    let address = display_name(path);
+    let written = Path::new(&address).file_name().and_then(|it| it.to_str()).unwrap_or("download");
+    // A key of S3 has no escapes. An escape must not lead out of the folder, or make a hidden file.
+    let decoded = percent_decode_str(written).decode_utf8().ok().filter(|name| {
+        let is_unsafe = |letter: char| letter.is_control() || "/\\".contains(letter);
+        !address.starts_with(['s', 'S'])
+            && !name.contains(is_unsafe)
+            && !name.starts_with(['.', '-'])
+    });
+    decoded.as_deref().unwrap_or(written).into()
 }
 
 /// The path to ask the operating system about: `/dev/stdin` for `-`.
@@ -76,7 +90,9 @@ impl FileId {
     pub fn of(path: &Path) -> FileId {
         let is_local = !is_standard(path) && !is_address(path);
         let number = is_local.then(|| FileNumber::of(&path.metadata().ok()?)).flatten();
-        number.map_or_else(|| FileId::Path(path.to_owned()), FileId::File)
+        let address =
+            path.to_str().and_then(|text| Some(Path::new(text.rsplit_once(ENTRY_MARK)?.0)));
+        number.map_or_else(|| FileId::Path(address.unwrap_or(path).to_owned()), FileId::File)
     }
 }
 
@@ -152,6 +168,9 @@ mod tests {
             ("http://ann:se/cr?et@host/x", "http://host/x", "x"),
             ("http://host/@ann/..", "http://host/@ann/..", "download"),
             ("s3://bucket/why?.p16a", "s3://bucket/why?.p16a", "why?.p16a"),
+            ("http://host/My%20Games.pgn", "http://host/My%20Games.pgn", "My Games.pgn"),
+            ("http://host/..%2Fx.pgn", "http://host/..%2Fx.pgn", "..%2Fx.pgn"),
+            ("s3://bucket/a%20b.pgn", "s3://bucket/a%20b.pgn", "a%20b.pgn"),
             ("ann:b@c/x?y", "ann:b@c/x?y", "ann:b@c/x?y"),
         ] {
             assert_eq!(display_name(Path::new(address)), name);

@@ -10,7 +10,7 @@ from types import ModuleType
 
 from ._archive import Archive, open
 from ._batch import Batch, PositionBatch
-from ._jobs import Indexed, Info, Removed, index, pack, remove, repack, unpack, verify
+from ._jobs import Indexed, Info, Removed, catalog, index, pack, remove, repack, unpack, verify
 from ._native import Game
 from ._native import __version__ as __version__
 from ._positions import Positions
@@ -27,6 +27,7 @@ __all__ = [
     "Removed",
     "Selection",
     "Table",
+    "catalog",
     "explore",
     "find",
     "index",

@@ -170,6 +170,15 @@ def index(archives: Paths, *, overwrite: bool = False, threads: int = 0) -> list
     return reports
 
 
+def catalog(folder: AnyPath, *, overwrite: bool = False) -> dict[str, str | int]:
+    """Writes `catalog.json`, which lets any web server publish a folder of archives.
+
+    It returns the fields of `p16 catalog --json`.
+    """
+    path, archives, games = _native.catalog(absolute("folder", folder), overwrite)
+    return {"catalog": str(path), "archives": archives, "games": games}
+
+
 def verify(
     archive: AnyPath, *, against: Paths = (), cross_check: bool = False, threads: int = 0
 ) -> Info:

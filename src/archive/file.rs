@@ -4,7 +4,8 @@ use std::fmt;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
-use super::index_file::{index_file, index_path};
+use super::catalog::Content;
+use super::index_file::{index_file, index_obstacle, index_path};
 use crate::path::display_name;
 use p16_chess::error::{At, Result};
 use p16_read::archive::{ArchiveReader, Info, OnFailedRead, Recovered};
@@ -43,6 +44,7 @@ impl Archive {
     pub fn open(path: impl AsRef<Path>) -> Result<Archive> {
         let path = path.as_ref();
         let reader = ArchiveReader::new(&display_name(path), crate::storage::open(path)?)?;
+        Content::carried_by(path).iter().try_for_each(|entry| entry.check(&reader))?;
         Ok(Archive { reader, path: Some(path.to_owned()) })
     }
 
@@ -86,7 +88,10 @@ impl Archive {
 
 /// Opens a file that may be damaged, as far as it can be opened.
 pub fn recover(path: &Path, on_failed_read: OnFailedRead) -> Result<Recovered> {
-    Recovered::new(&display_name(path), crate::storage::open(path)?, on_failed_read)
+    let recovered =
+        Recovered::new(&display_name(path), crate::storage::open(path)?, on_failed_read)?;
+    let entry = Content::carried_by(path).filter(|_| recovered.findings.damage.is_none());
+    entry.iter().try_for_each(|entry| entry.check(&recovered.archive)).map(|()| recovered)
 }
 
 #[doc(hidden)]
@@ -97,6 +102,10 @@ impl ArchiveSource for Archive {
 
     fn index(&self) -> Option<IndexFile> {
         index_file(self.path.as_ref()?)
+    }
+
+    fn index_obstacle(&self) -> Option<&'static str> {
+        index_obstacle(self.path.as_ref()?)
     }
 }
 

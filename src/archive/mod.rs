@@ -2,6 +2,7 @@
 //! writing a new one. The format itself is read by `p16_read`.
 
 mod assemble;
+pub mod catalog;
 mod empty_input;
 mod file;
 mod folder;
@@ -11,6 +12,6 @@ mod selection;
 pub use assemble::Assembler;
 pub use empty_input::check_empty_input;
 pub use file::{Archive, IndexInfo, recover};
-pub use folder::paths_at_all;
+pub use folder::{archives_in, paths_at_all};
 pub use index_file::{index_file, index_path};
 pub use selection::Selection;

@@ -4,13 +4,15 @@ use std::ops::{Bound, Range, RangeBounds};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::catalog::Content;
 use super::file::Archive;
 use super::folder;
-use super::index_file::index_file;
+use super::index_file::{index_file, index_obstacle};
 use crate::path::{is_address, is_standard};
-use crate::storage::TemporaryFolder;
+use crate::storage::{TemporaryFolder, remote};
 use p16_chess::error::{Error, ErrorKind, Result};
 use p16_read::aggregate::Games;
+use p16_read::archive::GameNumber;
 use p16_read::index::IndexFile;
 use p16_read::plan::{ArchiveSource, Order, Pass, Query, Sameness, SelectedArchive, SortKey, Step};
 use p16_read::{ArchiveReader, Filter, Game, Pool, Warnings};
@@ -57,6 +59,14 @@ impl ArchiveSource for ClosedArchive {
 
     fn index(&self) -> Option<IndexFile> {
         index_file(&self.path)
+    }
+
+    fn index_obstacle(&self) -> Option<&'static str> {
+        index_obstacle(&self.path)
+    }
+
+    fn waiting_threads(&self) -> Pool {
+        if is_address(&self.path) { remote::waiting_threads() } else { Pool::CALLER }
     }
 }
 
@@ -121,7 +131,8 @@ impl FromIterator<Selection> for Selection {
 
 impl Selection {
     /// All games of an archive, or of a folder's `.p16a` files in the order of their names.
-    /// An archive may be at an address, and a prefix of S3 is a folder.
+    /// An archive may be at an address. A prefix of S3 is a folder, and so is an HTTP address that
+    /// ends in `/` and has a [catalog](crate::Job::catalog).
     pub fn open(path: impl AsRef<Path>) -> Result<Selection> {
         Selection::open_all(&[path])
     }
@@ -129,11 +140,23 @@ impl Selection {
     /// All games of several archives or folders, in order. An archive counts once, however often
     /// and by whatever paths it is named.
     pub fn open_all(paths: &[impl AsRef<Path>]) -> Result<Selection> {
-        const REMOTE_AT_ONCE: usize = 16;
         let paths = folder::paths_at_all(paths)?;
         let is_alone = paths.len() == 1;
-        // Each archive is opened now, so that a bad one fails at once.
+        // Each archive is opened now, so that a bad one fails at once. One that a catalog describes
+        // may never have to be opened.
         let open = move |path: PathBuf| {
+            if let Some(entry) = Content::carried_by(&path) {
+                let archive = SelectedArchive {
+                    source: Arc::new(ClosedArchive {
+                        path: path.clone(),
+                        size: (entry.games, entry.blocks()),
+                    }),
+                    games: GameNumber::FIRST..GameNumber::from_zero_based(entry.games),
+                    blocks: 0..entry.blocks(),
+                    outline: entry.outline(),
+                };
+                return Ok(Selection { query: Query::Archive(archive), paths: vec![path] });
+            }
             let archive = Archive::open(&path)?;
             // A pipe cannot be opened twice, and opening an address again takes round trips.
             let closes =
@@ -148,8 +171,9 @@ impl Selection {
             let query = Query::Archive(SelectedArchive::new(closed, &archive, 0..archive.len()));
             Ok(Selection { query, paths: vec![path] })
         };
-        let has_remote = !is_alone && paths.iter().any(|path| is_address(path));
-        let pool = if has_remote { crate::threads::spawn(REMOTE_AT_ONCE)? } else { Pool::CALLER };
+        let has_remote =
+            !is_alone && paths.iter().any(|it| is_address(it) && Content::carried_by(it).is_none());
+        let pool = if has_remote { remote::waiting_threads() } else { Pool::CALLER };
         pool.map(paths.into_iter(), open).collect()
     }
 
@@ -214,7 +238,7 @@ impl Selection {
 
     /// Whether any of its archives is marked as partial, so that games may be missing.
     pub fn is_partial(&self) -> bool {
-        self.query.archives().iter().any(|archive| archive.is_partial)
+        self.query.archives().iter().any(|archive| archive.outline.is_partial)
     }
 
     /// The games, found and read on the calling thread.

@@ -113,14 +113,16 @@ impl Job<'_> {
         output: impl AsRef<Path>,
         options: ExtractOptions,
     ) -> Result<Found> {
-        let mut output = self.output(output.as_ref(), Content::Binary, &games.paths)?;
+        let path = output.as_ref();
+        let mut output = self.output(path, Content::Binary, &games.paths)?;
         let pool = Pass::on(&self.runner, &games.query)?.pool;
         let mut extractor = Extractor::new(&mut output, &options, &pool)?;
         let found = for_each(&mut self.runner, &games.query, Need::ALL, read, |games| {
             games.into_iter().try_for_each(|(game, text)| extractor.push(game, &text).map(drop))
         })?;
         extractor.finish(games.is_partial())?;
-        output.commit().map(|()| found)
+        output.commit()?;
+        self.refresh_catalog(path).map(|()| found)
     }
 }
 

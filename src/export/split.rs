@@ -196,6 +196,7 @@ impl Job<'_> {
         let extension = if options.archives.is_some() { "p16a" } else { format.extension() };
         let values: Vec<_> = keys.iter().map(Option::as_deref).collect();
         let paths = folder.commit(&file_names::for_values(&values, extension))?;
+        paths.first().into_iter().try_for_each(|path| self.refresh_catalog(path))?;
         let files = (keys.into_iter().zip(paths).zip(counts))
             .map(|((key, path), games)| SplitFile { key, path, games })
             .collect();

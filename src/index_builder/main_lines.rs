@@ -1,11 +1,8 @@
-//! The main lines of an archive, for a build that goes over them several times. Blocks that are
-//! slow to decode are decoded once, and their words are kept on disk.
+//! The main lines of an archive, for a build that goes over them several times.
 
-use std::io;
-use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use crate::storage::{Spill, Spilled};
+use super::known_lines::{KeptLines, KnownLines, write_line};
 use p16_chess::error::{At, Result};
 use p16_chess::rules::Start;
 use p16_chess::word::Word;
@@ -16,19 +13,15 @@ pub struct MainLines {
     pub archive: ArchiveReader,
     /// The name of the index, for errors of the scratch file.
     name: String,
-    spill: Spill,
-    /// By block, once it is spilled.
-    spilled: Vec<OnceLock<Spilled>>,
+    known: Arc<KnownLines>,
+    /// By block, once it was first read. `None` for a block that is decoded in each pass.
+    kept: Vec<OnceLock<Option<KeptLines>>>,
 }
 
 impl MainLines {
-    pub fn new(archive: &ArchiveReader, folder: &Path, name: &str) -> io::Result<MainLines> {
-        Ok(MainLines {
-            archive: archive.clone(),
-            name: name.to_owned(),
-            spill: Spill::new(folder)?,
-            spilled: archive.entries().iter().map(|_| OnceLock::new()).collect(),
-        })
+    pub fn new(archive: &ArchiveReader, known: Arc<KnownLines>, name: &str) -> MainLines {
+        let kept = archive.entries().iter().map(|_| OnceLock::new()).collect();
+        MainLines { archive: archive.clone(), name: name.to_owned(), known, kept }
     }
 
     /// Passes on each game of a block that is `wanted`: its place there, its start and its moves.
@@ -40,8 +33,11 @@ impl MainLines {
         mut each: impl FnMut(usize, &Start, &[Word]) -> DecodeResult<()>,
     ) -> Result<()> {
         let damaged = |error| self.archive.explain(number, error);
-        let is_slow = self.archive.entries()[number].info.method.is_slow_to_decode();
-        let stored = if is_slow { Some(self.spilled_words(number, block)?) } else { None };
+        let kept = match self.kept[number].get() {
+            Some(kept) => kept,
+            None => self.keep(number, block).map(|kept| self.kept[number].get_or_init(|| kept))?,
+        };
+        let stored = kept.as_ref().map(|kept| self.known.read(kept)).transpose().at(&self.name)?;
         let mut words = Vec::new();
         let mut end = 0;
         for game in 0..block.games() {
@@ -65,21 +61,22 @@ impl MainLines {
         Ok(())
     }
 
-    fn spilled_words(&self, number: usize, block: &mut Block) -> Result<Vec<u8>> {
-        if let Some(&place) = self.spilled[number].get() {
-            let zstd = zstd::bulk::Decompressor::new();
-            return zstd.and_then(|mut zstd| self.spill.get(place, &mut zstd)).at(&self.name);
+    fn keep(&self, number: usize, block: &mut Block) -> Result<Option<KeptLines>> {
+        let damaged = |error| self.archive.explain(number, error);
+        if !self.known.is_empty()
+            && let Some(kept) = self.known.find(&self.archive.sealed(number).map_err(damaged)?)
+        {
+            return Ok(Some(kept));
         }
-        let mut words = Vec::new();
-        let mut bytes = Vec::new();
+        let info = &self.archive.entries()[number].info;
+        if !self.known.takes(info.method) {
+            return Ok(None);
+        }
+        let (mut words, mut lines) = (Vec::new(), Vec::with_capacity(2 * info.extent.plies));
         for game in 0..block.games() {
-            block
-                .read_words(game, &mut words)
-                .map_err(|error| self.archive.explain(number, error))?;
-            bytes.extend(words.iter().flat_map(|word| word.bits().to_le_bytes()));
+            block.read_words(game, &mut words).map_err(damaged)?;
+            write_line(&words, &mut lines);
         }
-        let place = Spill::compressor().and_then(|mut zstd| self.spill.put(&bytes, &mut zstd));
-        _ = self.spilled[number].set(place.at(&self.name)?);
-        Ok(bytes)
+        self.known.keep(lines).map(Some).at(&self.name)
     }
 }

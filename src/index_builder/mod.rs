@@ -4,11 +4,14 @@
 
 mod block_entries;
 mod crowded;
+mod known_lines;
 mod main_lines;
 mod record;
 #[cfg(test)]
 mod tests;
 mod visits;
+
+pub use known_lines::{KnownLines, write_line};
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -88,6 +91,7 @@ const WRITING_WORK: u64 = 4;
 pub fn build(
     runner: &mut Runner<'_>,
     archive: &ArchiveReader,
+    known: Option<Arc<KnownLines>>,
     folder: &Path,
     name: &str,
     out: impl Write,
@@ -104,6 +108,9 @@ pub fn build(
         return Err(Error::at(ErrorKind::BadInput, archive.name(), cause));
     }
     let fingerprint = archive.fingerprint()?;
+    // With the moves at hand, the first pass is as quick as the others.
+    let tuning = if known.is_some() { Tuning { first_pass_work: 1, ..tuning } } else { tuning };
+    let known = known.map_or_else(|| KnownLines::new(folder).map(Arc::new), Ok).at(name)?;
     let builder = Builder {
         pool: match runner.pool()? {
             pool if pool.threads() > MAX_THREADS => crate::threads::pool(MAX_THREADS)?,
@@ -114,7 +121,7 @@ pub fn build(
             done: 0,
             total: tuning.first_pass_work + PLACEMENT as u64 + FILING_WORK + WRITING_WORK,
         },
-        lines: Arc::new(MainLines::new(archive, folder, name).at(name)?),
+        lines: Arc::new(MainLines::new(archive, known, name)),
         runs: Arc::new(runs),
         tuning,
         folder,

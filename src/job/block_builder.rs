@@ -1,7 +1,10 @@
 //! What a worker does with games: encode them as blocks. Several small texts may share a block.
 //! Each is read by itself and gets a record of its own, so no game runs from one into the next.
 
+use std::sync::Arc;
+
 use super::problems::{Findings, GameError, NAMED_PROBLEMS};
+use crate::index_builder::{KnownLines, write_line};
 use crate::input::CHUNK_BYTES;
 use p16_chess::game::ParsedGame;
 use p16_chess::pgn::{Encoding, GameSpan, ParseError, Reader, count_lines};
@@ -38,7 +41,10 @@ pub fn read_games(
 pub struct BlockBuilder {
     method: Method,
     finished: Vec<UngroupedBlock>,
+    known_lines: Option<Arc<KnownLines>>,
     // The block that is being filled.
+    /// Its moves, if there are `known_lines` to add them to.
+    lines: Vec<u8>,
     encoding: Encoding,
     encoder: Option<Encoder>,
     segments: Vec<Segment>,
@@ -51,6 +57,8 @@ impl BlockBuilder {
         BlockBuilder {
             method,
             finished: Vec::new(),
+            known_lines: None,
+            lines: Vec::new(),
             encoding: Encoding::Bytes,
             encoder: None,
             segments: Vec::new(),
@@ -59,12 +67,17 @@ impl BlockBuilder {
         }
     }
 
+    /// Leaves the moves of its blocks for an index.
+    pub fn with_known_lines(self, known_lines: Option<Arc<KnownLines>>) -> BlockBuilder {
+        BlockBuilder { known_lines: known_lines.filter(|known| known.takes(self.method)), ..self }
+    }
+
     /// Parses a text of whole games, and adds it. `text` is UTF-8 if the source was UTF-16.
     pub fn push_text(&mut self, text: &[u8], encoding: Encoding) -> Result<Findings, GameError> {
         self.make_room(encoding, 1, text.len());
         let (mut start, mut games) = (0, 0);
         let found = read_games(text, |game, place| {
-            self.encoder().push(game);
+            self.push(game);
             games += 1;
             let is_full = self.games() == Extent::MAX_GAMES;
             if is_full || place.end == text.len() {
@@ -100,7 +113,7 @@ impl BlockBuilder {
             return Err(GameError { game: 0, line: 0, cause });
         }
         self.make_room(encoding, games.len(), source.len());
-        games.iter().for_each(|game| self.encoder().push(game));
+        games.iter().for_each(|game| self.push(game));
         match record {
             None => self.record_whole(source, games.len()),
             Some(record) => {
@@ -119,8 +132,11 @@ impl BlockBuilder {
         self.finished
     }
 
-    fn encoder(&mut self) -> &mut Encoder {
-        self.encoder.get_or_insert_with(|| Encoder::new(self.method))
+    fn push(&mut self, game: &ParsedGame) {
+        self.encoder.get_or_insert_with(|| Encoder::new(self.method)).push(game);
+        if self.known_lines.is_some() {
+            write_line(&game.words, &mut self.lines);
+        }
     }
 
     fn games(&self) -> usize {
@@ -155,13 +171,16 @@ impl BlockBuilder {
         }
         let mut encoded = self.encoder.take().map(Encoder::finish).or(blank).unwrap_or_default();
         encoded.columns.push(Segment::encode(&std::mem::take(&mut self.segments)));
-        self.finished.push(UngroupedBlock {
+        let block = UngroupedBlock {
             encoded,
             method: self.method,
             encoding: self.encoding,
             source_bytes: std::mem::take(&mut self.source_bytes),
             text_checksum: std::mem::take(&mut self.checksum).finalize(),
-        });
+        };
+        self.known_lines.iter().for_each(|known| known.add(&block, self.lines.clone()));
+        self.lines.clear();
+        self.finished.push(block);
     }
 }
 

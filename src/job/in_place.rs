@@ -27,7 +27,7 @@ pub fn is_in_place(archive: &Path, output: &Path) -> bool {
 }
 
 impl<'a> Revision<'a> {
-    pub fn open(path: &'a Path, output_path: &'a Path, overwrite: bool) -> Result<Revision<'a>> {
+    fn open(path: &'a Path, output_path: &'a Path, overwrite: bool) -> Result<Revision<'a>> {
         if path == output_path && is_address(path) {
             let cause = "an address can only be read, so the new archive needs a name of its own";
             return Err(Error::at(ErrorKind::InvalidArgument, display_name(path), cause));
@@ -51,12 +51,29 @@ impl<'a> Revision<'a> {
         Ok(Revision { old: Archive::open(path)?, output, output_path, replaced })
     }
 
+    fn gets_index(&self) -> bool {
+        can_be_indexed(self.output_path)
+            && (has_index(self.output_path) || self.old.index().is_some())
+    }
+
     pub fn is_in_place(&self) -> bool {
         self.replaced.is_some()
     }
 }
 
 impl Job<'_> {
+    pub(super) fn open_revision<'a>(
+        &mut self,
+        path: &'a Path,
+        output: &'a Path,
+    ) -> Result<Revision<'a>> {
+        let revision = Revision::open(path, output, self.overwrite)?;
+        if revision.gets_index() {
+            self.prepare_index(&revision.output);
+        }
+        Ok(revision)
+    }
+
     /// Gives the new version its name, and an index if either name had one. If `packed` says that
     /// it was skipped, the old version stays.
     pub(super) fn publish_revision(
@@ -64,13 +81,12 @@ impl Job<'_> {
         revision: Revision,
         packed: &mut Packed,
     ) -> Result<()> {
-        let Revision { old, output, output_path, replaced } = revision;
+        let gets_index = revision.gets_index();
+        let Revision { output, output_path, replaced, .. } = revision;
         if !packed.skipped {
             self.publish(output, replaced.as_ref())?;
         }
-        if can_be_indexed(output_path) && (has_index(output_path) || old.index().is_some()) {
-            self.renew_index(output_path, packed)?;
-        }
-        Ok(())
+        self.refresh_catalog(output_path)?;
+        if gets_index { self.renew_index(output_path, packed) } else { Ok(()) }
     }
 }

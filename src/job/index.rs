@@ -2,9 +2,11 @@
 
 use std::io::BufWriter;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::Job;
 use crate::archive::{Archive, IndexInfo, index_file, index_path};
+use crate::index_builder::KnownLines;
 use crate::path::{display_name, is_address, is_standard};
 use crate::storage::{Content, Output};
 use crate::{index_builder, sys};
@@ -45,7 +47,18 @@ impl Job<'_> {
     /// An index that is current and sound is left alone, and one that is stale or damaged is
     /// replaced. With [`Job::overwrite`] it is always built, and replaces any other file of that name but an archive.
     pub fn index(&mut self, archive: impl AsRef<Path>) -> Result<Indexed> {
-        let source = archive.as_ref();
+        let indexed = self.build_index(archive.as_ref())?;
+        self.refresh_catalog(archive.as_ref()).map(|()| indexed)
+    }
+
+    /// From now on, the blocks that are encoded leave their moves for the next index.
+    pub(super) fn prepare_index(&mut self, output: &Output) {
+        self.known_lines = KnownLines::new(&output.scratch_folder()).ok().map(Arc::new);
+    }
+
+    /// Like [`Job::index`], for a job that refreshes the catalog by itself.
+    pub(super) fn build_index(&mut self, source: &Path) -> Result<Indexed> {
+        let known_lines = self.known_lines.take();
         if !can_be_indexed(source) {
             let cause = "is not a file, so there is no place for its index";
             return Err(Error::at(ErrorKind::InvalidArgument, display_name(source), cause));
@@ -77,7 +90,8 @@ impl Job<'_> {
         output.keep_permissions_of(source.metadata().at(source.display())?);
         let folder = output.scratch_folder();
         let writer = BufWriter::with_capacity(1 << 20, &mut output);
-        let bytes = index_builder::build(&mut self.runner, &archive, &folder, &name, writer)?;
+        let bytes =
+            index_builder::build(&mut self.runner, &archive, known_lines, &folder, &name, writer)?;
         output.commit()?;
         if archive.table().digest.is_none() && archive.entries().len() > MANY_BLOCKS {
             self.runner.warnings.send(format_args!(

@@ -30,6 +30,7 @@ impl Job<'_> {
         }
         let info = assembler.finish(is_partial)?;
         output.commit()?;
+        self.refresh_catalog(path)?;
         self.warn_of_doubled_folder(given, &archives, path);
         Ok(info)
     }

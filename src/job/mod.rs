@@ -2,6 +2,7 @@
 //! Each runs on a pool of threads, reports progress, and writes its output safely.
 
 mod block_builder;
+mod catalog;
 mod compare;
 mod edit;
 mod encode;
@@ -26,6 +27,7 @@ mod unpack;
 mod verify;
 
 pub use block_builder::encode_text;
+pub use catalog::Cataloged;
 pub use compare::{CompareOptions, Comparison, Trial};
 pub use encode::{EncodeOptions, Encoded};
 pub use index::Indexed;
@@ -39,7 +41,9 @@ pub use verify::CrossChecked;
 use std::fmt;
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::sync::Arc;
 
+use crate::index_builder::KnownLines;
 use crate::storage::{Content, Output};
 use crate::threads::lazy_pool;
 use p16_chess::error::Result;
@@ -64,11 +68,13 @@ pub struct Job<'a> {
     #[doc(hidden)]
     pub runner: Runner<'a>,
     pub(crate) overwrite: bool,
+    /// Set between the start of an archive and the build of its index.
+    known_lines: Option<Arc<KnownLines>>,
 }
 
 impl Default for Job<'_> {
     fn default() -> Self {
-        Job { runner: Runner::new(lazy_pool(0)), overwrite: false }
+        Job { runner: Runner::new(lazy_pool(0)), overwrite: false, known_lines: None }
     }
 }
 

@@ -130,7 +130,7 @@ impl Job<'_> {
                 "not changed, since the same numbers would remove other games a second time";
             return Err(Error::at(ErrorKind::Io(AlreadyExists), path.display(), cause));
         }
-        let mut revision = Revision::open(path, output, self.overwrite)?;
+        let mut revision = self.open_revision(path, output)?;
         let (blocks, removed) = self.mark_games(&revision.old, &options)?;
         let skipped = removed == 0 && revision.is_in_place();
         let Revision { old, output, .. } = &mut revision;

@@ -57,7 +57,7 @@ impl Job<'_> {
         output: impl AsRef<Path>,
         options: RepackOptions,
     ) -> Result<Packed> {
-        let mut revision = Revision::open(archive.as_ref(), output.as_ref(), self.overwrite)?;
+        let mut revision = self.open_revision(archive.as_ref(), output.as_ref())?;
         let Revision { old, output, .. } = &mut revision;
         let mut blocks = OldBlock::all_of(old);
         for block in &mut blocks {

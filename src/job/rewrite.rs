@@ -2,12 +2,14 @@
 //! `repack`, `remove` and the last step of an append all work this way.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::Job;
 use super::block_builder::BlockBuilder;
 use super::edit::{DecodedBlock, Edit};
 use super::problems::{Findings, GameError};
 use crate::archive::Assembler;
+use crate::index_builder::KnownLines;
 use crate::input::CHUNK_BYTES;
 use crate::storage::Output;
 use p16_chess::error::{Error, ErrorKind, Result};
@@ -103,7 +105,7 @@ enum NewBlocks {
     Encoded(Vec<UngroupedBlock>, Vec<Result<Findings, GameError>>),
 }
 
-fn run(step: Step) -> Result<NewBlocks> {
+fn run(step: Step, known_lines: Option<Arc<KnownLines>>) -> Result<NewBlocks> {
     let first = &step.blocks[0];
     if !step.is_encoded() {
         let block = match step.is_regrouped {
@@ -112,7 +114,7 @@ fn run(step: Step) -> Result<NewBlocks> {
         };
         return block.map_err(|error| first.explain(error));
     }
-    let mut builder = BlockBuilder::new(first.method);
+    let mut builder = BlockBuilder::new(first.method).with_known_lines(known_lines);
     let mut findings = Vec::new();
     for mut old in step.blocks {
         let edit = std::mem::take(&mut old.edit);
@@ -183,7 +185,10 @@ impl Job<'_> {
             let joined = Weight::of_text(step.source_bytes.min(CHUNK_BYTES));
             (step.blocks[0].info().weight().max(joined), step)
         });
-        let results = pool.map_weighted(weighted, |step| (step.blocks.len(), run(step)));
+        let known_lines = self.known_lines.clone();
+        let results = pool.map_weighted(weighted, move |step| {
+            (step.blocks.len(), run(step, known_lines.clone()))
+        });
         let mut found = Findings::default();
         let (mut first_change, mut checks) = (None, Vec::new());
         let (mut done, mut old): (u64, Range<usize>) = (0, 0..0);

@@ -10,7 +10,7 @@ mod access;
 
 mod assets;
 
-mod catalog;
+mod served;
 
 mod workers;
 
@@ -40,11 +40,11 @@ use tokio::net::TcpStream;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use access::Access;
-use catalog::Catalog;
 use p16_chess::error::{At, Error, Result};
 use p16_read::Warnings;
 use reply::RequestError;
 use routes::Routes;
+use served::Served;
 use workers::Workers;
 
 /// A connection has one request at a time, so this bounds the requests too.
@@ -80,7 +80,7 @@ impl Server {
     pub fn bind(options: ServeOptions, log: impl Fn(&str) + Send + Sync + 'static) -> Result<Self> {
         let origins = access::read_origins(&options.origins)?;
         let log = without_repeats(log);
-        let catalog = Catalog::open(options.archives, log.clone())?;
+        let served = Served::open(options.archives, log.clone())?;
         let place = format!("cannot listen on {}", options.listen);
         let listener = TcpListener::bind(&options.listen).map_err(|error| match error.kind() {
             std::io::ErrorKind::InvalidInput => {
@@ -90,7 +90,7 @@ impl Server {
         })?;
         let address = listener.local_addr().at(&place)?;
         let access = Access { is_loopback: address.ip().to_canonical().is_loopback(), origins };
-        let routes = Routes::new(access, catalog, Workers::new(options.threads, log)?);
+        let routes = Routes::new(access, served, Workers::new(options.threads, log)?);
         Ok(Server { listener, address, routes })
     }
 
@@ -101,7 +101,7 @@ impl Server {
 
     /// What the one who starts it should know.
     pub fn advice(&self) -> Result<Vec<String>> {
-        let mut advice = self.routes.catalog.current()?.advice()?;
+        let mut advice = self.routes.served.current()?.advice()?;
         if !self.routes.access.is_loopback {
             advice.push("anybody who can reach this address can read all the games".to_owned());
         }

@@ -10,10 +10,10 @@ use super::access::Access;
 use super::assets;
 use super::browse::overview::StatsCache;
 use super::browse::{board, games, overview, replay};
-use super::catalog::Catalog;
 use super::lichess::{self, Database};
 use super::params::Params;
 use super::reply::{self, Reply, RequestError};
+use super::served::Served;
 use super::summary::SummaryCache;
 use super::workers::Workers;
 use crate::export::{Format, print_with};
@@ -21,16 +21,16 @@ use p16_read::Runner;
 
 pub struct Routes {
     pub access: Access,
-    pub catalog: Catalog,
+    pub served: Served,
     workers: Workers,
     summaries: SummaryCache,
     stats: StatsCache,
 }
 
 impl Routes {
-    pub fn new(access: Access, catalog: Catalog, workers: Workers) -> Routes {
+    pub fn new(access: Access, served: Served, workers: Workers) -> Routes {
         let (summaries, stats) = Default::default();
-        Routes { access, catalog, workers, summaries, stats }
+        Routes { access, served, workers, summaries, stats }
     }
 
     pub async fn answer(self: &Arc<Self>, request: &Parts) -> Reply {
@@ -54,7 +54,7 @@ impl Routes {
     }
 
     fn work_out(&self, path: &str, params: &Params, runner: &mut Runner<'_>) -> Reply {
-        let snapshot = || self.catalog.current();
+        let snapshot = || self.served.current();
         let mut explore =
             |database| lichess::explore(database, params, &*snapshot()?, &self.summaries, runner);
         match path.split('/').skip(1).collect::<Vec<_>>()[..] {
@@ -81,13 +81,13 @@ impl Routes {
     fn note_failure(&self, error: &RequestError) {
         if error.status == StatusCode::INTERNAL_SERVER_ERROR {
             self.workers.log.send(&error.cause);
-            self.catalog.expire();
+            self.served.expire();
         }
     }
 
     async fn download(self: Arc<Self>, params: Params) -> Reply {
         let routes = Arc::clone(&self);
-        let select = move |_: &mut Runner<'_>| games::select(&params, &*routes.catalog.current()?);
+        let select = move |_: &mut Runner<'_>| games::select(&params, &*routes.served.current()?);
         let games = self.workers.run(select).await?;
         let parts = self
             .workers

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use hyper::StatusCode;
 
-use super::catalog::Snapshot;
 use super::reply::{Reply, RequestError};
+use super::served::Snapshot;
 use p16_chess::error::Result;
 use p16_chess::game::facts::{ID_TAGS, Speed, bare_id};
 use p16_chess::game::{ParsedGame, TagSection, excerpt};

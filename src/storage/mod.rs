@@ -21,5 +21,5 @@ pub use sorter::Sorter;
 pub use spill::{Spill, Spilled, TemporaryFolder};
 pub use staged_folder::StagedFolder;
 #[cfg(feature = "remote")]
-pub use staging::publish;
+pub use staging::{PARTIAL_EXTENSION, publish};
 pub use version::Version;

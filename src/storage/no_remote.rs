@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::Version;
 use crate::path::display_name;
 use p16_chess::error::{Error, ErrorKind, Result};
-use p16_read::{Storage, Warnings};
+use p16_read::{Pool, Storage, Warnings};
 
 fn refuse<T>(path: &Path) -> Result<T> {
     let cause = "this p16 was built without the feature `remote`, and reads no addresses";
@@ -20,6 +20,14 @@ pub fn open(path: &Path) -> Result<Box<dyn Storage>> {
 
 pub fn list_folder(path: &Path) -> Result<Option<Vec<PathBuf>>> {
     refuse(path)
+}
+
+pub fn read_short(path: &Path, _: u64) -> Result<Option<Vec<u8>>> {
+    refuse(path)
+}
+
+pub fn waiting_threads() -> Pool {
+    Pool::CALLER
 }
 
 pub fn has_changed(_: &Error) -> bool {

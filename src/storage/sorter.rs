@@ -88,12 +88,12 @@ impl<const N: usize> Sorter<N> {
         let piles =
             self.spilled.into_iter().map(|frames| Pile { frames, loaded: Vec::new() }).collect();
         let mut merge = Merge { piles, spill: self.spill, zstd: zstd::bulk::Decompressor::new()? };
-        let mut in_memory = Some(self.filling).filter(|records| !records.is_empty());
-        let mut sorting = self.pool.queue_of(TASKS);
+        let mut in_memory = split_by_key(self.filling).into_iter();
+        let mut sorting = self.pool.queue_of(TASKS + 1);
         Ok(std::iter::from_fn(move || {
             while !sorting.is_full()
                 && let Some(batch) =
-                    in_memory.take().map(Ok).or_else(|| merge.next_batch().transpose())
+                    in_memory.next().map(Ok).or_else(|| merge.next_batch().transpose())
             {
                 sorting.push(move || {
                     let mut batch = batch?;
@@ -104,6 +104,20 @@ impl<const N: usize> Sorter<N> {
             sorting.pop()
         }))
     }
+}
+
+/// Splits records into batches that follow each other by their keys. Those are sorted on other
+/// threads, while the caller uses the ones before.
+fn split_by_key<const N: usize>(records: Vec<[u64; N]>) -> Vec<Vec<[u64; N]>> {
+    const BATCH_BITS: u32 = 6;
+    let most = records.iter().map(|record| record[0]).max().unwrap_or(0);
+    let shift = (u64::BITS - most.leading_zeros()).saturating_sub(BATCH_BITS);
+    let batch_of = |record: &[u64; N]| (record[0] >> shift) as usize;
+    let mut lens = [0; 1 << BATCH_BITS];
+    records.iter().for_each(|record| lens[batch_of(record)] += 1);
+    let mut batches = lens.map(Vec::with_capacity);
+    records.into_iter().for_each(|record| batches[batch_of(&record)].push(record));
+    batches.into_iter().filter(|batch| !batch.is_empty()).collect()
 }
 
 fn sort<const N: usize>(records: &mut [[u64; N]]) {

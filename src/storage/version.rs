@@ -10,7 +10,14 @@ pub struct Version {
 }
 
 impl Version {
-    /// What `If-Range` takes: a strong ETag, or else the date.
+    /// What `If-Range` takes: a strong ETag, or the date if there is no ETag at all. A weak ETag says
+    /// that the bytes may differ within one version, so then the date proves nothing.
+    #[cfg(feature = "remote")]
+    pub fn for_if_range(&self) -> Option<&str> {
+        self.etag.as_deref().or(self.modified.as_deref()).filter(|it| !it.starts_with("W/"))
+    }
+
+    /// What shows that the file was replaced: a strong ETag, or else the date.
     pub fn validator(&self) -> Option<&str> {
         self.etag.as_deref().filter(|tag| !tag.starts_with("W/")).or(self.modified.as_deref())
     }

@@ -99,3 +99,11 @@ pub fn sync_folder_of(file: &Path) -> io::Result<()> {
         synced => synced,
     }
 }
+
+/// The bytes that this user may still write to the disk of a folder. `None` if the file system does
+/// not say, as some that are mounted from a server do not.
+#[cfg(feature = "remote")]
+pub fn free_bytes(folder: &Path) -> Option<u64> {
+    let disk = rustix::fs::statvfs(folder).ok().filter(|disk| disk.f_blocks > 0)?;
+    Some(disk.f_bavail.saturating_mul(disk.f_frsize))
+}

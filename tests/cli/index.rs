@@ -246,3 +246,26 @@ fn verify_notices_blocks_of_another_archive_under_a_table_that_fits_them() {
         folder.fails(3, &["verify", "x.p16a"]).contains("not those that the block table is of")
     );
 }
+
+#[test]
+fn an_index_that_takes_its_moves_from_the_packer_is_that_of_p16_index() {
+    let folder = Folder::new();
+    let text = crate::common::sample_text();
+    let border =
+        |from: usize| from + text[from..].windows(7).position(|it| it == b"[Event ").unwrap();
+    folder.write("a.pgn", [&text[..border(300_000)], b"1. e4! e5 2. Ke3 *\n\n"].concat());
+    folder.write("b.pgn", &text[border(300_000)..border(500_000)]);
+    for level in ["store", "fast", "best"] {
+        for command in [
+            &["pack", "a.pgn", "--index", "--level", level, "-fo", "x.p16a"][..],
+            &["pack", "b.pgn", "--append", "-o", "x.p16a"],
+            &["remove", "x.p16a", "--result", "0-1"],
+            &["repack", "x.p16a"],
+        ] {
+            folder.ok(command);
+            let fed = folder.read("x.p16i");
+            folder.ok(&["index", "-f", "x.p16a"]);
+            assert!(fed == folder.read("x.p16i"), "{command:?} at {level}");
+        }
+    }
+}

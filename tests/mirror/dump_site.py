@@ -68,6 +68,9 @@ class Handler(BaseHTTPRequestHandler):
         with suppress(OSError):
             (faults.pop(0) if faults else Handler.serve)(self)
 
+    def do_HEAD(self) -> None:
+        self.begin()
+
     def log_message(self, format: str, *args: object) -> None:
         pass
 

@@ -33,7 +33,7 @@ fn wrong_replies_are_named_at_the_start_and_later() {
         (|reply| resize(reply, 1 << 20), "sent more than bytes"),
         (|reply| shift_range(reply), "sent other bytes than"),
         (|reply| _ = reply.headers.remove("Content-Range"), "sent other bytes than"),
-        (|reply| *reply = Reply::new(503, b""), "HTTP 503 Service Unavailable (4 tries)"),
+        (|reply| *reply = Reply::new(502, b""), "HTTP 502 Bad Gateway (4 tries)"),
         (|reply| *reply = Reply::new(404, b""), "HTTP 404 Not Found"),
     ];
     std::thread::scope(|scope| {

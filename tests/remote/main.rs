@@ -5,7 +5,10 @@
 mod common;
 
 mod archives;
+mod credentials;
 mod downloads;
 mod faults;
+mod folders;
+mod hosts;
 mod secrets;
 mod server;

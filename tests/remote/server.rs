@@ -1,7 +1,7 @@
 //! An HTTP server on loopback that serves files by ranges, and lets a test spoil any reply.
 
 use std::collections::{BTreeMap, HashMap};
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
@@ -12,6 +12,7 @@ pub struct Request {
     pub target: String,
     /// By their names in lower case.
     pub headers: HashMap<String, String>,
+    pub body: String,
 }
 
 impl Request {
@@ -135,13 +136,17 @@ impl Server {
 
     fn serve(&self, mut stream: TcpStream) -> Option<()> {
         stream.set_nodelay(true).ok()?;
-        let mut lines = BufReader::new(stream.try_clone().ok()?).lines().map_while(Result::ok);
+        let mut reader = BufReader::new(stream.try_clone().ok()?);
         loop {
+            let mut lines = reader.by_ref().lines().map_while(Result::ok);
             let target = lines.next()?.split(' ').nth(1)?.to_owned();
-            let headers = lines.by_ref().map_while(|line| {
+            let headers = lines.map_while(|line| {
                 line.split_once(": ").map(|(name, value)| (name.to_lowercase(), value.to_owned()))
             });
-            let reply = self.reply(Request { target, headers: headers.collect() });
+            let mut request = Request { target, headers: headers.collect(), body: String::new() };
+            let len = request.header("content-length").map_or(Some(0), |len| len.parse().ok())?;
+            reader.by_ref().take(len).read_to_string(&mut request.body).ok()?;
+            let reply = self.reply(request);
             let headers = reply.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n"));
             let head =
                 format!("HTTP/1.1 {} X\r\n{}\r\n", reply.status, headers.collect::<String>());

@@ -35,6 +35,8 @@ def environment(web, s3):
         for name in list(os.environ):
             if name.startswith("AWS_") or name.lower().endswith("_proxy"):
                 patch.delenv(name)
+        for name in "AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE":
+            patch.setenv(name, os.devnull)
         for name, value in {**s3.environment, "SSL_CERT_FILE": str(web.certificate)}.items():
             patch.setenv(name, value)
         yield

@@ -74,3 +74,19 @@ def test_spark_needs_no_shared_disk(spark, cli, web, s3, folder, mixed, dump, tm
     assert reader.load(f"{web.https}/mixed.p16a").count() == cli.count(mixed, "--result", "1-0")
     address = s3.put("s3://games/month.pgn.zst", dump.read_bytes())
     assert p16.spark.pack(spark, address, tmp_path)[str(tmp_path / "month.p16a")]["games"] == 3000
+
+
+def test_a_folder_with_a_catalog_is_read_by_one_address(spark, web, folder, mixed):
+    published = folder / "published"
+    published.mkdir()
+    p16.find(mixed, result="1-0").write(published / "won.p16a")
+    p16.find(mixed, result="0-1").write(published / "lost.p16a")
+    p16.catalog(published)
+    address = f"{web.https}/published/"
+    expected = moves(p16.find(published, elo="1800.."))
+    assert expected
+    games = p16.find(address, elo="1800..")
+    assert moves(games) == moves(pickle.loads(pickle.dumps(games))) == expected
+    assert games.lazy().select("moves").collect().height == len(expected)
+    p16.spark.register(spark)
+    assert spark.read.format("p16").option("elo", "1800..").load(address).count() == len(expected)

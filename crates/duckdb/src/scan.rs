@@ -82,7 +82,7 @@ impl BoundScan {
     pub fn start(&self, columns: &[usize], threads: usize) -> Result<RunningScan> {
         // A prepared statement may run long after it was bound, so files are opened again. At an
         // address that would cost round trips.
-        let is_remote = self.scan.query.archives().iter().any(|archive| archive.is_remote);
+        let is_remote = self.scan.query.archives().iter().any(|archive| archive.outline.is_remote);
         let scan =
             if is_remote { self.scan.clone() } else { self.request.open(&Warnings::default())? };
         let schema = Arc::new(self.schema.project(columns)?);

@@ -86,6 +86,13 @@ pub fn index(
     Ok((indexed.index.path, indexed.index.bytes, indexed.games, indexed.skipped))
 }
 
+/// Returns the catalog's path, its archives and their games.
+#[pyfunction]
+pub fn catalog(py: Python<'_>, folder: PathBuf, overwrite: bool) -> PyResult<(PathBuf, u64, u64)> {
+    let written = run(py, 1, |job| job.overwrite(overwrite).catalog(folder))?;
+    Ok((written.path, written.archives, written.games))
+}
+
 /// Returns the totals, and the games whose main line pgn-reader reads otherwise.
 #[pyfunction]
 pub fn verify(

@@ -33,6 +33,7 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(reports::split, module)?)?;
     module.add_function(wrap_pyfunction!(reports::book, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::archives_at, module)?)?;
+    module.add_function(wrap_pyfunction!(jobs::catalog, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::index, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::verify, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::local_name, module)?)?;

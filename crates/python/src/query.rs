@@ -123,6 +123,12 @@ impl Query {
         self.0.paths.iter().map(OsString::from).collect()
     }
 
+    /// Whether its filters leave no game, as is known without opening an archive.
+    fn is_ruled_out(&self) -> bool {
+        let filters = self.0.query.filters();
+        self.0.query.archives().iter().all(|archive| archive.outline.is_ruled_out_by(&filters))
+    }
+
     fn filter(
         &self,
         name: &str,

@@ -25,6 +25,12 @@ impl Weight {
         const GIANT_FACTOR: usize = 8;
         Weight(if bytes <= LONGEST_ORDINARY { bytes } else { bytes.saturating_mul(GIANT_FACTOR) })
     }
+
+    /// The weight of the block table and the partitions of an archive.
+    pub fn of_plan(blocks: usize) -> Weight {
+        const BYTES_PER_BLOCK: usize = 400;
+        Weight(blocks.saturating_mul(BYTES_PER_BLOCK))
+    }
 }
 
 /// Results that come one by one, perhaps from other threads.

@@ -87,7 +87,10 @@ class Reader(DataSourceReader):
 
     def partitions(self) -> list[GameRange]:
         ranges = []
+        date = self.query.filters.get("date")
         for path in self.archives:
+            if date is not None and find(path, date=date)._query.is_ruled_out():
+                continue
             *block_starts, games = [0, *File(path).block_ends()]
             borders = [*block_starts[:: self.blocks_per_partition], games]
             ranges += [GameRange(path, games, start, stop) for start, stop in pairwise(borders)]
@@ -96,6 +99,8 @@ class Reader(DataSourceReader):
 
     def read(self, partition: InputPartition) -> Iterator[pa.RecordBatch]:
         assert isinstance(partition, GameRange)
+        if partition.start == partition.stop:
+            return
         archive = Archive(partition.path, threads=1)
         if len(archive) != partition.archive_games:
             raise ValueError(f"{archive!r}: the archive was replaced during the job")

@@ -86,6 +86,7 @@ struct Totals {
     games: u64,
     source_bytes: u64,
     archive_bytes: u64,
+    index_bytes: u64,
 }
 
 impl Info {
@@ -112,22 +113,28 @@ impl Info {
 
     /// An archive that cannot be opened is reported, and left out of the sums.
     fn print_totals(&self, console: &Console) -> CommandResult {
-        let row = |[games, text, stored]: [u64; 3], name: &str| {
+        let row = |[games, text, stored, index]: [u64; 4], name: &str| {
             let games = HumanCount(games).to_string();
             format!(
-                "{games:>13} {:>10} {:>10} {:>6.1}  {name}",
+                "{games:>13} {:>10} {:>10} {:>6.1} {:>10}  {name}",
                 Size(text),
                 Size(stored),
-                ratio(text, stored)
+                ratio(text, stored),
+                Size(index)
             )
         };
-        let mut lines =
-            vec![format!("{:>13} {:>10} {:>10} {:>6}", "games", "text", "archive", "ratio")];
-        let mut sums = [0; 3];
+        let mut lines = vec![format!(
+            "{:>13} {:>10} {:>10} {:>6} {:>10}",
+            "games", "text", "archive", "ratio", "index"
+        )];
+        let mut sums = [0; 4];
         let mut archives = 0;
         console.for_each_archive(&self.archives, |path| {
-            let info = Archive::open(path).reading(&[path])?.info();
-            let figures = [info.games, info.source_bytes, info.archive_bytes];
+            let archive = Archive::open(path).reading(&[path])?;
+            // A stale index takes its room too.
+            let (info, index_bytes) =
+                (archive.info(), archive.index_info()?.map_or(0, |it| it.bytes));
+            let figures = [info.games, info.source_bytes, info.archive_bytes, index_bytes];
             let partial = if info.partial { ", PARTIAL" } else { "" };
             lines.push(row(figures, &format!("{} ({}{partial})", shown(path), level(&info))));
             sums = std::array::from_fn(|at| u64::saturating_add(sums[at], figures[at]));
@@ -135,8 +142,14 @@ impl Info {
             Ok(())
         })?;
         if console.json {
-            let [games, source_bytes, archive_bytes] = sums;
-            return console.print_json(Totals { archives, games, source_bytes, archive_bytes });
+            let [games, source_bytes, archive_bytes, index_bytes] = sums;
+            return console.print_json(Totals {
+                archives,
+                games,
+                source_bytes,
+                archive_bytes,
+                index_bytes,
+            });
         }
         lines.push(row(sums, &format!("total of {}", count(archives, "archive"))));
         console.print_lines(lines)

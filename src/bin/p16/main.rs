@@ -27,6 +27,7 @@ mod filters;
 
 // The commands. None uses another.
 mod book;
+mod catalog;
 mod compare;
 mod completions;
 mod decode;
@@ -95,6 +96,7 @@ enum Command {
     #[cfg(feature = "parquet")]
     Export(export::Export),
     Index(index::Index),
+    Catalog(catalog::Catalog),
     Info(info::Info),
     Verify(verify::Verify),
     Encode(encode::Encode),
@@ -131,6 +133,7 @@ fn main() -> ExitCode {
         #[cfg(feature = "parquet")]
         Command::Export(command) => command.run(&console),
         Command::Index(command) => command.run(&console),
+        Command::Catalog(command) => command.run(&console),
         Command::Info(command) => command.run(&console),
         Command::Verify(command) => command.run(&console),
         Command::Encode(command) => command.run(&console),

@@ -7,13 +7,14 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use p16::ErrorKind;
-use p16::internal::mirror::{self, MirrorOptions, Month, MonthReport, Observer, VARIANTS};
+use p16::internal::mirror::{self, MirrorOptions, Month, MonthReport, Observer, Space, VARIANTS};
 use serde::Serialize;
 
 use crate::arguments::Level;
 use crate::console::{Console, print_to_stderr};
 use crate::error::{CommandError, CommandResult};
 use crate::progress::Unit;
+use crate::units::{Size, count};
 
 const LARGEST_NUMBER: u32 = 1_000_000;
 
@@ -49,7 +50,7 @@ pub struct Mirror {
     /// Take sound archives that were packed by hand as up to date
     #[arg(long)]
     adopt: bool,
-    /// Print what is to fetch, and write nothing
+    /// Print what is to fetch and the space that it takes, and write nothing
     #[arg(short = 'n', long)]
     dry_run: bool,
     /// How long a transfer may stall
@@ -86,6 +87,71 @@ struct MonthJson {
     reason: Option<String>,
     games: Option<u64>,
     error: Option<String>,
+    #[serde(flatten)]
+    sizes: Option<MonthSizes>,
+}
+
+/// What a dry run adds for a month. Both are null for a dump whose length the site does not give.
+#[derive(Serialize)]
+struct MonthSizes {
+    download_bytes: Option<u64>,
+    disk_bytes: Option<u64>,
+    #[serde(skip)]
+    space: Space,
+}
+
+/// What a dry run adds for all months.
+#[derive(Serialize)]
+struct Sizes {
+    download_bytes: u64,
+    disk_bytes: u64,
+    scratch_bytes: u64,
+    free_bytes: Option<u64>,
+    #[serde(skip)]
+    unknown_months: usize,
+}
+
+impl Sizes {
+    fn of(months: &[MonthJson], folder: &Path) -> Sizes {
+        let sizes = months.iter().filter_map(|month| month.sizes.as_ref());
+        let space = sizes.clone().map(|it| it.space).fold(Space::default(), Space::then);
+        Sizes {
+            download_bytes: sizes
+                .clone()
+                .filter_map(|it| it.download_bytes)
+                .fold(0, u64::saturating_add),
+            disk_bytes: space.kept,
+            scratch_bytes: space.scratch,
+            free_bytes: mirror::free_bytes(folder),
+            unknown_months: sizes.filter(|it| it.download_bytes.is_none()).count(),
+        }
+    }
+
+    fn line(&self) -> String {
+        let mut line = format!(
+            "{} to download; about {} on disk",
+            Size(self.download_bytes),
+            Size(self.disk_bytes)
+        );
+        if self.scratch_bytes > 0 {
+            line += &format!(", and {} more while an index is built", Size(self.scratch_bytes));
+        }
+        if let Some(free) = self.free_bytes {
+            let is_short = free < self.disk_bytes.saturating_add(self.scratch_bytes);
+            line += &format!(
+                "; {} is free{}",
+                Size(free),
+                if is_short { ", which is too little" } else { "" }
+            );
+        }
+        if self.unknown_months > 0 {
+            line += &format!(
+                "; the site gives no size for {}",
+                count(self.unknown_months as u64, "month")
+            );
+        }
+        line
+    }
 }
 
 #[derive(Serialize)]
@@ -99,6 +165,8 @@ struct MirrorJson<'a> {
     failed: usize,
     months: &'a [MonthJson],
     error: Option<String>,
+    #[serde(flatten)]
+    sizes: Option<&'a Sizes>,
 }
 
 /// Prints each event as it happens, and keeps the JSON of each month.
@@ -120,7 +188,8 @@ impl Observer for Log {
         print_to_stderr(format_args!("p16: {message}"));
     }
 
-    fn month(&self, MonthReport { month, archive, reason, games }: &MonthReport) {
+    fn month(&self, report: &MonthReport) {
+        let &MonthReport { month, ref archive, reason, ref games, download_bytes, space } = report;
         let error = games.as_ref().err().map(ToString::to_string);
         error.iter().for_each(|error| self.warn(error));
         let status = match (games, reason) {
@@ -129,6 +198,8 @@ impl Observer for Log {
             _ if self.is_dry_run => "to_fetch",
             _ => "fetched",
         };
+        let download_bytes = download_bytes.or((status != "to_fetch").then_some(0));
+        let disk_bytes = download_bytes.map(|_| space.kept);
         self.months.lock().unwrap_or_else(PoisonError::into_inner).push(MonthJson {
             month: month.to_string(),
             dump: month.dump(self.variant),
@@ -137,6 +208,7 @@ impl Observer for Log {
             reason: reason.as_ref().map(ToString::to_string),
             games: games.as_ref().ok().copied().flatten(),
             error,
+            sizes: self.is_dry_run.then_some(MonthSizes { download_bytes, disk_bytes, space }),
         });
     }
 }
@@ -159,6 +231,7 @@ impl Mirror {
         let with_status = |status| months.iter().filter(move |month| month.status == status);
         let [fetched, to_fetch, current, failed] =
             ["fetched", "to_fetch", "up_to_date", "failed"].map(|it| with_status(it).count());
+        let sizes = options.is_dry_run.then(|| Sizes::of(&months, &options.folder));
         // A closed pipe must not hide a failure from the exit status.
         if console.json {
             _ = console.print_json(MirrorJson {
@@ -171,6 +244,7 @@ impl Mirror {
                 failed,
                 months: &months,
                 error: ended.as_ref().err().map(ToString::to_string),
+                sizes: sizes.as_ref(),
             });
         } else {
             for MonthJson { dump, reason, .. } in with_status("to_fetch") {
@@ -181,6 +255,7 @@ impl Mirror {
         if let Err(error) = ended {
             return Err(CommandError::reported(error.kind()));
         }
+        sizes.iter().for_each(|sizes| log.note(&sizes.line()));
         let verb = if options.is_dry_run { "to fetch" } else { "fetched" };
         log.note(&format!("{} {verb}, {current} up to date, {failed} failed", fetched + to_fetch));
         if failed > 0 { Err(CommandError::reported(ErrorKind::BadInput)) } else { Ok(()) }

@@ -5,10 +5,12 @@ mod install;
 mod month;
 mod record;
 mod site;
+mod space;
 mod update;
 
 pub use month::{Month, VARIANTS};
 pub use site::parse_base_url;
+pub use space::{Space, free_bytes};
 
 use std::fs::{self, File, TryLockError};
 use std::ops::RangeInclusive;
@@ -62,6 +64,10 @@ pub struct MonthReport {
     pub reason: Option<&'static str>,
     /// The games of its archive, unless a dry run has left that to be fetched.
     pub games: Result<Option<u64>>,
+    /// In a dry run: the length of its dump, if that is to be fetched and the site gives it.
+    pub download_bytes: Option<u64>,
+    /// In a dry run: what its archive and its index would add to the disk, as far as that is known.
+    pub space: Space,
 }
 
 impl MirrorOptions {
@@ -88,7 +94,7 @@ impl MirrorOptions {
 }
 
 /// Brings each listed month of the range up to date, oldest first. A month's failure is reported
-/// to the observer, and does not stop the rest.
+/// to the observer, and does not stop the rest unless the disk is full.
 pub fn run(job: Job<'_>, options: &MirrorOptions, observer: Arc<dyn Observer>) -> Result<()> {
     if is_address(&options.folder) {
         let cause = "a mirror is kept in a folder; --base-url names the site";
@@ -114,6 +120,12 @@ pub fn run(job: Job<'_>, options: &MirrorOptions, observer: Arc<dyn Observer>) -
             return Err(error.clone());
         }
         observer.month(&report);
+        let is_full =
+            |error: &Error| error.kind() == ErrorKind::Io(std::io::ErrorKind::StorageFull);
+        if report.games.as_ref().is_err_and(is_full) {
+            break;
+        }
     }
-    Ok(())
+    // An earlier run may have been killed between an archive and the catalog.
+    if options.is_dry_run { Ok(()) } else { job.refresh_catalog_in(&options.folder) }
 }

@@ -33,6 +33,9 @@ impl fmt::Display for Month {
 }
 
 impl Month {
+    /// The dumps have clocks from this month on, which doubles their size.
+    pub(super) const FIRST_WITH_CLOCKS: Month = Month { year: 2017, month: 4 };
+
     /// `YYYY-MM`.
     fn parse(text: &str) -> Option<Month> {
         let (year, month) = text.split_once('-')?;

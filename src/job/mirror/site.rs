@@ -63,8 +63,13 @@ impl Site {
         self.address(&month.dump(self.variant))
     }
 
-    pub fn downloader(&self, month: Month) -> Result<Arc<Downloader>> {
+    pub fn downloader(&self, month: Month) -> Result<Downloader> {
         Downloader::with_client(&self.dump(month), Arc::clone(&self.client))
+    }
+
+    /// The length of a month's dump, if the site gives it.
+    pub fn dump_bytes(&self, month: Month) -> Option<u64> {
+        self.client.length_of(&self.dump(month))
     }
 
     /// The lines that are not blank.

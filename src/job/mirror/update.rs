@@ -2,11 +2,13 @@
 //! the archive get its name and its record.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fs, io};
 
 use super::install::{Fate, Succession, is_unsound};
 use super::record::{Holding, Record, Refused, Totals, stamp_of};
 use super::site::Site;
+use super::space::Space;
 use super::{MirrorOptions, Month, MonthReport, Observer};
 use crate::archive::Archive;
 use crate::job::index::has_index;
@@ -14,9 +16,10 @@ use crate::job::pack::snapshot::InputSnapshot;
 use crate::job::pack::text_hash::check_sha256;
 use crate::job::publish::ReplacedFile;
 use crate::job::{Job, PackOptions, Packed};
-use crate::storage::{Content, Output, remote};
+use crate::storage::{Content, Output, PARTIAL_EXTENSION, remote};
 use crate::sys::sync_folder_of;
 use p16_chess::error::{At, Error, ErrorKind, Result};
+use p16_codec::Level;
 use p16_read::archive::Info;
 
 /// A dump is tens of gigabytes, so one that keeps coming out wrong is not fetched over and over.
@@ -80,7 +83,43 @@ impl<'a, 'b> Update<'a, 'b> {
         let state = self.inspect(sha256, games);
         let reason = if let Ok(State::ToFetch(reason)) = state { Some(reason) } else { None };
         let games = state.and_then(|state| self.act(state, sha256));
-        MonthReport { month: self.month, archive: self.archive, reason, games }
+        let (download_bytes, space) = match games {
+            Ok(None) => {
+                let bytes = self.site.dump_bytes(self.month);
+                (bytes, bytes.map(self.space_of_dump()).unwrap_or_default())
+            }
+            Ok(Some(_)) if self.options.is_dry_run && self.options.indexes => {
+                (None, self.space_of_missing_index().ok().flatten().unwrap_or_default())
+            }
+            _ => (None, Space::default()),
+        };
+        MonthReport {
+            month: self.month,
+            archive: self.archive,
+            reason,
+            games,
+            download_bytes,
+            space,
+        }
+    }
+
+    /// Whether the month gets an index once it is fetched.
+    fn gets_index(&self) -> bool {
+        self.options.indexes || has_index(&self.archive)
+    }
+
+    /// The space that the month takes, by the length of its dump.
+    fn space_of_dump(&self) -> impl Fn(u64) -> Space + Send + Sync + use<> {
+        let (month, level, gets_index) = (self.month, self.options.level, self.gets_index());
+        move |bytes| Space::of_dump(bytes, month, level, gets_index)
+    }
+
+    /// `None` if the archive has a current index.
+    fn space_of_missing_index(&self) -> Result<Option<Space>> {
+        let archive = Archive::open(&self.archive)?;
+        let is_current = archive.index_info()?.is_some_and(|index| index.current);
+        let level = archive.info().level.unwrap_or(Level::Best);
+        Ok((!is_current).then(|| Space::of_index(archive.len(), level)))
     }
 
     fn note(&self, message: impl std::fmt::Display) {
@@ -206,7 +245,7 @@ impl<'a, 'b> Update<'a, 'b> {
             unless_missing(fs::remove_dir_all(&self.work), &self.work)?;
         }
         if self.options.indexes || is_fetched && has_index(&self.archive) {
-            self.index()?;
+            self.index(is_fetched)?;
         }
         Ok(Some(info.games))
     }
@@ -250,7 +289,7 @@ impl<'a, 'b> Update<'a, 'b> {
         self.save(&Record { stamp: Some(stamp_of(&self.archive)?), ..record })?;
         let info = Archive::open(&self.archive)?.info();
         self.note(format_args!("verified, {} games", info.games));
-        Ok(info)
+        self.job.refresh_catalog(&self.archive).map(|()| info)
     }
 
     /// Leaves only what `pack` can go on from: not another level's work, nor a stored dump.
@@ -270,8 +309,15 @@ impl<'a, 'b> Update<'a, 'b> {
     /// Makes the staged archive. Returns the SHA-256 of its dump.
     fn download(&mut self, mut listed: [u8; 32]) -> Result<[u8; 32]> {
         let address = self.site.dump(self.month);
-        let input = InputSnapshot::of_download(&address, self.site.downloader(self.month)?);
-        let options = PackOptions { proves_download: true, ..PackOptions::new() };
+        // The first answer of the site gives the length, so the check takes no request of its own.
+        let (space, archive) = (self.space_of_dump(), self.archive.clone());
+        let partial = self.staged.with_added_extension(PARTIAL_EXTENSION);
+        let check =
+            move |bytes| space(bytes).check(&archive, partial.metadata().map_or(0, |it| it.len()));
+        let downloader = self.site.downloader(self.month)?.checking_length(check);
+        let input = InputSnapshot::of_download(&address, Arc::new(downloader));
+        let options =
+            PackOptions { proves_download: true, index: self.gets_index(), ..PackOptions::new() };
         let options = options.level(self.options.level);
         let mut downloads = 0;
         loop {
@@ -308,9 +354,11 @@ impl<'a, 'b> Update<'a, 'b> {
     }
 
     /// Only `--verify` reads all of an index that seems current.
-    fn index(&mut self) -> Result<()> {
-        let is_current = Archive::open(&self.archive)?.index_info()?.is_some_and(|it| it.current);
-        if (!is_current || self.options.verifies) && !self.job.index(&self.archive)?.skipped {
+    fn index(&mut self, is_fetched: bool) -> Result<()> {
+        let space = self.space_of_missing_index()?;
+        // A month that was just packed was checked as a whole, and part of its scratch is in use.
+        space.iter().filter(|_| !is_fetched).try_for_each(|space| space.check(&self.archive, 0))?;
+        if (space.is_some() || self.options.verifies) && !self.job.index(&self.archive)?.skipped {
             self.note("indexed");
         }
         Ok(())

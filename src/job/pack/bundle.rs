@@ -6,7 +6,6 @@ use crate::job::block_builder::BlockBuilder;
 use crate::job::problems::{Findings, GameError};
 use p16_chess::error::Result;
 use p16_chess::pgn::Encoding;
-use p16_codec::Method;
 use p16_read::Weight;
 use p16_read::archive::UngroupedBlock;
 
@@ -69,13 +68,12 @@ impl Bundle {
     }
 
     /// An error is the input's, and not about a game.
-    pub fn encode(self, method: Method, hashes_text: bool) -> Result<EncodedBundle> {
+    pub fn encode(self, mut builder: BlockBuilder, hashes_text: bool) -> Result<EncodedBundle> {
         let Bundle { places, copies, last, .. } = self;
         let last = last.expect("an empty bundle is not encoded");
         last.read(|last_text| {
             let copied = copies.iter().map(|(encoding, text)| (*encoding, &text[..]));
             let texts: Vec<_> = copied.chain([(last.encoding, last_text)]).collect();
-            let mut builder = BlockBuilder::new(method);
             let mut chunks = Vec::new();
             for (place, &(encoding, text)) in places.into_iter().zip(&texts) {
                 chunks.push((place, builder.push_text(text, encoding)));

@@ -11,6 +11,7 @@ use super::text_hash::TextHash;
 use crate::archive::Assembler;
 use crate::input::{CHUNK_BYTES, Chunk, Chunks, DownloadOptions, Input, Remarks, Text};
 use crate::job::Job;
+use crate::job::block_builder::BlockBuilder;
 use crate::job::problems::NAMED_PROBLEMS;
 use crate::job::text_match::{Relation, TextMatcher};
 use crate::path::total_len;
@@ -283,7 +284,10 @@ impl Packer<'_, '_> {
             self.write(result?)?;
         }
         let (method, proves) = (self.method, self.options.proves_download);
-        self.queue.push_weighted(bundle.weight(), move || bundle.encode(method, proves));
+        let known_lines = self.job.known_lines.clone();
+        self.queue.push_weighted(bundle.weight(), move || {
+            bundle.encode(BlockBuilder::new(method).with_known_lines(known_lines), proves)
+        });
         self.queue.make_room().map_or(Ok(()), |result| self.write(result?))
     }
 

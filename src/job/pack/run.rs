@@ -64,6 +64,7 @@ impl Job<'_> {
         // A missing input is found before hours are spent on the others.
         let snapshots = InputSnapshot::of_each_file(inputs, &self.runner.warnings)?;
         let mut packed = self.pack_without_index(snapshots, path, &options)?;
+        self.refresh_catalog(path)?;
         if options.index {
             let explain = |error: Error| {
                 Error::new(error.kind(), format_args!("{error}; the archive itself is complete"))
@@ -104,6 +105,9 @@ impl Job<'_> {
         let output = Output::open(path, Content::Binary, &inputs, overwrite)?;
         if options.remove_inputs && !output.is_file() {
             return Err(Error::argument("inputs are removed only when the output is a file"));
+        }
+        if options.index || options.append && has_index(path) {
+            self.prepare_index(&output);
         }
         let mut destination =
             Destination { path, output, joined: None, replaced, outdated, base: None };

@@ -81,6 +81,7 @@ impl Job<'_> {
             check_empty_input(input, path)?;
         }
         output.commit()?;
+        self.refresh_catalog(path)?;
         Ok(Salvaged {
             info,
             lost: losses.games,

@@ -4,12 +4,12 @@ use serde::Serialize;
 
 use super::{warn_of_problems, with_notices};
 use crate::export::report::{LineJson, explored_json};
-use crate::serve::catalog::Snapshot;
 use crate::serve::lichess::{narrow, read_color};
 use crate::serve::line::Line;
 use crate::serve::openings;
 use crate::serve::params::Params;
 use crate::serve::reply::{self, Reply, RequestError};
+use crate::serve::served::Snapshot;
 use crate::serve::summary::{Summary, SummaryCache};
 use p16_chess::error::Result;
 use p16_chess::game::facts::Speed;

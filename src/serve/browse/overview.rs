@@ -8,9 +8,9 @@ use serde::Serialize;
 
 use crate::export::report::{TallyJson, rows_json, tally_json};
 use crate::path::local_name;
-use crate::serve::catalog::Snapshot;
 use crate::serve::line::variant_key;
 use crate::serve::reply::{self, Reply};
+use crate::serve::served::Snapshot;
 use p16_chess::rules::Variant;
 use p16_read::Runner;
 use p16_read::aggregate::{self, Key, StatsRow};

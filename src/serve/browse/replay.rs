@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use super::board::{PlyJson, PositionJson, own_fen, ply_json, position_json, replay};
-use crate::serve::catalog::Snapshot;
 use crate::serve::line::variant_key;
 use crate::serve::reply::{self, Reply};
+use crate::serve::served::Snapshot;
 use crate::serve::summary::{no_such_game, select_by_id};
 use p16_chess::pgn::notes::{Omit, Walker};
 use p16_chess::rules::VariantRules;

@@ -9,11 +9,11 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::catalog::Snapshot;
 use super::line::{Line, Ply};
 use super::openings::{self, Opening};
 use super::params::Params;
 use super::reply::{self, Reply, RequestError};
+use super::served::Snapshot;
 use super::summary::{SummaryCache, no_such_game, select_by_id};
 use crate::export::{Format, print_with};
 use games::GameJson;

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use reqwest::Url;
 
+use super::error::TransferError;
 use super::s3::S3Object;
 use crate::path::display_name;
 use p16_chess::error::{Error, ErrorKind, Result};
@@ -37,12 +38,21 @@ impl Address {
         if let Target::S3(object) = &self.target { Some(object) } else { None }
     }
 
-    /// A signature expires, so each request takes a new URL.
-    pub fn url(&self) -> Url {
+    /// A signature expires, so each request takes a new URL. It may have to fetch credentials.
+    pub fn url(&self) -> Result<Url, TransferError> {
         match &self.target {
-            Target::Http(url) => url.clone(),
+            Target::Http(url) => Ok(url.clone()),
             Target::S3(object) => object.url(),
         }
+    }
+
+    /// The scheme, the host and the port.
+    pub fn server(&self) -> String {
+        let url = match &self.target {
+            Target::Http(url) => url,
+            Target::S3(object) => object.base_url(),
+        };
+        url.origin().ascii_serialization()
     }
 }
 

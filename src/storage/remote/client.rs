@@ -1,20 +1,20 @@
-//! GET requests, with p16's rules for redirects, statuses and stalls.
+//! Requests, with p16's rules for redirects, statuses and stalls.
 
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
-use reqwest::header::{ACCEPT_ENCODING, HeaderName, LOCATION, RANGE, RETRY_AFTER};
-use reqwest::{StatusCode, Url, blocking, redirect};
+use reqwest::header::{ACCEPT_ENCODING, DATE, HeaderName, LOCATION, RANGE, RETRY_AFTER};
+use reqwest::{Method, StatusCode, Url, blocking, redirect};
 
 use super::address::{Address, is_http};
-use super::error::{Backoff, TransferError};
+use super::error::{Backoff, LONGEST_ASKED_WAIT, TransferError};
 use crate::path::display_name;
 use p16_chess::error::{At, Result};
 use p16_read::Warnings;
 
-const MAX_REDIRECTS: usize = 10;
+pub(super) const MAX_REDIRECTS: usize = 10;
 /// A transfer that brings less than this within the timeout has stalled.
 const MIN_PROGRESS_BYTES: usize = 1024;
 
@@ -30,6 +30,10 @@ pub struct ClientSettings {
     /// It doubles with each retry, up to `longest_wait`.
     pub first_wait: Duration,
     pub longest_wait: Duration,
+    /// It gives up if `Retry-After` asks for more.
+    pub longest_asked_wait: Duration,
+    /// For so long it goes on trying a server that says it is overloaded, whatever `retries` is.
+    pub patience: Duration,
     /// Whether the proxies that the environment names apply.
     pub uses_proxies: bool,
     /// Why a redirect may not lead to another scheme, host or port, if it may not.
@@ -46,7 +50,9 @@ impl ClientSettings {
             retries: 3,
             first_retries: 2,
             first_wait: Duration::from_millis(100),
-            longest_wait: Duration::from_secs(10),
+            longest_wait: Duration::from_secs(4),
+            longest_asked_wait: LONGEST_ASKED_WAIT,
+            patience: Duration::from_secs(40),
             uses_proxies: true,
             confinement: None,
             warnings: Warnings::default(),
@@ -59,10 +65,18 @@ impl ClientSettings {
             retries: 6,
             first_wait: Duration::from_millis(500),
             longest_wait: Duration::from_secs(600),
+            longest_asked_wait: Duration::from_secs(3600),
+            patience: Duration::ZERO,
             warnings,
             ..ClientSettings::for_ranges()
         }
     }
+}
+
+/// The answer to one request.
+pub enum Hop {
+    Arrived(Box<Response>),
+    Redirected(Url),
 }
 
 pub struct Client {
@@ -98,29 +112,81 @@ impl Client {
         Ok(if self.settings.uses_proxies { builder } else { builder.no_proxy() }.build()?)
     }
 
-    /// One try, through any redirects. The status is 200, or for a range also 206 or 416.
+    /// One request, whatever its status turns out to be.
+    pub(super) fn request(
+        &self,
+        method: Method,
+        url: Url,
+        headers: Headers<'_>,
+        body: Option<String>,
+    ) -> Result<Response, TransferError> {
+        let http = self.http.get_or_init(|| self.build()).as_ref().map_err(TransferError::clone)?;
+        let request = http.request(method, url.clone()).header(ACCEPT_ENCODING, "identity");
+        let request = headers.iter().fold(request, |it, (name, value)| it.header(name, *value));
+        let request = body.into_iter().fold(request, blocking::RequestBuilder::body);
+        Ok(Response::new(request.send()?, url, self.settings.timeout))
+    }
+
+    /// One request for a file. The status of an arrival is 200, or for a range also 206 or 416.
+    pub(super) fn send(
+        &self,
+        method: Method,
+        address: &Address,
+        url: Url,
+        headers: Headers<'_>,
+    ) -> Result<Hop, TransferError> {
+        let mut response = self.request(method, url, headers, None)?;
+        let asks_for_range = headers.iter().any(|(name, _)| name == RANGE);
+        match (response.status().as_u16(), response.header(&LOCATION)) {
+            (200, _) => Ok(Hop::Arrived(Box::new(response))),
+            (206 | 416, _) if asks_for_range => Ok(Hop::Arrived(Box::new(response))),
+            (301 | 302 | 303 | 307 | 308, Some(location)) => {
+                self.follow(address, &response.url, location).map(Hop::Redirected)
+            }
+            _ => {
+                let advice = address.s3().and_then(|object| object.advice(&mut response));
+                Err(response.failure(&advice.unwrap_or_default()))
+            }
+        }
+    }
+
+    /// One try, through any redirects.
     pub(super) fn get(
         &self,
+        address: &Address,
+        url: Url,
+        headers: Headers<'_>,
+    ) -> Result<Response, TransferError> {
+        self.through_redirects(Method::GET, address, url, headers)
+    }
+
+    fn through_redirects(
+        &self,
+        method: Method,
         address: &Address,
         mut url: Url,
         headers: Headers<'_>,
     ) -> Result<Response, TransferError> {
-        let http = self.http.get_or_init(|| self.build()).as_ref().map_err(TransferError::clone)?;
-        let asks_for_range = headers.iter().any(|(name, _)| name == RANGE);
         for _ in 0..=MAX_REDIRECTS {
-            let request = http.get(url.clone()).header(ACCEPT_ENCODING, "identity");
-            let request = headers.iter().fold(request, |it, (name, value)| it.header(name, *value));
-            let response = Response::new(request.send()?, url, self.settings.timeout);
-            match (response.status().as_u16(), response.header(&LOCATION)) {
-                (200, _) => return Ok(response),
-                (206 | 416, _) if asks_for_range => return Ok(response),
-                (301 | 302 | 303 | 307 | 308, Some(location)) => {
-                    url = self.follow(address, &response.url, location)?;
-                }
-                _ => return Err(response.failure(address)),
+            match self.send(method.clone(), address, url, headers)? {
+                Hop::Arrived(response) => return Ok(*response),
+                Hop::Redirected(next) => url = next,
             }
         }
         Err(TransferError::of_server("too many redirects"))
+    }
+
+    /// The length of a file, if the server gives it at the first try. No body is read.
+    pub fn length_of(&self, path: &Path) -> Option<u64> {
+        let address = Address::parse(path).ok()?;
+        let ask = |method, headers: Headers<'_>| {
+            self.through_redirects(method, &address, address.url().ok()?, headers)
+                .ok()?
+                .version()
+                .len
+        };
+        // An address that is signed for GET refuses HEAD.
+        ask(Method::HEAD, &[]).or_else(|| ask(Method::GET, &[(RANGE, "bytes=0-0")]))
     }
 
     /// Where a redirect leads, if it may be followed.
@@ -151,13 +217,13 @@ impl Client {
     /// Repeats a try for as long as its failures may pass.
     pub(super) fn retrying<T>(
         &self,
-        address: &Address,
+        name: &str,
         mut attempt: impl FnMut() -> Result<T, TransferError>,
     ) -> Result<T, TransferError> {
         let mut backoff = Backoff::default();
         loop {
             match attempt() {
-                Err(failure) => backoff.wait(&self.settings, &address.name, failure)?,
+                Err(failure) => backoff.wait(&self.settings, name, failure)?,
                 done => return done,
             }
         }
@@ -166,15 +232,15 @@ impl Client {
     /// All of a short file, or `None` if it is longer than `limit`.
     pub fn read_short(&self, path: &Path, limit: u64) -> Result<Option<Vec<u8>>> {
         let address = Address::parse(path)?;
-        let read = || self.get(&address, address.url(), &[])?.read_up_to(limit);
-        self.retrying(&address, read).map_err(io::Error::from).at(&address.name)
+        let read = || self.get(&address, address.url()?, &[])?.read_up_to(limit);
+        self.retrying(&address.name, read).map_err(io::Error::from).at(&address.name)
     }
 }
 
 pub struct Response {
     inner: blocking::Response,
-    /// Where the redirects have led.
-    pub url: Url,
+    /// What was asked for.
+    url: Url,
     timeout: Duration,
     /// What has come, and how long that took, since the transfer last made progress.
     recent: (usize, Duration),
@@ -193,18 +259,27 @@ impl Response {
         Some(self.inner.headers().get(name)?.to_str().ok()?.trim())
     }
 
-    /// The body is left unread: that of S3 repeats the key and the signature.
-    fn failure(&self, address: &Address) -> TransferError {
+    /// The wait that `Retry-After` asks for, in seconds or until a time by the server's own clock.
+    fn asked_wait(&self) -> Option<Duration> {
+        let time = |name| httpdate::parse_http_date(self.header(name)?).ok();
+        let seconds = self.header(&RETRY_AFTER)?.parse().ok().map(Duration::from_secs);
+        seconds.or_else(|| {
+            time(&RETRY_AFTER)?.duration_since(time(&DATE).unwrap_or_else(SystemTime::now)).ok()
+        })
+    }
+
+    /// Its status as an error. The body is not quoted: that of S3 repeats the key and the signature.
+    pub(super) fn failure(&self, advice: &str) -> TransferError {
         let status = self.status();
         let reason = status.canonical_reason().map(|it| format!(" {it}")).unwrap_or_default();
-        let advice = address.s3().and_then(|object| object.advice(self)).unwrap_or_default();
         let cause = format!("HTTP {}{reason}{advice}", status.as_u16());
         match status.as_u16() {
-            408 | 425 | 429 | 500.. => {
-                let seconds = self.header(&RETRY_AFTER).and_then(|it| it.parse().ok());
-                let retry_after = Some(Duration::from_secs(seconds.unwrap_or(0)));
-                TransferError { kind: io::ErrorKind::Other, cause, retry_after }
-            }
+            408 | 425 | 429 | 500.. => TransferError {
+                kind: io::ErrorKind::Other,
+                cause,
+                retry_after: Some(self.asked_wait().unwrap_or_default()),
+                is_overload: matches!(status.as_u16(), 429 | 503),
+            },
             401 | 403 => TransferError::permanent(io::ErrorKind::PermissionDenied, cause),
             404 | 410 => TransferError::permanent(io::ErrorKind::NotFound, cause),
             _ => TransferError::permanent(io::ErrorKind::Other, cause),

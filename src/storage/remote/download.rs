@@ -21,18 +21,27 @@ pub struct Downloader {
     address: Address,
     /// The response that showed a new version of the file. The next download takes it.
     replacement: Mutex<Option<Response>>,
+    /// It is told the file's length when a download has connected, and may call the download off.
+    check_length: Box<dyn Fn(u64) -> Result<()> + Send + Sync>,
 }
 
 impl Downloader {
     /// Retries are reported to `warnings`.
     pub fn new(path: &Path, warnings: Warnings) -> Result<Arc<Downloader>> {
         let client = Client::new(ClientSettings::for_downloads(warnings));
-        Downloader::with_client(path, Arc::new(client))
+        Downloader::with_client(path, Arc::new(client)).map(Arc::new)
     }
 
-    pub fn with_client(path: &Path, client: Arc<Client>) -> Result<Arc<Downloader>> {
-        let address = Address::parse(path)?;
-        Ok(Arc::new(Downloader { client, address, replacement: Mutex::new(None) }))
+    pub fn with_client(path: &Path, client: Arc<Client>) -> Result<Downloader> {
+        let (address, check_length) = (Address::parse(path)?, Box::new(|_| Ok(())));
+        Ok(Downloader { client, address, replacement: Mutex::new(None), check_length })
+    }
+
+    pub fn checking_length(
+        self,
+        check: impl Fn(u64) -> Result<()> + Send + Sync + 'static,
+    ) -> Downloader {
+        Downloader { check_length: Box::new(check), ..self }
     }
 
     /// Connects, in order to read from an offset of a version or else all of the current one.
@@ -55,6 +64,7 @@ impl Downloader {
             backoff: Backoff::default(),
         };
         download.response = Some(download.retrying(Download::connect).at(&self.address.name)?);
+        download.version.len.into_iter().try_for_each(&self.check_length)?;
         Ok(download)
     }
 
@@ -104,19 +114,19 @@ impl Download {
         let Downloader { client, address, .. } = &*downloader;
         let kept = downloader.swap_replacement(None);
         if self.offset == 0 {
-            let response = kept.map_or_else(|| client.get(address, address.url(), &[]), Ok)?;
+            let response = kept.map_or_else(|| client.get(address, address.url()?, &[]), Ok)?;
             self.version = response.version();
             return Ok(response);
         }
         let range = format!("bytes={}-", self.offset);
-        let validator = self.version.validator();
+        let validator = self.version.for_if_range();
         let mut headers = Vec::new();
         // With neither, a range of another file could not be told from the right one.
         if self.may_ask_for_range && (validator.is_some() || self.is_checked) {
             headers.push((RANGE, range.as_str()));
             headers.extend(validator.map(|validator| (IF_RANGE, validator)));
         }
-        let mut response = client.get(address, address.url(), &headers)?;
+        let mut response = client.get(address, address.url()?, &headers)?;
         self.may_ask_for_range = true;
         let is_whole = response.status() == StatusCode::OK;
         let is_wanted_range = response.range().is_some_and(|range| range.start == self.offset);

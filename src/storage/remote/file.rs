@@ -4,18 +4,19 @@
 use std::io;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use reqwest::header::RANGE;
-use reqwest::{StatusCode, Url};
+use reqwest::StatusCode;
 
 use super::address::Address;
 use super::cache::{FileId, Segment};
 use super::client::Response;
 use super::error::TransferError;
+use super::route::Route;
 use super::session::Session;
+use super::throttle::Throttle;
 use crate::storage::Version;
 use p16_chess::error::{At, Result};
 use p16_read::{ByteOffset, Storage, Task};
@@ -30,14 +31,7 @@ const SIGNATURE_BYTES: u64 = 64;
 pub fn open(path: &Path) -> Result<Box<dyn Storage>> {
     let address = Address::parse(path)?;
     let name = address.name.clone();
-    let is_folder = name.ends_with('/') && address.s3().is_none();
-    let file = OpenFile::new(address).map_err(|failure| match is_folder {
-        true => {
-            TransferError::of_server("is not an archive, and only an s3:// address can be a folder")
-        }
-        false => failure,
-    });
-    let file = file.map_err(io::Error::from).at(name)?;
+    let file = OpenFile::new(Route::new(address)).map_err(io::Error::from).at(name)?;
     Ok(Box::new(RemoteFile(Arc::new(file))))
 }
 
@@ -45,17 +39,12 @@ struct RemoteFile(Arc<OpenFile>);
 
 struct OpenFile {
     id: FileId,
-    address: Address,
-    /// Where the address was last redirected to.
-    redirected: Mutex<Option<Url>>,
+    route: Route,
+    throttle: Arc<Throttle>,
     version: Version,
     len: u64,
     /// The last bytes of the file as it was opened.
     signature: Vec<u8>,
-}
-
-fn get(address: &Address, url: Url, range: &str) -> Result<Response, TransferError> {
-    Session::current().client.get(address, url, &[(RANGE, &format!("bytes={range}"))])
 }
 
 impl Response {
@@ -82,43 +71,44 @@ impl Response {
     }
 }
 
-/// The start of a file, and the response that brought it.
-fn read_start(address: &Address) -> Result<(Response, Vec<u8>), TransferError> {
-    let mut response = get(address, address.url(), &format!("0-{}", START_BYTES - 1))?;
+/// The start of a file, and its version.
+fn read_start(route: &Route) -> Result<(Version, Vec<u8>), TransferError> {
+    let mut response = route.get(&format!("0-{}", START_BYTES - 1))?;
     let len = response.version().len;
     if len == Some(0) || response.status() == StatusCode::RANGE_NOT_SATISFIABLE {
         return Err(TransferError::of_server("the server says that the file is empty"));
     }
     let bytes = response.read_range(&(0..START_BYTES.min(len.unwrap_or(u64::MAX))))?;
     match len {
-        Some(_) => Ok((response, bytes)),
+        Some(_) => Ok((response.version(), bytes)),
         None => Err(TransferError::of_server("the server does not say how long the file is")),
     }
 }
 
 /// The end of a file whose length is not known yet. Not every server takes such a range.
-fn read_end(address: &Address) -> Option<(Version, Vec<u8>)> {
-    let mut response = get(address, address.url(), &format!("-{END_BYTES}")).ok()?;
-    let len = response.version().len?;
-    Some((response.version(), response.read_range(&(len.saturating_sub(END_BYTES)..len)).ok()?))
+fn read_end(route: &Route) -> Result<(Version, Vec<u8>), TransferError> {
+    let mut response = route.get(&format!("-{END_BYTES}"))?;
+    let len = response.version().len.unwrap_or(0);
+    Ok((response.version(), response.read_range(&(len.saturating_sub(END_BYTES)..len))?))
 }
 
 impl OpenFile {
-    fn new(address: Address) -> Result<OpenFile, TransferError> {
+    fn new(route: Route) -> Result<OpenFile, TransferError> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        let client = &Session::current().client;
+        let (session, address) = (Session::current(), &route.address);
+        let throttle = session.throttle(address);
         let (start, end) = std::thread::scope(|scope| {
-            let end = std::thread::Builder::new().spawn_scoped(scope, || read_end(&address));
-            let start = client.retrying(&address, || read_start(&address));
+            let end = || throttle.run(|| read_end(&route)).ok();
+            let end = std::thread::Builder::new().spawn_scoped(scope, end);
+            let start =
+                session.client.retrying(&address.name, || throttle.run(|| read_start(&route)));
             (start, end.ok().and_then(|thread| thread.join().ok()?))
         });
-        let (response, start) = start?;
-        let version = response.version();
-        let is_redirected = address.s3().is_none() && response.url != address.url();
+        let (version, start) = start?;
         let mut file = OpenFile {
             id: NEXT_ID.fetch_add(1, Relaxed),
-            redirected: Mutex::new(is_redirected.then_some(response.url)),
-            address,
+            route,
+            throttle,
             len: version.len.unwrap_or(0),
             version,
             signature: Vec::new(),
@@ -143,25 +133,9 @@ impl OpenFile {
         }
     }
 
-    fn redirected(&self) -> MutexGuard<'_, Option<Url>> {
-        self.redirected.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Asks the place that the address led to before, until that fails: such URLs often expire.
-    fn get(&self, range: &str) -> Result<Response, TransferError> {
-        let redirected = self.redirected().clone();
-        if let Some(url) = redirected {
-            match get(&self.address, url, range) {
-                Ok(response) => return Ok(response),
-                Err(_) => *self.redirected() = None,
-            }
-        }
-        get(&self.address, self.address.url(), range)
-    }
-
     fn request(&self, range: &Range<u64>) -> Result<Vec<u8>, TransferError> {
-        Session::current().client.retrying(&self.address, || {
-            let mut response = self.get(&format!("{}-{}", range.start, range.end - 1))?;
+        let attempt = || {
+            let mut response = self.route.get(&format!("{}-{}", range.start, range.end - 1))?;
             let is_other_file = match response.status() {
                 StatusCode::RANGE_NOT_SATISFIABLE => true,
                 // The length of a wrong answer says nothing of the file.
@@ -171,7 +145,8 @@ impl OpenFile {
                 _ => response.version().differs_from(&self.version),
             };
             if is_other_file { Err(TransferError::changed()) } else { response.read_range(range) }
-        })
+        };
+        Session::current().client.retrying(&self.route.address.name, || self.throttle.run(attempt))
     }
 
     fn check_signature(&self) -> Result<(), TransferError> {

@@ -4,11 +4,15 @@
 mod address;
 mod cache;
 mod client;
+mod credentials;
 mod download;
 mod error;
 mod file;
+mod profile;
+mod route;
 mod s3;
 mod session;
+mod throttle;
 mod version;
 
 pub use address::{is_loopback, parse_http};
@@ -16,4 +20,5 @@ pub use client::{Client, ClientSettings};
 pub use download::{Download, Downloader};
 pub use file::open;
 pub use s3::list_folder;
+pub use session::{read_short, waiting_threads};
 pub use version::has_changed;

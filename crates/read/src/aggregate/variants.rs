@@ -25,7 +25,7 @@ fn filter_of(variants: &[Variant]) -> Filter {
 /// A bit for each variant that the games may be of, by the variant's number.
 fn variant_bits(games: &Query) -> u16 {
     match games {
-        Query::Archive(archive) => archive.variants,
+        Query::Archive(archive) => archive.outline.variants,
         Query::Chain(queries) => queries.iter().fold(0, |all, it| all | variant_bits(it)),
         Query::Then(query, step) => {
             let bits = |Variants(named): &Variants| {

@@ -27,7 +27,11 @@ impl Condition for Dates {
             let is_within = self.0.contains(&first) && self.0.contains(&last);
             (is_within || !range::overlaps(&self.0, first, last)).then_some(is_within)
         };
-        Ok(batch.dates()?.into_iter().map(verdict).collect())
+        let (dates, mut verdicts) = (batch.dates()?, Vec::new());
+        for same in dates.chunk_by(|a, b| a == b) {
+            verdicts.resize(verdicts.len() + same.len(), verdict(same[0]));
+        }
+        Ok(verdicts)
     }
 
     fn lacked(&self) -> String {

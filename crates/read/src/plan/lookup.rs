@@ -72,6 +72,10 @@ pub struct Plan {
     pub examples: Vec<Partition>,
     /// Set if the whole archive has to be searched.
     pub(super) scan: Option<Scan>,
+    /// Why the index of this name is not used. A plan may be made on any thread, so its user warns.
+    pub(super) index_error: Option<(String, IndexError)>,
+    /// A warning, if an index would help and cannot be reached.
+    pub(super) index_obstacle: Option<String>,
 }
 
 /// What an index says of the wanted games. The default is that it knows nothing of them.
@@ -91,12 +95,15 @@ impl Plan {
         demand: &Demand,
         warnings: &Warnings,
     ) -> Result<Plan> {
+        if selected.outline.is_ruled_out_by(&demand.filters) {
+            return Ok(Plan::default());
+        }
         let archive = selected.source.archive()?;
         let is_whole = selected.games.start.zero_based() == 0
             && selected.games.end.zero_based() == archive.len();
         let mut tests = demand.tests();
         let filters = [&tests.filters[..], tests.later.as_slice()].concat();
-        let (mut findings, mut index) = (Findings::default(), None);
+        let (mut findings, mut index, mut index_error) = (Findings::default(), None, None);
         let mut cause = match filters.iter().any(|filter| index_key(filter).is_some()) {
             false => ScanCause::NotIndexed,
             true if demand.ignores_index => ScanCause::IndexIgnored,
@@ -112,9 +119,12 @@ impl Plan {
                     index = Some(Arc::new(SharedIndex::new(opened, warnings.clone())));
                     (findings, cause) = (found, ScanCause::TooCommon);
                 }
-                Err(error) => error.warn_of_scan(&name, warnings),
+                Err(error) => index_error = Some((name, error)),
             }
         }
+        let lacks_index = matches!(cause, ScanCause::NoIndex) && index_error.is_none();
+        let obstacle = selected.source.index_obstacle().filter(|_| lacks_index);
+        let index_obstacle = obstacle.map(|obstacle| format!("{}: {obstacle}", archive.name()));
         let Findings { by_tags, mut by_moves, stored, examples } = findings;
         let is_scan = is_whole && by_tags.is_none() && by_moves.is_none();
         let scan = is_scan.then(|| Scan::new(&archive, &filters, cause));
@@ -159,7 +169,14 @@ impl Plan {
                 &tests,
             )
         });
-        Ok(Plan { partitions, examples: examples.collect(), stored, scan })
+        Ok(Plan {
+            partitions,
+            examples: examples.collect(),
+            stored,
+            scan,
+            index_error,
+            index_obstacle,
+        })
     }
 }
 

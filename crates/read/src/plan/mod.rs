@@ -16,7 +16,7 @@ pub use lookup::{Plan, Wanted};
 pub use lowest::random_key;
 pub use partition::{LeftOut, Partition};
 pub use pass::{Pass, Work};
-pub use query::{ArchiveSource, Query, SelectedArchive, Step};
+pub use query::{ArchiveOutline, ArchiveSource, Query, SelectedArchive, Step};
 pub use sort::{Order, SortKey};
 pub use stored::{StoredTallies, TallyRequest};
 pub use unique::Sameness;

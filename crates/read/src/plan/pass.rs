@@ -163,7 +163,7 @@ impl Pass {
     fn fetch_ahead(&self, query: &Query, demand: Demand) -> Items<Work<Partition>> {
         let columns = demand.wanted.columns.clone();
         let mut work = self.walk(query.clone(), demand);
-        if !query.archives().iter().any(|archive| archive.is_remote) {
+        if !query.archives().iter().any(|archive| archive.outline.is_remote) {
             return work;
         }
         let ahead = |work: Items<Work<Partition>>, columns: Option<ColumnSet>| -> Items<_> {
@@ -185,8 +185,10 @@ impl Pass {
     fn walk(&self, query: Query, mut demand: Demand) -> Items<Work<Partition>> {
         let pass = self.clone();
         let (query, step) = match query {
-            Query::Archive(archive) => {
-                return Box::new([archive].into_iter().flat_map(move |it| pass.plan(&it, &demand)));
+            Query::Archive(archive) => return self.plan_all(vec![archive], demand),
+            Query::Chain(queries) if queries.iter().all(|it| matches!(it, Query::Archive(_))) => {
+                let archives = queries.iter().flat_map(Query::archives).cloned().collect();
+                return self.plan_all(archives, demand);
             }
             Query::Chain(queries) => {
                 return Box::new(queries.into_iter().flat_map(move |query| {
@@ -212,14 +214,36 @@ impl Pass {
         )
     }
 
-    fn plan(&self, archive: &SelectedArchive, demand: &Demand) -> Items<Work<Partition>> {
-        let Plan { stored, partitions, examples, scan } =
-            match Plan::new(archive, demand, &self.warnings) {
-                Ok(plan) => plan,
-                Err(error) => return Box::new(std::iter::once(Err(error))),
-            };
+    /// The plans of remote archives are made many at a time, since each takes several round trips.
+    fn plan_all(
+        &self,
+        archives: Vec<SelectedArchive>,
+        mut demand: Demand,
+    ) -> Items<Work<Partition>> {
+        let remote = archives.iter().filter(|archive| archive.outline.is_remote).nth(1);
+        let threads = remote.map_or(Pool::CALLER, |archive| archive.source.waiting_threads());
+        let tasks = archives.into_iter().map(move |archive| {
+            let own = demand.clone();
+            demand.sequence += archive.blocks.len() as u64;
+            (Weight::of_plan(archive.blocks.len()), (archive, own))
+        });
+        let (pass, warnings) = (self.clone(), self.warnings.clone());
+        let plans = threads.map_weighted(tasks, move |(archive, demand)| {
+            Ok((Plan::new(&archive, &demand, &warnings)?, demand.sequence))
+        });
+        Box::new(plans.flat_map(move |plan| match plan {
+            Ok((plan, sequence)) => pass.work_of(plan, sequence),
+            Err(error) => Box::new(std::iter::once(Err(error))),
+        }))
+    }
+
+    /// `sequence` is that of the plan's first block.
+    fn work_of(&self, plan: Plan, sequence: u64) -> Items<Work<Partition>> {
+        let Plan { stored, partitions, examples, scan, index_error, index_obstacle } = plan;
+        index_error.iter().for_each(|(name, error)| error.warn_of_scan(name, &self.warnings));
+        index_obstacle.iter().for_each(|warning| self.warnings.send(warning));
         let cores = self.pool.0.as_ref().filter(|_| scan.is_some()).map_or(1, |it| it.cores());
-        if let Some(warning) = scan.and_then(|it| it.warning(self.blocks - demand.sequence, cores))
+        if let Some(warning) = scan.and_then(|it| it.warning(self.blocks - sequence, cores))
             && !self.has_warned_of_scan.swap(true, Relaxed)
         {
             self.warnings.send(warning);

@@ -7,8 +7,10 @@ use std::sync::Arc;
 use super::sort::Order;
 use super::unique::Sameness;
 use crate::archive::{ArchiveReader, GameNumber};
-use crate::filter::Filter;
+use crate::filter::date::Dates;
+use crate::filter::{Filter, range};
 use crate::index::IndexFile;
+use crate::pool::Pool;
 use crate::storage::Scratch;
 use p16_chess::error::Result;
 
@@ -19,19 +21,62 @@ pub trait ArchiveSource: Debug + Send + Sync {
 
     /// `None` if the archive has no index.
     fn index(&self) -> Option<IndexFile>;
+
+    /// What to tell the user if an index would help, and `index` gives none.
+    fn index_obstacle(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Threads on which many archives like this one can wait for their servers at once.
+    fn waiting_threads(&self) -> Pool {
+        Pool::CALLER
+    }
 }
 
-/// A range of the games of an archive, and what must be known of it before it is opened.
+/// What is known of an archive before it is opened.
+#[derive(Clone, Copy, Debug)]
+pub struct ArchiveOutline {
+    pub is_partial: bool,
+    pub is_remote: bool,
+    /// A bit for each variant that is played, by the variant's number.
+    pub variants: u16,
+    /// The first and the last day as `yyyymmdd`, if every game is known to have a date.
+    pub dates: Option<(u32, u32)>,
+}
+
+impl ArchiveOutline {
+    pub fn of(archive: &ArchiveReader) -> ArchiveOutline {
+        let blocks = archive.entries().iter().filter(|entry| entry.info.extent.games > 0);
+        let summaries = blocks.map(|entry| &entry.info.summary);
+        let are_dated =
+            archive.summaries_cover_tags() && summaries.clone().all(|it| it.are_all_dated);
+        let dates =
+            summaries.clone().map(|it| it.dates).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        ArchiveOutline {
+            is_partial: archive.table().is_partial,
+            is_remote: archive.is_remote(),
+            variants: summaries.fold(0, |all, summary| all | summary.variants),
+            dates: dates.filter(|_| are_dated),
+        }
+    }
+
+    /// Whether the filters leave none of its games, to judge by their dates.
+    pub fn is_ruled_out_by(&self, filters: &[Filter]) -> bool {
+        let misses = |Dates(wanted): &Dates| {
+            self.dates.is_some_and(|(first, last)| !range::overlaps(wanted, first, last))
+        };
+        filters.iter().filter_map(Filter::get).any(misses)
+    }
+}
+
+/// A range of the games of an archive.
 #[derive(Clone, Debug)]
 pub struct SelectedArchive {
     pub source: Arc<dyn ArchiveSource>,
     pub games: Range<GameNumber>,
     /// The blocks that hold those games.
     pub blocks: Range<usize>,
-    pub is_partial: bool,
-    pub is_remote: bool,
-    /// A bit for each variant that is played, by the variant's number.
-    pub variants: u16,
+    pub outline: ArchiveOutline,
 }
 
 impl SelectedArchive {
@@ -51,9 +96,7 @@ impl SelectedArchive {
                 block_of(games.start)..block_of(games.end - 1) + 1
             },
             games: number(games.start)..number(games.end),
-            is_partial: archive.table().is_partial,
-            is_remote: archive.is_remote(),
-            variants: archive.entries().iter().fold(0, |all, it| all | it.info.summary.variants),
+            outline: ArchiveOutline::of(archive),
         }
     }
 }
@@ -162,11 +205,24 @@ impl Query {
         (games, steps)
     }
 
-    /// The games before any step narrowed them, and the filters among those steps.
+    /// The games before any step narrowed them, and the filters among those steps. A server is not
+    /// asked for an archive that the filters rule out unopened, so that is left out here too.
     pub fn without_steps(&self) -> (Query, Vec<Filter>) {
         let (games, steps) = self.steps();
-        let filters = steps.iter().flat_map(|step| step.filters()).cloned().collect();
+        let filters: Vec<_> = steps.iter().flat_map(|step| step.filters()).cloned().collect();
+        let is_kept = |query: &&Query| match query {
+            Query::Archive(SelectedArchive { outline, .. }) => {
+                !outline.is_remote || !outline.is_ruled_out_by(&filters)
+            }
+            _ => true,
+        };
+        let games = match games {
+            Query::Chain(queries) => {
+                Query::Chain(queries.iter().filter(is_kept).cloned().collect())
+            }
+            games => games.clone(),
+        };
         let ignore_index = steps.into_iter().find(|step| matches!(step, Step::IgnoreIndex));
-        (ignore_index.cloned().into_iter().fold(games.clone(), Query::then), filters)
+        (ignore_index.cloned().into_iter().fold(games, Query::then), filters)
     }
 }

@@ -81,7 +81,7 @@ fn finish(mut builder: impl ArrayBuilder) -> ArrayRef {
 
 fn numbers<T: Table, N: ArrowPrimitiveType>(
     rows: usize,
-    number: impl Fn(&T::Row<'_>) -> Option<N::Native> + 'static,
+    mut number: impl FnMut(&T::Row<'_>) -> Option<N::Native> + 'static,
 ) -> Box<dyn Sink<T>> {
     sink::<T, _>(
         PrimitiveBuilder::<N>::with_capacity(rows),
@@ -128,7 +128,15 @@ fn sink_for<T: Table>(
             numbers::<T, Float64Type>(rows, move |row| Some(f64::from(millis(row)?) / 1000.0))
         }
         Values::Date(date) => {
-            numbers::<T, Date32Type>(rows, move |row| Some(days_since_1970(date(row)?)? as i32))
+            // Most rows have the date of the row before.
+            let mut last = (None, None);
+            numbers::<T, Date32Type>(rows, move |row| {
+                let date = date(row);
+                if date != last.0 {
+                    last = (date, date.and_then(days_since_1970).map(|days| days as i32));
+                }
+                last.1
+            })
         }
         Values::Timestamp(timestamp) => {
             let micros = |(date, time)| {

@@ -93,7 +93,7 @@ pub enum Values<T: Table> {
     UInt64(Getter<T, u64>),
     /// The function gives milliseconds.
     Seconds(Getter<T, u32>),
-    /// The function gives a whole date as `yyyymmdd`.
+    /// The function gives a date as `yyyymmdd`. One that names no single day is null.
     Date(Getter<T, u32>),
     /// The function gives a whole date, and the seconds of that day in UTC.
     Timestamp(Getter<T, (u32, u32)>),

@@ -8,6 +8,7 @@ use serde::{Serialize, Serializer};
 use super::column::{Chunk, PlyList, Table, Values};
 use super::csv::CsvLines;
 use p16_chess::error::Result;
+use p16_chess::game::facts::days_since_1970;
 use p16_chess::game::{ParsedGame, Score, TagSection, uci};
 use p16_chess::pgn::write_number;
 
@@ -120,7 +121,9 @@ impl<T: Table> Values<T> {
             Values::Int64(number) => put(digits.format(number(row)?)),
             Values::UInt64(number) => put(digits.format(number(row)?)),
             Values::Seconds(millis) => write_seconds(millis(row)?, out),
-            Values::Date(date) => write_date(date(row)?, out)?,
+            Values::Date(date) => {
+                write_date(date(row).filter(|&it| days_since_1970(it).is_some())?, out)?
+            }
             Values::Timestamp(timestamp) => {
                 let (date, time) = timestamp(row)?;
                 write_date(date, out)?;

@@ -17,7 +17,6 @@ use Requirement::{
     AllTags, Clocks, Control, Dates, Ending, Evals, Known, Length, Moves, Original, Ratings, Start,
 };
 use p16_chess::error::Result;
-use p16_chess::game::facts::days_since_1970;
 use p16_chess::game::{CLOCK_TAGS, decode_text};
 use p16_chess::pgn::Renderer;
 use p16_chess::word::Outcome;
@@ -80,7 +79,7 @@ static COLUMNS: &[Column<GameTable>] = &[
     column("evals", &[Evals], Plies(PlyList::Evals, |row| &row.game.parsed)),
     column("problem", &[Start], Text(|row| row.game.problem().map(Cow::Borrowed))),
     column("tags", OTHER_TAGS, Map(|row, each| row.list_other_tags(each))),
-    column("date", &[Dates], Date(|row| row.facts.date.filter(|&it| days_since_1970(it).is_some()))),
+    column("date", &[Dates], Date(|row| row.facts.date)),
     column("san", &[Moves], Plies(PlyList::San, |row| &row.game.parsed)),
     column("final_fen", &[Moves], Ascii(|row, out| row.write_final_fen(out))),
     column("archive", &[], Text(|row| Some(row.facts.archive.into()))),

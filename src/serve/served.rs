@@ -101,7 +101,7 @@ impl Snapshot {
     }
 }
 
-pub struct Catalog {
+pub struct Served {
     /// Archives, or folders of them.
     paths: Vec<PathBuf>,
     log: Warnings,
@@ -109,11 +109,11 @@ pub struct Catalog {
     latest: Mutex<(Arc<Snapshot>, Instant)>,
 }
 
-impl Catalog {
+impl Served {
     /// Fails if any archive cannot be opened.
-    pub fn open(paths: Vec<PathBuf>, log: Warnings) -> Result<Catalog> {
+    pub fn open(paths: Vec<PathBuf>, log: Warnings) -> Result<Served> {
         let snapshot = look(&paths, &Snapshot::default(), Err)?;
-        Ok(Catalog { paths, log, latest: Mutex::new((Arc::new(snapshot), Instant::now())) })
+        Ok(Served { paths, log, latest: Mutex::new((Arc::new(snapshot), Instant::now())) })
     }
 
     fn latest(&self) -> MutexGuard<'_, (Arc<Snapshot>, Instant)> {
