@@ -77,12 +77,12 @@ def test_spark_needs_no_shared_disk(spark, cli, web, s3, folder, mixed, dump, tm
 
 
 def test_a_folder_with_a_catalog_is_read_by_one_address(spark, web, folder, mixed):
-    published = folder / "published"
+    published = folder / "by-catalog"
     published.mkdir()
     p16.find(mixed, result="1-0").write(published / "won.p16a")
     p16.find(mixed, result="0-1").write(published / "lost.p16a")
     p16.catalog(published)
-    address = f"{web.https}/published/"
+    address = f"{web.https}/by-catalog/"
     expected = moves(p16.find(published, elo="1800.."))
     assert expected
     games = p16.find(address, elo="1800..")
