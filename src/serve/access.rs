@@ -85,7 +85,9 @@ impl Access {
             let cause = format_args!("the headers may have at most {MAX_HEADER_BYTES} bytes");
             return Err(RequestError::new(StatusCode::REQUEST_HEADER_FIELDS_TOO_LARGE, cause));
         }
-        if ![Method::GET, Method::HEAD, Method::OPTIONS].contains(&request.method) {
+        // A pasted game is too long for an address. Reading it changes nothing.
+        let is_paste = request.method == Method::POST && request.uri.path() == "/api/paste";
+        if !is_paste && ![Method::GET, Method::HEAD, Method::OPTIONS].contains(&request.method) {
             return Err(RequestError::new(
                 StatusCode::METHOD_NOT_ALLOWED,
                 "the server is read-only",

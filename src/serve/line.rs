@@ -93,23 +93,37 @@ pub struct Line {
 impl Line {
     /// Reads the parameters `variant`, `fen` and `play`.
     pub fn read(params: &Params) -> Reply<Line> {
+        let (line, problem) = Line::read_legal_part(params)?;
+        problem.map_or(Ok(line), Err)
+    }
+
+    /// Reads a line up to its first move that cannot be played, and says what is wrong with that.
+    /// If the FEN is wrong, the line is the variant's usual start.
+    pub fn read_legal_part(params: &Params) -> Reply<(Line, Option<RequestError>)> {
         let variant = read_variant(params)?;
-        let start = read_start(variant, params.text("fen")?.unwrap_or_default());
-        let start = start.map_err(|cause| RequestError::parameter("fen", cause))?;
-        let mut line = Line { variant, start, plies: Vec::new() };
-        for (at, text) in params.text("play")?.into_iter().flat_map(|it| it.split(',')).enumerate()
-        {
-            if at == MAX_PLIES {
-                let cause = format_args!("at most {MAX_PLIES} moves may be given");
-                return Err(RequestError::parameter("play", cause));
-            }
-            let ply = Ply::read(line.end(), text.trim()).map_err(|cause| {
-                let text = excerpt(text.as_bytes());
-                RequestError::parameter("play", format_args!("move {}, {text:?}, {cause}", at + 1))
-            })?;
-            line.plies.push(ply);
+        let start_at = |fen| match read_start(variant, fen) {
+            Ok(start) => Ok(Line { variant, start, plies: Vec::new() }),
+            Err(cause) => Err(RequestError::parameter("fen", cause)),
+        };
+        let mut line = match start_at(params.text("fen")?.unwrap_or_default()) {
+            Ok(line) => line,
+            Err(problem) => return Ok((start_at("")?, Some(problem))),
+        };
+        let mut moves = params.text("play")?.into_iter().flat_map(|it| it.split(','));
+        let problem = moves.try_for_each(|text| line.play(text)).err();
+        Ok((line, problem.map(|cause| RequestError::parameter("play", cause))))
+    }
+
+    /// Adds a move. The error is the cause.
+    fn play(&mut self, text: &str) -> Result<(), String> {
+        if self.plies.len() == MAX_PLIES {
+            return Err(format!("at most {MAX_PLIES} moves may be given"));
         }
-        Ok(line)
+        let ply = Ply::read(self.end(), text.trim()).map_err(|cause| {
+            format!("move {}, {:?}, {cause}", self.plies.len() + 1, excerpt(text.as_bytes()))
+        })?;
+        self.plies.push(ply);
+        Ok(())
     }
 
     /// The start, and the position after each move.

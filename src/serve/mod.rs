@@ -14,6 +14,8 @@ mod served;
 
 mod workers;
 
+mod jobs;
+
 mod line;
 
 mod summary;
@@ -139,9 +141,9 @@ async fn serve_connection(
     let answer = service_fn(|request| {
         let routes = Arc::clone(&routes);
         async move {
-            let (request, _body) = hyper::Request::into_parts(request);
+            let (request, body) = hyper::Request::into_parts(request);
             let reply = match has_place {
-                true => routes.answer(&request).await,
+                true => routes.answer(&request, body).await,
                 false => Err(RequestError::busy("too many connections are open")),
             };
             let mut response = reply.unwrap_or_else(RequestError::into_response);

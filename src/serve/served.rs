@@ -2,12 +2,13 @@
 //! is added or replaced counts from then on, and a request at work keeps those that it began with.
 
 use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::ErrorKind::NotFound;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::archive::{Archive, Selection};
+use crate::archive::{Archive, Selection, index_path};
 use crate::path::{SeenFiles, display_name, is_address, is_standard};
 use crate::sys::Stamp;
 use p16_chess::error::{At, Error, ErrorKind, Result};
@@ -29,6 +30,8 @@ pub struct Entry {
     open: Option<Archive>,
     /// `None` at an address.
     stamp: Option<Stamp>,
+    /// At an address: the length of its index, once that was asked for.
+    remote_index: OnceLock<Option<u64>>,
 }
 
 impl Entry {
@@ -41,6 +44,7 @@ impl Entry {
             open: stays_open.then_some(archive),
             path,
             stamp,
+            remote_index: OnceLock::new(),
         })
     }
 
@@ -57,6 +61,18 @@ impl Entry {
     pub fn index_bytes(&self) -> Result<Option<u64>> {
         Ok(self.archive()?.index_info()?.filter(|index| index.current).map(|index| index.bytes))
     }
+
+    /// Something that changes when the index does. It is quick enough for every request.
+    fn index_version(&self) -> Option<(u64, i64)> {
+        if self.stamp.is_none() {
+            return Some((
+                self.remote_index.get_or_init(|| self.index_bytes().ok()?).as_ref().copied()?,
+                0,
+            ));
+        }
+        let stamp = Stamp::of(&index_path(&self.path).metadata().ok()?);
+        Some((stamp.len, stamp.modified))
+    }
 }
 
 /// The archives at one moment.
@@ -70,6 +86,21 @@ pub struct Snapshot {
 impl Snapshot {
     pub fn games(&self) -> Query {
         Query::Chain(self.entries.iter().map(|entry| entry.games.clone()).collect())
+    }
+
+    pub fn with_fingerprint(&self, fingerprint: u128) -> &Entry {
+        let entry = self.entries.iter().find(|entry| entry.fingerprint == fingerprint);
+        entry.expect("a query gives only games of its own archives")
+    }
+
+    /// A text that changes whenever an archive or an index does, so that the page can follow.
+    pub fn version(&self) -> String {
+        let mut hasher = DefaultHasher::new();
+        for entry in &self.entries {
+            (&entry.path, entry.fingerprint, entry.index_version()).hash(&mut hasher);
+        }
+        self.left_out.hash(&mut hasher);
+        format!("{:016x}", hasher.finish())
     }
 
     /// What makes answers slow or incomplete, and how to mend it.

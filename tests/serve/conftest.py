@@ -1,7 +1,11 @@
-"""The games and archives that the server's tests share."""
+"""The games, the archives and the browser that the server's tests share."""
+
+import os
+import shutil
 
 import made_up
 import pytest
+from playwright.sync_api import expect, sync_playwright
 from running import Server, p16, pack
 
 
@@ -37,3 +41,27 @@ def folders(games, tmp_path_factory):
 def server(folders):
     with Server(folders["fast"]) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """The Chromium that $CHROMIUM names, or that is on the path."""
+    program = os.environ.get("CHROMIUM") or shutil.which("chromium")
+    assert program, "these tests need Chromium"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--no-proxy-server"])
+
+
+@pytest.fixture
+def page(browser):
+    """A test fails if a script throws, the security policy is broken, or another host is asked."""
+    with browser.new_context(viewport={"width": 1280, "height": 900}, has_touch=True) as context:
+        page = context.new_page()
+        expect.set_options(timeout=20_000)
+        faults = []
+        page.on("pageerror", faults.append)
+        page.on("dialog", faults.append)
+        page.on("console", lambda it: "Content Security" in it.text and faults.append(it.text))
+        page.on("request", lambda it: "//127.0.0.1:" in it.url or faults.append(it.url))
+        yield page
+        assert faults == []

@@ -1,12 +1,10 @@
-"""The page, in the Chromium that $CHROMIUM names or that is on the path."""
+"""The page's main flows."""
 
-import os
 import re
-import shutil
 
-import pytest
 from made_up import Explored
-from playwright.sync_api import expect, sync_playwright
+from on_page import click_move, expect_moves, expect_total, paste, square
+from playwright.sync_api import expect
 from running import Server, pack
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -19,47 +17,6 @@ ANNOTATED = f"""[Event "{MARKUP}"]
 (1... d5 {{ Aside }}) 2. g4 {{ [%eval #-1] [%clk 0:00:09.5] }} Qh4# 0-1
 
 """
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = os.environ.get("CHROMIUM") or shutil.which("chromium")
-    assert program, "these tests need Chromium"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--no-proxy-server"])
-
-
-@pytest.fixture
-def page(browser):
-    """A test fails if a script throws, the security policy is broken, or another host is asked."""
-    with browser.new_context(viewport={"width": 1280, "height": 900}, has_touch=True) as context:
-        page = context.new_page()
-        expect.set_options(timeout=20_000)
-        faults = []
-        page.on("pageerror", faults.append)
-        page.on("dialog", faults.append)
-        page.on("console", lambda it: "Content Security" in it.text and faults.append(it.text))
-        page.on("request", lambda it: "//127.0.0.1:" in it.url or faults.append(it.url))
-        yield page
-        assert faults == []
-
-
-def square(page, name):
-    return page.locator(f"[data-place='{name}']")
-
-
-def click_move(page, origin, target):
-    expect(square(page, origin)).to_have_class(re.compile("movable"))
-    square(page, origin).click()
-    square(page, target).click()
-
-
-def expect_moves(page, *moves):
-    expect(page.locator(".move-list button")).to_have_text(list(moves))
-
-
-def expect_total(page, games):
-    expect(page.locator(".move-table tfoot td").first).to_have_text(f"{games:,}")
 
 
 def test_moves_are_made_by_click_drag_tap_and_table_and_the_back_button_undoes_them(
@@ -121,23 +78,19 @@ def test_promotion_castling_and_drops(page, server):
 
 
 def test_a_fen_or_a_game_is_pasted_and_a_bad_one_is_explained(page, server):
-    def paste(text):
-        page.get_by_label("Move, FEN or game").fill(text)
-        page.keyboard.press("Enter")
-
     page.goto(server.url)
-    paste(" 8/8/4k3/8/4K3/4P3/8/8 w - - 0 1 ")
+    paste(page, " 8/8/4k3/8/4K3/4P3/8/8 w - - 0 1 ")
     expect(page.locator(".piece")).to_have_count(3)
     expect(page.get_by_text("No game reaches this position.").first).to_be_visible()
-    paste('[Event "x"] 1. d4 { solid } d5 (1... f5) 2. c4! *')
+    paste(page, '[Event "x"] 1. d4 { solid } d5 (1... f5) 2. c4! *')
     expect_moves(page, "1. d4", "d5", "2. c4")
-    paste("e4")
+    paste(page, "e4")
     expect(page.get_by_role("alert")).to_contain_text("illegal move 2... e4")
-    paste("rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b")
+    paste(page, "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b")
     expect(page.get_by_label("FEN of the position")).to_have_value(re.compile(" b KQkq - "))
-    paste("1. e4 e5 2. Ke3")
+    paste(page, "1. e4 e5 2. Ke3")
     expect(page.get_by_role("alert")).to_contain_text("Ke3")
-    paste("8/8/8/9")
+    paste(page, "8/8/8/9")
     expect(page.get_by_role("alert")).to_contain_text("needs 8 ranks")
 
 
@@ -148,14 +101,15 @@ def test_filters_narrow_the_explorer(page, server, games):
         page.get_by_text(chip, exact=True).first.click()
     games = [game for game in games if game.band in (1600, 2200) and game.speed == "blitz"]
     expect_total(page, len(games))
-    page.get_by_label("Player").fill("player2")
+    page.get_by_label("Player", exact=True).fill("player2")
     page.get_by_label("Colour").select_option("black")
     page.get_by_label("From").fill("2024-03")
     page.keyboard.press("Enter")
     page.reload()
     expect_total(page, sum(it.tags["Black"] == "Player2" and it.month > "2024-02" for it in games))
     page.goto(f"{server.url}/?player=Playr2")
-    expect(page.get_by_text('the nearest are "Player2"')).to_be_visible()
+    page.locator(".notice").get_by_role("button", name="Player2").click()
+    expect(page.get_by_role("combobox", name="Player")).to_have_value("Player2")
 
 
 def test_a_search_has_pages_and_a_download(page, server, games):
@@ -184,8 +138,8 @@ def test_a_replay_has_clocks_a_graph_and_comments_that_stay_text(page, tmp_path)
         page.goto(f"{server.url}/?play=f2f3,e7e5")
         expect(page.locator(".notices")).to_contain_text(f"p16 index {tmp_path}/{MARKUP}")
         page.locator(".games a").first.click()
-        expect_moves(page, "1. f3?", "e5", "2. g4", "Qh4#")
-        expect(page.locator(".comment")).to_have_text(["A short one.", MARKUP])
+        expect_moves(page, "1. f3?", "e5", "1… d5", "2. g4", "Qh4#")
+        expect(page.locator(".comment")).to_have_text(["A short one.", MARKUP, "Aside"])
         expect(page.locator(".clock")).to_have_text(["2:59", "3:00"])
         page.keyboard.press("ArrowRight")
         expect(page.locator(".clock")).to_have_text(["2:59", "0:09.5"])

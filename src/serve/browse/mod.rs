@@ -2,9 +2,17 @@
 //! `page/types.d.ts` lists the fields.
 
 pub mod board;
+mod comment;
 pub mod games;
+pub mod kept;
+mod lines;
+mod link;
+pub mod names;
 pub mod overview;
+pub mod paste;
+mod ranking;
 pub mod replay;
+pub mod select;
 
 use std::sync::{Arc, Mutex, PoisonError};
 

@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
 
 use serde::Serialize;
 
+use super::kept::Kept;
 use crate::export::report::{TallyJson, rows_json, tally_json};
 use crate::path::local_name;
 use crate::serve::line::variant_key;
@@ -67,10 +67,6 @@ pub fn archives(snapshot: &Snapshot) -> Reply {
     Ok(reply::json(&Archives { archives, columns, variants, notices: snapshot.advice()? }))
 }
 
-/// The last statistics, and the fingerprints of the archives that they are of.
-#[derive(Default)]
-pub struct StatsCache(Mutex<Option<(Vec<u128>, String)>>);
-
 #[derive(Serialize)]
 struct StatsJson<Rows> {
     unit: &'static str,
@@ -92,20 +88,18 @@ fn date_unit(tables @ [days, _, years]: [&[StatsRow]; 3]) -> usize {
     (0..2).find(|&unit| is_short[unit] && undated(tables[unit]) == undated(years)).unwrap_or(2)
 }
 
-/// It reads all games, so the answer is kept until the archives change.
-pub fn stats(snapshot: &Snapshot, cache: &StatsCache, runner: &mut Runner<'_>) -> Reply {
+pub fn stats(snapshot: &Snapshot, kept: &Kept<String>, runner: &mut Runner<'_>) -> Reply {
+    let object = kept.get(snapshot, || stats_json(snapshot, runner))?;
+    Ok(reply::whole(reply::JSON, String::clone(&object)))
+}
+
+fn stats_json(snapshot: &Snapshot, runner: &mut Runner<'_>) -> Reply<String> {
     const DATE_UNITS: [&str; 3] = ["day", "month", "year"];
-    let cached = || cache.0.lock().unwrap_or_else(PoisonError::into_inner);
-    let archives: Vec<u128> = snapshot.entries.iter().map(|entry| entry.fingerprint).collect();
-    if let Some((_, object)) = cached().as_ref().filter(|(known, _)| *known == archives) {
-        return Ok(reply::whole(reply::JSON, object.clone()));
-    }
     let keys = ["elo", "speed"].into_iter().chain(DATE_UNITS).map(Key::new);
     let stats = aggregate::stats(runner, &snapshot.games(), &keys.collect::<Result<Vec<_>, _>>()?)?;
     let dates = &stats.tables[2..];
     let unit = date_unit([&dates[0], &dates[1], &dates[2]]);
     let [ratings, speeds, dates] = [0, 1, 2 + unit].map(|at| rows_json(&stats.tables[at], None));
     let (unit, total) = (DATE_UNITS[unit], tally_json(&stats.total));
-    let object = reply::json_text(&StatsJson { unit, total, ratings, speeds, dates });
-    Ok(reply::whole(reply::JSON, cached().insert((archives, object)).1.clone()))
+    Ok(reply::json_text(&StatsJson { unit, total, ratings, speeds, dates }))
 }

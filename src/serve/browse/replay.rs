@@ -4,73 +4,64 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use super::board::{PlyJson, PositionJson, own_fen, ply_json, position_json, replay};
+use super::board::{PositionJson, own_fen, position_json};
+use super::lines::{Lines, MOST_MOVES, ShownLine};
+use super::link;
 use crate::serve::line::variant_key;
 use crate::serve::reply::{self, Reply};
 use crate::serve::served::Snapshot;
-use crate::serve::summary::{no_such_game, select_by_id};
-use p16_chess::pgn::notes::{Omit, Walker};
-use p16_chess::rules::VariantRules;
+use crate::serve::summary::{Summary, no_such_game};
+use p16_chess::rules::{Rules, VariantRules};
+use p16_chess::word::Color;
 use p16_read::aggregate::for_each;
 use p16_read::plan::Wanted;
-use p16_read::table::text::EvalJson;
 use p16_read::{Batch, Game, Runner};
 
 #[derive(Serialize)]
-struct ShownPly {
-    #[serde(flatten)]
-    ply: PlyJson,
-    mark: &'static str,
-    comment: Option<String>,
-    millis: Option<u32>,
-    eval: Option<EvalJson>,
-}
-
-#[derive(Serialize)]
 struct GameJson<'a> {
+    link: &'a str,
     tags: Vec<(Cow<'a, str>, Cow<'a, str>)>,
     variant: Option<&'static str>,
     fen: String,
     start: Option<PositionJson>,
-    comment: Option<String>,
-    plies: Vec<ShownPly>,
+    clocks: Option<[Option<u32>; 2]>,
+    lines: Vec<ShownLine>,
     result: &'static str,
-    problem: Option<&'a str>,
+    notices: Vec<String>,
 }
 
-fn game_json(game: &Game) -> GameJson<'_> {
+fn game_json<'a>(game: &'a Game, link: &'a str) -> GameJson<'a> {
     let parsed = &game.parsed;
     let start = VariantRules::new(&parsed.start);
-    let clocks = parsed.clocks_left();
-    // The page shows the clocks and evaluations by themselves.
-    let omit = Omit { times: true, evals: true, commands: false };
-    let comments = Walker::default().main_comments(parsed, omit).unwrap_or_default();
-    let plies = start.as_ref().map(|start| replay(start, &parsed.words)).unwrap_or_default();
-    let plies = plies.iter().enumerate().map(|(at, ply)| ShownPly {
-        ply: ply_json(ply),
-        mark: parsed.mark(at).glyph(),
-        comment: comments.get(at + 1).cloned().flatten(),
-        millis: clocks.get(at).and_then(|clock| clock.millis()),
-        eval: EvalJson::of(parsed, at),
-    });
+    let lines = start.as_ref().and_then(|start| Lines::of(parsed, start));
+    let white_starts = start.as_ref().is_some_and(|start| start.turn() == Color::White);
+    let problem = game.problem().map(|it| format!("This game cannot be replayed to its end: {it}"));
+    let cut = (lines.as_ref().filter(|lines| lines.is_cut))
+        .map(|_| format!("Side lines are shown up to {MOST_MOVES} moves. The download has all."));
     GameJson {
+        link,
         tags: game.tags().collect(),
         variant: variant_key(parsed.start.variant),
         fen: start.as_ref().map(|it| own_fen(&parsed.start, it)).unwrap_or_default(),
         start: start.as_ref().map(position_json),
-        comment: comments.first().cloned().flatten(),
-        plies: plies.collect(),
+        clocks: lines.as_ref().and_then(|lines| lines.first_clocks(white_starts)),
+        lines: lines.map(|lines| lines.lines).unwrap_or_default(),
         result: game.result().as_str(),
-        problem: game.problem(),
+        notices: problem.into_iter().chain(cut).collect(),
     }
 }
 
 pub fn game(id: &str, snapshot: &Snapshot, runner: &mut Runner<'_>) -> Reply {
     let mut found = Vec::new();
-    let first = |batch: &mut Batch| batch.game(0);
-    for_each(runner, &select_by_id(snapshot, id)?, Wanted::default(), first, |game| {
+    let first = |batch: &mut Batch| {
+        let summary = Summary::of_batch(batch)?.remove(0);
+        Ok((batch.game(0)?, link::to(batch, 0, &summary)?))
+    };
+    let games = link::follow(id, snapshot, runner)?;
+    for_each(runner, &games, Wanted::default(), first, |game| {
         found.push(game);
         Ok(())
     })?;
-    Ok(reply::json(&game_json(found.first().ok_or_else(|| no_such_game(id))?)))
+    let (game, link) = found.first().ok_or_else(|| no_such_game(id))?;
+    Ok(reply::json(&game_json(game, link)))
 }

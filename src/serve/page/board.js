@@ -1,9 +1,10 @@
 // The board. It offers the legal moves that it is given, by click, drag or keyboard.
 // A move starts at an origin: a square, or for a drop a piece in hand, such as `N@`.
 
-import { button, fill, h, set } from "./dom.js";
+import { button, fill, h, set, svg } from "./dom.js";
 import { FILES, readFen } from "./fen.js";
 import { colorOf, nameOf, picture } from "./pieces.js";
+import { shape } from "./shapes.js";
 
 /** @import { LegalMove, Position } from "./types.js" */
 
@@ -13,6 +14,7 @@ import { colorOf, nameOf, picture } from "./pieces.js";
  * @property {string} lastMove in UCI, or empty
  * @property {LegalMove[]} legal
  * @property {boolean} isFlipped
+ * @property {string[]} [shapes]
  */
 
 /** A pointer that moves fewer pixels has clicked. */
@@ -35,17 +37,20 @@ export class Board {
   #grid = h("div", { class: "squares", role: "group", "aria-label": "Board" }, ...this.#squares);
   #pockets = [h("div", { class: "pocket" }), h("div", { class: "pocket" })];
   #chooser = h("div", { class: "promotion", role: "dialog", "aria-label": "Promote to" });
+  #shapes = svg("svg", { class: "shapes", viewBox: "0 0 8 8", "aria-hidden": "true" });
+  #fen = "";
   /** @type {LegalMove[]} */
   #legal = [];
   #whiteToMove = true;
   #origin = "";
+  #isChooserPressed = false;
   #onMove;
 
   element = h(
     "div",
     { class: "board" },
     this.#pockets[0],
-    h("div", { class: "frame" }, this.#grid, this.#chooser),
+    h("div", { class: "frame" }, this.#grid, this.#shapes, this.#chooser),
     this.#pockets[1],
   );
 
@@ -62,11 +67,17 @@ export class Board {
     this.element.addEventListener("click", (event) => {
       if (event.detail === 0 && placeOf(event.target)) this.#touch(nameOfPlace(event.target));
     });
+    this.#chooser.addEventListener("pointerdown", () => (this.#isChooserPressed = true));
+    // The chooser opens under a finger that is still down. Lifting that finger is no choice.
+    /** @param {MouseEvent} event */
+    const guard = (event) =>
+      event.detail === 0 || this.#isChooserPressed || event.stopPropagation();
+    this.#chooser.addEventListener("click", guard, { capture: true });
     this.#chooser.addEventListener("click", () => this.#cancel());
   }
 
   /** @param {Scene} scene */
-  show({ position, lastMove, legal, isFlipped }) {
+  show({ position, lastMove, legal, isFlipped, shapes = [] }) {
     const { pieces, pocket, whiteToMove } = readFen(position.fen);
     this.#legal = legal;
     this.#whiteToMove = whiteToMove;
@@ -98,7 +109,14 @@ export class Board {
         [...new Set(held)].map((piece) => this.#pocketed(piece, held)),
       );
     });
-    this.#cancel();
+    fill(
+      this.#shapes,
+      shapes.map((text) => shape(text, isFlipped)),
+    );
+    // A move that is half made goes on if the position is the same.
+    if (position.fen === this.#fen) this.#select(this.#origin);
+    else this.#cancel();
+    this.#fen = position.fen;
   }
 
   /** Takes no move until the next position is shown. */
@@ -170,7 +188,7 @@ export class Board {
       return move ? [button({ "aria-label": nameOf(piece) }, choose, picture(piece))] : [];
     });
     fill(this.#chooser, choices);
-    this.#chooser.hidden = false;
+    this.#chooser.hidden = this.#isChooserPressed = false;
     choices[0]?.focus();
   }
 

@@ -12,17 +12,38 @@ function icon(path) {
   );
 }
 
+/**
+ * What each key does now. A key that is left out has nowhere to go.
+ * @typedef {Record<string, (() => void) | undefined | false>} Steps
+ */
+
+/**
+ * The steps along one line.
+ * @param {number} ply how many of its moves are played
+ * @param {number} plies
+ * @param {(ply: number) => void} goTo
+ * @returns {Steps}
+ */
+export function stepsAlong(ply, plies, goTo) {
+  return {
+    Home: ply > 0 && (() => goTo(0)),
+    ArrowLeft: ply > 0 && (() => goTo(ply - 1)),
+    ArrowRight: ply < plies && (() => goTo(ply + 1)),
+    End: ply < plies && (() => goTo(plies)),
+  };
+}
+
+const BUTTONS = [
+  { key: "Home", name: "First position", path: "M6 5v14M18 5l-8 7l8 7" },
+  { key: "ArrowLeft", name: "Previous move", path: "M15 5l-7 7l7 7" },
+  { key: "ArrowRight", name: "Next move", path: "M9 5l7 7l-7 7" },
+  { key: "End", name: "Last position", path: "M18 5v14M6 5l8 7l-8 7" },
+];
+
 export class Controls {
-  #ply = 0;
-  #plies = 0;
-  #goTo;
-  #steps = [
-    { key: "Home", name: "First position", path: "M6 5v14M18 5l-8 7l8 7", to: () => 0 },
-    { key: "ArrowLeft", name: "Previous move", path: "M15 5l-7 7l7 7", to: () => this.#ply - 1 },
-    { key: "ArrowRight", name: "Next move", path: "M9 5l7 7l-7 7", to: () => this.#ply + 1 },
-    { key: "End", name: "Last position", path: "M18 5v14M6 5l8 7l-8 7", to: () => this.#plies },
-  ];
-  #buttons = this.#steps.map(({ key, name, path }) =>
+  /** @type {Steps} */
+  #steps = {};
+  #buttons = BUTTONS.map(({ key, name, path }) =>
     button({ "aria-label": name, title: name }, () => this.press(key), icon(path)),
   );
 
@@ -37,21 +58,12 @@ export class Controls {
     ),
   );
 
-  /** @param {(ply: number) => void} goTo */
-  constructor(goTo) {
-    this.#goTo = goTo;
-  }
-
-  /**
-   * @param {number} ply
-   * @param {number} plies
-   */
-  show(ply, plies) {
-    this.#ply = ply;
-    this.#plies = plies;
+  /** @param {Steps} steps */
+  show(steps) {
+    this.#steps = steps;
     // A button that is really disabled would lose the focus.
     this.#buttons.forEach((element, at) => {
-      set(element, { "aria-disabled": String(ply === (at < 2 ? 0 : plies)) });
+      set(element, { "aria-disabled": String(!steps[BUTTONS[at]?.key ?? ""]) });
     });
   }
 
@@ -64,9 +76,8 @@ export class Controls {
       state.adjust({ flip: state.get("flip") ? "" : "1" });
       return true;
     }
-    const ply = this.#steps.find((step) => step.key === key)?.to();
-    if (ply === undefined) return false;
-    if (ply >= 0 && ply <= this.#plies && ply !== this.#ply) this.#goTo(ply);
-    return true;
+    const step = this.#steps[key];
+    if (step) step();
+    return Boolean(step) || BUTTONS.some((button) => button.key === key);
   }
 }

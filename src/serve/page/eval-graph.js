@@ -2,11 +2,11 @@
 
 import { h, set, svg } from "./dom.js";
 
-/** @import { Ply } from "./types.js" */
+/** @import { Move } from "./types.js" */
 
 /**
  * From 0 when White wins to 1 when Black does. It flattens out, so that small edges stay visible.
- * @param {Ply} ply
+ * @param {Move} move
  */
 function depth({ eval: value, san, fen }) {
   const isMate = san.endsWith("#") || (value && "mate" in value && value.mate === 0);
@@ -21,7 +21,7 @@ export class EvalGraph {
   element;
 
   /**
-   * @param {Ply[]} plies
+   * @param {Move[]} plies
    * @param {(ply: number) => void} goTo
    */
   constructor(plies, goTo) {

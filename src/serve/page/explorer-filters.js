@@ -2,6 +2,7 @@
 
 import { button, field, h, select } from "./dom.js";
 import { SPEEDS, VARIANTS } from "./format.js";
+import { NameField } from "./name-field.js";
 import * as state from "./state.js";
 
 /** The parameters that narrow the games. The variant is part of the position. */
@@ -52,7 +53,7 @@ export class ExplorerFilters {
   };
   #summary = h("span", { class: "muted" });
   #clear = button(
-    { class: "plain link" },
+    { class: "plain link clear" },
     () => change(Object.fromEntries(FILTERS.map((name) => [name, ""]))),
     "Clear the filters",
   );
@@ -70,7 +71,7 @@ export class ExplorerFilters {
     h(
       "div",
       { class: "fields" },
-      field("Player", this.#fields.player),
+      new NameField("Player", this.#fields.player, () => change(this.typed())).element,
       field("Colour", this.#fields.color),
       field("Variant", this.#variant),
       field("From", this.#fields.since),
@@ -86,9 +87,14 @@ export class ExplorerFilters {
         change({ [name]: control.value.trim(), ...flip });
       });
     }
-    this.#variant.addEventListener("change", () => {
-      change({ variant: this.#variant.value, fen: "", play: "", ply: "" });
-    });
+    // The line stays, because an arrow key passes through other variants on its way.
+    this.#variant.addEventListener("change", () => change({ variant: this.#variant.value }));
+  }
+
+  /** The values of the fields, also of one in which Enter was not pressed yet. */
+  typed() {
+    const fields = Object.entries(this.#fields);
+    return Object.fromEntries(fields.map(([name, control]) => [name, control.value.trim()]));
   }
 
   update() {

@@ -84,3 +84,58 @@ export function evaluation(value) {
 export function result(text) {
   return text.replaceAll("1/2", "½").replace("-", "–");
 }
+
+/**
+ * The signs of the PGN standard's NAGs and of ChessBase's, with their meanings. Where White and
+ * Black each have a number, Black's is the next one.
+ * @type {Record<number, [string, string]>}
+ */
+const SYMBOLS = {
+  1: ["!", "Good move"],
+  2: ["?", "Mistake"],
+  3: ["!!", "Brilliant move"],
+  4: ["??", "Blunder"],
+  5: ["!?", "Interesting move"],
+  6: ["?!", "Dubious move"],
+  7: [" □", "Only move"],
+  8: [" □", "Only move"],
+  10: [" =", "Equal"],
+  11: [" =", "Equal and quiet"],
+  12: [" =", "Equal and active"],
+  13: [" ∞", "Unclear"],
+  14: [" +=", "White is slightly better"],
+  15: [" =+", "Black is slightly better"],
+  16: [" ±", "White is better"],
+  17: [" ∓", "Black is better"],
+  18: [" +−", "White is winning"],
+  19: [" −+", "Black is winning"],
+  20: [" +−−", "White is crushing"],
+  21: [" −−+", "Black is crushing"],
+  22: [" ⊙", "Zugzwang"],
+  26: [" ○", "Space"],
+  32: [" ⟳", "Development"],
+  36: [" ↑", "Initiative"],
+  40: [" →", "Attack"],
+  44: [" =/∞", "Compensation"],
+  132: [" ⇆", "Counterplay"],
+  138: [" ⊕", "Time trouble"],
+  140: [" ∆", "With the idea"],
+  142: [" ⌓", "Better is"],
+  146: [" N", "Novelty"],
+};
+
+/**
+ * @param {number} nag
+ * @returns {[string, string]}
+ */
+export function symbol(nag) {
+  const ofWhite = nag > 21 && nag < 140 && nag % 2 === 1 ? SYMBOLS[nag - 1] : undefined;
+  return SYMBOLS[nag] ?? ofWhite ?? [` $${nag}`, `Annotation ${nag}`];
+}
+
+/** @param {number} millis */
+export function duration(millis) {
+  return millis < 60_000
+    ? `${Number((millis / 1000).toFixed(millis < 1000 ? 2 : 1))} s`
+    : clock(millis);
+}

@@ -8,6 +8,8 @@ import { digits, percent } from "./format.js";
 
 /** A narrower part of a bar has no room for its figure. */
 const LEAST_LABELLED = 0.14;
+/** Further moves are shown on request, unless they are so few that the button would save no room. */
+const FIRST_MOVES = 10;
 
 /** @param {Tally} tally */
 export function resultBar({ white, draws, black }) {
@@ -60,12 +62,32 @@ export function moveTable(explored, play) {
     h("th", { class: "figure" }, "Rating"),
     h("th", {}, "Results"),
   );
+  const rest = rows.length > FIRST_MOVES + 1 ? rows.slice(FIRST_MOVES) : [];
+  for (const element of rest) element.hidden = true;
+  const showRest = () => {
+    for (const element of rest) element.hidden = false;
+    rest[0]?.querySelector("button")?.focus();
+    more.remove();
+  };
+  const more = h(
+    "tr",
+    {},
+    h(
+      "td",
+      { colspan: 5 },
+      button({ class: "plain link" }, showRest, `Show ${rest.length} more moves`),
+    ),
+  );
   const table = h(
     "table",
     { class: "move-table" },
     h("thead", {}, headings),
-    h("tbody", {}, ...rows),
+    h("tbody", {}, ...rows, rest.length > 0 && more),
     h("tfoot", {}, row("All", explored, explored.games)),
   );
-  return h("div", { class: "scrolls" }, table);
+  // A click leaves the focus in a field that is being typed in, so the table stays until the click ends.
+  table.addEventListener("mousedown", (event) => {
+    if (document.activeElement instanceof HTMLInputElement) event.preventDefault();
+  });
+  return table;
 }

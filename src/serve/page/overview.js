@@ -2,8 +2,9 @@
 
 import { h, sized } from "./dom.js";
 import { count, digits, percent, size, SPEEDS } from "./format.js";
+import { empty } from "./messages.js";
 import { resultBar } from "./move-table.js";
-import { empty, Panel } from "./panel.js";
+import { Panel } from "./panel.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Archives, Stats, StatsRow, View } from "./types.js" */
@@ -190,8 +191,8 @@ export class Overview {
   element = h("main", { class: "cards overview" }, this.#sizes.element, this.#stats.element);
 
   update() {
-    void this.#sizes.load("archives", {}, sizeCards);
-    void this.#stats.load("stats", {}, statsCards);
+    this.#sizes.load("archives", {}, sizeCards);
+    this.#stats.load("stats", {}, statsCards);
   }
 
   leave() {

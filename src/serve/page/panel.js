@@ -1,7 +1,9 @@
 // A part of the page that shows the answer to a request, or says why it does not yet.
 
-import { ask, query, Refusal } from "./api.js";
+import { ask, askAndKeep, keptAnswer, newJob, query, refreshes, Refusal } from "./api.js";
 import { button, fill, h, set } from "./dom.js";
+import { causeOf } from "./messages.js";
+import * as place from "./place.js";
 
 /** @import { Params } from "./api.js" */
 /** @import { Child } from "./dom.js" */
@@ -9,100 +11,109 @@ import { button, fill, h, set } from "./dom.js";
 
 /** A quicker answer replaces the old one with no word in between. */
 const QUICK_MILLIS = 250;
-const SLOW_MILLIS = 3000;
-
-/** @param {string} text */
-export function empty(text) {
-  return h("p", { class: "empty" }, text);
-}
-
-/**
- * One of the server's remarks. It writes commands between backticks.
- * @param {string} text
- */
-export function notice(text) {
-  const parts = text.split("`").map((part, at) => (at % 2 ? h("code", {}, part) : part));
-  return h("p", { class: "notice" }, ...parts);
-}
-
-/** @param {unknown} error */
-export function causeOf(error) {
-  return error instanceof Error ? error.message : String(error);
-}
+const PROGRESS_MILLIS = 600;
 
 export class Panel {
   element = h("div", { class: "panel", tabindex: -1 });
   #requests = new AbortController();
   /** The request whose answer is shown or awaited. */
   #asked = "";
+  #look = "";
+  /** @type {(answer: any) => Child[]} */
+  #render = () => [];
   #activity;
+  #onBlank;
 
-  /** @param {string} activity what the server does meanwhile, such as "Counting games" */
-  constructor(activity) {
+  /**
+   * @param {string} activity what the server does meanwhile, such as "Counting games"
+   * @param {() => void} [onBlank] called when the old answer goes and no new one is there
+   */
+  constructor(activity, onBlank) {
     this.#activity = activity;
-  }
-
-  /** Whether no newer answer is awaited. */
-  get isCurrent() {
-    return !this.element.hasAttribute("aria-busy");
+    this.#onBlank = onBlank;
   }
 
   /** Stops the request, and with it the server's work. */
   stop() {
     this.#requests.abort();
     this.#asked = "";
+    set(this.element, { "aria-busy": undefined });
   }
 
   /** Stops the request, and shows nothing. */
   clear() {
     this.stop();
-    this.element.replaceChildren();
+    this.#blank([]);
   }
 
   /**
-   * Does nothing if the request is the same as the last.
+   * Shows an answer. One that is kept shows at once, and one that is shown already stays.
    * @template {keyof Answers} Path
    * @param {Path} path
    * @param {Params} params
    * @param {(answer: Answers[Path]) => Child[]} render
-   * @param {() => void} [onFailure]
+   * @param {string} look a text that changes if `render` would now show the same answer otherwise
    */
-  async load(path, params, render, onFailure) {
+  load(path, params, render, look = "") {
     const request = `${path}?${query(params)}`;
-    if (request === this.#asked) return;
+    const isSame = `${refreshes} ${request}` === this.#asked;
+    const looksSame = look === this.#look;
+    this.#render = render;
+    this.#look = look;
+    if (isSame && (looksSame || this.element.hasAttribute("aria-busy"))) return;
     this.stop();
-    this.#asked = request;
+    this.#asked = `${refreshes} ${request}`;
+    const answer = keptAnswer(request);
+    if (answer === undefined) void this.#fetch(request);
+    else this.#show(render(answer));
+  }
+
+  /** @param {string} request */
+  async #fetch(request) {
     this.#requests = new AbortController();
     const { signal } = this.#requests;
+    const job = newJob();
+    const waiting = new AbortController();
     set(this.element, { "aria-busy": "true" });
-    /** @param {string} text */
-    const say = (text) =>
-      signal.aborted || this.#show([h("p", { class: "loading", role: "status" }, text)]);
-    const timers = [
-      setTimeout(say, QUICK_MILLIS, `${this.#activity}…`),
-      setTimeout(
-        say,
-        SLOW_MILLIS,
-        `${this.#activity}… This needs a scan of the games, which may take a while.`,
-      ),
-    ];
+    void this.#showProgress(job, AbortSignal.any([signal, waiting.signal]));
     try {
-      const answer = await ask(path, params, signal);
-      if (!signal.aborted) this.#show(render(answer));
+      const answer = await askAndKeep(request, job, signal);
+      if (!signal.aborted) this.#show(this.#render(answer));
     } catch (error) {
       if (signal.aborted) return;
-      this.#asked = "";
-      onFailure?.();
       const retry =
-        !(error instanceof Refusal) &&
-        button({}, () => void this.load(path, params, render, onFailure), "Try again");
-      this.#show([
-        h("p", { class: "failure", role: "alert" }, h("span", {}, causeOf(error)), retry),
-      ]);
+        !(error instanceof Refusal) && button({}, () => void this.#fetch(request), "Try again");
+      if (retry) this.#asked = "";
+      const cause = h("span", {}, causeOf(error));
+      this.#blank([h("p", { class: "failure", role: "alert" }, cause, retry)]);
     } finally {
-      timers.forEach(clearTimeout);
+      waiting.abort();
       if (!signal.aborted) set(this.element, { "aria-busy": undefined });
+      place.settle();
     }
+  }
+
+  /**
+   * @param {string} job
+   * @param {AbortSignal} signal ends the waiting
+   */
+  async #showProgress(job, signal) {
+    /** @param {number} millis */
+    const pause = (millis) => new Promise((resume) => setTimeout(resume, millis));
+    await pause(QUICK_MILLIS);
+    if (signal.aborted) return;
+    const bar = h("progress", { hidden: true, "aria-label": this.#activity });
+    this.#blank([h("p", { class: "loading", role: "status" }, `${this.#activity}…`), bar]);
+    for (await pause(PROGRESS_MILLIS); !signal.aborted; await pause(PROGRESS_MILLIS)) {
+      const status = await ask("progress", { job }).catch(() => null);
+      set(bar, { hidden: false, value: status?.share ?? undefined });
+    }
+  }
+
+  /** @param {Child[]} children */
+  #blank(children) {
+    this.#onBlank?.();
+    this.#show(children);
   }
 
   /** @param {Child[]} children */

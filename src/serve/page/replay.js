@@ -1,29 +1,34 @@
-// The replay of one game, with its tags, comments, clocks and evaluations.
+// The replay of one game, with its tags, comments, side lines, clocks and evaluations.
 
 import { Board } from "./board.js";
 import { Controls } from "./controls.js";
-import { EvalGraph } from "./eval-graph.js";
 import { fill, h, set } from "./dom.js";
+import { Download } from "./download.js";
+import { EvalGraph } from "./eval-graph.js";
 import { FILTERS } from "./explorer-filters.js";
-import { readFen } from "./fen.js";
 import * as format from "./format.js";
+import { notice } from "./messages.js";
 import { MoveList } from "./move-list.js";
-import { notice, Panel } from "./panel.js";
+import { MoveNote } from "./move-note.js";
+import { Panel } from "./panel.js";
+import { playerBar, tag } from "./player-bar.js";
 import * as state from "./state.js";
+import * as tree from "./tree.js";
 
-/** @import { Game, Position, View } from "./types.js" */
+/** @import { Game, Move, Place, Position, View } from "./types.js" */
 
-/** @param {number} ply */
-function goTo(ply) {
-  state.adjust({ ply: String(ply), at: "" });
+/** @param {Place} place */
+function goTo([line, ply]) {
+  state.adjust({ line: line ? String(line) : "", ply: String(ply), at: "" });
 }
 
 /**
- * @param {Game} game
- * @param {string} name
+ * Whether the search that led here matched a move.
+ * @param {Place} place
+ * @param {Move} move
  */
-function tag(game, name) {
-  return game.tags.find(([other]) => other === name)?.[1] ?? "";
+function isMarked([line, ply], { number }) {
+  return state.list(line === 0 ? "marked" : "marked-side").includes(String(line ? number : ply));
 }
 
 /** @param {Game} game */
@@ -35,26 +40,28 @@ function tagCard(game) {
   return h("section", { class: "card" }, h("h2", {}, "Tags"), h("dl", { class: "tags" }, ...rows));
 }
 
-/** @param {Game} game */
-function problemNotice(game) {
-  return game.problem && notice(`This game cannot be replayed to its end: ${game.problem}`);
-}
-
-function downloadLink() {
-  const href = `masters/pgn/${encodeURIComponent(state.get("id"))}`;
-  return h("a", { class: "button", href, download: "game.pgn" }, "Download PGN");
+/**
+ * What goes under the moves.
+ * @param {Game} game
+ * @param {HTMLElement | null} explore
+ */
+function footer(game, explore) {
+  const download = new Download();
+  download.offer({ game: game.link });
+  const actions = h("div", { class: "actions" }, explore, download.link);
+  return [...game.notices.map(notice), actions, download.status];
 }
 
 /** A game that has a valid start. */
 class GameBoard {
   #board = new Board();
-  #moveList = new MoveList(goTo);
+  #moveList = new MoveList("Moves", goTo);
   #bars = [h("div", { class: "player-bar" }), h("div", { class: "player-bar" })];
-  #evaluation = h("span", { class: "evaluation" });
   #explore = h("a", { class: "button" }, "Explore this position");
-  controls = new Controls(goTo);
+  controls = new Controls();
   #game;
   #start;
+  #note;
   #graph;
   element;
 
@@ -63,10 +70,15 @@ class GameBoard {
    * @param {Position} start
    */
   constructor(game, start) {
+    const main = game.lines[0]?.moves ?? [];
     this.#game = game;
     this.#start = start;
-    this.#graph = game.plies.some((ply) => ply.eval) ? new EvalGraph(game.plies, goTo) : undefined;
+    this.#note = new MoveNote(game.lines, goTo);
+    if (main.some((move) => move.eval)) this.#graph = new EvalGraph(main, (ply) => goTo([0, ply]));
+    this.#moveList.build(game.lines, 0, isMarked);
     const eco = tag(game, "ECO");
+    const saysMore = main.some((move) => move.comment || move.eval || move.lines || move.details);
+    this.#note.element.hidden = !saysMore;
     this.element = h(
       "div",
       { class: "beside-board replay" },
@@ -81,120 +93,110 @@ class GameBoard {
       h(
         "div",
         { class: "cards" },
+        this.#note.element,
         h(
           "section",
-          { class: "card" },
+          { class: "card moves" },
           h(
             "h2",
             { class: "opening" },
             eco.length > 1 && h("span", { class: "eco" }, eco),
             tag(game, "Opening") || "Moves",
           ),
-          game.comment && h("p", { class: "comment" }, game.comment),
           this.#moveList.element,
+          this.#graph?.element,
           h("p", { class: "ending" }, format.result(game.result)),
-          problemNotice(game),
-          h("div", { class: "actions" }, this.#explore, downloadLink()),
+          ...footer(game, this.#explore),
         ),
-        this.#graph &&
-          h(
-            "section",
-            { class: "card" },
-            h("h2", {}, "Evaluation ", this.#evaluation),
-            this.#graph.element,
-          ),
         tagCard(game),
       ),
     );
   }
 
+  /**
+   * Where the game opens: at the explorer's position, or at the last move that a search matched.
+   * @returns {Place}
+   */
+  #firstPlace() {
+    const { lines } = this.#game;
+    const at = state.get("at");
+    const positions = [this.#start, ...(lines[0]?.moves ?? [])];
+    const ply = Number(state.list("marked").at(-1) ?? -1);
+    const found = ply >= 0 || !at ? ply : positions.findIndex(({ fen }) => fen.startsWith(at));
+    if (found >= 0) return [0, found];
+    for (const [line, { moves }] of lines.entries()) {
+      const marked = moves.findIndex((move, at) => isMarked([line, at + 1], move));
+      if (marked >= 0) return [line, marked + 1];
+    }
+    return [0, 0];
+  }
+
+  /** @returns {Place} */
+  #place() {
+    const { lines } = this.#game;
+    const [firstLine, firstPly] = state.get("ply") ? [0, 0] : this.#firstPlace();
+    const line = state.number("line", 0, lines.length - 1, firstLine);
+    const plies = lines[line]?.moves.length ?? 0;
+    return tree.settled(lines, [line, state.number("ply", 0, plies, Math.min(firstPly, plies))]);
+  }
+
   update() {
-    const { plies, variant, fen } = this.#game;
-    // A link from the explorer names the position to open at.
-    const at = state.get("at")
-      ? [this.#start, ...plies].findIndex((it) => it.fen.startsWith(state.get("at")))
-      : 0;
-    const ply = state.number("ply", 0, plies.length, Math.max(at, 0));
-    const last = plies[ply - 1];
+    const { lines, variant, fen } = this.#game;
+    const place = this.#place();
+    const played = tree.path(lines, place);
+    const last = played.at(-1);
     const isFlipped = state.get("flip") !== "";
     this.#board.show({
       position: last ?? this.#start,
       lastMove: last?.uci ?? "",
       legal: [],
       isFlipped,
+      shapes: (last ?? lines[0])?.shapes,
     });
-    this.controls.show(ply, plies.length);
-    this.#moveList.show(this.#start, plies, ply);
-    this.#graph?.show(ply);
-    this.#evaluation.textContent = last?.eval ? format.evaluation(last.eval) : "";
-    this.#bars.forEach((bar, row) => this.#showPlayer(bar, (row === 1) !== isFlipped, ply));
-    const play = plies
-      .slice(0, ply)
-      .map(({ uci }) => uci)
-      .join(",");
-    set(this.#explore, {
-      href: state.address({
-        variant: variant ?? "",
-        fen,
-        play,
-        ...state.pick([...FILTERS, "flip"]),
-      }),
+    const steps = tree.steps(lines, place, goTo);
+    this.controls.show(steps);
+    this.#note.show(place);
+    const line = lines[place[0]];
+    this.#moveList.show(line?.is_engine && line.owner ? line.owner : place);
+    this.#graph?.show(played.filter((move, at) => move === lines[0]?.moves[at]).length);
+    this.#bars.forEach((bar, row) => {
+      fill(bar, playerBar(this.#game, (row === 1) !== isFlipped, played, Boolean(steps.End)));
     });
-  }
-
-  /**
-   * @param {HTMLElement} bar
-   * @param {boolean} isWhite
-   * @param {number} ply
-   */
-  #showPlayer(bar, isWhite, ply) {
-    const side = isWhite ? "White" : "Black";
-    const first = readFen(this.#start.fen).whiteToMove === isWhite ? 0 : 1;
-    const own = this.#game.plies.filter((_, at) => at % 2 === first && at < ply);
-    const millis = own.at(-1)?.millis;
-    const title = tag(this.#game, `${side}Title`);
-    const isToMove = ply % 2 === first && ply < this.#game.plies.length;
-    fill(bar, [
-      h(
-        "span",
-        { class: `player ${side.toLowerCase()}` },
-        title && h("b", { class: "title" }, `${title} `),
-        h("bdi", {}, tag(this.#game, side) || "?"),
-        h("span", { class: "muted" }, ` ${tag(this.#game, `${side}Elo`)}`),
-      ),
-      typeof millis === "number" &&
-        h("span", { class: isToMove ? "clock running" : "clock" }, format.clock(millis)),
-    ]);
+    const play = played.map(({ uci }) => uci).join(",");
+    const explorer = { variant: variant ?? "", fen, play, ...state.pick([...FILTERS, "flip"]) };
+    set(this.#explore, { href: state.address(explorer) });
   }
 }
 
 /** @implements {View} */
 export class Replay {
-  #panel = new Panel("Reading the game");
+  #panel = new Panel("Reading the game", () => (this.#shown = undefined));
   /** @type {GameBoard | undefined} */
   #shown;
-  #id = "";
 
   element = h("main", {}, this.#panel.element);
 
   update() {
-    if (state.get("id") !== this.#id) this.leave();
-    this.#id = state.get("id");
+    const look = JSON.stringify(state.pick(["marked", "marked-side"]));
+    const id = encodeURIComponent(state.get("id"));
+    if (id !== this.element.dataset.id) this.leave();
+    this.element.dataset.id = id;
+    this.#panel.load(`game/${id}`, {}, (game) => this.#render(game), look);
     this.#shown?.update();
-    void this.#panel.load(`game/${encodeURIComponent(this.#id)}`, {}, (game) => {
-      document.title = `${tag(game, "White") || "?"} – ${tag(game, "Black") || "?"} · p16`;
-      if (!game.start)
-        return [h("div", { class: "cards" }, problemNotice(game), tagCard(game), downloadLink())];
-      this.#shown = new GameBoard(game, game.start);
-      // The list of moves can scroll only once it is in the page.
-      queueMicrotask(() => this.#shown?.update());
-      return [this.#shown.element];
-    });
+  }
+
+  /** @param {Game} game */
+  #render(game) {
+    document.title = `${tag(game, "White") || "?"} – ${tag(game, "Black") || "?"} · p16`;
+    if (!game.start) return [h("div", { class: "cards" }, ...footer(game, null), tagCard(game))];
+    this.#shown = new GameBoard(game, game.start);
+    // The list of moves can scroll only once it is in the page.
+    queueMicrotask(() => this.#shown?.update());
+    return [this.#shown.element];
   }
 
   leave() {
     this.#panel.clear();
-    this.#shown = undefined;
   }
 
   /** @param {string} key */

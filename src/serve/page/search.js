@@ -1,10 +1,14 @@
 // The search, by the filters of `p16 find`.
 
+import { refresh } from "./api.js";
 import { field, h, select } from "./dom.js";
 import { FILTERS } from "./filters.js";
 import { count, SPEEDS, VARIANTS } from "./format.js";
-import { GameList } from "./game-list.js";
-import { notice, Panel } from "./panel.js";
+import { GameList, ORDER } from "./game-list.js";
+import { notice } from "./messages.js";
+import { NameField } from "./name-field.js";
+import { Panel } from "./panel.js";
+import * as place from "./place.js";
 import * as state from "./state.js";
 
 /** @import { View } from "./types.js" */
@@ -13,6 +17,8 @@ import * as state from "./state.js";
 
 /** The filters that are always shown. The others are under "More filters". */
 const COMMON_NAMES = ["player", "elo", "date", "opening", "result", "speed"];
+
+const PLAYER_FILTERS = ["player", "white", "black", "not-player"];
 
 /**
  * The filters whose value is picked from a menu, and not typed.
@@ -53,7 +59,24 @@ function control([name, label, example]) {
   const choices = CHOICES[name];
   if (choices) return field(label, select({ name }, { "": "Any", ...choices }));
   const typed = { autocapitalize: "off", spellcheck: "false" };
-  return field(label, h("input", { type: "text", name, placeholder: example, ...typed }));
+  const input = h("input", { type: "text", name, placeholder: example, ...typed });
+  if (!PLAYER_FILTERS.includes(name)) return field(label, input);
+  return new NameField(label, input, () => input.form?.requestSubmit()).element;
+}
+
+/**
+ * Shows a filter's value. An address may hold one that no item of a menu has, such as a list.
+ * @param {HTMLInputElement | HTMLSelectElement} control
+ */
+function showValue(control) {
+  const value = state.get(control.name);
+  if (control instanceof HTMLInputElement && control.type === "checkbox") {
+    control.checked = value !== "";
+    return;
+  }
+  control.value = value;
+  if (control instanceof HTMLSelectElement && control.value !== value)
+    control.append(h("option", { value, selected: true }, value));
 }
 
 /** @implements {View} */
@@ -83,13 +106,11 @@ export class Search {
   );
   #count = new Panel("Counting the games");
   #games = new GameList();
+  #results = h("section", { class: "card found" }, this.#count.element, this.#games.element);
+  /** The visit whose filters the form was given. Until the next one, it keeps what is typed. */
+  #visit = 0;
 
-  element = h(
-    "main",
-    { class: "cards" },
-    this.#form,
-    h("section", { class: "card" }, this.#count.element, this.#games.element),
-  );
+  element = h("main", { class: "cards" }, this.#form, this.#results);
 
   constructor() {
     this.#form.addEventListener("submit", (event) => {
@@ -98,30 +119,31 @@ export class Search {
         name,
         String(value).trim(),
       ]);
-      state.visit(state.address({ view: "search", ...Object.fromEntries(values) }));
+      const filters = Object.fromEntries(values);
+      const address = state.address({ view: "search", ...filters, ...state.pick(ORDER) });
+      if (state.isAt(address)) refresh();
+      state.visit(address);
+      place.reveal(this.#results);
     });
   }
 
   update() {
-    for (const input of [
-      ...this.#form.querySelectorAll("input"),
-      ...this.#form.querySelectorAll("select"),
-    ]) {
-      if (input instanceof HTMLInputElement && input.type === "checkbox")
-        input.checked = state.get(input.name) !== "";
-      else input.value = state.get(input.name);
+    if (this.#visit !== state.visits) {
+      this.#visit = state.visits;
+      this.#form.querySelectorAll("input").forEach(showValue);
+      this.#form.querySelectorAll("select").forEach(showValue);
+      this.#rare.open ||= RARE.some(([name]) => state.get(name));
     }
-    this.#rare.open ||= RARE.some(([name]) => state.get(name));
     const filters = state.pick(NAMES);
     this.#games.load(filters, {}, "No game passes all of these filters.");
-    void this.#count.load("count", filters, ({ games, notices }) => [
-      h("h2", { role: "status" }, count(games, "game")),
-      ...notices.map(notice),
-    ]);
+    this.#count.load("count", filters, ({ games, notices }) => {
+      this.#games.setTotal(games);
+      return [h("h2", { role: "status" }, count(games, "game")), ...notices.map(notice)];
+    });
   }
 
   leave() {
-    this.#count.stop();
+    this.#count.clear();
     this.#games.clear();
   }
 }

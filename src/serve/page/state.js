@@ -1,11 +1,15 @@
 // The state of the page, which lives in its address so that links and the back button work.
 
 import { query } from "./api.js";
+import * as place from "./place.js";
 
 /** @import { Params } from "./api.js" */
 
 /** @type {() => void} */
 let onChange = () => {};
+
+/** How often an address was gone to, by a link, a form or the history. */
+export let visits = 0;
 
 /** @param {string} name */
 export function get(name) {
@@ -57,12 +61,20 @@ export function addressWith(changes) {
   return address({ ...Object.fromEntries(new URLSearchParams(location.search)), ...changes });
 }
 
+/** @param {string} address */
+export function isAt(address) {
+  return new URL(address, location.href).href === location.href;
+}
+
 /**
  * Goes to an address, from which the back button returns.
  * @param {string} to
+ * @param {Element} [from] the link that leads there
  */
-export function visit(to) {
-  if (new URL(to, location.href).href !== location.href) history.pushState(null, "", to);
+export function visit(to, from) {
+  place.save(from);
+  if (!isAt(to)) history.pushState(null, "", to);
+  visits += 1;
   onChange();
 }
 
@@ -71,7 +83,7 @@ export function visit(to) {
  * @param {Params} changes
  */
 export function adjust(changes) {
-  history.replaceState(null, "", addressWith(changes));
+  history.replaceState(history.state, "", addressWith(changes));
   onChange();
 }
 
@@ -81,18 +93,25 @@ export function adjust(changes) {
  */
 export function watch(listener) {
   onChange = listener;
-  addEventListener("popstate", listener);
+  const arrive = () => {
+    visits += 1;
+    place.restore();
+    listener();
+    place.settle();
+  };
+  addEventListener("popstate", arrive);
   addEventListener("click", (event) => {
     const link = event.target instanceof Element ? event.target.closest("a") : null;
     const opensElsewhere = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
     if (
       link?.origin === location.origin &&
       link.pathname === location.pathname &&
-      !opensElsewhere
+      !opensElsewhere &&
+      !event.defaultPrevented
     ) {
       event.preventDefault();
-      visit(link.href);
+      visit(link.href, link);
     }
   });
-  listener();
+  arrive();
 }

@@ -5,14 +5,41 @@ export interface Position {
   check: boolean;
 }
 
+/** What the comments at one place say. */
+export interface Said {
+  comment?: string;
+  /** An engine's other figures, such as `n=1077932204`. */
+  details?: string;
+  /** Arrows and circles, such as `Ge2e4` and `Rd5`. */
+  shapes?: string[];
+}
+
 /** A move, and the position after it. In `uci`, a king castles by taking its rook. */
-export interface Ply extends Position {
+export interface Move extends Position, Said {
   uci: string;
   san: string;
-  mark?: string;
-  comment?: string | null;
+  nags?: number[];
+  /** The lines that stand after it in the text. */
+  lines?: number[];
+  /** Its number among the moves of all side lines. */
+  number?: number;
   millis?: number | null;
+  spent?: number | null;
   eval?: Eval | null;
+  depth?: number | null;
+}
+
+/** A line, and how many of its moves are played. */
+export type Place = [number, number];
+
+/** The main line, a side line or an engine's line. Its comment stands before its first move. */
+export interface Line extends Said {
+  /** The position in which it starts. */
+  from?: Place;
+  /** The move after which it stands in the text. */
+  owner?: Place;
+  is_engine?: boolean;
+  moves: Move[];
 }
 
 export type Eval = { cp: number } | { mate: number };
@@ -24,11 +51,16 @@ export interface LegalMove {
   san: string;
 }
 
-export interface Line {
+export interface BoardLine {
+  /** The FEN that was asked for, unless it was no position. */
+  fen: string;
   start: Position;
-  plies: Ply[];
+  plies: Move[];
   legal: LegalMove[];
   ending: string | null;
+  opening: { eco: string; name: string } | null;
+  /** Why the line stops short of the one that was asked for. */
+  problem: string | null;
 }
 
 export type Pasted =
@@ -44,7 +76,7 @@ export interface Tally {
 }
 
 export interface Summary {
-  id: string;
+  link: string;
   names: [string | null, string | null];
   ratings: [number | null, number | null];
   result: string;
@@ -53,27 +85,40 @@ export interface Summary {
   date: number | null;
   event: string | null;
   plies: number;
-  /** Where a search of positions or moves matched. */
-  ply?: number | null;
+  /** The moves that a search matched: by their plies in the main line, and by `Move.number`. */
+  matched: { main: number[]; side: number[] };
+  is_for_black: boolean;
+}
+
+export interface Page {
+  games: Summary[];
+  more: boolean;
+  page_games: number;
+}
+
+export interface Start {
+  fen: string;
+  games: number;
 }
 
 export interface Explored extends Tally {
   moves: (Tally & { uci: string; san: string })[];
   top: Summary[];
-  opening: { eco: string; name: string } | null;
   notices: string[];
 }
 
 export interface Game {
+  link: string;
   tags: [string, string][];
   variant: string | null;
   /** Empty for the usual start. */
   fen: string;
   start: Position | null;
-  comment: string | null;
-  plies: Ply[];
+  /** Each player's time at the start, the first mover's first. Null if the game has no clocks. */
+  clocks: [number | null, number | null] | null;
+  lines: Line[];
   result: string;
-  problem: string | null;
+  notices: string[];
 }
 
 export interface Archive {
@@ -103,10 +148,13 @@ export interface Stats extends Tally {
 
 /** By path. */
 export interface Answers {
-  line: Line;
+  line: BoardLine;
   paste: Pasted;
   explore: Explored;
-  games: { games: Summary[]; more: boolean };
+  starts: Start[];
+  games: Page;
+  names: { name: string; games: number }[];
+  progress: { share: number | null; has_ended: boolean; failure: string | null } | null;
   count: { games: number; notices: string[] };
   archives: Archives;
   stats: Stats;

@@ -20,7 +20,7 @@ mod writer;
 
 pub use clocks::{CLOCK_TAGS, SIDE_CONTROL_TAGS, TimeControls};
 pub use move_times::{MOVE_TIME_TAGS, MoveTimes};
-pub use name::{fold_name, is_same_name};
+pub use name::{fold_name, has_initial_of, is_same_name, name_words};
 pub use note::{Clock, Mark, MarkSpelling, PackedEval, Score};
 pub use start::read_start;
 pub use stated::StatedValues;

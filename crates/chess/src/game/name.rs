@@ -19,6 +19,16 @@ pub fn is_same_name(a: &str, b: &str) -> bool {
     !differ_at_once && fold_name(a) == fold_name(b)
 }
 
+/// The runs of letters and digits in a name.
+pub fn name_words(name: &str) -> impl Iterator<Item = &str> {
+    name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+/// Whether a folded name has a word cut short to its initial, as `carlsen,m` has `magnus`.
+pub fn has_initial_of(name: &str, word: &str) -> bool {
+    name_words(name).skip(1).any(|initial| initial.len() <= 2 && word.starts_with(initial))
+}
+
 fn fold_letters(name: &str) -> String {
     let mut folded = String::with_capacity(name.len());
     for letter in name.nfkd().flat_map(char::to_lowercase) {

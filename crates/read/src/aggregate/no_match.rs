@@ -14,7 +14,7 @@ use crate::plan::{Query, Step, Wanted};
 use crate::runner::Runner;
 use crate::search::Position;
 use p16_chess::error::Result;
-use p16_chess::game::fold_name;
+use p16_chess::game::{fold_name, has_initial_of, name_words};
 
 const OFFERED_NAMES: usize = 5;
 /// A name that is less like the wanted one than this, from 0 to 1, is not offered.
@@ -140,20 +140,21 @@ pub fn emptying_filter(
     })
 }
 
-/// How alike two folded names are, from 0 to 1. A surname alone, or the same words in another
-/// order, is as good as the whole name.
+/// How alike two folded names are, from 0 to 1. A surname alone, the same words in another
+/// order, or a first name for its initial, is nearly as good as the whole name.
 fn likeness(wanted: &str, name: &str) -> f64 {
     const LONGEST: usize = 100;
     const PART_OF_NAME: f64 = 0.95;
     if wanted.is_empty() || wanted.len().max(name.len()) > LONGEST {
         return 0.0;
     }
-    fn words(name: &str) -> impl Iterator<Item = &str> {
-        name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty())
-    }
-    let nearest_word =
-        |word| words(name).map(|it| strsim::jaro_winkler(word, it)).fold(0.0, f64::max);
-    let by_words = words(wanted).map(nearest_word).reduce(f64::min).unwrap_or(0.0);
+    let has_several_words = name_words(wanted).nth(1).is_some();
+    let nearest_word = |word| {
+        let least =
+            if has_several_words && has_initial_of(name, word) { PART_OF_NAME } else { 0.0 };
+        name_words(name).map(|it| strsim::jaro_winkler(word, it)).fold(least, f64::max)
+    };
+    let by_words = name_words(wanted).map(nearest_word).reduce(f64::min).unwrap_or(0.0);
     let as_part = if name.contains(wanted) { PART_OF_NAME } else { 0.0 };
     by_words.max(as_part).max(strsim::jaro_winkler(wanted, name))
 }

@@ -16,6 +16,8 @@ pub use position::Position;
 pub use side_lines::WithSideLines;
 pub use target::{MoveHistory, SearchTarget};
 
+use serde::Serialize;
+
 use crate::archive::ColumnSet;
 use line::Line;
 use matcher::{MatchBuffers, Matcher};
@@ -46,7 +48,40 @@ pub struct SearchBuffers {
     pub wants_all_plies: bool,
 }
 
+/// The moves that a game's matches are about, for showing them. A position is shown by the move
+/// that led to it.
+#[derive(Debug, Default, Serialize)]
+pub struct MatchedMoves {
+    /// The moves of the main line, counted from 1. 0 is the start.
+    pub main: Vec<usize>,
+    /// The moves of all side lines, counted from 1 in the order of the text.
+    pub side: Vec<usize>,
+}
+
 impl Search {
+    /// Adds the moves by which a game matches.
+    pub fn add_matched_moves(
+        &self,
+        block: &mut Block,
+        game: usize,
+        moves: &mut MatchedMoves,
+    ) -> DecodeResult<()> {
+        let mut buffers = SearchBuffers { wants_all_plies: true, ..SearchBuffers::default() };
+        self.find(block, game, &mut buffers)?;
+        if let Search::WithSideLines(search) = self {
+            moves.side.append(&mut buffers.side_lines.matched);
+            return search.main.add_matched_moves(block, game, moves);
+        }
+        let is_about_move = |step| match self {
+            Search::Line(_) | Search::Played(_) => true,
+            Search::Steps(matcher) => matcher.is_about_move(step),
+            _ => false,
+        };
+        let plies = buffers.plies.iter().enumerate();
+        moves.main.extend(plies.map(|(step, ply)| ply + usize::from(is_about_move(step))));
+        Ok(())
+    }
+
     /// The columns that `find` reads.
     pub fn columns(&self) -> ColumnSet {
         match self {

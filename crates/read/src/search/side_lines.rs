@@ -17,6 +17,8 @@ pub struct WithSideLines {
 pub struct SideLineBuffers {
     game: ParsedGame,
     walker: Walker,
+    /// The last game's matches, as `MatchedMoves::side` counts them.
+    pub(super) matched: Vec<usize>,
 }
 
 impl WithSideLines {
@@ -28,17 +30,19 @@ impl WithSideLines {
         game: usize,
         buffers: &mut SearchBuffers,
     ) -> DecodeResult<bool> {
+        buffers.side_lines.matched.clear();
         let is_in_main_line = self.main.find(block, game, buffers)?;
         if is_in_main_line && !buffers.wants_all_plies || !block.has_notes(game)? {
             return Ok(is_in_main_line);
         }
-        let SearchBuffers { plies, side_lines: SideLineBuffers { game: parsed, walker }, .. } =
-            buffers;
+        let SearchBuffers { plies, side_lines, .. } = buffers;
+        let SideLineBuffers { game: parsed, walker, matched } = side_lines;
         block.fill(game, Need::NOTES, parsed)?;
-        let mut main_plies = 0;
+        let (mut main_plies, mut side_moves) = (0, 0);
         // For each open side line: the mark that its last move still needs in order to match.
         let mut awaited: Vec<Option<&str>> = Vec::new();
         walker.walk(parsed, true, |event| {
+            side_moves += usize::from(matches!(event, Event::Move { after: Some(_), .. }));
             let is_match = match event {
                 Event::Move { after: None, .. } => return main_plies += 1,
                 Event::OpenSideLine => return awaited.push(None),
@@ -62,6 +66,7 @@ impl WithSideLines {
                     awaited.last_mut().and_then(Option::take) == Some(mark.glyph())
                 }),
             };
+            matched.extend(is_match.then_some(side_moves));
             if is_match && plies.last() != Some(&(main_plies - 1)) {
                 plies.push(main_plies - 1);
             }

@@ -100,6 +100,11 @@ impl Matcher {
         Matcher { anchor: Some(ply), ..self }
     }
 
+    /// Whether a step speaks of the move that is played, and not of the position alone.
+    pub fn is_about_move(&self, step: usize) -> bool {
+        self.steps.get(step).is_some_and(|step| !step.allows_no_move())
+    }
+
     /// Whether a game matches. If so, the ply of each step was appended to `plies`.
     pub fn find(
         &self,
