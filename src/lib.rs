@@ -60,7 +60,7 @@ pub mod internal {
     };
     #[cfg(feature = "serve")]
     pub use crate::serve::{ServeOptions, Server};
-    pub use crate::sys::signals;
+    pub use crate::sys::{expand_pattern, run_main, signals};
     pub use crate::threads::lazy_pool;
 }
 

@@ -2,13 +2,13 @@
 //! These helpers name, open and measure an input, whichever it is.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 
-use crate::sys::{self, FileNumber};
+use crate::sys::{self, FileInfo, FileNumber};
 use p16_chess::error::{At, Error, ErrorKind, Result};
 
 /// In the address of an archive that a catalog lists, its entry follows this.
@@ -21,7 +21,7 @@ pub fn is_standard(path: &Path) -> bool {
 
 /// Whether an output goes to stdout.
 pub fn is_stdout(output: &Path) -> bool {
-    is_standard(output) || output == Path::new(sys::STDOUT_PATH)
+    is_standard(output) || output == Path::new("/dev/stdout")
 }
 
 /// Whether a path is an `http://`, `https://` or `s3://` address.
@@ -68,12 +68,15 @@ pub fn local_name(path: &Path) -> PathBuf {
             && !name.contains(is_unsafe)
             && !name.starts_with(['.', '-'])
     });
-    decoded.as_deref().unwrap_or(written).into()
+    match decoded.as_deref().unwrap_or(written) {
+        name if sys::is_ordinary_name(name) => name.into(),
+        name => format!("_{}", name.replace(['<', '>', ':', '"', '|', '?', '*'], "_")).into(),
+    }
 }
 
-/// The path to ask the operating system about: `/dev/stdin` for `-`.
-pub fn system_path(path: &Path) -> &Path {
-    if is_standard(path) { Path::new(sys::STDIN_PATH) } else { path }
+/// What the system says of an input, which is stdin for `-`.
+pub fn input_info(path: &Path) -> io::Result<FileInfo> {
+    if is_standard(path) { FileInfo::of(&sys::stdin()?) } else { FileInfo::at(path) }
 }
 
 /// What a path leads to. All names of one file, through any links, have the same.
@@ -89,7 +92,7 @@ impl FileId {
     /// Looks the path up.
     pub fn of(path: &Path) -> FileId {
         let is_local = !is_standard(path) && !is_address(path);
-        let number = is_local.then(|| FileNumber::of(&path.metadata().ok()?)).flatten();
+        let number = is_local.then(|| FileInfo::at(path).ok()?.number()).flatten();
         let address =
             path.to_str().and_then(|text| Some(Path::new(text.rsplit_once(ENTRY_MARK)?.0)));
         number.map_or_else(|| FileId::Path(address.unwrap_or(path).to_owned()), FileId::File)
@@ -121,28 +124,25 @@ impl SeenFiles {
 /// Opens an input for reading, and refuses a folder.
 pub fn open_file(path: &Path) -> Result<File> {
     let name = display_name(path);
-    let file = if is_standard(path) { sys::stdin() } else { File::open(path) };
-    let file = file.at(&name)?;
-    if file.metadata().at(&name)?.is_dir() {
+    if input_info(path).is_ok_and(|input| input.is_folder) {
         return Err(Error::at(
             ErrorKind::Io(io::ErrorKind::IsADirectory),
             name,
             "is a folder, not a file",
         ));
     }
-    Ok(file)
+    if is_standard(path) { sys::stdin() } else { File::open(path) }.at(&name)
 }
 
-/// The metadata of the file at an output's name, unless that is a stream, missing or empty.
-pub fn nonempty_file(output: &Path) -> Option<Metadata> {
-    output.metadata().ok().filter(|file| file.is_file() && file.len() > 0 && !is_standard(output))
+/// The file at an output's name, unless that is a stream, missing or empty.
+pub fn nonempty_file(output: &Path) -> Option<FileInfo> {
+    FileInfo::at(output).ok().filter(|file| file.is_file && file.len() > 0 && !is_standard(output))
 }
 
 /// The length of all inputs, unless one is a pipe.
 pub fn total_len(inputs: &[impl AsRef<Path>]) -> Option<u64> {
-    let len = |path: &Path| {
-        system_path(path).metadata().ok().filter(|file| file.is_file()).map(|file| file.len())
-    };
+    let len =
+        |path: &Path| input_info(path).ok().filter(|file| file.is_file).map(|file| file.len());
     inputs.iter().map(|path| len(path.as_ref())).sum()
 }
 
@@ -167,7 +167,7 @@ mod tests {
             ("HTTP://ann:se@cret@[::1]:8/x", "HTTP://[::1]:8/x", "x"),
             ("http://ann:se/cr?et@host/x", "http://host/x", "x"),
             ("http://host/@ann/..", "http://host/@ann/..", "download"),
-            ("s3://bucket/why?.p16a", "s3://bucket/why?.p16a", "why?.p16a"),
+            ("s3://bucket/why#.p16a", "s3://bucket/why#.p16a", "why#.p16a"),
             ("http://host/My%20Games.pgn", "http://host/My%20Games.pgn", "My Games.pgn"),
             ("http://host/..%2Fx.pgn", "http://host/..%2Fx.pgn", "..%2Fx.pgn"),
             ("s3://bucket/a%20b.pgn", "s3://bucket/a%20b.pgn", "a%20b.pgn"),

@@ -1,8 +1,9 @@
 //! Turns the values of a key into names of files. No name leaves its folder, hides, or is taken
-//! for a flag, and no two are the same on a file system that ignores case or accents.
+//! for a flag or a device, and no two are the same on a file system that ignores case or accents.
 
 use std::collections::{HashMap, HashSet};
 
+use crate::sys::is_ordinary_name;
 use p16_chess::game::fold_name;
 
 const LONGEST_STEM: usize = 150;
@@ -13,7 +14,7 @@ fn safe_stem(value: &str) -> String {
     let is_safe = |letter: char| letter.is_alphanumeric() || " -_+,.'()=".contains(letter);
     let mut stem: String = value.chars().map(|it| if is_safe(it) { it } else { '_' }).collect();
     stem.truncate(stem.floor_char_boundary(LONGEST_STEM));
-    if stem.is_empty() || stem.starts_with(['.', '-', ' ']) {
+    if stem.is_empty() || stem.starts_with(['.', '-', ' ']) || !is_ordinary_name(&stem) {
         stem.insert(0, '_');
     }
     stem

@@ -53,7 +53,7 @@ impl KeySet {
     }
 
     /// A key's place in `keys`.
-    #[inline]
+    #[inline(always)]
     fn find(&self, key: Key) -> Option<usize> {
         let bucket = scale(key, self.keys.len() as u64 + 1) as usize;
         (self.starts[bucket] as usize..self.starts[bucket + 1] as usize)
@@ -92,6 +92,12 @@ pub fn walk(
         let placement = Placement::of(&board);
         // The rungs below the first change have the same keys as before, which were crowded.
         let mut rung = match &last {
+            // An opening stays popular for a while. All keys of a popular placement are crowded.
+            Some((before, RUNGS)) if *before != placement && let Some(number) = crowded[PLACEMENT].find(placement.key(PLACEMENT)) => {
+                each(Filing::Popular { number, placement: &placement, ply });
+                last = Some((placement, RUNGS));
+                continue;
+            }
             Some((before, stop)) => match placement.first_change(before) {
                 change if change > *stop => continue,
                 change => change.min(PLACEMENT),

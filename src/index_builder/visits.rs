@@ -1,6 +1,8 @@
 //! Notes the visits of games to popular placements, in a form that can be sorted on disk.
 
-use foldhash::HashSet;
+use std::collections::hash_map::Entry;
+
+use foldhash::{HashMap, HashSet};
 
 use p16_chess::rules::{AnyPosition, Extras, Rules, San, Start};
 use p16_chess::word::{Outcome, Word};
@@ -79,7 +81,9 @@ pub struct Visitor {
     pub visits: Vec<PackedVisit>,
     /// The game under the full rules, with its plies so far. Only popular positions need it.
     position: Option<(AnyPosition, usize)>,
-    /// Each visit so far, in each way that a FEN can describe it: by the placement's number, a
+    /// By placement, the state of the first visit, until a second one puts that into `seen`.
+    firsts: HashMap<usize, Option<VisitState>>,
+    /// Each visit to a placement that came again, in each way that a FEN can describe it: by the placement's number, a
     /// number of fields, those fields, and perhaps the extras.
     seen: HashSet<(usize, u64, u64, Option<u32>)>,
 }
@@ -87,6 +91,7 @@ pub struct Visitor {
 impl Visitor {
     pub fn start_game(&mut self) {
         self.position = None;
+        self.firsts.clear();
         self.seen.clear();
     }
 
@@ -115,16 +120,31 @@ impl Visitor {
             None => None,
         };
         *played = ply + 1;
-        let without_extras = self.fields_that_differ(number, state, None);
-        let fields = match Extras::vary_in(start.variant) {
-            true => self.fields_that_differ(number, state, Some(state.extras)),
-            false => without_extras,
+        let has_extras = Extras::vary_in(start.variant);
+        let (fields, without_extras) = match self.firsts.entry(number) {
+            Entry::Vacant(first) => {
+                first.insert(Some(state));
+                (1, 1)
+            }
+            Entry::Occupied(mut first) => {
+                if let Some(first) = first.get_mut().take() {
+                    self.remember(number, first, has_extras);
+                }
+                self.remember(number, state, has_extras)
+            }
         };
         if fields < NEVER {
             let state = state.first_with(fields, without_extras);
             self.visits.push(Visit { placement: number, game: *game, state, next }.pack());
         }
         Some(())
+    }
+
+    /// The `fields_that_differ` with the extras, and without them.
+    fn remember(&mut self, number: usize, state: VisitState, has_extras: bool) -> (u64, u64) {
+        let without = self.fields_that_differ(number, state, None);
+        let with = has_extras.then(|| self.fields_that_differ(number, state, Some(state.extras)));
+        (with.unwrap_or(without), without)
     }
 
     /// Remembers a visit, and gives the least number of FEN fields that tell it from all earlier ones.

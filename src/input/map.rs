@@ -17,7 +17,7 @@ const MAX_READERS: usize = 4;
 
 impl Backing for GuardedMap {
     fn bytes(&self) -> &[u8] {
-        &self.map
+        GuardedMap::bytes(self)
     }
 
     fn prefetch(&self, range: Range<usize>) {
@@ -25,7 +25,7 @@ impl Backing for GuardedMap {
     }
 
     fn has_faulted(&self) -> bool {
-        self.guard.has_faulted()
+        GuardedMap::has_faulted(self)
     }
 }
 

@@ -18,7 +18,7 @@ use super::zip::ZipFile;
 use crate::path::{display_name, is_address, is_standard, open_file};
 use crate::storage::Version;
 use crate::storage::remote::Downloader;
-use crate::sys::{self, Stamp};
+use crate::sys::{self, FileInfo};
 use p16_chess::error::{At, Result};
 use p16_read::{Pool, Warnings};
 
@@ -40,9 +40,9 @@ impl Input {
         }
         let name = display_name(path);
         let file = open_file(path)?;
-        let metadata = file.metadata().at(&name)?;
+        let metadata = FileInfo::of(&file).at(&name)?;
         sys::widen_pipe(&file);
-        let stamp = metadata.is_file().then(|| Stamp::of(&metadata));
+        let stamp = metadata.is_file.then_some(metadata.stamp);
         let source = InputSource::File { file: Arc::new(file), stamp, is_stdin: is_standard(path) };
         Ok(Input { name, source: Arc::new(source) })
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use p16_chess::error::Result;
 
 use super::download::Transfer;
-use crate::sys::Stamp;
+use crate::sys::{FileInfo, Stamp};
 
 pub(super) enum InputSource {
     File {
@@ -26,7 +26,7 @@ impl InputSource {
     /// How the file has changed since it was opened, if it has.
     pub fn change(&self) -> std::io::Result<Option<String>> {
         let InputSource::File { file, stamp: Some(stamp), .. } = self else { return Ok(None) };
-        Ok(stamp.change(Stamp::of(&file.metadata()?)))
+        Ok(stamp.change(FileInfo::of(file)?.stamp))
     }
 
     /// Fails if a download has. What came of it is then no broken file, but part of a sound one.

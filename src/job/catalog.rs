@@ -13,6 +13,7 @@ use crate::archive::catalog::{
 use crate::archive::{Archive, archives_in};
 use crate::path::{display_name, is_address};
 use crate::storage::{Content, Output};
+use crate::sys::FileInfo;
 use p16_chess::error::{At, Error, ErrorKind, Result};
 
 /// Another run holds a catalog only while it reads the block tables of the folder.
@@ -87,7 +88,7 @@ fn write(folder: &Path, on_unreadable: impl Fn(Error) -> Result<()>) -> Result<C
         ));
     }
     if text.as_bytes() != read_start(&path)? {
-        path.metadata().into_iter().for_each(|old| output.keep_permissions_of(old));
+        FileInfo::at(&path).into_iter().for_each(|old| output.keep_permissions_of(old));
         output.put(text.as_bytes())?;
         output.commit()?;
     }

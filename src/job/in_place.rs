@@ -9,6 +9,7 @@ use super::{Job, Packed};
 use crate::archive::Archive;
 use crate::path::{display_name, is_address, is_standard};
 use crate::storage::{Content, Output};
+use crate::sys::FileInfo;
 use p16_chess::error::{At, Error, ErrorKind, Result};
 use p16_read::plan::ArchiveSource;
 
@@ -33,7 +34,7 @@ impl<'a> Revision<'a> {
             return Err(Error::at(ErrorKind::InvalidArgument, display_name(path), cause));
         }
         let is_stream = is_standard(path) || is_address(path);
-        let metadata = if is_stream { None } else { Some(path.metadata().at(path.display())?) };
+        let metadata = if is_stream { None } else { Some(FileInfo::at(path).at(path.display())?) };
         let is_in_place = is_in_place(path, output_path);
         if path == output_path && !is_in_place && !is_standard(path) {
             let cause = "is not a file, and cannot be changed in place";

@@ -9,6 +9,7 @@ use crate::archive::{Archive, IndexInfo, index_file, index_path};
 use crate::index_builder::KnownLines;
 use crate::path::{display_name, is_address, is_standard};
 use crate::storage::{Content, Output};
+use crate::sys::FileInfo;
 use crate::{index_builder, sys};
 use p16_chess::error::{At, Error, ErrorKind, Result};
 use p16_read::ArchiveReader;
@@ -87,7 +88,7 @@ impl Job<'_> {
             return Err(Error::at(ErrorKind::BadInput, name, cause));
         }
         let mut output = Output::create(&path, Content::Binary, &[source], true)?;
-        output.keep_permissions_of(source.metadata().at(source.display())?);
+        output.keep_permissions_of(FileInfo::at(source).at(source.display())?);
         let folder = output.scratch_folder();
         let writer = BufWriter::with_capacity(1 << 20, &mut output);
         let bytes =

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Job;
 use crate::storage::Output;
-use crate::sys::Stamp;
+use crate::sys::{FileInfo, Stamp};
 use p16_chess::error::{Error, ErrorKind, Result};
 
 /// The file at an output's name, or its absence, when a job decided that it may be replaced.
@@ -18,8 +18,8 @@ pub struct ReplacedFile<'a> {
 impl<'a> ReplacedFile<'a> {
     /// Call this before the file is read.
     pub fn at(path: &'a Path) -> Result<ReplacedFile<'a>> {
-        let stamp = match path.metadata() {
-            Ok(metadata) => metadata.is_file().then(|| Stamp::of(&metadata)),
+        let stamp = match FileInfo::at(path) {
+            Ok(file) => file.is_file.then_some(file.stamp),
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             Err(error) => return Err(Error::io(path.display(), &error)),
         };

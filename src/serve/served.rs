@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use crate::archive::{Archive, Selection, index_path};
 use crate::path::{SeenFiles, display_name, is_address, is_standard};
-use crate::sys::Stamp;
+use crate::sys::{FileInfo, Stamp};
 use p16_chess::error::{At, Error, ErrorKind, Result};
 use p16_read::archive::Info;
 use p16_read::{Query, Warnings};
@@ -70,7 +70,7 @@ impl Entry {
                 0,
             ));
         }
-        let stamp = Stamp::of(&index_path(&self.path).metadata().ok()?);
+        let stamp = FileInfo::at(index_path(&self.path)).ok()?.stamp;
         Some((stamp.len, stamp.modified))
     }
 }
@@ -175,11 +175,12 @@ fn stamp_of(path: &Path) -> Result<Option<Stamp>> {
     if is_address(path) {
         return Ok(None);
     }
-    let metadata = (!is_standard(path)).then(|| path.metadata()).transpose().at(path.display())?;
-    let Some(metadata) = metadata.filter(|metadata| metadata.is_file()) else {
+    let metadata =
+        (!is_standard(path)).then(|| FileInfo::at(path)).transpose().at(path.display())?;
+    let Some(metadata) = metadata.filter(|metadata| metadata.is_file) else {
         return Err(Error::at(ErrorKind::BadInput, display_name(path), "is not a regular file"));
     };
-    Ok(Some(Stamp::of(&metadata)))
+    Ok(Some(metadata.stamp))
 }
 
 /// `leave_out` is asked about each new file of a local folder that cannot be opened. If the file
@@ -216,7 +217,7 @@ fn look(
             match entry {
                 Ok(entry) => snapshot.entries.push(entry),
                 // It was deleted since the folder was listed.
-                Err(_) if is_local_folder && checked.symlink_metadata().is_err() => {}
+                Err(_) if is_local_folder && FileInfo::of_link(&checked).is_err() => {}
                 Err(error) if is_local_folder && !was_served => {
                     snapshot.left_out.push(leave_out(error)?)
                 }

@@ -14,14 +14,16 @@ const FLUSH_STEP: u64 = 1 << 20;
 #[derive(Clone)]
 pub struct FileWriter {
     file: Arc<File>,
+    /// Whether it is stdout, a pipe or a device, and not a partial file.
+    is_stream: bool,
     /// For a file: what was written since the disk was last asked to start on it.
     unflushed: Option<Range<u64>>,
 }
 
 impl FileWriter {
-    pub fn new(file: Arc<File>) -> FileWriter {
+    pub fn new(file: Arc<File>, is_stream: bool) -> FileWriter {
         sys::widen_pipe(&file);
-        FileWriter { file, unflushed: None }
+        FileWriter { file, is_stream, unflushed: None }
     }
 
     /// Truncates the file to `len`, and continues to write there.
@@ -36,7 +38,7 @@ impl FileWriter {
     }
 
     pub fn sync(&self) -> io::Result<()> {
-        self.file.sync_all()
+        sys::sync(&self.file)
     }
 
     /// Drops the whole file from the cache, as far as it is on the disk.
@@ -47,7 +49,8 @@ impl FileWriter {
 
 impl Write for FileWriter {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let len = self.file.write(bytes)?;
+        let write = if self.is_stream { sys::write_to_stream } else { sys::append };
+        let len = write(&self.file, bytes)?;
         if let Some(Range { start, end }) = self.unflushed {
             let end = end + len as u64;
             let is_due = end - start >= FLUSH_STEP;

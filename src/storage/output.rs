@@ -1,7 +1,7 @@
 //! Safe output. A file is written beside its final name under a lock, synced, and renamed,
 //! so that name holds the old file or the whole new one, whenever the process dies.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,8 +12,8 @@ use super::file_writer::FileWriter;
 use super::staging::{
     PARTIAL_EXTENSION, RESUME_EXTENSION, SUCCESSOR_EXTENSION, Staging, side_path,
 };
-use crate::path::{display_name, is_address, is_stdout, system_path};
-use crate::sys::{self, AccessLimit, is_same_file};
+use crate::path::{display_name, input_info, is_address, is_stdout};
+use crate::sys::{self, AccessLimit, FileInfo};
 use p16_chess::error::{At, Error, ErrorKind, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,7 +32,7 @@ pub struct Output {
     staging: Option<Staging>,
     writer: FileWriter,
     /// The file whose permissions the output gets at `commit`.
-    permissions_from: Option<Metadata>,
+    permissions_from: Option<FileInfo>,
 }
 
 impl Output {
@@ -50,17 +50,20 @@ impl Output {
         }
         let is_stdout = is_stdout(path);
         let name = if is_stdout { "stdout".to_owned() } else { path.display().to_string() };
-        let existing = if is_stdout { Path::new(sys::STDOUT_PATH) } else { path }.metadata().ok();
+        let existing = match is_stdout {
+            true => sys::stdout().and_then(|stdout| FileInfo::of(&stdout)).ok(),
+            false => FileInfo::at(path).ok(),
+        };
         // A link is followed, as a shell would follow it.
         let resolved = if path.is_symlink() { fs::canonicalize(path).ok() } else { None };
         let target = resolved.unwrap_or_else(|| path.to_owned());
         let leftovers = [PARTIAL_EXTENSION, RESUME_EXTENSION, SUCCESSOR_EXTENSION]
-            .map(|extension| side_path(&target, extension).metadata().ok());
+            .map(|extension| FileInfo::at(side_path(&target, extension)).ok());
         let mut sources = Vec::new();
         for input in inputs.iter().map(AsRef::as_ref) {
-            let Ok(source) = system_path(input).metadata() else { continue };
+            let Ok(source) = input_info(input) else { continue };
             let mut written = leftovers.iter().chain([&existing]).flatten();
-            if written.any(|written| is_same_file(written, &source)) {
+            if written.any(|written| written.is_same_file(&source)) {
                 let cause = format!("writing it would overwrite the input {}", input.display());
                 return Err(Error::at(ErrorKind::BadInput, name, cause));
             }
@@ -68,7 +71,7 @@ impl Output {
         }
         let (file, staging) = if is_stdout {
             (Arc::new(sys::stdout().at(&name)?), None)
-        } else if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        } else if existing.as_ref().is_some_and(|existing| !existing.is_file) {
             (Arc::new(File::options().write(true).open(path).at(&name)?), None)
         } else {
             let access = AccessLimit::of(sources.iter().chain(&existing));
@@ -79,7 +82,7 @@ impl Output {
             let message = format!("{name}: is a terminal, and the output is binary");
             return Err(Error::argument(message));
         }
-        let writer = FileWriter::new(file);
+        let writer = FileWriter::new(file, staging.is_none());
         Ok(Output { name, background: None, staging, writer, permissions_from: None })
     }
 
@@ -98,7 +101,7 @@ impl Output {
     /// so it must stay open until the other is committed.
     pub fn successor(&self) -> Result<Output> {
         let staging = self.staging()?.successor()?;
-        let (name, writer) = (self.name.clone(), FileWriter::new(Arc::clone(&staging.file)));
+        let (name, writer) = (self.name.clone(), FileWriter::new(Arc::clone(&staging.file), false));
         Ok(Output {
             name,
             background: None,
@@ -157,8 +160,8 @@ impl Output {
     }
 
     /// Gives the file the mode and owner of `original` at `commit`, within its inputs' limit.
-    pub fn keep_permissions_of(&mut self, original: Metadata) {
-        self.permissions_from = Some(original).filter(Metadata::is_file);
+    pub fn keep_permissions_of(&mut self, original: FileInfo) {
+        self.permissions_from = Some(original).filter(|it| it.is_file);
     }
 
     /// Moves all further writes to another thread, `buffer_bytes` at a time. `flush` waits for it.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::remote;
 use crate::path::{display_name, is_address, open_file, spool};
-use crate::sys::FileExt;
+use crate::sys::{FileExt, FileInfo};
 use p16_chess::error::{At, Result};
 use p16_read::{ByteOffset, Storage};
 
@@ -19,7 +19,7 @@ pub fn open(path: &Path) -> Result<Box<dyn Storage>> {
     }
     let name = display_name(path);
     let mut file = open_file(path)?;
-    if !file.metadata().at(&name)?.is_file() {
+    if !FileInfo::of(&file).at(&name)?.is_file {
         file = spool(file).at(&name)?;
     }
     Ok(Box::new(FileStorage::new(Arc::new(file)).at(&name)?))

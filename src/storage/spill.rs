@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::sys::FileExt;
+use crate::sys::{FileExt, TEMPORARY_FOLDER_VARIABLE};
 use p16_chess::error::{self, At};
 use p16_read::{Scratch, ScratchFile};
 
@@ -62,7 +62,7 @@ pub struct TemporaryFolder;
 
 fn in_temporary_folder<T>(result: io::Result<T>) -> error::Result<T> {
     result.at(format_args!(
-        "a scratch file in {} (TMPDIR names another folder)",
+        "a scratch file in {} ({TEMPORARY_FOLDER_VARIABLE} names another folder)",
         temp_dir().display()
     ))
 }

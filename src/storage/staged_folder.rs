@@ -1,14 +1,14 @@
 //! Many outputs that grow at once. They are written in a hidden folder, with no file kept open,
 //! and get their names together at the end.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use super::compare::is_start_of;
-use super::staging::{already_exists, publish, take_lock};
-use crate::path::{display_name, is_address, is_standard, system_path};
-use crate::sys::{self, AccessLimit, is_same_file};
+use super::staging::{already_exists, lock_error, publish};
+use crate::path::{display_name, input_info, is_address, is_standard};
+use crate::sys::{self, AccessLimit, FileInfo, FolderLock};
 use p16_chess::error::{At, Error, ErrorKind, Result};
 
 const HIDDEN_NAME: &str = ".p16-partial";
@@ -18,9 +18,9 @@ const NAMING_MARK: &str = "naming";
 pub struct StagedFolder {
     folder: PathBuf,
     hidden: PathBuf,
-    /// The hidden folder, locked.
-    lock: File,
-    inputs: Vec<Metadata>,
+    /// On the hidden folder.
+    lock: FolderLock,
+    inputs: Vec<FileInfo>,
     access: AccessLimit,
     overwrite: bool,
 }
@@ -45,11 +45,11 @@ impl StagedFolder {
         }
         fs::create_dir_all(folder).at(folder.display())?;
         let hidden = folder.join(HIDDEN_NAME);
-        let lock = sys::open_own_folder(&hidden).at(hidden.display())?;
-        take_lock(&lock, &folder.display().to_string(), "another run is writing in it")?;
+        let busy =
+            |it| lock_error(it, &folder.display().to_string(), "another run is writing in it");
+        let lock = FolderLock::take(&hidden).map_err(busy)?;
         clear(&hidden).at(hidden.display())?;
-        let inputs: Vec<_> =
-            inputs.iter().filter_map(|it| system_path(it).metadata().ok()).collect();
+        let inputs: Vec<_> = inputs.iter().filter_map(|it| input_info(it).ok()).collect();
         let access = AccessLimit::of(inputs.iter());
         Ok(StagedFolder { folder: folder.to_owned(), hidden, lock, inputs, access, overwrite })
     }
@@ -60,8 +60,7 @@ impl StagedFolder {
     }
 
     pub fn append(&self, number: usize, bytes: &[u8]) -> Result<()> {
-        let file = sys::open_own(&self.path(number), self.access.creation_mode());
-        let mut file = file.at(self.folder.display())?;
+        let mut file = self.access.open(&self.path(number)).at(self.folder.display())?;
         self.access.share_with_group(&file);
         file.seek(SeekFrom::End(0)).and_then(|_| file.write_all(bytes)).at(self.folder.display())
     }
@@ -74,13 +73,13 @@ impl StagedFolder {
         let follows_kill = mark.exists();
         let mut is_named = vec![false; targets.len()];
         for (number, target) in targets.iter().enumerate() {
-            let Ok(existing) = target.symlink_metadata() else { continue };
-            if existing.is_dir() || self.inputs.iter().any(|input| is_same_file(input, &existing)) {
+            let Ok(existing) = FileInfo::of_link(target) else { continue };
+            if existing.is_folder || self.inputs.iter().any(|input| input.is_same_file(&existing)) {
                 let cause = "is in the way: it is an input, or a folder";
                 return Err(Error::at(ErrorKind::BadInput, target.display(), cause));
             }
             is_named[number] = follows_kill
-                && existing.is_file()
+                && existing.is_file
                 && existing.len() == self.path(number).metadata().at(target.display())?.len()
                 && File::open(self.path(number))
                     .and_then(|new| is_start_of(target, &new))
@@ -91,7 +90,7 @@ impl StagedFolder {
         }
         File::create(&mark).at(self.folder.display())?;
         let staged: Vec<PathBuf> = (0..targets.len()).map(|number| self.path(number)).collect();
-        sys::sync_files(&self.lock, &staged).at(self.folder.display())?;
+        self.lock.sync_files(&staged).at(self.folder.display())?;
         for ((staged, target), _) in staged.iter().zip(&targets).zip(is_named).filter(|it| !it.1) {
             publish(staged, target, self.overwrite, &target.display().to_string())?;
         }
@@ -106,6 +105,5 @@ impl Drop for StagedFolder {
     fn drop(&mut self) {
         // While the mark is there, the folder stays for the run that will finish the naming.
         _ = clear(&self.hidden).and_then(|()| fs::remove_dir(&self.hidden));
-        _ = self.lock.unlock();
     }
 }

@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::sys::{self, AccessLimit, is_same_file};
+use crate::sys::{self, AccessLimit, FileInfo};
 use p16_chess::error::{At, Error, ErrorKind, Result};
 
 pub const PARTIAL_EXTENSION: &str = "p16-partial";
@@ -49,6 +49,7 @@ impl Staging {
             return Err(already_exists(name));
         }
         let staging = Staging::lock(name, target, PARTIAL_EXTENSION, overwrite, access)?;
+        sys::mend_replacement(&staging.target).at(name)?;
         // Nothing can go on from what a killed run has left there.
         _ = fs::remove_file(side_path(&staging.target, SUCCESSOR_EXTENSION));
         Ok(staging)
@@ -76,8 +77,8 @@ impl Staging {
     /// Whether the partial name still leads to the locked file. If someone has deleted that file,
     /// another run may have created a new one.
     fn owns_partial_name(&self) -> bool {
-        let named = self.partial.symlink_metadata();
-        named.is_ok_and(|named| self.file.metadata().is_ok_and(|own| is_same_file(&named, &own)))
+        let named = FileInfo::of_link(&self.partial);
+        named.is_ok_and(|named| FileInfo::of(&self.file).is_ok_and(|own| own.is_same_file(&named)))
     }
 
     /// Renames the file, which must have been synced, and syncs its folder.
@@ -109,7 +110,7 @@ impl Drop for Staging {
 /// then syncs the folder. Messages call the output by `name`.
 pub fn publish(staged: &Path, target: &Path, overwrite: bool, name: &str) -> Result<()> {
     match if overwrite {
-        fs::rename(staged, target)
+        sys::replace(staged, target)
     } else {
         sys::rename_unless_taken(staged, target)
     } {
@@ -118,12 +119,12 @@ pub fn publish(staged: &Path, target: &Path, overwrite: bool, name: &str) -> Res
     }
 }
 
-/// Locks a file or a folder, or fails with `busy` as the cause if another run holds it.
-pub fn take_lock(file: &File, name: &str, busy: &str) -> Result<()> {
-    file.try_lock().map_err(|error| match error {
+/// Why a file or a folder cannot be locked. `busy` is the cause if another run holds it.
+pub fn lock_error(error: TryLockError, name: &str, busy: &str) -> Error {
+    match error {
         TryLockError::WouldBlock => Error::at(ErrorKind::Busy, name, busy),
         TryLockError::Error(error) => Error::io(format_args!("{name}: cannot lock it"), &error),
-    })
+    }
 }
 
 pub fn already_exists(name: &str) -> Error {
@@ -134,19 +135,19 @@ pub fn already_exists(name: &str) -> Error {
 fn lock(name: &str, partial: &Path, access: &AccessLimit) -> Result<File> {
     let mut may_discard = true;
     loop {
-        let file = sys::open_own(partial, access.creation_mode()).at(name)?;
-        take_lock(&file, name, "another run is writing it")?;
-        let locked = file.metadata().at(name)?;
-        if !locked.is_file() {
+        let file = access.open(partial).at(name)?;
+        sys::try_lock(&file).map_err(|it| lock_error(it, name, "another run is writing it"))?;
+        let locked = FileInfo::of(&file).at(name)?;
+        if !locked.is_file {
             return Err(Error::argument(format_args!("{}: is in the way", partial.display())));
         }
         // The last holder may have renamed or removed the file before it released the lock.
-        if !partial.metadata().is_ok_and(|named| is_same_file(&named, &locked)) {
+        if !FileInfo::at(partial).is_ok_and(|named| named.is_same_file(&locked)) {
             continue;
         }
         // A leftover is not reused if it has a second name, or if too many could have opened it.
         // That is tried once, since some file systems give every new file the same mode.
-        if may_discard && (sys::has_other_names(&locked) || !access.allows(&locked)) {
+        if may_discard && (locked.has_other_names || !access.allows(&locked)) {
             may_discard = false;
             fs::remove_file(partial).at(partial.display())?;
             continue;

@@ -1,20 +1,21 @@
-//! All that differs by operating system. No other code uses a system's own API.
+//! All that differs by operating system. No other code uses a system's own API. `unix` and `windows`
+//! offer the same names, and the comments in `unix` say what each is for.
 
-mod access;
-mod bus_error;
-mod file;
-mod map;
-pub mod signals;
-mod stamp;
-mod streams;
-#[cfg(feature = "serve")]
-pub mod thread;
-mod writers;
+mod info;
 
-pub use access::AccessLimit;
-pub use bus_error::allow_memory_maps;
-pub use file::*;
-pub use map::GuardedMap;
-pub use stamp::{FileNumber, Stamp, change_time, has_other_names, is_same_file};
-pub use streams::*;
-pub use writers::{Writers, writers_of};
+#[cfg_attr(unix, path = "unix/mod.rs")]
+#[cfg_attr(windows, path = "windows/mod.rs")]
+mod system;
+
+pub use info::{FileInfo, FileNumber, Stamp};
+pub use system::*;
+
+/// Whether any program has a file open for writing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(any(target_os = "linux", windows)), allow(dead_code, reason = "it cannot tell"))]
+pub enum Writers {
+    None,
+    Some,
+    /// The system cannot tell.
+    Unknown,
+}

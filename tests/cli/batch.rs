@@ -2,13 +2,12 @@
 
 use std::fs::File;
 use std::ops::ControlFlow;
-use std::os::unix::fs::FileExt;
 
+use crate::system::FileExt;
 use p16::{ErrorKind, Job, PackOptions};
 
 use crate::common::Folder;
 use crate::support::{games, pack_command, refused, round_trip, set_age, stderr, write_parts};
-use crate::system::limit_file_size;
 
 #[test]
 fn quiet_runs_say_nothing() {
@@ -129,9 +128,12 @@ fn rm_deletes_inputs_only_when_all_has_gone_well() {
     refused(&folder, 1, &["pack", "--rm", "--strict", "0.pgn", "bad", "-o", "y"], "illegal move");
     refused(&folder, 2, &["pack", "--rm", "0.pgn", "-o", "-"], "only when the output is a file");
     refused(&folder, 2, &["pack", "--rm", "-", "-o", "y"], "stdin: is not a file");
+    #[cfg(unix)]
+    {
     let mut command = folder.command(&["pack", "--rm", "0.pgn"]);
-    limit_file_size(&mut command, 100);
+    crate::system::limit_file_size(&mut command, 100);
     assert_eq!(command.output().unwrap().status.code(), Some(1));
+    }
     folder.ok(&["pack", "--rm", "0.pgn", "1.pgn", "-o", "y"]);
     assert_eq!(folder.names(), ["bad", "y"]);
     assert_eq!(folder.text(&["unpack", "-c", "y"]), games(0..6));

@@ -2,8 +2,8 @@
 
 use std::fs::File;
 use std::ops::ControlFlow;
-use std::os::unix::fs::FileExt;
 
+use crate::system::FileExt;
 use p16::{ErrorKind, Job, PackOptions};
 
 use crate::common::Folder;
@@ -52,6 +52,7 @@ fn an_input_that_changes_while_it_is_compared_is_not_removed() {
     fails(text, options, 1, grow, "it grew");
 }
 
+#[cfg(unix)]
 #[test]
 #[expect(unsafe_code, reason = "a signal's handler has no safe interface")]
 fn the_library_installs_no_signal_handler_unasked() {

@@ -1,9 +1,9 @@
 //! The life of an index file: how it is made, kept current, checked, and not trusted.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 
+use crate::support::{assert_mode, set_mode};
 use crate::common::{Folder, sample_text};
 
 const QUERIES: &[&[&str]] = &[
@@ -169,15 +169,16 @@ fn a_skipped_archive_still_gets_its_index_and_stdout_none() {
     let folder = Folder::new();
     folder.write("x.pgn", "1. e4 e5 *\n");
     folder.ok(&["pack", "x.pgn"]);
-    fs::set_permissions(folder.path("x.p16a"), fs::Permissions::from_mode(0o600)).unwrap();
+    set_mode(&folder, "x.p16a", 0o600);
     assert_eq!(
         folder.json(&["pack", "x.pgn", "--skip-existing", "--index", "--json"])[0]["skipped"],
         true
     );
-    assert_eq!(folder.path("x.p16i").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    assert_mode(&folder, "x.p16i", 0o600);
     assert!(folder.fails(2, &["pack", "x.pgn", "--index", "-o", "-"]).contains("index"));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_kill_or_a_full_disk_leaves_no_scratch_file_and_no_half_index() {
     let folder = indexed();
@@ -216,6 +217,7 @@ fn no_other_file_is_replaced_by_an_index_unasked() {
     folder.fails(2, &["index", "/dev/stdin"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn an_index_follows_its_archive_through_a_link_and_pack_says_when_it_goes_stale() {
     let folder = indexed();

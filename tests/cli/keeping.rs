@@ -1,16 +1,19 @@
 //! Nothing is deleted or replaced unless its games live on: `--rm`, `--skip-existing`, `--append`,
 //! `repack`, empty pipes, links, and files that change during a run.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::Write;
 use std::ops::ControlFlow;
-use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt, symlink};
+#[cfg(unix)]
+use std::os::unix::fs::{MetadataExt, symlink};
 
+use crate::system::FileExt;
 use p16::{ErrorKind, Job, Level, PackOptions, Packed, RepackOptions};
 
 use crate::common::{Folder, LEVELS};
 use crate::support::{
-    games, pack_blocks, pack_command, refused, run_with_stdin, set_age, stderr, write_parts,
+    assert_mode, games, pack_blocks, pack_command, refused, run_with_stdin, set_age, set_mode,
+    stderr, write_parts,
 };
 
 /// The arguments of a command line that has no quotes.
@@ -20,14 +23,6 @@ fn words(line: &str) -> Vec<&str> {
 
 fn text(folder: &Folder, archive: &str) -> String {
     folder.text(&["unpack", "-c", archive])
-}
-
-fn mode(folder: &Folder, name: &str) -> u32 {
-    folder.path(name).metadata().unwrap().mode() & 0o777
-}
-
-fn set_mode(folder: &Folder, name: &str, mode: u32) {
-    fs::set_permissions(folder.path(name), Permissions::from_mode(mode)).unwrap();
 }
 
 fn flip_a_bit(folder: &Folder, name: &str) {
@@ -163,7 +158,7 @@ fn append_starts_an_archive_and_keeps_its_level_and_mode() {
     assert!(output.status.success(), "{output:?}");
     assert_eq!(text(&folder, "y"), games(0..12));
     assert_eq!(folder.text(&words("get y 10")), games(9..10));
-    assert_eq!(mode(&folder, "y"), 0o440);
+    assert_mode(&folder, "y", 0o440);
     assert_eq!(folder.names(), ["0.pgn", "3.pgn", "y"]);
 }
 
@@ -234,6 +229,7 @@ fn an_append_that_ended_before_it_removed_its_inputs_does_not_add_them_again() {
     assert_eq!(folder.names(), ["0.pgn", "3.pgn", "y"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn repack_gives_what_pack_gives_and_keeps_borders_encodings_and_mode() {
     let folder = Folder::new();
@@ -252,7 +248,7 @@ fn repack_gives_what_pack_gives_and_keeps_borders_encodings_and_mode() {
         folder.ok(&words("repack y -fo z"));
         assert!(folder.read("z") == expected, "{level:?}");
         folder.ok(&words("repack y --level fast"));
-        assert_eq!([mode(&folder, "y"), mode(&folder, "z")], [0o640; 2]);
+        ["y", "z"].into_iter().for_each(|name| assert_mode(&folder, name, 0o640));
     }
     refused(&folder, 1, &words("repack y -o z"), "already exists");
     refused(&folder, 2, &words("repack y --layout san"), "store");
@@ -288,6 +284,7 @@ fn repack_replaces_nothing_unless_both_archives_are_sound() {
     refused(&folder, 3, &words("repack y"), "salvage");
 }
 
+#[cfg(unix)]
 #[test]
 fn no_archive_overwrites_another_or_an_input_through_a_link() {
     for target in ["0.p16a", "2.pgn"] {
@@ -299,6 +296,7 @@ fn no_archive_overwrites_another_or_an_input_through_a_link() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn rm_removes_each_name_that_was_given_and_no_other() {
     let folder = folder_of_parts();
@@ -310,6 +308,7 @@ fn rm_removes_each_name_that_was_given_and_no_other() {
     assert_eq!(text(&folder, "y"), games(0..6));
 }
 
+#[cfg(unix)]
 #[test]
 fn an_earlier_input_that_changes_fails_the_run() {
     let changes: [fn(&Folder); 3] = [
@@ -366,23 +365,24 @@ fn a_run_neither_commits_nor_removes_another_runs_partial_file() {
     assert_eq!(folder.read("y.p16-partial"), b"another run's");
 }
 
+#[cfg(unix)]
 #[test]
 fn an_output_is_never_more_readable_than_an_input() {
     let folder = folder_of_parts();
     set_mode(&folder, "1.pgn", 0o600);
     folder.write("y.p16-partial", "readable by all");
     set_mode(&folder, "y.p16-partial", 0o644);
-    let look = || assert_eq!(mode(&folder, "y.p16-partial"), 0o600);
+    let look = || assert_mode(&folder, "y.p16-partial", 0o600);
     pack_with_event(&folder, PackOptions::new(), 0, look).unwrap();
-    assert_eq!(mode(&folder, "y"), 0o600);
+    assert_mode(&folder, "y", 0o600);
     folder.ok(&words("pack 0.pgn -o appended"));
     for line in ["unpack y -o text", "merge y -o merged", "pack 1.pgn --append -o appended"] {
         folder.ok(&words(line));
-        assert_eq!(mode(&folder, words(line).last().unwrap()), 0o600, "{line}");
+        assert_mode(&folder, words(line).last().unwrap(), 0o600);
     }
     set_mode(&folder, "2.pgn", 0o640);
     folder.ok(&words("pack 2.pgn"));
-    assert_eq!(mode(&folder, "2.p16a"), 0o640);
+    assert_mode(&folder, "2.p16a", 0o640);
 }
 
 #[test]

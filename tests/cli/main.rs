@@ -29,4 +29,6 @@ mod system;
 mod terminal;
 #[cfg(feature = "remote")]
 mod upkeep;
+#[cfg(windows)]
+mod windows;
 mod words;

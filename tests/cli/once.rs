@@ -1,6 +1,7 @@
 //! A file counts once, by whatever names it is reached, and no partial answer passes in silence.
 
 use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
 
 use crate::common::Folder;
@@ -10,6 +11,7 @@ fn count(folder: &Folder, archives: &[&str]) -> String {
     folder.text(&[&["find", "--count"], archives].concat()).trim().to_owned()
 }
 
+#[cfg(unix)]
 #[test]
 fn an_input_under_several_names_is_packed_once_and_all_its_names_are_removed() {
     for output in [&["-o", "a.p16a"][..], &[]] {
@@ -24,6 +26,7 @@ fn an_input_under_several_names_is_packed_once_and_all_its_names_are_removed() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn an_archive_under_several_names_counts_once_and_a_copy_counts_again() {
     let folder = Folder::new();

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use crate::common::Folder;
 use crate::support::{SAMPLE, games, pack_blocks, refused, round_trip, stderr, write_parts};
+#[cfg(unix)]
 use crate::system::{limit_file_size, terminal};
 
 /// Each command that writes, and its input. They need `-o`.
@@ -53,14 +54,16 @@ fn an_existing_output_is_replaced_only_by_force() {
 fn an_output_that_is_an_input_is_refused_under_any_name() {
     for command in WRITERS.into_iter().filter(|command| command[0] != "repack") {
         let folder = folder_with_inputs();
+        #[cfg(unix)]
         std::os::unix::fs::symlink(command[1], folder.path("soft")).unwrap();
         std::fs::hard_link(folder.path(command[1]), folder.path("hard")).unwrap();
-        for output in [command[1], "soft", "hard"] {
+        for output in [command[1], "hard"].into_iter().chain(cfg!(unix).then_some("soft")) {
             refused(&folder, 1, &[command, &["-fo", output]].concat(), "overwrite the input");
         }
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_write_that_fails_at_any_byte_keeps_the_old_file() {
     let folder = folder_with_inputs();
@@ -179,6 +182,7 @@ fn closed_pipe() -> std::io::PipeWriter {
     writer
 }
 
+#[cfg(unix)]
 #[test]
 fn binary_data_is_never_written_to_a_terminal() {
     let folder = folder_with_inputs();
@@ -192,6 +196,7 @@ fn binary_data_is_never_written_to_a_terminal() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn long_work_shows_a_bar_on_a_terminal_alone() {
     let slow_pack = |stderr: Stdio| {

@@ -1,10 +1,8 @@
 //! `p16 remove` takes out the games that were named, and changes nothing else.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use crate::common::{Folder, LEVELS};
-use crate::support::{SAMPLE, games, refused, round_trip};
+use crate::support::{SAMPLE, assert_mode, games, refused, round_trip, set_mode};
 
 fn remove(folder: &Folder, arguments: &[&str]) -> u64 {
     let report = folder.json(&[&["remove", "--json", "x.p16a"], arguments].concat());
@@ -34,7 +32,7 @@ fn games_leave_by_number_at_every_level_and_the_rest_keep_their_text() {
 fn a_player_leaves_every_block_and_the_index_stays_current() {
     let folder = Folder::new();
     round_trip(&folder, SAMPLE.repeat(2), &["--index", "--level", "store"]);
-    fs::set_permissions(folder.path("x.p16a"), fs::Permissions::from_mode(0o600)).unwrap();
+    set_mode(&folder, "x.p16a", 0o600);
     let first = folder.json(&["get", "x.p16a", "1", "--json"]).remove(0);
     let player = first["tags"]["White"].as_str().unwrap();
     let others = folder.text(&["find", "x.p16a", "--not-player", player]);
@@ -45,7 +43,7 @@ fn a_player_leaves_every_block_and_the_index_stays_current() {
     assert_eq!(remove(&folder, &["--player", player]), counted);
     assert!(text(&folder) == others);
     assert_eq!(folder.json(&["info", "--json", "x.p16a"])[0]["index"]["current"], true);
-    assert_eq!(fs::metadata(folder.path("x.p16a")).unwrap().permissions().mode() & 0o777, 0o600);
+    assert_mode(&folder, "x.p16a", 0o600);
     folder.ok(&["verify", "x.p16a"]);
     assert_eq!(remove(&folder, &["--player", player]), 0);
 }

@@ -2,14 +2,13 @@
 
 use std::io::{BufRead, BufReader};
 use std::ops::ControlFlow;
-use std::os::unix::process::ExitStatusExt;
 use std::time::Duration;
 
 use p16::{ErrorKind, Job, PackOptions};
 
 use crate::common::{Folder, LEVELS};
 use crate::support::{Dice, games, pack_blocks, write_parts};
-use crate::system::{send, set_disposition};
+use crate::system::{GENTLE, KILL, prepare_for, send, was_ended_by};
 
 /// A checkpoint follows this many blocks.
 const GROUP: usize = 32;
@@ -20,8 +19,8 @@ struct Run {
     inputs: Vec<String>,
     /// It is long, so that a few lines of progress fill a pipe, and the run waits for its reader.
     output: String,
-    /// How the run starts out handling the signal that it is sent.
-    disposition: libc::sighandler_t,
+    /// Whether the run starts out ignoring the signal that it is sent.
+    ignores: bool,
 }
 
 impl Run {
@@ -33,7 +32,7 @@ impl Run {
         for name in inputs.iter().step_by(7) {
             folder.write(name, zstd::encode_all(&folder.read(name)[..], 1).unwrap());
         }
-        Run { folder, inputs, output: "y".repeat(230), disposition: libc::SIG_DFL }
+        Run { folder, inputs, output: "y".repeat(230), ignores: false }
     }
 
     fn command<'a>(&'a self, flags: &[&'a str]) -> Vec<&'a str> {
@@ -47,16 +46,16 @@ impl Run {
         rustix::pipe::fcntl_setpipe_size(&reader, 4096).unwrap();
         let arguments = self.command(&[flags, &["--progress", "0"]].concat());
         let mut command = self.folder.command(&arguments);
-        set_disposition(&mut command, signal, self.disposition);
+        prepare_for(&mut command, signal, self.ignores);
         let mut child = command.stderr(writer).spawn().unwrap();
         // It holds the pipe's other end.
         drop(command);
         let mut lines = BufReader::with_capacity(256, reader).lines();
         assert_eq!(lines.by_ref().take(blocks).count(), blocks);
         std::thread::sleep(delay);
-        send(&child, signal);
+        send(&mut child, signal);
         lines.for_each(drop);
-        child.wait().unwrap().signal() == Some(signal)
+        was_ended_by(child.wait().unwrap(), signal)
     }
 
     /// Runs to the end, checks the archive, and returns the bytes that were not packed again.
@@ -74,7 +73,7 @@ impl Run {
     }
 
     fn kill_after_a_checkpoint(&self) {
-        assert!(self.stop(&[], GROUP + 1, Duration::ZERO, libc::SIGKILL));
+        assert!(self.stop(&[], GROUP + 1, Duration::ZERO, KILL));
     }
 }
 
@@ -90,7 +89,7 @@ fn after_200_kills_each_rerun_gives_the_same_bytes() {
         run.folder.write(&run.output, "old");
         // Now and then the run that goes on is killed too.
         for _ in 0..1 + usize::from(round % 5 == 0) {
-            let signal = [libc::SIGKILL, libc::SIGKILL, libc::SIGTERM, libc::SIGINT][dice.below(4)];
+            let signal = GENTLE.get(dice.below(4)).copied().unwrap_or(KILL);
             let delay = Duration::from_micros(dice.below(1000) as u64);
             run.stop(level, dice.below(BLOCKS + 1), delay, signal);
             let left = run.folder.read(&run.output);
@@ -105,7 +104,7 @@ fn after_200_kills_each_rerun_gives_the_same_bytes() {
 fn each_signal_ends_the_run_and_keeps_its_checkpoint() {
     let run = Run::new();
     let archive = run.unbroken(&[]);
-    for signal in [libc::SIGKILL, libc::SIGTERM, libc::SIGINT] {
+    for signal in GENTLE.into_iter().chain([KILL]) {
         assert!(run.stop(&[], GROUP + 1, Duration::ZERO, signal));
         let leftovers = ["partial", "resume"].map(|what| format!("{}.p16-{what}", run.output));
         assert!(run.folder.names().ends_with(&leftovers));
@@ -152,14 +151,15 @@ fn sound_blocks_of_other_text_are_not_kept() {
     run.folder.write("1.pgn", games(1..2));
     let archive = run.unbroken(level);
     assert!(other != archive && other.len() == archive.len());
-    assert!(run.stop(level, GROUP + 1, Duration::ZERO, libc::SIGKILL));
+    assert!(run.stop(level, GROUP + 1, Duration::ZERO, KILL));
     run.folder.write(&format!("{}.p16-partial", run.output), other);
     assert_eq!(run.finish(level, &archive), 0);
 }
 
+#[cfg(unix)]
 #[test]
 fn an_ignored_signal_stays_ignored() {
-    let run = Run { disposition: libc::SIG_IGN, ..Run::new() };
+    let run = Run { ignores: true, ..Run::new() };
     for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
         assert!(!run.stop(&[], GROUP + 1, Duration::ZERO, signal));
         assert!(run.folder.read(&run.output) == run.unbroken(&[]));

@@ -77,7 +77,12 @@ pub fn run_with_stdin(folder: &Folder, arguments: &[&str], input: &[u8]) -> Outp
 /// Sets a file's modification time to so many seconds ago.
 pub fn set_age(folder: &Folder, name: &str, seconds: u64) {
     let time = SystemTime::now() - Duration::from_secs(seconds);
-    std::fs::File::open(folder.path(name)).unwrap().set_modified(time).unwrap();
+    std::fs::File::options()
+        .write(true)
+        .open(folder.path(name))
+        .unwrap()
+        .set_modified(time)
+        .unwrap();
 }
 
 pub fn stderr(output: &Output) -> String {
@@ -95,4 +100,23 @@ impl Dice {
         self.0 ^= self.0 << 17;
         (self.0 % bound as u64) as usize
     }
+}
+
+/// Sets a file's mode. On Windows, which has none, this and `assert_mode` do nothing.
+pub fn set_mode(folder: &Folder, name: &str, mode: u32) {
+    #[cfg(unix)]
+    std::fs::set_permissions(folder.path(name), std::os::unix::fs::PermissionsExt::from_mode(mode))
+        .unwrap();
+    let _ = (folder, name, mode);
+}
+
+#[track_caller]
+pub fn assert_mode(folder: &Folder, name: &str, mode: u32) {
+    #[cfg(unix)]
+    assert_eq!(
+        std::os::unix::fs::MetadataExt::mode(&folder.path(name).metadata().unwrap()) & 0o777,
+        mode,
+        "{name}"
+    );
+    let _ = (folder, name, mode);
 }

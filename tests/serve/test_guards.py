@@ -42,8 +42,8 @@ def test_a_bad_parameter_gets_400_and_the_cause(server, target, cause):
 
 
 def test_a_scout_query_is_paged_after_the_other_filters(server):
-    scout = "scout=" + quote('{"pass": "", "limit": 30}')
-    assert server.json(f"/api/count?{scout}&result=1-0")["games"] == 30
+    scout = '{"pass": "", "limit": 30}'
+    assert server.json("/api/count", scout=scout, result="1-0")["games"] == 30
 
 
 def test_it_is_read_only(server):

@@ -109,7 +109,7 @@ def test_filters_narrow_the_explorer(page, server, games):
     expect_total(page, sum(it.tags["Black"] == "Player2" and it.month > "2024-02" for it in games))
     page.goto(f"{server.url}/?player=Playr2")
     page.locator(".notice").get_by_role("button", name="Player2").click()
-    expect(page.get_by_role("combobox", name="Player")).to_have_value("Player2")
+    expect(page.locator(".filters summary")).to_contain_text("Player2")
 
 
 def test_a_search_has_pages_and_a_download(page, server, games):

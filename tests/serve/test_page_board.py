@@ -28,7 +28,7 @@ def test_a_move_after_a_name_without_enter_keeps_both(page, server, games, way):
     if way == "board":
         click_move(page, "e2", "e4")
     else:
-        page.get_by_role("button", name="e4", exact=True).click(delay=300)
+        page.locator(".move-table").get_by_text("e4", exact=True).click(delay=300)
     expect_moves(page, "1. e4")
     assert "player=Player3" in page.url
 

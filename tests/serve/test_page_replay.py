@@ -20,7 +20,7 @@ GAMES = """[White "Coach"]
 [TimeControl "1800+3"]
 
 1. d4 {book, mb=+0+0+0+0+0,} d5 { (d7d5 c2c4 e7e6) +0.06/19 16 }
-2. c4 {d=31, sd=33, mt=34958, tl=1768042, n=1077932204, pv=c4 e6 Nc3 Nf6, wv=1.19,} *
+2. c4 {d=31, tb=33, mt=34958, tl=1768042, n=1077932204, pv=c4 e6 Nc3 Nf6, wv=1.19,} *
 
 [White "Cutechess"]
 
@@ -92,7 +92,7 @@ def test_engine_games_have_a_graph_compact_comments_and_lines_to_play(page, serv
     page.keyboard.press("End")
     note = page.get_by_label("This move")
     expect(note.locator("h2")).to_have_text(re.compile(r"2. c4\+1.19depth 31 · 35 s"))
-    expect(note.locator(".details")).to_have_text("sd=33, n=1077932204")
+    expect(note.locator(".details")).to_have_text("tb=33, n=1077932204")
     expect(note.get_by_role("button")).to_have_text(["2. c4", "e6", "3. Nc3", "Nf6"])
     note.get_by_role("button", name="Nc3").click()
     page.keyboard.press("ArrowRight")

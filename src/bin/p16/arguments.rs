@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::ops::Bound;
+use std::path::{Path, PathBuf};
 
 use clap::error::{ContextKind, ContextValue};
 use clap::{Parser, ValueEnum};
@@ -13,7 +14,46 @@ use crate::file_names::shown;
 /// Like [`Parser::parse`], but an error quotes its argument escaped. A shell pattern such as `*`
 /// turns any file's name into an argument.
 pub fn parse<P: Parser>() -> P {
-    try_parse(&std::env::args_os().collect::<Vec<_>>()).unwrap_or_else(|error| error.exit())
+    let arguments = with_patterns_expanded::<P>(std::env::args_os().collect());
+    try_parse(&arguments).unwrap_or_else(|error| error.exit())
+}
+
+/// The shells of Windows pass `*.pgn` on as it is. It is expanded where it stands for paths, and not
+/// in a value such as that of `--player "Carlsen*"`. A pattern that matches nothing stays.
+fn with_patterns_expanded<P: Parser>(arguments: Vec<OsString>) -> Vec<OsString> {
+    let mut expanded = Vec::new();
+    for (at, argument) in arguments.iter().enumerate() {
+        let files = p16::internal::expand_pattern(argument);
+        if files.is_empty() || !is_path::<P>(&arguments, at) {
+            expanded.push(argument.clone());
+            continue;
+        }
+        // A file's name must not pass for a flag.
+        let is_like_flag = |file: &Path| file.as_os_str().as_encoded_bytes().starts_with(b"-");
+        let safe =
+            |file: PathBuf| if is_like_flag(&file) { Path::new(".").join(file) } else { file };
+        expanded.extend(files.into_iter().map(|file| safe(file).into_os_string()));
+    }
+    expanded
+}
+
+/// Whether the parser takes an argument for the path of an input. It is tried with a mark in its place.
+fn is_path<P: Parser>(arguments: &[OsString], at: usize) -> bool {
+    const MARK: &str = "<pattern>";
+    let mut marked = arguments.to_vec();
+    marked[at] = MARK.into();
+    let matches = P::command().ignore_errors(true).try_get_matches_from(marked);
+    let Some((_, matches)) = matches.ok().and_then(|mut it| it.remove_subcommand()) else {
+        return false;
+    };
+    matches
+        .ids()
+        .map(|id| id.as_str())
+        .filter(|id| !["output", "output_dir", "svg"].contains(id))
+        .any(|id| {
+            let paths = matches.try_get_many::<PathBuf>(id).ok().flatten();
+            paths.is_some_and(|mut paths| paths.any(|path| path == Path::new(MARK)))
+        })
 }
 
 fn try_parse<P: Parser>(arguments: &[OsString]) -> Result<P, clap::Error> {

@@ -109,6 +109,10 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    p16::internal::run_main(run)
+}
+
+fn run() -> ExitCode {
     let Cli { command, console } = arguments::parse::<Cli>();
     if let Err(error) = p16::cpu_tier() {
         return console.finish(Err(error.into()));

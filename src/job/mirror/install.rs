@@ -10,7 +10,7 @@ use crate::archive::Archive;
 use crate::job::Job;
 use crate::path::nonempty_file;
 use crate::storage::{is_start_of, publish};
-use crate::sys::{AccessLimit, rename_unless_taken};
+use crate::sys::{AccessLimit, FileInfo, rename_unless_taken};
 use p16_chess::error::{At, Error, ErrorKind, Result};
 
 /// What is to become of the file at a month's name.
@@ -87,7 +87,7 @@ impl Succession<'_> {
     /// name of that, if it `sets_aside`.
     pub fn install(&self, sets_aside: bool) -> Result<Option<PathBuf>> {
         let (path, staged) = (self.old.0, self.new.0);
-        if let Ok(old) = path.metadata() {
+        if let Ok(old) = FileInfo::at(path) {
             let file = File::open(staged).at(staged.display())?;
             AccessLimit::of([&old].into_iter()).copy_permissions(&old, &file);
         }

@@ -9,13 +9,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::archive::Archive;
 use crate::storage::{Content, Output};
-use crate::sys::Stamp;
+use crate::sys::{FileInfo, Stamp};
 use p16_chess::error::{At, Result};
 use p16_read::archive::SegmentState;
 
 /// The length and the time of an archive's `Stamp`. Unlike the rest, they survive a move to another disk.
 pub fn stamp_of(archive: &Path) -> Result<(u64, i64)> {
-    let Stamp { len, modified, .. } = Stamp::of(&archive.metadata().at(archive.display())?);
+    let Stamp { len, modified, .. } = FileInfo::at(archive).at(archive.display())?.stamp;
     Ok((len, modified))
 }
 

@@ -17,7 +17,7 @@ use crate::job::pack::text_hash::check_sha256;
 use crate::job::publish::ReplacedFile;
 use crate::job::{Job, PackOptions, Packed};
 use crate::storage::{Content, Output, PARTIAL_EXTENSION, remote};
-use crate::sys::sync_folder_of;
+use crate::sys::{sync_file_at, sync_folder_of};
 use p16_chess::error::{At, Error, ErrorKind, Result};
 use p16_codec::Level;
 use p16_read::archive::Info;
@@ -284,7 +284,7 @@ impl<'a, 'b> Update<'a, 'b> {
                 }
             }
         }
-        let synced = fs::File::open(&self.archive).and_then(|archive| archive.sync_all());
+        let synced = sync_file_at(&self.archive);
         synced.and_then(|()| sync_folder_of(&self.archive)).at(self.archive.display())?;
         self.save(&Record { stamp: Some(stamp_of(&self.archive)?), ..record })?;
         let info = Archive::open(&self.archive)?.info();

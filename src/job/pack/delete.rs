@@ -43,7 +43,7 @@ pub fn delete_inputs(inputs: &[InputSnapshot], proof: &[Coverage]) -> Result<Vec
     check_untouched(inputs).map_err(not_removed)?;
     let mut warnings = Vec::new();
     for (input, &coverage) in inputs.iter().zip(proof) {
-        let modified = input.metadata.as_ref().and_then(|metadata| metadata.modified().ok());
+        let modified = input.metadata.as_ref().map(|file| file.stamp.modified_time());
         let rested = modified.and_then(|time| time.elapsed().ok()).unwrap_or_default();
         if let Some(reason) = reason_to_keep(coverage, writers_of(input.path), rested) {
             warnings.push(format!("{}: not removed, since {reason}", input.path.display()));

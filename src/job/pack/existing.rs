@@ -1,7 +1,7 @@
 //! What `skip_existing` does about an archive that is already at the output's name: whether it is
 //! up to date, and whether packing may go ahead in order to replace it.
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::path::Path;
 
 use super::options::PackOptions;
@@ -15,7 +15,8 @@ use crate::input::{CHUNK_BYTES, Chunks, DownloadOptions, Input};
 use crate::job::Job;
 use crate::job::text_match::{Relation, TextMatcher};
 use crate::path::nonempty_file;
-use p16_chess::error::{At, ErrorKind, Result};
+use crate::sys::FileInfo;
+use p16_chess::error::{ErrorKind, Result};
 use p16_read::Pool;
 
 /// What `skip_existing` found.
@@ -81,14 +82,14 @@ impl Job<'_> {
     fn up_to_date(
         &mut self,
         archive: &Archive,
-        metadata: &Metadata,
+        metadata: &FileInfo,
         inputs: &[InputSnapshot],
         options: &PackOptions,
     ) -> Result<Option<Vec<String>>> {
         let name = archive.name();
-        let made = metadata.modified().at(name)?;
+        let made = metadata.stamp.modified;
         let is_older = |input: &InputSnapshot| {
-            let modified = input.metadata.as_ref().and_then(|input| input.modified().ok());
+            let modified = input.metadata.as_ref().map(|input| input.stamp.modified);
             input.downloader.is_some() || modified.is_some_and(|modified| modified <= made)
         };
         if archive.table().is_partial || !inputs.iter().all(is_older) {

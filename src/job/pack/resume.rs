@@ -14,7 +14,7 @@ use super::text_hash::TextHash;
 use crate::input::RestartPoint;
 use crate::job::Problem;
 use crate::storage::{Output, Version};
-use crate::sys::{self, Stamp};
+use crate::sys::{AccessLimit, Stamp};
 use p16_chess::error::{At, Result};
 use p16_codec::Level;
 use p16_read::archive::{BlockScanner, BlockTable};
@@ -156,7 +156,7 @@ impl CheckpointLog {
         }
         // An old log starts with these same bytes, so it is truncated only after the write.
         let text = format!("{identity}{lines}");
-        let file = self.file.insert(sys::open_own(path, sys::PRIVATE_MODE).at(path.display())?);
+        let file = self.file.insert(AccessLimit::private().open(path).at(path.display())?);
         file.write_all(text.as_bytes())
             .and_then(|()| file.set_len(text.len() as u64))
             .at(path.display())

@@ -1,7 +1,6 @@
 //! The state of the inputs of `pack` when the run began. It shows whether any of them changes
 //! before the archive gets its name.
 
-use std::fs::Metadata;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
@@ -10,7 +9,7 @@ use twox_hash::XxHash3_128;
 
 use crate::path::{display_name, group_by_file, is_address, is_standard, split_query};
 use crate::storage::remote::Downloader;
-use crate::sys::{Stamp, change_time, names_descriptor};
+use crate::sys::{FileInfo, Stamp, names_descriptor};
 use p16_chess::error::{At, Error, ErrorKind, Result};
 use p16_read::Warnings;
 
@@ -20,7 +19,7 @@ pub struct InputSnapshot<'a> {
     /// The other paths by which the same file was given.
     aliases: Vec<&'a Path>,
     /// `None` for a stream, which can be read only once, and for an address.
-    pub metadata: Option<Metadata>,
+    pub metadata: Option<FileInfo>,
     /// Set for an address. A download notices by itself if its file changes.
     pub downloader: Option<Arc<Downloader>>,
 }
@@ -75,10 +74,10 @@ impl<'a> InputSnapshot<'a> {
             return Ok(InputSnapshot::of_download(path, Downloader::new(path, warnings.clone())?));
         }
         let metadata =
-            if is_standard(path) { None } else { Some(path.metadata().at(path.display())?) };
+            if is_standard(path) { None } else { Some(FileInfo::at(path).at(path.display())?) };
         // A folder counts as a file here, so that the reader refuses it with the right message.
         let metadata =
-            metadata.filter(|it| (it.is_file() || it.is_dir()) && !names_descriptor(path));
+            metadata.filter(|it| (it.is_file || it.is_folder) && !names_descriptor(path));
         Ok(InputSnapshot { path, aliases: Vec::new(), metadata, downloader: None })
     }
 
@@ -93,20 +92,20 @@ impl<'a> InputSnapshot<'a> {
             let query = XxHash3_128::oneshot(split_query(&address).1.as_bytes());
             return Some(InputIdentity::Address { name: display_name(self.path), query });
         }
-        let metadata = self.metadata.as_ref()?;
-        Some(InputIdentity::File { stamp: Stamp::of(metadata), change_time: change_time(metadata) })
+        let &FileInfo { stamp, change_time, .. } = self.metadata.as_ref()?;
+        Some(InputIdentity::File { stamp, change_time })
     }
 
     /// Fails if the path now leads to another file, or the file has another length or time.
     pub fn check(&self) -> Result<InputState> {
         let Some(before) = &self.metadata else { return Ok(InputState::Unchanged) };
-        let now = match self.path.metadata() {
+        let now = match FileInfo::at(self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(InputState::Gone),
             now => now.at(self.path.display())?,
         };
-        match Stamp::of(before).change(Stamp::of(&now)) {
+        match before.stamp.change(now.stamp) {
             Some(change) => Err(self.changed(&change)),
-            None if change_time(before) != change_time(&now) => Ok(InputState::Touched),
+            None if before.change_time != now.change_time => Ok(InputState::Touched),
             None => Ok(InputState::Unchanged),
         }
     }
@@ -118,7 +117,7 @@ impl<'a> InputSnapshot<'a> {
 
     /// Like `check`, but it takes a touched file as it is now. Its text must be compared next.
     pub fn refresh(&mut self) -> Result<InputState> {
-        let now = self.path.metadata();
+        let now = FileInfo::at(self.path);
         let state = self.check()?;
         if state == InputState::Touched {
             self.metadata = Some(now.at(self.path.display())?);

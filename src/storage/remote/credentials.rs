@@ -297,7 +297,7 @@ fn run(command: &str) -> Result<Vec<u8>, TransferError> {
     let failed = |cause: &dyn std::fmt::Display| {
         TransferError::of_server(format_args!("credential_process: {cause}"))
     };
-    let words = shlex::split(command).unwrap_or_default();
+    let words = crate::sys::split_command(command).unwrap_or_default();
     let (program, arguments) =
         words.split_first().ok_or_else(|| failed(&"its quotes do not match"))?;
     let output = Command::new(program)

@@ -13,8 +13,8 @@ use super::throttle::{MOST_IN_FLIGHT, Throttle};
 use p16_chess::error::Result;
 use p16_read::{Pool, Task};
 
-/// Opening a file takes two requests at once.
-const OPENING_THREADS: usize = MOST_IN_FLIGHT / 2;
+/// Enough for all months of Lichess to wait at once. The throttle limits their requests.
+const OPENING_THREADS: usize = 192;
 
 /// All of a short file, or `None` if it is longer than `limit`.
 pub fn read_short(path: &Path, limit: u64) -> Result<Option<Vec<u8>>> {

@@ -51,15 +51,29 @@ impl Placement {
     }
 
     /// The first rung whose key differs between two placements, or `RUNGS` if they are equal.
-    #[inline]
+    #[inline(always)]
     pub fn first_change(&self, other: &Placement) -> usize {
-        let same = self.0.iter().zip(&other.0).take_while(|(a, b)| a == b).count();
-        RUNG_LENGTHS.iter().filter(|&&len| len <= same).count()
+        let mut same = 0;
+        while same < self.0.len() && self.0[same] == other.0[same] {
+            same += 1;
+        }
+        // The rung that is the first to hash each number.
+        [0, 0, 1, 2, 2, 3, 3, 3, 3, 3, RUNGS][same]
     }
 
     fn hash(&self, rung: usize) -> u128 {
-        let bytes = self.0.map(u64::to_le_bytes);
-        XxHash3_128::oneshot(bytes[..RUNG_LENGTHS[rung]].as_flattened())
+        // The hash of a length that is known at compile time is quicker.
+        match rung {
+            0 => self.hash_of::<{ RUNG_LENGTHS[0] }>(),
+            1 => self.hash_of::<{ RUNG_LENGTHS[1] }>(),
+            2 => self.hash_of::<{ RUNG_LENGTHS[2] }>(),
+            _ => self.hash_of::<{ RUNG_LENGTHS[3] }>(),
+        }
+    }
+
+    fn hash_of<const LEN: usize>(&self) -> u128 {
+        let bytes: [_; LEN] = std::array::from_fn(|at| self.0[at].to_le_bytes());
+        XxHash3_128::oneshot(bytes.as_flattened())
     }
 
     pub fn key(&self, rung: usize) -> Key {

@@ -1,12 +1,9 @@
 //! The standard streams, pipes, and the paths that name them.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 use std::os::fd::AsFd;
 use std::path::Path;
-
-pub const STDIN_PATH: &str = "/dev/stdin";
-pub const STDOUT_PATH: &str = "/dev/stdout";
 
 pub fn stdin() -> io::Result<File> {
     io::stdin().as_fd().try_clone_to_owned().map(File::from)
@@ -16,9 +13,14 @@ pub fn stdout() -> io::Result<File> {
     io::stdout().as_fd().try_clone_to_owned().map(File::from)
 }
 
+/// Writes to a pipe, a terminal or another device. Text is in UTF-8.
+pub fn write_to_stream(mut stream: &File, bytes: &[u8]) -> io::Result<usize> {
+    stream.write(bytes)
+}
+
 /// Whether a path names an open descriptor, as `/dev/stdin` and `/dev/fd/3` do.
 pub fn names_descriptor(path: &Path) -> bool {
-    [STDIN_PATH, STDOUT_PATH, "/dev/fd", "/proc"].iter().any(|it| path.starts_with(it))
+    ["/dev/stdin", "/dev/stdout", "/dev/fd", "/proc"].iter().any(|it| path.starts_with(it))
 }
 
 /// Gives a pipe a larger buffer, so that neither end waits while the other works on a block.

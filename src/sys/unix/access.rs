@@ -1,7 +1,11 @@
 //! The permissions of an output file: nobody may read it who could not read all of its sources.
 
-use std::fs::{File, Metadata, Permissions};
-use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+use std::path::Path;
+
+use crate::sys::FileInfo;
 
 // The bits of a file's mode.
 const OWNER_READ_WRITE: u32 = 0o600;
@@ -15,25 +19,31 @@ const NO_EXECUTE: u32 = 0o666;
 /// The permissions of the files that an output is made from, and of the one that it replaces.
 #[derive(Clone)]
 pub struct AccessLimit {
-    sources: Vec<Source>,
+    sources: Vec<Permissions>,
 }
 
 #[derive(Clone)]
-struct Source {
-    mode: u32,
-    group: u32,
+pub struct Permissions {
+    pub mode: u32,
+    pub owner: u32,
+    pub group: u32,
 }
 
 impl AccessLimit {
     /// Pipes and devices set no limit.
-    pub fn of<'a>(files: impl Iterator<Item = &'a Metadata>) -> AccessLimit {
-        let source = |file: &Metadata| Source { mode: file.mode(), group: file.gid() };
-        AccessLimit { sources: files.filter(|file| file.is_file()).map(source).collect() }
+    pub fn of<'a>(files: impl Iterator<Item = &'a FileInfo>) -> AccessLimit {
+        let files = files.filter(|file| file.is_file);
+        AccessLimit { sources: files.map(|file| file.permissions.clone()).collect() }
+    }
+
+    /// For a file that only its owner may read.
+    pub fn private() -> AccessLimit {
+        AccessLimit { sources: vec![Permissions { mode: OWNER_READ_WRITE, owner: 0, group: 0 }] }
     }
 
     /// The mode bits that a file may have if it belongs to `group`, or to an unknown group.
     fn allowed_mode(&self, group: Option<u32>) -> u32 {
-        let allowed = |source: &Source| {
+        let allowed = |source: &Permissions| {
             let group_reads = source.mode & GROUP_READ != 0;
             let others_read = source.mode & OTHERS_READ != 0;
             let is_same_group = group == Some(source.group);
@@ -47,13 +57,18 @@ impl AccessLimit {
         self.sources.iter().map(allowed).fold(OWNER_ALL | GROUP_ALL | OTHERS_ALL, |a, b| a & b)
     }
 
-    /// The mode to create the file with, before the umask. It is safe in any group.
-    pub fn creation_mode(&self) -> u32 {
-        self.allowed_mode(None) & NO_EXECUTE | OWNER_READ_WRITE
+    /// Opens a file of p16's own for reading and writing, or creates it with a mode that is safe in
+    /// any group. A link is refused.
+    pub fn open(&self, path: &Path) -> io::Result<File> {
+        let mode = self.allowed_mode(None) & NO_EXECUTE | OWNER_READ_WRITE;
+        let mut options = File::options();
+        options.read(true).write(true).create(true).mode(mode);
+        options.custom_flags(libc::O_NOFOLLOW).open(path)
     }
 
-    pub fn allows(&self, file: &Metadata) -> bool {
-        file.mode() & (GROUP_READ | OTHERS_READ) & !self.allowed_mode(Some(file.gid())) == 0
+    pub fn allows(&self, file: &FileInfo) -> bool {
+        let Permissions { mode, group, .. } = file.permissions;
+        mode & (GROUP_READ | OTHERS_READ) & !self.allowed_mode(Some(group)) == 0
     }
 
     /// If the sources are private to one group, lets that group read the file too.
@@ -66,20 +81,21 @@ impl AccessLimit {
         if self.allowed_mode(Some(private.group)) & GROUP_READ != 0
             && fchown(file, None, Some(private.group)).is_ok()
         {
-            _ = file.set_permissions(Permissions::from_mode(OWNER_READ_WRITE | GROUP_READ));
+            _ = file.set_permissions(fs::Permissions::from_mode(OWNER_READ_WRITE | GROUP_READ));
         }
     }
 
     /// Gives a file the owner, group and mode of another, as far as this limit and the system
     /// allow. Some file systems have none of them, so failure is no error.
-    pub fn copy_permissions(&self, original: &Metadata, file: &File) {
+    pub fn copy_permissions(&self, original: &FileInfo, file: &File) {
+        let original = &original.permissions;
         // While the group changes, the mode must be safe for both groups.
-        _ = file.set_permissions(Permissions::from_mode(OWNER_READ_WRITE));
-        _ = fchown(file, None, Some(original.gid()));
+        _ = file.set_permissions(fs::Permissions::from_mode(OWNER_READ_WRITE));
+        _ = fchown(file, None, Some(original.group));
         let group = file.metadata().ok().map(|file| file.gid());
         _ = file
-            .set_permissions(Permissions::from_mode(original.mode() & self.allowed_mode(group)));
-        _ = fchown(file, Some(original.uid()), None);
+            .set_permissions(fs::Permissions::from_mode(original.mode & self.allowed_mode(group)));
+        _ = fchown(file, Some(original.owner), None);
     }
 }
 
@@ -89,7 +105,7 @@ mod tests {
 
     #[test]
     fn a_groups_rights_do_not_pass_to_another_group() {
-        let limit = |mode| AccessLimit { sources: vec![Source { mode, group: 1 }] };
+        let limit = |mode| AccessLimit { sources: vec![Permissions { mode, owner: 1, group: 1 }] };
         for (mode, same, other) in
             [(0o644, 0o777, 0o777), (0o640, 0o770, 0o700), (0o604, 0o707, 0o700)]
         {

@@ -9,14 +9,23 @@ use super::bus_error::{self, Guard};
 
 pub struct GuardedMap {
     // Fields are dropped in order, and the guard must go first.
-    pub guard: Guard,
-    pub map: Mmap,
+    guard: Guard,
+    map: Mmap,
 }
 
 impl GuardedMap {
     /// Whether `allow_memory_maps` was called.
     pub fn is_allowed() -> bool {
         bus_error::is_installed()
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.map
+    }
+
+    /// Whether some pages were missing, and were read as zeros.
+    pub fn has_faulted(&self) -> bool {
+        self.guard.has_faulted()
     }
 
     /// Loads a range in one call, which costs less than a page fault for every few pages.

@@ -2,13 +2,7 @@
 
 use std::path::Path;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Writers {
-    None,
-    Some,
-    /// The system cannot tell.
-    Unknown,
-}
+use crate::sys::Writers;
 
 #[cfg(not(target_os = "linux"))]
 pub fn writers_of(_: &Path) -> Writers {

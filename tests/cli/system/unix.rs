@@ -1,36 +1,18 @@
-//! What the tests need from the system and the standard library does not offer.
+//! Signals, limits, terminals and privileges on Unix.
 
-#![expect(unsafe_code, reason = "system calls, and an allocator that records sizes")]
-
-use std::alloc::{GlobalAlloc, Layout, System};
 use std::fs::File;
 use std::os::fd::FromRawFd;
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command};
+pub use std::os::unix::fs::FileExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Command, ExitStatus};
 use std::ptr::null_mut;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 
-/// The largest allocation that this program has made.
-pub static LARGEST_ALLOCATION: AtomicUsize = AtomicUsize::new(0);
+pub const KILL: i32 = libc::SIGKILL;
+/// The signals after which the program may clean up.
+pub const GENTLE: [i32; 2] = [libc::SIGTERM, libc::SIGINT];
 
-struct Watched;
-
-#[global_allocator]
-static ALLOCATOR: Watched = Watched;
-
-// SAFETY: all the work is the system allocator's.
-unsafe impl GlobalAlloc for Watched {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        LARGEST_ALLOCATION.fetch_max(layout.size(), Relaxed);
-        // SAFETY: the caller keeps the same contract.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        // SAFETY: the caller keeps the same contract.
-        unsafe { System.dealloc(block, layout) }
-    }
+pub fn was_ended_by(status: ExitStatus, signal: i32) -> bool {
+    status.signal() == Some(signal)
 }
 
 pub fn limit_file_size(command: &mut Command, bytes: usize) {
@@ -44,8 +26,9 @@ pub fn limit_file_size(command: &mut Command, bytes: usize) {
     };
 }
 
-/// Sets what the program starts with for a signal: `SIG_IGN` or `SIG_DFL`.
-pub fn set_disposition(command: &mut Command, signal: i32, disposition: libc::sighandler_t) {
+/// Makes the program start with a signal ignored, or with its usual effect.
+pub fn prepare_for(command: &mut Command, signal: i32, is_ignored: bool) {
+    let disposition = if is_ignored { libc::SIG_IGN } else { libc::SIG_DFL };
     // SAFETY: the closure makes one system call, which is safe between fork and exec.
     unsafe {
         command.pre_exec(move || {
@@ -77,7 +60,7 @@ pub fn descriptors_of(file: &std::path::Path) -> usize {
     descriptors.filter(|it| it.path().read_link().is_ok_and(|it| it == file)).count()
 }
 
-pub fn send(child: &Child, signal: i32) {
+pub fn send(child: &mut Child, signal: i32) {
     // SAFETY: it takes no pointers. The id is the child's until the child has been waited for.
     assert_eq!(unsafe { libc::kill(child.id() as _, signal) }, 0);
 }
