@@ -49,7 +49,7 @@ struct LibraryPage;
 /// What only the `p16` command, the Python package, the fuzzers and p16's scripts use. It is not a stable API.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::archive::{index_path, paths_at_all};
+    pub use crate::archive::{catalog::Catalog, index_path, paths_at_all};
     pub use crate::export::report;
     pub use crate::input::{Input, frame_header};
     pub use crate::job::encode_text;

@@ -24,9 +24,12 @@ pub const MAX_CATALOG_BYTES: u64 = 16 << 20;
 const ESCAPED_IN_NAMES: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
+/// All of the file.
 #[derive(Serialize, Deserialize)]
 pub struct Catalog {
+    /// The version of its format.
     pub p16_catalog: u32,
+    /// An entry for each archive.
     pub archives: Vec<Entry>,
 }
 
@@ -124,6 +127,7 @@ pub fn version_of(bytes: &[u8]) -> Option<u32> {
 }
 
 impl Catalog {
+    /// Reads a catalog, and checks its names. Messages call the file by `name`.
     pub fn parse(bytes: &[u8], name: &str) -> Result<Catalog> {
         if let Some(version) = version_of(bytes).filter(|&version| version > CATALOG_VERSION) {
             let cause =

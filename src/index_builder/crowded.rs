@@ -93,7 +93,10 @@ pub fn walk(
         // The rungs below the first change have the same keys as before, which were crowded.
         let mut rung = match &last {
             // An opening stays popular for a while. All keys of a popular placement are crowded.
-            Some((before, RUNGS)) if *before != placement && let Some(number) = crowded[PLACEMENT].find(placement.key(PLACEMENT)) => {
+            Some((before, RUNGS))
+                if *before != placement
+                    && let Some(number) = crowded[PLACEMENT].find(placement.key(PLACEMENT)) =>
+            {
                 each(Filing::Popular { number, placement: &placement, ply });
                 last = Some((placement, RUNGS));
                 continue;

@@ -210,8 +210,8 @@ mod tests {
             let mut sorter =
                 Sorter::new(folder.path(), &crate::threads::pool(threads).unwrap(), pile_bytes);
             records.chunks(77).for_each(|records| sorter.extend(records).unwrap());
-            assert_eq!(folder.path().read_dir().unwrap().count(), 0);
             let mut back: Vec<_> = sorter.finish().unwrap().flat_map(Result::unwrap).collect();
+            assert_eq!(folder.path().read_dir().unwrap().count(), 0);
             assert!(back.is_sorted_by_key(|record| record[0]));
             back.sort_unstable();
             records.sort_unstable();

@@ -130,9 +130,9 @@ fn rm_deletes_inputs_only_when_all_has_gone_well() {
     refused(&folder, 2, &["pack", "--rm", "-", "-o", "y"], "stdin: is not a file");
     #[cfg(unix)]
     {
-    let mut command = folder.command(&["pack", "--rm", "0.pgn"]);
-    crate::system::limit_file_size(&mut command, 100);
-    assert_eq!(command.output().unwrap().status.code(), Some(1));
+        let mut command = folder.command(&["pack", "--rm", "0.pgn"]);
+        crate::system::limit_file_size(&mut command, 100);
+        assert_eq!(command.output().unwrap().status.code(), Some(1));
     }
     folder.ok(&["pack", "--rm", "0.pgn", "1.pgn", "-o", "y"]);
     assert_eq!(folder.names(), ["bad", "y"]);

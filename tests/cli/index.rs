@@ -3,8 +3,8 @@
 use std::fs;
 use std::process::{Command, Stdio};
 
-use crate::support::{assert_mode, set_mode};
 use crate::common::{Folder, sample_text};
+use crate::support::{assert_mode, set_mode};
 
 const QUERIES: &[&[&str]] = &[
     &["explore", "x.p16a", "--json"],

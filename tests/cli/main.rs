@@ -1,5 +1,7 @@
 //! The promises of `pack` and the commands around it, checked from outside.
 
+#![cfg_attr(windows, allow(unused_imports, reason = "some tests run on Unix alone"))]
+
 #[path = "../common/mod.rs"]
 mod common;
 

@@ -1,6 +1,5 @@
 //! `p16 remove` takes out the games that were named, and changes nothing else.
 
-
 use crate::common::{Folder, LEVELS};
 use crate::support::{SAMPLE, assert_mode, games, refused, round_trip, set_mode};
 

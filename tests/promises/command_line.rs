@@ -61,6 +61,12 @@ const FLAGS: &[(&str, &[&str])] = &[
     ("salvage", &["-o --output"]),
     ("completions", &["bash elvish fish powershell zsh"]),
     ("man", &["--output-dir"]),
+    ("catalog", &[]),
+    ("find", &["--comment --variations --sort --reverse --max-plies"]),
+    ("get", &["--max-plies"]),
+    ("positions", &["--comment --variations --eval --distinct"]),
+    #[cfg(feature = "parquet")]
+    ("export", &["--comment --variations --sort --reverse --format csv parquet"]),
 ];
 
 const ARCHIVE: &str = "archive games plies problem_games source_bytes archive_bytes level layout \
@@ -115,6 +121,12 @@ const FIELDS: &[(&str, &[&str])] = &[
     ("salvage x.p16a -o y", &["lost_after failed_read"]),
     ("compare x.pgn", &["rows/0/games rows/0/source_bytes"]),
     ("encode x.pgn", &[WRITTEN, "plies bytes dropped/tags dropped/notes dropped/marks"]),
+    ("catalog .", &["catalog archives games"]),
+    ("info x.p16a --total", &["index_bytes"]),
+    ("stats x.p16a --by white", &["rows/0/score rows/0/performance"]),
+    ("stats x.p16a --by white,result", &["rows/0/keys/0 rows/0/keys/1"]),
+    ("positions x.p16a --ply 0", &["archive turn player in_check depth mark comment"]),
+    ("positions x.p16a --ply 0", &["eval_after_cp eval_after_mate"]),
     ("decode x.p16", &[GAME]),
     ("decode x.p16 -o y", &[WRITTEN]),
     (
@@ -197,5 +209,8 @@ fn mirror_keeps_its_json_fields() {
     }
     for field in words(&["month dump archive status reason games error"]) {
         assert!(json["months"][0].get(field).is_some(), "a month has lost {field}");
+    }
+    for field in words(&["download_bytes disk_bytes scratch_bytes free_bytes"]) {
+        assert!(json.get(field).is_some(), "a dry run has lost {field}");
     }
 }

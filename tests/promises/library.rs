@@ -282,3 +282,38 @@ fn everyday_reports_keep_their_fields() {
     fields!(SplitFile { key: Option<String>, path: std::path::PathBuf, games: u64 });
     fields!(Continuation { moves: Vec<Continuation> });
 }
+
+#[test]
+fn upkeep_order_and_whole_games_keep_their_names() -> Result<()> {
+    use p16::{
+        Cataloged, Line, Move, PositionOptions, RemoveOptions, Removed, SortKey, StatsRow, Strip,
+    };
+    traits!([Value + Eq + Default] Line, Move);
+    traits!([Value + Eq + Copy] SortKey);
+    fields!(Line { comment: Option<String>, moves: Vec<Move> });
+    fields!(Move { uci: String, san: String, nags: Vec<u8>, comment: Option<String>, side_lines: Vec<Line> });
+    fields!(StatsRow { second_key: Option<String> });
+    let _: fn(&StatsRow) -> Option<f64> = StatsRow::score;
+    let _: fn(&StatsRow) -> Option<i64> = StatsRow::performance;
+    let _: PositionOptions = PositionOptions::new().distinct(true).eval("-30..30")?;
+    let _: Strip = Strip::new("all")?.max_plies(16);
+    assert_eq!(
+        ["elo", "date", "plies"].map(|it| SortKey::new(it).ok()),
+        [SortKey::Elo, SortKey::Date, SortKey::Plies].map(Some)
+    );
+
+    let folder = Folder::new();
+    let (pgn, packed) =
+        (folder.write("x.pgn", format!("{FIRST}1. d4 (1. c4) d5 *\n")), folder.path("x.p16a"));
+    let mut job = Job::new();
+    job.pack(&[pgn], &packed, PackOptions::new())?;
+    let longest = Selection::open(&packed)?.sort(SortKey::Plies, false).limit(1);
+    let tree: Line = job.games(&longest)?.next().expect("there are games")?.tree()?;
+    assert_eq!(tree.moves[0].side_lines[0].moves[0].san, "c4");
+    let options = RemoveOptions::new().games(1..).duplicates(false).dry_run(false);
+    let options = options.filter(Filter::new("played", "c4")?.variations());
+    let Removed { removed, .. } = job.remove(&packed, folder.path("y.p16a"), options)?;
+    let Cataloged { archives, games, .. } = job.catalog(folder.path(""))?;
+    assert_eq!((removed, archives, games), (1, 2, 3));
+    Ok(())
+}

@@ -31,6 +31,13 @@ ARGUMENTS = [
     (p16.Selection.book, "self output", "depth min_games overwrite"),
     (p16.spark.register, "spark", ""),
     (p16.spark.pack, "spark inputs output_dir", "level threads"),
+    (p16.repack, "archive output", "level layout overwrite threads"),
+    (p16.remove, "archive games", "output duplicates dry_run overwrite threads"),
+    (p16.catalog, "folder", "overwrite"),
+    (p16.Selection.find, "self", "variations sort reverse"),
+    (p16.Selection.positions, "self", "eval distinct"),
+    (p16.Selection.write, "self output", "max_plies"),
+    (p16.Selection.split, "self by output_dir", "max_plies"),
 ]
 ATTRIBUTES = [
     (p16, "Archive Batch Game Info Selection Table find open pack unpack __version__"),
@@ -47,11 +54,14 @@ ATTRIBUTES = [
     (p16.Batch, "eval_cp eval_mate time_base time_increment"),
     (p16.Game, "matches"),
     (p16.Indexed, "archive index index_bytes games skipped"),
+    (p16.Game, "tree"),
+    *((table, "lazy to_pandas") for table in (p16.Selection, p16.Table, p16.Positions)),
 ]
 FILTERS = """player white black elo white_elo black_elo date result eco opening time_control speed
     variant plies has tag id no_bots moves fen pieces material problems average_elo"""
 FILTERS += " played ends scout"
 FILTERS += " not_player event"
+FILTERS += " comment"
 COLUMNS = [
     (pa.int64(), "game"),
     (pa.int32(), "white_elo black_elo white_rating_diff black_rating_diff"),
@@ -67,6 +77,7 @@ COLUMNS = [
     (pa.date32(), "date"),
     (pa.list_(pa.string()), "san"),
     (pa.string(), "final_fen archive tags_json"),
+    (pa.string(), "pgn"),
 ]
 POSITION_COLUMNS = [
     (pa.int64(), "game"),
@@ -76,6 +87,9 @@ POSITION_COLUMNS = [
     (pa.bool_(), "check mate en_passant castle"),
     (pa.uint64(), "pawns knights bishops rooks queens kings white_pieces black_pieces"),
     (pa.float64(), "clock spent"),
+    (pa.string(), "archive turn player mark comment"),
+    (pa.bool_(), "in_check"),
+    (pa.int32(), "eval_after_cp eval_after_mate depth"),
 ]
 
 

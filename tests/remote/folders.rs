@@ -165,3 +165,22 @@ fn a_damaged_archive_stays_listed_and_another_programs_file_stays_as_it_is() {
     folder.ok(&["catalog", "-f", "site"]);
     assert_eq!(catalog(&folder)["archives"].as_array().unwrap().len(), 4);
 }
+
+#[test]
+fn the_golden_catalog_still_fits_its_archives() {
+    let golden = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden");
+    let (folder, server) = (Folder::new(), Server::new());
+    let copy = |from: &str, to: &str| std::fs::copy(golden.join(from), folder.path(to)).unwrap();
+    std::fs::create_dir(folder.path("site")).unwrap();
+    for name in ["1-digest.p16a", "1-empty.p16a", "1-fast-1-odd.p16a", "1-partial.p16a"] {
+        copy(name, &format!("site/{name}"));
+    }
+    copy("indexes/2/1-digest.p16i", "site/1-digest.p16i");
+    copy("catalogs/1.json", "site/catalog.json");
+    let url = publish(&folder, &server);
+    for command in [&["find"][..], &["explore", "--json"], &["find", "--count", "--date", "2000.."]]
+    {
+        let [remote, local] = [&url, "site"].map(|place| folder.ok(&[command, &[place]].concat()));
+        assert!(remote == local && !local.is_empty(), "{command:?}");
+    }
+}

@@ -81,7 +81,8 @@ impl MirrorOptions {
         let state = self.state();
         fs::create_dir_all(&state).at(state.display())?;
         let path = state.join(format!("{}.lock", self.variant));
-        let file = File::options().read(true).append(true).create(true).open(&path).at(path.display())?;
+        let file =
+            File::options().read(true).append(true).create(true).open(&path).at(path.display())?;
         match crate::sys::try_lock(&file) {
             Ok(()) => Ok(file),
             Err(TryLockError::WouldBlock) => {
