@@ -1,5 +1,5 @@
 //! `catalog.json`, which lists the archives of a folder, so that a web server can serve the folder.
-//! `docs/remote.md` specifies it.
+//! `docs/internals/format.md` specifies it.
 //!
 //! The address of a listed archive carries its entry as a fragment, which is never sent or shown. So
 //! whoever gets the address, in this process or another, can check the archive and plan without it.

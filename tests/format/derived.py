@@ -1,4 +1,4 @@
-"""Completes tags by the rules of the column `derived`, as docs/notes-format.md gives them."""
+"""Completes tags by the rules of the column `derived`, in docs/internals/notes-format.md."""
 
 import re
 from typing import NamedTuple

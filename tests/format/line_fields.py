@@ -1,4 +1,4 @@
-"""Decodes and writes the lines of moves in notes, as docs/notes-format.md specifies."""
+"""Decodes and writes the lines of moves in notes, as docs/internals/notes-format.md specifies."""
 
 import copy
 from typing import NamedTuple

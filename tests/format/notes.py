@@ -1,4 +1,4 @@
-"""Decodes the texts of a block's edits at level `fast`, as docs/notes-format.md specifies."""
+"""Decodes the texts of a block's edits at level `fast`, by docs/internals/notes-format.md."""
 
 from collections.abc import Iterator
 from itertools import accumulate, islice

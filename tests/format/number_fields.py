@@ -1,4 +1,4 @@
-"""Predicts and writes the numbers in notes, as docs/notes-format.md specifies."""
+"""Predicts and writes the numbers in notes, as docs/internals/notes-format.md specifies."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

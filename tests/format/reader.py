@@ -1,11 +1,11 @@
-"""A teaching decoder for levels `store` and `fast`, written from docs/format.md alone.
+"""A teaching decoder for levels `store` and `fast`, written from docs/internals/format.md alone.
 
     python3 tests/format/reader.py ARCHIVE
 
 prints a JSON line for each game, with its tags and its main line in UCI. Tags are raw bytes, still
 escaped, and are printed with a character for each byte (Latin-1). Every checksum is checked except
 that of a block's text, which this reader does not rebuild. derived.py and notes.py add what
-docs/notes-format.md specifies.
+docs/internals/notes-format.md specifies.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""Holds the reader that follows docs/format.md equal to the command that P16 names."""
+"""Holds the reader that follows docs/internals/format.md equal to the command that P16 names."""
 
 import json
 import os

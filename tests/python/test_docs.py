@@ -21,7 +21,7 @@ def anchors_of(page):
 
 
 def test_every_link_leads_to_a_file_and_a_heading():
-    pages = [DOCS.parent / "README.md", *DOCS.glob("*.md")]
+    pages = [DOCS.parent / "README.md", *DOCS.rglob("*.md")]
     links = [(page, it) for page in pages for it in re.findall(r"]\(([^:)]+)\)", page.read_text())]
     assert len(links) > 100
     for page, link in links:

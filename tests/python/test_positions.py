@@ -18,7 +18,7 @@ SETS = ["pawns", "knights", "bishops", "rooks", "queens", "kings"]
 
 
 def word(move):
-    """As docs/format.md lays it out."""
+    """As docs/internals/format.md lays it out."""
 
     def square(number):
         return 8 * chess.square_file(number) + chess.square_rank(number)

@@ -2,7 +2,7 @@
 //!
 //! **This folder is frozen.** Its source and the tables in `crates/codec/data/best-1` are the only specification
 //! of its streams, and one changed weight makes every old archive unreadable. It may be made
-//! faster, but never different. A better model is a new folder: see `docs/models.md`.
+//! faster, but never different. A better model is a new folder: see `docs/internals/models.md`.
 //!
 //! Outside this folder, the meaning of a stream rests on:
 //! - `rules`: the first position of a FEN, the legal moves in every variant, `Board`, `AttackMap`,

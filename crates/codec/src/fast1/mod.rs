@@ -1,5 +1,5 @@
 //! The codec `fast-1`, which is frozen: a byte for each move, a vocabulary of tag values, and zstd.
-//! Its tables are in `crates/codec/data/fast-1`, and `docs/format.md` specifies it.
+//! Its tables are in `crates/codec/data/fast-1`, and `docs/internals/format.md` specifies it.
 
 pub mod vocabulary;
 

@@ -14,7 +14,7 @@
 //! replayed, and stored as the moves that no recent line had.
 //!
 //! `learn` and `choose` only help the encoder, and may change. What the other files decode is
-//! frozen, and `docs/notes-format.md` specifies it.
+//! frozen, and `docs/internals/notes-format.md` specifies it.
 
 mod branches;
 pub mod check;

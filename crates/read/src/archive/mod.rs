@@ -1,5 +1,5 @@
 //! The container: a header, blocks that describe themselves, and a block table.
-//! `Writer` and `ArchiveReader` write and read it, and `docs/format.md` specifies it.
+//! `Writer` and `ArchiveReader` write and read it, and `docs/internals/format.md` specifies it.
 
 mod columns;
 pub mod facts;

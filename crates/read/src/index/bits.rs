@@ -1,4 +1,4 @@
-//! Numbers and sorted sets as bit streams, lowest bit first. `docs/index-format.md` specifies the codes.
+//! Numbers and sorted sets as bit streams, lowest bit first. `docs/internals/index-format.md` specifies the codes.
 
 use std::ops::Range;
 

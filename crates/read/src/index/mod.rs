@@ -1,5 +1,5 @@
 //! The index: a side file, `x.p16i` beside `x.p16a`, that says which games may hold a position, a
-//! player or a Lichess id, and tallies the popular positions. `docs/index-format.md` specifies it.
+//! player or a Lichess id, and tallies the popular positions. `docs/internals/index-format.md` specifies it.
 //! `Index` reads one, and `plan` decides what to ask it. The builder is in the crate `p16`.
 
 mod bits;
