@@ -23,7 +23,7 @@ impl Threads for RayonThreads {
     }
 }
 
-fn cores() -> usize {
+pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::catalog::Content;
 use super::index_file::{index_file, index_obstacle, index_path};
-use crate::path::display_name;
-use p16_chess::error::{At, Result};
+use crate::path::{display_name, is_address};
+use p16_chess::error::{At, Error, ErrorKind, Result};
 use p16_read::archive::{ArchiveReader, Info, OnFailedRead, Recovered};
 use p16_read::index::{Index, IndexError, IndexFile};
 use p16_read::plan::ArchiveSource;
@@ -38,12 +38,31 @@ pub struct IndexInfo {
     pub current: bool,
 }
 
+/// Adds the likely reason why a web server has no archive at an address.
+fn with_advice(error: Error, path: &Path) -> Error {
+    use std::io::ErrorKind::{NotFound, PermissionDenied};
+
+    let name = display_name(path);
+    let is_refused = matches!(error.kind(), ErrorKind::Io(NotFound | PermissionDenied));
+    let advice = if !is_refused || !is_address(path) || !name.starts_with(['h', 'H']) {
+        return error;
+    } else if Content::carried_by(path).is_some() {
+        "catalog.json lists it, so that may need a new `p16 catalog`"
+    } else if !name.ends_with(".p16a") {
+        "the address of a folder ends in /"
+    } else {
+        return error;
+    };
+    Error::new(error.kind(), format_args!("{error}; {advice}"))
+}
+
 impl Archive {
     /// Opens a file, or an `http://`, `https://` or `s3://` address. It checks the block table, and
     /// leaves the games to be checked as they are read.
     pub fn open(path: impl AsRef<Path>) -> Result<Archive> {
         let path = path.as_ref();
-        let reader = ArchiveReader::new(&display_name(path), crate::storage::open(path)?)?;
+        let storage = crate::storage::open(path).map_err(|error| with_advice(error, path))?;
+        let reader = ArchiveReader::new(&display_name(path), storage)?;
         Content::carried_by(path).iter().try_for_each(|entry| entry.check(&reader))?;
         Ok(Archive { reader, path: Some(path.to_owned()) })
     }

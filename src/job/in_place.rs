@@ -24,7 +24,9 @@ pub struct Revision<'a> {
 /// Whether two paths lead to one file name in one folder, through any symbolic links.
 pub fn is_in_place(archive: &Path, output: &Path) -> bool {
     let resolve = |path: &Path| path.canonicalize().ok().filter(|_| !is_standard(path));
-    archive.is_file() && resolve(archive).is_some_and(|archive| Some(archive) == resolve(output))
+    // Some drives of Windows cannot resolve a path.
+    let is_same = archive == output && !is_standard(archive);
+    archive.is_file() && (is_same || resolve(archive).is_some_and(|it| Some(it) == resolve(output)))
 }
 
 impl<'a> Revision<'a> {

@@ -42,7 +42,7 @@ fn an_archive_gives_one_index_whatever_its_name_and_the_threads() {
     for threads in ["1", "5"] {
         folder.write("more/y.p16a", folder.read("x.p16a"));
         let json = folder.json(&["index", "more", "-f", "--json", "-T", threads]);
-        assert_eq!(json[0]["index"], "more/y.p16i");
+        assert_eq!(json[0]["index"], format!("more{}y.p16i", std::path::MAIN_SEPARATOR));
         assert!(folder.read("more/y.p16i") == folder.read("x.p16i"));
     }
     assert_eq!(folder.json(&["index", "x.p16a", "--json"])[0]["skipped"], true);
@@ -214,7 +214,7 @@ fn no_other_file_is_replaced_by_an_index_unasked() {
     assert!(folder.fails(1, &["index", "x.p16a"]).contains("is not an index"));
     assert!(folder.fails(0, &["repack", "x.p16a"]).contains("is not an index"));
     assert_eq!(folder.read("x.p16i"), b"1. e4 e5 *\n");
-    folder.fails(2, &["index", "/dev/stdin"]);
+    folder.fails(2, &["index", if cfg!(windows) { "NUL" } else { "/dev/stdin" }]);
 }
 
 #[cfg(unix)]

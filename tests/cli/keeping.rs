@@ -177,8 +177,8 @@ fn append_is_all_or_nothing() {
     let second_run = || refused(&folder, 75, &words("pack 2.pgn --append -o y"), "another run");
     pack_with_event(&folder, append.clone(), 1, second_run).unwrap();
     let replace = || {
-        folder.write("other", &before);
-        fs::rename(folder.path("other"), folder.path("y")).unwrap();
+        fs::rename(folder.path("y"), folder.path("old")).unwrap();
+        folder.write("y", &before);
     };
     assert_eq!(pack_with_event(&folder, append, 1, replace).unwrap_err().kind(), ErrorKind::Busy);
     assert!(folder.read("y") == before);
@@ -355,8 +355,9 @@ fn an_input_that_is_only_touched_or_is_deleted_costs_no_archive() {
 #[test]
 fn a_run_neither_commits_nor_removes_another_runs_partial_file() {
     let folder = folder_of_parts();
+    let elsewhere = Folder::new();
     let take_over = || {
-        fs::remove_file(folder.path("y.p16-partial")).unwrap();
+        fs::rename(folder.path("y.p16-partial"), elsewhere.path("taken")).unwrap();
         folder.write("y.p16-partial", "another run's");
     };
     let error = pack_with_event(&folder, PackOptions::new().remove_inputs(true), 1, take_over);

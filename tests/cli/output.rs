@@ -124,7 +124,8 @@ fn a_checkpoint_that_cannot_be_written_fails_the_run() {
 
 #[test]
 fn a_name_that_is_taken_during_the_run_fails_the_rename() {
-    for (flags, cause) in [(&[][..], "y: already exists"), (&["-f"], "y: Is a directory")] {
+    let is_folder = if cfg!(windows) { "y: Access" } else { "y: Is a directory" };
+    for (flags, cause) in [(&[][..], "y: already exists"), (&["-f"], is_folder)] {
         let folder = Folder::new();
         let child = waiting_pack(&folder, flags);
         std::fs::create_dir(folder.path("y")).unwrap();

@@ -20,7 +20,9 @@ fn a_missing_file_and_a_folder_are_refused() {
     let folder = Folder::new();
     let others: [&[&str]; 3] = [&["pack", "x"], &["encode", "x"], &["decode", "x"]];
     let commands = || READERS.iter().chain(&others);
-    commands().for_each(|command| refused(&folder, 1, command, "x: No such file"));
+    let missing = std::fs::File::open(folder.path("x")).unwrap_err().to_string();
+    let missing = format!("x: {}", missing.split(" (").next().unwrap());
+    commands().for_each(|command| refused(&folder, 1, command, &missing));
     std::fs::create_dir(folder.path("x")).unwrap();
     for command in commands() {
         let takes_folders = ["info", "verify", "merge"].contains(&command[0]);

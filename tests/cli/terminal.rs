@@ -21,6 +21,8 @@ fn assert_harmless(shown: &[u8]) {
     assert!(!shown.contains(is_obeyed) && !shown.contains("\np16: forged"), "{shown:?}");
 }
 
+// Windows allows no such name.
+#[cfg(unix)]
 #[test]
 fn a_file_name_reaches_the_terminal_as_text_from_every_command() {
     let folder = Folder::new();
@@ -79,6 +81,8 @@ fn members_tags_and_causes_reach_the_terminal_as_text() {
     assert_harmless(folder.fails(1, &["encode", "x.zip"]).as_bytes());
 }
 
+// Windows allows no such name.
+#[cfg(unix)]
 #[test]
 fn json_and_games_keep_their_exact_text() {
     let folder = Folder::new();
@@ -90,6 +94,8 @@ fn json_and_games_keep_their_exact_text() {
     assert!(stderr(&folder.run(&["pack", "x.pgn", "-o", plain])).starts_with(plain));
 }
 
+// Windows allows no such name.
+#[cfg(unix)]
 #[test]
 fn any_name_is_text_in_the_chart() {
     let folder = Folder::new();

@@ -184,3 +184,11 @@ fn the_golden_catalog_still_fits_its_archives() {
         assert!(remote == local && !local.is_empty(), "{command:?}");
     }
 }
+
+#[test]
+fn a_name_in_a_month_that_was_not_asked_is_not_called_unknown_and_a_lacking_slash_is_named() {
+    let (folder, server) = (mirror(), Server::new());
+    let url = publish(&folder, &server);
+    assert_eq!(folder.fails(0, &["find", &url, "--date", "2024-01", "--player", "P2"]), "");
+    assert!(folder.fails(1, &["find", url.trim_end_matches('/')]).contains("ends in /"));
+}

@@ -72,6 +72,8 @@ def test_a_long_game_and_a_fen_with_no_moves_are_pasted(page, server):
     expect_moves(page, "1. e4", "e5")
     paste(page, '[Event "Study"] [FEN "8/8/4k3/8/4K3/4P3/8/8 w - - 0 1"] *')
     expect(page.locator(".piece")).to_have_count(3)
+    paste(page, "4k3/8/8/8/8/8/8/4K3[Qq] w - - 0 1")
+    expect(page.locator(".pocket button")).to_have_count(2)
     paste(page, "e" * (2**20 + 1))
     expect(page.get_by_role("alert")).to_contain_text("at most 1 MiB")
 

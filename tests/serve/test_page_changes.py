@@ -53,7 +53,7 @@ def test_a_bad_filter_is_named_as_its_field_and_leaves_nothing_old(page, server)
 
 @pytest.mark.parametrize("site", ["", '[Site "https://lichess.org/abcdefg{}"]\n'])
 def test_a_link_to_a_game_outlasts_repack_append_and_remove(tmp_path, site):
-    moves = ["e4", "d4", "c4", "b3"]
+    moves = ["e4", "d4 { One view }", "d4 { Another }", "b3"]
     texts = [f'{site.format(n)}[White "Ann"]\n\n1. {move} *\n\n' for n, move in enumerate(moves)]
     archive = pack("".join(texts[:3]), tmp_path / "a.p16a")
     with Server(tmp_path) as server:

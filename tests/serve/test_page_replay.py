@@ -153,3 +153,28 @@ def test_a_game_with_very_many_or_very_deep_lines_still_opens(page, tmp_path):
         assert len(game["lines"][0]["moves"]) == 2 and "The download has all" in game["notices"][0]
         page.goto(f"{server.url}/?view=game&id={links[1]}&ply=2")
         expect(square(page, "e5")).to_have_attribute("data-piece", "p")
+
+
+def test_no_word_of_a_comment_is_lost_and_a_person_is_not_taken_for_an_engine(tmp_path):
+    comments = {
+        "(d4) is the other move": {"comment": "(d4) is the other move"},
+        "Good, plan=attack, then win": {"comment": "Good, plan=attack, then win"},
+        "[%foo a b] [%c_arrow g1f3;from;g1]": {"details": "foo a b", "shapes": ["Yg1f3"]},
+        "d=5, pv=, n=7, wv=0.10,": {"details": "n=7"},
+        "pv=e4 Ke3, n=7,": {"details": "pv=e4 Ke3, n=7"},
+    }
+    text = "".join(f"1. e4 {{{comment}}} *\n\n" for comment in comments)
+    # Nothing shows whose side Black's score is from.
+    text += "1. e4 e5 {(e7e5 Ng1f3) -0.22/29 20} *\n\n"
+    with Server(pack(text, tmp_path / "a.p16a")) as server:
+        games = [server.json(f"/api/game/{it['link']}") for it in server.json("/api/games")["games"]]
+    moves = [game["lines"][0]["moves"][-1] for game in games]
+    said = [{key: it[key] for key in ("comment", "details", "shapes") if key in it} for it in moves]
+    assert said == [*comments.values(), {"comment": "-0.22/29"}]
+
+
+def test_numbers_go_on_after_a_null_move_and_a_problem_game_shows_its_text(page, tmp_path):
+    with Server(pack("1. e4 -- 2. d4 d5 3. Ke3 { Oops } *\n", tmp_path / "a.p16a")) as server:
+        open_first_game(page, server)
+        expect_moves(page, "1. e4", "--", "2. d4", "d5")
+        expect(page.locator(".game-text")).to_contain_text("3. Ke3 { Oops }")

@@ -32,7 +32,11 @@ fn with_patterns_expanded<P: Parser>(arguments: Vec<OsString>) -> Vec<OsString> 
         let is_like_flag = |file: &Path| file.as_os_str().as_encoded_bytes().starts_with(b"-");
         let safe =
             |file: PathBuf| if is_like_flag(&file) { Path::new(".").join(file) } else { file };
-        expanded.extend(files.into_iter().map(|file| safe(file).into_os_string()));
+        for (number, file) in files.into_iter().enumerate() {
+            // This flag takes one file at a time.
+            let flag = Some(&arguments[at - 1]).filter(|&flag| number > 0 && flag == "--against");
+            expanded.extend(flag.cloned().into_iter().chain([safe(file).into_os_string()]));
+        }
     }
     expanded
 }

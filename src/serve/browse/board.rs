@@ -23,7 +23,7 @@ pub fn position_json(position: &VariantRules) -> PositionJson {
 pub struct PlyJson {
     #[serde(flatten)]
     after: PositionJson,
-    uci: String,
+    pub uci: String,
     san: String,
 }
 
@@ -43,6 +43,7 @@ struct LineJson<'a> {
     /// The parameter `fen`, unless that was no position.
     fen: &'a str,
     start: PositionJson,
+    plies_before: u64,
     plies: Vec<PlyJson>,
     legal: Vec<LegalMove>,
     ending: Option<&'static str>,
@@ -73,9 +74,10 @@ pub fn line(params: &Params) -> Reply {
     let problem = problem.map(|error| error.cause);
     let is_bad_fen = problem.as_ref().is_some_and(|cause| cause.starts_with("fen:"));
     let fen = params.text("fen")?.filter(|_| !is_bad_fen).unwrap_or_default();
+    let plies_before = AnyPosition::Variant(line.start.clone()).plies_before();
     line.plies.truncate(ply);
     let (start, opening) = (position_json(&line.start), openings::of_line(&line));
-    Ok(reply::json(&LineJson { fen, start, plies, legal, ending, opening, problem }))
+    Ok(reply::json(&LineJson { fen, start, plies_before, plies, legal, ending, opening, problem }))
 }
 
 /// The parameter `fen` for a game's start: empty for the usual one, and else with all its fields.

@@ -14,7 +14,7 @@ pub struct Comment {
     /// What a reader wants to see in the list of moves.
     #[serde(rename = "comment", skip_serializing_if = "String::is_empty")]
     words: String,
-    /// Items such as `n=1077932204`.
+    /// Items such as `n=1077932204`, and commands that the page does not know.
     #[serde(skip_serializing_if = "String::is_empty")]
     details: String,
     /// Arrows and circles, such as `Ge2e4` and `Rd5`.
@@ -43,47 +43,60 @@ fn is_figure(item: &str) -> bool {
             && name.chars().all(|it| it.is_ascii_alphanumeric())
             && parse_move(name.as_bytes()).is_none()
     };
-    item.split_once('=').is_some_and(|(name, value)| is_name(name) && !value.is_empty())
+    item.split_once('=').is_some_and(|(name, _)| is_name(name))
 }
 
 impl Comment {
-    /// Adds a comment's token. `take_line` is offered the text of each engine line in it, and says
-    /// whether it could be played. Times and evaluations are left out if the page `shows_values`.
-    pub fn add(
-        &mut self,
-        token: &[u8],
-        shows_values: bool,
-        mut take_line: impl FnMut(&str) -> bool,
-    ) {
+    /// Adds a comment's token, without the values that the page shows by themselves. `take_line` is
+    /// offered the text of each engine line in it, and says whether it could be played.
+    pub fn add(&mut self, token: &[u8], shown: Omit, mut take_line: impl FnMut(&str) -> bool) {
         let text = decode_text(token);
-        let commands = ["[%cal", "[%csl"].into_iter().flat_map(|start| text.split(start).skip(1));
-        let shapes = commands.flat_map(|rest| rest.split(']').next().unwrap_or("").split(','));
-        let shapes = shapes.map(str::trim).filter(|shape| is_shape(shape)).map(String::from);
-        self.shapes.extend(shapes.take(MOST_SHAPES - self.shapes.len()));
+        let text = text.trim_matches(['{', '}', ';']).trim();
+        let commands = text.split("[%").skip(1).filter_map(|rest| Some(rest.split_once(']')?.0));
+        commands.for_each(|command| self.add_command(command));
 
         let mut words = None;
-        add_comment(
-            &mut words,
-            token,
-            Omit { times: shows_values, evals: shows_values, commands: true },
-        );
+        add_comment(&mut words, token, Omit { commands: true, ..shown });
         let words = words.unwrap_or_default();
-        // Arena writes its line first, in brackets.
+        // Arena writes its line in brackets, and then a score such as `+0.06/19`.
+        let after_bracket = text.split_once(')').and_then(|(_, it)| it.split_whitespace().next());
+        let has_score =
+            after_bracket.is_some_and(|it| it.contains('/') && it.ends_with(char::is_numeric));
         let rest = match words.strip_prefix('(').and_then(|rest| rest.split_once(')')) {
-            Some((line, rest)) if take_line(line) => rest.trim_start(),
+            Some((line, rest)) if has_score && take_line(line) => rest.trim_start(),
             _ => &words,
         };
+        // A person writes no list of figures.
+        let figures = text.split(',').filter(|item| is_figure(item.trim())).count();
+        if figures < 2 && !text.ends_with(',') && !text.contains("pv=") {
+            return join(&mut self.words, " ", rest);
+        }
         let mut prose = String::new();
         for item in rest.split(", ") {
-            match item.trim_end_matches(',') {
-                line if line
-                    .strip_prefix("pv=")
-                    .is_some_and(|it| take_line(it.trim_matches('"'))) => {}
-                figure if is_figure(figure) => join(&mut self.details, ", ", figure),
+            let figure = item.trim_end_matches(',');
+            match figure.strip_prefix("pv=").map(|line| line.trim_matches('"')) {
+                Some(line) if line.is_empty() || take_line(line) => {}
+                _ if is_figure(figure) => join(&mut self.details, ", ", figure),
                 _ => join(&mut prose, ", ", item),
             }
         }
         join(&mut self.words, " ", &prose);
+    }
+
+    /// Adds what stands inside `[%` and `]`.
+    fn add_command(&mut self, command: &str) {
+        let (name, argument) = command.split_once(char::is_whitespace).unwrap_or((command, ""));
+        let colour = match name {
+            "clk" | "emt" | "eval" | "evp" | "timestamp" => return,
+            "cal" | "csl" => "",
+            // chess.com names no colour, and adds settings after a semicolon.
+            "c_arrow" => "Y",
+            "c_highlight" => "R",
+            _ => return join(&mut self.details, ", ", command),
+        };
+        let squares = argument.split(',').filter_map(|item| item.trim().split(';').next());
+        let shapes = squares.map(|it| format!("{colour}{it}")).filter(|shape| is_shape(shape));
+        self.shapes.extend(shapes.take(MOST_SHAPES - self.shapes.len()));
     }
 
     /// Adds text that stays as it is.

@@ -7,8 +7,8 @@ use super::board::{PlyJson, ply_json};
 use super::comment::Comment;
 use crate::serve::line::Ply;
 use p16_chess::game::{MoveTimes, ParsedGame};
-use p16_chess::pgn::notes::{Event, Walker};
-use p16_chess::rules::VariantRules;
+use p16_chess::pgn::notes::{Event, Omit, Walker};
+use p16_chess::rules::{AnyPosition, VariantRules};
 use p16_chess::word::Word;
 use p16_read::table::text::EvalJson;
 
@@ -51,6 +51,8 @@ pub struct ShownLine {
     from: Place,
     /// The move after which it stands in the text.
     owner: Place,
+    /// The half-moves before it, counted from White's first move.
+    plies_before: u64,
     is_engine: bool,
     #[serde(flatten)]
     comment: Comment,
@@ -94,12 +96,13 @@ fn play_all(start: &VariantRules, words: &[&str]) -> Vec<Ply> {
 
 impl<'a> Lines<'a> {
     pub fn of(game: &'a ParsedGame, start: &VariantRules) -> Option<Lines<'a>> {
+        let plies_before = AnyPosition::Variant(start.clone()).plies_before();
         let main = OpenLine { line: 0, position: start.clone(), before_last_move: None };
         let mut lines = Lines {
             game,
             times: MoveTimes::of(game),
             clocks: game.clocks_left().iter().map(|clock| clock.millis()).collect(),
-            lines: vec![ShownLine::default()],
+            lines: vec![ShownLine { plies_before, ..ShownLine::default() }],
             open: vec![Some(main)],
             moves: 0,
             side_moves: 0,
@@ -142,11 +145,9 @@ impl<'a> Lines<'a> {
     fn add_line(&mut self, replaces: bool, line: ShownLine) -> Option<usize> {
         let (owner, number) = (self.place()?, self.lines.len());
         self.lines[owner.0].moves.last_mut()?.lines.push(number);
-        self.lines.push(ShownLine {
-            from: (owner.0, owner.1 - usize::from(replaces)),
-            owner,
-            ..line
-        });
+        let from = (owner.0, owner.1 - usize::from(replaces));
+        let plies_before = self.lines[from.0].plies_before + from.1 as u64;
+        self.lines.push(ShownLine { from, owner, plies_before, ..line });
         self.moves += 1;
         Some(number)
     }
@@ -159,9 +160,16 @@ impl<'a> Lines<'a> {
                 self.lines[line].moves.last_mut()?.nags.push(nag);
             }
             Event::Comment(token) => {
-                let shows_values = matches!(self.place()?, (0, 1..));
+                // A value that p16 cannot be sure of stays in the text.
+                let last = self.lines[self.place()?.0].moves.last();
+                let shown =
+                    last.and_then(|it| it.values.as_ref()).map_or_else(Omit::default, |it| Omit {
+                        times: it.millis.or(it.spent).is_some(),
+                        evals: it.eval.is_some(),
+                        commands: false,
+                    });
                 let mut comment = std::mem::take(self.comment()?);
-                comment.add(token, shows_values, |text| self.add_engine_line(text).is_some());
+                comment.add(token, shown, |text| self.add_engine_line(text).is_some());
                 *self.comment()? = comment;
             }
             Event::Unplayed(text) => self.comment()?.add_text(text),
@@ -213,6 +221,10 @@ impl<'a> Lines<'a> {
         let (replaces, plies) = (readings.into_iter())
             .map(|(replaces, start)| (replaces, play_all(start, &words)))
             .find(|(_, plies)| plies.len() == words.len() && !plies.is_empty())?;
+        let played = self.lines[open.line].moves.last()?;
+        if replaces && matches!(&plies[..], [only] if only.uci == played.ply.uci) {
+            return Some(());
+        }
         self.moves += plies.len();
         let moves = plies.iter().map(shown).collect();
         self.add_line(replaces, ShownLine { is_engine: true, moves, ..ShownLine::default() })

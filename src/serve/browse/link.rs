@@ -14,17 +14,18 @@ use p16_read::aggregate::for_each;
 use p16_read::plan::{Step, Wanted};
 use p16_read::{Batch, Filter, Game, Query, Runner};
 
-/// A hash of the main tags, and of the moves unless a Lichess id already tells the game apart.
+/// A hash of the game's text. Where a Lichess id tells the game apart, its main tags will do, which
+/// spares a list the decoding of moves.
 fn content_hash(batch: &mut Batch, at: usize, summary: &Summary) -> Result<String> {
-    let Summary { names, ratings, outcome, date, event, lichess_id, .. } = summary;
-    let mut game = Game::blank();
-    if lichess_id.is_none() {
-        batch.fill(at, Need { moves: true, ..Need::default() }, &mut game)?;
-    }
-    let start = String::from_utf8_lossy(&game.parsed.start.fen);
-    let facts = (names, ratings, outcome.as_str(), date, event, start, game.uci());
-    let text = serde_json::to_vec(&facts).expect("it has no map");
-    Ok(format!("{:016x}", XxHash3_128::oneshot(&text) as u64))
+    let Summary { names, ratings, date, event, lichess_id, .. } = summary;
+    let text = match lichess_id {
+        Some(_) => serde_json::to_vec(&(names, ratings, date, event)).expect("it has no map"),
+        None => {
+            let mut game = Game::blank();
+            batch.fill(at, Need::ALL, &mut game).and_then(|()| game.pgn())?
+        }
+    };
+    Ok(format!("{:016x}", XxHash3_128::oneshot(text.trim_ascii()) as u64))
 }
 
 /// The link to the game `batch.games[at]`.
@@ -46,16 +47,17 @@ pub fn follow(link: &str, snapshot: &Snapshot, runner: &mut Runner<'_>) -> Reply
     let candidates = snapshot.games().filter(candidates.map_err(|_| no_such_game(link))?);
     let wanted = hash.to_owned();
     let find = move |batch: &mut Batch| {
+        let mut found = Vec::new();
         for (at, summary) in Summary::of_batch(batch)?.into_iter().enumerate() {
-            if content_hash(batch, at, &summary)? == wanted {
-                return Ok(Some(summary.own_id));
-            }
+            found.extend((content_hash(batch, at, &summary)? == wanted).then_some(summary.own_id));
         }
-        Ok(None)
+        Ok(found)
     };
+    // Of several copies, the one with the old number is the likeliest.
+    let has_moved = |place: &String| place.rsplit('-').next() != parts[0].rsplit('-').next();
     let mut place = None;
     for_each(runner, &candidates, Wanted::default(), find, |found| {
-        place = place.take().or(found);
+        place = place.take().into_iter().chain(found).min_by_key(has_moved);
         Ok(())
     })?;
     match (place, lichess_id) {

@@ -69,6 +69,11 @@ fn read_from_start(variant: Variant, start: &str, text: &str) -> Result<Pasted, 
         .or_else(|cause| if is_shuffled { Err(cause) } else { usual() })
 }
 
+/// `2+3` or `+1+0`.
+fn is_check_count(field: &&str) -> bool {
+    field.contains('+') && field.chars().all(|it| it == '+' || it.is_ascii_digit())
+}
+
 fn read_pasted(variant: Variant, [start, fen]: [&str; 2], text: &str) -> Result<Pasted, String> {
     if text.starts_with('[') {
         return read_game(text);
@@ -77,6 +82,14 @@ fn read_pasted(variant: Variant, [start, fen]: [&str; 2], text: &str) -> Result<
         return Err("to find a game by its Lichess address, use the search".to_owned());
     }
     if text.split_whitespace().next().is_some_and(|first| first.matches('/').count() > 2) {
+        // Only Crazyhouse has pockets, and only Three-check counts checks.
+        let variant = match text.split_whitespace().collect::<Vec<_>>()[..] {
+            [placement, ..] if placement.contains('[') => Variant::Crazyhouse,
+            [_, ref fields @ ..] if fields.iter().take(6).any(is_check_count) => {
+                Variant::ThreeCheck
+            }
+            _ => variant,
+        };
         let fen = read_start(variant, text)?.fen();
         return Ok(Pasted::Game { variant: variant_key(variant), fen, moves: Vec::new() });
     }

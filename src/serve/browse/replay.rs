@@ -11,11 +11,14 @@ use crate::serve::line::variant_key;
 use crate::serve::reply::{self, Reply};
 use crate::serve::served::Snapshot;
 use crate::serve::summary::{Summary, no_such_game};
+use p16_chess::game::decode_text;
 use p16_chess::rules::{Rules, VariantRules};
 use p16_chess::word::Color;
 use p16_read::aggregate::for_each;
 use p16_read::plan::Wanted;
 use p16_read::{Batch, Game, Runner};
+
+const MOST_LETTERS: usize = 100_000;
 
 #[derive(Serialize)]
 struct GameJson<'a> {
@@ -28,6 +31,8 @@ struct GameJson<'a> {
     lines: Vec<ShownLine>,
     result: &'static str,
     notices: Vec<String>,
+    /// The start of its text, for a game that cannot be replayed to its end.
+    text: Option<String>,
 }
 
 fn game_json<'a>(game: &'a Game, link: &'a str) -> GameJson<'a> {
@@ -47,6 +52,10 @@ fn game_json<'a>(game: &'a Game, link: &'a str) -> GameJson<'a> {
         clocks: lines.as_ref().and_then(|lines| lines.first_clocks(white_starts)),
         lines: lines.map(|lines| lines.lines).unwrap_or_default(),
         result: game.result().as_str(),
+        text: game
+            .problem()
+            .and_then(|_| game.pgn().ok())
+            .map(|text| decode_text(&text).chars().take(MOST_LETTERS).collect()),
         notices: problem.into_iter().chain(cut).collect(),
     }
 }

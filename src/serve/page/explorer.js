@@ -149,7 +149,7 @@ export class Explorer {
    * @param {string} asked
    * @param {BoardLine} line
    */
-  #showLine(asked, { fen, start, plies, legal, ending, opening, problem }) {
+  #showLine(asked, { fen, start, plies_before, plies, legal, ending, opening, problem }) {
     this.#checked = { asked, fen, moves: plies.map(({ uci }) => uci) };
     const { ply } = this.#line();
     const last = plies[ply - 1];
@@ -157,7 +157,7 @@ export class Explorer {
     this.#board.show({ position: last ?? start, lastMove: last?.uci ?? "", legal, isFlipped });
     this.#shown = query(this.#position());
     this.#showSteps();
-    this.#moveList.build([{ moves: plies }]);
+    this.#moveList.build([{ plies_before, moves: plies }]);
     this.#moveList.show([0, ply]);
     this.#fen.value = (last ?? start).fen;
     const unnamed = ply > 0 || fen ? "Position" : "Starting position";

@@ -103,7 +103,7 @@ export class GameList {
     fill(this.#pager, [
       this.#pageLink("First", 1, page > 1),
       this.#pageLink("Previous", shown.games.length > 0 ? page - 1 : last || 1, page > 1),
-      h("span", { class: "muted" }, `Page ${digits(page)}`, last > 0 && ` of ${digits(last)}`),
+      h("span", { class: "muted" }, `Page ${digits(page)}`, last >= page && ` of ${digits(last)}`),
       this.#pageLink("Next", page + 1, shown.more),
       this.#pageLink("Last", last, last > 0 && last !== page),
     ]);

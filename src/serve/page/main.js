@@ -94,8 +94,10 @@ function showArchives({ archives, variants: [variant = "standard"], notices: tex
 }
 
 addEventListener("keydown", (event) => {
-  const isTyping =
-    event.target instanceof Element && event.target.matches("input[type=text], select");
+  // In an empty field the arrow keys have nothing to do, so they go on stepping through the moves.
+  const isLetter = event.key.length === 1;
+  const fields = isLetter ? "input[type=text]" : "input[type=text]:not(:placeholder-shown)";
+  const isTyping = event.target instanceof Element && event.target.matches(`${fields}, select`);
   const isTaken = event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey;
   if (!isTyping && !isTaken && shown?.press?.(event.key)) event.preventDefault();
 });

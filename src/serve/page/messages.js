@@ -41,7 +41,7 @@ function offers(filter, quoted) {
   const field = state.get(filter) ? filter : "player";
   return quoted.split('", "').flatMap((name, at) => {
     const take = () => state.visit(state.addressWith({ [field]: name, page: "" }));
-    return [at > 0 && ", ", button({ class: "plain link" }, take, name)];
+    return [at > 0 && " · ", button({ class: "plain link" }, take, name)];
   });
 }
 

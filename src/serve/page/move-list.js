@@ -2,7 +2,6 @@
 // to its position.
 
 import { button, fill, h, set } from "./dom.js";
-import { readFen } from "./fen.js";
 import { evaluation, symbol } from "./format.js";
 
 /** @import { Child } from "./dom.js" */
@@ -10,13 +9,15 @@ import { evaluation, symbol } from "./format.js";
 
 /**
  * `12. ` before a move of White, and `12… ` before one of Black that follows no move directly.
- * @param {Move} move
+ * @param {Line[]} lines
+ * @param {Place} place
  * @param {boolean} followsMove
  */
-export function numberOf({ fen }, followsMove) {
-  const { whiteToMove, moveNumber } = readFen(fen);
-  if (!whiteToMove) return `${moveNumber}. `;
-  return followsMove ? "" : `${moveNumber - 1}… `;
+export function numberOf(lines, [line, ply], followsMove) {
+  const before = (lines[line]?.plies_before ?? 0) + ply - 1;
+  const number = Math.floor(before / 2) + 1;
+  if (before % 2 === 0) return `${number}. `;
+  return followsMove ? "" : `${number}… `;
 }
 
 /** @param {Move} move */
@@ -92,14 +93,14 @@ export class MoveList {
       const element = this.#button([line, at + 1], move, followsMove);
       const sideLines = (move.lines ?? []).filter((other) => !this.#lines[other]?.is_engine);
       followsMove = !move.comment && sideLines.length === 0;
+      const score = move.depth && move.eval && `${evaluation(move.eval)}/${move.depth}`;
       return [
-        element,
-        move.depth && move.eval && h("small", {}, `${evaluation(move.eval)}/${move.depth}`),
+        score ? h("span", { class: "scored" }, element, h("small", {}, score)) : element,
         said(move.comment),
         ...sideLines.map((other) => h("span", { class: "side-line" }, ...this.#children(other))),
       ];
     });
-    return [said(comment), ...children.map((child) => child || null)];
+    return [said(comment), ...children];
   }
 
   /**
@@ -108,7 +109,7 @@ export class MoveList {
    * @param {boolean} followsMove
    */
   #button(place, move, followsMove) {
-    const number = numberOf(move, followsMove);
+    const number = numberOf(this.#lines, place, followsMove);
     const isMarked = this.#isMarked(place, move);
     const element = button(
       { tabindex: -1, class: isMarked && "marked", title: isMarked && "The search matched here" },

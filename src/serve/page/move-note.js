@@ -7,8 +7,11 @@ import { moveAt } from "./tree.js";
 
 /** @import { Line, Move, Place } from "./types.js" */
 
-/** @param {Move} move */
-function heading(move) {
+/**
+ * @param {string} number
+ * @param {Move} move
+ */
+function heading(number, move) {
   const figures = [
     move.depth && `depth ${move.depth}`,
     typeof move.spent === "number" && duration(move.spent),
@@ -16,7 +19,7 @@ function heading(move) {
   return h(
     "h2",
     {},
-    numberOf(move, false) + move.san,
+    number + move.san,
     ...symbolsOf(move),
     move.eval && h("span", { class: "evaluation" }, evaluation(move.eval)),
     h("span", { class: "muted figures" }, figures.filter(Boolean).join(" · ")),
@@ -62,8 +65,9 @@ export class MoveNote {
       return list;
     });
     fill(this.element, [
-      move ? heading(move) : h("h2", {}, "Start"),
+      move ? heading(numberOf(this.#lines, place, false), move) : h("h2", {}, "Start"),
       comment && h("p", { class: "said", dir: "auto" }, comment),
+      engineLines.length > 0 && h("p", { class: "muted figures" }, "The engine expected:"),
       ...this.#engineLines.map((list) => list.element),
       details && h("p", { class: "muted details" }, details),
     ]);

@@ -32,7 +32,7 @@ export class PasteField {
     this.#onPasted = onPasted;
     this.element.addEventListener("submit", (event) => {
       event.preventDefault();
-      void this.#read(this.#input.value);
+      if (this.#input.value.trim()) void this.#read(this.#input.value);
     });
     // The field would drop the line ends, which close the comments that start with a semicolon.
     this.#input.addEventListener("paste", (event) => {

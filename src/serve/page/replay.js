@@ -49,13 +49,14 @@ function footer(game, explore) {
   const download = new Download();
   download.offer({ game: game.link });
   const actions = h("div", { class: "actions" }, explore, download.link);
-  return [...game.notices.map(notice), actions, download.status];
+  const text = game.text && h("pre", { class: "game-text muted" }, game.text);
+  return [...game.notices.map(notice), actions, download.status, text];
 }
 
 /** A game that has a valid start. */
 class GameBoard {
   #board = new Board();
-  #moveList = new MoveList("Moves", goTo);
+  #moveList = new MoveList("Moves", (place) => this.#show(place));
   #bars = [h("div", { class: "player-bar" }), h("div", { class: "player-bar" })];
   #explore = h("a", { class: "button" }, "Explore this position");
   controls = new Controls();
@@ -73,7 +74,7 @@ class GameBoard {
     const main = game.lines[0]?.moves ?? [];
     this.#game = game;
     this.#start = start;
-    this.#note = new MoveNote(game.lines, goTo);
+    this.#note = new MoveNote(game.lines, (place) => this.#show(place));
     if (main.some((move) => move.eval)) this.#graph = new EvalGraph(main, (ply) => goTo([0, ply]));
     this.#moveList.build(game.lines, 0, isMarked);
     const eco = tag(game, "ECO");
@@ -111,6 +112,15 @@ class GameBoard {
         tagCard(game),
       ),
     );
+  }
+
+  /**
+   * Goes to a move that was clicked. On a phone, the board may have been scrolled away by then.
+   * @param {Place} place
+   */
+  #show(place) {
+    goTo(place);
+    this.#board.element.scrollIntoView({ block: "nearest" });
   }
 
   /**

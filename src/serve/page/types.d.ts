@@ -38,6 +38,8 @@ export interface Line extends Said {
   from?: Place;
   /** The move after which it stands in the text. */
   owner?: Place;
+  /** The half-moves before it, counted from White's first move. */
+  plies_before: number;
   is_engine?: boolean;
   moves: Move[];
 }
@@ -55,6 +57,7 @@ export interface BoardLine {
   /** The FEN that was asked for, unless it was no position. */
   fen: string;
   start: Position;
+  plies_before: number;
   plies: Move[];
   legal: LegalMove[];
   ending: string | null;
@@ -119,6 +122,8 @@ export interface Game {
   lines: Line[];
   result: string;
   notices: string[];
+  /** The text of a game that cannot be replayed to its end. */
+  text: string | null;
 }
 
 export interface Archive {

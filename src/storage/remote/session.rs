@@ -11,7 +11,7 @@ use super::client::{Client, ClientSettings};
 use super::credentials::Leases;
 use super::throttle::{MOST_IN_FLIGHT, Throttle};
 use p16_chess::error::Result;
-use p16_read::{Pool, Task};
+use p16_read::{Pool, Task, Threads};
 
 /// Enough for all months of Lichess to wait at once. The throttle limits their requests.
 const OPENING_THREADS: usize = 192;
@@ -34,8 +34,7 @@ pub struct Session {
     /// By server.
     throttles: Mutex<HashMap<String, Arc<Throttle>>>,
     opening: LazyLock<Pool>,
-    /// `None` if no threads can be started. Readers then fetch all that they need themselves.
-    background: OnceLock<Option<rayon::ThreadPool>>,
+    background: LazyLock<Pool>,
     /// The session of a process that was forked from this one.
     forked: OnceLock<Box<Session>>,
 }
@@ -52,10 +51,8 @@ impl Session {
                 leases: Leases::default(),
                 cache: Mutex::default(),
                 throttles: Mutex::default(),
-                opening: LazyLock::new(|| {
-                    crate::threads::spawn(OPENING_THREADS).unwrap_or(Pool::CALLER)
-                }),
-                background: OnceLock::new(),
+                opening: LazyLock::new(|| WaitingThreads::pool(OPENING_THREADS)),
+                background: LazyLock::new(|| WaitingThreads::pool(MOST_IN_FLIGHT)),
                 forked: OnceLock::new(),
             })
         };
@@ -75,11 +72,41 @@ impl Session {
         Arc::clone(throttles.entry(address.server()).or_default())
     }
 
-    /// Tasks start in the order in which they were given.
+    /// Tasks start in the order in which they were given. If there are no threads, readers fetch all
+    /// that they need themselves.
     pub fn spawn(&self, task: Task) {
-        let build = || rayon::ThreadPoolBuilder::new().num_threads(MOST_IN_FLIGHT).build().ok();
-        if let Some(threads) = self.background.get_or_init(build) {
-            threads.spawn_fifo(task);
+        if let Some(threads) = &self.background.0 {
+            threads.spawn(task);
         }
+    }
+}
+
+/// Threads that spend their time waiting for a server. They start when they are needed, and sleep
+/// when they are not. Hundreds of rayon's threads would keep the cores busy with looking for work.
+struct WaitingThreads {
+    runtime: tokio::runtime::Runtime,
+    count: usize,
+}
+
+impl WaitingThreads {
+    fn pool(count: usize) -> Pool {
+        let mut builder = tokio::runtime::Builder::new_current_thread();
+        let runtime = builder.max_blocking_threads(count).build();
+        runtime
+            .map_or(Pool::CALLER, |runtime| Pool(Some(Arc::new(WaitingThreads { runtime, count }))))
+    }
+}
+
+impl Threads for WaitingThreads {
+    fn count(&self) -> usize {
+        self.count
+    }
+
+    fn cores(&self) -> usize {
+        self.count.min(crate::threads::cores())
+    }
+
+    fn spawn(&self, task: Task) {
+        self.runtime.spawn_blocking(task);
     }
 }

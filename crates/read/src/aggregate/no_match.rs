@@ -42,6 +42,10 @@ pub fn warn_of_no_match(
         return Ok(());
     }
     let (all, filters) = games.without_steps();
+    // A name may be in an archive that a server was not asked for.
+    if all.archives().len() < games.archives().len() {
+        return Ok(());
+    }
     let drops_all = |step: &&Step| {
         matches!(step, Step::Skip(_) | Step::Limit(0) | Step::Sample { size: 0, .. })
     };
