@@ -76,6 +76,10 @@ impl Content {
         }
     }
 
+    pub fn without_dates(self) -> Content {
+        Content { dates: None, ..self }
+    }
+
     /// The entry that an address carries, if it came from a catalog.
     pub fn carried_by(path: &Path) -> Option<Content> {
         let (_, entry) = path.to_str().filter(|_| is_address(path))?.rsplit_once(ENTRY_MARK)?;
@@ -97,7 +101,8 @@ impl Content {
 
     /// Fails unless this is the archive that the entry is of.
     pub fn check(&self, archive: &ArchiveReader) -> Result<()> {
-        if Content::of(archive, self.index_bytes) == *self {
+        let found = Content::of(archive, self.index_bytes);
+        if found == *self || found.without_dates() == *self {
             return Ok(());
         }
         let cause = "differs from its entry in catalog.json, which is out of date; \

@@ -46,7 +46,9 @@ fn content_of(path: &Path) -> Result<catalog::Content> {
     let archive = Archive::open(path)?;
     // A server shows only what is in the folder, and not the index that a link shares with its target.
     let index = archive.index_info()?.filter(|it| it.current && it.path.parent() == path.parent());
-    Ok(catalog::Content::of(&archive, index.map(|index| index.bytes)))
+    let content = catalog::Content::of(&archive, index.map(|index| index.bytes));
+    // A link's target can change with no refresh here. With no dates it is always opened and checked.
+    Ok(if path.is_symlink() { content.without_dates() } else { content })
 }
 
 fn lock(path: &Path) -> Result<Output> {
@@ -61,17 +63,21 @@ fn lock(path: &Path) -> Result<Output> {
     }
 }
 
-/// `on_unreadable` says whether an archive that cannot be opened is listed all the same.
+/// `on_unreadable` says whether an archive that cannot be opened is listed all the same. A name
+/// that cannot be listed is an error, but only after the other archives are.
 fn write(folder: &Path, on_unreadable: impl Fn(Error) -> Result<()>) -> Result<Cataloged> {
     let path = folder.join(CATALOG_NAME);
     // The lock comes first, so that the last run to write has seen the archives of all others.
     let mut output = lock(&path)?;
-    let mut archives = Vec::new();
+    let (mut archives, mut unlisted) = (Vec::new(), None);
     for archive in archives_in(folder)? {
         let name =
             archive.file_name().and_then(|name| name.to_str()).filter(|name| can_be_listed(name));
         let cause = "cannot be in a catalog, since its name is not UTF-8, or has a control code or a backslash";
-        let name = name.ok_or_else(|| Error::at(ErrorKind::BadInput, archive.display(), cause))?;
+        let Some(name) = name else {
+            unlisted = Some(Error::at(ErrorKind::BadInput, archive.display(), cause));
+            continue;
+        };
         let content =
             content_of(&archive).map(Some).or_else(|it| on_unreadable(it).map(|()| None))?;
         archives.push(Entry { name: name.to_owned(), content });
@@ -92,7 +98,7 @@ fn write(folder: &Path, on_unreadable: impl Fn(Error) -> Result<()>) -> Result<C
         output.put(text.as_bytes())?;
         output.commit()?;
     }
-    Ok(report)
+    unlisted.map_or(Ok(report), Err)
 }
 
 impl Job<'_> {

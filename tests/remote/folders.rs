@@ -192,3 +192,23 @@ fn a_name_in_a_month_that_was_not_asked_is_not_called_unknown_and_a_lacking_slas
     assert_eq!(folder.fails(0, &["find", &url, "--date", "2024-01", "--player", "P2"]), "");
     assert!(folder.fails(1, &["find", url.trim_end_matches('/')]).contains("ends in /"));
 }
+
+#[cfg(unix)]
+#[test]
+fn neither_a_link_nor_a_bad_name_hides_new_games() {
+    let (folder, server) = (mirror(), Server::new());
+    folder.write("4.pgn", games(4));
+    folder.write("5.pgn", games(5));
+    folder.ok(&["pack", "4.pgn"]);
+    std::os::unix::fs::symlink("../4.p16a", folder.path("site/link.p16a")).unwrap();
+    folder.ok(&["catalog", "site"]);
+    folder.ok(&["pack", "5.pgn", "--append", "-o", "4.p16a"]);
+    let url = publish(&folder, &server);
+    assert!(
+        folder.fails(1, &["find", &url, "--date", "2024-05"]).contains("differs from its entry")
+    );
+
+    folder.write("site/a\\b.p16a", folder.read("4.p16a"));
+    assert!(folder.fails(1, &["pack", "5.pgn", "-o", "site/5.p16a"]).contains("backslash"));
+    assert_eq!(catalog(&folder)["archives"][2]["name"], "5.p16a");
+}

@@ -92,11 +92,13 @@ export class MoveList {
     const children = moves.flatMap((move, at) => {
       const element = this.#button([line, at + 1], move, followsMove);
       const sideLines = (move.lines ?? []).filter((other) => !this.#lines[other]?.is_engine);
-      followsMove = !move.comment && sideLines.length === 0;
+      // A word such as "book" after move upon move is shown once, at the last of them.
+      const words = move.comment === moves[at + 1]?.comment ? undefined : move.comment;
+      followsMove = !words && sideLines.length === 0;
       const score = move.depth && move.eval && `${evaluation(move.eval)}/${move.depth}`;
       return [
         score ? h("span", { class: "scored" }, element, h("small", {}, score)) : element,
-        said(move.comment),
+        said(words),
         ...sideLines.map((other) => h("span", { class: "side-line" }, ...this.#children(other))),
       ];
     });

@@ -108,12 +108,18 @@ impl ParsedGame {
 
     /// The main line in SAN. It is worked out unless the trace has it.
     pub fn sans(&self) -> Cow<'_, [San]> {
+        self.first_sans(self.words.len())
+    }
+
+    /// The same for the first plies alone, or for all if there are fewer.
+    pub fn first_sans(&self, plies: usize) -> Cow<'_, [San]> {
+        let words = &self.words[..plies.min(self.words.len())];
         if self.trace.sans.len() == self.words.len() {
-            return Cow::Borrowed(&self.trace.sans);
+            return Cow::Borrowed(&self.trace.sans[..words.len()]);
         }
-        let mut sans = Vec::with_capacity(self.words.len());
+        let mut sans = Vec::with_capacity(words.len());
         if let Some(start) = self.start.position() {
-            start.name_all(self.start.variant, &self.words, &mut sans);
+            start.name_all(self.start.variant, words, &mut sans);
         }
         Cow::Owned(sans)
     }

@@ -117,8 +117,9 @@ impl Rule {
                 })?);
             }
             Rule::OpeningAddress => {
-                let (first, sans) = ((number / 256) as usize, game.sans());
-                for (ply, san) in (first..).zip(sans.get(first..first + number as usize % 256)?) {
+                let first = (number / 256) as usize;
+                let end = first + number as usize % 256;
+                for (ply, san) in (first..).zip(game.first_sans(end).get(first..end)?) {
                     out.extend((ply > first).then_some(b'-'));
                     if ply % 2 == 0 || ply == first {
                         write_number(ply as u32 / 2 + 1, 1, out);
