@@ -2,7 +2,6 @@
 //! archive as small as one `pack` would.
 
 use std::fs;
-use std::io::Write;
 
 use serde_json::Value;
 
@@ -279,8 +278,10 @@ fn what_a_removal_has_left_is_held_too() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg(any(target_os = "linux", windows))]
 fn a_file_that_is_open_for_writing_is_left_for_the_next_run() {
+    use std::io::Write;
+
     let folder = Folder::new();
     folder.write("done.pgn", games(0..2));
     let mut writer = fs::File::create(folder.path("open.pgn")).unwrap();
