@@ -38,7 +38,7 @@ pub struct ClockEncoder {
     gains: Vec<u64>,
     /// Each clock of the current game in units, or -1.
     counts: Vec<i64>,
-    seconds: Vec<i32>,
+    usual_counts: Vec<i32>,
     symbols: Vec<u32>,
 }
 
@@ -49,7 +49,7 @@ impl ClockEncoder {
         }
         let is_done = cpu::tuned(
             #[inline(always)]
-            || self.push_usual(clocks),
+            || self.push_usual::<0>(clocks) || self.push_usual::<1>(clocks),
         );
         if !is_done {
             self.push_any(clocks);
@@ -57,29 +57,32 @@ impl ClockEncoder {
     }
 
     /// What `push_any` does, in loops that take several clocks at a time. It takes only a game
-    /// that has whole seconds on every ply, and no gain but the increment.
+    /// that has whole `UNITS[UNIT]` on every ply, and no gain but the increment. The larger units
+    /// must have been tried first.
     #[inline(always)]
-    fn push_usual(&mut self, clocks: &[Clock]) -> bool {
+    fn push_usual<const UNIT: usize>(&mut self, clocks: &[Clock]) -> bool {
         let millis = || clocks.iter().map(|clock| clock.millis().unwrap_or(u32::MAX));
-        self.seconds.clear();
-        self.seconds.extend(millis().map(|millis| (millis / 1000) as i32));
-        let seconds = &self.seconds[..];
-        let rest = millis().zip(seconds).fold(0, |rest, (millis, &seconds)| {
-            rest | millis ^ (seconds as u32).wrapping_mul(1000)
+        self.usual_counts.clear();
+        self.usual_counts.extend(millis().map(|millis| (millis / UNITS[UNIT]) as i32));
+        let counts = &self.usual_counts[..];
+        let rest = millis().zip(counts).fold(0, |rest, (millis, &count)| {
+            rest | millis ^ (count as u32).wrapping_mul(UNITS[UNIT])
         });
-        let [first, second, later @ ..] = seconds else { return false };
-        let gains = || later.iter().zip(seconds).map(|(after, before)| after - before);
+        let [first, second, later @ ..] = counts else { return false };
+        let gains = || later.iter().zip(counts).map(|(after, before)| after - before);
         let increment = gains().fold(0, i32::max);
-        if rest != 0 || second > first || i64::from(increment) * 1000 > MAX_INCREMENT {
+        if rest != 0 || i64::from(increment) * i64::from(UNITS[UNIT]) > MAX_INCREMENT {
             return false;
         }
+        let reply = u32::try_from(first - second).map_or(GAINED as u32, |it| it + SPENT as u32);
+        self.gains.extend((second > first).then(|| zigzag((first - second).into())));
         self.symbols.clear();
-        self.symbols.extend([0, first - second].map(|spent| spent as u32 + SPENT as u32));
+        self.symbols.extend([SPENT as u32, reply]);
         self.symbols.extend(gains().map(|gain| (increment - gain) as u32 + SPENT as u32));
-        let time_used = first + second - seconds[seconds.len() - 2..].iter().sum::<i32>();
+        let time_used = first + second - counts[counts.len() - 2..].iter().sum::<i32>();
         let list = list_for(time_used.into(), increment.into(), clocks.len());
         self.lists[list].extend(&self.symbols);
-        self.end_game(list, 0, (*first).into(), increment.into());
+        self.end_game(list, UNIT, (*first).into(), increment.into());
         true
     }
 
@@ -211,10 +214,11 @@ mod tests {
         let mut plain = ClockEncoder::default();
         for _ in 0..500 {
             let mut left = [90_000; 2];
+            let unit = u64::from(UNITS[random.below(3)]);
             let pace = 1 << random.below(10);
             let clock = |ply: usize| {
                 left[ply % 2] = left[ply % 2] + 2 - random.below(pace) as u64;
-                Clock::from_millis(1000 * left[ply % 2])
+                Clock::from_millis(unit * left[ply % 2])
             };
             let clocks: Vec<Clock> = (0..1 + plain.kinds.len() % 60).map(clock).collect();
             tuned.push(&clocks);

@@ -6,9 +6,10 @@ use std::cell::RefCell;
 use shakmaty::Position as _;
 
 use super::fen::our_bitboard;
+use super::lanes::LaneEnd;
 use super::placement_text::PlacementText;
 use super::variant::their_role;
-use super::{AnyPosition, Board, NO_PIECE, Rules, Start};
+use super::{AnyPosition, Board, NO_PIECE, Rules, San, Start};
 use crate::word::{Action, Bitboard, Color, Role, Square, Word};
 
 /// A position of a game, with its move counters.
@@ -39,6 +40,22 @@ impl FullPosition {
             move_number,
             placement: RefCell::default(),
         })
+    }
+
+    /// The position after a game from the usual start, from the end that a lane has left and the
+    /// game's moves.
+    pub fn at_end(end: &LaneEnd, sans: &[San]) -> FullPosition {
+        let is_quiet = |san: &&San| {
+            let letters = san.padded();
+            letters[0].is_ascii_uppercase() && !letters.contains(&b'x')
+        };
+        FullPosition {
+            position: AnyPosition::Standard(end.position()),
+            variant_board: Board::START,
+            halfmove_clock: sans.iter().rev().take_while(is_quiet).count() as u32,
+            move_number: sans.len() as u32 / 2 + 1,
+            placement: RefCell::default(),
+        }
     }
 
     /// The plies since the last capture or pawn move.

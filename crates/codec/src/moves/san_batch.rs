@@ -8,7 +8,9 @@ use std::ops::Range;
 use super::bounds::GameBounds;
 use super::targets::Context;
 use p16_chess::game::ParsedGame;
-use p16_chess::rules::lanes::{self, Kernel, LANES, LaneStart, Positions, Simd, Vector, bit};
+use p16_chess::rules::lanes::{
+    self, Kernel, LANES, LaneEnd, LaneStart, Positions, Simd, Vector, bit,
+};
 use p16_chess::rules::{RankKey, San};
 use p16_chess::word::{Color, Word};
 
@@ -42,7 +44,7 @@ struct Row {
 struct Decoded {
     rows: Range<usize>,
     lane: usize,
-    ends_in_mate: bool,
+    end: LaneEnd,
 }
 
 /// The words and SAN of consecutive games.
@@ -95,7 +97,8 @@ impl SanBatch {
         words.extend(rows.iter().map(|row| Word::from_bits(row.words[lane] as u16)));
         sans.clear();
         sans.extend(rows.iter().map(|row| San::from_bits(row.sans[lane])));
-        sans.last_mut().filter(|_| decoded.ends_in_mate).into_iter().for_each(San::make_mate);
+        sans.last_mut().filter(|_| decoded.end.is_mate()).into_iter().for_each(San::make_mate);
+        parsed.trace.end = Some(decoded.end);
         true
     }
 }
@@ -178,17 +181,22 @@ impl<S: Simd> Progress<'_, S> {
         played.named.san.store(&mut row.sans[self.first..]);
     }
 
-    /// Passes each game that has just ended to `each`, with its lane in a row and whether it ends
-    /// in mate, if it was settled.
+    /// Passes each game that has just ended to `each`, with its lane in a row and its last
+    /// position, if it was settled.
     #[inline(always)]
-    fn end_games(&mut self, side: Color, plies: usize, mut each: impl FnMut(usize, usize, bool)) {
+    fn end_games(
+        &mut self,
+        side: Color,
+        plies: usize,
+        mut each: impl FnMut(usize, usize, LaneEnd),
+    ) {
         while let [rest @ .., (game, last)] = self.running
             && last.len() == plies
         {
             cold_path();
             self.running = rest;
             if self.unsettled.lane(rest.len()) == 0 {
-                each(*game, self.first + rest.len(), self.positions.is_mated(side, rest.len()));
+                each(*game, self.first + rest.len(), self.positions.end(side, rest.len()));
             }
         }
     }
@@ -223,17 +231,17 @@ impl Kernel for DecodeKernel<'_> {
             for (ply, ([white, black], &[after_white, after_black])) in
                 (0..running[0].1.len()).step_by(2).zip(moves)
             {
-                let mut record = |plies, game: usize, lane, ends_in_mate| {
+                let mut record = |plies, game: usize, lane, end| {
                     let rows = first_row..first_row + plies;
-                    decoded[game - *first_game] = Some(Decoded { rows, lane, ends_in_mate });
+                    decoded[game - *first_game] = Some(Decoded { rows, lane, end });
                 };
                 progress.play(Color::White, ply, after_white, white);
-                progress.end_games(Color::Black, ply + 1, |game, lane, mate| {
-                    record(ply + 1, game, lane, mate)
+                progress.end_games(Color::Black, ply + 1, |game, lane, end| {
+                    record(ply + 1, game, lane, end)
                 });
                 progress.play(Color::Black, ply + 1, after_black, black);
-                progress.end_games(Color::White, ply + 2, |game, lane, mate| {
-                    record(ply + 2, game, lane, mate)
+                progress.end_games(Color::White, ply + 2, |game, lane, end| {
+                    record(ply + 2, game, lane, end)
                 });
             }
         }
@@ -251,6 +259,7 @@ mod tests {
     use crate::tags::TagTable;
     use crate::{BlockCodec, Extent};
     use p16_chess::game::ParsedGame;
+    use p16_chess::pgn::check::last_fen;
     use p16_chess::rules::Standard;
     use p16_chess::rules::cpu::on_each_tier;
 
@@ -277,6 +286,7 @@ mod tests {
                     let mut sans = Vec::new();
                     Standard::name_all(&game.words, &mut sans);
                     assert_eq!((&decoded.words, &decoded.trace.sans), (&game.words, &sans));
+                    assert_eq!(last_fen(&decoded), last_fen(game));
                     settled += 1;
                 }
             }

@@ -4,7 +4,7 @@
 use super::decimal;
 use p16_chess::game::ParsedGame;
 use p16_chess::pgn::write_number;
-use p16_chess::rules::{FullPosition, Variant};
+use p16_chess::rules::Variant;
 use p16_chess::word::Outcome;
 
 const START_TIME: &[u8] = b"GameStartTime";
@@ -202,8 +202,7 @@ impl Rule {
 
 fn write_last_position(number: u64, game: &ParsedGame, out: &mut Vec<u8>) -> Option<()> {
     let is_chess = matches!(game.start.variant, Variant::Standard | Variant::Chess960);
-    let mut position = FullPosition::new(&game.start).filter(|_| is_chess)?;
-    game.words.iter().for_each(|&word| position.play(word));
+    let position = is_chess.then(|| game.last_position())??;
     let start = out.len();
     if number & 2 == 0 {
         position.write_fen(out)

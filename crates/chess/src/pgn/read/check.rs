@@ -4,12 +4,12 @@
 use super::play::Player;
 use super::reader::finish_tokenized;
 use super::split::{self, Splitter};
-use super::{Reader, general, lichess};
+use super::{Reader, general, quick};
 use crate::game::style::StyleChoices;
 use crate::game::{ParsedGame, Trace};
 use crate::pgn::{GameSpan, Renderer};
 use crate::rules::{RankKey, Rules, VariantRules};
-use crate::word::Color;
+use crate::word::{Bitboard, Color};
 
 /// Where each game ends.
 pub fn game_ends(text: &[u8]) -> Vec<usize> {
@@ -51,7 +51,7 @@ pub fn meaning(game: &ParsedGame) -> impl PartialEq + std::fmt::Debug + use<> {
 
 /// Reads a game that the tokenizer takes, and returns its length.
 pub fn read_tokenized(
-    tokenizer: &mut lichess::Tokenizer,
+    tokenizer: &mut quick::Tokenizer,
     text: &[u8],
     game: &mut ParsedGame,
 ) -> Option<usize> {
@@ -59,6 +59,14 @@ pub fn read_tokenized(
     let seen = Player::new(game.start.variant, read.start).play_written(game)?;
     finish_tokenized(&mut StyleChoices::default(), seen, read.black_numbers, game);
     Some(read.len)
+}
+
+/// The last position, with the square that a pawn has just passed over.
+pub fn last_fen(game: &ParsedGame) -> Option<(Vec<u8>, Bitboard)> {
+    let position = game.last_position()?;
+    let mut fen = Vec::new();
+    position.write_fen(&mut fen);
+    Some((fen, position.board().passed()))
 }
 
 /// The game gives its text, with its trace and without, and its trace is that of a plain replay.
@@ -79,6 +87,12 @@ fn comes_back(game: &ParsedGame, original: &[u8]) {
     }
     assert_eq!(game.sans(), sans, "{}", shown());
     assert_eq!(sans.len(), game.words.len(), "{}", shown());
+    assert_eq!(
+        last_fen(game),
+        last_fen(&ParsedGame { trace: Trace::default(), ..game.clone() }),
+        "{}",
+        shown()
+    );
     if let Some(pieces) = game.trace.last_pieces {
         assert_eq!(game.trace.rank_keys, rank_keys, "{}", shown());
         assert_eq!(pieces, [Color::White, Color::Black].map(|side| board.color(side).count()));
@@ -88,7 +102,7 @@ fn comes_back(game: &ParsedGame, original: &[u8]) {
 /// Each game comes back exactly and has only moves that shakmaty allows, and every way to read it
 /// agrees with the splitter and the plainest way. Returns how many games the tokenizer took.
 pub fn readers_agree(text: &[u8]) -> usize {
-    let mut tokenizer = lichess::Tokenizer::default();
+    let mut tokenizer = quick::Tokenizer::default();
     let mut general = general::GeneralReader::default();
     let mut plain = general::GeneralReader::plain();
     let mut reader = Reader::new(text);

@@ -4,8 +4,8 @@
 use std::ops::Range;
 
 use super::general::GeneralReader;
-use super::lichess::Tokenizer;
 use super::play::{self, Lane, Player, SeenNotation};
+use super::quick::Tokenizer;
 use super::split::{self, Splitter};
 use crate::game::ParsedGame;
 use crate::game::style::{BlackNumbers, Notation, StyleChoices};
@@ -16,7 +16,7 @@ use crate::rules::lanes::LANES;
 const BATCH_GAMES: usize = 128;
 const BATCH_BYTES: usize = 256 << 10;
 
-/// After this many games in a row that are not in the dumps' form, only one of so many is tried.
+/// After this many games in a row that the tokenizer leaves, only one of so many is tried.
 const PATIENCE: usize = 8;
 
 /// To parse a game again costs as much as this many games gain from the lanes.

@@ -4,9 +4,9 @@
 //! It may be made faster, and it uses nothing from `read`.
 
 pub mod encoding;
-pub mod lichess;
 pub mod line_end;
 pub mod predict;
+pub mod quick;
 pub mod template;
 pub mod values;
 pub mod wrap;
@@ -25,7 +25,7 @@ pub struct RenderError;
 /// Holds the buffers that rendering reuses.
 #[derive(Default)]
 pub struct Renderer {
-    lichess: lichess::LichessWriter,
+    quick: quick::QuickWriter,
     notes: UsualNotes,
     sans: Vec<San>,
     wrapper: Wrapper,
@@ -53,7 +53,7 @@ impl Renderer {
         let body = out.len();
         if !game.words.is_empty() {
             let (numbering, sans) = name_moves(game, &mut self.sans).ok_or(RenderError)?;
-            if numbering.plies_before() > 0 || !self.lichess.write_plies(game, sans, out) {
+            if numbering.plies_before() > 0 || !self.quick.write_plies(game, sans, out) {
                 self.notes.set(&game.style);
                 cpu::tuned(
                     #[inline(always)]

@@ -2,11 +2,13 @@
 //! A lane "settles" a move if it proves it legal and names it. A game with any move that is not
 //! settled, such as an under-promotion, is played again on its own.
 
+mod end;
 mod position;
 mod reach;
 mod san;
 mod vector;
 
+pub use end::LaneEnd;
 pub use fearless_simd::Simd;
 pub use position::{LaneStart, Moves, Played, Positions};
 pub use reach::{Lines, bit};

@@ -4,11 +4,12 @@
 
 use std::hint::cold_path;
 
+use super::LaneEnd;
 use super::reach::{Lines, backward, beside, square_of};
 use super::san::{MoveText, Named};
 use super::{LANES, Simd, Vector};
 use crate::rules::attacks::pawn_rank;
-use crate::rules::{Board, RankKey, Standard};
+use crate::rules::{Board, RankKey};
 use crate::word::{Bitboard, Color, Role, Square, Word};
 
 /// A position that a lane can start from: White is to move, is not in check, and cannot take en
@@ -358,12 +359,9 @@ impl<S: Simd> Positions<S> {
         if side == Color::White { [us, them] } else { [them, us] }
     }
 
-    /// Whether `side`, which is to move, is mated in one lane.
+    /// The position in one lane, in which `side` is to move.
     #[inline(always)]
-    pub fn is_mated(&self, side: Color, lane: usize) -> bool {
-        if self.checkers.lane(lane) == 0 {
-            return false;
-        }
+    pub fn end(&self, side: Color, lane: usize) -> LaneEnd {
         let (diagonal, straight) = (self.diagonal.lane(lane), self.straight.lane(lane));
         let roles = [
             self.pawns.lane(lane),
@@ -373,13 +371,14 @@ impl<S: Simd> Positions<S> {
             diagonal & straight,
             (self.king(side) | self.king(side.other())).lane(lane),
         ];
-        let board = Board::of_sets(
-            side,
-            Bitboard(self.us.lane(lane)),
-            roles.map(Bitboard),
-            Bitboard(self.passed.lane(lane)),
-        );
-        Standard::without_castling(board).is_mated()
+        LaneEnd {
+            turn: side,
+            us: Bitboard(self.us.lane(lane)),
+            roles: roles.map(Bitboard),
+            passed: Bitboard(self.passed.lane(lane)),
+            untouched: Bitboard(self.untouched.lane(lane)),
+            is_in_check: self.checkers.lane(lane) != 0,
+        }
     }
 }
 

@@ -21,9 +21,14 @@ impl Standard {
     pub const START: Standard =
         Standard { board: Board::START, untouched: Bitboard::FULL, may_be_in_check: false };
 
+    /// A position in which the kings and rooks on the `untouched` squares may castle.
+    pub fn new(board: Board, untouched: Bitboard) -> Standard {
+        Standard { board, untouched, may_be_in_check: true }
+    }
+
     /// A position in which nobody may castle.
     pub fn without_castling(board: Board) -> Standard {
-        Standard { board, untouched: Bitboard::EMPTY, may_be_in_check: true }
+        Standard::new(board, Bitboard::EMPTY)
     }
 
     #[inline]

@@ -7,8 +7,8 @@ mod plain_moves;
 mod style_fit;
 
 use super::lex::TokenKind;
-use super::lichess::TagScanner;
 use super::play::Player;
+use super::quick::TagScanner;
 use super::tag_walk::walk_tags;
 use super::wrap::WrapFinder;
 use super::{binary, split, stray};

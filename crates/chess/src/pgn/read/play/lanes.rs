@@ -116,9 +116,10 @@ impl<S: Simd> Progress<'_, '_, S> {
             std::hint::cold_path();
             let lane = self.running.len();
             let last = game.trace.sans[ply];
+            let end = self.positions.end(side.other(), lane);
             // A legal reply has proved that each earlier check was no mate.
-            let is_sound = self.unsettled.lane(lane) == 0
-                && self.positions.is_mated(side.other(), lane) == (last != last.without_mate());
+            let is_sound =
+                self.unsettled.lane(lane) == 0 && end.is_mate() == (last != last.without_mate());
             let notation = match (self.not_short.lane(lane), self.not_long.lane(lane)) {
                 (0, 0) if is_sound => None,
                 (0, _) if is_sound => Some(Notation::San),
@@ -126,6 +127,7 @@ impl<S: Simd> Progress<'_, '_, S> {
                 _ => continue,
             };
             **seen = Some(SeenNotation(notation));
+            game.trace.end = Some(end);
             game.trace.last_pieces = Some(self.positions.pieces(side.other(), lane));
         }
     }

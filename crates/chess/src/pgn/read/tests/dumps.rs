@@ -44,6 +44,28 @@ fn either_part_of_a_comment_may_be_missing_on_any_ply() {
 }
 
 #[test]
+fn chess_coms_clocks_are_read_with_their_tenths_among_those_of_lichess() {
+    let tight = "1. e4 {[%clk 0:04:59.4]} 1... c6 {[%clk 0:04:58]} 2. d4 {[%clk 9:59:59.9]} *";
+    let millis: Vec<_> = scanned("", tight).clocks.iter().map(|clock| clock.millis()).collect();
+    assert_eq!(millis, [299_400, 298_000, 35_999_900].map(Some));
+    let game = |movetext: &str| format!("{TAGS}\n{movetext}\n\n");
+    let mixed = [
+        tight,
+        "1. d4 *",
+        "1. d4 { [%clk 0:01:00] } *",
+        tight,
+        "1. d4 d5 {[%clk 0:00:01]} 2. c4 *",
+        "1. d4? *",
+    ];
+    assert_eq!(check::readers_agree(mixed.map(game).concat().as_bytes()), mixed.len());
+    // These are left to the general reader.
+    for tenths in [".0", ".", ".44", ".D", ".:", "4"] {
+        let text = game(&tight.replace(".4", tenths));
+        assert_eq!(check::readers_agree(text.as_bytes()), 0, "{tenths}");
+    }
+}
+
+#[test]
 fn a_draw_offer_does_not_hide_the_clock() {
     let game = scanned("", "1. e4 { White offers draw } { [%clk 0:01:00] } 1/2-1/2");
     assert_eq!(seconds(&game), [Some(60)]);

@@ -11,7 +11,7 @@ use shakmaty::variant::VariantPosition;
 use super::styles::{Model, Style, write};
 use super::{Reader, check, games};
 use crate::game::ParsedGame;
-use crate::pgn::read::lichess::Tokenizer;
+use crate::pgn::read::quick::Tokenizer;
 use crate::rules::random::Random;
 use crate::rules::{Rules, Start, Variant, VariantRules};
 

@@ -4,7 +4,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 
-use crate::pgn::render::lichess::{MAX_PLIES, MOVE_NUMBERS};
+use crate::pgn::render::quick::{MAX_PLIES, MOVE_NUMBERS};
 use crate::pgn::swar::load;
 use crate::rules::San;
 use crate::rules::lanes::{self, Kernel};

@@ -7,8 +7,9 @@ use crate::game::style::{BlackNumbers, Edit, PlyPart};
 use crate::game::{Clock, Mark, MarkSpelling, PackedEval, ParsedGame, set_at};
 use crate::pgn::read::command::plain_eval;
 use crate::pgn::read::tag;
-use crate::pgn::render::lichess::{
-    CLOSE, MAX_PLIES, MOVE_NUMBERS, OPEN_CLOCK, OPEN_EVAL, SPACE, THEN_CLOCK,
+use crate::pgn::render::quick::{
+    CLOSE, CLOSE_TIGHT, MAX_PLIES, MOVE_NUMBERS, OPEN_CLOCK, OPEN_EVAL, OPEN_TIGHT, SPACE,
+    THEN_CLOCK, TIGHT_ENDS, TIGHT_NOTE,
 };
 use crate::pgn::render::template::{LICHESS_NOTES, USUAL_ENDING, Values};
 use crate::pgn::swar::{ZERO_CLOCK, below, clock_seconds, equal, first_index, load};
@@ -31,6 +32,8 @@ impl Default for PlyBuffers {
 pub struct Tokenizer {
     tags: TagScanner,
     plies: Box<PlyBuffers>,
+    /// Whether the last game that was taken had chess.com's notes, or followed one that had.
+    is_tight: bool,
 }
 
 /// A game that is yet to be played.
@@ -57,15 +60,30 @@ struct MovetextCursor<'a> {
 const WINDOW: usize = 48;
 
 impl Tokenizer {
-    /// If a game in the dumps' form starts `text`, fills in all but its words and habits. The text
+    /// If a game in a known form starts `text`, fills in all but its words and habits. The text
     /// of its moves goes into its trace.
     pub fn tokenize(&mut self, text: &[u8], game: &mut ParsedGame) -> Option<Tokenized> {
         let at = self.tags.scan(text, &mut game.tags)?;
-        game.clear_movetext();
         let bare = bare_pairs::scan(&text[at..], &mut self.plies.moves);
+        [self.is_tight, !self.is_tight].into_iter().find_map(|is_tight| match is_tight {
+            true => self.movetext::<true>(text, at + bare.len, bare.pairs, game),
+            false => self.movetext::<false>(text, at + bare.len, bare.pairs, game),
+        })
+    }
+
+    /// Scans the rest of a game from `at`, which is after so many `pairs` of moves without notes.
+    /// If it is `TIGHT`, the notes must be chess.com's, and else those of Lichess.
+    fn movetext<const TIGHT: bool>(
+        &mut self,
+        text: &[u8],
+        at: usize,
+        pairs: usize,
+        game: &mut ParsedGame,
+    ) -> Option<Tokenized> {
+        game.clear_movetext();
         let mut cursor = MovetextCursor {
             text,
-            at: at + bare.len,
+            at,
             has_comment: false,
             has_notes: false,
             saw_black_numbered: false,
@@ -73,7 +91,7 @@ impl Tokenizer {
         };
         let count = cpu::tuned(
             #[inline(always)]
-            || cursor.plies(bare.pairs, &mut self.plies, game),
+            || cursor.plies::<TIGHT>(pairs, &mut self.plies, game),
         )?;
         let black_numbers = match [cursor.saw_black_numbered, cursor.saw_black_unnumbered] {
             [true, true] => return None,
@@ -86,12 +104,16 @@ impl Tokenizer {
         if count > 0 && start.plies_before() != 0 {
             return None;
         }
-        let clocks = &self.plies.clocks[2 * bare.pairs..count];
+        let clocks = &self.plies.clocks[2 * pairs..count];
         if cursor.has_notes && clocks.iter().any(|&clock| clock != Clock::NONE) {
-            game.clocks.resize(2 * bare.pairs, Clock::NONE);
+            game.clocks.resize(2 * pairs, Clock::NONE);
             game.clocks.extend_from_slice(clocks);
         }
         game.trace.sans.extend_from_slice(&self.plies.moves[..count]);
+        self.is_tight = TIGHT;
+        if TIGHT {
+            game.style.notes[0].extend_from_slice(TIGHT_NOTE);
+        }
         Some(Tokenized { len, black_numbers, start })
     }
 
@@ -124,7 +146,7 @@ impl Tokenizer {
 impl MovetextCursor<'_> {
     /// Scans plies for as long as there are any, after `first` pairs, and returns their number.
     #[inline(always)]
-    fn plies(
+    fn plies<const TIGHT: bool>(
         &mut self,
         first: usize,
         plies: &mut PlyBuffers,
@@ -133,8 +155,8 @@ impl MovetextCursor<'_> {
         // A copy stays in registers, and `ply` is compiled once for each side.
         let mut cursor = *self;
         for ply in (first..MAX_PLIES / 2).map(|number| 2 * number) {
-            let white = cursor.ply(ply, Color::White, plies, game)?;
-            if !(white && cursor.ply(ply + 1, Color::Black, plies, game)?) {
+            let white = cursor.ply::<TIGHT>(ply, Color::White, plies, game)?;
+            if !(white && cursor.ply::<TIGHT>(ply + 1, Color::Black, plies, game)?) {
                 *self = cursor;
                 return Some(ply + usize::from(white));
             }
@@ -144,7 +166,7 @@ impl MovetextCursor<'_> {
 
     /// Returns whether there was another ply.
     #[inline(always)]
-    fn ply(
+    fn ply<const TIGHT: bool>(
         &mut self,
         ply: usize,
         side: Color,
@@ -186,9 +208,15 @@ impl MovetextCursor<'_> {
         at += len;
 
         let ahead = load(window, at);
-        (plies.clocks[ply], self.has_comment, self.at) = if OPEN_CLOCK.starts(ahead) {
+        (plies.clocks[ply], self.has_comment, self.at) = if TIGHT && OPEN_TIGHT.starts(ahead) {
+            let (clock, end) = tight_clock(window, at + OPEN_TIGHT.len)?;
+            (clock, true, self.at + end)
+        } else if !TIGHT && OPEN_CLOCK.starts(ahead) {
             (clock(window, at + OPEN_CLOCK.len)?, true, self.at + at + OPEN_CLOCK.len + CLOCK_LEN)
         } else if !SPACE.starts(ahead) || (ahead >> 8) as u8 == b'{' {
+            if TIGHT {
+                return None;
+            }
             rare_note(self.text, self.at + at, ply, game)?
         } else {
             (Clock::NONE, false, self.at + at)
@@ -251,4 +279,17 @@ const CLOCK_LEN: usize = ZERO_CLOCK.len + CLOSE.len;
 fn clock(text: &[u8], at: usize) -> Option<Clock> {
     let seconds = clock_seconds(load(text, at)).filter(|_| CLOSE.starts(load(text, at + 8)))?;
     Some(Clock::from_millis(seconds * 1000))
+}
+
+/// Scans ` 0:03:00]}` or ` 0:02:59.4]}`, and returns its end as well.
+#[inline(always)]
+fn tight_clock(text: &[u8], at: usize) -> Option<(Clock, usize)> {
+    let seconds = clock_seconds(load(text, at))?;
+    let after = load(text, at + ZERO_CLOCK.len);
+    // Tenths are there or not at random, so they are read without a branch.
+    let has_tenths = u64::from(after as u8 == b'.');
+    let tenths = (after >> 8 & 15) * has_tenths;
+    TIGHT_ENDS.get(tenths as usize)?.starts(after).then_some(())?;
+    let end = at + ZERO_CLOCK.len + CLOSE_TIGHT.len + 2 * has_tenths as usize;
+    Some((Clock::from_millis(seconds * 1000 + tenths * 100), end))
 }

@@ -1,5 +1,5 @@
-//! The fast renderer for games in the form of the dumps. It stores eight bytes at a time, and then
-//! advances by the number of them that belong to the text.
+//! The fast renderer for games as Lichess and chess.com write them. It stores eight bytes at a
+//! time, and then advances by the number of them that belong to the text.
 
 use super::values::write_eval;
 use crate::game::style::{BlackNumbers, Notation, Numbers, StyleChoices};
@@ -35,11 +35,26 @@ pub const OPEN_EVAL: &[u8] = b" { [%eval ";
 pub const THEN_CLOCK: ShortText = ShortText::new(b"] [%clk");
 pub const CLOSE: ShortText = ShortText::new(b"] }");
 
+/// chess.com writes a clock with no spaces in its braces, and with its tenths if it has any.
+pub const TIGHT_NOTE: &[u8] = b" {[%clk \x01\0]}";
+pub const OPEN_TIGHT: ShortText = ShortText::new(b" {[%clk");
+pub const CLOSE_TIGHT: ShortText = ShortText::new(b"]}");
+/// By the tenths of a second, the text after the seconds.
+pub static TIGHT_ENDS: [ShortText; 10] = {
+    let mut ends = [CLOSE_TIGHT; 10];
+    let mut tenths = 1;
+    while tenths < 10 {
+        ends[tenths] = ShortText::new(&[b'.', b'0' + tenths as u8, b']', b'}']);
+        tenths += 1;
+    }
+    ends
+};
+
 /// More than any one ply's text, and the eight bytes of its last store.
 const PLY_ROOM: usize = 96;
 
 #[derive(Default)]
-pub struct LichessWriter {
+pub struct QuickWriter {
     /// Only ever grows, so that it is not zeroed for each game.
     buffer: Vec<u8>,
     /// The moves of a game that gives a whole square in place of a rank.
@@ -80,6 +95,13 @@ impl PlyWriter<'_> {
     }
 
     #[inline(always)]
+    fn put_tight_clock(&mut self, millis: u32) {
+        self.put(OPEN_TIGHT);
+        self.put(clock_text(millis / 1000));
+        self.put(TIGHT_ENDS[(millis / 100 % 10) as usize]);
+    }
+
+    #[inline(always)]
     fn put_all(&mut self, text: &[u8]) {
         self.room[self.len..self.len + text.len()].copy_from_slice(text);
         self.len += text.len();
@@ -109,13 +131,14 @@ fn write_bare(sans: &[San], numbers: Numbers, buffer: &mut [u8]) -> usize {
     at
 }
 
-impl LichessWriter {
-    /// Appends the moves with their numbers and notes, if the game is in the dumps' form. It
-    /// must start with White's move 1.
+impl QuickWriter {
+    /// Appends the moves with their numbers and notes, if the game is in one of those forms.
+    /// It must start with White's move 1.
     pub fn write_plies(&mut self, game: &ParsedGame, sans: &[San], out: &mut Vec<u8>) -> bool {
         let StyleChoices { line_end, wrap, numbers, black_numbers, notation, .. } =
             game.style.choices;
-        let is_dump_style = game.style.choices
+        let [clock_note, other_notes @ ..] = &game.style.notes;
+        let is_known = game.style.choices
             == StyleChoices {
                 line_end,
                 wrap,
@@ -131,10 +154,11 @@ impl LichessWriter {
                     && game.evals.is_empty()
                     && game.marks.is_empty())
             && notation <= Notation::SanWithSquares
-            && game.style.notes.iter().all(Vec::is_empty)
+            && (clock_note.is_empty() || clock_note == TIGHT_NOTE)
+            && other_notes.iter().all(Vec::is_empty)
             && game.edits.len() == 0
             && game.words.len() <= MAX_PLIES;
-        is_dump_style
+        is_known
             && cpu::tuned(
                 #[inline(always)]
                 || self.write(game, sans, out),
@@ -143,12 +167,14 @@ impl LichessWriter {
 
     #[inline(always)]
     fn write(&mut self, game: &ParsedGame, sans: &[San], out: &mut Vec<u8>) -> bool {
-        // Whole seconds under ten hours are plain, and a missing clock takes the slower loop.
+        let is_tight = !game.style.notes[0].is_empty();
+        // A clock is plain under ten hours, and a missing one takes the slower loop.
         let mut are_plain = true;
         let mut are_all = true;
         for clock in &game.clocks {
             let millis = clock.millis().unwrap_or(0);
-            are_plain &= (millis % 1000 == 0) & (millis < 36_000_000);
+            are_plain &=
+                ((millis % 1000 == 0) | is_tight & (millis % 100 == 0)) & (millis < 36_000_000);
             are_all &= *clock != Clock::NONE;
         }
         if !are_plain {
@@ -176,9 +202,16 @@ impl LichessWriter {
             for ((san, number), clock) in plies.zip(&game.clocks) {
                 let mut writer = PlyWriter::new(buffer, at);
                 writer.put_move(number, san);
-                writer.put_clock(OPEN_CLOCK, clock.millis().unwrap_or(u32::MAX));
+                let millis = clock.millis().unwrap_or(u32::MAX);
+                if is_tight {
+                    writer.put_tight_clock(millis)
+                } else {
+                    writer.put_clock(OPEN_CLOCK, millis)
+                }
                 at += writer.len;
             }
+        } else if is_tight {
+            return false;
         } else {
             let mut has_comment = false;
             for (ply, (san, number)) in plies.enumerate() {
