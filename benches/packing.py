@@ -134,6 +134,12 @@ def main() -> None:
         "`zstd -d`, which does not sync",
         shell("zstd -dqf {} -o {}", zst, out),
     )
+    time_quick(
+        "`unpack` to a file",
+        {"`fast`": shell("{} unpack -qfT2 {} -o {}", p16, fast, out)},
+        "`zstd -d` and `sync`",
+        shell("zstd -dqf {0} -o {1}; sync {1}", zst, out),
+    )
     gets = {
         f"`{level}`, game {number:,}": discarding_output(p16, "get", archives[level], str(number))
         for level in ("fast", "best")

@@ -1,6 +1,7 @@
 """Follows the links of the docs, and runs their Python examples with the sample for a month."""
 
 import re
+import runpy
 import shutil
 from pathlib import Path
 
@@ -33,7 +34,6 @@ def test_every_link_leads_to_a_file_and_a_heading():
 @pytest.mark.usefixtures("spark")
 def test_the_examples_run_in_order_and_each_prints(dump, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("datasets.config.HF_DATASETS_CACHE", tmp_path / "cache")
     Path("dumps").mkdir()
     shutil.copy(dump, "month.pgn.zst")
     shutil.copy(dump, "dumps/month.pgn.zst")
@@ -62,3 +62,11 @@ def test_the_sql_examples_count_what_they_say(tmp_path, monkeypatch, capsys):
         if "duckdb" in example:
             exec(example, {})
     assert capsys.readouterr().out.splitlines() == ["1 en passant mates", "2 games, 50% drawn"]
+
+
+def test_the_training_loop_learns(dump, tmp_path, monkeypatch, capsys):
+    p16.pack(dump, tmp_path / "month.p16a")
+    monkeypatch.setattr("sys.argv", ["training_loop.py", str(tmp_path / "month.p16a")])
+    runpy.run_path(str(DOCS.parent / "examples/training_loop.py"))
+    first, _, last = map(float, re.findall(r"loss (\S+)", capsys.readouterr().out))
+    assert last < first
