@@ -131,7 +131,7 @@ impl Kernel for LastMoves<'_> {
             let faults = played.illegal | played.unsettled;
             for lane in (0..Vector::<S>::WIDTH).filter(|&lane| faults.lane(lane) == 0) {
                 let mut san = San::from_bits(played.named.san.lane(lane));
-                if positions.is_mated(side.other(), lane) {
+                if positions.end(side.other(), lane).is_mate() {
                     san.make_mate();
                 }
                 let key = RankKey {
