@@ -1,7 +1,7 @@
 """Packs a synthetic month of 90 million games through a pipe, and runs the other commands on it.
 
 It prints a Markdown table, beside the same for a tenth of the games, so that it shows whatever
-grows faster than the input.
+grows faster than the input. The jobs that take minutes run on the tenth alone.
 """
 
 import json
@@ -10,6 +10,7 @@ import os
 from pairs import Command, Setup, Usage, measure_usage, run
 
 GAMES = 90_000_000
+SLOW_COMMANDS = {"stats", "book", "export"}
 
 
 def usages(setup: Setup, games: int) -> dict[str, Usage]:
@@ -22,9 +23,9 @@ def usages(setup: Setup, games: int) -> dict[str, Usage]:
         raise SystemExit(f"{games} games were packed as {info}")
     sizes = f"{info['source_bytes'] / 1e9:.1f} GB of text in {info['archive_bytes'] / 1e9:.2f} GB"
     print(f"{games:,} games: {info['plies']:,} plies, {sizes}.\n", flush=True)
-    found["`verify --against` a pipe"] = measure_usage(
-        [p16, "verify", "-q", archive, "--against", "-"], month
-    )
+    if games < GAMES:
+        verify: Command = [p16, "verify", "-q", archive, "--against", "-"]
+        found["`verify --against` a pipe"] = measure_usage(verify, month)
     last = json.loads(run(p16, "get", "--json", archive, str(games)))["tags"]
     jobs: dict[str, Command] = {
         "`info`": ["info"],
@@ -41,7 +42,8 @@ def usages(setup: Setup, games: int) -> dict[str, Usage]:
         "`merge`": ["merge", "-o", os.devnull],
     }
     for name, (command, *rest) in jobs.items():
-        found[name] = measure_usage([p16, command, "-q", archive, *rest])
+        if games < GAMES or command not in SLOW_COMMANDS:
+            found[name] = measure_usage([p16, command, "-q", archive, *rest])
     archive.unlink()
     return found
 
@@ -52,8 +54,9 @@ def main() -> None:
     whole = usages(setup, GAMES)
     print("| job | a tenth: seconds | MB | a month: seconds | MB |")
     print("| --- | --- | --- | --- | --- |")
-    for name in whole:
-        cells = [f"{it.seconds:.3g} | {it.megabytes:.0f}" for it in (tenth[name], whole[name])]
+    for name in tenth:
+        both = tenth[name], whole.get(name)
+        cells = [f"{it.seconds:.3g} | {it.megabytes:.0f}" if it else " | " for it in both]
         print(f"| {name} | {' | '.join(cells)} |")
 
 

@@ -46,8 +46,8 @@ def main() -> None:
 
     [(player, day)] = ask(f"select white, date from '{archive}' limit 1 offset {len(games) // 2}")
     assert isinstance(day, datetime.date)
-    conditions = [
-        (f"white = '{player}'", pl.col("white") == player, ["--white", str(player)]),
+    conditions: list[tuple[str, pl.Expr, list[str]]] = [
+        (f"white = '{player}'", pl.col("white").eq(str(player)), ["--white", str(player)]),
         ("white_elo >= 2000", pl.col("white_elo") >= 2000, ["--white-elo", "2000.."]),
         (f"date = '{day}'", pl.col("date") == day, ["--date", str(day)]),
     ]

@@ -3,7 +3,6 @@
 import socket
 import subprocess
 from contextlib import ExitStack
-from urllib.parse import quote
 
 import pytest
 from running import P16, ROOT, Server, wait_until

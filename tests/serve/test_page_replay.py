@@ -88,7 +88,8 @@ def test_a_clock_shows_at_the_start_and_where_a_move_lacks_it(page, served):
 def test_engine_games_have_a_graph_compact_comments_and_lines_to_play(page, served):
     open_first_game(page, served, "white=Tcec")
     expect(page.get_by_label("Graph of the evaluations")).to_be_visible()
-    expect(page.locator(".comment")).to_have_text(["book"])
+    # Nothing in this game tells from whose side Arena scores, so its score stays a comment.
+    expect(page.locator(".comment")).to_have_text(["book", "+0.06/19"])
     page.keyboard.press("End")
     note = page.get_by_label("This move")
     expect(note.locator("h2")).to_have_text(re.compile(r"2. c4\+1.19depth 31 · 35 s"))
@@ -167,7 +168,9 @@ def test_no_word_of_a_comment_is_lost_and_a_person_is_not_taken_for_an_engine(tm
     # Nothing shows whose side Black's score is from.
     text += "1. e4 e5 {(e7e5 Ng1f3) -0.22/29 20} *\n\n"
     with Server(pack(text, tmp_path / "a.p16a")) as server:
-        games = [server.json(f"/api/game/{it['link']}") for it in server.json("/api/games")["games"]]
+        games = [
+            server.json(f"/api/game/{it['link']}") for it in server.json("/api/games")["games"]
+        ]
     moves = [game["lines"][0]["moves"][-1] for game in games]
     said = [{key: it[key] for key in ("comment", "details", "shapes") if key in it} for it in moves]
     assert said == [*comments.values(), {"comment": "-0.22/29"}]

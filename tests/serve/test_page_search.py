@@ -120,5 +120,7 @@ def test_a_long_scan_shows_how_far_it_has_come(page, server):
     # The server finishes the scan, and the page is not told.
     page.route("**/api/count*", lambda route: route.fetch() and None)
     page.goto(f"{server.url}/?view=search&material=KQk")
-    expect(page.get_by_role("progressbar", name="Counting the games")).to_have_attribute("value", "1")
+    expect(page.get_by_role("progressbar", name="Counting the games")).to_have_attribute(
+        "value", "1"
+    )
     page.unroute_all(behavior="ignoreErrors")

@@ -170,30 +170,24 @@ pub fn decode(mut input: PartReader<'_>, offsets: &Offsets) -> DecodeResult<PerP
             let unit = *UNITS.get(kind / LISTS).ok_or(OUT_OF_RANGE)?;
             let (first, increment) = games.next().ok_or(CUT_SHORT)?;
             let mut expected = (first, first);
-            if let Some(symbols) = list.take_bytes(offsets.plies(game).len(), SPENT as u8) {
-                clocks.values.extend(symbols.iter().map(|&symbol| {
-                    let count = expected.0.wrapping_sub(u64::from(symbol) - SPENT);
-                    expected = (expected.1, count.wrapping_add(increment));
-                    Clock::from_millis(count.wrapping_mul(unit.into()))
-                }));
-                clocks.end_game();
-                continue;
-            }
-            for _ in offsets.plies(game) {
-                let count = match list.take()? {
-                    NO_CLOCK => {
-                        clocks.values.push(Clock::NONE);
-                        expected = (expected.1, expected.0);
-                        continue;
-                    }
-                    GAINED => {
-                        expected.0.wrapping_sub(unzigzag(gains.next().ok_or(CUT_SHORT)?) as u64)
-                    }
-                    symbol => expected.0.wrapping_sub(symbol - SPENT),
+            let symbols = list.take_all(offsets.plies(game).len())?;
+            let mut is_whole = true;
+            clocks.values.extend(symbols.map(|symbol| {
+                let spent = if symbol >= SPENT {
+                    symbol - SPENT
+                } else if symbol == GAINED {
+                    let gain = gains.next();
+                    is_whole &= gain.is_some();
+                    unzigzag(gain.unwrap_or(0)) as u64
+                } else {
+                    expected = (expected.1, expected.0);
+                    return Clock::NONE;
                 };
-                clocks.values.push(Clock::from_millis(count.wrapping_mul(unit.into())));
+                let count = expected.0.wrapping_sub(spent);
                 expected = (expected.1, count.wrapping_add(increment));
-            }
+                Clock::from_millis(count.wrapping_mul(unit.into()))
+            }));
+            is_whole.then_some(()).ok_or(CUT_SHORT)?;
         }
         clocks.end_game();
     }

@@ -31,13 +31,20 @@ impl Smalls {
         }
     }
 
-    /// The next `count` numbers of a list that was read, if all are in `least..255`.
+    /// The next `count` numbers of a list that was read. All of them must be used.
     #[inline(always)]
-    pub fn take_bytes(&mut self, count: usize, least: u8) -> Option<&[u8]> {
-        let bytes = self.bytes.get(self.bytes_taken..self.bytes_taken + count)?;
-        let fit = bytes.iter().fold(true, |fit, byte| fit & (least..255).contains(byte));
-        self.bytes_taken += if fit { count } else { 0 };
-        fit.then_some(bytes)
+    pub fn take_all(&mut self, count: usize) -> DecodeResult<impl Iterator<Item = u64>> {
+        let bytes = self.bytes.get(self.bytes_taken..self.bytes_taken + count).ok_or(CUT_SHORT)?;
+        self.bytes_taken += count;
+        let (excess, taken) = (&self.excess, &mut self.excess_taken);
+        Ok(bytes.iter().map(move |&byte| {
+            if byte < 255 {
+                return byte.into();
+            }
+            std::hint::cold_path();
+            *taken += 1;
+            excess[*taken - 1].saturating_add(255)
+        }))
     }
 
     /// The next number of a list that was read.

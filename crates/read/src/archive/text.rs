@@ -32,6 +32,11 @@ impl GameTexts {
     }
 }
 
+/// No more than this is set aside for a text on the word of its block's head.
+const LONGEST_RESERVED: usize = 8 << 20;
+/// Rendering writes a little past the text's end, and the next block may be a little longer.
+const SPARE_BYTES: usize = 128 << 10;
+
 impl ArchiveReader {
     /// Decodes a block, and shows each of its games to `each` on the way.
     pub fn game_texts(
@@ -82,6 +87,10 @@ impl ArchiveReader {
         let mut block = self.block(number)?;
         block.prefetch(Need::ALL);
         text.clear();
+        // Growing by steps would copy the text, and touch twice as many fresh pages.
+        if text.capacity() < len {
+            text.reserve_exact(len.min(LONGEST_RESERVED) + SPARE_BYTES);
+        }
         text.extend(block.blank()?);
         let mut renderer = Renderer::default();
         let mut game = ParsedGame::default();
