@@ -90,6 +90,14 @@ def time_best(p16: str, dump: Path, folder: Path) -> None:
     )
 
 
+def time_indexing(p16: str, dump: Path, folder: Path) -> None:
+    for level, rounds in ("fast", ROUNDS), ("best", 3):
+        pack = "{} pack -qfT2 {} -o {} --level " + level
+        indexed = shell(f"{pack} --index", p16, dump, folder / "indexed.p16a")
+        plain = shell(pack, p16, dump, folder / "plain.p16a")
+        time_against("`pack --index`", {f"`{level}`": indexed}, "`pack`", plain, rounds)
+
+
 def main() -> None:
     setup = Setup.from_arguments(__doc__)
     p16 = setup.p16
@@ -154,6 +162,7 @@ def main() -> None:
         shell("cat {0} {0} > {1}; sync {1}", fast, out),
     )
     time_best(p16, dump, folder)
+    time_indexing(p16, dump, folder)
 
     print("\n| two threads | peak memory, MB | seconds |\n| --- | --- | --- |")
     packs: Command = [p16, "pack", "-qfT2", "-o", out]
