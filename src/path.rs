@@ -121,15 +121,16 @@ impl SeenFiles {
     }
 }
 
+/// The error for a folder where a file is needed. Windows itself would only deny access.
+pub fn folder_error(name: String) -> Error {
+    Error::at(ErrorKind::Io(io::ErrorKind::IsADirectory), name, "is a folder, not a file")
+}
+
 /// Opens an input for reading, and refuses a folder.
 pub fn open_file(path: &Path) -> Result<File> {
     let name = display_name(path);
     if input_info(path).is_ok_and(|input| input.is_folder) {
-        return Err(Error::at(
-            ErrorKind::Io(io::ErrorKind::IsADirectory),
-            name,
-            "is a folder, not a file",
-        ));
+        return Err(folder_error(name));
     }
     if is_standard(path) { sys::stdin() } else { File::open(path) }.at(&name)
 }

@@ -12,7 +12,7 @@ use super::file_writer::FileWriter;
 use super::staging::{
     PARTIAL_EXTENSION, RESUME_EXTENSION, SUCCESSOR_EXTENSION, Staging, side_path,
 };
-use crate::path::{display_name, input_info, is_address, is_stdout};
+use crate::path::{display_name, folder_error, input_info, is_address, is_stdout};
 use crate::sys::{self, AccessLimit, FileInfo};
 use p16_chess::error::{At, Error, ErrorKind, Result};
 
@@ -54,6 +54,9 @@ impl Output {
             true => sys::stdout().and_then(|stdout| FileInfo::of(&stdout)).ok(),
             false => FileInfo::at(path).ok(),
         };
+        if existing.as_ref().is_some_and(|existing| existing.is_folder) {
+            return Err(folder_error(name));
+        }
         // A link is followed, as a shell would follow it.
         let resolved = if path.is_symlink() { fs::canonicalize(path).ok() } else { None };
         let target = resolved.unwrap_or_else(|| path.to_owned());

@@ -20,9 +20,11 @@ fn a_missing_file_and_a_folder_are_refused() {
     let folder = Folder::new();
     let others: [&[&str]; 3] = [&["pack", "x"], &["encode", "x"], &["decode", "x"]];
     let commands = || READERS.iter().chain(&others);
-    let missing = std::fs::File::open(folder.path("x")).unwrap_err().to_string();
-    let missing = format!("x: {}", missing.split(" (").next().unwrap());
-    commands().for_each(|command| refused(&folder, 1, command, &missing));
+    let missing = |name| {
+        let cause = std::fs::File::open(folder.path(name)).unwrap_err().to_string();
+        format!("{name}: {}", cause.split(" (").next().unwrap())
+    };
+    commands().for_each(|command| refused(&folder, 1, command, &missing("x")));
     std::fs::create_dir(folder.path("x")).unwrap();
     for command in commands() {
         let takes_folders = ["info", "verify", "merge"].contains(&command[0]);
@@ -30,8 +32,8 @@ fn a_missing_file_and_a_folder_are_refused() {
         refused(&folder, 1, command, cause);
     }
     folder.write("y.pgn", games(0..1));
-    refused(&folder, 1, &["pack", "y.pgn", "-o", "none/y"], "none/y: No such file");
-    refused(&folder, 1, &["pack", "y.pgn", "-fo", "x"], "x: Is a directory");
+    refused(&folder, 1, &["pack", "y.pgn", "-o", "none/y"], &missing("none/y"));
+    refused(&folder, 1, &["pack", "y.pgn", "-fo", "x"], "x: is a folder");
 }
 
 #[test]
