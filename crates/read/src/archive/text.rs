@@ -87,7 +87,7 @@ impl ArchiveReader {
         let mut block = self.block(number)?;
         block.prefetch(Need::ALL);
         text.clear();
-        // Growing by steps would copy the text, and touch twice as many fresh pages.
+        // Growing by steps could copy the text.
         if text.capacity() < len {
             text.reserve_exact(len.min(LONGEST_RESERVED) + SPARE_BYTES);
         }
